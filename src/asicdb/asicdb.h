@@ -1,0 +1,81 @@
+/* Chips, registers and fields: const tables that the build makes from the JSON in asicdb/. Safe on any thread. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ASIC_VERSION(major, minor, revision) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8 | (uint32_t)(revision))
+#define ASIC_NAME_MAX 96
+#define ASIC_SEGMENTS 8
+
+struct asic_chip {
+	const char *name; /* "navi21" */
+	const char *isa; /* "gfx1030" */
+	uint32_t gc_version; /* ASIC_VERSION() of the graphics IP. */
+	int gfx_major; /* 6 to 12 */
+	bool apu;
+	bool compute_only; /* No graphics pipeline: Instinct parts from MI100 on. */
+	int register_bar; /* The PCI BAR that holds the registers. */
+};
+
+/* Each gives NULL for a chip that the tables lack. */
+const struct asic_chip *asic_chip_by_gc_version(uint32_t gc_version);
+const struct asic_chip *asic_chip_by_pci_id(uint16_t device_id);
+/* From AMDGPU_INFO_DEV_INFO, for kernels that give no IP version. */
+const struct asic_chip *asic_chip_by_family(uint32_t family, uint32_t external_rev);
+/* By ISA or by name, in any letter case. */
+const struct asic_chip *asic_chip_by_name(const char *name);
+/* Every chip in turn; NULL past the last. */
+const struct asic_chip *asic_chip_at(size_t index);
+
+/* The hardware blocks whose register offsets are relative to segment bases. */
+enum asic_ip {
+	ASIC_IP_GC,
+	ASIC_IP_SDMA0,
+	ASIC_IP_SDMA1,
+	ASIC_IP_MMHUB,
+	ASIC_IP_OSSSYS,
+	ASIC_IP_NBIF,
+	ASIC_IP_UVD,
+	ASIC_IP_COUNT
+};
+
+/* The block's folder in sysfs under ip_discovery/die/0. */
+const char *asic_ip_name(enum asic_ip ip);
+
+/* One card's register map: a chip, and where its blocks lie. */
+struct asic {
+	const struct asic_chip *chip; /* NULL if unknown; then no register is found. */
+	uint32_t base[ASIC_IP_COUNT][ASIC_SEGMENTS];
+	uint32_t version[ASIC_IP_COUNT]; /* 0 if unknown. */
+};
+
+/* Takes bases and versions from the kernel's headers. `chip` may be NULL. */
+void asic_init(struct asic *asic, const struct asic_chip *chip);
+/* Replaces them with what the card's own discovery table says. */
+void asic_set_ip(struct asic *asic, enum asic_ip ip, uint32_t version, const uint32_t *bases, size_t count);
+
+struct asic_register {
+	char name[ASIC_NAME_MAX]; /* The kernel's, without "mm" or "reg". */
+	uint32_t offset; /* In dwords from the start of the register space, base included. */
+	bool by_amdgpu_ioctl, by_radeon_ioctl; /* On that driver's list of registers that anyone may read. */
+	size_t field_count;
+	uint32_t first_field; /* For asic_field_at(). */
+};
+
+struct asic_field {
+	const char *name;
+	uint32_t mask;
+	unsigned shift;
+};
+
+/* By name, in any letter case. The DMA engines' status is SDMA0_STATUS_REG and SDMA1_STATUS_REG on every chip. */
+bool asic_find_register(const struct asic *asic, const char *name, struct asic_register *reg);
+/* Fields come lowest bit first. */
+struct asic_field asic_field_at(const struct asic_register *reg, size_t index);
+bool asic_find_field(const struct asic_register *reg, const char *name, struct asic_field *field);
+
+static inline uint32_t asic_field_value(struct asic_field field, uint32_t value)
+{
+	return (value & field.mask) >> field.shift;
+}

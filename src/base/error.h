@@ -1,0 +1,18 @@
+/* Errors as data. A message names the object, the cause and the cure; only the command layer prints it. */
+#pragma once
+
+struct error {
+	int code; /* A negative errno. */
+	char text[1024];
+};
+
+/* Fills `err`, which may be NULL. The arguments may point into err->text, to add context to a message. */
+void error_format(struct error *err, int code, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/* error_format() that yields `code`. A macro, so that static analysis sees the failure. */
+#define error_set(err, code, ...) \
+	({ \
+		int error_code_ = (code); \
+		error_format(err, error_code_, __VA_ARGS__); \
+		error_code_; \
+	})

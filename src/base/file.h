@@ -1,0 +1,26 @@
+/* The user's own files: logs, captures, reports. The machine's files are read through base/host.h. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* Reads a whole file or pipe, and adds a NUL. Free *data. -EFBIG past `limit` bytes. */
+int file_read(const char *path, size_t limit, char **data, size_t *size, struct error *err);
+
+/* Creates a folder and those above it, as the user behind sudo. */
+int file_make_folder(const char *path, struct error *err);
+
+/* A file that appears whole or not at all. Write to `stream`; "-" is standard output. */
+struct new_file {
+	FILE *stream;
+	char *path, *temporary;
+	bool replace;
+};
+
+/* Fails with -EEXIST, naming --force, if the file is there and `replace` is false. Acts as the user behind sudo. */
+int file_create(struct new_file *file, const char *path, bool replace, struct error *err);
+/* One of these two must follow a file_create() that succeeded. */
+int file_commit(struct new_file *file, struct error *err);
+void file_discard(struct new_file *file);

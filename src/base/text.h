@@ -1,0 +1,32 @@
+/* Strings, and making outside text safe to show. Nothing here depends on the locale. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* These three truncate to `size`, always end the string, and return `out`. */
+char *text_copy(char *out, size_t size, const char *text);
+char *text_format(char *out, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));
+char *text_append(char *out, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/* What follows `prefix` in `text`, or NULL if it does not start so. */
+const char *text_after(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+/* Cuts white space from both ends, in place. */
+char *text_trim(char *text);
+/* ASCII letters only, in place. */
+char *text_lower(char *text);
+
+#define TEXT_INVALID UINT32_MAX
+/* The UTF-8 character at *text, which it moves past: 0 at the end, TEXT_INVALID for one byte that is not UTF-8. */
+uint32_t text_next_char(const char **text);
+/* False for control codes, text-direction overrides and TEXT_INVALID. */
+bool text_is_printable(uint32_t character);
+/* Copies `text` with '?' for each character that is not printable, and never cuts one in half. `out` may be `text`. */
+char *text_clean(char *out, size_t size, const char *text);
+/* Prints `text` as text_clean() would leave it, but keeps its newlines. */
+void text_print(FILE *stream, const char *text);
+
+/* Edits that turn one word into the other, ignoring case; for "did you mean". Only the first 127 bytes count. */
+size_t text_distance(const char *a, const char *b);

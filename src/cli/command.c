@@ -1,0 +1,144 @@
+#include "cli/command.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "config.h"
+#include "registry.h"
+
+#define DEFAULT_COMMAND "top"
+#define MESSAGE_MAX 2048
+
+#define DECLARE(name) extern const struct command name##_command;
+EACH_COMMAND(DECLARE)
+#define ADDRESS(name) &name##_command,
+static const struct command *const commands[] = { EACH_COMMAND(ADDRESS) };
+
+void cli_say(const char *format, ...)
+{
+	char message[MESSAGE_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	fputs("wavetop: ", stderr);
+	text_print(stderr, message);
+	fputc('\n', stderr);
+}
+
+int cli_fail(const struct error *err)
+{
+	cli_say("%s", err->text);
+	return EXIT_FAILED;
+}
+
+int cli_usage_error(const struct invocation *call, const char *format, ...)
+{
+	char message[MESSAGE_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	cli_say("%s (see `wavetop %s --help`)", message, call->command->name);
+	return EXIT_USAGE;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+	return (*(const struct command *const *)a)->rank - (*(const struct command *const *)b)->rank;
+}
+
+static int print_help(void)
+{
+	const struct command *sorted[ARRAY_SIZE(commands)];
+
+	memcpy(sorted, commands, sizeof(sorted));
+	qsort(sorted, ARRAY_SIZE(sorted), sizeof(*sorted), by_rank);
+	puts("usage: wavetop [COMMAND] [OPTION...]\n\nA monitor for AMD GPUs. Without a command it runs `top`.\n\nCommands:");
+	for (size_t i = 0; i < ARRAY_SIZE(sorted); i++)
+		printf("  %-10s %s\n", sorted[i]->name, sorted[i]->summary);
+	puts("\n`wavetop COMMAND --help` lists a command's options. `wavetop --demo` needs no GPU.");
+	return EXIT_DONE;
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
+	return NULL;
+}
+
+static const char *implied_command(char **argv)
+{
+	for (char **word = argv; *word; word++)
+		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+			if (commands[i]->umr_flag && text_after(*word, commands[i]->umr_flag))
+				return commands[i]->name;
+	return DEFAULT_COMMAND;
+}
+
+static int refuse_command(const char *name)
+{
+	const char *nearest = commands[0]->name;
+
+	for (size_t i = 1; i < ARRAY_SIZE(commands); i++)
+		if (text_distance(name, commands[i]->name) < text_distance(name, nearest))
+			nearest = commands[i]->name;
+	if (text_distance(name, nearest) <= 2)
+		cli_say("%s: no such command: did you mean `%s`?", name, nearest);
+	else
+		cli_say("%s: no such command: `wavetop --help` lists them", name);
+	return EXIT_USAGE;
+}
+
+static int dispatch(int argc, char **argv, struct host *host)
+{
+	const char *first = argc > 1 ? argv[1] : "-";
+	char *help[] = { argv[0], "--help", NULL };
+	struct invocation call = { .argc = argc, .argv = argv, .host = host };
+	const char *name = first;
+
+	if (!strcmp(first, "--version") || !strcmp(first, "-V")) {
+		puts("wavetop " WAVETOP_VERSION);
+		return EXIT_DONE;
+	}
+	if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
+		if (argc == 2)
+			return print_help();
+		name = argv[2];
+		call.argc = 2;
+		call.argv = help;
+	} else if (*first == '-') {
+		name = implied_command(argv);
+	} else {
+		call.argc--;
+		call.argv++;
+	}
+	call.command = find_command(name);
+	if (!call.command)
+		return refuse_command(name);
+
+	int status = call.command->run(&call);
+
+	free(call.operands);
+	return status;
+}
+
+int cli_run(int argc, char **argv, struct host *host)
+{
+	int status = dispatch(argc, argv, host);
+
+	errno = 0;
+	if ((fflush(stdout) || ferror(stdout)) && status == EXIT_DONE && errno != EPIPE) {
+		cli_say("standard output: cannot write: %s", strerror(errno ?: EIO));
+		return EXIT_FAILED;
+	}
+	return status;
+}

@@ -1,0 +1,35 @@
+/* A command is the file commands/NAME.c, which defines `const struct command NAME_command`. */
+#pragma once
+#include "base/error.h"
+#include "base/host.h"
+
+enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_RULE_MET };
+
+struct invocation {
+	const struct command *command;
+	int argc; /* argv[0] is the command's name. */
+	char **argv;
+	struct host *host; /* Borrowed. If set, it stands in for the real machine, for --demo and for --sysroot. */
+
+	/* Set by options_parse(); both end with NULL. */
+	char **operands;
+	int operand_count;
+	char **after_dashes; /* Where the operands that followed "--" begin; NULL without "--". */
+};
+
+struct command {
+	const char *name;
+	int rank; /* Its place in `wavetop --help`. */
+	const char *summary;
+	const char *usage; /* What follows "wavetop NAME". Lines after the first are printed as they are. */
+	const char *umr_flag; /* A flag that chooses this command when none is named. It must be one of its options. */
+	int (*run)(struct invocation *call); /* Returns the exit status. */
+};
+
+/* The whole program. `host` is NULL but in tests. */
+int cli_run(int argc, char **argv, struct host *host);
+
+/* These print one cleaned message on stderr. The first two return the exit status that goes with it. */
+int cli_fail(const struct error *err);
+int cli_usage_error(const struct invocation *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,40 @@
+/* What every command that reads a GPU shares: its options, and opening the machine that they name. */
+#pragma once
+#include "cli/options.h"
+#include "core/monitor/monitor.h"
+
+struct machine_options {
+	const char *device; /* NULL for the usual choice. A command may put "all" here first. */
+	const char *demo; /* NULL without --demo; "" for the usual scenario. */
+	const char *sysroot; /* Set by the commands that take --sysroot. */
+	enum register_access access;
+};
+
+/* -d, --demo and --access, into a zeroed struct machine_options. */
+extern const struct cli_option machine_option_table[];
+
+struct sampling_options {
+	int rate_hz; /* 0 if not given, as is the interval. */
+	int64_t interval_ns;
+	int power; /* 0 if not given, else 1 + enum power_mode. */
+};
+
+/* --rate, -i and --power, into a zeroed struct sampling_options. */
+extern const struct cli_option sampling_option_table[];
+
+/* With the defaults for what was not given: 1000 Hz, a row a second, POWER_AUTO. */
+struct monitor_config machine_monitor_config(const struct machine_options *machine,
+					     const struct sampling_options *sampling);
+
+struct machine {
+	struct host *host;
+	bool owns_host;
+	struct gpu_list gpus; /* The chosen cards: at least one. */
+};
+
+int machine_open(struct machine *machine, const struct invocation *call, const struct machine_options *options,
+		 struct error *err);
+/* The same for commands that work on one card at a time: they refuse `-d all` if that is several. */
+int machine_open_one(struct machine *machine, const struct invocation *call, const struct machine_options *options,
+		     struct error *err);
+void machine_close(struct machine *machine);

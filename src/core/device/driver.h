@@ -1,0 +1,24 @@
+/* The driver's files: the device node with its queries, and debugfs. */
+#pragma once
+#include "core/device/gpu.h"
+
+struct drm_amdgpu_info;
+
+/* Returns a descriptor of the host. Opening, using and closing the node each wake a sleeping card. */
+int driver_open_node(const struct gpu *gpu, struct error *err);
+/* AMDGPU_INFO. Sets the request's return pointer and size, and zeroes `result` first. */
+int driver_query(const struct gpu *gpu, int node, struct drm_amdgpu_info *request, void *result, uint32_t size);
+
+struct gpu_shape {
+	unsigned shader_engines, arrays_per_engine, cus_per_array, active_cus; /* 0 if the driver does not say. */
+	uint32_t cu_bitmap[4][4]; /* As in drm_amdgpu_info_device. */
+	unsigned dma_engines;
+};
+
+int driver_query_shape(const struct gpu *gpu, int node, struct gpu_shape *shape, struct error *err);
+
+/* The card's folder in debugfs. The message tells no root from no mount. */
+int driver_find_debugfs(const struct gpu *gpu, char folder[HOST_PATH_MAX], struct error *err);
+/* Returns a descriptor of the host. -ENOENT if this kernel lacks the file; the message names lockdown where that is the
+ * cause. Opening does not wake the card; reading does. */
+int driver_open_debugfs(const struct gpu *gpu, const char *name, int flags, struct error *err);

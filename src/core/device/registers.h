@@ -1,0 +1,42 @@
+/* Three ways to a card's registers behind one interface. An open handle keeps the card from suspending only while it
+ * is used; closing it wakes the card. One thread at a time. Offsets are in dwords. */
+#pragma once
+#include "core/device/driver.h"
+
+enum register_access { ACCESS_AUTO, ACCESS_IOCTL, ACCESS_DEBUGFS, ACCESS_MMIO };
+extern const char *const register_access_names[4];
+
+#define BANK_ALL UINT32_MAX
+
+/* Which instance of a register that exists many times. */
+struct register_bank {
+	bool by_grbm, by_srbm; /* At most one. */
+	uint32_t se, sh, instance; /* By GRBM; each may be BANK_ALL. */
+	uint32_t me, pipe, queue, vmid; /* By SRBM. */
+	uint32_t xcc;
+};
+
+struct registers;
+
+/* Fails if the way that is asked for is closed. ACCESS_AUTO needs the device node, and adds debugfs where it can. */
+int registers_open(const struct gpu *gpu, enum register_access access, bool writable, struct registers **out,
+		   struct error *err);
+void registers_close(struct registers *registers);
+/* The device node, for driver_query(). */
+int registers_node(const struct registers *registers);
+
+/* The safest open way to the register: never ACCESS_AUTO. Negative, with the reason, if there is none. */
+int registers_route(const struct registers *registers, const struct asic_register *reg, struct error *err);
+/* Adjacent registers in one call, for the sampler: no message, no allocation. */
+int registers_read_run(struct registers *registers, enum register_access way, uint32_t first, uint32_t count,
+		       uint32_t *values);
+
+/* `bank` may be NULL. A bank, and any write, needs debugfs. */
+int registers_read(struct registers *registers, const struct asic_register *reg, const struct register_bank *bank,
+		   uint32_t *value, struct error *err);
+int registers_write(struct registers *registers, const struct asic_register *reg, const struct register_bank *bank,
+		    uint32_t value, struct error *err);
+
+/* Keeps GFXOFF off for at least the next 50 ms, in a way that cannot outlive the process. Cheap when it has just been
+ * done. The reads and writes above call it; call it before each read of another debugfs file that touches the GPU. */
+int registers_hold_power(struct registers *registers);

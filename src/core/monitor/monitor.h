@@ -1,0 +1,52 @@
+/* The live monitor: a row for each card and interval, made by background tasks. Call these from one thread.
+ *
+ * Events in its rows: "reset", "lost", "found", "suspend", "clock step", "gap", "throttle" and "marker", each alone
+ * or followed by ": " and words. */
+#pragma once
+#include "core/device/registers.h"
+#include "metric/card.h"
+
+#define RATE_MAX_HZ 20000
+
+enum power_mode { POWER_AUTO, POWER_ALWAYS, POWER_PASSIVE };
+extern const char *const power_mode_names[3];
+
+struct monitor_config {
+	int rate_hz;
+	int64_t interval_ns;
+	enum power_mode power;
+	enum register_access access;
+	const char *metrics; /* Globs, or NULL for all. */
+	bool processes, details; /* Whether rows should carry them. */
+	int follow_pid; /* If not 0, its descendants give the cmd.* columns. */
+	int64_t first_interval_ns; /* If not 0, the first row is this short, so that a screen fills at once. */
+};
+
+struct monitor;
+
+/* Settles the columns and checks the way to the registers. `gpus` must outlive the monitor. -EINVAL means that a glob
+ * matches nothing. */
+int monitor_new(const struct gpu_list *gpus, const struct monitor_config *config, struct monitor **out,
+		struct error *err);
+void monitor_free(struct monitor *monitor);
+
+/* The union over the cards. */
+const struct columns *monitor_columns(const struct monitor *monitor);
+const struct card *monitor_card(const struct monitor *monitor, size_t index);
+/* Something that the user should be told once about that card, such as an unknown chip; else NULL. */
+const char *monitor_warning(const struct monitor *monitor, size_t index);
+
+/* The first interval begins now. */
+int monitor_start(struct monitor *monitor, struct error *err);
+/* Ends the tasks. With `last_row`, the unfinished interval becomes a short row. Queued rows can still be taken. */
+void monitor_stop(struct monitor *monitor, bool last_row);
+
+/* Readable while rows wait. Poll it through the host's timebase. */
+int monitor_fd(const struct monitor *monitor);
+/* The oldest row, to be freed; NULL if none waits. The cards of one interval come together, in the list's order. If
+ * rows are not taken, new ones are dropped and a "gap" event says so. */
+struct row *monitor_take(struct monitor *monitor);
+
+/* Puts the event in the present interval's row of every card. */
+void monitor_add_event(struct monitor *monitor, const char *event);
+void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode);

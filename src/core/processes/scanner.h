@@ -1,0 +1,20 @@
+/* Who uses the cards, from DRM fdinfo and KFD's sysfs. Never wakes a card. One thread at a time. */
+#pragma once
+#include "core/device/gpu.h"
+#include "metric/process.h"
+
+struct scanner;
+
+/* `gpus` must outlive the scanner. wavetop's own process is left out. */
+struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus);
+void scanner_free(struct scanner *scanner);
+
+/* Marks the descendants of `pid` as followed, and looks at their descriptors on every scan. */
+void scanner_follow(struct scanner *scanner, int pid);
+
+/* Reads the known clients, and looks for more in new processes and in a share of the old ones. */
+void scanner_scan(struct scanner *scanner);
+
+/* The users of gpus->gpu[card] between the last two scans, busiest first; after one scan their shares are NAN.
+ * Free the result. */
+struct process_list *scanner_list(const struct scanner *scanner, size_t card);

@@ -1,0 +1,51 @@
+/* The status registers that are sampled, and what their bits mean. All from names, so a log needs no chip to be read.
+ */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "metric/metric.h"
+
+/* The panels that the bits fall into. */
+enum bit_group {
+	BITS_GRBM,
+	BITS_GRBM2,
+	BITS_SHADER_ENGINE,
+	BITS_SRBM, /* With the memory hub. */
+	BITS_TA,
+	BITS_GEOMETRY,
+	BITS_CP,
+	BITS_CP_STALLED,
+	BITS_SDMA,
+	BITS_VIDEO,
+	BITS_GATING,
+};
+
+struct status_register {
+	const char *name; /* The kernel's. */
+	enum bit_group group;
+	int instance; /* Which shader engine or copy engine. */
+	bool needs_root;
+	const char *scope; /* Ends a sentence of help. */
+};
+
+/* GRBM_STATUS is first. */
+extern const struct status_register status_registers[];
+extern const size_t status_register_count;
+
+/* Whether a one-bit field tells of activity, unlike request flags and FIFO depths. `field` is in any letter case. */
+bool bit_is_sampled(const struct status_register *reg, const char *field);
+/* "grbm_status.ta_busy_pct". Returns `key`. */
+char *bit_key(char key[METRIC_KEY_MAX], const struct status_register *reg, const char *field);
+
+struct bit_description {
+	const struct status_register *reg;
+	enum bit_group group;
+	unsigned flags; /* enum metric_flag */
+	char label[48]; /* Names the block, so that it fits the busy share whichever way round the bit is. */
+	char source[METRIC_KEY_MAX];
+	char help[512];
+};
+
+/* False if `key` is not that of a register bit. */
+bool bit_describe(const char *key, struct bit_description *out);

@@ -1,0 +1,126 @@
+#include "test.h"
+
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+
+/* Only bounds a hang: no test passes or fails by speed. */
+#define PATIENCE_S 300
+
+static struct test *first, **last = &first;
+static char *folder;
+static void **owned;
+static size_t owned_count, owned_capacity;
+
+void test_register(struct test *test)
+{
+	*last = test;
+	last = &test->next;
+}
+
+void test_fail(const char *file, int line, const char *format, ...)
+{
+	va_list args;
+
+	fprintf(stderr, "%s:%d: ", file, line);
+	va_start(args, format);
+	vfprintf(stderr, format, args);
+	va_end(args);
+	fputc('\n', stderr);
+	_exit(1);
+}
+
+static void *own(void *memory)
+{
+	*ARRAY_APPEND(owned, owned_count, owned_capacity) = memory;
+	return memory;
+}
+
+const char *test_path(const char *name)
+{
+	return own(memory_printf("%s/%s", folder, name));
+}
+
+const char *test_write(const char *name, const void *data, size_t size)
+{
+	char *path = (char *)test_path(name);
+
+	for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0777);
+		*slash = '/';
+	}
+	FILE *file = fopen(path, "w");
+
+	CHECK(file && fwrite(data, 1, size, file) == size && !fclose(file));
+	return path;
+}
+
+const char *test_read(const char *path, size_t *size)
+{
+	struct error err;
+	char *data;
+	size_t length;
+
+	CHECK_THAT(file_read(path, 1 << 30, &data, &length, &err) == 0, "%s", err.text);
+	if (size)
+		*size = length;
+	return own(data);
+}
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place)
+{
+	(void)info, (void)type, (void)place;
+	return remove(path);
+}
+
+static bool passes(const struct test *test)
+{
+	int status = 1;
+
+	folder = memory_printf("%s/wavetop-test-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	CHECK(mkdtemp(folder));
+	fflush(NULL);
+	pid_t child = fork();
+
+	if (child == 0) {
+		alarm(PATIENCE_S);
+		test->run();
+		exit(0);
+	}
+	waitpid(child, &status, 0);
+	nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	free(folder);
+	if (status)
+		printf("FAILED %s: %s%s%s\n", test->file, test->name, WIFSIGNALED(status) ? ": " : "",
+		       WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
+	return status == 0;
+}
+
+static bool chosen(const struct test *test, char **words)
+{
+	for (char **word = words; *word; word++)
+		if (strstr(test->file, *word) || strstr(test->name, *word))
+			return true;
+	return !*words;
+}
+
+int main(int argc, char **argv)
+{
+	int passed = 0, failed = 0;
+
+	(void)argc;
+	unsetenv("SUDO_UID");
+	for (const struct test *test = first; test; test = test->next)
+		if (chosen(test, argv + 1))
+			passes(test) ? passed++ : failed++;
+	printf("unit tests: %d ok, %d not ok\n", passed, failed);
+	return failed != 0;
+}
