@@ -1,0 +1,191 @@
+/* A simulated machine behind base/host.h, for --demo and the tests; docs/simulator.md describes it. It has its own
+ * constants from the kernel's headers, so that a wrong offset elsewhere cannot agree with itself. Everything here is
+ * safe on any thread, and works on either timebase. */
+#pragma once
+#include "base/error.h"
+#include "base/host.h"
+
+struct sim;
+
+/* A lifelike machine on the real clock, seen as root. "" is the usual scenario; an unknown one is -EINVAL. */
+int sim_demo_new(const char *scenario, struct host **out, struct error *err);
+
+/* A machine with only another maker's card0, seen as root. HOST_CALL(sim_host(sim), free) frees it. */
+struct sim *sim_new(struct timebase *time);
+struct host *sim_host(struct sim *sim);
+/* The machine behind a host from sim_demo_new() or sim_host(). */
+struct sim *sim_of(struct host *host);
+void sim_set_root(struct sim *sim, bool root);
+
+/* Cards */
+
+#define SIM_CARDS_MAX 16
+#define SIM_USER 1000
+#define SIM_WORKLOAD_PID 41870 /* Plus the card's index: a child of getpid() that does the card's work. */
+
+/* Returns the card's index, or -EINVAL for an unknown name. Card 0 is 0000:03:00.0, card1 and renderD129; card 1 is
+ * 0000:04:00.0, and so on.
+ *
+ * Chips: tahiti (gfx6), hawaii (gfx7), tahiti-radeon and hawaii-radeon (the same under the radeon driver), polaris10,
+ * vega10, renoir (an APU), mi210, navi21, navi23 (a laptop's: suspends after 5 s), navi31, navi48, unknown.
+ *
+ * Steady loads, whose true busy shares are exact:
+ *   idle      nothing at all                      full      100%
+ *   steady    60% at 61 frames a second, with 10% DMA; of the busy time 10% commands, 15% geometry, 40% texture,
+ *             20% shader and 15% back end
+ *   locked    50% at 1000 frames a second; see sim_set_frame_rate()
+ *   light     5%                                  copy      40% DMA alone
+ *   decode    30% video alone                     dispatch  80% on a compute ring
+ *   rocm      90% on a ROCm user queue, which fdinfo does not show
+ *   long-job  100%, and fences stand still, but the waves move
+ *   hang      100%, and fences and waves stand still until sim_reset() or another load
+ * Lifelike loads, which vary: game, compute, video, desktop, throttled, overheated, cpu-bound, evicting. */
+int sim_add_card(struct sim *sim, const char *chip, const char *load);
+int sim_set_load(struct sim *sim, int card, const char *load);
+/* Lasts until the load changes. */
+void sim_set_frame_rate(struct sim *sim, int card, double hz);
+const char *sim_card_slot(struct sim *sim, int card);
+/* The name of chip or load number `index`; NULL after the last. */
+const char *sim_chip_name(size_t index);
+const char *sim_load_name(size_t index);
+
+/* Processes */
+
+struct sim_process {
+	int pid, parent; /* The parent is 1 if left 0. */
+	const char *name, *command; /* The command line may be NULL; spaces part its words. */
+	bool foreign; /* Another user's: only root may read its descriptors. */
+	int plain_files; /* Descriptors that have nothing to do with a GPU. */
+	int gpu_files; /* Descriptors for its one DRM client; 0 if it has none. */
+	int shares_with; /* A pid whose client it holds, instead of one of its own. */
+	int card;
+	double work_share; /* Its part, 0 to 1, of each engine's work. The card's workload process has the rest. */
+	unsigned vram_mib, gtt_mib;
+};
+
+void sim_add_process(struct sim *sim, const struct sim_process *process);
+void sim_end_process(struct sim *sim, int pid);
+
+/* Faults */
+
+enum sim_condition {
+	SIM_NO_PERMISSION = 1 << 0, /* Only root may open the device nodes. */
+	SIM_NO_DEBUGFS = 1 << 1, /* It is not mounted. */
+	SIM_LOCKDOWN = 1 << 2,
+	/* About 5.10: no ip_discovery, amdgpu_regs2, amdgpu_gprwave, dri/SLOT, or DRM keys in fdinfo. */
+	SIM_OLD_KERNEL = 1 << 3,
+	SIM_ALL_ONES = 1 << 4, /* Every register reads so, as when a card has fallen off the bus. */
+	SIM_SRIOV = 1 << 5, /* Virtual functions 0 to 3 take turns, 6 ms each. */
+	SIM_UNMAPPED_CODE = 1 << 6, /* The page table entries of the shaders are not valid. */
+	SIM_LOOPING_TABLES = 1 << 7, /* Each page directory entry points at its own directory. */
+	SIM_SHORT_WAVES = 1 << 8, /* Every seventh running wave ends while it is read. */
+};
+
+/* Replaces the set of enum sim_condition, for the whole machine. */
+void sim_set_conditions(struct sim *sim, unsigned conditions);
+/* Starts a GPU reset: register ioctls block and sensors give EPERM until it ends. A hung card is idle afterwards, and a
+ * devcoredump appears. */
+void sim_reset(struct sim *sim, int card, int64_t duration_ns);
+/* Descriptors opened before an unplug fail with ENODEV for good. */
+void sim_set_plugged(struct sim *sim, int card, bool plugged);
+/* How long each read that asks the firmware takes. */
+void sim_set_sensor_delay(struct sim *sim, int64_t delay_ns);
+/* The `nth` host call from now (1 is the next) that can fail does so, with the negative errno `error`. */
+void sim_fail_call(struct sim *sim, uint64_t nth, int error);
+/* How many such calls there have been. */
+uint64_t sim_call_count(struct sim *sim);
+int sim_open_count(struct sim *sim);
+
+/* Gives a file fixed contents, and makes it if need be. */
+void sim_set_file(struct sim *sim, const char *path, const void *data, size_t size);
+/* Reads of the file fail with the negative errno `error`; 0 mends it, and -ENOENT hides a file or a folder. */
+void sim_break_file(struct sim *sim, const char *path, int error);
+/* How often the file has been read from its start. */
+uint64_t sim_file_reads(struct sim *sim, const char *path);
+
+/* The truth */
+
+enum sim_block {
+	SIM_GUI, /* GRBM_STATUS.GUI_ACTIVE and CP_BUSY */
+	SIM_GFX_QUEUE,
+	SIM_COMPUTE_QUEUE,
+	SIM_BARRIER, /* CP_COHERENCY_BUSY */
+	SIM_GE, /* Also WD, IA and VGT. */
+	SIM_PA,
+	SIM_SC,
+	SIM_SPI,
+	SIM_TA,
+	SIM_SX,
+	SIM_DB,
+	SIM_CB,
+	SIM_DMA, /* The first engine; the second is always idle. */
+	SIM_VIDEO,
+	SIM_BLOCK_COUNT
+};
+
+enum sim_stage { SIM_COMMAND, SIM_GEOMETRY, SIM_TEXTURE, SIM_SHADER, SIM_BACKEND, SIM_STAGE_COUNT };
+
+/* What has been done to a card, by forked processes too. */
+struct sim_counts {
+	uint64_t wakeups; /* From runtime suspend, by the program and not by work. */
+	uint64_t register_calls, register_reads;
+	uint64_t samples; /* Reads of GRBM_STATUS, but for those through the BAR. */
+	uint64_t refused_reads; /* Calls that named a register outside the ioctl's list. */
+	uint64_t reads_while_off; /* Through debugfs, with the graphics block in GFXOFF. */
+	uint64_t firmware_reads;
+	uint64_t register_writes, file_writes;
+	uint64_t wave_reads, gpr_reads, memory_reads, code_reads; /* Calls. A code read is also a memory read. */
+	uint64_t running_gpr_reads; /* From a wave that was not halted. */
+	uint64_t kernel_warnings; /* Calls that the kernel would answer with a WARN. */
+	uint64_t halts, harmful_commands; /* The latter: SQ_CMD that would kill waves or save their context. */
+	int64_t longest_halt_ns;
+};
+
+/* All of it since the card was added: subtract two audits for a stretch of time. */
+struct sim_audit {
+	int64_t elapsed_ns;
+	int64_t busy_ns[SIM_BLOCK_COUNT], stage_ns[SIM_STAGE_COUNT];
+	int64_t asleep_ns, gfxoff_ns;
+	int64_t kept_on_ns; /* With no work, and out of GFXOFF only because of the program. */
+	struct sim_counts counts;
+	bool asleep;
+	int gfxoff_holds; /* Left by writes to amdgpu_gfxoff. */
+	int halted_waves;
+};
+
+struct sim_audit sim_audit(struct sim *sim, int card);
+
+struct sim_sensors {
+	double busy_pct, memory_busy_pct, video_busy_pct, gfx_mhz, mem_mhz, gfx_mv, power_w, cap_w;
+	double edge_c, junction_c, mem_c, fan_rpm, vram_mib, gtt_mib, pcie_gts, pcie_lanes;
+};
+
+/* What the sensors would say now, before the driver's rounding. */
+struct sim_sensors sim_sensors(struct sim *sim, int card);
+
+#define SIM_VMID 3 /* Of the workload; that of a ROCm queue is SIM_ROCM_VMID. */
+#define SIM_ROCM_VMID 8
+
+struct sim_wave {
+	unsigned se, sh, cu, simd, slot; /* From gfx10, `cu` is the WGP. */
+	unsigned vmid, lanes, sgpr_count, vgpr_count;
+	uint64_t pc, exec, shader_address;
+	const char *mnemonic; /* Of the instruction at the PC. */
+	uint32_t seed; /* For sim_sgpr() and sim_vgpr(). */
+};
+
+/* The waves that are on the card now. Fills up to `capacity`, and returns how many there are. */
+size_t sim_waves(struct sim *sim, int card, struct sim_wave *waves, size_t capacity);
+/* Slots that a full scan looks at, those of fused-off CUs left out. */
+size_t sim_wave_slots(struct sim *sim, int card);
+uint32_t sim_sgpr(const struct sim_wave *wave, unsigned index);
+uint32_t sim_vgpr(const struct sim_wave *wave, unsigned index, unsigned lane);
+
+struct sim_hot_spot {
+	uint64_t pc;
+	const char *mnemonic;
+	double share; /* Of all waves, 0 to 1. */
+};
+
+/* Where the waves of the present load are found, hottest first. Fills up to `capacity`, and returns how many it filled. */
+size_t sim_hot_spots(struct sim *sim, int card, struct sim_hot_spot *spots, size_t capacity);
