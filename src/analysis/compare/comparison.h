@@ -1,0 +1,65 @@
+/* Whether two sets of runs differ, metric by metric. docs/comparing.md has the method. */
+#pragma once
+#include "analysis/compare/digest.h"
+
+enum side { SIDE_A, SIDE_B };
+
+enum verdict {
+	VERDICT_CHANGED,
+	VERDICT_NO_CHANGE_FOUND,
+	VERDICT_TOO_SHORT, /* Too few rows or runs to tell. Never show this as "no change". */
+	VERDICT_CONSTANT, /* The same value throughout both sides. */
+	VERDICT_ONE_SIDE, /* The other side has no value. */
+};
+
+struct change {
+	struct metric *metric;
+	double mean[2]; /* By side. A FOLD_SUM metric other than run.* is an amount each second. */
+	double coverage[2]; /* The share of the time for which it is known, from 0 to 1. */
+	double delta, ci_low, ci_high; /* B - A, and its 95% interval for this metric alone; NAN if unknown. */
+	double p; /* Before the correction for many metrics; NAN if it was not tested. */
+	enum verdict verdict;
+	bool thin; /* Too little evidence to rule a change out. */
+	bool detail; /* A single register bit: there are hundreds, so show them only when asked or changed. */
+};
+
+struct setup_difference {
+	char *what, *value[2];
+};
+
+struct comparison {
+	struct change *change; /* Changes first. */
+	size_t count, capacity;
+	size_t runs[2];
+	double duration_s[2]; /* Of the mean run. */
+	bool simulated;
+	struct setup_difference *difference;
+	size_t difference_count, difference_capacity;
+	struct notes notes; /* What the reader must know to judge the result. */
+	char summary[512]; /* One sentence. */
+};
+
+struct run_set {
+	struct digest **run; /* At least one. */
+	size_t count;
+};
+
+/* Keeps no pointer to the digests, which may go on growing. With `whole_runs`, or if every run has a command, it adds
+ * run.wall_s, run.gpu_s and run.energy_j. */
+struct comparison *comparison_new(const struct run_set sides[2], bool whole_runs);
+void comparison_free(struct comparison *comparison);
+/* NULL if neither side has the metric. */
+const struct change *comparison_find(const struct comparison *comparison, const char *key);
+
+/* 1 if it changed for the better, -1 if for the worse, else 0. */
+int change_merit(const struct change *change);
+
+/* A change in words and figures, the same on every screen and page. */
+struct change_text {
+	char mean[2][40]; /* "181.2 W" */
+	char delta[40], percent[24]; /* "+12.1 W" and "+6.7%" */
+	char interval[64]; /* "+9.8 to +14.4" */
+	char verdict[64]; /* "worse", "no clear change", "too short to tell", ... */
+};
+
+void change_describe(const struct change *change, struct change_text *text);

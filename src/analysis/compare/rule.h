@@ -1,0 +1,20 @@
+/* A --fail-if rule, such as power.gpu_w>+5% or frame.rate_fps<-2. */
+#pragma once
+#include "analysis/compare/comparison.h"
+
+struct rule {
+	char text[METRIC_KEY_MAX + 48];
+	char key[METRIC_KEY_MAX];
+	bool above; /* > rather than < */
+	bool relative; /* The limit is a percentage of A. */
+	double limit; /* On B - A. */
+};
+
+enum rule_outcome { RULE_NOT_MET, RULE_MET, RULE_UNDECIDED };
+
+int rule_parse(const char *text, struct rule *rule, struct error *err);
+
+/* A rule is met if the change passes its limit and is significant among `tests` tests. Returns an enum rule_outcome
+ * and a sentence, or -ENOENT if a side lacks the metric. */
+int rule_judge(const struct rule *rule, const struct comparison *comparison, size_t tests, char *sentence, size_t size,
+	       struct error *err);

@@ -1,0 +1,16 @@
+/* The one way in which report, compare and replay open a recorded run. */
+#pragma once
+#include "log/read/reader.h"
+
+/* A zeroed one gives the whole run. */
+struct run_options {
+	struct reader_options reader;
+	/* From the start of the first row; below 0, back from the end of the last. A row counts if its middle is
+	 * inside. `to_ns` of 0 is the end. */
+	int64_t from_ns, to_ns;
+};
+
+/* As reader_open(), with the columns of any frames that were collected beside the log. `options` may be NULL.
+ * Show info->warnings after the last row, and end with source_free(). */
+int run_open(const char *const *paths, size_t count, const struct run_options *options, struct row_source **out,
+	     struct error *err);

@@ -1,0 +1,33 @@
+/* Comparing logs and printing the result, for `compare` and `ab`. */
+#pragma once
+#include "analysis/compare/rule.h"
+#include "analysis/run.h"
+#include "cli/options.h"
+
+#define RULES_MAX 64
+
+struct compare_options {
+	struct run_options run;
+	struct rule_list {
+		struct rule rule[RULES_MAX];
+		size_t count;
+	} rules;
+	bool json, markdown, all;
+	const char *html;
+
+	/* The command sets these: they are not in the table. */
+	bool force; /* Its --force: the HTML file may be replaced. */
+	bool whole_runs; /* Compare run.wall_s, run.gpu_s and run.energy_j even if the logs name no command. */
+	const char *label[2]; /* What to call the sides, such as their commands; NULL for their files. */
+};
+
+/* --from, --to, --fail-if, --all, --json, --markdown and --html, into a zeroed struct compare_options. */
+extern const struct cli_option compare_option_table[];
+
+/* Refuses options that contradict each other, and an HTML file that is in the way, so that a command can fail before
+ * it does long work. Returns OPTIONS_PARSED or the exit status. */
+int compare_check_options(const struct invocation *call, const struct compare_options *options);
+
+/* Each log is a run. Prints the comparison, and any warnings and errors, and returns the exit status. */
+int compare_logs(const char *const *a, size_t a_count, const char *const *b, size_t b_count,
+		 const struct compare_options *options);

@@ -1,0 +1,26 @@
+/* Opens logs: wavetop's CSV and JSON Lines, umr.log and radeontop's dump, each plain or compressed with gzip. */
+#pragma once
+#include "log/read/source.h"
+
+#define LOG_LINE_MAX (1 << 20)
+#define LOG_COLUMNS_MAX 4096
+
+struct reader_options {
+	const char *gpu; /* Only this card's rows: an index, or a PCI slot or its end. NULL for every card's. */
+	bool processes; /* Whether rows of JSON Lines should carry their process lists, which is slow. */
+};
+
+/* Reads the files, given in any order, as the parts of one run. A folder stands for the logs in it, and "-" for
+ * standard input. A run has at least one row. `options` may be NULL. */
+int reader_open(const char *const *paths, size_t count, const struct reader_options *options, struct row_source **out,
+		struct error *err);
+
+struct path_list {
+	char **path;
+	size_t count, capacity;
+};
+
+/* Adds a file, or the logs in a folder by name. Leaves out what lies beside logs, such as FILE.meta.json. */
+int path_list_add_logs(struct path_list *list, const char *path, struct error *err);
+void path_list_clear(struct path_list *list);
+bool path_is_folder(const char *path);
