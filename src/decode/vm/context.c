@@ -1,0 +1,150 @@
+/* Reading a VMID's registers. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "decode/vm/page_table.h"
+
+#define PAGE_SHIFT 12
+#define APERTURE_SHIFT 24
+
+/* Keeps the first failure, so that a run of reads needs one check. */
+struct source {
+	const struct asic *asic;
+	vm_register_reader *read;
+	void *context;
+	struct error *err;
+	int status;
+	struct asic_register last;
+};
+
+/* From gfx10 the graphics hub's registers have "GC" before their names. */
+static bool find(struct source *from, const char *name)
+{
+	char prefixed[ASIC_NAME_MAX + 2];
+
+	snprintf(prefixed, sizeof(prefixed), "%s%s", from->asic->chip->gfx_major >= 10 ? "GC" : "", name);
+	return asic_find_register(from->asic, prefixed, &from->last);
+}
+
+__attribute__((format(printf, 2, 3))) static uint64_t value_of(struct source *from, const char *format, ...)
+{
+	char name[ASIC_NAME_MAX];
+	uint32_t value = 0;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(name, sizeof(name), format, args);
+	va_end(args);
+	if (from->status)
+		return 0;
+	if (find(from, name))
+		from->status = from->read(from->context, &from->last, &value, from->err);
+	else
+		from->status =
+			error_set(from->err, -ENOTSUP, "%s: no register %s is known, so its page tables cannot be read",
+				  from->asic->chip->name, name);
+	return value;
+}
+
+/* Of the register that was read last. */
+static unsigned field_of(const struct source *from, const char *name, uint64_t value)
+{
+	struct asic_field field;
+
+	return !from->status && asic_find_field(&from->last, name, &field) ? asic_field_value(field, (uint32_t)value)
+									   : 0;
+}
+
+static uint64_t table_register(struct source *from, unsigned vmid, const char *which)
+{
+	if (from->asic->chip->gfx_major < 9)
+		return value_of(from, "VM_CONTEXT%u_PAGE_TABLE_%s_ADDR", vmid, which);
+
+	uint64_t low = value_of(from, "VM_CONTEXT%u_PAGE_TABLE_%s_ADDR_LO32", vmid, which);
+
+	return value_of(from, "VM_CONTEXT%u_PAGE_TABLE_%s_ADDR_HI32", vmid, which) << 32 | low;
+}
+
+static struct vm_range range_of(uint64_t first, uint64_t last, unsigned shift)
+{
+	return (struct vm_range){ first << shift, last < first ? 0 : (last - first + 1) << shift };
+}
+
+static void read_old_apertures(struct source *from, struct vm_context *vm)
+{
+	uint64_t location = value_of(from, "MC_VM_FB_LOCATION");
+
+	vm->vram = range_of(location & 0xffff, location >> 16, APERTURE_SHIFT);
+	if (from->asic->chip->apu)
+		vm->vram_offset = value_of(from, "MC_VM_FB_OFFSET") << 22;
+}
+
+/* Cards that are joined by XGMI share one physical address space (gfxhub_v1_1_get_xgmi_info). */
+static uint64_t xgmi_offset(struct source *from)
+{
+	if (!find(from, "MC_VM_XGMI_LFB_CNTL"))
+		return 0;
+
+	uint64_t control = value_of(from, "MC_VM_XGMI_LFB_CNTL");
+	uint64_t node = field_of(from, "PF_MAX_REGION", control) ? field_of(from, "PF_LFB_REGION", control) : 0;
+	uint64_t size = node ? value_of(from, "MC_VM_XGMI_LFB_SIZE") : 0;
+
+	return node * field_of(from, "PF_LFB_SIZE", size) << APERTURE_SHIFT;
+}
+
+static struct vm_range aperture(struct source *from, const char *first_name, const char *last_name)
+{
+	uint64_t first = value_of(from, "%s", first_name) & 0xffffff;
+	uint64_t last = value_of(from, "%s", last_name) & 0xffffff;
+
+	return last ? range_of(first, last, APERTURE_SHIFT) : (struct vm_range){ 0 };
+}
+
+static void read_apertures(struct source *from, struct vm_context *vm)
+{
+	uint64_t node_offset = xgmi_offset(from);
+
+	vm->vram_offset = (value_of(from, "MC_VM_FB_OFFSET") << APERTURE_SHIFT) + node_offset;
+	if (vm->vmid)
+		return;
+	vm->vram = aperture(from, "MC_VM_FB_LOCATION_BASE", "MC_VM_FB_LOCATION_TOP");
+	if (node_offset < vm->vram.size)
+		vm->vram = (struct vm_range){ vm->vram.start + node_offset, vm->vram.size - node_offset };
+	if (find(from, "MC_VM_AGP_BOT"))
+		vm->agp = aperture(from, "MC_VM_AGP_BOT", "MC_VM_AGP_TOP");
+}
+
+int vm_context_read(const struct asic *asic, unsigned vmid, vm_register_reader *read, void *context,
+		    struct vm_context *out, struct error *err)
+{
+	if (!asic->chip)
+		return error_set(err, -ENOTSUP, "this chip is unknown, so its page tables cannot be read");
+	if (vmid >= VMID_COUNT)
+		return error_set(err, -EINVAL, "VMID %u: there are only VMIDs 0 to %d", vmid, VMID_COUNT - 1);
+
+	struct source from = { .asic = asic, .read = read, .context = context, .err = err };
+	struct vm_context vm = { .gfx_major = asic->chip->gfx_major, .vmid = vmid };
+	bool old = vm.gfx_major < 9;
+	unsigned shared = old && vmid ? 1 : vmid; /* Before gfx9, VMIDs 1 to 15 have only a root of their own. */
+	uint64_t control = value_of(&from, "VM_CONTEXT%u_CNTL", shared);
+
+	if (control == UINT32_MAX)
+		return error_set(err, -EIO, "VMID %u: its registers read all ones: the GPU is powered off or gone",
+				 vmid);
+	if (!from.status && !field_of(&from, "ENABLE_CONTEXT", control))
+		return error_set(err, -EFAULT, "VMID %u has no page tables: its context is switched off", vmid);
+	vm.depth = field_of(&from, "PAGE_TABLE_DEPTH", control);
+	vm.block_size = field_of(&from, "PAGE_TABLE_BLOCK_SIZE", control);
+	vm.root = table_register(&from, vmid, "BASE");
+	if (old)
+		vm.root = vm.root << PAGE_SHIFT | 1;
+
+	uint64_t first_page = table_register(&from, shared, "START");
+
+	vm.mapped = range_of(first_page, table_register(&from, shared, "END"), PAGE_SHIFT);
+	(old ? read_old_apertures : read_apertures)(&from, &vm);
+	if (!from.status)
+		*out = vm;
+	return from.status;
+}
