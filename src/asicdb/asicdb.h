@@ -15,10 +15,11 @@ struct asic_chip {
 	int gfx_major; /* 6 to 12 */
 	bool apu;
 	bool compute_only; /* No graphics pipeline: Instinct parts from MI100 on. */
+	int sdma_engines;
 	int register_bar; /* The PCI BAR that holds the registers. */
 };
 
-/* Each gives NULL for a chip that the tables lack. */
+/* Each gives NULL for a chip that the tables lack. Before gfx9 a version does not tell chips apart, and gives NULL. */
 const struct asic_chip *asic_chip_by_gc_version(uint32_t gc_version);
 const struct asic_chip *asic_chip_by_pci_id(uint16_t device_id);
 /* From AMDGPU_INFO_DEV_INFO, for kernels that give no IP version. */
@@ -47,6 +48,7 @@ const char *asic_ip_name(enum asic_ip ip);
 struct asic {
 	const struct asic_chip *chip; /* NULL if unknown; then no register is found. */
 	uint32_t base[ASIC_IP_COUNT][ASIC_SEGMENTS];
+	uint8_t segments[ASIC_IP_COUNT]; /* How many of the bases are known. */
 	uint32_t version[ASIC_IP_COUNT]; /* 0 if unknown. */
 };
 
@@ -55,9 +57,20 @@ void asic_init(struct asic *asic, const struct asic_chip *chip);
 /* Replaces them with what the card's own discovery table says. */
 void asic_set_ip(struct asic *asic, enum asic_ip ip, uint32_t version, const uint32_t *bases, size_t count);
 
+#define ASIC_NO_OFFSET UINT32_MAX
+
+/* Only a mapped register can be read or written; the others can still be decoded. */
+enum asic_placement {
+	ASIC_MAPPED,
+	ASIC_INDEXED, /* Behind an index and data pair, as SQ_WAVE_* are. `offset` is the index. */
+	ASIC_UNPLACED, /* The chip lacks that engine, or the block's base is unknown. `offset` is ASIC_NO_OFFSET. */
+};
+
 struct asic_register {
 	char name[ASIC_NAME_MAX]; /* The kernel's, without "mm" or "reg". */
 	uint32_t offset; /* In dwords from the start of the register space, base included. */
+	enum asic_placement placement;
+	enum asic_ip ip; /* Whose bases it uses: GC for every register before gfx9, and for SDMA from gfx10. */
 	bool by_amdgpu_ioctl, by_radeon_ioctl; /* On that driver's list of registers that anyone may read. */
 	size_t field_count;
 	uint32_t first_field; /* For asic_field_at(). */
@@ -69,8 +82,13 @@ struct asic_field {
 	unsigned shift;
 };
 
-/* By name, in any letter case. The DMA engines' status is SDMA0_STATUS_REG and SDMA1_STATUS_REG on every chip. */
+/* By name, in any letter case. The DMA engines' status is SDMA0_STATUS_REG and SDMA1_STATUS_REG on every chip.
+ * On gfx9 the MMHUB's registers have the same names as the graphics hub's, so there they start with MMHUB_. */
 bool asic_find_register(const struct asic *asic, const char *name, struct asic_register *reg);
+/* The mapped register at that offset; of several names for it, the shortest. */
+bool asic_register_by_offset(const struct asic *asic, uint32_t offset, struct asic_register *reg);
+/* Every register in turn, block by block and by name within a block; false past the last. */
+bool asic_register_at(const struct asic *asic, size_t index, struct asic_register *reg);
 /* Fields come lowest bit first. */
 struct asic_field asic_field_at(const struct asic_register *reg, size_t index);
 bool asic_find_field(const struct asic_register *reg, const char *name, struct asic_field *field);

@@ -1,0 +1,17 @@
+/* Turns the JSON in asicdb/ into the tables of src/asicdb/tables.h. It runs once, at build time, in asicdb/, and writes C
+ * to standard output. Memory is left for the exit to free, and any fault in the data ends the build. */
+#pragma once
+#include <json.h>
+#include <stdbool.h>
+
+_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+json_object *load(const char *path);
+/* The entries of imported/NAME.json. */
+json_object *load_imported(const char *name);
+/* Fails if `object` lacks the key. */
+json_object *need(json_object *object, const char *key);
+const char *text_or(json_object *object, const char *key, const char *fallback);
+int int_at(json_object *array, size_t index);
+
+void write_registers(json_object *sets);
+void write_chips(json_object *sets);

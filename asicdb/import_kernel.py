@@ -1,0 +1,179 @@
+#!/usr/bin/env python3
+"""Rewrites asicdb/imported/ from a Linux source tree. docs/chips.md describes the files."""
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+AMD = "drivers/gpu/drm/amd"
+INDEXED = -1  # In place of a segment, for a register behind an index and data pair.
+DRIVERS = ("si", "cik", "vi", "soc15", "nv", "soc21", "soc24")
+IP_SPELLINGS = {"GC": "GC", "SDMA0": "SDMA0", "SDMA1": "SDMA1", "MMHUB": "MMHUB", "OSSSYS": "OSSSYS",
+                "NBIO": "NBIF", "NBIF0": "NBIF"}
+
+
+@dataclass(frozen=True)
+class Register:
+    segment: int
+    offset: int
+    fields: str
+
+
+def defines(path: Path) -> dict[str, int]:
+    """The macros of a header that are plain numbers."""
+    pattern = r"^#\s*define\s+(\w+)\s+(0[xX][0-9a-fA-F]+|\d+)[uUlL]*\s*(?:/[/*].*)?$"
+    return {name: int(text, 16 if text[:2].lower() == "0x" else 10)
+            for name, text in re.findall(pattern, path.read_text(errors="replace"), re.M)}
+
+
+def field_text(name: str, mask: int) -> str:
+    low, high = (mask & -mask).bit_length() - 1, mask.bit_length() - 1
+    if mask != (2 << high) - (1 << low):
+        return f"{name}:{mask:#x}"
+    return f"{name}:{low}" if low == high else f"{name}:{low}-{high}"
+
+
+def read_fields(path: Path) -> dict[str, str]:
+    masks: dict[str, list[tuple[int, str]]] = {}
+    for macro, mask in defines(path).items():
+        match = re.fullmatch(r"(\w+?)__(\w+)_MASK", macro)
+        if match and 0 < mask < 1 << 32:
+            masks.setdefault(match[1], []).append((mask, match[2]))
+    return {register: " ".join(field_text(name, mask) for mask, name in sorted(fields, key=lambda f: f[0] & -f[0]))
+            for register, fields in masks.items()}
+
+
+def read_source(folder: Path, source: Mapping[str, Any], filters: Mapping[str, str]) -> dict[str, Register]:
+    stem = folder / source["header"]
+    old_style = Path(f"{stem}_d.h")
+    macros = defines(old_style if old_style.exists() else Path(f"{stem}_offset.h"))
+    fields = read_fields(Path(f"{stem}_sh_mask.h"))
+    keep = re.compile(filters[source["keep"]] if "keep" in source else "")
+    pattern, replacement = source.get("rename", ("^", ""))
+    registers = {}
+    for macro, offset in macros.items():
+        match = re.fullmatch(r"(mm|reg|ix)(\w+)", macro)
+        if not match or macro.endswith("_BASE_IDX") or not keep.search(match[2]):
+            continue
+        name, indexed = re.sub(pattern, replacement, match[2]), match[1] == "ix"
+        if indexed and ("keep" in source or name in registers):
+            continue
+        segment = INDEXED if indexed else macros.get(macro + "_BASE_IDX", 0)
+        registers[name] = Register(segment, offset, fields.get(match[2], ""))
+    return registers
+
+
+def read_set(folder: Path, recipe: Mapping[str, Any], filters: Mapping[str, str]) -> dict[str, Register]:
+    registers = {name: Register(*entry) for name, entry in recipe.get("extra", {}).items()}
+    for source in recipe["sources"]:
+        registers |= read_source(folder, source, filters)
+    return dict(sorted(registers.items()))
+
+
+def difference(registers: Mapping[str, Register], parent: Mapping[str, Register]) -> dict[str, Any]:
+    """What turns the parent into this set. A list of fields is written once; later users name the first."""
+    entries: dict[str, Any] = {name: None for name in parent if name not in registers}
+    first_with: dict[str, str] = {}
+    for name, register in registers.items():
+        old, like = parent.get(name), first_with.setdefault(register.fields, name)
+        if old == register:
+            continue
+        entries[name] = [register.segment, register.offset]
+        if not old or old.fields != register.fields:
+            entries[name].append("=" + like if like != name and len(like) < len(register.fields) else register.fields)
+    return dict(sorted(entries.items()))
+
+
+def read_bases(kernel: Path) -> dict[str, dict[str, list[int]]]:
+    tables: dict[str, dict[str, list[int]]] = {}
+    for path in sorted((kernel / AMD / "include").glob("*_ip_offset.h")):
+        macros, table = defines(path), tables.setdefault(path.name.removesuffix("_ip_offset.h"), {})
+        for spelling, ip in IP_SPELLINGS.items():
+            bases = [base for macro, base in macros.items() if macro.startswith(f"{spelling}_BASE__INST0_SEG")]
+            while bases and not bases[-1]:
+                bases.pop()
+            if bases:
+                table[ip] = bases
+    return tables
+
+
+def read_pci_ids(kernel: Path) -> dict[str, str]:
+    ids: dict[str, set[str]] = {}
+    amdgpu = (kernel / AMD / "amdgpu/amdgpu_drv.c").read_text()
+    radeon = (kernel / "include/drm/drm_pciids.h").read_text()
+    for text in (amdgpu, radeon):
+        for device, chip in re.findall(r"\{\s*0x1002,\s*0x(\w{4}),[^}]*?CHIP_(\w+)", text):
+            if text is amdgpu or chip.lower() in ids:  # Chips that only radeon drives are older than gfx6.
+                ids.setdefault(chip.lower(), set()).add(device.lower())
+    return {chip: " ".join(sorted(devices)) for chip, devices in sorted(ids.items())}
+
+
+def listed_names(entries: list[str]) -> str:
+    """Register names from entries such as `mmCP_STAT, true` or `DMA_STATUS_REG + DMA1_REGISTER_OFFSET`."""
+    names = []
+    for entry in entries:
+        engine = re.search(r"DMA(\d)_REGISTER_OFFSET", entry)
+        word = re.findall(r"\w+", re.sub(r",\s*(true|false)", "", entry))[-1]
+        names.append(f"SDMA{engine[1]}_STATUS_REG" if engine else re.sub("^(mm|reg)", "", word))
+    return " ".join(names)
+
+
+def between(path: Path, start: str, end: str) -> str:
+    return path.read_text().split(start, 1)[1].split(end, 1)[0]
+
+
+def read_ioctl_lists(kernel: Path) -> dict[str, dict[str, str]]:
+    lists = {}
+    for driver in DRIVERS:
+        table = between(kernel / AMD / f"amdgpu/{driver}.c", "_allowed_read_registers[] = {", "};")
+        lists[driver] = {"amdgpu": listed_names(re.findall(r"\{([^}]*)\}", table))}
+        radeon = kernel / f"drivers/gpu/drm/radeon/{driver}.c"
+        if radeon.exists():
+            switch = between(radeon, f"int {driver}_get_allowed_info_register(", "\n}")
+            lists[driver]["radeon"] = listed_names(re.findall(r"case (.*):", switch))
+    return lists
+
+
+def write(path: Path, origin: str, entries: Mapping[str, Any]) -> None:
+    """One entry a line, so that a later import gives a readable diff."""
+    lines = ",\n".join(f'"{key}":{json.dumps(value, separators=(",", ":"))}' for key, value in entries.items())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f'{{"generated":"{origin}","entries":{{\n{lines}\n}}}}\n')
+
+
+def import_tree(kernel: Path, out: Path) -> None:
+    version = re.findall(r"^(?:VERSION|PATCHLEVEL|SUBLEVEL) = (\d+)", (kernel / "Makefile").read_text(), re.M)
+    origin = f"by import_kernel.py from Linux {'.'.join(version)}"
+    recipes = json.loads((HERE / "sets.json").read_text())
+    headers = kernel / AMD / "include/asic_reg"
+    # Everything is read before anything is written, so that a tree that lacks a file changes nothing.
+    sets = {name: read_set(headers, recipe, recipes["filters"]) for name, recipe in recipes["sets"].items()}
+    tables: dict[str, Mapping[str, Any]] = {
+        "bases": read_bases(kernel), "pci_ids": read_pci_ids(kernel), "ioctl_lists": read_ioctl_lists(kernel)}
+    for name, table in tables.items():
+        write(out / f"{name}.json", origin, table)
+    for name, recipe in recipes["sets"].items():
+        parent = sets[recipe["parent"]] if "parent" in recipe else {}
+        write(out / re.split(r"[_\d]", name)[0] / f"{name}.json", origin, difference(sets[name], parent))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kernel", type=Path, help="the top folder of a Linux source tree")
+    parser.add_argument("-o", "--output", type=Path, default=HERE / "imported", help="the folder to write")
+    arguments = parser.parse_args()
+    try:
+        import_tree(arguments.kernel, arguments.output)
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}: name the top folder of Linux 6.12 or later")
+
+
+if __name__ == "__main__":
+    main()
