@@ -1,0 +1,136 @@
+#include "log/write/encode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#define MICROSECOND_DECIMALS 6
+
+const char *const log_encoding_names[LOG_ENCODING_COUNT] = { "csv", "jsonl" };
+
+enum { KEY_TIME, KEY_MONO, KEY_INTERVAL, KEY_GPU, KEY_SAMPLES, KEY_STATE, LEADING_KEYS };
+static const char *const leading_keys[LEADING_KEYS] = { "time", "mono_s", "interval_s", "gpu", "samples", "state" };
+
+const char *log_key(const struct columns *columns, size_t index)
+{
+	if (index < LEADING_KEYS)
+		return leading_keys[index];
+	index -= LEADING_KEYS;
+	return index < columns->count ? columns->metric[index]->key : index == columns->count ? "event" : NULL;
+}
+
+static bool starts_formula(const char *text)
+{
+	text += strspn(text, " \"");
+	return *text && strchr("=+-@", *text);
+}
+
+void log_encode_cell(FILE *stream, const char *text)
+{
+	char *clean = memory_strdup(text);
+	bool quoted = strpbrk(text_clean(clean, strlen(clean) + 1, clean), ",\";");
+
+	if (quoted)
+		fputc('"', stream);
+	for (const char *at = clean; *at; at++) {
+		/* Where the list separator is a semicolon, a spreadsheet starts a cell after each. */
+		if ((at == clean || at[-1] == ';') && starts_formula(at))
+			fputc('\'', stream);
+		if (*at == '"')
+			fputc('"', stream);
+		fputc(*at, stream);
+	}
+	if (quoted)
+		fputc('"', stream);
+	free(clean);
+}
+
+void log_encode_header(FILE *stream, enum log_encoding encoding, const struct columns *columns)
+{
+	for (size_t i = 0; encoding == LOG_CSV && log_key(columns, i); i++) {
+		log_encode_cell(stream, log_key(columns, i));
+		fputc(log_key(columns, i + 1) ? ',' : '\n', stream);
+	}
+}
+
+static int decimals_of(const struct row *row, size_t column)
+{
+	return units[row->columns->metric[column]->unit].decimals;
+}
+
+static double samples_of(const struct row *row)
+{
+	return row->samples < 0 ? NAN : (double)row->samples;
+}
+
+static void csv_number(FILE *stream, double value, int decimals)
+{
+	char text[NUMBER_TEXT_MAX];
+	size_t length = number_format(text, value, decimals);
+
+	for (size_t i = 0; i < length; i++)
+		putc_unlocked(text[i], stream);
+	putc_unlocked(',', stream);
+}
+
+static void csv_row(FILE *stream, const struct row *row)
+{
+	char time[NUMBER_TEXT_MAX];
+
+	fprintf(stream, "%s,", row->time_ns ? number_format_time(time, row->time_ns) : "");
+	csv_number(stream, seconds_of(row->mono_ns), MICROSECOND_DECIMALS);
+	csv_number(stream, seconds_of(row->interval_ns), MICROSECOND_DECIMALS);
+	log_encode_cell(stream, row->gpu);
+	fputc(',', stream);
+	csv_number(stream, samples_of(row), 0);
+	fprintf(stream, "%s,", row_state_names[row->state]);
+	for (size_t i = 0; i < row->columns->count; i++)
+		csv_number(stream, row->value[i], decimals_of(row, i));
+	if (row->event)
+		log_encode_cell(stream, row->event);
+	fputc('\n', stream);
+}
+
+/* The same digits as in CSV, so that the two encodings of a run agree exactly. */
+static struct json_object *rounded(double value, int decimals)
+{
+	char text[NUMBER_TEXT_MAX];
+
+	return number_format(text, value, decimals) ? json_object_new_double_s(value, text) : NULL;
+}
+
+static void json_row(FILE *stream, const struct row *row)
+{
+	struct json_object *object = json_object_new_object();
+	char time[NUMBER_TEXT_MAX];
+	struct json_object *leading[LEADING_KEYS] = {
+		[KEY_TIME] = json_new_text(row->time_ns ? number_format_time(time, row->time_ns) : NULL),
+		[KEY_MONO] = rounded(seconds_of(row->mono_ns), MICROSECOND_DECIMALS),
+		[KEY_INTERVAL] = rounded(seconds_of(row->interval_ns), MICROSECOND_DECIMALS),
+		[KEY_GPU] = json_new_text(row->gpu),
+		[KEY_SAMPLES] = rounded(samples_of(row), 0),
+		[KEY_STATE] = json_new_text(row_state_names[row->state]),
+	};
+
+	for (size_t i = 0; i < LEADING_KEYS; i++)
+		json_set(object, leading_keys[i], leading[i]);
+	for (size_t i = 0; i < row->columns->count; i++)
+		json_set(object, row->columns->metric[i]->key, rounded(row->value[i], decimals_of(row, i)));
+	json_set(object, "processes", row->processes ? process_list_json(row->processes) : NULL);
+	json_set(object, "event", json_new_text(row->event));
+	json_print(stream, object);
+}
+
+void log_encode_row(FILE *stream, enum log_encoding encoding, const struct row *row)
+{
+	flockfile(stream);
+	if (encoding == LOG_CSV)
+		csv_row(stream, row);
+	else
+		json_row(stream, row);
+	funlockfile(stream);
+}

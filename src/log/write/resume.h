@@ -1,0 +1,9 @@
+/* Getting an existing log ready for more rows. */
+#pragma once
+#include "base/error.h"
+#include "log/write/encode.h"
+
+/* Checks that the file has exactly these columns, then ends it with a whole line or empties it. `fd` is open to read
+ * and append. -EBADMSG, with the file untouched, if it is another kind of log. Returns the bytes that were cut off. */
+int64_t log_resume(int fd, const char *path, enum log_encoding encoding, const struct columns *columns,
+		   struct error *err);

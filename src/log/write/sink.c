@@ -1,0 +1,191 @@
+#include "log/write/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/user.h"
+
+/* Leaves the disk half of the promised second. */
+#define SYNC_PERIOD_NS (500 * MILLISECOND)
+
+static bool is_regular(int fd)
+{
+	struct stat info;
+
+	return fstat(fd, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+/* Without this, a power cut can take a new file's name, and so all its rows. */
+static void sync_folder_of(const char *path)
+{
+	char *folder = memory_printf("%.*s.", (int)(basename(path) - path), path);
+	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+	free(folder);
+}
+
+int sink_open_path(const char *path, bool may_exist, struct error *err)
+{
+	struct stat info;
+	bool special = stat(path, &info) == 0 && !S_ISREG(info.st_mode);
+	int flags = special ? O_WRONLY | O_NOCTTY : O_RDWR | O_APPEND | O_CREAT | (may_exist ? 0 : O_EXCL);
+
+	user_files_begin();
+
+	int fd = open(path, flags | O_CLOEXEC, 0666);
+
+	user_files_end();
+	if (fd < 0 && errno == EEXIST)
+		return error_set(err, -EEXIST, "%s: already exists: choose another name, or add --append or --force",
+				 path);
+	if (fd < 0)
+		return error_set(err, -errno, "%s: cannot write: %s: choose another place", path, strerror(errno));
+	if (special) {
+		fcntl(fd, F_SETFL, O_NONBLOCK);
+		return fd;
+	}
+	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		close(fd);
+		return error_set(err, -EBUSY, "%s: another wavetop is writing to it: stop that, or choose another name",
+				 path);
+	}
+	sync_folder_of(path);
+	return fd;
+}
+
+int sink_open_stdout(struct error *err)
+{
+	/* A terminal can block although poll() says that it has room, and the shell shares the flags of descriptor 1. */
+	const char *terminal = ttyname(STDOUT_FILENO);
+	int fd = terminal ? open(terminal, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC) : -1;
+
+	if (fd < 0)
+		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (fd < 0)
+		return error_set(err, -errno, "standard output: cannot write: %s: give -o FILE", strerror(errno));
+	return fd;
+}
+
+static int sync_data(int fd)
+{
+	/* EINVAL: the file system has no such thing. */
+	return fdatasync(fd) && errno != EINVAL ? -errno : 0;
+}
+
+static int64_t sync_step(void *context)
+{
+	struct sink *sink = context;
+	int64_t now_ns = timebase_now(sink->time);
+
+	if (!atomic_load(&sink->dirty))
+		return NEVER;
+	if (now_ns < sink->next_sync_ns)
+		return sink->next_sync_ns;
+	atomic_store(&sink->dirty, false);
+	sink->next_sync_ns = now_ns + SYNC_PERIOD_NS;
+
+	int ret = sync_data(sink->fd);
+
+	if (ret)
+		atomic_store(&sink->sync_error, ret);
+	return NEVER;
+}
+
+void sink_start(struct sink *sink, int fd, struct timebase *time)
+{
+	*sink = (struct sink){ .fd = fd, .regular = is_regular(fd), .time = time };
+	if (sink->regular)
+		sink->syncer = time->task_start(time, "wavetop-sync", sync_step, sink);
+}
+
+void sink_switch(struct sink *sink, int fd)
+{
+	int ret = sync_data(sink->fd);
+
+	if (ret)
+		atomic_store(&sink->sync_error, ret);
+	/* The number stays the same, so the syncer needs no lock. */
+	dup3(fd, sink->fd, O_CLOEXEC);
+	close(fd);
+}
+
+int sink_close(struct sink *sink)
+{
+	if (sink->syncer)
+		sink->time->task_stop(sink->syncer);
+
+	int ret = sink->regular ? sync_data(sink->fd) : 0;
+
+	close(sink->fd);
+	return ret ?: atomic_load(&sink->sync_error);
+}
+
+static size_t whole_lines(const char *text, size_t size)
+{
+	const char *newline = memrchr(text, '\n', size);
+
+	return newline ? (size_t)(newline - text) + 1 : 0;
+}
+
+static size_t write_file(struct sink *sink, const char *text, size_t size, int *cause)
+{
+	size_t done = 0;
+
+	while (done < size && !*cause) {
+		ssize_t put = write(sink->fd, text + done, size - done);
+
+		if (put > 0)
+			done += (size_t)put;
+		else if (put == 0 || errno != EINTR)
+			*cause = put ? -errno : -ENOSPC;
+	}
+
+	size_t whole = whole_lines(text, done);
+
+	if (whole < done && ftruncate(sink->fd, lseek(sink->fd, (off_t)whole - (off_t)done, SEEK_CUR)))
+		whole = done; /* The rest of the line will follow when there is room. */
+	if (whole && !sink->syncer)
+		sync_data(sink->fd);
+	else if (whole && !atomic_exchange(&sink->dirty, true))
+		sink->time->task_wake(sink->syncer);
+	return whole;
+}
+
+/* A pipe that polls as writable takes PIPE_BUF bytes whole and at once. */
+static size_t write_stream(const struct sink *sink, const char *text, size_t size, int *cause)
+{
+	size_t done = 0;
+
+	while (done < size && !*cause) {
+		struct pollfd room = { .fd = sink->fd, .events = POLLOUT };
+		size_t most = MIN(size - done, PIPE_BUF);
+		ssize_t put = -1;
+
+		errno = EAGAIN;
+		if (poll(&room, 1, 0) > 0)
+			put = write(sink->fd, text + done, whole_lines(text + done, most) ?: most);
+		if (put > 0)
+			done += (size_t)put;
+		else if (put == 0 || errno != EINTR)
+			*cause = put ? -errno : -EAGAIN;
+	}
+	return done;
+}
+
+size_t sink_write(struct sink *sink, const char *text, size_t size, int *cause)
+{
+	*cause = 0;
+	return sink->regular ? write_file(sink, text, size, cause) : write_stream(sink, text, size, cause);
+}

@@ -1,0 +1,450 @@
+#include "log/write/writer.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "base/user.h"
+#include "log/write/parts.h"
+#include "log/write/resume.h"
+#include "log/write/sink.h"
+
+#define BACKLOG_MAX (1 << 20)
+#define BATCH_BYTES (32 << 10)
+#define EARLIER_RUNS_MAX 16
+#define ROTATE_RETRY_NS (10 * SECOND)
+
+struct log_writer {
+	struct log_writer_config config;
+	char *path;
+	const struct columns *columns;
+	struct log_meta *meta; /* NULL if the log gets none. */
+	struct sink sink;
+
+	FILE *line; /* In memory: what is being encoded. */
+	char *line_text;
+	size_t line_size;
+	char *backlog; /* What is encoded and not yet written. */
+	size_t backlog_size;
+	bool needs_header;
+	int cause; /* Why the last flush left a backlog. */
+	int64_t dropped; /* Rows, since the last that was queued. */
+	char event[128]; /* For the next row. */
+	struct error notice;
+
+	int64_t part_bytes, part_rows, part_start_ns, last_row_ns, rotate_after_ns;
+};
+
+static const char *name_of(const struct log_writer *writer)
+{
+	return writer->path ?: "standard output";
+}
+
+static const char *cause_text(int cause)
+{
+	return cause == -EAGAIN ? "the reader did not keep up" : strerror(-cause);
+}
+
+static void write_meta(struct log_writer *writer, const char *log_path)
+{
+	struct error err;
+
+	if (writer->meta && log_meta_write(writer->meta, log_path, &err) < 0 && !writer->cause)
+		writer->notice = err;
+}
+
+/* The header, or else a row. Leaves it in line_text. */
+static size_t encode(struct log_writer *writer, const struct row *row)
+{
+	rewind(writer->line);
+	if (row)
+		log_encode_row(writer->line, writer->config.encoding, row);
+	else
+		log_encode_header(writer->line, writer->config.encoding, writer->columns);
+	fflush(writer->line);
+	return writer->line_size;
+}
+
+static void note_trouble(struct log_writer *writer, int cause)
+{
+	bool full = cause == -ENOSPC || cause == -EDQUOT || cause == -EFBIG;
+
+	text_format(writer->event, sizeof(writer->event), "%s: %s", full ? "disk full" : "write error",
+		    cause_text(cause));
+	error_format(&writer->notice, cause, "%s: cannot write: %s: still trying%s", name_of(writer), cause_text(cause),
+		     full ? ", so make some room" : "");
+}
+
+static int write_header(struct log_writer *writer)
+{
+	size_t size = encode(writer, NULL);
+	int cause;
+	size_t done = sink_write(&writer->sink, writer->line_text, size, &cause);
+
+	if (done < size && (done || cause == -EAGAIN)) {
+		memmove(writer->backlog + size - done, writer->backlog, writer->backlog_size);
+		memcpy(writer->backlog, writer->line_text + done, size - done);
+		writer->backlog_size += size - done;
+		done = size;
+	}
+	writer->needs_header = done < size;
+	writer->part_bytes += (int64_t)done;
+	return cause;
+}
+
+int log_writer_flush(struct log_writer *writer)
+{
+	int cause = writer->needs_header ? write_header(writer) : 0;
+	int sync_error = atomic_exchange(&writer->sink.sync_error, 0);
+
+	if (!cause && writer->backlog_size) {
+		size_t done = sink_write(&writer->sink, writer->backlog, writer->backlog_size, &cause);
+
+		writer->backlog_size -= done;
+		memmove(writer->backlog, writer->backlog + done, writer->backlog_size);
+	}
+	if (cause && cause != writer->cause && cause != -EAGAIN && cause != -EPIPE)
+		note_trouble(writer, cause);
+	else if (sync_error && !cause)
+		note_trouble(writer, sync_error);
+	return writer->cause = cause;
+}
+
+/* Makes the open file the log's present part, whether it is empty or has rows already. */
+static void begin_part(struct log_writer *writer)
+{
+	writer->part_bytes = writer->path && writer->sink.regular ? lseek(writer->sink.fd, 0, SEEK_END) : 0;
+	writer->part_rows = writer->part_bytes > 0;
+	writer->needs_header = writer->part_bytes == 0;
+	writer->part_start_ns = 0;
+}
+
+/* Returns the name that the file now has, to be freed; NULL if it could not be moved. */
+static char *set_aside(const char *path, struct error *err)
+{
+	char *part = log_part_path(path, log_parts_find(path).newest + 1);
+
+	user_files_begin();
+
+	int failed = rename(path, part);
+
+	user_files_end();
+	if (!failed)
+		return part;
+	error_format(err, -errno, "%s: cannot rename to %s: %s: check the folder", path, part, strerror(errno));
+	free(part);
+	return NULL;
+}
+
+static bool is_still_at_path(const struct log_writer *writer)
+{
+	struct stat open_file, named;
+
+	return fstat(writer->sink.fd, &open_file) == 0 && stat(writer->path, &named) == 0 &&
+	       open_file.st_dev == named.st_dev && open_file.st_ino == named.st_ino;
+}
+
+/* If this fails, rows go on into the old file. */
+static bool switch_to_path(struct log_writer *writer)
+{
+	int fd = sink_open_path(writer->path, true, &writer->notice);
+
+	if (fd < 0)
+		return false;
+	if (log_resume(fd, writer->path, writer->config.encoding, writer->columns, &writer->notice) < 0) {
+		close(fd);
+		return false;
+	}
+	sink_switch(&writer->sink, fd);
+	begin_part(writer);
+	return true;
+}
+
+void log_writer_reopen(struct log_writer *writer)
+{
+	if (!writer->path || !writer->sink.regular)
+		return;
+	log_writer_flush(writer);
+	if (!is_still_at_path(writer))
+		switch_to_path(writer);
+	else if (lseek(writer->sink.fd, 0, SEEK_END) == 0)
+		begin_part(writer);
+	log_writer_flush(writer);
+	write_meta(writer, writer->path);
+}
+
+static bool rotate(struct log_writer *writer)
+{
+	if (log_writer_flush(writer) < 0)
+		return false;
+	if (is_still_at_path(writer)) {
+		char *part = set_aside(writer->path, &writer->notice);
+
+		if (!part)
+			return false;
+		write_meta(writer, part);
+		free(part);
+	}
+	if (writer->config.keep)
+		log_parts_prune(writer->path, (uint64_t)writer->config.keep);
+	return switch_to_path(writer);
+}
+
+/* The cards of one interval stay in one part. A row belongs to the part that holds its middle. */
+static bool part_is_full(const struct log_writer *writer, const struct row *row, size_t size)
+{
+	const struct log_writer_config *config = &writer->config;
+
+	if (!writer->part_rows || row->mono_ns == writer->last_row_ns || row->mono_ns < writer->rotate_after_ns)
+		return false;
+	if (config->rotate_bytes)
+		return writer->part_bytes + (int64_t)size > config->rotate_bytes;
+	return config->rotate_ns && writer->part_start_ns &&
+	       row->mono_ns - row->interval_ns / 2 - writer->part_start_ns > config->rotate_ns;
+}
+
+static size_t encode_with_own_events(struct log_writer *writer, const struct row *row)
+{
+	struct row marked = *row;
+
+	if (!writer->dropped && !*writer->event)
+		return encode(writer, row);
+	marked.event = NULL;
+	row_join_events(&marked, writer->event);
+	if (writer->dropped)
+		row_add_event(&marked, "gap: %" PRId64 " rows could not be written", writer->dropped);
+	row_join_events(&marked, row->event);
+
+	size_t size = encode(writer, &marked);
+
+	free(marked.event);
+	return size;
+}
+
+void log_writer_add(struct log_writer *writer, const struct row *row)
+{
+	if (writer->meta && log_meta_see_row(writer->meta, row))
+		write_meta(writer, writer->path);
+	if (writer->backlog_size >= (writer->cause ? BACKLOG_MAX : BATCH_BYTES))
+		log_writer_flush(writer);
+
+	size_t size = encode_with_own_events(writer, row);
+
+	if (part_is_full(writer, row, size)) {
+		if (!rotate(writer))
+			writer->rotate_after_ns = row->mono_ns + ROTATE_RETRY_NS;
+		size = encode_with_own_events(writer, row);
+	}
+	if (writer->backlog_size >= BACKLOG_MAX || size > BACKLOG_MAX / 2) {
+		writer->dropped++;
+		return;
+	}
+	memcpy(writer->backlog + writer->backlog_size, writer->line_text, size);
+	writer->backlog_size += size;
+	writer->dropped = 0;
+	*writer->event = '\0';
+	writer->part_bytes += (int64_t)size;
+	writer->part_rows++;
+	writer->part_start_ns = writer->part_start_ns ?: row->mono_ns - row->interval_ns;
+	writer->last_row_ns = row->mono_ns;
+}
+
+struct pollfd log_writer_pollfd(const struct log_writer *writer)
+{
+	return (struct pollfd){ .fd = writer->sink.regular ? -1 : writer->sink.fd,
+				.events = writer->cause == -EAGAIN ? POLLOUT : 0 };
+}
+
+const char *log_writer_notice(struct log_writer *writer)
+{
+	int code = writer->notice.code;
+
+	writer->notice.code = 0;
+	return code ? writer->notice.text : NULL;
+}
+
+/* The metadata of the runs that wrote the rows before these is kept under "earlier", oldest first. */
+static void keep_earlier_meta(struct log_meta *meta, const char *path)
+{
+	struct log_meta *old;
+
+	if (!meta || log_meta_read(path, &old, NULL) < 0)
+		return;
+
+	struct json_object *runs = json_object_object_get(old->extra, "earlier");
+
+	runs = json_object_is_type(runs, json_type_array) ? json_object_get(runs) : json_object_new_array();
+	json_object_object_del(old->extra, "earlier");
+	json_push(json_set(meta->extra, "earlier", runs), log_meta_json(old));
+	if (json_object_array_length(runs) > EARLIER_RUNS_MAX)
+		json_object_array_del_idx(runs, 0, json_object_array_length(runs) - EARLIER_RUNS_MAX);
+	log_meta_free(old);
+}
+
+static int replace_other_log(struct log_writer *writer, struct error *err)
+{
+	char *part = set_aside(writer->path, err);
+	struct log_meta *old;
+
+	if (!part)
+		return -EIO;
+	if (log_meta_read(writer->path, &old, NULL) == 0) {
+		log_meta_write(old, part, NULL);
+		log_meta_free(old);
+	}
+	error_format(&writer->notice, -EBADMSG, "%s had other columns, and is now %s", writer->path, part);
+	free(part);
+	return sink_open_path(writer->path, false, err);
+}
+
+/* Takes `fd` over, and returns the descriptor to write to. */
+static int continue_file(struct log_writer *writer, int fd, struct error *err)
+{
+	int64_t cut = log_resume(fd, writer->path, writer->config.encoding, writer->columns, err);
+
+	if (cut < 0) {
+		close(fd);
+		return cut == -EBADMSG && writer->config.replace ? replace_other_log(writer, err) : (int)cut;
+	}
+	if (cut)
+		error_format(&writer->notice, -EBADMSG, "%s: cut off a torn last line of %" PRId64 " bytes",
+			     writer->path, cut);
+	if (lseek(fd, 0, SEEK_END) > 0) {
+		text_copy(writer->event, sizeof(writer->event), "gap: logging began again");
+		keep_earlier_meta(writer->meta, writer->path);
+	}
+	return fd;
+}
+
+static int open_file(struct log_writer *writer, struct error *err)
+{
+	const struct log_writer_config *config = &writer->config;
+	bool rotates = config->rotate_bytes || config->rotate_ns, may_exist = config->append || config->replace;
+	struct stat info;
+
+	if (stat(writer->path, &info) == 0 && !S_ISREG(info.st_mode)) {
+		if (rotates)
+			return error_set(err, -EINVAL, "%s: only a regular file can be rotated", writer->path);
+		return sink_open_path(writer->path, true, err);
+	}
+	if (rotates && !may_exist && log_parts_find(writer->path).count)
+		return error_set(err, -EEXIST,
+				 "%s: parts of an earlier log exist: choose another name, or add --append or --force",
+				 writer->path);
+
+	int fd = sink_open_path(writer->path, may_exist, err);
+
+	if (fd < 0 || config->append)
+		return fd < 0 ? fd : continue_file(writer, fd, err);
+	if (config->replace && ftruncate(fd, 0)) {
+		int ret = error_set(err, -errno, "%s: cannot empty: %s: choose another name", writer->path,
+				    strerror(errno));
+
+		close(fd);
+		return ret;
+	}
+	if (rotates)
+		log_parts_prune(writer->path, 0);
+	return fd;
+}
+
+static void writer_free(struct log_writer *writer)
+{
+	if (writer->line)
+		fclose(writer->line);
+	free(writer->line_text);
+	free(writer->backlog);
+	free(writer->path);
+	free(writer);
+}
+
+/* A log that cannot even begin is an error, and leaves no empty file behind. */
+static int write_beginning(struct log_writer *writer, struct error *err)
+{
+	int cause = log_writer_flush(writer);
+
+	if (cause == 0 || cause == -EAGAIN || cause == -EPIPE) {
+		write_meta(writer, writer->path);
+		return 0;
+	}
+	if (writer->path && writer->sink.regular && !writer->config.append && !writer->config.replace)
+		unlink(writer->path);
+	sink_close(&writer->sink);
+	return error_set(err, cause, "%s: cannot write: %s: choose another place", name_of(writer), cause_text(cause));
+}
+
+int log_writer_open(const struct log_writer_config *config, const struct columns *columns, struct log_meta *meta,
+		    struct timebase *time, struct log_writer **out, struct error *err)
+{
+	struct log_writer *writer = memory_new(1, sizeof(*writer));
+
+	writer->config = *config;
+	writer->path = config->path ? memory_strdup(config->path) : NULL;
+	writer->columns = columns;
+	writer->meta = meta;
+	/* Room for a last row and a header past the limit. Pages that are never used cost nothing. */
+	writer->backlog = memory_resize(NULL, 2, BACKLOG_MAX);
+	writer->line = open_memstream(&writer->line_text, &writer->line_size);
+	if (!writer->line)
+		abort();
+
+	int ret = writer->path ? open_file(writer, err) : sink_open_stdout(err);
+
+	if (ret >= 0) {
+		sink_start(&writer->sink, ret, time);
+		if (!writer->path || !writer->sink.regular)
+			writer->meta = NULL;
+		begin_part(writer);
+		ret = write_beginning(writer, err);
+	}
+	if (ret < 0)
+		writer_free(writer);
+	else
+		*out = writer;
+	return ret;
+}
+
+int log_writer_close(struct log_writer *writer, struct error *err)
+{
+	int cause = log_writer_flush(writer), sync_error = sink_close(&writer->sink), ret = 0;
+	int64_t lost = writer->dropped;
+
+	write_meta(writer, writer->path);
+	for (size_t i = 0; i < writer->backlog_size; i++)
+		lost += writer->backlog[i] == '\n';
+	if (lost && cause != -EPIPE)
+		ret = error_set(err, cause ?: -EIO, "%s: the last %" PRId64 " rows were not written: %s",
+				name_of(writer), lost, cause ? cause_text(cause) : "too many were waiting");
+	else if (sync_error)
+		ret = error_set(err, sync_error, "%s: rows may not have reached the disk: %s", name_of(writer),
+				cause_text(sync_error));
+	writer_free(writer);
+	return ret;
+}
+
+char *log_pick_name(const char *folder, const char *stem, int64_t unix_ns, const char *extension)
+{
+	const char *slash = !folder || text_ends_with(folder, "/") ? "" : "/";
+	time_t seconds = unix_ns / SECOND;
+	char when[NUMBER_TEXT_MAX], number[NUMBER_TEXT_MAX] = "";
+	struct tm local;
+
+	tzset();
+	strftime(when, sizeof(when), "%Y-%m-%d-%H%M%S", localtime_r(&seconds, &local));
+	for (int attempt = 2;; attempt++) {
+		char *path = memory_printf("%s%s%s-%s%s%s%s", folder ?: "", slash, stem, when, number,
+					   extension ? "." : "", extension ?: "");
+
+		if (access(path, F_OK))
+			return path;
+		free(path);
+		text_format(number, sizeof(number), "_%d", attempt);
+	}
+}

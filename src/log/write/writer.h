@@ -1,0 +1,41 @@
+/* Writes a log in format 1, with its metadata. Only whole rows reach a file, and they are on disk within a second.
+ * Rows that a full disk or a slow reader refuses wait in a bounded backlog; events tell of that, and of any loss.
+ * It never waits for a reader. Call it from one thread, with SIGPIPE and SIGXFSZ blocked or ignored. */
+#pragma once
+#include "base/timebase.h"
+#include "log/meta.h"
+#include "log/write/encode.h"
+
+struct log_writer_config {
+	const char *path; /* NULL for standard output. Only a regular file that is named here gets metadata. */
+	enum log_encoding encoding;
+	bool replace; /* --force. With `append`, a file of other columns is set aside as a part. */
+	bool append;
+	int64_t rotate_bytes, rotate_ns; /* 0 for never. */
+	int64_t keep; /* Finished parts; 0 for all. */
+};
+
+struct log_writer;
+
+/* `columns` and `meta` must outlive the writer. `meta` may be NULL; it is written now, when rows add to it, and at the
+ * close. */
+int log_writer_open(const struct log_writer_config *config, const struct columns *columns, struct log_meta *meta,
+		    struct timebase *time, struct log_writer **out, struct error *err);
+/* Frees the writer in any case. Fails if rows were left unwritten, unless their reader has gone. */
+int log_writer_close(struct log_writer *writer, struct error *err);
+
+/* Queues a row. Follow a batch of them with log_writer_flush(). */
+void log_writer_add(struct log_writer *writer, const struct row *row);
+/* 0 if all is written; -EAGAIN if a reader is slow; -EPIPE if it has gone; else why the file takes no more for now. */
+int log_writer_flush(struct log_writer *writer);
+/* What to poll beside the rows. Flush on POLLOUT; POLLERR or POLLHUP means that the reader has gone. */
+struct pollfd log_writer_pollfd(const struct log_writer *writer);
+
+/* Opens the path again if the file was moved away, as logrotate does. */
+void log_writer_reopen(struct log_writer *writer);
+/* Something to tell the user, once; else NULL. Valid until the writer's next call. */
+const char *log_writer_notice(struct log_writer *writer);
+
+/* FOLDER/STEM-2026-01-31-235959.EXTENSION in local time, with a number added if that exists. `folder` and `extension`
+ * may be NULL. Free the result. */
+char *log_pick_name(const char *folder, const char *stem, int64_t unix_ns, const char *extension);
