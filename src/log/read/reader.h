@@ -20,7 +20,8 @@ struct path_list {
 	size_t count, capacity;
 };
 
-/* Adds a file, or the logs in a folder by name. Leaves out what lies beside logs, such as FILE.meta.json. */
-int path_list_add_logs(struct path_list *list, const char *path, struct error *err);
+/* Adds files, and the logs in folders by name: at least one. Leaves out what lies beside logs, such as
+ * FILE.meta.json. */
+int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err);
 void path_list_clear(struct path_list *list);
 bool path_is_folder(const char *path);

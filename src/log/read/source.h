@@ -3,6 +3,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "log/meta.h"
 #include "metric/card.h"
 
 #define RUN_CARDS_MAX 64
@@ -25,9 +26,7 @@ struct run_info {
 	const char *format; /* "CSV", "JSON Lines", "umr" or "radeontop" */
 	bool simulated;
 	int64_t start_ns; /* Where the first row begins, on the clock of the rows' mono_ns. */
-	struct json_object *meta; /* FILE.meta.json of the first part that has one; else NULL. */
-	struct dict setup; /* From the metadata, by labels for people: "kernel", "AMD_DEBUG", ... */
-	char *command; /* What was recorded with `log -- CMD`; else NULL. */
+	struct log_meta *meta; /* FILE.meta.json of the first part that has one; else NULL. */
 
 	/* These two can grow while rows are read. The cards of the first interval are known from the start. */
 	struct card card[RUN_CARDS_MAX];

@@ -1,0 +1,247 @@
+#include "log/read/part.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "log/read/cell.h"
+
+#define TITLE_LINES_MAX 50
+#define WARNINGS_MAX 10
+#define CLOCK_MAX_S 4e9
+#define INTERVAL_MAX_S 1e7
+
+static const struct log_format *const formats[] = { &jsonl_format, &umr_format, &radeontop_format, &csv_format };
+static const char *const fixed_names[] = { "time", "mono_s", "interval_s", "gpu", "samples", "state", "event" };
+
+void part_warn(struct part *part, const char *format, ...)
+{
+	char text[512];
+	va_list args;
+
+	if (part->warnings->count > WARNINGS_MAX)
+		return;
+	if (part->warnings->count == WARNINGS_MAX) {
+		notes_add(part->warnings, "%s: further problems are not listed", part->input.path);
+		return;
+	}
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	notes_add(part->warnings, "%s: line %" PRId64 ": %s", part->input.path, part->input.line, text);
+}
+
+int part_fail(const struct part *part, struct error *err, const char *format, ...)
+{
+	char text[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	return error_set(err, -EBADMSG, "%s: line %" PRId64 ": %s", part->input.path, part->input.line, text);
+}
+
+int part_skip(struct part *part, const struct line *line, const char *reason)
+{
+	part_warn(part, "%s: the line is left out", line->ending == ENDS_WITH_NEWLINE ? reason : "it is cut short");
+	return LINE_SKIPPED;
+}
+
+int part_add_column(const struct part *part, struct columns *columns, const char *key, struct error *err)
+{
+	if (strlen(key) >= METRIC_KEY_MAX)
+		return part_fail(part, err, "the name \"%.40s...\" is longer than the limit of %d bytes: shorten it", key,
+				 METRIC_KEY_MAX - 1);
+	if (columns->count == LOG_COLUMNS_MAX && columns_find(columns, key) < 0)
+		return part_fail(part, err, "more than the limit of %d columns: remove some", LOG_COLUMNS_MAX);
+
+	char *clean = cell_text(key), bounded[METRIC_KEY_MAX];
+	int column = columns_add(columns, text_clean(bounded, sizeof(bounded), clean));
+
+	free(clean);
+	return column;
+}
+
+int field_by_name(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fixed_names); i++)
+		if (!strcasecmp(name, fixed_names[i]))
+			return FIELD_TIME + (int)i;
+	return FIELD_IGNORED;
+}
+
+const char *field_name(int field, const struct columns *columns)
+{
+	return field >= 0 ? columns->metric[field]->key : field == FIELD_IGNORED ? "" : fixed_names[field - FIELD_TIME];
+}
+
+bool field_set_number(struct row *row, int field, double value)
+{
+	if (field >= 0)
+		row->value[field] = value;
+	else if (field == FIELD_MONO && value >= 0 && value < CLOCK_MAX_S)
+		row->mono_ns = (int64_t)(value * 1e9 + 0.5);
+	else if (field == FIELD_INTERVAL && value >= 0 && value < INTERVAL_MAX_S)
+		row->interval_ns = MAX((int64_t)(value * 1e9 + 0.5), 1);
+	else if (field == FIELD_SAMPLES && value >= 0 && value < 1e15)
+		row->samples = (int64_t)value;
+	else
+		return field == FIELD_IGNORED;
+	return true;
+}
+
+static bool set_state(struct row *row, const char *text)
+{
+	for (enum row_state state = 0; state < STATE_COUNT; state++) {
+		if (!strcasecmp(text, row_state_names[state])) {
+			row->state = state;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool field_set_text(struct row *row, int field, const char *text)
+{
+	if (!*text)
+		return true;
+	if (field == FIELD_STATE)
+		return set_state(row, text);
+	if (field == FIELD_GPU) {
+		size_t length = strnlen(text, sizeof(row->gpu) - 1);
+
+		memcpy(row->gpu, text, length);
+		row->gpu[length] = '\0';
+		return true;
+	}
+	if (field != FIELD_EVENT)
+		return field == FIELD_IGNORED;
+
+	/* An apostrophe keeps a spreadsheet from taking the text for a formula. */
+	char *events = cell_text(text + (text[0] == '\'' && text[1] && strchr("=+-@", text[1])));
+
+	row_join_events(row, events);
+	free(events);
+	return true;
+}
+
+static bool is_blank(const struct line *line)
+{
+	const char *at = line->text;
+
+	while (*at == ' ' || *at == '\t' || *at == ',' || *at == ';' || *at == '"')
+		at++;
+	return !*at;
+}
+
+/* What a file is by its first bytes, if it is a kind that people take for a log. */
+static const char *mistaken_kind(const char *start)
+{
+	static const char *const kinds[][2] = {
+		{ "PK\3\4", "a spreadsheet or a zip archive: save the table as CSV" },
+		{ "\xd0\xcf\x11\xe0", "a spreadsheet: save the table as CSV" },
+		{ "\x28\xb5\x2f\xfd", "compressed with zstd: unpack it, or use gzip" },
+		{ "\xfd\x37zXZ", "compressed with xz: unpack it, or use gzip" },
+		{ "BZh9", "compressed with bzip2: unpack it, or use gzip" },
+		{ "os,cpu,gpu,", "a MangoHud log: give it to `wavetop correlate LOG --mangohud`" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (text_after(start, kinds[i][0]))
+			return kinds[i][1];
+	return NULL;
+}
+
+static bool is_binary(const struct line *line)
+{
+	return line->ending == ENDS_WITH_NULS || strpbrk(line->text, "\1\2\3\4\5\6\16\17\20\21\22\23\24\25");
+}
+
+/* Returns 1 if the line starts a log. */
+static int try_formats(struct part *part, const struct line *line, struct input_place before, struct columns *columns,
+		       struct error *err)
+{
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < ARRAY_SIZE(formats); i++) {
+		part->format = formats[i];
+		part->first_row = formats[i]->first_line_is_row ? before : input_tell(&part->input);
+		ret = formats[i]->open(part, line, columns, err);
+	}
+	return ret;
+}
+
+int part_open(struct part *part, struct columns *columns, struct error *err)
+{
+	char first[48] = "";
+	int64_t first_line = 0;
+	struct line line;
+	int ret = input_seek(&part->input, (struct input_place){ 0 }, err);
+
+	while (ret >= 0 && part->input.line < TITLE_LINES_MAX) {
+		struct input_place before = input_tell(&part->input);
+
+		if ((ret = input_line(&part->input, &line, err)) <= 0)
+			break;
+		if (part->input.line == 1 && mistaken_kind(line.text))
+			return error_set(err, -EBADMSG, "%s: this is %s", part->input.path, mistaken_kind(line.text));
+		if ((ret = try_formats(part, &line, before, columns, err)))
+			return MIN(ret, 0);
+		if (is_binary(&line))
+			return part_fail(part, err, "binary data, not a log: is it the right file?");
+		if (!first_line && !is_blank(&line)) {
+			first_line = part->input.line;
+			text_clean(first, sizeof(first), line.text);
+		}
+	}
+	if (ret < 0)
+		return ret;
+	if (!first_line)
+		return error_set(err, -ENODATA, "%s: the file is empty%s", part->input.path,
+				 part->input.cut_short ? ", or its gzip data is cut short" : "");
+	part->input.line = first_line;
+	return part_fail(part, err,
+			 "\"%s\" does not start a log: wanted a header with time or mono_s and metrics such as "
+			 "gpu.busy_pct, or JSON Lines, a umr.log or a radeontop dump",
+			 first);
+}
+
+void part_clear_row(struct row *row)
+{
+	row_clear(row);
+	row->mono_ns = TIME_MISSING;
+	row->samples = -1;
+}
+
+int part_read(struct part *part, struct row *row, struct error *err)
+{
+	struct line line;
+	int ret;
+
+	part->resumed = false;
+	while ((ret = input_line(&part->input, &line, err)) > 0) {
+		if (line.ending == ENDS_WITH_NULS)
+			part_warn(part, "zero bytes, as a power cut leaves them, are left out");
+		if (is_blank(&line))
+			continue;
+		part_clear_row(row);
+		if ((ret = part->format->read(part, &line, row, err)) != LINE_SKIPPED)
+			return ret;
+	}
+	if (!ret && part->input.cut_short)
+		part_warn(part, "the gzip data is cut short here, so later rows are missing");
+	return ret;
+}
+
+void part_clear(struct part *part)
+{
+	if (part->state)
+		part->format->free(part->state);
+	input_clear(&part->input);
+}

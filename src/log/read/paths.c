@@ -1,0 +1,96 @@
+/* Finding the logs among what a folder or a shell pattern holds. */
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "log/read/reader.h"
+
+static bool lies_beside_a_log(const char *path)
+{
+	return strstr(basename(path), LOG_META_SUFFIX) || text_ends_with(path, ".lock");
+}
+
+static int is_named_like_a_log(const struct dirent *entry)
+{
+	static const char *const patterns[] = { "*.csv*", "*.tsv*", "*.jsonl*", "*umr*.log*", "*radeontop*" };
+
+	if (entry->d_name[0] == '.' || text_ends_with(entry->d_name, "~") || lies_beside_a_log(entry->d_name))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], entry->d_name, FNM_CASEFOLD))
+			return true;
+	return false;
+}
+
+bool path_is_folder(const char *path)
+{
+	struct stat info;
+
+	return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+static int add_folder(struct path_list *list, const char *folder, struct error *err)
+{
+	struct dirent **entries;
+	size_t before = list->count;
+	int count = scandir(folder, &entries, is_named_like_a_log, versionsort);
+
+	if (count < 0)
+		return error_set(err, -EIO, "%s: cannot list the folder: %s", folder, strerror(errno));
+	for (int i = 0; i < count; i++) {
+		char *path = memory_printf("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
+
+		if (path_is_folder(path))
+			free(path);
+		else
+			*ARRAY_APPEND(list->path, list->count, list->capacity) = path;
+		free(entries[i]);
+	}
+	free(entries);
+	if (list->count == before)
+		return error_set(err, -ENOENT, "%s: the folder holds no *.csv or *.jsonl: name the logs themselves",
+				 folder);
+	return 0;
+}
+
+/* `night.csv*` also matches night.csv.meta.json, and the folder of frames that belongs to it. */
+static bool belongs_to_a_log(const char *path)
+{
+	return lies_beside_a_log(path) ||
+	       (path_is_folder(path) && strstr(basename(path), ".frames"));
+}
+
+int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err)
+{
+	size_t before = list->count;
+
+	for (size_t i = 0; i < count; i++) {
+		int ret = 0;
+
+		if (belongs_to_a_log(paths[i]))
+			continue;
+		if (path_is_folder(paths[i]))
+			ret = add_folder(list, paths[i], err);
+		else
+			*ARRAY_APPEND(list->path, list->count, list->capacity) = memory_strdup(paths[i]);
+		if (ret)
+			return ret;
+	}
+	if (list->count == before)
+		return error_set(err, -ENOENT, "%s: this belongs to a log, but is not one: name the log beside it",
+				 count ? paths[0] : "no file");
+	return 0;
+}
+
+void path_list_clear(struct path_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->path[i]);
+	free(list->path);
+	*list = (struct path_list){ 0 };
+}
