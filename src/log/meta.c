@@ -114,8 +114,7 @@ struct json_object *log_meta_json(const struct log_meta *meta)
 
 	for (size_t i = 0; i < meta->card_count; i++)
 		json_push(cards, card_json(&meta->card[i]));
-	json_object_object_foreach(meta->extra, key, value)
-		json_set(document, key, json_object_get(value));
+	json_object_object_foreach(meta->extra, key, value) json_set(document, key, json_object_get(value));
 	return document;
 }
 
@@ -137,7 +136,8 @@ int log_meta_write(const struct log_meta *meta, const char *log_path, struct err
 	return file_commit(&file, err);
 }
 
-/* The take_*() functions remove their key, so that what is left over is `extra`. A value of the wrong type is unknown. */
+/* The take_*() functions remove their key, so that what is left over is `extra`. A value of the wrong type is unknown.
+ */
 static void take_text(struct json_object *object, const char *key, char *out, size_t size)
 {
 	struct json_object *value = json_object_object_get(object, key);
@@ -159,9 +159,8 @@ static void take_dict(struct json_object *object, const char *name, struct dict 
 	struct json_object *entries = json_object_object_get(object, name);
 
 	if (json_object_is_type(entries, json_type_object)) {
-		json_object_object_foreach(entries, key, value)
-			if (value && dict->count < ENTRIES_MAX)
-				dict_set(dict, key, "%s", json_object_get_string(value));
+		json_object_object_foreach(entries, key, value) if (value && dict->count < ENTRIES_MAX)
+			dict_set(dict, key, "%s", json_object_get_string(value));
 	}
 	json_object_object_del(object, name);
 }

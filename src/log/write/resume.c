@@ -57,7 +57,8 @@ static int check_json_keys(const struct old_log *log, const char *line, struct e
 	int ret = 0;
 
 	if (json_object_is_type(row, json_type_object)) {
-		json_object_object_foreach(row, key, value) {
+		json_object_object_foreach(row, key, value)
+		{
 			(void)value;
 			if (ret == 0 && strcmp(key, "processes"))
 				ret = check_key(log, index++, key, err);
@@ -136,7 +137,8 @@ int64_t log_resume(int fd, const char *path, enum log_encoding encoding, const s
 	struct old_log log = { fd, path, encoding, columns, memory_resize(NULL, WINDOW + 1, 1) };
 	off_t size = lseek(fd, 0, SEEK_END);
 	ssize_t got = size < 0 ? -1 : load(&log, 0, size);
-	int refusal = got < 0 || (got == size && is_torn_first_line(&log, (size_t)got)) ? 0 : check_first_line(&log, err);
+	int refusal =
+		got < 0 || (got == size && is_torn_first_line(&log, (size_t)got)) ? 0 : check_first_line(&log, err);
 	int64_t cut = got < 0 || refusal ? -1 : mend_last_line(&log, size);
 	int cause = errno;
 

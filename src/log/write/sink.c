@@ -67,7 +67,8 @@ int sink_open_path(const char *path, bool may_exist, struct error *err)
 
 int sink_open_stdout(struct error *err)
 {
-	/* A terminal can block although poll() says that it has room, and the shell shares the flags of descriptor 1. */
+	/* A terminal can block although poll() says that it has room, and the shell shares the flags of descriptor 1.
+	 */
 	const char *terminal = ttyname(STDOUT_FILENO);
 	int fd = terminal ? open(terminal, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC) : -1;
 

@@ -1,0 +1,162 @@
+#include "cli/record/keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/user.h"
+#include "cli/command.h"
+
+static void report(int socket, int value)
+{
+	send(socket, &value, sizeof(value), MSG_NOSIGNAL);
+}
+
+static void set_user_variables(const struct passwd *user, uid_t uid)
+{
+	static const char *const stale[] = { "SUDO_UID", "SUDO_GID", "SUDO_USER", "SUDO_COMMAND",
+					     "USER",	 "LOGNAME",  "MAIL",	  NULL };
+	char runtime[PATH_MAX];
+
+	for (const char *const *name = stale; *name; name++)
+		unsetenv(*name);
+	setenv("HOME", user ? user->pw_dir : "/", true);
+	if (user) {
+		setenv("USER", user->pw_name, true);
+		setenv("LOGNAME", user->pw_name, true);
+		setenv("SHELL", user->pw_shell, true);
+	}
+	/* sudo drops it, and Wayland and sound need it. */
+	if (access(text_format(runtime, sizeof(runtime), "/run/user/%u", uid), X_OK) == 0)
+		setenv("XDG_RUNTIME_DIR", runtime, false);
+}
+
+/* These return 0 or an errno. */
+static int become_user_behind_sudo(void)
+{
+	uid_t uid;
+	gid_t gid;
+
+	if (!user_behind_sudo(&uid, &gid))
+		return 0;
+
+	const struct passwd *user = getpwuid(uid);
+
+	set_user_variables(user, uid);
+	if ((user ? initgroups(user->pw_name, gid) : setgroups(1, &gid)) || setgid(gid) || setuid(uid))
+		return errno;
+	return 0;
+}
+
+static int check_runnable(const char *path)
+{
+	struct stat info;
+
+	if (access(path, X_OK) || stat(path, &info))
+		return errno;
+	return S_ISREG(info.st_mode) ? 0 : EISDIR;
+}
+
+/* As execvp() will search, so that a mistyped command is refused before any file is made or replaced. */
+static int find_program(const char *name)
+{
+	char path[PATH_MAX];
+	int cause = ENOENT;
+
+	if (strchr(name, '/'))
+		return check_runnable(name);
+	for (const char *folder = getenv("PATH") ?: "/bin:/usr/bin"; *name && cause; folder++) {
+		int length = (int)strcspn(folder, ":");
+		int found = check_runnable(
+			text_format(path, sizeof(path), "%.*s%s%s", length, folder, length ? "/" : "", name));
+
+		if (found == 0 || (found == EACCES && access(path, F_OK) == 0))
+			cause = found;
+		folder += length;
+		if (!*folder)
+			break;
+	}
+	return cause;
+}
+
+static int leave_unattended(void)
+{
+	int null = open("/dev/null", O_RDONLY);
+
+	if (null < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return errno;
+	if (null > STDERR_FILENO)
+		close(null);
+	return 0;
+}
+
+static _Noreturn void run_command(const struct keeper_job *job, int socket, const sigset_t *mask)
+{
+	int cause = become_user_behind_sudo();
+	char go;
+
+	for (size_t i = 0; i < job->environment->count; i++)
+		setenv(job->environment->entry[i].key, job->environment->entry[i].value, true);
+	if (!cause && job->unattended)
+		cause = leave_unattended();
+	cause = cause ?: find_program(job->command[0]);
+	report(socket, cause);
+	if (cause || read(socket, &go, 1) != 1)
+		_exit(EXIT_CANNOT_RUN);
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	execvp(job->command[0], job->command);
+	cause = errno;
+	cli_say("%s: cannot run: %s: check it and its interpreter", job->command[0], strerror(cause));
+	_exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static void reap_descendants(pid_t command, int socket)
+{
+	sigset_t awaited;
+
+	sigemptyset(&awaited);
+	sigaddset(&awaited, SIGCHLD);
+	sigaddset(&awaited, KEEPER_FORWARD_SIGNAL);
+	for (int status, pid; (pid = waitpid(-1, &status, WNOHANG)) >= 0;) {
+		siginfo_t info;
+
+		if (pid == 0 && sigwaitinfo(&awaited, &info) == KEEPER_FORWARD_SIGNAL && command)
+			kill(command, info.si_value.sival_int);
+		if (pid && pid == command) {
+			report(socket, WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status));
+			command = 0;
+		}
+	}
+}
+
+void keeper_run(const struct keeper_job *job, int socket, const sigset_t *mask)
+{
+	/* Ignoring SIGCHLD, which can be inherited, would discard the command's status. */
+	sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
+
+	prctl(PR_SET_NAME, "wavetop-keeper");
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+	pid_t command = fork();
+
+	if (command == 0) {
+		signal(SIGCHLD, inherited);
+		run_command(job, socket, mask);
+	}
+	if (command < 0)
+		report(socket, errno);
+	else
+		reap_descendants(command, socket);
+	_exit(0);
+}

@@ -1,0 +1,402 @@
+#include "cli/record/recording.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/record/child.h"
+#include "cli/record/describe.h"
+#include "cli/record/finder.h"
+#include "cli/record/mesa.h"
+#include "cli/record/summary.h"
+#include "cli/signals.h"
+
+/* How long a slow reader gets for the last rows, once a signal has asked wavetop to stop. */
+#define DRAIN_GRACE_NS (500 * MILLISECOND)
+#define INSPECTIONS_MAX 8
+
+struct recording {
+	const struct recording_request *request;
+	const struct machine *machine;
+	struct monitor_config config;
+	struct dict environment;
+	struct monitor *monitor;
+	struct log_meta *meta;
+	struct log_writer *writer;
+	struct finder *finder; /* NULL if the cards are settled. */
+	struct child child;
+	struct signal_watch signals; /* Open if its fd is not -1. */
+	struct summary summary[GPU_MAX];
+
+	bool began, sampling, limit_reached, reader_gone;
+	int stop_signal, markers;
+	int64_t intervals, end_ns;
+	int inspected_pid, inspections, mesa_fd; /* Of the command's process that uses the GPU. */
+};
+
+static bool has_command(const struct recording *recording)
+{
+	return recording->request->command;
+}
+
+/* Standard error may be the very pipe that has stopped taking rows. */
+static void say_unless_blocked(const char *text)
+{
+	struct pollfd room = { .fd = STDERR_FILENO, .events = POLLOUT };
+
+	if (poll(&room, 1, 0) > 0)
+		cli_say("%s", text);
+}
+
+static void flush(struct recording *recording)
+{
+	recording->reader_gone |= log_writer_flush(recording->writer) == -EPIPE;
+
+	const char *notice = log_writer_notice(recording->writer);
+
+	if (notice)
+		say_unless_blocked(notice);
+}
+
+/* Wrappers and containers change both the settings and the driver, so the process itself is the best witness. */
+static void inspect_user(struct recording *recording, const struct row *row)
+{
+	const struct process *user = finder_user_in(row);
+	struct host *host = recording->machine->host;
+
+	if (!user || user->pid == recording->inspected_pid || recording->inspections == INSPECTIONS_MAX)
+		return;
+	recording->inspected_pid = user->pid;
+	recording->inspections++;
+	describe_settings_of(recording->meta, host, user->pid, &recording->environment);
+
+	int fd = mesa_open_loaded(host, user->pid);
+
+	if (fd >= 0 && recording->mesa_fd >= 0)
+		HOST_CALL(host, close, recording->mesa_fd);
+	if (fd >= 0)
+		recording->mesa_fd = fd;
+}
+
+static void write_row(void *context, size_t card, struct row *row)
+{
+	struct recording *recording = context;
+
+	if (has_command(recording)) {
+		log_meta_add_card(recording->meta, monitor_card(recording->monitor, card));
+		inspect_user(recording, row);
+		summary_add(&recording->summary[card], row);
+	}
+	log_writer_add(recording->writer, row);
+	row_free(row);
+}
+
+static size_t card_of(const struct recording *recording, const struct row *row)
+{
+	const struct gpu_list *gpus = &recording->machine->gpus;
+	size_t card = 0;
+
+	while (card + 1 < gpus->count && strcmp(gpus->gpu[card].id, row->gpu))
+		card++;
+	return card;
+}
+
+/* Then the last row ends the log, and no timer races with it. */
+static bool ends_with_a_whole_row(const struct recording *recording)
+{
+	return recording->request->duration_ns % recording->config.interval_ns == 0;
+}
+
+static bool is_last_interval(const struct recording *recording, const struct row *row)
+{
+	int64_t slack_ns = ends_with_a_whole_row(recording) ? recording->config.interval_ns / 2 : 0;
+
+	return recording->intervals == recording->request->count || row->mono_ns >= recording->end_ns - slack_ns;
+}
+
+static void take_rows(struct recording *recording)
+{
+	for (struct row *row; !recording->limit_reached && (row = monitor_take(recording->monitor));) {
+		size_t card = card_of(recording, row);
+
+		if (card + 1 == recording->machine->gpus.count) {
+			recording->intervals++;
+			recording->limit_reached = is_last_interval(recording, row);
+		}
+		addons_see_row(recording->request->addons, row);
+		if (recording->finder)
+			finder_add(recording->finder, card, row);
+		else
+			write_row(recording, card, row);
+	}
+}
+
+static void stop_sampling(struct recording *recording)
+{
+	if (!recording->sampling)
+		return;
+	recording->sampling = false;
+	monitor_stop(recording->monitor, !recording->limit_reached);
+	take_rows(recording);
+	if (recording->finder)
+		finder_give_up(recording->finder);
+	flush(recording);
+}
+
+static void handle_signal(struct recording *recording, const struct signalfd_siginfo *info)
+{
+	int number = (int)info->ssi_signo;
+	char marker[32];
+
+	if (number == SIGPIPE || number == SIGXFSZ)
+		return;
+	if (number == SIGUSR1) {
+		if (recording->sampling)
+			monitor_add_event(recording->monitor,
+					  text_format(marker, sizeof(marker), "marker: %d", ++recording->markers));
+	} else if (number == SIGHUP && recording->request->daemon) {
+		log_writer_reopen(recording->writer);
+	} else {
+		recording->stop_signal = number;
+		/* What the terminal sends has reached the command already. */
+		if (has_command(recording) && (info->ssi_code != SI_KERNEL || number == SIGHUP))
+			child_signal(&recording->child, number);
+	}
+}
+
+static void wait_and_serve(struct recording *recording, int64_t deadline_ns)
+{
+	enum { SIGNALS, ROWS, COMMAND, OUTPUT, SOURCES };
+	struct timebase *time = recording->machine->host->time;
+	bool command_runs = has_command(recording) && !recording->child.all_ended;
+	struct pollfd fds[SOURCES] = {
+		[SIGNALS] = { recording->signals.fd, POLLIN, 0 },
+		[ROWS] = { recording->sampling ? monitor_fd(recording->monitor) : -1, POLLIN, 0 },
+		[COMMAND] = { command_runs ? recording->child.fd : -1, POLLIN, 0 },
+		[OUTPUT] = recording->reader_gone ? (struct pollfd){ .fd = -1 } : log_writer_pollfd(recording->writer),
+	};
+	struct signalfd_siginfo info;
+
+	if (time->poll(time, fds, SOURCES, deadline_ns) <= 0)
+		return;
+	while (fds[SIGNALS].revents && read(recording->signals.fd, &info, sizeof(info)) == sizeof(info))
+		handle_signal(recording, &info);
+	if (fds[ROWS].revents)
+		take_rows(recording);
+	if (fds[COMMAND].revents)
+		child_update(&recording->child);
+	recording->reader_gone |= fds[OUTPUT].revents & (POLLERR | POLLHUP);
+	flush(recording);
+}
+
+/* A signal is the command's to answer. Once that has ended, a signal leaves its descendants behind. */
+static bool is_over(const struct recording *recording)
+{
+	if (has_command(recording))
+		return recording->child.all_ended || (recording->child.ended && recording->stop_signal);
+	return recording->stop_signal || !recording->sampling;
+}
+
+static void record(struct recording *recording)
+{
+	struct host *host = recording->machine->host;
+	int64_t cut_ns = ends_with_a_whole_row(recording) ? NEVER : recording->end_ns, give_up_ns = NEVER;
+
+	while (!is_over(recording)) {
+		wait_and_serve(recording, recording->sampling ? cut_ns : NEVER);
+		if (recording->limit_reached || recording->reader_gone || host_now(host) >= cut_ns)
+			stop_sampling(recording);
+	}
+	stop_sampling(recording);
+	while (log_writer_flush(recording->writer) == -EAGAIN && !recording->reader_gone &&
+	       host_now(host) < give_up_ns) {
+		if (recording->stop_signal && give_up_ns == NEVER)
+			give_up_ns = host_now(host) + DRAIN_GRACE_NS;
+		wait_and_serve(recording, give_up_ns);
+	}
+}
+
+static bool must_find_card(const struct recording_request *request)
+{
+	return request->command && !request->machine.device;
+}
+
+int recording_open_machine(struct machine *machine, const struct recording_request *request, struct error *err)
+{
+	struct machine_options options = request->machine;
+
+	if (must_find_card(request))
+		options.device = "all";
+	return machine_open(machine, request->call, &options, err);
+}
+
+static struct monitor_config config_for(const struct recording_request *request)
+{
+	struct monitor_config config = machine_monitor_config(&request->machine, &request->sampling);
+
+	if (!request->sampling.interval_ns && request->default_interval_ns)
+		config.interval_ns = request->default_interval_ns;
+	if (!request->sampling.power && request->command)
+		config.power = POWER_ALWAYS;
+	config.metrics = request->metrics;
+	config.processes = request->output.encoding == LOG_JSONL || request->command;
+	config.details = request->output.path && !request->metrics; /* For the performance level in the metadata. */
+	config.follow_pid = request->command ? getpid() : 0;
+	return config;
+}
+
+static int make_monitor(struct recording *recording, struct error *err)
+{
+	const struct machine *machine = recording->machine;
+	bool searches = must_find_card(recording->request) && machine->gpus.count > 1;
+	struct monitor_config config = recording->config;
+
+	if (searches)
+		config.power = finder_search_power(config.power);
+
+	int ret = monitor_new(&machine->gpus, &config, &recording->monitor, err);
+
+	if (ret < 0)
+		return ret;
+	if (searches)
+		recording->finder =
+			finder_new(machine, recording->monitor, recording->config.power, write_row, recording);
+	for (size_t i = 0; !recording->request->unattended && i < machine->gpus.count; i++)
+		if (monitor_warning(recording->monitor, i))
+			cli_say("%s", monitor_warning(recording->monitor, i));
+	return 0;
+}
+
+/* All that can be refused comes before the log is opened, so that a refusal replaces nothing. */
+static int prepare(struct recording *recording, struct error *err)
+{
+	const struct recording_request *request = recording->request;
+	struct recording_plan plan = { .machine = recording->machine,
+				       .log_path = request->output.path,
+				       .replace = request->output.replace,
+				       .interval_given = request->sampling.interval_ns,
+				       .config = &recording->config,
+				       .command = request->command,
+				       .environment = &recording->environment };
+	int ret = addons_prepare(request->addons, &plan, err);
+	struct keeper_job job = { plan.command, &recording->environment, request->unattended };
+
+	if (ret >= 0 && request->command)
+		ret = child_prepare(&recording->child, &job, err);
+	if (ret >= 0)
+		ret = make_monitor(recording, err);
+	if (ret < 0)
+		return ret;
+	recording->meta = !request->output.path
+				  ? log_meta_new()
+				  : describe_run(recording->machine, recording->finder ? NULL : recording->monitor,
+						 &recording->config, request->command);
+	return 0;
+}
+
+/* Only the signals that a failed write raises are held back here: opening a named pipe waits for its reader. */
+static int open_log(struct recording *recording, struct error *err)
+{
+	struct signal_watch writes;
+	int ret = signal_watch_open(&writes, (const int[]){ SIGPIPE, SIGXFSZ, 0 }, err);
+
+	if (ret < 0)
+		return ret;
+	ret = log_writer_open(&recording->request->output, monitor_columns(recording->monitor), recording->meta,
+			      recording->machine->host->time, &recording->writer, err);
+	signal_watch_close(&writes);
+	return ret;
+}
+
+static int begin(struct recording *recording, struct error *err)
+{
+	const struct recording_request *request = recording->request;
+	const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGPIPE, SIGXFSZ, request->command ? SIGQUIT : 0, 0 };
+
+	if (request->daemon)
+		signal(SIGHUP, SIG_DFL); /* Also under nohup. */
+
+	int ret = open_log(recording, err) ?: signal_watch_open(&recording->signals, watched, err);
+
+	if (ret < 0)
+		return ret;
+	flush(recording);
+	ret = monitor_start(recording->monitor, err);
+	if (ret < 0)
+		return ret;
+	recording->end_ns = request->duration_ns ? host_now(recording->machine->host) + request->duration_ns : NEVER;
+	ret = addons_start(request->addons, recording->monitor, err);
+	if (ret < 0) {
+		monitor_stop(recording->monitor, false);
+		return ret;
+	}
+	recording->began = recording->sampling = true;
+	if (request->command)
+		child_start(&recording->child);
+	return 0;
+}
+
+static void print_summary(const struct recording *recording)
+{
+	for (size_t i = 0; i < recording->machine->gpus.count; i++)
+		summary_print(&recording->summary[i], monitor_card(recording->monitor, i));
+	if (!recording->child.all_ended)
+		cli_say("stopped before the command's last descendant ended");
+	if (recording->request->output.path)
+		cli_say("the log is %s", recording->request->output.path);
+}
+
+static int finish(struct recording *recording, struct error *err)
+{
+	bool ran_command = recording->began && has_command(recording);
+
+	if (recording->mesa_fd >= 0)
+		mesa_read_version(recording->machine->host, recording->mesa_fd, recording->meta->mesa,
+				  sizeof(recording->meta->mesa));
+	if (ran_command)
+		json_set(recording->meta->extra, "exit_status", json_object_new_int(recording->child.status));
+	addons_finish(recording->request->addons, recording->began ? recording->meta->extra : NULL);
+
+	int ret = recording->writer ? log_writer_close(recording->writer, err) : 0;
+
+	if (ran_command && !recording->request->unattended && !(recording->stop_signal && ret == -EAGAIN))
+		print_summary(recording);
+	child_release(&recording->child);
+	finder_free(recording->finder);
+	if (recording->monitor)
+		monitor_free(recording->monitor);
+	log_meta_free(recording->meta);
+	dict_clear(&recording->environment);
+	if (recording->signals.fd >= 0)
+		signal_watch_close(&recording->signals);
+	return ret;
+}
+
+int recording_run(const struct machine *machine, const struct recording_request *request,
+		  struct recording_result *result)
+{
+	struct recording recording = {
+		.request = request, .machine = machine, .config = config_for(request), .signals.fd = -1, .mesa_fd = -1
+	};
+	struct error err, closing;
+	int refusal = prepare(&recording, &err);
+	bool cannot_run = !recording.child.keeper && recording.child.status;
+	int ret = refusal ?: begin(&recording, &err);
+
+	if (ret == 0)
+		record(&recording);
+	*result =
+		(struct recording_result){ ret == 0 || cannot_run ? recording.child.status : 0, recording.stop_signal };
+	if (finish(&recording, &closing) < 0 && ret == 0) {
+		say_unless_blocked(closing.text);
+		return EXIT_FAILED;
+	}
+	if (refusal == -EINVAL)
+		return cli_usage_error(request->call, "%s", err.text);
+	return ret ? cli_fail(&err) : EXIT_DONE;
+}
