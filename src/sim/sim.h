@@ -71,6 +71,8 @@ void sim_end_process(struct sim *sim, int pid);
 enum sim_condition {
 	SIM_NO_PERMISSION = 1 << 0, /* Only root may open the device nodes. */
 	SIM_NO_DEBUGFS = 1 << 1, /* It is not mounted. */
+	/* No BAR, and no debugfs file that has an ioctl or is opened for writing. On an old kernel, only those of mode
+	   0444. */
 	SIM_LOCKDOWN = 1 << 2,
 	/* About 5.10: no ip_discovery, amdgpu_regs2, amdgpu_gprwave, dri/SLOT, or DRM keys in fdinfo. */
 	SIM_OLD_KERNEL = 1 << 3,
@@ -96,6 +98,7 @@ void sim_fail_call(struct sim *sim, uint64_t nth, int error);
 uint64_t sim_call_count(struct sim *sim);
 int sim_open_count(struct sim *sim);
 
+/* The last two of these abort if there is no such file, since a test that names one would prove nothing. */
 /* Gives a file fixed contents, and makes it if need be. */
 void sim_set_file(struct sim *sim, const char *path, const void *data, size_t size);
 /* Reads of the file fail with the negative errno `error`; 0 mends it, and -ENOENT hides a file or a folder. */
@@ -187,5 +190,6 @@ struct sim_hot_spot {
 	double share; /* Of all waves, 0 to 1. */
 };
 
-/* Where the waves of the present load are found, hottest first. Fills up to `capacity`, and returns how many it filled. */
+/* Where the waves of the present load are found, hottest first. Fills up to `capacity`, and returns how many it filled.
+ */
 size_t sim_hot_spots(struct sim *sim, int card, struct sim_hot_spot *spots, size_t capacity);

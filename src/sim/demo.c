@@ -1,0 +1,85 @@
+/* The machines of --demo. */
+#include <errno.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "sim/kernel/kernel.h"
+
+#define SCRIPT(...) ((const struct sim_act[]){ __VA_ARGS__, { NULL, 0 } })
+#define ALWAYS(load) SCRIPT({ load, 0 })
+
+struct demo_card {
+	const char *chip, *command;
+	const struct sim_act *script;
+};
+
+struct scenario {
+	const char *name;
+	bool desktop; /* Runs on the first card. */
+	struct demo_card card[4];
+};
+
+/* clang-format off */
+#define GAME "/games/skyforge/skyforge --vulkan"
+#define TRAINING "/usr/bin/python3 train.py --batch 64"
+#define PLAYING SCRIPT({ "game", 19 }, { "game-crowd", 11 }, { "game", 8 }, { "game-loading", 4 })
+static const struct scenario scenarios[] = {
+	{ "game", true, { { "navi31", GAME, PLAYING } } },
+	{ "compute", false, { { "mi210", TRAINING, SCRIPT({ "compute", 14 }, { "copy", 1.5 }) } } },
+	{ "video", true, { { "polaris10", "/usr/bin/mpv --hwdec=vaapi film.mkv", ALWAYS("video") } } },
+	{ "idle", true, { { "navi21", "/usr/bin/kitty", SCRIPT({ "idle", 20 }, { "desktop", 3 }) } } },
+	{ "throttled", true, { { "navi48", GAME, SCRIPT({ "throttled", 30 }, { "overheated", 45 }) } } },
+	{ "cpu-bound", true, { { "navi21", GAME, ALWAYS("cpu-bound") } } },
+	{ "evicting", true, { { "polaris10", GAME, SCRIPT({ "evicting", 25 }, { "game", 5 }) } } },
+	{ "laptop", true, { { "renoir", "/usr/bin/kitty", ALWAYS("desktop") },
+			    { "navi23", GAME, SCRIPT({ "game", 8 }, { "idle", 25 }) } } },
+	{ "multi", true, { { "navi31", GAME, PLAYING },
+			   { "mi210", TRAINING, ALWAYS("compute") },
+			   { "vega10", "/usr/bin/ffmpeg -hwaccel vaapi -i talk.mkv talk.mp4", ALWAYS("video") },
+			   { "navi23", "/usr/bin/blender", ALWAYS("idle") } } },
+	/* Ten seconds is the kernel's timeout for a graphics job. */
+	{ "hang", true, { { "navi31", GAME, SCRIPT({ "hang", 10 }, { "reset", 1.5 }, { "desktop", 3 }, { "game", 8 }) } } },
+};
+
+static const struct sim_process desktop[] = {
+	{ .pid = 2210, .name = "gnome-shell", .command = "/usr/bin/gnome-shell", .plain_files = 6, .gpu_files = 2,
+	  .work_share = .045, .vram_mib = 96, .gtt_mib = 24 },
+	{ .pid = 2391, .parent = 2210, .name = "Xwayland", .command = "/usr/bin/Xwayland :0 -rootless",
+	  .plain_files = 4, .gpu_files = 1, .work_share = .004, .vram_mib = 24, .gtt_mib = 6 },
+	{ .pid = 39004, .name = "firefox", .command = "/usr/lib/firefox/firefox", .plain_files = 9, .gpu_files = 1,
+	  .work_share = .018, .vram_mib = 40, .gtt_mib = 16 },
+	{ .pid = 39077, .parent = 39004, .name = "RDD Process", .command = "/usr/lib/firefox/firefox -contentproc rdd",
+	  .plain_files = 3, .gpu_files = 1, .shares_with = 39004 },
+};
+/* clang-format on */
+
+static void add_demo_card(struct sim *sim, const struct demo_card *demo)
+{
+	int index = sim_add_card(sim, demo->chip, "idle");
+	SIM_LOCK;
+
+	sim_card_play(&sim->card[index], demo->script);
+	sim_proc_name_workload(&sim->card[index], demo->command);
+}
+
+int sim_demo_new(const char *name, struct host **out, struct error *err)
+{
+	char names[256] = "";
+
+	for (const struct scenario *scenario = scenarios; scenario < scenarios + ARRAY_SIZE(scenarios); scenario++) {
+		text_append(names, sizeof(names), "%s%s", names[0] ? ", " : "", scenario->name);
+		if (name[0] && strcmp(name, scenario->name))
+			continue;
+
+		struct sim *sim = sim_new(timebase_real());
+
+		for (size_t i = 0; i < ARRAY_SIZE(scenario->card) && scenario->card[i].chip; i++)
+			add_demo_card(sim, &scenario->card[i]);
+		for (size_t i = 0; scenario->desktop && i < ARRAY_SIZE(desktop); i++)
+			sim_add_process(sim, &desktop[i]);
+		*out = sim_host(sim);
+		return 0;
+	}
+	return error_set(err, -EINVAL, "there is no demo called '%s': choose one of %s", name, names);
+}

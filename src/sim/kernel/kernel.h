@@ -1,0 +1,52 @@
+/* What the kernel shows of the machine, one interface to a file. The caller holds the lock. */
+#pragma once
+#include "sim/machine.h"
+
+#define SIM_DRM_MAJOR 226
+#define SIM_FIRST_BUS 3
+#define SIM_AQL_QUEUE_SIZE 4096
+#define SIM_BYTES_PER_MIB (UINT64_C(1) << 20)
+
+static inline int sim_card_minor(const struct sim_card *card)
+{
+	return card->index + 1;
+}
+
+static inline int sim_render_minor(const struct sim_card *card)
+{
+	return 128 + sim_card_minor(card);
+}
+
+/* pci.c: the bus, the device nodes and the names. */
+void sim_pci_init(struct sim *sim);
+/* Returns the card's folder. */
+struct sim_node *sim_pci_add(struct sim_card *card);
+int sim_pci_list(const struct sim *sim, struct host_device *devices, int capacity);
+
+/* pm.c: hwmon, clock levels and memory figures. */
+void sim_pm_add(struct sim_card *card, struct sim_node *device);
+extern const struct sim_file_ops sim_gpu_metrics_ops;
+
+/* drm.c: the ioctls of a device node. */
+extern const struct sim_file_ops sim_drm_ops;
+
+void sim_debugfs_init(struct sim *sim);
+void sim_debugfs_add(struct sim_card *card);
+
+void sim_proc_init(struct sim *sim);
+void sim_proc_free(struct sim *sim);
+void sim_proc_add_workload(struct sim_card *card);
+void sim_proc_name_workload(struct sim_card *card, const char *command);
+int sim_workload_pid(const struct sim_card *card);
+
+void sim_kfd_add(struct sim_card *card);
+
+static inline unsigned sim_kfd_gpu_id(const struct sim_card *card)
+{
+	return 51200 + 77 * (unsigned)card->index;
+}
+
+static inline unsigned sim_kfd_pasid(const struct sim_card *card)
+{
+	return 32900 + (unsigned)card->index;
+}

@@ -1,0 +1,72 @@
+/* KFD's sysfs: kfd_topology.c and kfd_process.c. The workload is a KFD process while its load is ROCm's. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "sim/kernel/kernel.h"
+
+static bool runs_rocm(const struct sim_node *node)
+{
+	return node->card->run.load->traits & LOAD_ROCM;
+}
+
+static void show_vram(const struct sim_node *node, FILE *out)
+{
+	fprintf(out, "%.0f\n", sim_card_vram_mib(node->card) * MIB);
+}
+
+static void show_dma_time(const struct sim_node *node, FILE *out)
+{
+	fprintf(out, "%.0f\n", sim_card_work(node->card).engine[ENGINE_DMA] / 1000);
+}
+
+static void show_occupancy(const struct sim_node *node, FILE *out)
+{
+	const struct sim_chip *chip = node->card->chip;
+	bool running = sim_card_blocks(node->card) & BLOCK(SPI);
+
+	fprintf(out, "%u\n", running ? chip->engines * chip->arrays * chip->cus / 2 : 0);
+}
+
+static const struct sim_file_ops process_ops = { .exists = runs_rocm };
+static const struct sim_file_ops vram_ops = { .show = show_vram };
+static const struct sim_file_ops dma_time_ops = { .show = show_dma_time };
+static const struct sim_file_ops occupancy_ops = { .show = show_occupancy };
+
+static void add_topology(struct sim_card *card, struct sim_node *kfd)
+{
+	const struct sim_chip *chip = card->chip;
+	struct sim_node *node = sim_add_folder(kfd, "topology/nodes/%d", card->index + 1);
+
+	sim_add_text(kfd, "topology/nodes/0/gpu_id", "0\n");
+	sim_add_text(kfd, "topology/nodes/0/properties", "cpu_cores_count 16\nsimd_count 0\nlocation_id 0\ndomain 0\n");
+	node->card = card;
+	sim_add_text(node, "gpu_id", "%u\n", sim_kfd_gpu_id(card));
+	sim_add_text(node, "name", "%s\n", chip->name);
+	sim_add_text(node, "properties",
+		     "cpu_cores_count 0\nsimd_count %u\ngfx_target_version %u\nvendor_id 4098\ndevice_id %u\n"
+		     "location_id %d\ndomain 0\ndrm_render_minor %d\n",
+		     chip->engines * chip->arrays * chip->cus * (chip->gfx < 10 ? 4 : 2), chip->kfd_target,
+		     chip->device_id, (SIM_FIRST_BUS + card->index) << 8, sim_render_minor(card));
+}
+
+void sim_kfd_add(struct sim_card *card)
+{
+	struct sim_node *kfd = sim_add_folder(card->sim->tree, "sys/devices/virtual/kfd/kfd");
+	struct sim_node *process = sim_add_folder(kfd, "proc/%d", sim_workload_pid(card));
+	unsigned id = sim_kfd_gpu_id(card);
+	char name[48];
+
+	sim_add_link(card->sim->tree, "sys/class/kfd/kfd", "../../devices/virtual/kfd/kfd");
+	add_topology(card, kfd);
+	process->card = card;
+	process->ops = &process_ops;
+	sim_add_text(process, "pasid", "%u\n", sim_kfd_pasid(card));
+	sim_add_file(process, text_format(name, sizeof(name), "vram_%u", id), &vram_ops, NULL);
+	sim_add_file(process, text_format(name, sizeof(name), "sdma_%u", id), &dma_time_ops, NULL);
+	sim_add_text(sim_add_folder(process, "stats_%u", id), "evicted_ms", "0\n");
+	if (card->chip->gfx == 9) /* Only these have get_cu_occupancy. */
+		sim_add_file(sim_add_folder(process, "stats_%u", id), "cu_occupancy", &occupancy_ops, NULL);
+	sim_add_text(process, "queues/0/gpuid", "%u", id);
+	sim_add_text(process, "queues/0/type", "0");
+	sim_add_text(process, "queues/0/size", "%d", SIM_AQL_QUEUE_SIZE);
+}

@@ -1,0 +1,270 @@
+/* /proc, and the DRM clients in its fdinfo files (amdgpu_fdinfo.c). */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "sim/kernel/kernel.h"
+
+#define COMM_MAX 16
+#define OTHER_USER 1001
+#define TICKS_PER_S 100
+
+struct sim_client {
+	struct sim_client *next;
+	struct sim_card *card;
+	int id, pid;
+	bool workload; /* It has whatever the others leave. */
+	double work_share, vram_mib, gtt_mib;
+	struct sim_work at_start, at_end;
+	bool ended;
+};
+
+static double engine_ns(const struct sim_client *client, const struct sim_work *now, int engine)
+{
+	const struct sim_work *end = client->ended ? &client->at_end : now;
+
+	return client->work_share * (end->engine[engine] - client->at_start.engine[engine]);
+}
+
+struct usage {
+	double engine_ns[ENGINE_COUNT], vram_mib, gtt_mib;
+};
+
+static void add_usage(struct usage *usage, const struct sim_client *client, const struct sim_work *now, double sign)
+{
+	for (int engine = 0; engine < ENGINE_COUNT; engine++)
+		usage->engine_ns[engine] += sign * engine_ns(client, now, engine);
+	usage->vram_mib += client->ended ? 0 : sign * client->vram_mib;
+	usage->gtt_mib += client->ended ? 0 : sign * client->gtt_mib;
+}
+
+static struct usage usage_of(const struct sim_client *client)
+{
+	struct sim_card *card = client->card;
+	struct sim_work now = sim_card_work(card);
+	struct usage usage = { 0 };
+
+	add_usage(&usage, client, &now, 1);
+	if (!client->workload)
+		return usage;
+	/* KFD's buffers are in its own files. */
+	usage.vram_mib = card->run.load->traits & LOAD_ROCM ? 0 : sim_card_vram_mib(card);
+	usage.gtt_mib = sim_card_gtt_mib(card);
+	for (const struct sim_client *other = card->sim->clients; other; other = other->next)
+		if (other != client && other->card == card)
+			add_usage(&usage, other, &now, -1);
+	return usage;
+}
+
+static void show_fdinfo(const struct sim_node *node, FILE *out)
+{
+	static const char *const engines[ENGINE_COUNT] = { "gfx", "compute", "dma", "dec" };
+	const struct sim_client *client = node->subject;
+
+	fputs("pos:\t0\nflags:\t02100002\nmnt_id:\t26\nino:\t1043\n", out);
+	if (!client || sim_chip_has(client->card->chip, CHIP_RADEON) || client->card->sim->conditions & SIM_OLD_KERNEL)
+		return;
+
+	struct sim_card *card = sim_card_now(client->card->sim, client->card->index);
+	struct usage usage = usage_of(client);
+	double vram_kib = MAX(usage.vram_mib, 0) * 1024, gtt_kib = MAX(usage.gtt_mib, 0) * 1024;
+	double evicted_kib = client->workload && card->run.load->traits & LOAD_EVICTING ? gtt_kib * 3 / 4 : 0;
+
+	fprintf(out, "drm-driver:\tamdgpu\ndrm-client-id:\t%d\ndrm-pdev:\t%s\npasid:\t%d\n", client->id, card->slot,
+		32768 + client->id);
+	fprintf(out, "drm-memory-vram:\t%.0f KiB\ndrm-memory-gtt: \t%.0f KiB\ndrm-memory-cpu: \t0 KiB\n", vram_kib,
+		gtt_kib);
+	fprintf(out, "amd-memory-visible-vram:\t%.0f KiB\namd-evicted-vram:\t%.0f KiB\namd-requested-vram:\t%.0f KiB\n",
+		vram_kib, evicted_kib, vram_kib + evicted_kib);
+	for (int engine = 0; engine < ENGINE_COUNT; engine++)
+		if (usage.engine_ns[engine] >= 1)
+			fprintf(out, "drm-engine-%s:\t%.0f ns\n", engines[engine], usage.engine_ns[engine]);
+}
+
+/* A process's folder has the folder of its parent as its subject. */
+static void show_children(const struct sim_node *node, FILE *out)
+{
+	const struct sim_node *process = node->subject;
+
+	for (const struct sim_node *other = process->parent->first_child; other; other = other->next)
+		if (other->subject == process && !other->error)
+			fprintf(out, "%s ", other->name);
+}
+
+static void show_kernel_release(const struct sim_node *node, FILE *out)
+{
+	fputs(((const struct sim *)node->subject)->conditions & SIM_OLD_KERNEL ? "5.10.0-sim\n" : "6.12.0-sim\n", out);
+}
+
+static void show_lockdown(const struct sim_node *node, FILE *out)
+{
+	bool locked = ((const struct sim *)node->subject)->conditions & SIM_LOCKDOWN;
+
+	fputs(locked ? "none [integrity] confidentiality\n" : "[none] integrity confidentiality\n", out);
+}
+
+static const struct sim_file_ops fdinfo_ops = { .show = show_fdinfo };
+static const struct sim_file_ops children_ops = { .show = show_children };
+static const struct sim_file_ops release_ops = { .show = show_kernel_release };
+static const struct sim_file_ops lockdown_ops = { .show = show_lockdown };
+
+static struct sim_node *process_folder(struct sim *sim, int pid)
+{
+	return sim_add_folder(sim->tree, "proc/%d", pid);
+}
+
+static struct sim_client *client_of(const struct sim *sim, int pid)
+{
+	struct sim_client *client = sim->clients;
+
+	while (client && client->pid != pid)
+		client = client->next;
+	return client;
+}
+
+static struct sim_client *client_new(struct sim *sim, const struct sim_process *process)
+{
+	struct sim_client *client = memory_new(1, sizeof(*client));
+	struct sim_card *card = sim_card_now(sim, process->card);
+
+	*client = (struct sim_client){ .next = sim->clients,
+				       .card = card,
+				       .id = sim->clients ? sim->clients->id + 1 : 11,
+				       .pid = process->pid,
+				       .work_share = process->work_share,
+				       .vram_mib = process->vram_mib,
+				       .gtt_mib = process->gtt_mib,
+				       .at_start = sim_card_work(card) };
+	return sim->clients = client;
+}
+
+static void add_names(struct sim *sim, struct sim_node *folder, const char *name, const char *command)
+{
+	const struct sim_node *parent = folder->subject;
+	const char *parent_pid = parent ? parent->name : "0";
+	long long ticks = host_now(&sim->host) / (SECOND / TICKS_PER_S);
+	struct sim_node *words = sim_add_data(folder, "cmdline", command, strlen(command) + 1);
+	char comm[COMM_MAX];
+
+	for (char *space = words->data; (space = strchr(space, ' '));)
+		*space++ = '\0';
+	sim_add_text(folder, "comm", "%s\n", text_copy(comm, sizeof(comm), name));
+	sim_add_text(folder, "stat", "%s (%s) S %s %s %s 0 -1 4194304 0 0 0 0 0 0 0 0 20 0 1 0 %lld 0 0\n",
+		     folder->name, comm, parent_pid, folder->name, folder->name, ticks);
+	sim_add_text(folder, "status", "Name:\t%s\nState:\tS (sleeping)\nPid:\t%s\nPPid:\t%s\nUid:\t%u\t%u\t%u\t%u\n",
+		     comm, folder->name, parent_pid, folder->stat.uid, folder->stat.uid, folder->stat.uid,
+		     folder->stat.uid);
+}
+
+static void add_descriptors(struct sim_node *folder, const struct sim_process *process, const struct sim_client *client)
+{
+	struct sim_node *links = sim_add_folder(folder, "fd"), *infos = sim_add_folder(folder, "fdinfo");
+	int count = process->plain_files + (client ? MAX(process->gpu_files, 1) : 0);
+	char name[16];
+
+	links->stat.mode = infos->stat.mode = S_IFDIR | 0500;
+	links->stat.size = count; /* Since Linux 6.2. */
+	for (int fd = 0; fd < count; fd++) {
+		bool plain = !client || fd < process->plain_files;
+
+		text_format(name, sizeof(name), "%d", fd);
+		if (plain)
+			sim_add_link(links, name, "/dev/null");
+		else
+			sim_add_link(links, name, "/dev/dri/renderD%d", sim_render_minor(client->card));
+		sim_add_file(infos, name, &fdinfo_ops, plain ? NULL : client);
+	}
+}
+
+static void add_process(struct sim *sim, const struct sim_process *process)
+{
+	struct sim_node *folder = process_folder(sim, process->pid);
+	const struct sim_client *client = NULL;
+
+	if (process->shares_with)
+		client = client_of(sim, process->shares_with);
+	else if (process->gpu_files)
+		client = client_new(sim, process);
+	folder->error = 0;
+	folder->stat.uid = process->pid == 1 ? 0 : process->foreign ? OTHER_USER : SIM_USER;
+	folder->subject = process->pid == 1 ? NULL : process_folder(sim, process->parent ?: 1);
+	add_names(sim, folder, process->name, process->command ?: process->name);
+	add_descriptors(folder, process, client);
+	sim_add_file(sim_add_folder(folder, "task/%d", process->pid), "children", &children_ops, folder);
+}
+
+void sim_add_process(struct sim *sim, const struct sim_process *process)
+{
+	SIM_LOCK;
+
+	add_process(sim, process);
+}
+
+static void end_files(struct sim_node *node)
+{
+	for (struct sim_node *child = node->first_child; child; child = child->next)
+		end_files(child);
+	node->error = -ENOENT;
+}
+
+void sim_end_process(struct sim *sim, int pid)
+{
+	SIM_LOCK;
+	struct sim_client *client = client_of(sim, pid);
+	struct sim_node *folder = process_folder(sim, pid);
+
+	end_files(folder);
+	folder->retired = true;
+	if (client && !client->ended) {
+		client->at_end = sim_card_work(sim_card_now(sim, client->card->index));
+		client->ended = true;
+	}
+}
+
+int sim_workload_pid(const struct sim_card *card)
+{
+	int pid = SIM_WORKLOAD_PID + card->index;
+
+	return pid == card->sim->own_pid ? pid + SIM_CARDS_MAX : pid;
+}
+
+void sim_proc_add_workload(struct sim_card *card)
+{
+	add_process(card->sim, &(struct sim_process){ .pid = sim_workload_pid(card),
+						      .parent = card->sim->own_pid,
+						      .name = "workload",
+						      .plain_files = 3,
+						      .gpu_files = 1,
+						      .card = card->index,
+						      .work_share = 1 });
+	card->sim->clients->workload = true;
+}
+
+void sim_proc_name_workload(struct sim_card *card, const char *command)
+{
+	char program[HOST_PATH_MAX];
+
+	text_format(program, sizeof(program), "%.*s", (int)strcspn(command, " "), command);
+	add_names(card->sim, process_folder(card->sim, sim_workload_pid(card)), basename(program), command);
+}
+
+void sim_proc_init(struct sim *sim)
+{
+	add_process(sim, &(struct sim_process){ .pid = 1, .name = "systemd", .plain_files = 3 });
+	add_process(sim, &(struct sim_process){ .pid = sim->own_pid, .name = "wavetop", .plain_files = 3 });
+	sim_add_link(sim->tree, "proc/self", "%d", sim->own_pid);
+	sim_add_text(sim->tree, "dev/null", "%s", "");
+	sim_add_file(sim->tree, "proc/sys/kernel/osrelease", &release_ops, sim);
+	sim_add_file(sim->tree, "sys/kernel/security/lockdown", &lockdown_ops, sim);
+}
+
+void sim_proc_free(struct sim *sim)
+{
+	for (struct sim_client *client = sim->clients, *next; client; client = next) {
+		next = client->next;
+		free(client);
+	}
+}

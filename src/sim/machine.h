@@ -1,0 +1,35 @@
+/* The simulated machine from the inside. All of it is under one lock. */
+#pragma once
+#include "sim/tree.h"
+
+struct sim_client;
+
+struct sim {
+	struct host host;
+	bool root;
+	unsigned conditions;
+	int64_t sensor_delay_ns;
+	uint64_t calls, failing_call;
+	int failing_error;
+	struct sim_node *tree;
+	struct sim_card card[SIM_CARDS_MAX];
+	int card_count;
+	struct sim_shared *shared; /* One for each card. */
+	struct sim_file *file;
+	size_t file_count, file_capacity;
+	struct sim_client *clients;
+	int own_pid;
+};
+
+extern const struct host_ops sim_host_ops;
+
+/* Takes the lock until the end of the enclosing block. */
+#define SIM_LOCK __attribute__((cleanup(sim_unlock), unused)) int sim_locked = sim_lock()
+int sim_lock(void);
+void sim_unlock(int *locked);
+
+/* The card, brought up to the present. */
+struct sim_card *sim_card_now(struct sim *sim, int index);
+/* Brings all of them there. */
+void sim_advance(struct sim *sim);
+void sim_free(struct sim *sim);

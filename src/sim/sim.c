@@ -1,0 +1,175 @@
+#include "sim/sim.h"
+
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "sim/kernel/kernel.h"
+
+#define SHARED_SIZE (SIM_CARDS_MAX * sizeof(struct sim_shared))
+
+/* One lock for all machines, so that fork() can take it: a child must not inherit it from a thread that it lacks. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+static void guard_forks(void)
+{
+	pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+int sim_lock(void)
+{
+	take_lock();
+	return 0;
+}
+
+void sim_unlock(int *locked)
+{
+	(void)locked;
+	drop_lock();
+}
+
+struct sim *sim_new(struct timebase *time)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct sim *sim = memory_new(1, sizeof(*sim));
+
+	pthread_once(&once, guard_forks);
+	sim->host = (struct host){ .ops = &sim_host_ops, .time = time, .simulated = true };
+	sim->root = true;
+	sim->own_pid = getpid();
+	sim->shared = mmap(NULL, SHARED_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (sim->shared == MAP_FAILED)
+		abort(); /* As memory_new() does. */
+	sim->tree = sim_tree_new();
+	sim_pci_init(sim);
+	sim_debugfs_init(sim);
+	sim_proc_init(sim);
+	return sim;
+}
+
+void sim_free(struct sim *sim)
+{
+	for (size_t i = 0; i < sim->file_count; i++)
+		free(sim->file[i].text);
+	free(sim->file);
+	sim_proc_free(sim);
+	sim_tree_free(sim->tree);
+	munmap(sim->shared, SHARED_SIZE);
+	free(sim);
+}
+
+struct host *sim_host(struct sim *sim)
+{
+	return &sim->host;
+}
+
+struct sim *sim_of(struct host *host)
+{
+	return (struct sim *)host;
+}
+
+struct sim_card *sim_card_now(struct sim *sim, int index)
+{
+	sim_card_advance(&sim->card[index], host_now(&sim->host));
+	return &sim->card[index];
+}
+
+void sim_advance(struct sim *sim)
+{
+	int64_t now_ns = host_now(&sim->host);
+
+	for (int i = 0; i < sim->card_count; i++)
+		sim_card_advance(&sim->card[i], now_ns);
+}
+
+int sim_add_card(struct sim *sim, const char *chip_name, const char *load_name)
+{
+	SIM_LOCK;
+	const struct sim_chip *chip = sim_chip_find(chip_name);
+	const struct sim_load *load = sim_load_find(load_name);
+	int index = sim->card_count;
+
+	if (!chip || !load || index == SIM_CARDS_MAX)
+		return -EINVAL;
+
+	struct sim_card *card = &sim->card[sim->card_count++];
+
+	*card = (struct sim_card){ .sim = sim, .chip = chip, .shared = &sim->shared[index], .index = index };
+	text_format(card->slot, sizeof(card->slot), "0000:%02x:00.0", SIM_FIRST_BUS + index);
+	sim_card_init(card, load, host_now(&sim->host));
+	sim_pm_add(card, sim_pci_add(card));
+	sim_debugfs_add(card);
+	sim_proc_add_workload(card);
+	if (chip->kfd_target)
+		sim_kfd_add(card);
+	return index;
+}
+
+int sim_set_load(struct sim *sim, int card, const char *load_name)
+{
+	SIM_LOCK;
+	const struct sim_load *load = sim_load_find(load_name);
+
+	if (!load)
+		return -EINVAL;
+	sim_card_set_load(sim_card_now(sim, card), load, 0);
+	sim->card[card].act_end_ns = NEVER;
+	return 0;
+}
+
+void sim_set_frame_rate(struct sim *sim, int card, double hz)
+{
+	SIM_LOCK;
+	struct sim_card *now = sim_card_now(sim, card);
+
+	sim_card_set_load(now, now->run.load, hz);
+}
+
+const char *sim_card_slot(struct sim *sim, int card)
+{
+	return sim->card[card].slot;
+}
+
+struct sim_audit sim_audit(struct sim *sim, int index)
+{
+	SIM_LOCK;
+	struct sim_card *card = sim_card_now(sim, index);
+	struct sim_work work = sim_card_work(card);
+	struct sim_audit audit = {
+		.elapsed_ns = card->now_ns - card->added_ns,
+		.asleep_ns = card->asleep_ns,
+		.gfxoff_ns = card->gfxoff_ns,
+		.kept_on_ns = card->kept_on_ns,
+		.counts = card->shared->counts,
+		.asleep = sim_card_is_asleep(card),
+		.gfxoff_holds = card->shared->gfxoff_holds,
+	};
+
+	for (int block = 0; block < SIM_BLOCK_COUNT; block++)
+		audit.busy_ns[block] = llround(work.block[block]);
+	for (int stage = 0; stage < SIM_STAGE_COUNT; stage++)
+		audit.stage_ns[stage] = llround(work.stage[stage]);
+	return audit;
+}
+
+struct sim_sensors sim_sensors(struct sim *sim, int card)
+{
+	SIM_LOCK;
+
+	return sim_card_sensors(sim_card_now(sim, card));
+}

@@ -1,0 +1,71 @@
+/* Talks to a simulated card with nothing but the host, as the kernel's documentation says to. */
+#pragma once
+#include <amdgpu_drm.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "sim/sim.h"
+#include "test.h"
+
+#define DEVICE "/sys/bus/pci/devices/0000:03:00.0"
+#define DEBUGFS "/sys/kernel/debug/dri/0000:03:00.0"
+#define NODE "/dev/dri/renderD129"
+#define GRBM_STATUS 0x2004
+
+static struct timebase *clock_of_test;
+static struct sim *sim;
+static struct host *host;
+
+static inline void boot(const char *chip, const char *load)
+{
+	if (host)
+		HOST_CALL(host, free);
+	clock_of_test = clock_of_test ?: timebase_virtual_new();
+	sim = sim_new(clock_of_test);
+	host = sim_host(sim);
+	CHECK_INT(sim_add_card(sim, chip, load), 0);
+}
+
+static inline void wait_for(int64_t ns)
+{
+	timebase_sleep_until(host->time, host_now(host) + ns);
+}
+
+static inline int open_path(const char *path, int flags)
+{
+	int fd = HOST_CALL(host, open, path, flags);
+
+	CHECK_THAT(fd >= 0, "%s: %s", path, strerror(-fd));
+	return fd;
+}
+
+static inline const char *text_of(const char *folder, const char *name)
+{
+	static char text[65536];
+	ssize_t got = host_read_text(host, folder, name, text, sizeof(text));
+
+	CHECK_THAT(got >= 0, "%s/%s: %s", folder, name, strerror((int)-got));
+	return text;
+}
+
+static inline int ask_registers(int node, uint32_t first, uint32_t count, uint32_t *values)
+{
+	struct drm_amdgpu_info info = { .return_pointer = (uintptr_t)values,
+					.return_size = 4 * count,
+					.query = AMDGPU_INFO_READ_MMR_REG,
+					.read_mmr_reg = { first, count, UINT32_MAX, 0 } };
+
+	return HOST_CALL(host, ioctl, node, DRM_IOCTL_AMDGPU_INFO, &info);
+}
+
+static inline uint32_t word_at(int fd, uint64_t offset)
+{
+	uint32_t word = 0;
+
+	CHECK_INT(HOST_CALL(host, pread, fd, &word, 4, offset), 4);
+	return word;
+}
