@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "base/error.h"
+
 #define NEVER INT64_MAX
 
 struct task;
@@ -38,6 +40,11 @@ void timebase_virtual_free(struct timebase *time);
 void timebase_virtual_suspend(struct timebase *time, int64_t ns);
 /* As setting the date does: only CLOCK_REALTIME jumps. */
 void timebase_virtual_step(struct timebase *time, int64_t ns);
+
+/* task_start with a message; and task_stop for a task that may be NULL, which it then is. */
+int timebase_start_task(struct timebase *time, const char *name, task_step *step, void *context, struct task **task,
+			struct error *err);
+void timebase_stop_task(struct timebase *time, struct task **task);
 
 static inline int64_t timebase_now(struct timebase *time)
 {

@@ -24,6 +24,7 @@ struct row {
 
 	/* These come only from the live monitor, in rows that have a fresh reading of them. */
 	int64_t samples_asked;
+	int readings; /* How often the sensors were read. */
 	struct process_list *processes; /* NULL if there is no fresh list. */
 	struct dict details; /* Readings that are words, such as "performance_level" or "throttle_reasons". */
 	struct dict absent; /* By metric key: why a sensor that should have a value has none. */

@@ -8,6 +8,8 @@ struct drm_amdgpu_info;
 int driver_open_node(const struct gpu *gpu, struct error *err);
 /* AMDGPU_INFO. Sets the request's return pointer and size, and zeroes `result` first. */
 int driver_query(const struct gpu *gpu, int node, struct drm_amdgpu_info *request, void *result, uint32_t size);
+/* RADEON_INFO. `value` has the size that the request needs; some requests read it first. */
+int driver_query_radeon(const struct gpu *gpu, int node, uint32_t request, void *value);
 
 struct gpu_shape {
 	unsigned shader_engines, arrays_per_engine, cus_per_array, active_cus; /* 0 if the driver does not say. */
@@ -22,3 +24,5 @@ int driver_find_debugfs(const struct gpu *gpu, char folder[HOST_PATH_MAX], struc
 /* Returns a descriptor of the host. -ENOENT if this kernel lacks the file; the message names lockdown where that is the
  * cause. Opening does not wake the card; reading does. */
 int driver_open_debugfs(const struct gpu *gpu, const char *name, int flags, struct error *err);
+/* The message for a file that only root can open, telling no root from kernel lockdown. Returns `cause`. */
+int driver_explain_refusal(const struct gpu *gpu, const char *what, int cause, struct error *err);

@@ -36,6 +36,12 @@ int gpu_list_find(struct host *host, struct gpu_list *list, struct error *err);
 int gpu_list_choose(struct gpu_list *list, const char *choice, struct error *err);
 void gpu_list_clear(struct gpu_list *list);
 
+/* GFXOFF came with gfx9. Not every later card uses it. */
+static inline bool gpu_may_have_gfxoff(const struct gpu *gpu)
+{
+	return !gpu->asic.chip || gpu->asic.chip->gfx_major >= 9;
+}
+
 enum gpu_presence { GPU_AWAKE, GPU_ASLEEP, GPU_GONE };
 
 /* Neither of these wakes the card. */

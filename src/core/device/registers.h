@@ -16,6 +16,20 @@ struct register_bank {
 	uint32_t xcc;
 };
 
+/* Which ways are open to this user. */
+struct register_ways {
+	const struct gpu *gpu;
+	enum register_access access;
+	bool debugfs;
+	struct error why_no_debugfs;
+};
+
+/* Fails if the chip is unknown or the way that is asked for is closed. Never wakes the card. */
+int register_ways_survey(struct register_ways *ways, const struct gpu *gpu, enum register_access access,
+			 struct error *err);
+/* The safest open way to the register: never ACCESS_AUTO. Negative, with the reason, if there is none. */
+int register_ways_route(const struct register_ways *ways, const struct asic_register *reg, struct error *err);
+
 struct registers;
 
 /* Fails if the way that is asked for is closed. ACCESS_AUTO needs the device node, and adds debugfs where it can. */
@@ -25,7 +39,7 @@ void registers_close(struct registers *registers);
 /* The device node, for driver_query(). */
 int registers_node(const struct registers *registers);
 
-/* The safest open way to the register: never ACCESS_AUTO. Negative, with the reason, if there is none. */
+/* As register_ways_route(). */
 int registers_route(const struct registers *registers, const struct asic_register *reg, struct error *err);
 /* Adjacent registers in one call, for the sampler: no message, no allocation. */
 int registers_read_run(struct registers *registers, enum register_access way, uint32_t first, uint32_t count,

@@ -18,6 +18,7 @@ struct monitor_config {
 	enum register_access access;
 	const char *metrics; /* Globs, or NULL for all. */
 	bool processes, details; /* Whether rows should carry them. */
+	bool sensors_suffice; /* A card whose registers cannot be opened gets a warning, even if it is the only one. */
 	int follow_pid; /* If not 0, its descendants give the cmd.* columns. */
 	int64_t first_interval_ns; /* If not 0, the first row is this short, so that a screen fills at once. */
 };

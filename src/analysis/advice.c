@@ -1,0 +1,198 @@
+#include "analysis/advice.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define SATURATED_PCT 90.0
+#define WORKING_PCT 5.0
+#define NEAR_POWER_CAP 0.95
+#define NEAR_TEMPERATURE_LIMIT_C 5.0
+#define THROTTLED_READINGS_PCT 50.0
+#define EVICTIONS_PER_S 10.0
+#define NEARLY_FULL 0.9
+#define COPYING_PCT 20.0
+/* Below this the error of a share can pass 10 points. */
+#define SAMPLES_MIN 100
+
+struct evidence {
+	const struct row *row;
+	bool apu;
+	double busy_pct;
+	bool sampled; /* Else the figure is the firmware's. */
+};
+
+#define FOUND(advice, ...) (text_format((advice)->evidence, sizeof((advice)->evidence), __VA_ARGS__), true)
+
+static bool card_is_away(const struct evidence *seen, struct advice *advice)
+{
+	static const struct advice by_state[STATE_COUNT] = {
+		[STATE_IDLE] = { "idle", ADVICE_NOTE, "Idle", "polling is paused so that the GPU can power down",
+				 "It resumes when work arrives." },
+		[STATE_ASLEEP] = { "asleep", ADVICE_NOTE, "Asleep", "the card is suspended and is left alone",
+				   "It is read again when something wakes it." },
+		[STATE_RESET] = { "reset", ADVICE_WARNING, "The GPU is being reset", "the driver does not answer",
+				  "See dmesg; `wavetop log --on-hang DIR` saves the evidence next time." },
+		[STATE_LOST] = { "lost", ADVICE_WARNING, "The card is gone", "it no longer answers",
+				 "See dmesg, and check its cable or slot." },
+	};
+
+	if (seen->row->state == STATE_ACTIVE)
+		return false;
+	*advice = by_state[seen->row->state];
+	return true;
+}
+
+static bool is_evicting(const struct evidence *seen, struct advice *advice)
+{
+	double evictions = row_get(seen->row, METRIC_EVICTIONS);
+	double full = row_get(seen->row, METRIC_VRAM_USED) / row_get(seen->row, METRIC_VRAM_TOTAL);
+
+	/* An APU's carve-out is always full, and what leaves it stays in the same memory. */
+	return !seen->apu && evictions >= EVICTIONS_PER_S && full >= NEARLY_FULL &&
+	       FOUND(advice, "%.0f evictions a second, VRAM %.0f%% full", evictions, 100 * full);
+}
+
+static bool is_unknown(const struct evidence *seen, struct advice *advice)
+{
+	return isnan(seen->busy_pct) && FOUND(advice, "too few samples, and no figure from the firmware");
+}
+
+static bool is_hot(const struct evidence *seen, struct advice *advice)
+{
+	static const struct {
+		enum metric_id reading, limit;
+		const char *name;
+	} sensors[] = { { METRIC_TEMP_JUNCTION, METRIC_TEMP_JUNCTION_LIMIT, "hotspot" },
+			{ METRIC_TEMP_MEM, METRIC_TEMP_MEM_LIMIT, "memory" },
+			{ METRIC_TEMP_EDGE, METRIC_TEMP_EDGE_LIMIT, "edge" } };
+
+	/* The firmware's flag alone proves little, as some set it at light load; its denial does count. */
+	if (!(seen->busy_pct >= SATURATED_PCT) || row_get(seen->row, METRIC_THROTTLE_THERMAL) < THROTTLED_READINGS_PCT)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(sensors); i++) {
+		double reading = row_get(seen->row, sensors[i].reading), limit = row_get(seen->row, sensors[i].limit);
+
+		if (reading >= limit - NEAR_TEMPERATURE_LIMIT_C)
+			return FOUND(advice, "%.0f%% busy, %s at %.0f of %.0f C", seen->busy_pct, sensors[i].name,
+				     reading, limit);
+	}
+	return false;
+}
+
+static bool is_at_power_cap(const struct evidence *seen, struct advice *advice)
+{
+	double power = row_get(seen->row, METRIC_POWER_GPU), cap = row_get(seen->row, METRIC_POWER_CAP);
+
+	return seen->busy_pct >= SATURATED_PCT && cap > 0 && power >= NEAR_POWER_CAP * cap &&
+	       FOUND(advice, "%.0f%% busy at %.0f of %.0f W", seen->busy_pct, power, cap);
+}
+
+static bool is_copying(const struct evidence *seen, struct advice *advice)
+{
+	double copy = row_get(seen->row, METRIC_BREAKDOWN_COPY);
+
+	return copy >= COPYING_PCT && FOUND(advice, "only a copy engine works for %.0f%% of the time", copy);
+}
+
+static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
+{
+	double lanes = row_get(seen->row, METRIC_PCIE_LANES), most = row_get(seen->row, METRIC_PCIE_MAX_LANES);
+	double dma = row_get(seen->row, METRIC_DMA_BUSY);
+
+	/* An idle card narrows its link on purpose, and a narrow link costs little while nothing is copied. */
+	return !seen->apu && lanes > 0 && lanes <= most / 2 && dma >= COPYING_PCT &&
+	       FOUND(advice, "x%.0f of x%.0f lanes, copy engines %.0f%% busy", lanes, most, dma);
+}
+
+static bool is_nearly_idle(const struct evidence *seen, struct advice *advice)
+{
+	return seen->busy_pct < WORKING_PCT && FOUND(advice, "graphics engine %.0f%% busy", seen->busy_pct);
+}
+
+static bool is_starved(const struct evidence *seen, struct advice *advice)
+{
+	return seen->busy_pct < SATURATED_PCT && FOUND(advice, "no work %.0f%% of the time%s", 100 - seen->busy_pct,
+						       seen->sampled ? "" : ", says the firmware");
+}
+
+/* Busy bits show where the time went, not which block the others waited for: hence "mostly". */
+static bool is_in_one_class(const struct evidence *seen, struct advice *advice)
+{
+	static const struct {
+		enum metric_id id;
+		const char *name, *verdict, *next_step;
+	} classes[] = {
+		{ METRIC_BREAKDOWN_TEXTURE, "gpu_bound_texture", "GPU-bound, mostly shading with fetches",
+		  "Try a lower resolution or less texture filtering." },
+		{ METRIC_BREAKDOWN_SHADER, "gpu_bound_shader", "GPU-bound, mostly shader arithmetic",
+		  "Try simpler shaders; `wavetop profile` finds the hot ones." },
+		{ METRIC_BREAKDOWN_GEOMETRY, "gpu_bound_geometry", "GPU-bound, mostly geometry",
+		  "Try less tessellation or a shorter draw distance." },
+		{ METRIC_BREAKDOWN_BACKEND, "gpu_bound_backend", "GPU-bound, mostly depth and colour",
+		  "Try less MSAA, overdraw or shadow resolution." },
+		{ METRIC_BREAKDOWN_COMMAND, "gpu_bound_command", "Active, but mostly waiting on commands",
+		  "Look for barriers, cache flushes and many small jobs." },
+	};
+
+	for (size_t i = 0; seen->sampled && i < ARRAY_SIZE(classes); i++) {
+		double pct = row_get(seen->row, classes[i].id);
+
+		if (!(pct > seen->busy_pct / 2))
+			continue;
+		advice->id = classes[i].name;
+		advice->next_step = classes[i].next_step;
+		text_copy(advice->verdict, sizeof(advice->verdict), classes[i].verdict);
+		return FOUND(advice, "%.0f%% busy, %.0f%% in that class", seen->busy_pct, pct);
+	}
+	return false;
+}
+
+static bool is_busy(const struct evidence *seen, struct advice *advice)
+{
+	return FOUND(advice, "%.0f%% busy%s", seen->busy_pct,
+		     seen->sampled ? ", no class dominates" : ", says the firmware");
+}
+
+/* The first rule that holds wins. */
+static const struct rule {
+	bool (*holds)(const struct evidence *seen, struct advice *advice);
+	struct advice advice;
+} rules[] = {
+	{ card_is_away, { 0 } },
+	{ is_evicting,
+	  { "vram_evictions", ADVICE_WARNING, "Out of VRAM", "",
+	    "Lower the texture quality, or close other programs." } },
+	{ is_unknown,
+	  { "unknown", ADVICE_NOTE, "Cannot tell", "", "Raise --rate or -i; `wavetop info` shows what is missing." } },
+	{ is_hot,
+	  { "thermal_limit", ADVICE_WARNING, "At the heat limit", "",
+	    "Improve the cooling, or lower the power cap." } },
+	{ is_at_power_cap,
+	  { "power_limit", ADVICE_WARNING, "At the power limit", "",
+	    "A higher cap or an undervolt may raise the clock." } },
+	{ has_narrow_link,
+	  { "narrow_link", ADVICE_WARNING, "Copying over a narrow PCIe link", "",
+	    "Check the slot, riser and firmware settings." } },
+	{ is_copying,
+	  { "copy_bound", ADVICE_NOTE, "Much time goes to copies", "", "Upload less, or overlap it with drawing." } },
+	{ is_nearly_idle,
+	  { "idle", ADVICE_NOTE, "Nearly idle", "", "The processes show who uses the other engines." } },
+	{ is_starved, { "starved", ADVICE_NOTE, "Not GPU-bound", "", "Look at vsync, a frame cap or the CPU." } },
+	{ is_in_one_class, { 0 } },
+	{ is_busy, { "gpu_bound", ADVICE_NOTE, "GPU-bound", "", "Try a lower resolution, and compare the runs." } },
+};
+
+struct advice advice_for(const struct row *row, const struct card *card)
+{
+	struct evidence seen = { .row = row, .apu = card && card->apu, .busy_pct = row_get(row, METRIC_GPU_BUSY) };
+	struct advice advice;
+
+	seen.sampled = !isnan(seen.busy_pct) && (row->samples < 0 || row->samples >= SAMPLES_MIN);
+	if (!seen.sampled)
+		seen.busy_pct = row_get(row, METRIC_DRIVER_BUSY);
+	for (const struct rule *rule = rules;; rule++) {
+		advice = rule->advice;
+		if (rule->holds(&seen, &advice))
+			return advice;
+	}
+}

@@ -1,0 +1,181 @@
+#include "core/device/gpu.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "core/device/identify.h"
+
+#define VENDOR_AMD 0x1002
+#define DEVICES_MAX (2 * GPU_MAX)
+/* What both drivers set, in case the file cannot be read. */
+#define USUAL_AUTOSUSPEND_MS 5000
+
+static void read_driver_name(struct host *host, const char *sysfs, char *name, size_t size)
+{
+	char path[HOST_PATH_MAX], text[512];
+
+	if (HOST_CALL(host, readlink, text_format(path, sizeof(path), "%s/driver", sysfs), text, sizeof(text)) > 0) {
+		text_copy(name, size, strrchr(text, '/') ? strrchr(text, '/') + 1 : text);
+		return;
+	}
+	host_read_text(host, sysfs, "uevent", text, sizeof(text));
+
+	const char *line = text_after(text, "DRIVER=") ?: "";
+
+	text_format(name, size, "%.*s", (int)strcspn(line, "\n"), line);
+}
+
+/* Fails for a card that neither of the two drivers has. */
+static int describe(struct gpu *gpu, struct host *host, const struct host_device *device, struct error *err)
+{
+	char driver[32];
+	uint64_t revision;
+
+	*gpu = (struct gpu){ .host = host, .device_id = device->device_id, .revision = -1 };
+	text_copy(gpu->slot, sizeof(gpu->slot), device->slot);
+	text_format(gpu->id, sizeof(gpu->id), "%s%s", host->simulated ? "sim:" : "", device->slot);
+	text_format(gpu->sysfs, sizeof(gpu->sysfs), "/sys/bus/pci/devices/%s", device->slot);
+	text_copy(gpu->card_node, sizeof(gpu->card_node), device->card_node);
+	text_copy(gpu->render_node, sizeof(gpu->render_node), device->render_node);
+	read_driver_name(host, gpu->sysfs, driver, sizeof(driver));
+	if (strcmp(driver, "amdgpu") && strcmp(driver, "radeon"))
+		return error_set(
+			err, -ENODEV,
+			"%s: this AMD GPU has %s%s: load amdgpu for it (`dmesg` says why it did not), or try --demo",
+			gpu->id, *driver ? "the driver " : "no driver", driver);
+	gpu->driver = strcmp(driver, "radeon") ? DRIVER_AMDGPU : DRIVER_RADEON;
+	if (host_read_unsigned(host, gpu->sysfs, "revision", &revision) == 0)
+		gpu->revision = (int)(revision & 0xff);
+	identify_chip(gpu);
+	identify_name(gpu, device->pci_name);
+	return 0;
+}
+
+static int by_slot(const void *a, const void *b)
+{
+	return strcmp(((const struct host_device *)a)->slot, ((const struct host_device *)b)->slot);
+}
+
+int gpu_list_find(struct host *host, struct gpu_list *list, struct error *err)
+{
+	struct host_device *devices = memory_new(DEVICES_MAX, sizeof(*devices));
+	int count = HOST_CALL(host, list_devices, devices, DEVICES_MAX);
+	size_t capacity = 0;
+	struct gpu gpu;
+
+	*list = (struct gpu_list){ 0 };
+	if (count < 0)
+		error_format(err, -ENODEV, "/sys/bus/pci/devices: cannot list the GPUs: %s: mount sysfs, or try --demo",
+			     strerror(-count));
+	else
+		error_format(
+			err, -ENODEV,
+			"no AMD GPU found: the PCI bus shows none: check `lspci -d 1002:`, or try a simulated one with --demo");
+	qsort(devices, (size_t)MAX(count, 0), sizeof(*devices), by_slot);
+	for (int i = 0; i < count && list->count < GPU_MAX; i++) {
+		if (devices[i].vendor_id != VENDOR_AMD || describe(&gpu, host, &devices[i], err))
+			continue;
+		gpu.index = (int)list->count;
+		*ARRAY_APPEND(list->gpu, list->count, capacity) = gpu;
+	}
+	free(devices);
+	return list->count ? 0 : -ENODEV;
+}
+
+/* By device number, so that links such as /dev/dri/by-path/... work. */
+static bool is_same_node(struct host *host, const char *choice, const char *node)
+{
+	struct host_stat chosen, own;
+
+	if (!*node)
+		return false;
+	if (!strcmp(choice, node) || !strcmp(choice, basename(node)))
+		return true;
+	return *choice == '/' && HOST_CALL(host, stat, choice, &chosen) == 0 && S_ISCHR(chosen.mode) &&
+	       HOST_CALL(host, stat, node, &own) == 0 && chosen.rdev == own.rdev;
+}
+
+static bool is_named(const struct gpu *gpu, const char *choice)
+{
+	const char *short_slot = text_after(gpu->slot, "0000:"); /* As lspci prints it. */
+	uint64_t index;
+
+	if (number_parse_unsigned(choice, &index))
+		return index == (uint64_t)gpu->index;
+	return !strcasecmp(choice, gpu->slot) || !strcasecmp(choice, gpu->id) ||
+	       (short_slot && !strcasecmp(choice, short_slot)) || is_same_node(gpu->host, choice, gpu->card_node) ||
+	       is_same_node(gpu->host, choice, gpu->render_node);
+}
+
+static int refuse_choice(const struct gpu_list *list, const char *choice, struct error *err)
+{
+	char known[sizeof(err->text)] = "";
+
+	for (size_t i = 0; i < list->count; i++)
+		text_append(known, sizeof(known), "%s%d (%s, %s)", i ? ", " : "", list->gpu[i].index, list->gpu[i].slot,
+			    list->gpu[i].name);
+	return error_set(err, -ENODEV, "%s: no such AMD GPU: give -d one of %s", choice, known);
+}
+
+int gpu_list_choose(struct gpu_list *list, const char *choice, struct error *err)
+{
+	size_t i = 0;
+
+	if (choice && !strcmp(choice, "all"))
+		return 0;
+	while (i < list->count && !(choice ? is_named(&list->gpu[i], choice)
+					   : !list->gpu[i].apu && gpu_presence(&list->gpu[i]) == GPU_AWAKE))
+		i++;
+	if (i == list->count && choice)
+		return refuse_choice(list, choice, err);
+	if (i > 0 && i < list->count)
+		list->gpu[0] = list->gpu[i];
+	list->count = 1;
+	return 0;
+}
+
+void gpu_list_clear(struct gpu_list *list)
+{
+	free(list->gpu);
+	*list = (struct gpu_list){ 0 };
+}
+
+enum gpu_presence gpu_presence(const struct gpu *gpu)
+{
+	char status[32];
+
+	if (gpu->host->saved)
+		return GPU_AWAKE;
+
+	ssize_t got = host_read_text(gpu->host, gpu->sysfs, "power/runtime_status", status, sizeof(status));
+
+	/* "suspending" too: a read now would bring the card straight back. */
+	if (text_after(status, "suspend"))
+		return GPU_ASLEEP;
+	/* A kernel without runtime power management lacks the file; an unbound card keeps it, but loses drm/. */
+	if (got == -ENODEV || !host_exists(gpu->host, gpu->sysfs, "drm") ||
+	    (got == -ENOENT && host_exists(gpu->host, gpu->sysfs, "power/control")))
+		return GPU_GONE;
+	return GPU_AWAKE;
+}
+
+int64_t gpu_autosuspend_ns(const struct gpu *gpu)
+{
+	char text[NUMBER_TEXT_MAX];
+	double delay_ms = USUAL_AUTOSUSPEND_MS;
+
+	host_read_text(gpu->host, gpu->sysfs, "power/control", text, sizeof(text));
+	if (gpu->host->saved || strcmp(text, "auto"))
+		return -1;
+	/* The file gives EIO where the driver never asked for autosuspend. */
+	if (host_read_text(gpu->host, gpu->sysfs, "power/autosuspend_delay_ms", text, sizeof(text)) == -EIO)
+		return -1;
+	number_parse(text, &delay_ms);
+	return delay_ms < 0 ? -1 : (int64_t)MIN(delay_ms, INT32_MAX) * MILLISECOND;
+}

@@ -1,0 +1,144 @@
+#include "core/device/identify.h"
+
+#include <amdgpu_drm.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "config.h"
+#include "core/device/driver.h"
+
+#define NAMES_FILE_MAX (256 * 1024)
+/* drm_amdgpu_info_hw_ip.ip_discovery_version, which older headers call padding. */
+#define HW_IP_VERSION_WORD 7
+
+struct discovered_ip {
+	uint32_t version, base[ASIC_SEGMENTS];
+	size_t base_count;
+};
+
+static bool read_discovered_ip(const struct gpu *gpu, enum asic_ip ip, struct discovered_ip *out)
+{
+	char folder[HOST_PATH_MAX], text[256] = "", *end;
+	uint64_t major, minor, revision;
+
+	text_format(folder, sizeof(folder), "%s/ip_discovery/die/0/%s/0", gpu->sysfs, asic_ip_name(ip));
+	if (host_read_unsigned(gpu->host, folder, "major", &major) ||
+	    host_read_unsigned(gpu->host, folder, "minor", &minor) ||
+	    host_read_unsigned(gpu->host, folder, "revision", &revision))
+		return false;
+	*out = (struct discovered_ip){ .version = ASIC_VERSION(major, minor, revision) };
+	host_read_text(gpu->host, folder, "base_addr", text, sizeof(text));
+	for (const char *at = text; out->base_count < ASIC_SEGMENTS; at = end) {
+		uint32_t base = (uint32_t)strtoul(at, &end, 16);
+
+		if (end == at)
+			break;
+		out->base[out->base_count++] = base;
+	}
+	return true;
+}
+
+static bool identify_by_discovery(struct gpu *gpu)
+{
+	struct discovered_ip found;
+
+	if (!read_discovered_ip(gpu, ASIC_IP_GC, &found))
+		return false;
+	asic_init(&gpu->asic, asic_chip_by_gc_version(found.version));
+	gpu->asic.version[ASIC_IP_GC] = found.version;
+	for (enum asic_ip ip = 0; gpu->asic.chip && ip < ASIC_IP_COUNT; ip++)
+		if (read_discovered_ip(gpu, ip, &found) && found.base_count)
+			asic_set_ip(&gpu->asic, ip, found.version, found.base, found.base_count);
+	return true;
+}
+
+static void identify_by_ioctl(struct gpu *gpu, int node)
+{
+	struct drm_amdgpu_info ip_request = { .query = AMDGPU_INFO_HW_IP_INFO,
+					      .query_hw_ip.type = AMDGPU_HW_IP_COMPUTE };
+	struct drm_amdgpu_info device_request = { .query = AMDGPU_INFO_DEV_INFO };
+	struct drm_amdgpu_info_device device;
+	uint32_t ip[HW_IP_VERSION_WORD + 1];
+
+	if (driver_query(gpu, node, &ip_request, ip, sizeof(ip)) ||
+	    driver_query(gpu, node, &device_request, &device, sizeof(device)))
+		return;
+
+	uint32_t version = ip[HW_IP_VERSION_WORD];
+
+	/* A version that the tables lack is a new chip, however well its family is known. */
+	asic_init(&gpu->asic,
+		  version ? asic_chip_by_gc_version(version) : asic_chip_by_family(device.family, device.external_rev));
+	if (version)
+		gpu->asic.version[ASIC_IP_GC] = version;
+	gpu->apu = device.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+}
+
+void identify_chip(struct gpu *gpu)
+{
+	if (!identify_by_discovery(gpu)) {
+		asic_init(&gpu->asic, asic_chip_by_pci_id(gpu->device_id));
+
+		bool ask = !gpu->asic.chip && gpu->driver == DRIVER_AMDGPU && gpu_presence(gpu) == GPU_AWAKE;
+		int node = ask ? driver_open_node(gpu, NULL) : -1;
+
+		if (node >= 0) {
+			identify_by_ioctl(gpu, node);
+			HOST_CALL(gpu->host, close, node);
+		}
+	}
+	if (gpu->asic.chip)
+		gpu->apu = gpu->apu || gpu->asic.chip->apu;
+}
+
+/* Lines are "73BF,\tC1,\tAMD Radeon RX 6800 XT". Without a revision, a name counts only if it is the device's only one.
+ */
+static const char *find_name(char *table, const struct gpu *gpu)
+{
+	const char *only = NULL;
+	char *rest, *end;
+	int names = 0;
+
+	for (char *line = strtok_r(table, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+		if (strtoul(line, &end, 16) != gpu->device_id || *end != ',')
+			continue;
+
+		long revision = strtol(end + 1, &end, 16);
+
+		if (*end != ',')
+			continue;
+
+		const char *name = text_trim(end + 1);
+
+		if (revision == gpu->revision)
+			return name;
+		names += !only || strcmp(only, name);
+		only = name;
+	}
+	return gpu->revision < 0 && names == 1 ? only : NULL;
+}
+
+/* libdrm's table, but not amdgpu_get_marketing_name(): that needs the device open, which wakes it. */
+static bool name_from_libdrm(struct gpu *gpu)
+{
+	char *table = memory_resize(NULL, NAMES_FILE_MAX, 1);
+	ssize_t size = host_read_file(gpu->host, LIBDRM_NAMES_PATH, table, NAMES_FILE_MAX - 1);
+
+	table[MAX(size, 0)] = '\0';
+	text_clean(gpu->name, sizeof(gpu->name), find_name(table, gpu) ?: "");
+	free(table);
+	return *gpu->name;
+}
+
+void identify_name(struct gpu *gpu, const char *pci_name)
+{
+	if (name_from_libdrm(gpu))
+		return;
+	if (*pci_name)
+		text_format(gpu->name, sizeof(gpu->name), "AMD %s", pci_name);
+	else
+		text_format(gpu->name, sizeof(gpu->name), "AMD %s [1002:%04x]",
+			    gpu->asic.chip ? gpu->asic.chip->name : "GPU", gpu->device_id);
+}

@@ -1,0 +1,162 @@
+#include "core/monitor/census.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "core/processes/scanner.h"
+
+struct census {
+	const struct gpu_list *gpus;
+	struct probe *const *probes;
+	const struct columns *columns;
+	struct monitor_config config;
+	struct scanner *scanner;
+	struct cadence cadence;
+	int64_t due_ns, scanned_ns;
+	bool continuous; /* The last scan was one period ago, so that shares since then are news. */
+
+	pthread_mutex_t task_lock; /* Probes wake the task until they are stopped. */
+	struct task *task;
+};
+
+static struct timebase *time_of(const struct census *census)
+{
+	return census->gpus->gpu[0].host->time;
+}
+
+struct census *census_new(const struct gpu_list *gpus, struct probe *const *probes, const struct columns *columns,
+			  const struct monitor_config *config)
+{
+	struct census *census = memory_new(1, sizeof(*census));
+
+	*census = (struct census){ .gpus = gpus, .probes = probes, .columns = columns, .config = *config };
+	pthread_mutex_init(&census->task_lock, NULL);
+	return census;
+}
+
+void census_free(struct census *census)
+{
+	if (!census)
+		return;
+	census_stop(census);
+	if (census->scanner)
+		scanner_free(census->scanner);
+	pthread_mutex_destroy(&census->task_lock);
+	free(census);
+}
+
+static void set_command_use(struct row *reading, const struct process_list *list)
+{
+	static const enum metric_id ids[] = { METRIC_CMD_GFX,	METRIC_CMD_COMPUTE, METRIC_CMD_DMA,
+					      METRIC_CMD_VIDEO, METRIC_CMD_VRAM,    METRIC_CMD_GTT };
+	double sum[ARRAY_SIZE(ids)] = { 0 };
+	bool found = false;
+
+	for (size_t n = 0; n < list->count; n++) {
+		const struct process *process = &list->process[n];
+		const double *pct = process->engine_pct;
+		const double use[] = { pct[ENGINE_GFX],	  pct[ENGINE_COMPUTE],
+				       pct[ENGINE_DMA],	  process_video_pct(process),
+				       process->vram_mib, process->gtt_mib };
+
+		found |= process->followed;
+		for (size_t i = 0; process->followed && i < ARRAY_SIZE(ids); i++)
+			sum[i] += use[i];
+	}
+	for (size_t i = 0; (found || !*list->problem) && i < ARRAY_SIZE(ids); i++)
+		row_set(reading, ids[i], sum[i]);
+}
+
+static void report(struct census *census, size_t card, int64_t now)
+{
+	struct process_list *list = scanner_list(census->scanner, card);
+
+	if (census->continuous)
+		probe_see_processes(census->probes[card], list, census->scanned_ns);
+	if (census->config.processes || census->config.follow_pid) {
+		struct row *reading = row_new(census->columns);
+
+		reading->mono_ns = now;
+		reading->interval_ns = now - census->scanned_ns;
+		if (census->continuous)
+			set_command_use(reading, list);
+		if (census->config.processes) {
+			reading->processes = list;
+			list = NULL;
+		}
+		probe_queue(census->probes[card], reading);
+	}
+	process_list_free(list);
+}
+
+static bool is_needed(const struct census *census)
+{
+	bool needed = census->config.processes || census->config.follow_pid;
+
+	for (size_t i = 0; i < census->gpus->count && !needed; i++)
+		needed = probe_needs_processes(census->probes[i]);
+	return needed;
+}
+
+static int64_t step(void *context)
+{
+	struct census *census = context;
+	int64_t now = timebase_now(time_of(census));
+
+	if (!is_needed(census)) {
+		census->continuous = false;
+		return NEVER;
+	}
+	if (now < census->due_ns)
+		return census->due_ns;
+	if (!census->scanner) {
+		census->scanner = scanner_new(census->gpus->gpu[0].host, census->gpus);
+		if (census->config.follow_pid)
+			scanner_follow(census->scanner, census->config.follow_pid);
+	}
+	scanner_scan(census->scanner);
+
+	int64_t scanned_ns = timebase_now(time_of(census));
+
+	for (size_t card = 0; card < census->gpus->count; card++)
+		report(census, card, scanned_ns);
+	census->due_ns = cadence_next(census->cadence, MAX(scanned_ns, (census->continuous ? census->due_ns : now) +
+									       READING_PERIOD_MIN_NS - 1));
+	census->scanned_ns = scanned_ns;
+	census->continuous = true;
+	return census->due_ns;
+}
+
+int census_start(struct census *census, struct cadence cadence, struct error *err)
+{
+	census->cadence = cadence;
+	census->scanned_ns = timebase_now(time_of(census));
+	pthread_mutex_lock(&census->task_lock);
+
+	int ret = timebase_start_task(time_of(census), "processes", step, census, &census->task, err);
+
+	pthread_mutex_unlock(&census->task_lock);
+	return ret;
+}
+
+void census_stop(struct census *census)
+{
+	pthread_mutex_lock(&census->task_lock);
+
+	struct task *task = census->task;
+
+	census->task = NULL;
+	pthread_mutex_unlock(&census->task_lock);
+	timebase_stop_task(time_of(census), &task);
+}
+
+void census_wake(void *context)
+{
+	struct census *census = context;
+
+	pthread_mutex_lock(&census->task_lock);
+	if (census->task)
+		time_of(census)->task_wake(census->task);
+	pthread_mutex_unlock(&census->task_lock);
+}

@@ -1,0 +1,346 @@
+#include "core/monitor/monitor.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "core/monitor/census.h"
+#include "core/monitor/choice.h"
+#include "core/monitor/collector.h"
+
+#define READING_PERIOD_MAX_NS SECOND
+/* A command's processes can be measured only while they live. */
+#define FOLLOW_PERIOD_MAX_NS (250 * MILLISECOND)
+#define GATHER_PERIOD_MAX_NS (2 * SECOND)
+
+const char *const power_mode_names[3] = { "auto", "always", "passive" };
+
+struct watched_card {
+	struct card card;
+	struct register_ways ways;
+	bool has_ways;
+	struct plan plan;
+	struct sensors *sensors; /* Until the probe takes them over. */
+	struct sampler *sampler;
+	struct error warning;
+};
+
+struct monitor {
+	const struct gpu_list *gpus;
+	struct monitor_config config;
+	struct columns *columns, *reading_columns;
+	struct watched_card *cards;
+	struct probe **probes;
+	struct assembly **assemblies;
+	struct census *census;
+	struct collector *collector;
+	bool running;
+};
+
+static void describe_card(struct card *card, const struct gpu *gpu)
+{
+	const struct asic_chip *chip = gpu->asic.chip;
+
+	text_copy(card->gpu, sizeof(card->gpu), gpu->id);
+	text_copy(card->name, sizeof(card->name), gpu->name);
+	text_copy(card->gfx, sizeof(card->gfx), chip ? chip->isa : "");
+	card->apu = gpu->apu;
+	if (chip)
+		dict_set(&card->facts, "chip", "%s", chip->name);
+	dict_set(&card->facts, "pci_id", "1002:%04x", gpu->device_id);
+	dict_set(&card->facts, "driver", "%s", gpu->driver == DRIVER_RADEON ? "radeon" : "amdgpu");
+	if (*gpu->render_node)
+		dict_set(&card->facts, "node", "%s", gpu->render_node);
+}
+
+static void explain_no_samples(struct card *card, const char *reason)
+{
+	char key[METRIC_KEY_MAX];
+
+	reason = text_after(text_after(reason, card->gpu) ?: "", ": ") ?: reason;
+	for (size_t id = 0; id < METRIC_COUNT; id++)
+		if (metrics[id].flags & METRIC_SAMPLED)
+			dict_set(&card->absent, metrics[id].key, "%s", reason);
+	for (size_t i = 0; i < status_register_count; i++)
+		dict_set(&card->absent, text_lower(text_format(key, sizeof(key), "%s.*", status_registers[i].name)),
+			 "%s", reason);
+}
+
+static int survey_card(struct watched_card *watched, const struct gpu *gpu, const struct monitor_config *config,
+		       struct columns *offered, struct error *err)
+{
+	struct error why;
+
+	describe_card(&watched->card, gpu);
+	watched->sensors = sensors_new(gpu);
+	sensors_offer(watched->sensors, offered, &watched->card);
+	if (config->power == POWER_PASSIVE && !gpu->host->saved) {
+		explain_no_samples(&watched->card, "--power passive reads no register");
+		return 0;
+	}
+	watched->has_ways = register_ways_survey(&watched->ways, gpu, config->access, &why) == 0;
+	if (watched->has_ways) {
+		plan_offer(&watched->ways, offered, &watched->card);
+		dict_set(&watched->card.facts, "access", "%s",
+			 config->access		 ? register_access_names[config->access]
+			 : watched->ways.debugfs ? "ioctl and debugfs"
+						 : "ioctl");
+		return 0;
+	}
+	if (config->access != ACCESS_AUTO)
+		return error_set(err, why.code == -EINVAL ? -EIO : why.code, "%s", why.text);
+	explain_no_samples(&watched->card, why.text);
+	if (!gpu->host->saved)
+		watched->warning = why;
+	return 0;
+}
+
+static int settle_columns(struct monitor *monitor, struct error *err)
+{
+	struct columns *offered = columns_new();
+	struct error unmatched = { 0 };
+	int ret = 0;
+
+	/* Even where no card gives it, so that every log has its main column. */
+	columns_add(offered, metrics[METRIC_GPU_BUSY].key);
+	for (size_t i = 0; i < monitor->gpus->count && ret == 0; i++)
+		ret = survey_card(&monitor->cards[i], &monitor->gpus->gpu[i], &monitor->config, offered, err);
+	if (offered->column_of[METRIC_POWER_GPU] >= 0)
+		columns_add(offered, metrics[METRIC_ENERGY_GPU].key);
+	for (size_t id = 0; monitor->config.follow_pid && id < METRIC_COUNT; id++)
+		if (text_after(metrics[id].key, "cmd."))
+			columns_add(offered, metrics[id].key);
+	monitor->columns = columns_new();
+	if (ret == 0)
+		ret = choose_columns(offered, monitor->config.metrics, monitor->columns, &unmatched, err);
+	if (!monitor->cards[0].warning.code)
+		monitor->cards[0].warning = unmatched;
+	monitor->reading_columns = columns_copy(monitor->columns);
+	if (monitor->columns->column_of[METRIC_ENERGY_GPU] >= 0)
+		columns_add(monitor->reading_columns, metrics[METRIC_POWER_GPU].key);
+	columns_free(offered);
+	return ret;
+}
+
+/* A card that cannot be sampled is left with its sensors, and the cause as its warning. */
+static int prepare_sampler(struct monitor *monitor, size_t index)
+{
+	struct watched_card *watched = &monitor->cards[index];
+	const struct gpu *gpu = &monitor->gpus->gpu[index];
+	struct error why;
+
+	if (watched->has_ways)
+		plan_make(&watched->plan, &watched->ways, monitor->columns);
+	if (!watched->plan.count)
+		return 0;
+	watched->sampler = sampler_new(gpu, monitor->config.access, &watched->plan, monitor->config.rate_hz);
+	if (monitor->config.power != POWER_ALWAYS && gpu_presence(gpu) != GPU_AWAKE)
+		return 0;
+
+	int ret = sampler_check(watched->sampler, &watched->card.absent, &why);
+
+	if (ret < 0) {
+		sampler_free(watched->sampler);
+		watched->sampler = NULL;
+		watched->warning = why;
+		explain_no_samples(&watched->card, why.text);
+	}
+	return ret;
+}
+
+static int prepare_samplers(struct monitor *monitor, struct error *err)
+{
+	const struct error *first = NULL;
+	size_t failed = 0;
+
+	for (size_t i = 0; i < monitor->gpus->count; i++) {
+		if (prepare_sampler(monitor, i) < 0) {
+			first = first ?: &monitor->cards[i].warning;
+			failed++;
+		}
+	}
+	if (!first || (monitor->config.access == ACCESS_AUTO &&
+		       (failed < monitor->gpus->count || monitor->config.sensors_suffice)))
+		return 0;
+	return error_set(err, first->code == -EINVAL ? -EIO : first->code, "%s", first->text);
+}
+
+static void connect_card(struct monitor *monitor, size_t index)
+{
+	struct watched_card *watched = &monitor->cards[index];
+	const struct gpu *gpu = &monitor->gpus->gpu[index];
+	struct probe_setup probe = {
+		.gpu = gpu,
+		.sensors = watched->sensors,
+		.columns = monitor->reading_columns,
+		.details = monitor->config.details,
+		.sampler = watched->sampler,
+		.policy = { .mode = monitor->config.power,
+			    .has_registers = watched->sampler,
+			    .samples_show_work = watched->plan.status_index >= 0,
+			    .samples_show_video = watched->plan.sees_video,
+			    .has_gfxoff = gpu_may_have_gfxoff(gpu),
+			    .autosuspend_ns = gpu_autosuspend_ns(gpu) },
+		.on_needs_processes = census_wake,
+		.context = monitor->census,
+	};
+
+	watched->sensors = NULL;
+	monitor->probes[index] = probe_new(&probe);
+	monitor->assemblies[index] =
+		assembly_new(&(struct assembly_setup){ monitor->columns, gpu, &watched->plan, watched->sampler,
+						       monitor->probes[index], monitor->config.rate_hz });
+}
+
+static int connect_tasks(struct monitor *monitor, struct error *err)
+{
+	int64_t gather_period_ns = GATHER_PERIOD_MAX_NS;
+
+	monitor->census = census_new(monitor->gpus, monitor->probes, monitor->reading_columns, &monitor->config);
+	for (size_t i = 0; i < monitor->gpus->count; i++) {
+		connect_card(monitor, i);
+		if (monitor->cards[i].sampler)
+			gather_period_ns = MIN(gather_period_ns, sampler_drain_period(monitor->cards[i].sampler));
+	}
+	return collector_new(monitor->gpus->gpu[0].host->time, monitor->assemblies, monitor->gpus->count,
+			     gather_period_ns, &monitor->collector, err);
+}
+
+int monitor_new(const struct gpu_list *gpus, const struct monitor_config *config, struct monitor **out,
+		struct error *err)
+{
+	struct monitor *monitor = memory_new(1, sizeof(*monitor));
+
+	monitor->gpus = gpus;
+	monitor->config = *config;
+	monitor->cards = memory_new(gpus->count, sizeof(*monitor->cards));
+	monitor->probes = memory_new(gpus->count, sizeof(*monitor->probes));
+	monitor->assemblies = memory_new(gpus->count, sizeof(*monitor->assemblies));
+
+	int ret = settle_columns(monitor, err);
+
+	if (ret == 0)
+		ret = prepare_samplers(monitor, err);
+	if (ret == 0)
+		ret = connect_tasks(monitor, err);
+	if (ret < 0)
+		monitor_free(monitor);
+	*out = ret < 0 ? NULL : monitor;
+	return ret;
+}
+
+void monitor_free(struct monitor *monitor)
+{
+	if (!monitor)
+		return;
+	monitor_stop(monitor, false);
+	collector_free(monitor->collector);
+	for (size_t i = 0; i < monitor->gpus->count; i++) {
+		assembly_free(monitor->assemblies[i]);
+		probe_free(monitor->probes[i]);
+		sampler_free(monitor->cards[i].sampler);
+		if (monitor->cards[i].sensors)
+			sensors_free(monitor->cards[i].sensors);
+		card_clear(&monitor->cards[i].card);
+	}
+	census_free(monitor->census);
+	columns_free(monitor->columns);
+	columns_free(monitor->reading_columns);
+	free(monitor->cards);
+	free(monitor->probes);
+	free(monitor->assemblies);
+	free(monitor);
+}
+
+/* A whole number of readings a row where they fit, each `lead` of a period early, so as to be done when the row ends.
+ */
+static struct cadence reading_cadence(struct cadence rows, int64_t longest_ns, double lead)
+{
+	int64_t per_row = (rows.period_ns + longest_ns - 1) / longest_ns;
+	int64_t period_ns = MAX(rows.period_ns / per_row, READING_PERIOD_MIN_NS);
+
+	return (struct cadence){ rows.origin_ns - llround((double)period_ns * lead), period_ns };
+}
+
+int monitor_start(struct monitor *monitor, struct error *err)
+{
+	const struct monitor_config *config = &monitor->config;
+	int64_t now = host_now(monitor->gpus->gpu[0].host);
+	int64_t first_ns =
+		config->first_interval_ns ? MIN(config->first_interval_ns, config->interval_ns) : config->interval_ns;
+	struct cadence rows = { now + first_ns, config->interval_ns };
+	int ret = collector_start(monitor->collector, now, rows, err);
+
+	monitor->running = true;
+	for (size_t i = 0; i < monitor->gpus->count && ret == 0; i++) {
+		if (monitor->cards[i].sampler)
+			ret = sampler_start(monitor->cards[i].sampler, now, err);
+		if (ret == 0)
+			ret = probe_start(monitor->probes[i], reading_cadence(rows, READING_PERIOD_MAX_NS, 0.25), err);
+	}
+	if (ret == 0)
+		ret = census_start(
+			monitor->census,
+			reading_cadence(rows, config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS, 0.1),
+			err);
+	if (ret < 0)
+		monitor_stop(monitor, false);
+	return ret;
+}
+
+void monitor_stop(struct monitor *monitor, bool last_row)
+{
+	if (!monitor->running)
+		return;
+
+	collector_stop(monitor->collector);
+
+	int64_t end_ns = host_now(monitor->gpus->gpu[0].host);
+
+	monitor->running = false;
+	census_stop(monitor->census);
+	for (size_t i = 0; i < monitor->gpus->count; i++)
+		probe_stop(monitor->probes[i]);
+	for (size_t i = 0; i < monitor->gpus->count; i++)
+		if (monitor->cards[i].sampler)
+			sampler_stop(monitor->cards[i].sampler);
+	collector_finish(monitor->collector, end_ns, last_row);
+}
+
+const struct columns *monitor_columns(const struct monitor *monitor)
+{
+	return monitor->columns;
+}
+
+const struct card *monitor_card(const struct monitor *monitor, size_t index)
+{
+	return &monitor->cards[index].card;
+}
+
+const char *monitor_warning(const struct monitor *monitor, size_t index)
+{
+	return monitor->cards[index].warning.code ? monitor->cards[index].warning.text : NULL;
+}
+
+int monitor_fd(const struct monitor *monitor)
+{
+	return collector_fd(monitor->collector);
+}
+
+struct row *monitor_take(struct monitor *monitor)
+{
+	return collector_take(monitor->collector);
+}
+
+void monitor_add_event(struct monitor *monitor, const char *event)
+{
+	collector_add_event(monitor->collector, event);
+}
+
+void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode)
+{
+	probe_set_mode(monitor->probes[index], mode);
+}

@@ -1,0 +1,42 @@
+/* When a card may be touched: a state machine with no I/O and no clock. docs/power.md gives the reasons. */
+#pragma once
+#include "core/monitor/monitor.h"
+#include "core/monitor/sampler.h"
+
+struct policy {
+	/* Set before policy_begin(). */
+	enum power_mode mode;
+	bool has_registers; /* Some column needs a register that can be read. */
+	bool samples_show_work; /* GRBM_STATUS is among them. */
+	bool samples_show_video;
+	bool has_gfxoff;
+	int64_t autosuspend_ns; /* -1 if the card never suspends. */
+
+	enum row_state state; /* Active, idle, asleep or lost. */
+	int64_t since_ns;
+	int64_t touched_ns; /* When the suspend timer was last restarted, as far as is known. */
+	int64_t window_ns; /* Work is judged over windows of about a second. */
+	struct sampler_counts window_counts;
+	bool light_load;
+	int64_t work_until_ns, video_until_ns; /* Until then, a process or the firmware has vouched for work. */
+	double firmware_pct, false_alarm_pct;
+	bool on_firmware_word;
+};
+
+void policy_begin(struct policy *policy, enum gpu_presence presence, int64_t now);
+
+/* The news. */
+void policy_see_presence(struct policy *policy, enum gpu_presence presence, int64_t now);
+void policy_see_samples(struct policy *policy, struct sampler_counts counts, int64_t now);
+void policy_see_processes(struct policy *policy, double work_pct, double video_pct, int64_t now);
+/* After each reading of the sensors. NAN if the firmware was not asked, or has no figure. */
+void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now);
+
+/* The decisions. */
+bool policy_polls(const struct policy *policy);
+bool policy_reads_sensors(const struct policy *policy, int64_t now);
+bool policy_holds_node(const struct policy *policy);
+bool policy_needs_firmware(const struct policy *policy);
+bool policy_needs_processes(const struct policy *policy);
+/* When policy_see_samples() should next be called. */
+int64_t policy_deadline(const struct policy *policy);

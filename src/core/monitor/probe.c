@@ -1,0 +1,262 @@
+#include "core/monitor/probe.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+#define QUEUE_MAX 64u
+
+struct probe {
+	struct probe_setup setup;
+	struct task *task;
+	atomic_bool cancelled;
+
+	/* The task's own. */
+	struct cadence cadence;
+	int64_t due_ns, last_reading_ns;
+	int node;
+	bool node_refused, was_lost;
+
+	pthread_mutex_t lock; /* Never held across I/O. */
+	struct policy policy;
+	bool resetting, needed_processes;
+	int64_t rested_ns;
+	struct row *queue[QUEUE_MAX];
+	unsigned head, tail;
+};
+
+static void lock(struct probe *probe)
+{
+	pthread_mutex_lock(&probe->lock);
+}
+
+/* Acts on whatever the policy has decided meanwhile. */
+static void unlock(struct probe *probe)
+{
+	bool needed = probe->needed_processes, needs = policy_needs_processes(&probe->policy);
+
+	probe->needed_processes = needs;
+	if (probe->setup.sampler)
+		sampler_set_polling(probe->setup.sampler, policy_polls(&probe->policy));
+	pthread_mutex_unlock(&probe->lock);
+	if (needs && !needed)
+		probe->setup.on_needs_processes(probe->setup.context);
+}
+
+struct probe *probe_new(const struct probe_setup *setup)
+{
+	struct probe *probe = memory_new(1, sizeof(*probe));
+
+	probe->setup = *setup;
+	probe->policy = setup->policy;
+	probe->node = -1;
+	pthread_mutex_init(&probe->lock, NULL);
+	sensors_choose(setup->sensors, setup->columns, setup->details);
+	lock(probe);
+	policy_begin(&probe->policy, gpu_presence(setup->gpu), host_now(setup->gpu->host));
+	unlock(probe);
+	return probe;
+}
+
+void probe_free(struct probe *probe)
+{
+	if (!probe)
+		return;
+	probe_stop(probe);
+	while (probe->tail != probe->head)
+		row_free(probe->queue[probe->tail++ % QUEUE_MAX]);
+	sensors_free(probe->setup.sensors);
+	pthread_mutex_destroy(&probe->lock);
+	free(probe);
+}
+
+static void close_node(struct probe *probe)
+{
+	if (probe->node >= 0)
+		HOST_CALL(probe->setup.gpu->host, close, probe->node);
+	probe->node = -1;
+}
+
+/* A card that comes back has new files. */
+static void note_return(struct probe *probe, bool lost)
+{
+	if (probe->was_lost && !lost) {
+		sensors_free(probe->setup.sensors);
+		probe->setup.sensors = sensors_new(probe->setup.gpu);
+		sensors_choose(probe->setup.sensors, probe->setup.columns, probe->setup.details);
+		probe->node_refused = false;
+	}
+	probe->was_lost = lost;
+}
+
+static void take_reading(struct probe *probe, const struct policy *decided, int64_t now)
+{
+	const struct probe_setup *setup = &probe->setup;
+	struct sensors_request request = { .may_wake = policy_reads_sensors(decided, now),
+					   .cancelled = &probe->cancelled };
+	struct row *reading = row_new(setup->columns);
+
+	if (policy_holds_node(decided) && probe->node < 0 && !probe->node_refused) {
+		probe->node = driver_open_node(setup->gpu, NULL);
+		probe->node_refused = probe->node == -EACCES;
+	}
+	request.node = probe->node;
+
+	int ret = sensors_read(setup->sensors, &request, reading);
+	double busy_pct = row_get(reading, METRIC_DRIVER_BUSY);
+
+	if (ret == 0 && request.may_wake && policy_needs_firmware(decided) &&
+	    setup->columns->column_of[METRIC_DRIVER_BUSY] < 0)
+		busy_pct = sensors_read_busy(setup->sensors);
+	reading->readings = 1;
+	reading->mono_ns = host_now(setup->gpu->host);
+	reading->interval_ns = CLAMP(reading->mono_ns - probe->last_reading_ns, 1, 2 * probe->cadence.period_ns);
+	probe->last_reading_ns = reading->mono_ns;
+
+	/* Newer kernels refuse a sleeping card's sensors with the same error as in a reset. */
+	enum gpu_presence presence = ret == -ENODEV ? GPU_GONE : ret < 0 ? gpu_presence(setup->gpu) : GPU_AWAKE;
+
+	lock(probe);
+	probe->resetting = ret == -EBUSY && presence == GPU_AWAKE;
+	if (presence != GPU_AWAKE)
+		policy_see_presence(&probe->policy, presence, reading->mono_ns);
+	else if (ret == 0 && request.may_wake)
+		policy_see_firmware(&probe->policy, busy_pct, reading->mono_ns);
+	unlock(probe);
+	probe->was_lost = presence == GPU_GONE;
+	probe_queue(probe, reading);
+}
+
+static int64_t step(void *context)
+{
+	struct probe *probe = context;
+	const struct gpu *gpu = probe->setup.gpu;
+	int64_t now = host_now(gpu->host);
+	bool due = now >= probe->due_ns;
+	enum gpu_presence presence = due ? gpu_presence(gpu) : GPU_AWAKE;
+
+	lock(probe);
+	if (due)
+		policy_see_presence(&probe->policy, presence, now);
+	policy_see_samples(&probe->policy,
+			   probe->setup.sampler ? sampler_counts(probe->setup.sampler) : (struct sampler_counts){ 0 },
+			   now);
+
+	struct policy decided = probe->policy;
+
+	unlock(probe);
+	/* Closing wakes a card too, so it is done at once, while the card is still awake. */
+	if (!policy_holds_node(&decided))
+		close_node(probe);
+	if (due) {
+		note_return(probe, decided.state == STATE_LOST);
+		if (decided.state != STATE_LOST)
+			take_reading(probe, &decided, now);
+		now = host_now(gpu->host);
+		probe->due_ns = cadence_next(probe->cadence, MAX(now, probe->due_ns + READING_PERIOD_MIN_NS - 1));
+	}
+	return MIN(probe->due_ns, policy_deadline(&decided));
+}
+
+int probe_start(struct probe *probe, struct cadence cadence, struct error *err)
+{
+	struct host *host = probe->setup.gpu->host;
+
+	probe->cadence = cadence;
+	probe->due_ns = probe->last_reading_ns = host_now(host);
+	return timebase_start_task(host->time, "probe", step, probe, &probe->task, err);
+}
+
+void probe_stop(struct probe *probe)
+{
+	atomic_store(&probe->cancelled, true);
+	timebase_stop_task(probe->setup.gpu->host->time, &probe->task);
+	close_node(probe);
+}
+
+void probe_set_mode(struct probe *probe, enum power_mode mode)
+{
+	enum gpu_presence presence = gpu_presence(probe->setup.gpu);
+
+	lock(probe);
+	probe->policy.mode = mode;
+	policy_see_presence(&probe->policy, presence, host_now(probe->setup.gpu->host));
+	unlock(probe);
+}
+
+bool probe_needs_processes(struct probe *probe)
+{
+	lock(probe);
+
+	bool needs = probe->needed_processes;
+
+	unlock(probe);
+	return needs;
+}
+
+void probe_see_processes(struct probe *probe, const struct process_list *list, int64_t from_ns)
+{
+	int64_t now = host_now(probe->setup.gpu->host);
+	double work_pct = 0, video_pct = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const double *pct = list->process[i].engine_pct;
+
+		/* fmax() passes over NAN. A wave of ROCm's on a compute unit is work, though no engine time shows it.
+		 */
+		work_pct += fmax(pct[ENGINE_GFX], 0) + fmax(pct[ENGINE_COMPUTE], 0) + fmax(pct[ENGINE_DMA], 0);
+		work_pct += list->process[i].compute_units > 0 ? 100 : 0;
+		video_pct += fmax(process_video_pct(&list->process[i]), 0);
+	}
+
+	/* Work has woken the card, unless it has had time to fall asleep again. */
+	enum gpu_presence presence =
+		work_pct > 0 && probe_status(probe).state == STATE_ASLEEP ? gpu_presence(probe->setup.gpu) : GPU_ASLEEP;
+
+	lock(probe);
+	policy_see_processes(&probe->policy, work_pct, video_pct, now);
+	if (presence == GPU_AWAKE)
+		policy_see_presence(&probe->policy, presence, now);
+	if (probe->policy.state == STATE_IDLE || probe->policy.state == STATE_ASLEEP)
+		probe->rested_ns += now - MAX(from_ns, probe->policy.since_ns);
+	unlock(probe);
+}
+
+void probe_queue(struct probe *probe, struct row *reading)
+{
+	lock(probe);
+
+	bool room = probe->head - probe->tail < QUEUE_MAX;
+
+	if (room)
+		probe->queue[probe->head++ % QUEUE_MAX] = reading;
+	unlock(probe);
+	if (!room)
+		row_free(reading);
+}
+
+struct row *probe_take(struct probe *probe, int64_t until_ns)
+{
+	struct row *reading = NULL;
+
+	lock(probe);
+	if (probe->tail != probe->head && probe->queue[probe->tail % QUEUE_MAX]->mono_ns <= until_ns)
+		reading = probe->queue[probe->tail++ % QUEUE_MAX];
+	unlock(probe);
+	return reading;
+}
+
+struct probe_status probe_status(struct probe *probe)
+{
+	lock(probe);
+
+	struct probe_status status = { probe->policy.state, policy_polls(&probe->policy), probe->rested_ns };
+
+	if (probe->resetting && status.state != STATE_LOST)
+		status.state = STATE_RESET;
+	unlock(probe);
+	return status;
+}

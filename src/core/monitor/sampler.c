@@ -1,0 +1,281 @@
+#include "core/monitor/sampler.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "core/monitor/reads.h"
+
+#define RING_SAMPLES 4096u
+/* A longer pause between reads would let the firmware enter and leave GFXOFF around each sample. */
+#define KEEP_AWAKE_NS (60 * MILLISECOND)
+/* A read that took longer waited for a reset or a resume, and says nothing of its slot. */
+#define READ_MAX_NS (100 * MILLISECOND)
+#define FAILURES_BEFORE_REST 10
+#define REST_NS SECOND
+
+struct sampler {
+	const struct gpu *gpu;
+	const struct plan *plan;
+	enum register_access access;
+	int rate_hz;
+	struct task *task;
+
+	/* The task's own. */
+	struct registers *registers;
+	struct reads reads;
+	bool settled, refused, failing;
+	int failures;
+	uint64_t random;
+	int64_t slot_ns, second_ns, due_ns, reopen_ns;
+	int slot; /* Within the second that begins at second_ns. */
+	struct sampler_counts counts;
+
+	atomic_bool polling, failure_waits;
+	struct error failure; /* The task's while failure_waits is false. */
+	_Atomic int64_t blocked_since;
+	_Atomic uint64_t taken, working, all_ones;
+
+	char *ring;
+	size_t stride;
+	atomic_uint head, tail;
+};
+
+static struct sample *ring_at(const struct sampler *sampler, unsigned position)
+{
+	return (struct sample *)(sampler->ring + position % RING_SAMPLES * sampler->stride);
+}
+
+struct sampler *sampler_new(const struct gpu *gpu, enum register_access access, const struct plan *plan, int rate_hz)
+{
+	struct sampler *sampler = memory_new(1, sizeof(*sampler));
+
+	sampler->gpu = gpu;
+	sampler->plan = plan;
+	sampler->access = access;
+	sampler->rate_hz = rate_hz;
+	sampler->slot_ns = SECOND / rate_hz;
+	sampler->blocked_since = NEVER;
+	sampler->stride = sizeof(struct sample) + (plan->count + 1) / 2 * sizeof(int64_t);
+	sampler->ring = memory_new(RING_SAMPLES, sampler->stride);
+	return sampler;
+}
+
+static void close_card(struct sampler *sampler)
+{
+	registers_close(sampler->registers);
+	sampler->registers = NULL;
+}
+
+void sampler_free(struct sampler *sampler)
+{
+	if (!sampler)
+		return;
+	sampler_stop(sampler);
+	free(sampler->ring);
+	free(sampler);
+}
+
+static int open_card(struct sampler *sampler, struct error *err)
+{
+	int ret = registers_open(sampler->gpu, sampler->access, false, &sampler->registers, err);
+
+	if (ret == 0 && !sampler->settled) {
+		ret = reads_settle(&sampler->reads, sampler->plan, sampler->gpu, sampler->registers, err);
+		sampler->settled = ret == 0;
+		sampler->refused = ret == -ENOTSUP;
+	}
+	if (ret < 0)
+		close_card(sampler);
+	return ret;
+}
+
+int sampler_check(struct sampler *sampler, struct dict *absent, struct error *err)
+{
+	char key[METRIC_KEY_MAX];
+	int ret = open_card(sampler, err);
+
+	for (size_t i = 0; ret == 0 && i < sampler->plan->count; i++) {
+		text_lower(text_format(key, sizeof(key), "%s.*", sampler->plan->registers[i].status->name));
+		if (sampler->reads.why_left_out[i])
+			dict_set(absent, key, "%s", sampler->reads.why_left_out[i]);
+	}
+	return ret;
+}
+
+/* Slots that passed more than one slot ago are missed for good: a burst would count one moment many times. */
+static void schedule_after(struct sampler *sampler, int64_t now)
+{
+	int64_t oldest_ns = now - sampler->slot_ns;
+
+	do {
+		if (oldest_ns - sampler->second_ns >= 2 * SECOND) {
+			sampler->second_ns += (oldest_ns - sampler->second_ns) / SECOND * SECOND;
+			sampler->slot = -1;
+		}
+		if (++sampler->slot == sampler->rate_hz) {
+			sampler->slot = 0;
+			sampler->second_ns += SECOND;
+		}
+		sampler->due_ns = sampler->second_ns + sampler->slot * SECOND / sampler->rate_hz +
+				  random_below(&sampler->random, (uint32_t)sampler->slot_ns);
+	} while (sampler->due_ns < oldest_ns);
+}
+
+static void give_up_for_now(struct sampler *sampler, const struct error *err, int64_t now)
+{
+	close_card(sampler);
+	sampler->failures = 0;
+	sampler->reopen_ns = sampler->refused ? NEVER : now + REST_NS;
+	if (!sampler->failing && !atomic_load(&sampler->failure_waits)) {
+		sampler->failure = *err;
+		atomic_store(&sampler->failure_waits, true);
+	}
+	sampler->failing = true;
+}
+
+static void note_failed_read(struct sampler *sampler, int cause, int64_t now)
+{
+	struct error err;
+
+	if (cause != -ENODEV && ++sampler->failures < FAILURES_BEFORE_REST)
+		return;
+	error_format(&err, cause, "%s: cannot read the status registers: %s", sampler->gpu->id, strerror(-cause));
+	give_up_for_now(sampler, &err, now);
+}
+
+static void publish(struct sampler *sampler, const struct sample *sample, unsigned head)
+{
+	const struct plan *plan = sampler->plan;
+	bool working = false, known = false;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		working |= plan_is_working(&plan->registers[i], sample->value[i]);
+		known |= sample->value[i] != VALUE_UNKNOWN;
+	}
+	if (!known || (plan->status_index >= 0 && sample->value[plan->status_index] == VALUE_UNKNOWN)) {
+		atomic_store_explicit(&sampler->all_ones, ++sampler->counts.all_ones, memory_order_relaxed);
+		return;
+	}
+	atomic_store_explicit(&sampler->working, sampler->counts.working += working, memory_order_relaxed);
+	atomic_store_explicit(&sampler->taken, ++sampler->counts.taken, memory_order_relaxed);
+	atomic_store_explicit(&sampler->head, head + 1, memory_order_release);
+}
+
+/* Returns the time afterwards. */
+static int64_t take_sample(struct sampler *sampler, int64_t now)
+{
+	unsigned head = atomic_load_explicit(&sampler->head, memory_order_relaxed);
+	struct sample *sample = ring_at(sampler, head);
+
+	if (head - atomic_load_explicit(&sampler->tail, memory_order_acquire) == RING_SAMPLES)
+		return now;
+	/* Its own slot's time where that is near enough, so that each row gets just its own slots. */
+	sample->time_ns = now - sampler->due_ns < MILLISECOND ? sampler->due_ns : now;
+	memset(sample->value, 0xff, sampler->plan->count * sizeof(*sample->value));
+	atomic_store_explicit(&sampler->blocked_since, now, memory_order_relaxed);
+
+	int ret = reads_fetch(&sampler->reads, sampler->registers, sample->value);
+	int64_t after = host_now(sampler->gpu->host);
+
+	atomic_store_explicit(&sampler->blocked_since, NEVER, memory_order_relaxed);
+	if (ret < 0) {
+		note_failed_read(sampler, ret, after);
+	} else if (after - now < READ_MAX_NS) {
+		sampler->failures = 0;
+		sampler->failing = false;
+		publish(sampler, sample, head);
+	}
+	return after;
+}
+
+static int64_t step(void *context)
+{
+	struct sampler *sampler = context;
+	int64_t now = host_now(sampler->gpu->host);
+	bool has_gfxoff = gpu_may_have_gfxoff(sampler->gpu);
+	struct error err;
+
+	if (!atomic_load_explicit(&sampler->polling, memory_order_relaxed)) {
+		close_card(sampler);
+		return NEVER;
+	}
+	if (!sampler->registers) {
+		if (now >= sampler->reopen_ns && open_card(sampler, &err) < 0)
+			give_up_for_now(sampler, &err, now);
+		return sampler->registers ? now : sampler->reopen_ns;
+	}
+	if (now >= sampler->due_ns) {
+		if (now - sampler->due_ns <= sampler->slot_ns)
+			now = take_sample(sampler, now);
+		schedule_after(sampler, now);
+	} else if (has_gfxoff) {
+		registers_hold_power(sampler->registers);
+	}
+	return has_gfxoff ? MIN(sampler->due_ns, now + KEEP_AWAKE_NS) : sampler->due_ns;
+}
+
+int sampler_start(struct sampler *sampler, int64_t origin_ns, struct error *err)
+{
+	struct timebase *time = sampler->gpu->host->time;
+
+	sampler->random = (uint64_t)time->now(time, CLOCK_REALTIME) + (uint64_t)sampler->gpu->index;
+	sampler->second_ns = origin_ns;
+	sampler->slot = -1;
+	schedule_after(sampler, origin_ns);
+	return timebase_start_task(time, "sampler", step, sampler, &sampler->task, err);
+}
+
+void sampler_stop(struct sampler *sampler)
+{
+	timebase_stop_task(sampler->gpu->host->time, &sampler->task);
+	close_card(sampler);
+}
+
+void sampler_set_polling(struct sampler *sampler, bool polling)
+{
+	if (atomic_exchange(&sampler->polling, polling) != polling && sampler->task)
+		sampler->gpu->host->time->task_wake(sampler->task);
+}
+
+struct sampler_counts sampler_counts(const struct sampler *sampler)
+{
+	return (struct sampler_counts){ sampler->taken, sampler->working, sampler->all_ones };
+}
+
+int64_t sampler_blocked_since(const struct sampler *sampler)
+{
+	return sampler->blocked_since;
+}
+
+bool sampler_take_failure(struct sampler *sampler, struct error *err)
+{
+	if (!atomic_load(&sampler->failure_waits))
+		return false;
+	*err = sampler->failure;
+	atomic_store(&sampler->failure_waits, false);
+	return true;
+}
+
+const struct sample *sampler_peek(struct sampler *sampler)
+{
+	unsigned tail = atomic_load_explicit(&sampler->tail, memory_order_relaxed);
+
+	return tail == atomic_load_explicit(&sampler->head, memory_order_acquire) ? NULL : ring_at(sampler, tail);
+}
+
+void sampler_pop(struct sampler *sampler)
+{
+	atomic_store_explicit(&sampler->tail, atomic_load_explicit(&sampler->tail, memory_order_relaxed) + 1,
+			      memory_order_release);
+}
+
+int64_t sampler_drain_period(const struct sampler *sampler)
+{
+	return RING_SAMPLES / 3 * sampler->slot_ns;
+}

@@ -1,0 +1,20 @@
+/* Counts the samples of one interval: each bit alone, and all of them jointly into the breakdown's classes. */
+#pragma once
+#include "core/monitor/plan.h"
+
+#define BREAKDOWN_CLASSES (METRIC_BREAKDOWN_COPY - METRIC_BREAKDOWN_IDLE + 1)
+
+/* Zeroed, it is empty. */
+struct tally {
+	uint32_t samples, active;
+	uint32_t dma_known, dma_busy;
+	uint32_t in_class[BREAKDOWN_CLASSES];
+	struct register_tally {
+		uint32_t known, set[32];
+	} registers[PLAN_REGISTERS_MAX];
+};
+
+void tally_add(struct tally *tally, const struct plan *plan, const uint32_t *values);
+/* `rested` is the share of the interval, 0 to 1, in which polling was paused and the GPU is known to have had no work.
+ */
+void tally_write(const struct tally *tally, const struct plan *plan, double rested, struct row *row);
