@@ -3,6 +3,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/text.h"
+
+const char *error_without_object(const char *text, const char *object)
+{
+	return text_after(text_after(text, object) ?: "", ": ") ?: text;
+}
+
 void error_format(struct error *err, int code, const char *format, ...)
 {
 	struct error fresh = { .code = code };

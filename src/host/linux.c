@@ -12,6 +12,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "config.h"
 #include "host/pci.h"
 #include "host/saved_devices.h"
 
@@ -138,6 +139,12 @@ static int sysroot_open(struct host *host, const char *path, int flags)
 {
 	char buffer[PATH_MAX];
 	struct host_stat info = { 0 };
+	bool names = !strcmp(path, LIBDRM_NAMES_PATH);
+
+	if (names && linux_stat(host, SAVED_NAMES_PATH, &info))
+		return linux_open(host, path, O_RDONLY);
+	path = names ? SAVED_NAMES_PATH : path;
+
 	int ret = linux_stat(host, path, &info);
 
 	if (ret)
@@ -162,5 +169,6 @@ struct host *host_sysroot_new(const char *root)
 	tree->ops.list_devices = saved_list_devices;
 	tree->ops.open = sysroot_open;
 	tree->ops.map_bar = sysroot_map_bar;
+	tree->host.simulated = host_exists(&tree->host, "", SAVED_SIMULATED_PATH);
 	return &tree->host;
 }

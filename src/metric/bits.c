@@ -102,8 +102,10 @@ static bool has_word(const char *field, const char *word)
 	return false;
 }
 
-bool bit_is_sampled(const struct status_register *reg, const char *field)
+bool bit_is_sampled(const struct status_register *reg, const char *field, uint32_t mask)
 {
+	if (mask & (mask - 1))
+		return false;
 	if (reg->group == BITS_CP_STALLED)
 		return !has_word(field, "reserved") && !has_word(field, "unused");
 	if (reg->group == BITS_GATING)

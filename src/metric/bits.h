@@ -3,6 +3,7 @@
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "metric/metric.h"
 
@@ -33,8 +34,9 @@ struct status_register {
 extern const struct status_register status_registers[];
 extern const size_t status_register_count;
 
-/* Whether a one-bit field tells of activity, unlike request flags and FIFO depths. `field` is in any letter case. */
-bool bit_is_sampled(const struct status_register *reg, const char *field);
+/* Whether a field is one bit that tells of activity, unlike request flags and FIFO depths. `field` is in any letter
+ * case. */
+bool bit_is_sampled(const struct status_register *reg, const char *field, uint32_t mask);
 /* "grbm_status.ta_busy_pct". Returns `key`. */
 char *bit_key(char key[METRIC_KEY_MAX], const struct status_register *reg, const char *field);
 

@@ -48,6 +48,20 @@ static const struct family {
 	{ "", 0, "unknown", "This is not one of wavetop's own metrics." },
 };
 
+static const struct family *family_of(const char *key)
+{
+	const struct family *family = families;
+
+	while (!text_after(key, family->prefix))
+		family++;
+	return family;
+}
+
+bool metric_has_family(const char *key)
+{
+	return *family_of(key)->prefix;
+}
+
 static enum metric_unit unit_of(const char *key)
 {
 	enum metric_unit best = UNIT_NONE;
@@ -82,7 +96,7 @@ static struct metric *packed_copy(struct metric metric)
 
 struct metric *metric_describe(const char *key)
 {
-	const struct family *family = families;
+	const struct family *family = family_of(key);
 	struct bit_description bit;
 	char label[METRIC_KEY_MAX];
 
@@ -95,8 +109,6 @@ struct metric *metric_describe(const char *key)
 
 	enum metric_unit unit = unit_of(key);
 
-	while (!text_after(key, family->prefix))
-		family++;
 	text_copy(label, sizeof(label), text_after(key, family->prefix));
 	if (strlen(label) > strlen(units[unit].suffix) && text_ends_with(label, units[unit].suffix))
 		label[strlen(label) - strlen(units[unit].suffix)] = '\0';

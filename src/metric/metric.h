@@ -69,5 +69,8 @@ extern const struct metric metrics[METRIC_COUNT];
 /* Describes any key: from the table, as a register bit, or at least by the unit that ends it. Free the result. */
 struct metric *metric_describe(const char *key);
 
+/* Whether the key begins like those that a machine or an application names, such as "fences." or "hud.". */
+bool metric_has_family(const char *key);
+
 /* Half the width of the 95% interval of a sampled share, in points. An upper bound, for stratified samples. */
 double metric_sampling_error(double pct, double samples);

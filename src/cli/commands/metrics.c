@@ -1,27 +1,193 @@
-/* wavetop metrics: what each metric means, and where it comes from. */
+/* wavetop metrics: what each metric means, and where it comes from. It needs no GPU. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "asicdb/asicdb.h"
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "cli/options.h"
+#include "metric/bits.h"
 #include "metric/columns.h"
+
+#define LINE_WIDTH 80
+
+struct metrics_options {
+	bool json, bits;
+	const char *gfx;
+};
+
+static const struct cli_option option_table[] = {
+	{ "json", 0, NULL, option_flag, offsetof(struct metrics_options, json), "print JSON" },
+	{ "bits", 0, NULL, option_flag, offsetof(struct metrics_options, bits), "list the register bits too" },
+	{ "gfx", 0, "CHIP", option_text, offsetof(struct metrics_options, gfx),
+	  "list the bits of this chip alone, such as gfx1030" },
+	{ 0 },
+};
+
+static const char *const fold_names[] = {
+	[FOLD_MEAN] = "mean", [FOLD_MAX] = "max", [FOLD_SUM] = "sum", [FOLD_LAST] = "last"
+};
+
+static void add_bits(struct columns *known, const struct status_register *status, const struct asic_chip *chip)
+{
+	char key[METRIC_KEY_MAX];
+	struct asic_register reg;
+	struct asic asic;
+
+	asic_init(&asic, chip);
+	if (!asic_find_register(&asic, status->name, &reg))
+		return;
+	for (size_t i = 0; i < reg.field_count; i++) {
+		struct asic_field field = asic_field_at(&reg, i);
+
+		if (bit_is_sampled(status, field.name, field.mask))
+			columns_add(known, bit_key(key, status, field.name));
+	}
+}
+
+static struct columns *list_known(bool bits, const struct asic_chip *only)
+{
+	struct columns *known = columns_new();
+
+	for (size_t id = 0; id < METRIC_COUNT; id++)
+		columns_add(known, metrics[id].key);
+	for (size_t i = 0; bits && i < status_register_count; i++)
+		for (size_t n = 0; asic_chip_at(n); n++)
+			if (!only || only == asic_chip_at(n))
+				add_bits(known, &status_registers[i], asic_chip_at(n));
+	return known;
+}
+
+static struct columns *list_matching(const struct columns *known, const char *globs)
+{
+	struct columns *matching = columns_new();
+
+	for (size_t i = 0; i < known->count; i++) {
+		struct metric plain = *known->metric[i];
+
+		plain.flags = 0;
+		if (metric_is_chosen(&plain, globs))
+			columns_add(matching, plain.key);
+	}
+	/* Rings, HUD series and hwmon labels are named by the machine; a near miss of a known key is a slip instead. */
+	if (!matching->count && metric_has_family(globs) && !strpbrk(globs, "*?[,") &&
+	    text_distance(globs, columns_nearest(known, globs) ?: "") > 2)
+		columns_add(matching, globs);
+	return matching;
+}
+
+static void print_wrapped(const char *text)
+{
+	for (int width = 0; *text;) {
+		int length = (int)strcspn(text, " ");
+
+		if (width + length >= LINE_WIDTH)
+			width = printf("\n") - 1;
+		width += printf("%s%.*s", width ? " " : "  ", length, text);
+		text += length + (text[length] == ' ');
+	}
+	putchar('\n');
+}
+
+static void print_in_full(const struct metric *metric)
+{
+	text_print(stdout, metric->key);
+	putchar('\n');
+	print_wrapped(metric->help);
+	printf("  Unit:      %s\n", *units[metric->unit].symbol ? units[metric->unit].symbol : "none");
+	printf("  Source:    %s\n", metric->source);
+	printf("  Needs:     %s%s\n", metric->flags & METRIC_NEEDS_ROOT ? "root" : "no privilege",
+	       metric->flags & METRIC_ON_REQUEST ? "; read only when --metrics names it" : "");
+	printf("  Intervals: combine by their %s\n", fold_names[metric->fold]);
+	if (metric->flags & METRIC_SAMPLED)
+		printf("  Error:     within %.1f points in 1000 samples, 19 times in 20\n",
+		       metric_sampling_error(50, 1000));
+}
+
+static void print_json(const struct columns *chosen)
+{
+	struct json_object *document = json_new_document();
+	struct json_object *list = json_set(document, "metrics", json_object_new_array());
+
+	for (size_t i = 0; i < chosen->count; i++) {
+		const struct metric *metric = chosen->metric[i];
+		struct json_object *entry = json_push(list, json_object_new_object());
+
+		json_set(entry, "key", json_new_text(metric->key));
+		json_set(entry, "label", json_new_text(metric->label));
+		json_set(entry, "unit", json_new_text(units[metric->unit].symbol));
+		json_set(entry, "fold", json_new_text(fold_names[metric->fold]));
+		json_set(entry, "needs_root", json_object_new_boolean(!!(metric->flags & METRIC_NEEDS_ROOT)));
+		json_set(entry, "sampled", json_object_new_boolean(!!(metric->flags & METRIC_SAMPLED)));
+		json_set(entry, "source", json_new_text(metric->source));
+		json_set(entry, "help", json_new_text(metric->help));
+	}
+	json_print(stdout, document);
+}
+
+static void print_table(const struct columns *chosen, bool bits)
+{
+	printf("%-36s %-18s %s\n", "KEY", "LABEL", "SOURCE");
+	for (size_t i = 0; i < chosen->count; i++)
+		printf("%-36s %-18s %s%s\n", chosen->metric[i]->key, chosen->metric[i]->label,
+		       chosen->metric[i]->source, chosen->metric[i]->flags & METRIC_NEEDS_ROOT ? " (root)" : "");
+	printf("\n`wavetop metrics KEY` explains one.%s\n",
+	       bits ? "" : " --bits adds the register bits, such as grbm_status.ta_busy_pct.");
+}
+
+static int print_matching(const struct columns *known, const char *globs, bool json)
+{
+	struct columns *chosen = list_matching(known, globs);
+	const char *nearest = columns_nearest(known, globs);
+	int status = chosen->count ? EXIT_DONE : EXIT_FAILED;
+
+	if (!chosen->count && nearest)
+		cli_say("%s: no such metric: did you mean %s?", globs, nearest);
+	else if (!chosen->count)
+		cli_say("%s: no such metric: `wavetop metrics --bits` lists them", globs);
+	else if (json)
+		print_json(chosen);
+	for (size_t i = 0; !json && i < chosen->count; i++) {
+		fputs(i ? "\n" : "", stdout);
+		print_in_full(chosen->metric[i]);
+	}
+	columns_free(chosen);
+	return status;
+}
 
 static int run(struct invocation *call)
 {
-	const struct option_group groups[] = { { 0 } };
-	int status = options_parse(call, groups, 0, 0);
+	struct metrics_options options = { 0 };
+	const struct option_group groups[] = { { option_table, &options }, { 0 } };
+	int status = options_parse(call, groups, 0, 1);
 
-	for (size_t i = 0; status == OPTIONS_PARSED && i < METRIC_COUNT; i++)
-		printf("%-28s %s\n", metrics[i].key, metrics[i].help);
-	return status == OPTIONS_PARSED ? EXIT_DONE : status;
+	if (status != OPTIONS_PARSED)
+		return status;
+
+	const struct asic_chip *chip = options.gfx ? asic_chip_by_name(options.gfx) : NULL;
+	bool bits = options.bits || options.json || chip || call->operand_count;
+
+	if (options.gfx && !chip)
+		return cli_usage_error(call, "--gfx '%s': no such chip: give a name such as gfx1030 or navi21",
+				       options.gfx);
+
+	struct columns *known = list_known(bits, chip);
+
+	status = EXIT_DONE;
+	if (call->operand_count)
+		status = print_matching(known, call->operands[0], options.json);
+	else if (options.json)
+		print_json(known);
+	else
+		print_table(known, bits);
+	columns_free(known);
+	return status;
 }
 
 const struct command metrics_command = {
 	.name = "metrics",
 	.rank = 140,
-	.summary = "Explain the metrics",
-	.usage = "",
+	.summary = "List the metrics, or explain one",
+	.usage = "[KEY|GLOB] [OPTION...]",
 	.run = run,
 };

@@ -15,18 +15,23 @@ static bool matches_any(const struct columns *columns, const char *glob)
 	return false;
 }
 
+static bool is_in_table(const char *glob)
+{
+	for (size_t id = 0; id < METRIC_COUNT; id++)
+		if (metric_is_chosen(&metrics[id], glob))
+			return true;
+	return false;
+}
+
 static bool could_match_elsewhere(const char *glob)
 {
 	char group[METRIC_KEY_MAX];
 
-	for (size_t id = 0; id < METRIC_COUNT; id++)
-		if (metric_is_chosen(&metrics[id], glob))
-			return true;
 	text_format(group, sizeof(group), "%.*s", (int)strcspn(glob, "."), glob);
 	for (size_t i = 0; i < status_register_count; i++)
 		if (!strcasecmp(group, status_registers[i].name))
 			return true;
-	return !strcasecmp(group, "fences");
+	return metric_has_family(glob);
 }
 
 static int check_globs(const struct columns *offered, const char *globs, struct error *warning, struct error *err)
@@ -43,7 +48,7 @@ static int check_globs(const struct columns *offered, const char *globs, struct 
 
 		const char *nearest = columns_nearest(offered, glob);
 
-		if (could_match_elsewhere(glob))
+		if (is_in_table(glob) || could_match_elsewhere(glob))
 			error_format(warning, -ENOENT, "--metrics %s: nothing here gives it: `wavetop info` says why",
 				     glob);
 		else if (nearest)

@@ -60,7 +60,7 @@ static void explain_no_samples(struct card *card, const char *reason)
 {
 	char key[METRIC_KEY_MAX];
 
-	reason = text_after(text_after(reason, card->gpu) ?: "", ": ") ?: reason;
+	reason = error_without_object(reason, card->gpu);
 	for (size_t id = 0; id < METRIC_COUNT; id++)
 		if (metrics[id].flags & METRIC_SAMPLED)
 			dict_set(&card->absent, metrics[id].key, "%s", reason);

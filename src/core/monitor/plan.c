@@ -1,21 +1,12 @@
 #include "core/monitor/plan.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 
 static bool is_sampled(const struct status_register *status, struct asic_field field)
 {
-	return field.mask == 1u << field.shift && bit_is_sampled(status, field.name);
-}
-
-/* The message without the card's name in front, since it will stand beside the card. */
-static const char *reason_of(const struct register_ways *ways, const struct error *err)
-{
-	const char *rest = text_after(err->text, ways->gpu->id);
-
-	return rest ? rest + strlen(": ") : err->text;
+	return bit_is_sampled(status, field.name, field.mask);
 }
 
 void plan_offer(const struct register_ways *ways, struct columns *offered, struct card *card)
@@ -34,7 +25,7 @@ void plan_offer(const struct register_ways *ways, struct columns *offered, struc
 			continue;
 		if (register_ways_route(ways, &reg, &err) < 0) {
 			dict_set(&card->absent, text_lower(text_format(key, sizeof(key), "%s.*", status->name)), "%s",
-				 reason_of(ways, &err));
+				 error_without_object(err.text, ways->gpu->id));
 			continue;
 		}
 		for (size_t n = 0; n < reg.field_count; n++)

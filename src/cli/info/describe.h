@@ -1,0 +1,9 @@
+/* A snapshot as `wavetop info` prints it. */
+#pragma once
+#include <stdio.h>
+
+#include "cli/info/snapshot.h"
+
+void describe_as_text(FILE *out, const struct snapshot *snapshot, const struct gpu_list *gpus);
+/* Without `processes` it holds nothing personal. */
+void describe_as_json(FILE *out, const struct snapshot *snapshot, const struct gpu_list *gpus, bool processes);
