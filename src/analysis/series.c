@@ -79,7 +79,7 @@ static void open_span(struct series *series, int64_t start_ns)
 	series->span[series->count++] = (struct series_span){ start_ns, start_ns, 0 };
 }
 
-void series_add(struct series *series, int64_t start_ns, int64_t end_ns, const double *values)
+void series_add_weighted(struct series *series, int64_t start_ns, int64_t end_ns, const double *values, const double *weights)
 {
 	double seconds = (double)MAX(end_ns - start_ns, 1) * 1e-9;
 
@@ -97,17 +97,23 @@ void series_add(struct series *series, int64_t start_ns, int64_t end_ns, const d
 	span->end_ns = MAX(span->end_ns, end_ns);
 	span->seconds += seconds;
 	for (size_t track = 0; track < series->tracks; track++, cell++) {
+		double weight = weights ? weights[track] : seconds;
 		float value = (float)values[track];
 
 		if (isnan(value))
 			continue;
 		if (cell->seconds == 0)
 			cell->min = cell->max = value;
-		cell->sum += values[track] * seconds;
-		cell->seconds += seconds;
+		cell->sum += values[track] * weight;
+		cell->seconds += weight;
 		cell->min = MIN(cell->min, value);
 		cell->max = MAX(cell->max, value);
 	}
+}
+
+void series_add(struct series *series, int64_t start_ns, int64_t end_ns, const double *values)
+{
+	series_add_weighted(series, start_ns, end_ns, values, NULL);
 }
 
 void series_shrink(struct series *series, size_t limit)

@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 struct series_cell {
-	double sum; /* Of value times seconds. */
-	double seconds; /* For which the value is known; 0 if it never is. */
+	double sum; /* Of value times weight. */
+	double seconds; /* The weight: for how long the value is known; 0 if it never is. */
 	float min, max;
 };
 
@@ -29,6 +29,8 @@ void series_free(struct series *series);
 
 /* Times count from the start of the run, and do not go back. A value may be NAN. */
 void series_add(struct series *series, int64_t start_ns, int64_t end_ns, const double *values);
+/* The same with a weight for each value, in place of the span's seconds. */
+void series_add_weighted(struct series *series, int64_t start_ns, int64_t end_ns, const double *values, const double *weights);
 /* Lowers the limit, and gives memory back. */
 void series_shrink(struct series *series, size_t limit);
 

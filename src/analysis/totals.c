@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/frames/weight.h"
 #include "base/memory.h"
 #include "base/number.h"
 
@@ -17,6 +18,7 @@ struct totals *totals_new(const struct columns *columns)
 	totals->columns = columns;
 	totals->column = memory_new(columns->count, sizeof(*totals->column));
 	totals->value = memory_new(columns->count, sizeof(*totals->value));
+	totals->weight = memory_new(columns->count, sizeof(*totals->weight));
 	totals->is_amount = memory_new(columns->count, sizeof(*totals->is_amount));
 	for (size_t i = 0; i < columns->count; i++) {
 		totals->column[i] = (struct total){ .min = INFINITY, .max = -INFINITY, .last_at_s = -INFINITY };
@@ -31,6 +33,7 @@ void totals_free(struct totals *totals)
 		return;
 	free(totals->column);
 	free(totals->value);
+	free(totals->weight);
 	free(totals->is_amount);
 	free(totals);
 }
@@ -52,11 +55,13 @@ void totals_add(struct totals *totals, const struct row *row)
 
 		if (isnan(value)) {
 			if (now_s - total->last_at_s <= READING_HOLDS_S)
-				total->held_s += seconds;
+				total->covered_s += seconds;
 			continue;
 		}
-		total->sum += value * seconds;
-		total->seconds += seconds;
+		totals->weight[i] = seconds * frames_weight(row, i);
+		total->sum += value * totals->weight[i];
+		total->weight += totals->weight[i];
+		total->covered_s += seconds;
 		total->min = MIN(total->min, value);
 		total->max = MAX(total->max, value);
 		total->last_at_s = now_s;
@@ -71,7 +76,7 @@ double totals_mean(const struct totals *totals, int column)
 
 	const struct total *total = &totals->column[column];
 
-	return CLAMP(total->sum / total->seconds, total->min, total->max);
+	return CLAMP(total->sum / total->weight, total->min, total->max);
 }
 
 double totals_integral(const struct totals *totals, int column)
@@ -81,14 +86,14 @@ double totals_integral(const struct totals *totals, int column)
 
 	const struct total *total = &totals->column[column];
 
-	return totals->is_amount[column] ? total->sum : totals_mean(totals, column) * (total->seconds + total->held_s);
+	return totals->is_amount[column] ? total->sum : totals_mean(totals, column) * total->covered_s;
 }
 
 double totals_coverage(const struct totals *totals, int column)
 {
 	if (column < 0 || !totals->column[column].readings)
 		return NAN;
-	return fmin((totals->column[column].seconds + totals->column[column].held_s) / seconds_of(totals->duration_ns), 1);
+	return fmin(totals->column[column].covered_s / seconds_of(totals->duration_ns), 1);
 }
 
 /* A card that is paused or asleep does no work and draws next to nothing, so that time counts as known. */
@@ -112,4 +117,12 @@ double totals_of_run(const struct totals *totals, enum metric_id id)
 	double energy_j = integral_over_run(totals, METRIC_ENERGY_GPU);
 
 	return isnan(energy_j) ? integral_over_run(totals, METRIC_POWER_GPU) : energy_j;
+}
+
+double totals_work(const struct totals *totals)
+{
+	const int *column_of = totals->columns->column_of;
+	double work = totals_integral(totals, column_of[METRIC_GPU_BUSY]);
+
+	return isnan(work) ? fmax(totals_integral(totals, column_of[METRIC_DRIVER_BUSY]), 0) : work;
 }

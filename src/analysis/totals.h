@@ -4,9 +4,9 @@
 #include "metric/row.h"
 
 struct total {
-	double sum, seconds; /* Of value times seconds, and of seconds, over the rows that have a value. */
+	double sum, weight; /* Of value times weight, and of weights. */
 	double min, max;
-	double held_s; /* Short rows between two readings of a sensor. */
+	double covered_s; /* With the short rows between two readings of a sensor. */
 	double last_at_s;
 	int64_t readings;
 };
@@ -17,6 +17,7 @@ struct totals {
 	int64_t state_ns[STATE_COUNT];
 	struct total *column;
 	double *value; /* The last row's values, with FOLD_SUM metrics as amounts each second. */
+	double *weight; /* Of each of those: the row's seconds, but see frames/weight.h. */
 	bool *is_amount;
 };
 
@@ -33,3 +34,5 @@ double totals_coverage(const struct totals *totals, int column);
 
 /* run.wall_s, run.gpu_s or run.energy_j; NAN if the rows do not give it. */
 double totals_of_run(const struct totals *totals, enum metric_id id);
+/* How much work the card did, for finding the busiest of several: busy percent times seconds, or 0 if unknown. */
+double totals_work(const struct totals *totals);

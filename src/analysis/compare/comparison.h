@@ -2,6 +2,9 @@
 #pragma once
 #include "analysis/compare/digest.h"
 
+/* The chance that a comparison of like with like shows any change at all. */
+#define FALSE_ALARM_RATE 0.05
+
 enum side { SIDE_A, SIDE_B };
 
 enum verdict {
@@ -17,9 +20,11 @@ struct change {
 	double mean[2]; /* By side. A FOLD_SUM metric other than run.* is an amount each second. */
 	double coverage[2]; /* The share of the time for which it is known, from 0 to 1. */
 	double delta, ci_low, ci_high; /* B - A, and its 95% interval for this metric alone; NAN if unknown. */
+	double error, freedom; /* The standard error of delta, and its degrees of freedom. */
 	double p; /* Before the correction for many metrics; NAN if it was not tested. */
 	enum verdict verdict;
 	bool thin; /* Too little evidence to rule a change out. */
+	bool by_runs; /* Each run is one observation. */
 	bool detail; /* A single register bit: there are hundreds, so show them only when asked or changed. */
 };
 
@@ -51,8 +56,20 @@ void comparison_free(struct comparison *comparison);
 /* NULL if neither side has the metric. */
 const struct change *comparison_find(const struct comparison *comparison, const char *key);
 
+/* Decides again, so that the chance of any false change among all of them together is 5%. */
+void comparisons_decide_together(struct comparison *const *list, size_t count);
+/* Puts the changes first, and the most telling metrics first among them. */
+void comparison_sort(struct comparison *comparison);
+/* Whether nothing changed and most metrics have too little evidence to say so. */
+bool comparison_is_too_short(const struct comparison *comparison);
+/* Writes the summary. */
+void comparison_summarise(struct comparison *comparison);
+
 /* 1 if it changed for the better, -1 if for the worse, else 0. */
 int change_merit(const struct change *change);
+
+/* Whether the sides know the metric for such different shares of their time that the means may mislead. */
+bool change_is_patchy(const struct change *change);
 
 /* A change in words and figures, the same on every screen and page. */
 struct change_text {

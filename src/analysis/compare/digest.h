@@ -13,6 +13,8 @@ struct digest {
 	char gpu[GPU_ID_MAX];
 	bool simulated;
 	bool has_command; /* Its length is the time that a command took. */
+	bool has_meta;
+	struct dict environment; /* The drivers' variables that were set. */
 	struct dict setup; /* What a comparison lists if it differs, by labels for people: "card", "kernel", ... */
 	struct notes warnings;
 };
@@ -22,6 +24,9 @@ struct digest *digest_new(const char *name, const struct columns *columns);
 void digest_free(struct digest *digest);
 /* Rows of one card in the order of time, with the columns that digest_new() was given. */
 void digest_add(struct digest *digest, const struct row *row);
+
+/* Fills in the setup. `meta` and `card` may be NULL. */
+void digest_describe(struct digest *digest, const struct log_meta *meta, const struct card *card);
 
 /* Reads the rest of the source. Of several cards it takes the busiest, with a warning. */
 int digest_read(struct row_source *source, struct digest **out, struct error *err);

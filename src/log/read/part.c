@@ -107,6 +107,16 @@ static bool set_state(struct row *row, const char *text)
 	return false;
 }
 
+/* The writer puts an apostrophe before an event that a spreadsheet would take for a formula. */
+static void drop_formula_guards(char *events)
+{
+	for (char *event = events; *event; event += *event == ';') {
+		if (*event == '\'' && strspn(event + 1 + strspn(event + 1, " \""), "=+-@"))
+			memmove(event, event + 1, strlen(event));
+		event = strchrnul(event, ';');
+	}
+}
+
 bool field_set_text(struct row *row, int field, const char *text)
 {
 	if (!*text)
@@ -123,9 +133,9 @@ bool field_set_text(struct row *row, int field, const char *text)
 	if (field != FIELD_EVENT)
 		return field == FIELD_IGNORED;
 
-	/* An apostrophe keeps a spreadsheet from taking the text for a formula. */
-	char *events = cell_text(text + (text[0] == '\'' && text[1] && strchr("=+-@", text[1])));
+	char *events = cell_text(text);
 
+	drop_formula_guards(events);
 	row_join_events(row, events);
 	free(events);
 	return true;

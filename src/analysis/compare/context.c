@@ -1,0 +1,151 @@
+#include "analysis/compare/context.h"
+
+#include <string.h>
+
+#include "analysis/figure.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#define VALUES_MAX 512
+/* Lengths closer than this share count as equal. */
+#define SAME_LENGTH 0.01
+/* A card that is not active for more than this share of the time is worth a note. */
+#define NOTABLE_REST 0.02
+
+void context_add_difference(struct comparison *comparison, const char *what, const char *a, const char *b)
+{
+	for (size_t i = 0; i < comparison->difference_count; i++)
+		if (!strcmp(comparison->difference[i].what, what))
+			return;
+	*ARRAY_APPEND(comparison->difference, comparison->difference_count, comparison->difference_capacity) =
+		(struct setup_difference){ memory_strdup(what), { memory_strdup(a), memory_strdup(b) } };
+}
+
+/* Joins the distinct values that a side's runs have, and returns how many there are. */
+static size_t list_values(const struct run_set *side, const char *what, bool is_variable, char out[VALUES_MAX])
+{
+	struct notes values = { 0 };
+
+	for (size_t i = 0; i < side->count; i++) {
+		const struct digest *run = side->run[i];
+		const char *value = dict_get(is_variable ? &run->environment : &run->setup, what);
+
+		if (value || (is_variable && run->has_meta))
+			notes_add(&values, "%s", value ?: "(not set)");
+	}
+
+	size_t count = values.count;
+
+	*out = '\0';
+	for (size_t i = 0; i < count; i++)
+		text_append(out, VALUES_MAX, "%s%s", i ? " or " : "", values.text[i]);
+	notes_clear(&values);
+	return count;
+}
+
+static void compare_settings(struct comparison *comparison, const struct run_set sides[2], const struct dict *names,
+			     bool is_variable)
+{
+	char a[VALUES_MAX], b[VALUES_MAX];
+
+	for (size_t i = 0; i < names->count; i++) {
+		const char *what = names->entry[i].key;
+		size_t in_a = list_values(&sides[SIDE_A], what, is_variable, a);
+		size_t in_b = list_values(&sides[SIDE_B], what, is_variable, b);
+
+		if (in_a > 1 || in_b > 1 || (in_a && in_b && strcmp(a, b)))
+			context_add_difference(comparison, what, in_a ? a : "unknown", in_b ? b : "unknown");
+	}
+}
+
+static void add_differences(struct comparison *comparison, const struct run_set sides[2])
+{
+	const double *length_s = comparison->duration_s;
+	char a[NUMBER_TEXT_MAX], b[NUMBER_TEXT_MAX];
+
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; i < sides[side].count; i++) {
+			compare_settings(comparison, sides, &sides[side].run[i]->setup, false);
+			compare_settings(comparison, sides, &sides[side].run[i]->environment, true);
+		}
+	}
+	number_format_duration(a, llround(length_s[SIDE_A] * 1e9));
+	number_format_duration(b, llround(length_s[SIDE_B] * 1e9));
+	if (fabs(length_s[SIDE_B] - length_s[SIDE_A]) > SAME_LENGTH * length_s[SIDE_A] && strcmp(a, b))
+		context_add_difference(comparison, "length", a, b);
+}
+
+struct side_facts {
+	double resting; /* The share of the time in which the card was not active. */
+	bool simulated, has_meta;
+};
+
+static struct side_facts facts_of(const struct run_set *side)
+{
+	struct side_facts facts = { 0 };
+
+	for (size_t i = 0; i < side->count; i++) {
+		const struct totals *totals = side->run[i]->totals;
+
+		if (totals->rows)
+			facts.resting += (1 - (double)totals->state_ns[STATE_ACTIVE] / (double)totals->duration_ns) /
+					 (double)side->count;
+		facts.simulated |= side->run[i]->simulated;
+		facts.has_meta |= side->run[i]->has_meta;
+	}
+	return facts;
+}
+
+static void note_sides(struct comparison *comparison, const struct run_set sides[2])
+{
+	struct side_facts a = facts_of(&sides[SIDE_A]), b = facts_of(&sides[SIDE_B]);
+	struct notes *notes = &comparison->notes;
+
+	if (a.simulated != b.simulated)
+		notes_add(notes, "Only %s is simulated, so the differences mean nothing.", a.simulated ? "A" : "B");
+	if (fmax(a.resting, b.resting) > NOTABLE_REST)
+		notes_add(notes,
+			  "The card was idle, asleep or out of reach for %.0f%% of A and %.0f%% of B. Such rows have no busy "
+			  "figure, so means cover only the rest; recording with --power always avoids that.",
+			  100 * a.resting, 100 * b.resting);
+	if (a.has_meta != b.has_meta)
+		notes_add(notes, "%s has no .meta.json, so its card, kernel, Mesa and settings could not be checked.",
+			  a.has_meta ? "B" : "A");
+}
+
+static void note_method(struct comparison *comparison)
+{
+	size_t fewest = MIN(comparison->runs[SIDE_A], comparison->runs[SIDE_B]);
+	bool one_each = comparison->runs[SIDE_A] + comparison->runs[SIDE_B] == 2, too_short = false, disagrees = false;
+	struct notes *notes = &comparison->notes;
+
+	for (size_t i = 0; i < comparison->count; i++) {
+		const struct change *change = &comparison->change[i];
+
+		if (change->detail)
+			continue;
+		too_short |= change->verdict == VERDICT_TOO_SHORT && !change->by_runs;
+		disagrees |= change->verdict != VERDICT_CHANGED && change->error > 0 && change->ci_low * change->ci_high > 0;
+	}
+	if (one_each)
+		notes_add(notes, "With one run a side, run-to-run noise is not included: this shows whether the two runs differ, "
+				 "not that your change is why. `wavetop ab` repeats them.");
+	else if (fewest == 1)
+		notes_add(notes, "One side has a single run, which is taken to scatter as much as the other side's runs do.");
+	else if (fewest < 5)
+		notes_add(notes, "With %zu runs on a side, only large changes can be found: make at least 5, better 8.", fewest);
+	if (too_short)
+		notes_add(notes, "\"Too short to tell\": the metric has few rows, or drifts slowly for the length of the run. "
+				 "Record for longer, or leave out a warm-up with --from.");
+	if (disagrees)
+		notes_add(notes, "Each interval is for its metric alone, while the verdicts allow for the number of metrics. So an "
+				 "interval can miss 0 without a clear change.");
+}
+
+void context_add(struct comparison *comparison, const struct run_set sides[2])
+{
+	add_differences(comparison, sides);
+	note_sides(comparison, sides);
+	note_method(comparison);
+}

@@ -1,0 +1,86 @@
+#include "analysis/compare/rule.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "analysis/compare/estimate.h"
+#include "analysis/compare/student.h"
+#include "base/number.h"
+#include "base/text.h"
+
+int rule_parse(const char *text, struct rule *rule, struct error *err)
+{
+	char copy[sizeof(rule->text)];
+	char *sign = strpbrk(text_copy(copy, sizeof(copy), text), "<>");
+
+	*rule = (struct rule){ .above = sign && *sign == '>' };
+	if (!sign || strlen(text) >= sizeof(copy))
+		return error_set(err, -EINVAL, "wanted a rule such as 'power.gpu_w>+5%%', in quotes for the shell");
+	*sign++ = '\0';
+
+	char *limit = text_trim(sign + (*sign == '='));
+
+	rule->relative = text_ends_with(limit, "%");
+	if (rule->relative)
+		limit[strlen(limit) - 1] = '\0';
+	text_lower(text_copy(rule->key, sizeof(rule->key), text_trim(copy)));
+	if (!*rule->key || !number_parse(text_trim(limit), &rule->limit))
+		return error_set(err, -EINVAL, "wanted a rule such as 'power.gpu_w>+5%%' or 'frame.rate_fps<-2'");
+	/* 'temp.edge_c>80' reads as a limit on the temperature itself, and would never be met. */
+	if (*limit != '+' && *limit != '-' && rule->limit != 0 && !(rule->above && rule->relative))
+		return error_set(err, -EINVAL, "the limit is on the change from A to B, so give it a sign: %s%c%c%s%s",
+				 rule->key, rule->above ? '>' : '<', rule->above ? '+' : '-', limit,
+				 rule->relative ? "%" : "");
+	text_copy(rule->text, sizeof(rule->text), text);
+	return 0;
+}
+
+static int refuse_missing(const struct rule *rule, const struct comparison *comparison, struct error *err)
+{
+	const struct change *change = comparison_find(comparison, rule->key);
+	struct columns *known = columns_new();
+
+	for (size_t i = 0; i < comparison->count; i++)
+		columns_add(known, comparison->change[i].metric->key);
+
+	const char *nearest = change ? NULL : columns_nearest(known, rule->key);
+
+	error_format(err, -ENOENT, "--fail-if %s: %s has no value of %s%s%s%s", rule->text,
+		     !change ? "A or B" : isnan(change->mean[SIDE_A]) ? "A" : "B", rule->key,
+		     nearest ? ": did you mean " : ": record it on both sides", nearest ?: "", nearest ? "?" : "");
+	columns_free(known);
+	return -ENOENT;
+}
+
+/* Whether the change lies beyond `bound`, in the rule's direction, by more than noise. */
+static bool is_clear(const struct rule *rule, const struct change *change, double bound, size_t tests)
+{
+	double excess = rule->above ? change->delta - bound : bound - change->delta;
+
+	if (!(excess > 0) || isnan(change->error) || (bound == 0 && !change_is_resolved(change)))
+		return false;
+	return change->error == 0 || student_p(excess / change->error, change->freedom) * (double)tests <= FALSE_ALARM_RATE;
+}
+
+int rule_judge(const struct rule *rule, const struct comparison *comparison, size_t tests, char *sentence, size_t size,
+	       struct error *err)
+{
+	const struct change *change = comparison_find(comparison, rule->key);
+	struct change_text text;
+
+	if (!change || change->verdict == VERDICT_ONE_SIDE)
+		return refuse_missing(rule, comparison, err);
+
+	double limit = rule->relative ? rule->limit / 100 * fabs(change->mean[SIDE_A]) : rule->limit;
+	bool passed = rule->above ? change->delta > limit : change->delta < limit;
+	bool ruled_out = change->verdict == VERDICT_CONSTANT || (rule->above ? change->ci_high <= limit : change->ci_low >= limit);
+	bool met = passed && is_clear(rule, change, rule->above ? fmin(limit, 0) : fmax(limit, 0), tests);
+
+	change_describe(change, &text);
+	text_format(sentence, size, "%s is %s: the change is %s", rule->text, met ? "met" : ruled_out ? "not met" : "undecided",
+		    rule->relative && *text.percent ? text.percent : text.delta);
+	if (!met && !ruled_out)
+		text_append(sentence, size, ", but there is too little evidence to tell it from %s: record longer or more runs",
+			    passed ? "noise" : "the limit");
+	return met ? RULE_MET : ruled_out ? RULE_NOT_MET : RULE_UNDECIDED;
+}

@@ -1,0 +1,48 @@
+#include "analysis/figure.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "metric/bits.h"
+
+int figure_decimals(double value)
+{
+	double size = fabs(value);
+
+	if (!(size > 0) || size >= 1000)
+		return 0;
+	return size >= 10 ? 1 : size >= 1 ? 2 : MIN(2 - (int)floor(log10(size)), 6);
+}
+
+char *figure_format(char out[FIGURE_MAX], double value, int decimals, bool is_signed, const char *symbol)
+{
+	if (!isfinite(value))
+		return text_copy(out, FIGURE_MAX, "n/a");
+
+	double size = fabs(value);
+	bool is_zero = size < 0.5 * pow(10, -decimals);
+	const char *sign = is_zero ? "" : value < 0 ? "-" : is_signed ? "+" : "";
+
+	text_format(out, FIGURE_MAX, size < 1e12 ? "%s%.*f" : "%s%.*e", sign, size < 1e12 ? decimals : 3, size);
+	return text_append(out, FIGURE_MAX, "%s%s", *symbol && *symbol != '%' && *symbol != '/' ? " " : "", symbol);
+}
+
+bool metric_is_amount(const struct metric *metric)
+{
+	return metric->fold == FOLD_SUM && !text_after(metric->key, "run.");
+}
+
+const char *figure_symbol(const struct metric *metric)
+{
+	if (!metric_is_amount(metric))
+		return units[metric->unit].symbol;
+	return metric->unit == UNIT_JOULE ? "J/s" : "/s";
+}
+
+bool metric_is_detail(const struct metric *metric)
+{
+	struct bit_description bit;
+
+	return metric->flags & METRIC_SAMPLED && bit_describe(metric->key, &bit);
+}
