@@ -1,0 +1,143 @@
+/* `wavetop decode` of a copy of sysfs gpu_metrics. */
+#include "decode/sensors/gpu_metrics.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/format.h"
+
+/* The file has no magic number, but a small size and a small revision are not how text or a dump begins. */
+static bool recognises(const struct format_input *input)
+{
+	const uint8_t *header = (const uint8_t *)input->data;
+
+	if (!header)
+		return false;
+	if (!strcmp(basename(input->path), "gpu_metrics"))
+		return true;
+	if (input->size < 4)
+		return false;
+
+	unsigned claimed = header[0] | (unsigned)header[1] << 8;
+
+	return claimed >= 4 && claimed <= GPU_METRICS_SIZE_MAX && header[2] >= 1 && header[2] <= 8;
+}
+
+/* Status fields are sets of bits. */
+static bool is_shown_in_hex(const struct layout_field *field)
+{
+	return text_ends_with(field->name, "_status");
+}
+
+static struct json_object *field_number_json(const void *blob, const struct layout_cursor *cursor, size_t index)
+{
+	uint64_t number;
+
+	if (!gpu_metrics_field(blob, cursor, index, &number))
+		return NULL;
+	return is_shown_in_hex(cursor->field) ? json_new_hex(number) : json_object_new_uint64(number);
+}
+
+static struct json_object *fields_json(const void *blob, const struct layout *layout)
+{
+	struct json_object *fields = json_object_new_object();
+
+	for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
+		if (cursor.field->count == 1) {
+			json_set(fields, cursor.field->name, field_number_json(blob, &cursor, 0));
+			continue;
+		}
+
+		struct json_object *array = json_set(fields, cursor.field->name, json_object_new_array());
+
+		for (size_t i = 0; i < cursor.field->count; i++)
+			json_push(array, field_number_json(blob, &cursor, i));
+	}
+	return fields;
+}
+
+static void print_json(const void *blob, const struct gpu_metrics *table)
+{
+	struct json_object *document = json_new_document();
+	char text[THROTTLE_TEXT_MAX];
+
+	json_set(document, "kind", json_new_text("gpu_metrics"));
+	text_format(text, sizeof(text), "%u.%u", table->layout->format, table->layout->content);
+	json_set(document, "layout", json_new_text(text));
+
+	struct json_object *values = json_set(document, "metrics", json_object_new_object());
+	struct json_object *absent = json_set(document, "absent", json_object_new_object());
+
+	for (size_t id = 0; id < METRIC_COUNT; id++) {
+		if (!isnan(table->value[id]))
+			json_set(values, metrics[id].key, json_new_number(table->value[id]));
+		else if (table->why_absent[id])
+			json_set(absent, metrics[id].key, json_new_text(table->why_absent[id]));
+	}
+	json_set(document, "throttle_reasons",
+		 json_new_text(table->throttle_known ? throttle_describe(text, table->throttle) : NULL));
+	json_set(document, "fields", fields_json(blob, table->layout));
+	json_print(stdout, document);
+}
+
+static void print_fields(const void *blob, const struct layout *layout)
+{
+	uint64_t number;
+
+	puts("\nFields, by the kernel's names and in the firmware's units (- is not filled in):");
+	for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
+		printf("  %-28s", cursor.field->name);
+		for (size_t i = 0; i < cursor.field->count; i++) {
+			if (gpu_metrics_field(blob, &cursor, i, &number))
+				printf(is_shown_in_hex(cursor.field) ? " 0x%" PRIx64 : " %" PRIu64, number);
+			else
+				fputs(" -", stdout);
+		}
+		putchar('\n');
+	}
+}
+
+static void print_text(const void *blob, const struct gpu_metrics *table)
+{
+	char number[NUMBER_TEXT_MAX], reasons[THROTTLE_TEXT_MAX];
+
+	printf("gpu_metrics, layout %u.%u\n", table->layout->format, table->layout->content);
+	if (table->throttle)
+		printf("Limits that the firmware names: %s. Some chips name one at light load too.\n",
+		       throttle_describe(reasons, table->throttle));
+	putchar('\n');
+	for (size_t id = 0; id < METRIC_COUNT; id++) {
+		const struct unit *unit = &units[metrics[id].unit];
+
+		if (number_format(number, table->value[id], unit->decimals))
+			printf("  %-22s %8s%s%s\n", metrics[id].key, number, *unit->symbol ? " " : "", unit->symbol);
+		else if (table->why_absent[id])
+			printf("  %-22s %8s (%s)\n", metrics[id].key, "n/a", table->why_absent[id]);
+	}
+	print_fields(blob, table->layout);
+}
+
+static int print(const struct format_input *input)
+{
+	const struct gpu_metrics_origin origin = { .chip = input->chip };
+	struct gpu_metrics table;
+	struct error err;
+
+	if (gpu_metrics_decode(input->data, input->size, &origin, &table, &err)) {
+		error_format(&err, err.code, "%s: %s", input->path, err.text);
+		return cli_fail(&err);
+	}
+	(input->json ? print_json : print_text)(input->data, &table);
+	return EXIT_DONE;
+}
+
+const struct format gpu_metrics_format = {
+	.description = "a copy of sysfs gpu_metrics",
+	.recognises = recognises,
+	.print = print,
+};

@@ -1,0 +1,308 @@
+#include "decode/sensors/gpu_metrics.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "decode/sensors/range.h"
+
+#define COPY_AGAIN "copy it again with `cat /sys/class/drm/cardN/device/gpu_metrics >FILE`"
+
+static const enum metric_id throttle_metrics[] = { METRIC_THROTTLE_POWER, METRIC_THROTTLE_CURRENT,
+						   METRIC_THROTTLE_THERMAL };
+
+struct decoding {
+	const void *blob;
+	const struct gpu_metrics_origin *origin;
+	struct gpu_metrics *table;
+};
+
+static bool chip_is(const struct decoding *decoding, const char *name)
+{
+	return decoding->origin->chip && !strcmp(decoding->origin->chip->name, name);
+}
+
+/* The units below are those in which each chip's *_get_smu_metrics_data() takes the figure. Where the chip or the
+ * firmware is not known, a number is kept only if it is too large for the larger unit. NAN means in doubt. */
+
+/* Milliwatts, but watts on Renoir from firmware 55.50.0, and on its successors from 64.0.15 (renoir_ppt.c). */
+static double socket_power_w(const struct decoding *decoding, double number)
+{
+	const struct layout *layout = decoding->table->layout;
+	uint32_t firmware = decoding->origin->firmware;
+	bool renoir = chip_is(decoding, "renoir");
+
+	if (renoir && firmware)
+		return firmware >= (firmware >> 16 >= 0x40 ? 0x40000f : 0x373200) ? number : number / 1000;
+	if (renoir || (!decoding->origin->chip && layout->content <= 2))
+		return number >= 1000 ? number / 1000 : NAN;
+	return number / 1000;
+}
+
+/* Hundredths of a percent, but whole ones on later firmware of Van Gogh (vangogh_ppt.c), and of Strix Point's graphics
+ * (smu_v14_0_0_ppt.c). For Strix Point's video engine the kernel's header and its driver disagree. */
+static double apu_load_pct(const struct decoding *decoding, bool video, double number)
+{
+	const struct layout *layout = decoding->table->layout;
+	uint32_t firmware = decoding->origin->firmware;
+
+	if (number == 0 || number > 100)
+		return number / 100;
+	if (layout->family == LAYOUT_NEW_APU && video)
+		return NAN;
+	if (layout->family == LAYOUT_NEW_APU)
+		return firmware && firmware <= 0x5d4600 ? number / 100 : number;
+	if (layout->content >= 3 || (layout->content == 2 && (!decoding->origin->chip || chip_is(decoding, "vangogh"))))
+		return NAN;
+	return number / 100;
+}
+
+static double in_metric_unit(const struct decoding *decoding, enum field_meaning meaning, double number)
+{
+	switch (meaning) {
+	case FIELD_TENTHS:
+		return number / 10;
+	case FIELD_HUNDREDTHS:
+		return number / 100;
+	case FIELD_THOUSANDTHS:
+		return number / 1000;
+	case FIELD_SOCKET_POWER:
+		return socket_power_w(decoding, number);
+	case FIELD_APU_LOAD:
+	case FIELD_APU_VIDEO_LOAD:
+		return apu_load_pct(decoding, meaning == FIELD_APU_VIDEO_LOAD, number);
+	default:
+		return number;
+	}
+}
+
+/* Why the figure cannot be used; NULL if it can. */
+static const char *objection(const struct decoding *decoding, enum metric_id id, double value)
+{
+	const struct asic_chip *chip = decoding->origin->chip;
+
+	if (isnan(value))
+		return "its unit in gpu_metrics depends on the chip and the firmware";
+	if (!sensor_value_is_possible(&metrics[id], value))
+		return value == 0 ? "gpu_metrics gives 0, which means no such sensor" :
+				    "gpu_metrics gives an impossible value";
+	/* aldebaran_ppt.c writes 0 for the fan, and for the power of a second die. */
+	if (chip && chip->compute_only && value == 0 && (id == METRIC_FAN_SPEED || id == METRIC_POWER_GPU))
+		return "the driver does not measure it on this chip";
+	/* cyan_skillfish_ppt.c copies 32 bits of milliwatts into 16. */
+	if (chip_is(decoding, "cyan_skillfish") && metrics[id].unit == UNIT_WATT)
+		return "on this chip the figure in gpu_metrics wraps at 65 W";
+	return NULL;
+}
+
+static void take_metric(const struct decoding *decoding, const struct layout_cursor *cursor)
+{
+	const struct layout_field *field = cursor->field;
+	struct gpu_metrics *table = decoding->table;
+	enum metric_id id = field->target;
+	const char *why = "the driver leaves it out of gpu_metrics";
+	double best = NAN;
+	uint64_t number;
+
+	for (size_t i = 0; i < field->count && (isnan(best) || field->meaning != FIELD_FIRST_CLOCK); i++) {
+		if (!gpu_metrics_field(decoding->blob, cursor, i, &number))
+			continue;
+
+		double value = in_metric_unit(decoding, field->meaning, (double)number);
+
+		why = objection(decoding, id, value);
+		if (!why)
+			best = fmax(best, value);
+	}
+	if (!isnan(best))
+		table->value[id] = best;
+	table->why_absent[id] = isnan(table->value[id]) ? why : NULL;
+}
+
+/* By bit, THROTTLER_STATUS_* in the firmware's interface headers. NO_NAME where the kernel's own set has no match. */
+#define NO_NAME THROTTLER_COUNT
+static const uint8_t apu_throttlers[] = {
+	THROTTLER_SPL,	       THROTTLER_FPPT,	  THROTTLER_SPPT,    THROTTLER_SPPT_APU, THROTTLER_TEMP_CORE,
+	THROTTLER_TEMP_GPU,    THROTTLER_TEMP_SOC, THROTTLER_TDC_VDD, THROTTLER_TDC_SOC,  THROTTLER_PROCHOT_CPU,
+	THROTTLER_PROCHOT_GFX, THROTTLER_EDC_CPU,  THROTTLER_EDC_GFX,
+};
+static const uint8_t vega12_throttlers[] = {
+	NO_NAME, THROTTLER_TEMP_EDGE, THROTTLER_TEMP_HOTSPOT, THROTTLER_TEMP_MEM, THROTTLER_TEMP_VR_GFX,
+	THROTTLER_TEMP_VR_MEM0, THROTTLER_TEMP_LIQUID0, NO_NAME, NO_NAME, THROTTLER_TDC_GFX, THROTTLER_TDC_SOC,
+	THROTTLER_PPT0, THROTTLER_FIT, THROTTLER_PPM,
+};
+static const uint8_t vega20_throttlers[] = {
+	NO_NAME, THROTTLER_TEMP_EDGE, THROTTLER_TEMP_HOTSPOT, THROTTLER_TEMP_MEM, THROTTLER_TEMP_VR_GFX,
+	THROTTLER_TEMP_VR_SOC, THROTTLER_TEMP_VR_MEM0, THROTTLER_TEMP_VR_MEM1, THROTTLER_TEMP_LIQUID0, NO_NAME, NO_NAME,
+	THROTTLER_TDC_GFX, THROTTLER_TDC_SOC, THROTTLER_PPT0, THROTTLER_FIT, THROTTLER_PPM,
+};
+
+/* False if a bit is set whose meaning is not known. */
+static bool translate_throttlers(uint64_t status, const uint8_t *map, size_t count, uint64_t *reasons)
+{
+	*reasons = 0;
+	for (size_t bit = 0; status >> bit; bit++) {
+		if (!(status >> bit & 1))
+			continue;
+		if (bit >= count || map[bit] == NO_NAME)
+			return false;
+		*reasons |= THROTTLER_BIT(map[bit]);
+	}
+	return true;
+}
+
+static bool chip_throttlers(const struct decoding *decoding, uint64_t status, uint64_t *reasons)
+{
+	const struct layout *layout = decoding->table->layout;
+
+	if (chip_is(decoding, "vega12"))
+		return translate_throttlers(status, vega12_throttlers, ARRAY_SIZE(vega12_throttlers), reasons);
+	if (chip_is(decoding, "vega20"))
+		return translate_throttlers(status, vega20_throttlers, ARRAY_SIZE(vega20_throttlers), reasons);
+	if (layout->family == LAYOUT_APU && layout->content <= 1 && !chip_is(decoding, "vangogh"))
+		return translate_throttlers(status, apu_throttlers, ARRAY_SIZE(apu_throttlers), reasons);
+	return translate_throttlers(status, NULL, 0, reasons);
+}
+
+/* With `why`, the reasons are not known. */
+static void set_throttle(struct gpu_metrics *table, uint64_t reasons, const char *why)
+{
+	table->throttle_known = !why;
+	table->throttle = why ? 0 : reasons;
+	for (size_t i = 0; i < ARRAY_SIZE(throttle_metrics); i++) {
+		table->value[throttle_metrics[i]] = why ? NAN : throttle_pct(reasons, throttle_metrics[i]);
+		table->why_absent[throttle_metrics[i]] = why;
+	}
+}
+
+static void take_throttle(const struct decoding *decoding, const struct layout_cursor *cursor)
+{
+	struct gpu_metrics *table = decoding->table;
+	const struct layout_field *field = cursor->field;
+	uint64_t number, reasons;
+
+	if (!gpu_metrics_field(decoding->blob, cursor, 0, &number))
+		return;
+	if (field->meaning == FIELD_RESIDENCY) {
+		table->counted |= THROTTLER_BIT(field->target);
+		table->residency[field->target] = (uint32_t)number;
+		set_throttle(table, 0, "this gpu_metrics only counts throttling, so it takes two readings");
+	} else if (field->meaning == FIELD_THROTTLE) {
+		set_throttle(table, number, NULL);
+	} else if (chip_throttlers(decoding, number, &reasons)) {
+		set_throttle(table, reasons, NULL);
+	} else {
+		set_throttle(table, 0, "gpu_metrics names a limit, in bits whose meaning depends on the chip");
+	}
+}
+
+/* Saved copies are often padded with NULs, or end in a newline that an editor added. */
+static bool is_padding(const uint8_t *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		if (bytes[i] && bytes[i] != '\n' && bytes[i] != '\r')
+			return false;
+	return true;
+}
+
+static int find_layout(const uint8_t *blob, size_t size, const struct layout **found, struct error *err)
+{
+	if (size < 4)
+		return error_set(err, -EBADMSG, "%zu bytes are too few for gpu_metrics: " COPY_AGAIN, size);
+
+	size_t claimed = blob[0] | (size_t)blob[1] << 8;
+	const struct layout *layout = layouts;
+
+	while (layout->format != blob[2] || layout->content != blob[3])
+		if (++layout == layouts + layout_count)
+			return error_set(err, -ENOTSUP, "gpu_metrics layout %u.%u is unknown: a newer wavetop may read it",
+					 blob[2], blob[3]);
+	if (claimed != layout->size)
+		return error_set(err, -EBADMSG, "the header claims %zu bytes, but gpu_metrics %u.%u has %u: " COPY_AGAIN,
+				 claimed, layout->format, layout->content, layout->size);
+	if (size < claimed || !is_padding(blob + claimed, size - claimed))
+		return error_set(err, -EBADMSG, "it has %zu bytes, but gpu_metrics %u.%u has %zu: " COPY_AGAIN, size,
+				 layout->format, layout->content, claimed);
+	*found = layout;
+	return 0;
+}
+
+int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_origin *origin, struct gpu_metrics *out,
+		       struct error *err)
+{
+	const struct decoding decoding = { blob, origin, out };
+	const struct layout *layout = NULL;
+	int ret = find_layout(blob, size, &layout, err);
+
+	if (ret)
+		return ret;
+	*out = (struct gpu_metrics){ .layout = layout };
+	for (size_t id = 0; id < METRIC_COUNT; id++)
+		out->value[id] = NAN;
+	set_throttle(out, 0, "the driver leaves it out of gpu_metrics");
+	for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
+		if (cursor.field->meaning <= FIELD_APU_VIDEO_LOAD)
+			take_metric(&decoding, &cursor);
+		else if (cursor.field->meaning != FIELD_UNUSED)
+			take_throttle(&decoding, &cursor);
+	}
+	return 0;
+}
+
+void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_metrics *earlier)
+{
+	uint64_t reasons = 0;
+
+	if (!table->counted || table->counted != earlier->counted)
+		return;
+	for (unsigned bit = 0; bit < THROTTLER_COUNT; bit++) {
+		uint32_t growth = table->residency[bit] - earlier->residency[bit];
+
+		if (growth > INT32_MAX) /* The firmware started again. */
+			return;
+		if (growth)
+			reasons |= THROTTLER_BIT(bit);
+	}
+	set_throttle(table, reasons, NULL);
+}
+
+bool gpu_metrics_field(const void *blob, const struct layout_cursor *cursor, size_t index, uint64_t *number)
+{
+	size_t width = cursor->field->bytes;
+	const uint8_t *bytes = (const uint8_t *)blob + cursor->offset + index * width;
+	bool filled = false;
+
+	*number = 0;
+	for (size_t i = 0; i < width; i++) {
+		*number |= (uint64_t)bytes[i] << 8 * i;
+		filled |= bytes[i] != 0xff;
+	}
+	return filled;
+}
+
+enum layout_family gpu_metrics_families(const struct asic_chip *chip)
+{
+	if (!chip)
+		return LAYOUT_ANY;
+	if (chip->compute_only)
+		return chip->gc_version >= ASIC_VERSION(9, 4, 3) ? LAYOUT_INSTINCT : LAYOUT_DISCRETE;
+	if (chip->apu)
+		return chip->gc_version >= ASIC_VERSION(11, 5, 0) ? LAYOUT_NEW_APU : LAYOUT_APU;
+	return LAYOUT_DISCRETE;
+}
+
+void gpu_metrics_offer(enum layout_family families, bool gives[METRIC_COUNT])
+{
+	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
+		if (!(layout->family & families))
+			continue;
+		for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
+			if (cursor.field->meaning <= FIELD_APU_VIDEO_LOAD)
+				gives[cursor.field->target] = true;
+			else if (cursor.field->meaning != FIELD_UNUSED)
+				for (size_t i = 0; i < ARRAY_SIZE(throttle_metrics); i++)
+					gives[throttle_metrics[i]] = true;
+		}
+	}
+}

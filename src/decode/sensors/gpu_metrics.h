@@ -1,0 +1,39 @@
+/* One read of sysfs gpu_metrics, the firmware's own table of sensors. Safe on any thread. */
+#pragma once
+#include "asicdb/asicdb.h"
+#include "base/error.h"
+#include "decode/sensors/layouts.h"
+#include "decode/sensors/throttle.h"
+
+#define GPU_METRICS_SIZE_MAX 4096
+
+/* Where the table came from, as far as is known. Some units depend on it. */
+struct gpu_metrics_origin {
+	const struct asic_chip *chip; /* Or NULL. */
+	uint32_t firmware; /* The version of the SMU's, or 0. */
+};
+
+struct gpu_metrics {
+	const struct layout *layout;
+	double value[METRIC_COUNT]; /* NAN if it is not there. */
+	const char *why_absent[METRIC_COUNT]; /* Static text, for each metric of the layout that has no value. */
+	bool throttle_known;
+	uint64_t throttle; /* THROTTLER_BIT()s */
+	uint64_t counted; /* The throttlers that have a residency. */
+	uint32_t residency[THROTTLER_COUNT];
+};
+
+/* Keeps no pointer to `blob`. Returns 0, -EBADMSG (damaged) or -ENOTSUP (unknown revision); on failure `out` is
+ * untouched, and the message has the cause and the cure but not the file's name. */
+int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_origin *origin, struct gpu_metrics *out,
+		       struct error *err);
+/* Layout 3.0 names no throttle reasons: they are the residencies that grew since an earlier table. */
+void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_metrics *earlier);
+
+/* One number of a field, from a blob that was decoded. False if the driver left it all ones. */
+bool gpu_metrics_field(const void *blob, const struct layout_cursor *cursor, size_t index, uint64_t *number);
+
+/* The families of layouts that a chip may use. `chip` may be NULL. */
+enum layout_family gpu_metrics_families(const struct asic_chip *chip);
+/* Sets gives[id] for each metric that a layout of those families has. */
+void gpu_metrics_offer(enum layout_family families, bool gives[METRIC_COUNT]);

@@ -1,0 +1,257 @@
+#include "decode/sensors/layouts.h"
+
+#include <sys/param.h>
+
+#include "base/memory.h"
+#include "decode/sensors/throttle.h"
+
+#define HEADER_BYTES 4
+
+/* clang-format off */
+#define GIVES(name, bytes, count, meaning, id) { name, bytes, count, FIELD_##meaning, METRIC_##id }
+#define HALF(name, meaning, id) GIVES(name, 2, 1, meaning, id)
+#define OTHER(name, bytes, count) { name, bytes, count, FIELD_UNUSED, 0 }
+#define RESIDENCY(name, throttler) { "throttle_residency_" name, 4, 1, FIELD_RESIDENCY, THROTTLER_##throttler }
+#define TIMESTAMP OTHER("system_clock_counter", 8, 1)
+#define CHIP_THROTTLE { "throttle_status", 4, 1, FIELD_CHIP_THROTTLE, 0 }
+#define THROTTLE { "indep_throttle_status", 8, 1, FIELD_THROTTLE, 0 }
+#define END { 0 }
+
+#define DISCRETE_SENSORS \
+	HALF("temperature_edge", WHOLE, TEMP_EDGE), \
+	HALF("temperature_hotspot", WHOLE, TEMP_JUNCTION), \
+	HALF("temperature_mem", WHOLE, TEMP_MEM), \
+	HALF("temperature_vrgfx", WHOLE, TEMP_VR_GFX), \
+	HALF("temperature_vrsoc", WHOLE, TEMP_VR_SOC), \
+	HALF("temperature_vrmem", WHOLE, TEMP_VR_MEM), \
+	HALF("average_gfx_activity", WHOLE, DRIVER_BUSY), \
+	HALF("average_umc_activity", WHOLE, MEM_BUSY), \
+	HALF("average_mm_activity", WHOLE, VIDEO_BUSY), \
+	HALF("average_socket_power", WHOLE, POWER_GPU)
+
+/* On RDNA 4 the average of the memory clock is twice the clock. Every discrete chip fills current_uclk. */
+#define DISCRETE_CLOCKS \
+	HALF("average_gfxclk_frequency", WHOLE, CLOCK_GFX), \
+	HALF("average_socclk_frequency", WHOLE, CLOCK_SOC), \
+	OTHER("average_uclk_frequency", 2, 1), \
+	HALF("average_vclk0_frequency", WHOLE, VIDEO_VCLK), \
+	HALF("average_dclk0_frequency", WHOLE, VIDEO_DCLK), \
+	OTHER("average_vclk1_frequency", 2, 1), \
+	OTHER("average_dclk1_frequency", 2, 1), \
+	HALF("current_gfxclk", WHOLE, CLOCK_GFX), \
+	HALF("current_socclk", WHOLE, CLOCK_SOC), \
+	HALF("current_uclk", WHOLE, CLOCK_MEM), \
+	HALF("current_vclk0", WHOLE, VIDEO_VCLK), \
+	HALF("current_dclk0", WHOLE, VIDEO_DCLK), \
+	OTHER("current_vclk1", 2, 1), \
+	OTHER("current_dclk1", 2, 1), \
+	CHIP_THROTTLE, \
+	HALF("current_fan_speed", WHOLE, FAN_SPEED)
+
+static const struct layout_field v1_0[] = {
+	TIMESTAMP,
+	DISCRETE_SENSORS,
+	OTHER("energy_accumulator", 4, 1),
+	DISCRETE_CLOCKS,
+	GIVES("pcie_link_width", 1, 1, WHOLE, PCIE_LANES),
+	GIVES("pcie_link_speed", 1, 1, TENTHS, PCIE_SPEED),
+	END
+};
+
+static const struct layout_field v1_1_to_3[] = {
+	DISCRETE_SENSORS,
+	OTHER("energy_accumulator", 8, 1),
+	TIMESTAMP,
+	DISCRETE_CLOCKS,
+	HALF("pcie_link_width", WHOLE, PCIE_LANES),
+	HALF("pcie_link_speed", TENTHS, PCIE_SPEED),
+	OTHER("gfx_activity_acc", 4, 1),
+	OTHER("mem_activity_acc", 4, 1),
+	OTHER("temperature_hbm", 2, 4),
+	/* From 1.2 */
+	OTHER("firmware_timestamp", 8, 1),
+	/* From 1.3 */
+	HALF("voltage_soc", WHOLE, VOLTAGE_SOC),
+	HALF("voltage_gfx", WHOLE, VOLTAGE_GFX),
+	HALF("voltage_mem", WHOLE, VOLTAGE_MEM),
+	THROTTLE,
+	END
+};
+
+#define INSTINCT_SENSORS \
+	HALF("temperature_hotspot", WHOLE, TEMP_JUNCTION), \
+	HALF("temperature_mem", WHOLE, TEMP_MEM), \
+	HALF("temperature_vrsoc", WHOLE, TEMP_VR_SOC), \
+	HALF("curr_socket_power", WHOLE, POWER_GPU), \
+	HALF("average_gfx_activity", WHOLE, DRIVER_BUSY), \
+	HALF("average_umc_activity", WHOLE, MEM_BUSY), \
+	GIVES("vcn_activity", 2, 4, WHOLE, VIDEO_BUSY)
+
+/* The driver writes 0 to throttle_status whatever the chip does (smu_v13_0_6_ppt.c). */
+#define INSTINCT_LINKS \
+	OTHER("energy_accumulator", 8, 1), \
+	TIMESTAMP, \
+	OTHER("throttle_status", 4, 1), \
+	OTHER("gfxclk_lock_status", 4, 1), \
+	HALF("pcie_link_width", WHOLE, PCIE_LANES), \
+	HALF("pcie_link_speed", TENTHS, PCIE_SPEED), \
+	OTHER("xgmi_link_width", 2, 1), \
+	OTHER("xgmi_link_speed", 2, 1), \
+	OTHER("gfx_activity_acc", 4, 1), \
+	OTHER("mem_activity_acc", 4, 1), \
+	OTHER("pcie_bandwidth_acc", 8, 1), \
+	OTHER("pcie_bandwidth_inst", 8, 1), \
+	OTHER("pcie_l0_to_recov_count_acc", 8, 1), \
+	OTHER("pcie_replay_count_acc", 8, 1), \
+	OTHER("pcie_replay_rover_count_acc", 8, 1)
+
+#define INSTINCT_CLOCKS \
+	OTHER("xgmi_read_data_acc", 8, 8), \
+	OTHER("xgmi_write_data_acc", 8, 8), \
+	OTHER("firmware_timestamp", 8, 1), \
+	GIVES("current_gfxclk", 2, 8, FIRST_CLOCK, CLOCK_GFX), \
+	GIVES("current_socclk", 2, 4, FIRST_CLOCK, CLOCK_SOC), \
+	GIVES("current_vclk0", 2, 4, FIRST_CLOCK, VIDEO_VCLK), \
+	GIVES("current_dclk0", 2, 4, FIRST_CLOCK, VIDEO_DCLK), \
+	HALF("current_uclk", WHOLE, CLOCK_MEM)
+
+static const struct layout_field v1_4[] = { INSTINCT_SENSORS, INSTINCT_LINKS, INSTINCT_CLOCKS, END };
+
+static const struct layout_field v1_5[] = {
+	INSTINCT_SENSORS,
+	GIVES("jpeg_activity", 2, 32, WHOLE, VIDEO_JPEG_BUSY),
+	INSTINCT_LINKS,
+	OTHER("pcie_nak_sent_count_acc", 4, 1),
+	OTHER("pcie_nak_rcvd_count_acc", 4, 1),
+	INSTINCT_CLOCKS,
+	END
+};
+
+#define APU_TEMPERATURES(cores) \
+	HALF("temperature_gfx", HUNDREDTHS, TEMP_EDGE), \
+	HALF("temperature_soc", HUNDREDTHS, TEMP_SOC), \
+	GIVES("temperature_core", 2, cores, HUNDREDTHS, TEMP_CPU)
+
+#define APU_SENSORS \
+	APU_TEMPERATURES(8), \
+	OTHER("temperature_l3", 2, 2), \
+	HALF("average_gfx_activity", APU_LOAD, DRIVER_BUSY), \
+	HALF("average_mm_activity", APU_VIDEO_LOAD, VIDEO_BUSY)
+
+#define APU_POWER_AND_CLOCKS \
+	HALF("average_socket_power", SOCKET_POWER, POWER_GPU), \
+	HALF("average_cpu_power", THOUSANDTHS, POWER_CPU), \
+	HALF("average_soc_power", THOUSANDTHS, POWER_SOC), \
+	HALF("average_gfx_power", THOUSANDTHS, POWER_GFX), \
+	OTHER("average_core_power", 2, 8), \
+	HALF("average_gfxclk_frequency", WHOLE, CLOCK_GFX), \
+	HALF("average_socclk_frequency", WHOLE, CLOCK_SOC), \
+	HALF("average_uclk_frequency", WHOLE, CLOCK_MEM), \
+	HALF("average_fclk_frequency", WHOLE, CLOCK_FABRIC), \
+	HALF("average_vclk_frequency", WHOLE, VIDEO_VCLK), \
+	HALF("average_dclk_frequency", WHOLE, VIDEO_DCLK), \
+	HALF("current_gfxclk", WHOLE, CLOCK_GFX), \
+	HALF("current_socclk", WHOLE, CLOCK_SOC), \
+	HALF("current_uclk", WHOLE, CLOCK_MEM), \
+	HALF("current_fclk", WHOLE, CLOCK_FABRIC), \
+	HALF("current_vclk", WHOLE, VIDEO_VCLK), \
+	HALF("current_dclk", WHOLE, VIDEO_DCLK), \
+	GIVES("current_coreclk", 2, 8, WHOLE, CLOCK_CPU), \
+	OTHER("current_l3clk", 2, 2), \
+	CHIP_THROTTLE, \
+	OTHER("fan_pwm", 2, 1)
+
+static const struct layout_field v2_0[] = { TIMESTAMP, APU_SENSORS, APU_POWER_AND_CLOCKS, END };
+
+static const struct layout_field v2_1_to_4[] = {
+	APU_SENSORS,
+	TIMESTAMP,
+	APU_POWER_AND_CLOCKS,
+	/* From 2.2 */
+	THROTTLE,
+	/* From 2.3 */
+	OTHER("average_temperature_gfx", 2, 1),
+	OTHER("average_temperature_soc", 2, 1),
+	OTHER("average_temperature_core", 2, 8),
+	OTHER("average_temperature_l3", 2, 2),
+	/* From 2.4 */
+	HALF("average_cpu_voltage", WHOLE, VOLTAGE_CPU),
+	HALF("average_soc_voltage", WHOLE, VOLTAGE_SOC),
+	HALF("average_gfx_voltage", WHOLE, VOLTAGE_GFX),
+	HALF("average_cpu_current", THOUSANDTHS, CURRENT_CPU),
+	HALF("average_soc_current", THOUSANDTHS, CURRENT_SOC),
+	HALF("average_gfx_current", THOUSANDTHS, CURRENT_GFX),
+	END
+};
+
+static const struct layout_field v3_0[] = {
+	APU_TEMPERATURES(16),
+	HALF("temperature_skin", HUNDREDTHS, TEMP_SKIN),
+	HALF("average_gfx_activity", APU_LOAD, DRIVER_BUSY),
+	HALF("average_vcn_activity", APU_VIDEO_LOAD, VIDEO_BUSY),
+	OTHER("average_ipu_activity", 2, 8),
+	OTHER("average_core_c0_activity", 2, 16),
+	OTHER("average_dram_reads", 2, 1),
+	OTHER("average_dram_writes", 2, 1),
+	OTHER("average_ipu_reads", 2, 1),
+	OTHER("average_ipu_writes", 2, 1),
+	TIMESTAMP,
+	GIVES("average_socket_power", 4, 1, THOUSANDTHS, POWER_GPU),
+	OTHER("average_ipu_power", 2, 1),
+	OTHER("average_apu_power", 4, 1),
+	GIVES("average_gfx_power", 4, 1, THOUSANDTHS, POWER_GFX),
+	OTHER("average_dgpu_power", 4, 1),
+	GIVES("average_all_core_power", 4, 1, THOUSANDTHS, POWER_CPU),
+	OTHER("average_core_power", 2, 16),
+	OTHER("average_sys_power", 2, 1),
+	OTHER("stapm_power_limit", 2, 1),
+	OTHER("current_stapm_power_limit", 2, 1),
+	HALF("average_gfxclk_frequency", WHOLE, CLOCK_GFX),
+	HALF("average_socclk_frequency", WHOLE, CLOCK_SOC),
+	OTHER("average_vpeclk_frequency", 2, 1),
+	OTHER("average_ipuclk_frequency", 2, 1),
+	HALF("average_fclk_frequency", WHOLE, CLOCK_FABRIC),
+	HALF("average_vclk_frequency", WHOLE, VIDEO_VCLK),
+	HALF("average_uclk_frequency", WHOLE, CLOCK_MEM),
+	OTHER("average_mpipu_frequency", 2, 1),
+	GIVES("current_coreclk", 2, 16, WHOLE, CLOCK_CPU),
+	OTHER("current_core_maxfreq", 2, 1),
+	OTHER("current_gfx_maxfreq", 2, 1),
+	RESIDENCY("prochot", PROCHOT_CPU),
+	RESIDENCY("spl", SPL),
+	RESIDENCY("fppt", FPPT),
+	RESIDENCY("sppt", SPPT),
+	RESIDENCY("thm_core", TEMP_CORE),
+	RESIDENCY("thm_gfx", TEMP_GPU),
+	RESIDENCY("thm_soc", TEMP_SOC),
+	OTHER("time_filter_alphavalue", 4, 1),
+	END
+};
+
+const struct layout layouts[] = {
+	{ 1, 0, 80, LAYOUT_DISCRETE, v1_0 },
+	{ 1, 1, 96, LAYOUT_DISCRETE, v1_1_to_3 },
+	{ 1, 2, 104, LAYOUT_DISCRETE, v1_1_to_3 },
+	{ 1, 3, 120, LAYOUT_DISCRETE, v1_1_to_3 },
+	{ 1, 4, 288, LAYOUT_INSTINCT, v1_4 },
+	{ 1, 5, 360, LAYOUT_INSTINCT, v1_5 },
+	{ 2, 0, 120, LAYOUT_APU, v2_0 },
+	{ 2, 1, 120, LAYOUT_APU, v2_1_to_4 },
+	{ 2, 2, 128, LAYOUT_APU, v2_1_to_4 },
+	{ 2, 3, 152, LAYOUT_APU, v2_1_to_4 },
+	{ 2, 4, 168, LAYOUT_APU, v2_1_to_4 },
+	{ 3, 0, 264, LAYOUT_NEW_APU, v3_0 },
+};
+/* clang-format on */
+const size_t layout_count = ARRAY_SIZE(layouts);
+
+bool layout_next_field(const struct layout *layout, struct layout_cursor *cursor)
+{
+	const struct layout_field *last = cursor->field, *next = last ? last + 1 : layout->fields;
+	size_t end = last ? cursor->offset + (size_t)last->bytes * last->count : HEADER_BYTES;
+
+	if (!next->name)
+		return false;
+	*cursor = (struct layout_cursor){ next, roundup(end, (size_t)next->bytes) };
+	return cursor->offset < layout->size;
+}
