@@ -127,7 +127,8 @@ bool fdinfo_parse(const char *text, struct fdinfo *info)
 	if (!parse.has_client)
 		info->client = info->pasid;
 
-	/* If the driver cannot lock the client's page tables it prints no figure at all, which is not a row of zeros. */
+	/* If the driver cannot lock the client's page tables it prints no figure at all, which is not a row of zeros.
+	 */
 	bool has_figures = !isnan(info->vram_mib) || !isnan(info->gtt_mib);
 
 	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)

@@ -3,118 +3,297 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/text.h"
-#include "decode/fdinfo.h"
+#include "core/processes/clients.h"
+#include "core/processes/rocm.h"
 
-struct scan {
-	struct client {
-		int pid;
-		struct fdinfo info;
-	} * client;
+/* The names of the processes that use a card: the rest of each struct process is blank. */
+struct identities {
+	struct process *process;
 	size_t count, capacity;
-	int64_t time_ns;
 };
 
 struct scanner {
-	struct host *host;
-	const struct gpu_list *gpus;
-	struct scan last, before;
-	int pid;
+	struct roster roster;
+	struct clients clients;
+	struct rocm rocm;
+	struct identities identities;
 };
+
+/* These open the card for a compositor, and keep a copy of its descriptor. */
+static const char *const brokers[] = { "systemd", "systemd-logind", "elogind", "elogind-daemon", "seatd" };
 
 struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus)
 {
-	return memory_copy(&(struct scanner){ .host = host, .gpus = gpus }, sizeof(struct scanner));
+	struct scanner *scanner = memory_new(1, sizeof(*scanner));
+
+	scanner->roster = (struct roster){ .host = host, .gpus = gpus };
+	return scanner;
 }
 
 void scanner_free(struct scanner *scanner)
 {
 	if (!scanner)
 		return;
-	free(scanner->last.client);
-	free(scanner->before.client);
+	roster_clear(&scanner->roster);
+	clients_clear(&scanner->clients);
+	rocm_clear(&scanner->rocm);
+	free(scanner->identities.process);
 	free(scanner);
 }
 
 void scanner_follow(struct scanner *scanner, int pid)
 {
-	(void)scanner, (void)pid;
+	roster_follow(&scanner->roster, pid);
 }
 
-static const struct fdinfo *find(const struct scan *scan, const struct fdinfo *info)
+static struct process *find_process(struct process *processes, size_t count, int pid)
 {
-	for (size_t i = 0; i < scan->count; i++)
-		if (scan->client[i].info.client == info->client && !strcmp(scan->client[i].info.slot, info->slot))
-			return &scan->client[i].info;
+	for (size_t i = 0; i < count; i++)
+		if (processes[i].pid == pid)
+			return &processes[i];
 	return NULL;
 }
 
-static bool visit_descriptor(void *context, const char *name)
+static void read_command(struct host *host, const char *folder, struct process *process)
 {
-	struct scanner *scanner = context;
-	struct scan *scan = &scanner->last;
-	char path[HOST_PATH_MAX], text[4096];
-	struct client client = { .pid = scanner->pid };
+	char path[64], *command = process->command;
+	ssize_t got = host_read_file(host, text_format(path, sizeof(path), "%s/cmdline", folder), command,
+				     sizeof(process->command) - 1);
+	struct host_stat info;
 
-	text_format(path, sizeof(path), "/proc/%d/fdinfo/%s", scanner->pid, name);
-
-	ssize_t got = host_read_file(scanner->host, path, text, sizeof(text) - 1);
-
-	text[MAX(got, 0)] = '\0';
-	if (fdinfo_parse(text, &client.info) && !find(scan, &client.info))
-		*ARRAY_APPEND(scan->client, scan->count, scan->capacity) = client;
-	return true;
+	command[MAX(got, 0)] = '\0';
+	for (ssize_t i = 0; i < got; i++)
+		if (!command[i])
+			command[i] = ' ';
+	text_clean(command, sizeof(process->command), text_trim(command));
+	process->uid = HOST_CALL(host, stat, folder, &info) ? (unsigned)-1 : info.uid;
 }
 
-static bool visit_process(void *context, const char *name)
+/* Reading a command line takes the process's memory lock, so it is read again only when the name changes. */
+static void identify(struct scanner *scanner, const struct identities *earlier, int pid)
 {
-	struct scanner *scanner = context;
-	char path[HOST_PATH_MAX];
-	uint64_t pid;
+	struct identities *identities = &scanner->identities;
+	struct host *host = scanner->roster.host;
+	const struct process *known = find_process(earlier->process, earlier->count, pid);
+	struct process process = { .pid = pid };
+	char folder[32];
 
-	if (number_parse_unsigned(name, &pid) && (int)pid != getpid()) {
-		scanner->pid = (int)pid;
-		HOST_CALL(scanner->host, list, text_format(path, sizeof(path), "/proc/%s/fd", name), visit_descriptor,
-			  scanner);
-	}
-	return true;
+	if (find_process(identities->process, identities->count, pid))
+		return;
+	text_format(folder, sizeof(folder), "/proc/%d", pid);
+
+	bool named = host_read_text(host, folder, "comm", process.name, sizeof(process.name)) > 0;
+
+	text_clean(process.name, sizeof(process.name), named ? process.name : "?");
+	if (known && (!named || !strcmp(known->name, process.name)))
+		process = *known;
+	else
+		read_command(host, folder, &process);
+	*ARRAY_APPEND(identities->process, identities->count, identities->capacity) = process;
 }
 
 void scanner_scan(struct scanner *scanner)
 {
-	free(scanner->before.client);
-	scanner->before = scanner->last;
-	scanner->last = (struct scan){ .time_ns = host_now(scanner->host) };
-	HOST_CALL(scanner->host, list, "/proc", visit_process, scanner);
+	struct roster *roster = &scanner->roster;
+	struct identities earlier = scanner->identities;
+
+	roster_update(roster);
+	clients_update(&scanner->clients, roster);
+	rocm_update(&scanner->rocm, roster->host, roster->gpus);
+
+	scanner->identities = (struct identities){ 0 };
+	for (size_t i = 0; i < roster->count; i++)
+		for (size_t h = 0; h < roster->member[i].handle_count; h++)
+			if (roster->member[i].handle[h].kind != HANDLE_FOREIGN)
+				identify(scanner, &earlier, roster->member[i].pid);
+	for (size_t i = 0; i < scanner->rocm.count; i++)
+		identify(scanner, &earlier, scanner->rocm.use[i].pid);
+	free(earlier.process);
+}
+
+static const struct process *identity_of(const struct scanner *scanner, int pid)
+{
+	return find_process(scanner->identities.process, scanner->identities.count, pid);
+}
+
+/* The process's entry, with unknown figures if it is new. */
+static struct process *entry_for(const struct scanner *scanner, struct process_list *list, int pid)
+{
+	struct process *process = find_process(list->process, list->count, pid);
+	const struct member *member = roster_find(&scanner->roster, pid);
+
+	if (process)
+		return process;
+	process = ARRAY_APPEND(list->process, list->count, list->capacity);
+	*process = *identity_of(scanner, pid);
+	process->followed = member && member->followed;
+	process->vram_mib = process->gtt_mib = process->evicted_mib = process->compute_units = NAN;
+	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
+		process->engine_pct[engine] = NAN;
+	return process;
+}
+
+/* Unknown only if both are. */
+static double sum_known(double a, double b)
+{
+	return isnan(a) ? b : isnan(b) ? a : a + b;
+}
+
+/* Of the processes that share a client, it is counted under the first with the strongest claim. */
+static int claim_of(const struct scanner *scanner, const struct member *member)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(brokers); i++)
+		if (!strcmp(identity_of(scanner, member->pid)->name, brokers[i]))
+			return 1;
+	return member->followed ? 3 : 2;
+}
+
+struct ownership {
+	int pid, claim;
+	int holders, last_holder;
+};
+
+static struct ownership *find_owners(const struct scanner *scanner)
+{
+	const struct roster *roster = &scanner->roster;
+	struct ownership *owners = memory_new(scanner->clients.count + 1, sizeof(*owners));
+
+	for (size_t i = 0; i < roster->count; i++) {
+		const struct member *member = &roster->member[i];
+
+		for (size_t h = 0; h < member->handle_count; h++) {
+			const struct client *client = clients_find(&scanner->clients, &member->handle[h]);
+
+			if (!client)
+				continue;
+
+			struct ownership *owner = &owners[client - scanner->clients.client];
+			int claim = claim_of(scanner, member);
+
+			owner->holders += owner->last_holder != member->pid;
+			owner->last_holder = member->pid;
+			if (claim > owner->claim) {
+				owner->claim = claim;
+				owner->pid = member->pid;
+			}
+		}
+	}
+	return owners;
+}
+
+static void add_clients(const struct scanner *scanner, size_t card, struct process_list *list)
+{
+	struct ownership *owners = find_owners(scanner);
+
+	for (size_t i = 0; i < scanner->clients.count; i++) {
+		const struct client *client = &scanner->clients.client[i];
+
+		if (client->card != card)
+			continue;
+
+		struct process *process = entry_for(scanner, list, owners[i].pid);
+
+		for (size_t engine = 0; engine < ENGINE_COUNT; engine++) {
+			/* Jobs on several rings of one kind overlap, and the driver adds their times up. */
+			double pct = sum_known(process->engine_pct[engine], client->engine_pct[engine]);
+
+			process->engine_pct[engine] = pct > 100 ? 100 : pct;
+		}
+		process->vram_mib = sum_known(process->vram_mib, client->info.vram_mib);
+		process->gtt_mib = sum_known(process->gtt_mib, client->info.gtt_mib);
+		process->evicted_mib = sum_known(process->evicted_mib, client->info.evicted_mib);
+		process->clients++;
+		process->sharers = MAX(process->sharers, owners[i].holders - 1);
+		if (!client->info.has_engine_time)
+			text_copy(list->problem, sizeof(list->problem),
+				  "Linux 5.14 to 5.18 gives a process's memory but not its GPU time: that needs 5.19");
+	}
+	free(owners);
+}
+
+/* Those that hold the card open while the driver gives no figures for them. */
+static void add_silent_holders(const struct scanner *scanner, size_t card, struct process_list *list)
+{
+	const struct roster *roster = &scanner->roster;
+	size_t with_figures = list->count;
+
+	for (size_t i = 0; i < roster->count; i++) {
+		const struct member *member = &roster->member[i];
+
+		for (size_t h = 0; h < member->handle_count; h++)
+			if (member->handle[h].kind == HANDLE_SILENT && member->handle[h].card == card)
+				entry_for(scanner, list, member->pid);
+	}
+	if (roster->gpus->gpu[card].driver == DRIVER_RADEON)
+		text_copy(list->problem, sizeof(list->problem), "the radeon driver keeps no figures for each process");
+	else if (list->count && !with_figures)
+		text_copy(list->problem, sizeof(list->problem),
+			  "this kernel gives no figures for each process: GPU time needs Linux 5.19");
+}
+
+static void add_rocm(const struct scanner *scanner, size_t card, struct process_list *list)
+{
+	const struct rocm *rocm = &scanner->rocm;
+	double vram_mib = NAN;
+
+	for (size_t i = 0; i < rocm->count; i++) {
+		const struct rocm_use *use = &rocm->use[i];
+
+		if (use->card != card)
+			continue;
+
+		struct process *process = entry_for(scanner, list, use->pid);
+
+		/* A process's uses come together. Its buffers are in fdinfo too, so the two are not added. */
+		vram_mib = process->rocm ? sum_known(vram_mib, use->vram_mib) : use->vram_mib;
+		process->vram_mib = fmax(process->vram_mib, vram_mib);
+		process->compute_units = sum_known(process->compute_units, use->compute_units);
+		process->rocm = true;
+		if (process->engine_pct[ENGINE_COMPUTE] == 0)
+			process->engine_pct[ENGINE_COMPUTE] = NAN;
+	}
+}
+
+static double load_of(const struct process *process)
+{
+	double load = sum_known(0, process->compute_units);
+
+	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
+		load = sum_known(load, process->engine_pct[engine]);
+	return load;
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+	double order = load_of(b) - load_of(a);
+
+	if (order == 0)
+		order = sum_known(0, b->vram_mib) - sum_known(0, a->vram_mib);
+	if (order == 0)
+		order = a->pid - b->pid;
+	return (order > 0) - (order < 0);
 }
 
 struct process_list *scanner_list(const struct scanner *scanner, size_t card)
 {
+	const struct roster *roster = &scanner->roster;
 	struct process_list *list = memory_new(1, sizeof(*list));
-	double elapsed_ns = (double)(scanner->last.time_ns - scanner->before.time_ns);
-	char folder[32];
 
-	for (size_t i = 0; i < scanner->last.count; i++) {
-		const struct client *client = &scanner->last.client[i];
-		const struct fdinfo *now = &client->info, *before = find(&scanner->before, now);
-
-		if (strcmp(now->slot, scanner->gpus->gpu[card].slot))
-			continue;
-
-		struct process *process = ARRAY_APPEND(list->process, list->count, list->capacity);
-
-		*process = (struct process){ .pid = client->pid, .vram_mib = now->vram_mib, .gtt_mib = now->gtt_mib,
-					     .evicted_mib = now->evicted_mib, .compute_units = NAN, .clients = 1 };
-		host_read_text(scanner->host, text_format(folder, sizeof(folder), "/proc/%d", client->pid), "comm",
-			       process->name, sizeof(process->name));
-		text_clean(process->name, sizeof(process->name), process->name);
-		for (size_t e = 0; e < ENGINE_COUNT; e++)
-			process->engine_pct[e] = before && now->engine_ns[e] >= before->engine_ns[e] ?
-				100 * (double)(now->engine_ns[e] - before->engine_ns[e]) / elapsed_ns : NAN;
-	}
+	add_clients(scanner, card, list);
+	add_silent_holders(scanner, card, list);
+	add_rocm(scanner, card, list);
+	for (size_t i = 0; i < roster->count; i++)
+		list->unreadable += roster->member[i].unreadable && !roster->member[i].hollow;
+	if (roster->error && roster->host->saved)
+		text_copy(list->problem, sizeof(list->problem), "the saved tree has no /proc");
+	else if (roster->error)
+		text_format(list->problem, sizeof(list->problem), "/proc: cannot list: %s: is it mounted?",
+			    strerror(-roster->error));
+	if (list->count)
+		qsort(list->process, list->count, sizeof(*list->process), busiest_first);
 	return list;
 }

@@ -1,108 +1,182 @@
 #include "core/sensors/sensors.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/text.h"
+#include "core/sensors/sources.h"
+#include "decode/sensors/range.h"
 
-static const struct file {
-	enum metric_id id;
-	bool in_hwmon, wakes;
-	const char *name;
-	double scale;
-} files[] = {
-	{ METRIC_DRIVER_BUSY, false, true, "gpu_busy_percent", 1 },
-	{ METRIC_CLOCK_GFX, true, true, "freq1_input", 1e-6 },
-	{ METRIC_CLOCK_MEM, true, true, "freq2_input", 1e-6 },
-	{ METRIC_POWER_GPU, true, true, "power1_input", 1e-6 },
-	{ METRIC_POWER_GPU, true, true, "power1_average", 1e-6 },
-	{ METRIC_POWER_CAP, true, true, "power1_cap", 1e-6 },
-	{ METRIC_TEMP_EDGE, true, true, "temp1_input", 1e-3 },
-	{ METRIC_TEMP_JUNCTION, true, true, "temp2_input", 1e-3 },
-	{ METRIC_TEMP_MEM, true, true, "temp3_input", 1e-3 },
-	{ METRIC_FAN_SPEED, true, true, "fan1_input", 1 },
-	{ METRIC_VRAM_USED, false, false, "mem_info_vram_used", 1 / MIB },
-	{ METRIC_VRAM_TOTAL, false, false, "mem_info_vram_total", 1 / MIB },
-	{ METRIC_GTT_USED, false, false, "mem_info_gtt_used", 1 / MIB },
-	{ METRIC_GTT_TOTAL, false, false, "mem_info_gtt_total", 1 / MIB },
+/* The metrics that people expect of any card, and so look for. */
+static const enum metric_id usual[] = {
+	METRIC_DRIVER_BUSY, METRIC_CLOCK_GFX,  METRIC_CLOCK_MEM,      METRIC_POWER_GPU,	       METRIC_POWER_CAP,
+	METRIC_ENERGY_GPU,  METRIC_TEMP_EDGE,  METRIC_TEMP_JUNCTION,  METRIC_TEMP_MEM,	       METRIC_FAN_SPEED,
+	METRIC_VOLTAGE_GFX, METRIC_VRAM_USED,  METRIC_VRAM_TOTAL,     METRIC_GTT_USED,	       METRIC_GTT_TOTAL,
+	METRIC_PCIE_SPEED,  METRIC_PCIE_LANES, METRIC_THROTTLE_POWER, METRIC_THROTTLE_CURRENT, METRIC_THROTTLE_THERMAL,
+	METRIC_VIDEO_BUSY,  METRIC_GFXOFF,
 };
 
-struct sensors {
-	const struct gpu *gpu;
-	char hwmon[HOST_PATH_MAX];
-	const struct columns *columns;
-};
-
-static bool take_hwmon(void *context, const char *name)
-{
-	struct sensors *sensors = context;
-
-	text_format(sensors->hwmon, sizeof(sensors->hwmon), "%s/hwmon/%s", sensors->gpu->sysfs, name);
-	return false;
-}
+static const struct {
+	const char *fact, *file;
+} facts[] = { { "vbios", "vbios_version" }, { "vram_vendor", "mem_info_vram_vendor" } };
 
 struct sensors *sensors_new(const struct gpu *gpu)
 {
 	struct sensors *sensors = memory_new(1, sizeof(*sensors));
-	char folder[HOST_PATH_MAX];
 
 	sensors->gpu = gpu;
-	HOST_CALL(gpu->host, list, text_format(folder, sizeof(folder), "%s/hwmon", gpu->sysfs), take_hwmon, sensors);
+	sensors->host = gpu->host;
+	/* GFXOFF is read first, before a question to the firmware can end it. Then the best source of a metric. */
+	debugfs_add(sensors);
+	sysfs_add_load_and_memory(sensors);
+	hwmon_add(sensors);
+	sysfs_add_link(sensors);
+	firmware_add(sensors);
+	sysfs_add_fallbacks(sensors);
+	counters_add(sensors);
+	traffic_add(sensors);
+	words_add(sensors);
 	return sensors;
 }
 
 void sensors_free(struct sensors *sensors)
 {
+	if (!sensors)
+		return;
+	traffic_free(sensors->traffic);
+	sensor_files_free(sensors->files, sensors->host);
+	free(sensors->firmware);
+	free(sensors->counters);
+	free(sensors->rings);
+	free(sensors->words);
+	free(sensors->feed);
 	free(sensors);
 }
 
-static const char *folder_of(const struct sensors *sensors, const struct file *file)
+static bool has_metric(const struct sensors *sensors, enum metric_id id)
 {
-	return file->in_hwmon ? sensors->hwmon : sensors->gpu->sysfs;
+	const char *key = metrics[id == METRIC_ENERGY_GPU ? METRIC_POWER_GPU : id].key;
+
+	for (size_t i = 0; i < sensors->feed_count; i++)
+		if (!strcmp(sensors->feed[i].key, key))
+			return true;
+	return false;
+}
+
+static void explain_lack(const struct sensors *sensors, enum metric_id id, struct dict *absent)
+{
+	const struct metric *metric = &metrics[id];
+
+	if (id == METRIC_GFXOFF && sensors->no_debugfs.code)
+		dict_set(absent, metric->key, "%s", sensors->no_debugfs.text);
+	else if (id == METRIC_ENERGY_GPU)
+		dict_set(absent, metric->key, "the card does not report its power");
+	else if (sensors->gpu->apu && text_after(metric->key, "pcie."))
+		dict_set(absent, metric->key, "an APU has no PCIe link to a slot");
+	else
+		dict_set(absent, metric->key, "not reported: the %s has no %s",
+			 sensors->host->saved ? "saved tree" : "card", metric->source);
 }
 
 void sensors_offer(const struct sensors *sensors, struct columns *offered, struct card *card)
 {
-	for (const struct file *file = files; file < files + ARRAY_SIZE(files); file++)
-		if (host_exists(sensors->gpu->host, folder_of(sensors, file), file->name))
-			columns_add(offered, metrics[file->id].key);
-	for (const struct file *file = files; file < files + ARRAY_SIZE(files); file++)
-		if (offered->column_of[file->id] < 0)
-			dict_set(&card->absent, metrics[file->id].key, "the driver has no %s", file->name);
+	char text[96];
+
+	for (enum metric_id id = 0; id < METRIC_COUNT; id++)
+		if (has_metric(sensors, id))
+			columns_add(offered, metrics[id].key);
+	for (size_t i = 0; i < sensors->feed_count; i++)
+		columns_add(offered, sensors->feed[i].key);
+	for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
+		if (!has_metric(sensors, usual[i]))
+			explain_lack(sensors, usual[i], &card->absent);
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
+		if (host_read_text(sensors->host, sensors->gpu->sysfs, facts[i].file, text, sizeof(text)) > 0)
+			dict_set(&card->facts, facts[i].fact, "%s", text_clean(text, sizeof(text), text));
 }
 
 void sensors_choose(struct sensors *sensors, const struct columns *columns, bool details)
 {
-	(void)details;
-	sensors->columns = columns;
+	for (size_t i = 0; i < sensors->feed_count; i++)
+		sensors->feed[i].column = columns_find(columns, sensors->feed[i].key);
+	sensors->details = details;
 }
 
-static double read_file(struct sensors *sensors, const struct file *file)
+static void read_feed(struct sensors *sensors, struct feed *feed, struct row *reading)
 {
-	uint64_t value;
+	double value = feed->read(sensors, feed);
 
-	if (host_read_unsigned(sensors->gpu->host, folder_of(sensors, file), file->name, &value))
-		return NAN;
-	return (double)value * file->scale;
+	if (sensor_value_is_possible(reading->columns->metric[feed->column], value))
+		reading->value[feed->column] = value;
+	else if (!isnan(value))
+		feed_fail(feed,
+			  value == 0 ? "it reads 0, which means that there is none" : "it gives an impossible value");
+}
+
+static void explain_failure(const struct feed *feed, struct dict *absent)
+{
+	const char *source = feed->file ? feed->file->name : "the driver";
+	const char *why = feed->error ? strerror(-feed->error) : feed->why;
+
+	if (feed->error == -EAGAIN)
+		dict_set(absent, feed->key, "not read, so that the card can sleep");
+	else if (strstr(why, source))
+		dict_set(absent, feed->key, "%s", why);
+	else
+		dict_set(absent, feed->key, "%s: %s", source, why);
+}
+
+/* What the failures of a reading say about the whole card. */
+static int diagnose(struct sensors *sensors)
+{
+	if (sensors->host->saved)
+		return 0;
+	if (sensors->vanished) {
+		/* Descriptors from before an unplug fail for good, also once the card is back. */
+		sensor_files_close(sensors->files, sensors->host);
+		hwmon_find_folder(sensors);
+		if (gpu_presence(sensors->gpu) == GPU_GONE)
+			return -ENODEV;
+	}
+	/* Newer kernels refuse in the same way while the card sleeps. */
+	return sensors->refused && !sensors->answered && gpu_presence(sensors->gpu) == GPU_AWAKE ? -EBUSY : 0;
 }
 
 int sensors_read(struct sensors *sensors, const struct sensors_request *request, struct row *reading)
 {
-	for (const struct file *file = files; file < files + ARRAY_SIZE(files); file++) {
-		if (sensors->columns->column_of[file->id] < 0 || (file->wakes && !request->may_wake))
-			continue;
+	sensors->reading++;
+	sensors->request = request;
+	sensors->answered = sensors->refused = 0;
+	sensors->vanished = false;
+	for (size_t i = 0; i < sensors->feed_count; i++)
+		if (sensors->feed[i].column >= 0 && isnan(reading->value[sensors->feed[i].column]))
+			read_feed(sensors, &sensors->feed[i], reading);
+	for (size_t i = 0; i < sensors->feed_count; i++) {
+		const struct feed *feed = &sensors->feed[i];
 
-		double value = read_file(sensors, file);
-
-		if (!isnan(value))
-			row_set(reading, file->id, value);
+		if (feed->column >= 0 && isnan(reading->value[feed->column]) && !dict_get(&reading->absent, feed->key))
+			explain_failure(feed, &reading->absent);
 	}
-	return 0;
+	firmware_report_throttling(sensors, reading);
+	counters_report_resets(sensors, reading);
+	words_report(sensors, reading);
+	sensors->request = NULL;
+	return diagnose(sensors);
 }
 
 double sensors_read_busy(struct sensors *sensors)
 {
-	return read_file(sensors, &files[0]);
+	struct sensor_file *file =
+		sensors_file(sensors, sensors->gpu->sysfs, "gpu_busy_percent", COST_FIRMWARE, NUMBER_FILE_MAX);
+
+	if (!file)
+		return NAN;
+	if (sensor_file_refresh(file, sensors->host) == -ENODEV)
+		sensor_files_close(sensors->files, sensors->host);
+
+	double busy = sensor_file_number(file);
+
+	return sensor_value_is_possible(&metrics[METRIC_DRIVER_BUSY], busy) ? busy : NAN;
 }

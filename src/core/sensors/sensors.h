@@ -22,6 +22,7 @@ void sensors_choose(struct sensors *sensors, const struct columns *columns, bool
 struct sensors_request {
 	bool may_wake; /* False: only files that neither wake the card nor restart its suspend timer. */
 	int node; /* The open device node, for the driver's counters; negative if it is closed. */
+	bool polling; /* The card's registers are being sampled, so reading one more does no harm. */
 	const atomic_bool *cancelled; /* Looked at between files, since each may be slow. */
 };
 

@@ -11,15 +11,16 @@ enum { WORD_VERSION, WORD_POWER = 25, WORD_CLOCK_LOW, WORD_CLOCK_HIGH = 35, WORD
 
 /* By bit: AMD_CG_SUPPORT_* and AMD_PG_SUPPORT_* in amd_shared.h. */
 static const char *const clock_features[] = {
-	"GFX_MGCG",    "GFX_MGLS",    "GFX_CGCG",  "GFX_CGLS", "GFX_CGTS",	"GFX_CGTS_LS", "GFX_CP_LS",
-	"GFX_RLC_LS",  "MC_LS",	      "MC_MGCG",   "SDMA_LS",  "SDMA_MGCG",	"BIF_LS",      "UVD_MGCG",
-	"VCE_MGCG",    "HDP_LS",      "HDP_MGCG",  "ROM_MGCG", "DRM_LS",	"BIF_MGCG",    "GFX_3D_CGCG",
-	"GFX_3D_CGLS", "DRM_MGCG",    "DF_MGCG",   "VCN_MGCG", "HDP_DS",	"HDP_SD",      "IH_CG",
-	"ATHUB_LS",    "ATHUB_MGCG",  "JPEG_MGCG", "GFX_FGCG", "REPEATER_FGCG", "GFX_PERF_CLK",
+	"GFX_MGCG",    "GFX_MGLS",   "GFX_CGCG",  "GFX_CGLS", "GFX_CGTS",      "GFX_CGTS_LS",  "GFX_CP_LS",
+	"GFX_RLC_LS",  "MC_LS",	     "MC_MGCG",	  "SDMA_LS",  "SDMA_MGCG",     "BIF_LS",       "UVD_MGCG",
+	"VCE_MGCG",    "HDP_LS",     "HDP_MGCG",  "ROM_MGCG", "DRM_LS",	       "BIF_MGCG",     "GFX_3D_CGCG",
+	"GFX_3D_CGLS", "DRM_MGCG",   "DF_MGCG",	  "VCN_MGCG", "HDP_DS",	       "HDP_SD",       "IH_CG",
+	"ATHUB_LS",    "ATHUB_MGCG", "JPEG_MGCG", "GFX_FGCG", "REPEATER_FGCG", "GFX_PERF_CLK",
 };
 static const char *const power_features[] = {
-	"GFX_PG", "GFX_SMG",	  "GFX_DMG",	  "UVD",   "VCE", "CP",	     "GDS",   "RLC_SMU_HS", "SDMA",	  "ACP",
-	"SAMU",	  "GFX_QUICK_MG", "GFX_PIPELINE", "MMHUB", "VCN", "VCN_DPG", "ATHUB", "JPEG",	    "IH_SRAM_PG", "JPEG_DPG",
+	"GFX_PG",     "GFX_SMG", "GFX_DMG", "UVD",  "VCE",	    "CP",	    "GDS",
+	"RLC_SMU_HS", "SDMA",	 "ACP",	    "SAMU", "GFX_QUICK_MG", "GFX_PIPELINE", "MMHUB",
+	"VCN",	      "VCN_DPG", "ATHUB",   "JPEG", "IH_SRAM_PG",   "JPEG_DPG",
 };
 
 static void name_bits(char *out, size_t size, uint64_t bits, const char *const *names, size_t count)

@@ -85,8 +85,8 @@ static const char *objection(const struct decoding *decoding, enum metric_id id,
 	if (isnan(value))
 		return "its unit in gpu_metrics depends on the chip and the firmware";
 	if (!sensor_value_is_possible(&metrics[id], value))
-		return value == 0 ? "gpu_metrics gives 0, which means no such sensor" :
-				    "gpu_metrics gives an impossible value";
+		return value == 0 ? "gpu_metrics gives 0, which means no such sensor"
+				  : "gpu_metrics gives an impossible value";
 	/* aldebaran_ppt.c writes 0 for the fan, and for the power of a second die. */
 	if (chip && chip->compute_only && value == 0 && (id == METRIC_FAN_SPEED || id == METRIC_POWER_GPU))
 		return "the driver does not measure it on this chip";
@@ -123,19 +123,43 @@ static void take_metric(const struct decoding *decoding, const struct layout_cur
 /* By bit, THROTTLER_STATUS_* in the firmware's interface headers. NO_NAME where the kernel's own set has no match. */
 #define NO_NAME THROTTLER_COUNT
 static const uint8_t apu_throttlers[] = {
-	THROTTLER_SPL,	       THROTTLER_FPPT,	  THROTTLER_SPPT,    THROTTLER_SPPT_APU, THROTTLER_TEMP_CORE,
+	THROTTLER_SPL,	       THROTTLER_FPPT,	   THROTTLER_SPPT,    THROTTLER_SPPT_APU, THROTTLER_TEMP_CORE,
 	THROTTLER_TEMP_GPU,    THROTTLER_TEMP_SOC, THROTTLER_TDC_VDD, THROTTLER_TDC_SOC,  THROTTLER_PROCHOT_CPU,
 	THROTTLER_PROCHOT_GFX, THROTTLER_EDC_CPU,  THROTTLER_EDC_GFX,
 };
 static const uint8_t vega12_throttlers[] = {
-	NO_NAME, THROTTLER_TEMP_EDGE, THROTTLER_TEMP_HOTSPOT, THROTTLER_TEMP_MEM, THROTTLER_TEMP_VR_GFX,
-	THROTTLER_TEMP_VR_MEM0, THROTTLER_TEMP_LIQUID0, NO_NAME, NO_NAME, THROTTLER_TDC_GFX, THROTTLER_TDC_SOC,
-	THROTTLER_PPT0, THROTTLER_FIT, THROTTLER_PPM,
+	NO_NAME,
+	THROTTLER_TEMP_EDGE,
+	THROTTLER_TEMP_HOTSPOT,
+	THROTTLER_TEMP_MEM,
+	THROTTLER_TEMP_VR_GFX,
+	THROTTLER_TEMP_VR_MEM0,
+	THROTTLER_TEMP_LIQUID0,
+	NO_NAME,
+	NO_NAME,
+	THROTTLER_TDC_GFX,
+	THROTTLER_TDC_SOC,
+	THROTTLER_PPT0,
+	THROTTLER_FIT,
+	THROTTLER_PPM,
 };
 static const uint8_t vega20_throttlers[] = {
-	NO_NAME, THROTTLER_TEMP_EDGE, THROTTLER_TEMP_HOTSPOT, THROTTLER_TEMP_MEM, THROTTLER_TEMP_VR_GFX,
-	THROTTLER_TEMP_VR_SOC, THROTTLER_TEMP_VR_MEM0, THROTTLER_TEMP_VR_MEM1, THROTTLER_TEMP_LIQUID0, NO_NAME, NO_NAME,
-	THROTTLER_TDC_GFX, THROTTLER_TDC_SOC, THROTTLER_PPT0, THROTTLER_FIT, THROTTLER_PPM,
+	NO_NAME,
+	THROTTLER_TEMP_EDGE,
+	THROTTLER_TEMP_HOTSPOT,
+	THROTTLER_TEMP_MEM,
+	THROTTLER_TEMP_VR_GFX,
+	THROTTLER_TEMP_VR_SOC,
+	THROTTLER_TEMP_VR_MEM0,
+	THROTTLER_TEMP_VR_MEM1,
+	THROTTLER_TEMP_LIQUID0,
+	NO_NAME,
+	NO_NAME,
+	THROTTLER_TDC_GFX,
+	THROTTLER_TDC_SOC,
+	THROTTLER_PPT0,
+	THROTTLER_FIT,
+	THROTTLER_PPM,
 };
 
 /* False if a bit is set whose meaning is not known. */
@@ -216,11 +240,13 @@ static int find_layout(const uint8_t *blob, size_t size, const struct layout **f
 
 	while (layout->format != blob[2] || layout->content != blob[3])
 		if (++layout == layouts + layout_count)
-			return error_set(err, -ENOTSUP, "gpu_metrics layout %u.%u is unknown: a newer wavetop may read it",
-					 blob[2], blob[3]);
+			return error_set(err, -ENOTSUP,
+					 "gpu_metrics layout %u.%u is unknown: a newer wavetop may read it", blob[2],
+					 blob[3]);
 	if (claimed != layout->size)
-		return error_set(err, -EBADMSG, "the header claims %zu bytes, but gpu_metrics %u.%u has %u: " COPY_AGAIN,
-				 claimed, layout->format, layout->content, layout->size);
+		return error_set(err, -EBADMSG,
+				 "the header claims %zu bytes, but gpu_metrics %u.%u has %u: " COPY_AGAIN, claimed,
+				 layout->format, layout->content, layout->size);
 	if (size < claimed || !is_padding(blob + claimed, size - claimed))
 		return error_set(err, -EBADMSG, "it has %zu bytes, but gpu_metrics %u.%u has %zu: " COPY_AGAIN, size,
 				 layout->format, layout->content, claimed);

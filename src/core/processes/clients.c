@@ -1,0 +1,149 @@
+#include "core/processes/clients.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+static struct client *find(const struct clients *clients, const struct handle *handle)
+{
+	for (size_t i = 0; handle->kind == HANDLE_CLIENT && i < clients->count; i++)
+		if (clients->client[i].card == handle->card && clients->client[i].info.client == handle->client)
+			return &clients->client[i];
+	return NULL;
+}
+
+const struct client *clients_find(const struct clients *clients, const struct handle *handle)
+{
+	return find(clients, handle);
+}
+
+static double share_pct(uint64_t busy_ns, int64_t elapsed_ns, unsigned engines)
+{
+	return elapsed_ns > 0 ? 100 * (double)busy_ns / (double)elapsed_ns / engines : NAN;
+}
+
+/* A counter may dip and catch up (drm-usage-stats.rst), which must not count twice; or it may go on from lower down. */
+static double engine_share(struct client *client, const struct fdinfo *info, size_t engine, int64_t now_ns)
+{
+	struct high_water *highest = &client->highest[engine], from = *highest;
+	uint64_t ns = info->engine_ns[engine], last_ns = client->info.engine_ns[engine];
+
+	if (ns < last_ns)
+		return NAN;
+	if (ns < from.ns)
+		from = (struct high_water){ last_ns, client->read_ns };
+	if (ns >= highest->ns || ns > last_ns)
+		*highest = (struct high_water){ ns, now_ns };
+	return share_pct(ns - from.ns, now_ns - from.at_ns, info->engine_capacity[engine]);
+}
+
+static void account(struct clients *clients, const struct roster *roster, const struct member *member,
+		    const struct handle *handle, const struct fdinfo *info)
+{
+	struct client *client = find(clients, handle);
+	int64_t now_ns = host_now(roster->host);
+	bool is_new = !client;
+
+	if (is_new)
+		client = ARRAY_APPEND(clients->client, clients->count, clients->capacity);
+	else if (client->read_in == roster->updates)
+		return;
+	for (size_t engine = 0; engine < ENGINE_COUNT; engine++) {
+		double pct = NAN;
+
+		if (!is_new) {
+			pct = engine_share(client, info, engine, now_ns);
+		} else {
+			client->highest[engine] = (struct high_water){ info->engine_ns[engine], now_ns };
+			/* Opened since the last scan, so all its work is this interval's, unless that cannot be. */
+			if (member->was_current)
+				pct = share_pct(info->engine_ns[engine], now_ns - clients->scanned_ns,
+						info->engine_capacity[engine]);
+			pct = pct <= 100 ? pct : NAN;
+		}
+		client->engine_pct[engine] = info->has_engine_time && !roster->host->saved ? pct : NAN;
+	}
+	client->card = handle->card;
+	client->info = *info;
+	client->read_in = roster->updates;
+	client->read_ns = now_ns;
+}
+
+/* In one read, since each makes the driver walk the client's buffers. */
+static int read_fdinfo(struct host *host, int pid, int descriptor, struct fdinfo *info)
+{
+	char path[64], text[4096];
+	int fd =
+		HOST_CALL(host, open, text_format(path, sizeof(path), "/proc/%d/fdinfo/%d", pid, descriptor), O_RDONLY);
+
+	if (fd < 0)
+		return fd;
+
+	ssize_t got = HOST_CALL(host, pread, fd, text, sizeof(text) - 1, 0);
+
+	HOST_CALL(host, close, fd);
+	if (got < 0)
+		return (int)got;
+	text[got] = '\0';
+	return fdinfo_parse(text, info) ? 0 : -EBADMSG;
+}
+
+/* False if the descriptor has been closed. */
+static bool read_handle(struct clients *clients, const struct roster *roster, const struct member *member,
+			struct handle *handle)
+{
+	const struct client *known = find(clients, handle);
+	struct fdinfo info = { 0 };
+
+	if (handle->kind == HANDLE_FOREIGN)
+		return true;
+	if (known && known->read_in == roster->updates)
+		return roster_check_handle(roster, member->pid, handle);
+	if (read_fdinfo(roster->host, member->pid, handle->fd, &info)) {
+		if (!roster_check_handle(roster, member->pid, handle))
+			return false;
+		handle->kind = handle->node_card == NO_CARD ? HANDLE_FOREIGN : HANDLE_SILENT;
+		handle->card = (size_t)handle->node_card;
+		return true;
+	}
+	handle->kind = HANDLE_FOREIGN;
+	for (size_t card = 0; card < roster->gpus->count; card++) {
+		if (strcmp(info.slot, roster->gpus->gpu[card].slot))
+			continue;
+		handle->kind = HANDLE_CLIENT;
+		handle->card = card;
+		handle->client = info.client;
+		account(clients, roster, member, handle, &info);
+	}
+	return true;
+}
+
+void clients_update(struct clients *clients, struct roster *roster)
+{
+	size_t kept;
+
+	for (struct member *member = roster->member; member < roster->member + roster->count; member++) {
+		kept = 0;
+		for (size_t i = 0; i < member->handle_count; i++)
+			if (read_handle(clients, roster, member, &member->handle[i]))
+				member->handle[kept++] = member->handle[i];
+		member->handle_count = kept;
+	}
+	kept = 0;
+	for (size_t i = 0; i < clients->count; i++)
+		if (clients->client[i].read_in == roster->updates)
+			clients->client[kept++] = clients->client[i];
+	clients->count = kept;
+	clients->scanned_ns = roster->now_ns;
+}
+
+void clients_clear(struct clients *clients)
+{
+	free(clients->client);
+	*clients = (struct clients){ 0 };
+}

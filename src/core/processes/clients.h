@@ -1,0 +1,28 @@
+/* The DRM clients behind a roster's handles: each is read once a scan, however many descriptors share it. */
+#pragma once
+#include "core/processes/roster.h"
+#include "decode/fdinfo.h"
+
+struct client {
+	size_t card;
+	struct fdinfo info;
+	double engine_pct[ENGINE_COUNT]; /* Since the scan before; NAN if unknown. */
+	uint64_t read_in; /* The roster's update. */
+	int64_t read_ns;
+	struct high_water {
+		uint64_t ns;
+		int64_t at_ns;
+	} highest[ENGINE_COUNT];
+};
+
+struct clients {
+	struct client *client;
+	size_t count, capacity;
+	int64_t scanned_ns;
+};
+
+/* Settles the kind of each handle, drops those that were closed, and reads the clients. */
+void clients_update(struct clients *clients, struct roster *roster);
+/* NULL unless the handle is of the kind HANDLE_CLIENT. */
+const struct client *clients_find(const struct clients *clients, const struct handle *handle);
+void clients_clear(struct clients *clients);

@@ -1,0 +1,146 @@
+#include "core/processes/rocm.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#define KFD_NODES "/sys/class/kfd/kfd/topology/nodes"
+#define KFD_PROCESSES "/sys/class/kfd/kfd/proc"
+
+struct walk {
+	struct rocm *rocm;
+	struct host *host;
+	const struct gpu_list *gpus;
+	bool nodes_read;
+};
+
+/* From lines of "NAME NUMBER"; 0 if it is not there. */
+static unsigned property(const char *properties, const char *name)
+{
+	for (const char *line = properties; line; line = strchr(line, '\n')) {
+		const char *value = text_after(line += *line == '\n', name);
+
+		if (value && *value == ' ')
+			return (unsigned)strtoul(value, NULL, 10);
+	}
+	return 0;
+}
+
+static bool find_card(const struct gpu_list *gpus, unsigned domain, unsigned location, size_t *card)
+{
+	char slot[PCI_SLOT_MAX];
+
+	text_format(slot, sizeof(slot), "%04x:%02x:%02x.%x", domain, location >> 8, location >> 3 & 0x1f, location & 7);
+	for (*card = 0; *card < gpus->count; ++*card)
+		if (!strcmp(gpus->gpu[*card].slot, slot))
+			return true;
+	return false;
+}
+
+static bool take_node(void *context, const char *name)
+{
+	struct walk *walk = context;
+	struct rocm *rocm = walk->rocm;
+	char folder[HOST_PATH_MAX], properties[4096];
+	struct rocm_node node;
+
+	text_format(folder, sizeof(folder), KFD_NODES "/%s", name);
+	if (host_read_unsigned(walk->host, folder, "gpu_id", &node.gpu_id) || !node.gpu_id ||
+	    host_read_text(walk->host, folder, "properties", properties, sizeof(properties)) < 0)
+		return true;
+
+	unsigned domain = property(properties, "domain"), location = property(properties, "location_id");
+
+	/* A partition has its number in place of the PCI function. */
+	if (find_card(walk->gpus, domain, location, &node.card) ||
+	    find_card(walk->gpus, domain, location & ~7u, &node.card))
+		*ARRAY_APPEND(rocm->node, rocm->node_count, rocm->node_capacity) = node;
+	return true;
+}
+
+struct queue_search {
+	struct host *host;
+	char folder[HOST_PATH_MAX];
+	uint64_t gpu_id;
+	bool found;
+};
+
+static bool check_queue(void *context, const char *name)
+{
+	struct queue_search *search = context;
+	char file[HOST_PATH_MAX];
+	uint64_t gpu_id;
+
+	text_format(file, sizeof(file), "%s/gpuid", name);
+	search->found = !host_read_unsigned(search->host, search->folder, file, &gpu_id) && gpu_id == search->gpu_id;
+	return !search->found;
+}
+
+static bool has_queue(struct host *host, const char *process, uint64_t gpu_id)
+{
+	struct queue_search search = { .host = host, .gpu_id = gpu_id };
+
+	text_format(search.folder, sizeof(search.folder), "%s/queues", process);
+	HOST_CALL(host, list, search.folder, check_queue, &search);
+	return search.found;
+}
+
+static double read_figure(struct host *host, const char *folder, const char *name)
+{
+	uint64_t value;
+
+	return host_read_unsigned(host, folder, name, &value) || value > INT64_MAX ? NAN : (double)value;
+}
+
+static bool take_process(void *context, const char *name)
+{
+	struct walk *walk = context;
+	struct rocm *rocm = walk->rocm;
+	char folder[HOST_PATH_MAX], file[64];
+	uint64_t pid;
+
+	if (!number_parse_unsigned(name, &pid) || pid > INT_MAX)
+		return true;
+	if (!rocm->node_count && !walk->nodes_read)
+		HOST_CALL(walk->host, list, KFD_NODES, take_node, walk);
+	walk->nodes_read = true;
+	text_format(folder, sizeof(folder), KFD_PROCESSES "/%s", name);
+	for (size_t i = 0; i < rocm->node_count; i++) {
+		const struct rocm_node *node = &rocm->node[i];
+		struct rocm_use use = { .pid = (int)pid, .card = node->card };
+
+		/* Every process has these files for every card, used or not. */
+		text_format(file, sizeof(file), "vram_%" PRIu64, node->gpu_id);
+		use.vram_mib = read_figure(walk->host, folder, file) / MIB;
+		if (!(use.vram_mib > 0) && !has_queue(walk->host, folder, node->gpu_id))
+			continue;
+		text_format(file, sizeof(file), "stats_%" PRIu64 "/cu_occupancy", node->gpu_id);
+		use.compute_units = read_figure(walk->host, folder, file);
+		*ARRAY_APPEND(rocm->use, rocm->count, rocm->capacity) = use;
+	}
+	return true;
+}
+
+void rocm_update(struct rocm *rocm, struct host *host, const struct gpu_list *gpus)
+{
+	struct walk walk = { rocm, host, gpus, false };
+
+	rocm->count = 0;
+	HOST_CALL(host, list, KFD_PROCESSES, take_process, &walk);
+	/* Partitions can change only while nothing uses the card. */
+	if (!walk.nodes_read)
+		rocm->node_count = 0;
+}
+
+void rocm_clear(struct rocm *rocm)
+{
+	free(rocm->node);
+	free(rocm->use);
+	*rocm = (struct rocm){ 0 };
+}

@@ -1,0 +1,22 @@
+/* ROCm's processes, from KFD's sysfs (kfd_process.c, kfd_topology.c). Their queues bypass the counters in fdinfo. */
+#pragma once
+#include "core/device/gpu.h"
+
+struct rocm {
+	/* A card in several partitions has a node for each. */
+	struct rocm_node {
+		uint64_t gpu_id;
+		size_t card;
+	} * node;
+	size_t node_count, node_capacity;
+	/* One for each process and node on which it has memory or a queue. */
+	struct rocm_use {
+		int pid;
+		size_t card;
+		double vram_mib, compute_units; /* NAN if unknown. */
+	} * use;
+	size_t count, capacity;
+};
+
+void rocm_update(struct rocm *rocm, struct host *host, const struct gpu_list *gpus);
+void rocm_clear(struct rocm *rocm);

@@ -1,0 +1,102 @@
+/* What only root can read: the GFXOFF state, and each ring's fences. Nothing is written. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/device/driver.h"
+#include "core/sensors/sources.h"
+#include "decode/fences.h"
+
+/* Documentation/gpu/amdgpu/thermal.rst; the others are "on" and the two transitions. */
+enum { GFXOFF_STATUS_OFF, GFXOFF_STATUS_LAST = 3 };
+
+struct rings {
+	struct fence_ring named[FENCE_RINGS_MAX]; /* Only their names: a feed's `which` is an index. */
+	size_t named_count;
+	uint64_t reading; /* The one that these are of. */
+	struct fence_ring ring[FENCE_RINGS_MAX];
+	size_t count;
+};
+
+static double read_gfxoff(struct sensors *sensors, struct feed *feed)
+{
+	uint32_t status;
+
+	if (!feed_fetch(sensors, feed)) {
+		bool unsupported = feed->error == -EINVAL || feed->error == -EOPNOTSUPP;
+
+		return unsupported ? feed_fail(feed, "the driver does not report it on this chip") : NAN;
+	}
+	memcpy(&status, feed->file->data, sizeof(status));
+	if (feed->file->size != sizeof(status) || status > GFXOFF_STATUS_LAST)
+		return feed_fail(feed, "it holds no valid state");
+	return status == GFXOFF_STATUS_OFF ? 100 : 0;
+}
+
+static double read_fences(struct sensors *sensors, struct feed *feed)
+{
+	struct rings *rings = sensors->rings;
+
+	if (!feed_fetch(sensors, feed))
+		return NAN;
+	if (rings->reading != sensors->reading)
+		rings->count = fences_parse(feed->file->data, rings->ring, FENCE_RINGS_MAX);
+	rings->reading = sensors->reading;
+	for (size_t i = 0; i < rings->count; i++)
+		if (!strcmp(rings->ring[i].name, rings->named[feed->which].name))
+			return feed_rate(sensors, feed, rings->ring[i].signaled, UINT32_MAX, feed->file->read_ns);
+	return feed_fail(feed, "it does not list this ring");
+}
+
+static bool take_ring(void *context, const char *file)
+{
+	struct rings *rings = context;
+	const char *name = text_after(file, "amdgpu_ring_");
+
+	if (name)
+		text_clean(rings->named[rings->named_count++].name, sizeof(rings->named->name), name);
+	return rings->named_count < FENCE_RINGS_MAX;
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strverscmp(((const struct fence_ring *)a)->name, ((const struct fence_ring *)b)->name);
+}
+
+static void add_rings(struct sensors *sensors)
+{
+	struct sensor_file *file =
+		sensors_file(sensors, sensors->debugfs, "amdgpu_fence_info", COST_WAKES, FENCE_TEXT_MAX);
+	char key[METRIC_KEY_MAX];
+
+	if (!file)
+		return;
+
+	struct rings *rings = sensors->rings = memory_new(1, sizeof(*rings));
+
+	HOST_CALL(sensors->host, list, sensors->debugfs, take_ring, rings);
+	qsort(rings->named, rings->named_count, sizeof(*rings->named), by_name);
+	for (size_t i = 0; i < rings->named_count; i++) {
+		text_format(key, sizeof(key), "fences.%s_per_s", rings->named[i].name);
+		feed_add(sensors, key, read_fences, file)->which = i;
+	}
+}
+
+void debugfs_add(struct sensors *sensors)
+{
+	const struct gpu *gpu = sensors->gpu;
+	struct sensor_file *file;
+
+	if (gpu->driver != DRIVER_AMDGPU || sensors->host->saved)
+		return;
+	if (driver_find_debugfs(gpu, sensors->debugfs, &sensors->no_debugfs)) {
+		sensors->debugfs[0] = '\0';
+		return;
+	}
+	file = sensors_file(sensors, sensors->debugfs, "amdgpu_gfxoff_status", COST_WAKES, sizeof(uint32_t));
+	if (file && (!gpu->asic.chip || gpu->asic.chip->gfx_major >= 9))
+		feed_add(sensors, metrics[METRIC_GFXOFF].key, read_gfxoff, file);
+	add_rings(sensors);
+}

@@ -1,0 +1,121 @@
+/* gpu_metrics: the sensors that hwmon lacks, and throttling. */
+#include <errno.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/sensors/sources.h"
+#include "decode/sensors/gpu_metrics.h"
+
+/* A reason is an event again only after it has been away this long. */
+#define THROTTLE_QUIET_NS (60 * SECOND)
+/* RDNA 2 and 3 name limits on an idle card too. Those go in the columns, but are no event. */
+#define THROTTLE_EVENT_LOAD_PCT 50
+
+struct firmware {
+	struct sensor_file *file;
+	struct gpu_metrics_origin origin;
+	uint64_t reading; /* The one that `table` or `damage` is of. */
+	struct gpu_metrics table;
+	struct error damage; /* Its code is 0 if the table is good. */
+	int64_t quiet_from_ns[THROTTLER_COUNT];
+};
+
+static void decode_once(struct sensors *sensors)
+{
+	struct firmware *firmware = sensors->firmware;
+	const struct sensor_file *file = firmware->file;
+
+	if (firmware->reading == sensors->reading)
+		return;
+
+	struct gpu_metrics earlier = firmware->table;
+	bool follows = firmware->reading && firmware->reading + 1 == sensors->reading && !firmware->damage.code;
+
+	firmware->reading = sensors->reading;
+	firmware->damage.code = 0;
+	if (!gpu_metrics_decode(file->data, (size_t)file->size, &firmware->origin, &firmware->table,
+				&firmware->damage) &&
+	    follows && !sensors->host->saved)
+		gpu_metrics_compare_residency(&firmware->table, &earlier);
+}
+
+static double read_field(struct sensors *sensors, struct feed *feed)
+{
+	const struct firmware *firmware = sensors->firmware;
+
+	if (!feed_fetch(sensors, feed))
+		return NAN;
+	decode_once(sensors);
+	if (firmware->damage.code)
+		return feed_fail(feed, firmware->damage.code == -ENOTSUP ? "its layout is newer than this wavetop"
+									 : "its size does not fit its layout");
+	if (isnan(firmware->table.value[feed->which]))
+		return feed_fail(feed, firmware->table.why_absent[feed->which] ?: "its layout lacks this figure");
+	return firmware->table.value[feed->which];
+}
+
+/* Reading a live card's table would wake it, so there the chip has to tell. */
+static enum layout_family expected_families(struct sensors *sensors)
+{
+	struct firmware *firmware = sensors->firmware;
+	struct sensor_file *file = firmware->file;
+	struct gpu_metrics table;
+
+	if (sensors->host->saved && sensor_file_refresh(file, sensors->host) > 0 &&
+	    !gpu_metrics_decode(file->data, (size_t)file->size, &firmware->origin, &table, NULL))
+		return table.layout->family;
+	return gpu_metrics_families(firmware->origin.chip);
+}
+
+void firmware_add(struct sensors *sensors)
+{
+	const struct gpu *gpu = sensors->gpu;
+	struct sensor_file *file =
+		sensors_file(sensors, gpu->sysfs, "gpu_metrics", COST_FIRMWARE, GPU_METRICS_SIZE_MAX);
+	bool gives[METRIC_COUNT] = { 0 };
+	uint64_t version = 0;
+
+	if (!file)
+		return;
+	host_read_unsigned(sensors->host, gpu->sysfs, "fw_version/smc_fw_version", &version);
+	sensors->firmware = memory_new(1, sizeof(*sensors->firmware));
+	sensors->firmware->file = file;
+	sensors->firmware->origin = (struct gpu_metrics_origin){ gpu->asic.chip, (uint32_t)version };
+	gpu_metrics_offer(expected_families(sensors), gives);
+	for (size_t id = 0; id < METRIC_COUNT; id++)
+		if (gives[id])
+			feed_add(sensors, metrics[id].key, read_field, file)->which = id;
+}
+
+/* Those of `reasons` that have not been seen lately. */
+static uint64_t new_reasons(struct firmware *firmware, uint64_t reasons, int64_t now_ns)
+{
+	uint64_t news = 0;
+
+	for (unsigned bit = 0; bit < THROTTLER_COUNT; bit++) {
+		if (!(reasons & THROTTLER_BIT(bit)))
+			continue;
+		if (now_ns >= firmware->quiet_from_ns[bit])
+			news |= THROTTLER_BIT(bit);
+		firmware->quiet_from_ns[bit] = now_ns + THROTTLE_QUIET_NS;
+	}
+	return news;
+}
+
+void firmware_report_throttling(struct sensors *sensors, struct row *reading)
+{
+	struct firmware *firmware = sensors->firmware;
+	char words[THROTTLE_TEXT_MAX];
+
+	if (!firmware || firmware->reading != sensors->reading || firmware->damage.code || !firmware->table.throttle)
+		return;
+	dict_set(&reading->details, "throttle_reasons", "%s", throttle_describe(words, firmware->table.throttle));
+	if (firmware->table.value[METRIC_DRIVER_BUSY] < THROTTLE_EVENT_LOAD_PCT)
+		return;
+
+	uint64_t news = new_reasons(firmware, firmware->table.throttle, firmware->file->read_ns);
+
+	if (news)
+		row_add_event(reading, "throttle: %s", throttle_describe(words, news));
+}

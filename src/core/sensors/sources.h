@@ -1,0 +1,31 @@
+/* The sources of a card's sensors, a file each. None of the *_add() functions wakes the card. */
+#pragma once
+#include "core/sensors/feed.h"
+
+/* hwmon.c. The folder has another number after the card has been plugged in again. */
+void hwmon_find_folder(struct sensors *sensors);
+void hwmon_add(struct sensors *sensors);
+
+/* sysfs.c: load and memory; the link as its DPM table gives it; and what stands in where gpu_metrics has no figure. */
+void sysfs_add_load_and_memory(struct sensors *sensors);
+void sysfs_add_link(struct sensors *sensors);
+void sysfs_add_fallbacks(struct sensors *sensors);
+
+/* firmware.c: gpu_metrics. */
+void firmware_add(struct sensors *sensors);
+void firmware_report_throttling(struct sensors *sensors, struct row *reading);
+
+/* counters.c: the driver's ioctls. */
+void counters_add(struct sensors *sensors);
+void counters_report_resets(struct sensors *sensors, struct row *reading);
+
+/* debugfs.c: GFXOFF and fences. */
+void debugfs_add(struct sensors *sensors);
+
+/* traffic.c: pcie_bw. */
+void traffic_add(struct sensors *sensors);
+void traffic_free(struct traffic *traffic);
+
+/* words.c: a row's details. */
+void words_add(struct sensors *sensors);
+void words_report(struct sensors *sensors, struct row *reading);

@@ -1,0 +1,148 @@
+/* The files in the card's own folder: load, memory, DPM tables and the PCIe link. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "core/sensors/sources.h"
+#include "decode/sensors/dpm.h"
+
+#define VENDOR_AMD 0x1002
+
+static const struct {
+	enum metric_id id;
+	const char *name;
+	enum file_cost cost;
+	double scale;
+	int64_t max_age_ns;
+} numbers[] = {
+	{ METRIC_DRIVER_BUSY, "gpu_busy_percent", COST_FIRMWARE, 1, 0 },
+	{ METRIC_MEM_BUSY, "mem_busy_percent", COST_FIRMWARE, 1, 0 },
+	{ METRIC_VIDEO_BUSY, "vcn_busy_percent", COST_FIRMWARE, 1, 0 },
+	{ METRIC_VRAM_USED, "mem_info_vram_used", COST_NONE, 1 / MIB, 0 },
+	{ METRIC_VRAM_TOTAL, "mem_info_vram_total", COST_NONE, 1 / MIB, SETTING_AGE_NS },
+	{ METRIC_VISIBLE_USED, "mem_info_vis_vram_used", COST_NONE, 1 / MIB, 0 },
+	{ METRIC_VISIBLE_TOTAL, "mem_info_vis_vram_total", COST_NONE, 1 / MIB, SETTING_AGE_NS },
+	{ METRIC_GTT_USED, "mem_info_gtt_used", COST_NONE, 1 / MIB, 0 },
+	{ METRIC_GTT_TOTAL, "mem_info_gtt_total", COST_NONE, 1 / MIB, SETTING_AGE_NS },
+};
+
+enum dpm_figure { DPM_SPEED, DPM_LANES, DPM_HIGHEST };
+
+struct figure {
+	enum metric_id id;
+	enum dpm_figure figure;
+	const char *name;
+};
+
+static const struct figure clock_levels[] = {
+	{ METRIC_CLOCK_GFX, DPM_SPEED, "pp_dpm_sclk" },	  { METRIC_CLOCK_GFX_MAX, DPM_HIGHEST, "pp_dpm_sclk" },
+	{ METRIC_CLOCK_MEM, DPM_SPEED, "pp_dpm_mclk" },	  { METRIC_CLOCK_MEM_MAX, DPM_HIGHEST, "pp_dpm_mclk" },
+	{ METRIC_CLOCK_SOC, DPM_SPEED, "pp_dpm_socclk" }, { METRIC_CLOCK_FABRIC, DPM_SPEED, "pp_dpm_fclk" },
+	{ METRIC_VIDEO_VCLK, DPM_SPEED, "pp_dpm_vclk" },  { METRIC_VIDEO_DCLK, DPM_SPEED, "pp_dpm_dclk" },
+};
+
+static const struct figure link_levels[] = {
+	{ METRIC_PCIE_SPEED, DPM_SPEED, "pp_dpm_pcie" },
+	{ METRIC_PCIE_LANES, DPM_LANES, "pp_dpm_pcie" },
+};
+
+static const struct {
+	enum metric_id id;
+	const char *name;
+	int64_t max_age_ns;
+} link_files[] = {
+	{ METRIC_PCIE_SPEED, "current_link_speed", 0 },
+	{ METRIC_PCIE_LANES, "current_link_width", 0 },
+	{ METRIC_PCIE_MAX_SPEED, "max_link_speed", NEVER },
+	{ METRIC_PCIE_MAX_LANES, "max_link_width", NEVER },
+};
+
+void sysfs_add_load_and_memory(struct sensors *sensors)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		feed_add_number(
+			sensors, metrics[numbers[i].id].key,
+			sensors_file(sensors, sensors->gpu->sysfs, numbers[i].name, numbers[i].cost, NUMBER_FILE_MAX),
+			numbers[i].scale, numbers[i].max_age_ns);
+}
+
+static double read_level(struct sensors *sensors, struct feed *feed)
+{
+	struct dpm_table table;
+
+	if (!feed_fetch(sensors, feed))
+		return NAN;
+	dpm_parse(feed->file->data, &table);
+	if (!table.count)
+		return feed_fail(feed, "it lists no levels");
+	if (feed->which == DPM_HIGHEST)
+		return dpm_highest(&table);
+
+	const struct dpm_level *present = dpm_present(&table);
+
+	if (!present)
+		return feed_fail(feed, "it does not mark one level as the present one");
+	return feed->which == DPM_LANES ? present->lanes : present->speed;
+}
+
+static void add_levels(struct sensors *sensors, const struct figure *figures, size_t count)
+{
+	for (const struct figure *figure = figures; figure < figures + count; figure++) {
+		struct sensor_file *file =
+			sensors_file(sensors, sensors->gpu->sysfs, figure->name, COST_FIRMWARE, PAGE_FILE_MAX);
+
+		if (!file)
+			continue;
+
+		struct feed *feed = feed_add(sensors, metrics[figure->id].key, read_level, file);
+
+		feed->which = figure->figure;
+		feed->max_age_ns = figure->figure == DPM_HIGHEST ? SETTING_AGE_NS : 0;
+	}
+}
+
+void sysfs_add_link(struct sensors *sensors)
+{
+	if (!sensors->gpu->apu)
+		add_levels(sensors, link_levels, ARRAY_SIZE(link_levels));
+}
+
+/* "16.0 GT/s PCIe", "16" or "Unknown". */
+static double read_link_file(struct sensors *sensors, struct feed *feed)
+{
+	char *end;
+
+	if (!feed_fetch(sensors, feed))
+		return NAN;
+
+	double value = strtod(feed->file->data, &end);
+
+	return end == feed->file->data ? feed_fail(feed, "the kernel does not know it") : value;
+}
+
+static bool is_amd(const struct sensors *sensors, const char *vendor_file)
+{
+	uint64_t vendor;
+
+	return !host_read_unsigned(sensors->host, sensors->gpu->sysfs, vendor_file, &vendor) && vendor == VENDOR_AMD;
+}
+
+void sysfs_add_fallbacks(struct sensors *sensors)
+{
+	add_levels(sensors, clock_levels, ARRAY_SIZE(clock_levels));
+	if (sensors->gpu->apu)
+		return;
+
+	/* From Vega on the GPU sits behind a switch on the card, and the slot's link is that of the switch. */
+	bool behind_switch = is_amd(sensors, "../vendor") && is_amd(sensors, "../../vendor");
+
+	text_format(sensors->link, sizeof(sensors->link), "%s%s", sensors->gpu->sysfs, behind_switch ? "/../.." : "");
+	for (size_t i = 0; i < ARRAY_SIZE(link_files); i++) {
+		struct sensor_file *file =
+			sensors_file(sensors, sensors->link, link_files[i].name, COST_WAKES, NUMBER_FILE_MAX);
+
+		if (file)
+			feed_add(sensors, metrics[link_files[i].id].key, read_link_file, file)->max_age_ns =
+				link_files[i].max_age_ns;
+	}
+}
