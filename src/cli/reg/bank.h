@@ -1,0 +1,17 @@
+/* Register banks as text, for `reg` and the Registers screen. */
+#pragma once
+#include "cli/options.h"
+#include "core/device/registers.h"
+
+#define BANK_TEXT_MAX 64
+
+/* Each fills its part of a struct register_bank. */
+option_parser bank_parse_grbm; /* SE[,SH[,INSTANCE]], each a number or "all"; those left out are "all". */
+option_parser bank_parse_srbm; /* ME,PIPE,QUEUE[,VMID] */
+option_parser bank_parse_xcc;
+
+/* NULL if the bank selects nothing, as registers_read() wants. */
+const struct register_bank *bank_if_chosen(const struct register_bank *bank);
+bool bank_is_broadcast(const struct register_bank *bank);
+/* "se 1, sh 0, instance all"; empty if it selects nothing. Returns `out`. */
+char *bank_format(char out[BANK_TEXT_MAX], const struct register_bank *bank);

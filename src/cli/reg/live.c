@@ -1,0 +1,206 @@
+/* The verbs that touch the card. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "cli/reg/bank.h"
+#include "cli/reg/reg.h"
+#include "cli/signals.h"
+
+#define USUAL_INTERVAL_NS (100 * MILLISECOND)
+
+struct reading {
+	struct register_target target;
+	uint32_t value, before;
+};
+
+typedef int readings_user(const struct reg_request *request, struct registers *registers, struct reading *readings,
+			  struct error *err);
+
+static int open_registers(const struct reg_request *request, bool writable, struct registers **registers,
+			  struct error *err)
+{
+	if (!request->options.wake && gpu_presence(request->gpu) == GPU_ASLEEP)
+		return error_set(err, -EAGAIN, "%s is asleep, and its registers are switched off: --wake wakes it",
+				 request->gpu->id);
+	return registers_open(request->gpu, request->access, writable, registers, err);
+}
+
+static int read_all(const struct reg_request *request, struct registers *registers, struct reading *readings,
+		    struct error *err)
+{
+	int ret = 0;
+
+	for (size_t i = 0; i < request->operand_count && ret >= 0; i++) {
+		readings[i].before = readings[i].value;
+		ret = registers_read(registers, &readings[i].target.reg, bank_if_chosen(&request->options.bank),
+				     &readings[i].value, err);
+	}
+	return ret;
+}
+
+static int with_readings(const struct reg_request *request, readings_user *use)
+{
+	struct reading *readings = memory_new(request->operand_count, sizeof(*readings));
+	struct registers *registers;
+	struct error err;
+	int ret;
+
+	for (size_t i = 0; i < request->operand_count; i++) {
+		if (register_resolve(request->asic, request->operands[i], &readings[i].target, &err) < 0) {
+			free(readings);
+			return cli_usage_error(request->call, "%s", err.text);
+		}
+	}
+	ret = open_registers(request, false, &registers, &err);
+	if (ret >= 0) {
+		ret = use(request, registers, readings, &err);
+		registers_close(registers);
+	}
+	free(readings);
+	return ret < 0 ? cli_fail(&err) : EXIT_DONE;
+}
+
+static int read_once(const struct reg_request *request, struct registers *registers, struct reading *readings,
+		     struct error *err)
+{
+	int ret = read_all(request, registers, readings, err);
+
+	for (size_t i = 0; i < request->operand_count && ret >= 0; i++) {
+		reg_print_value(request, &readings[i].target, readings[i].value);
+		if (readings[i].value == UINT32_MAX)
+			cli_say("%s: all ones is also what a block gives while it is powered off",
+				readings[i].target.reg.name);
+	}
+	return ret;
+}
+
+int reg_read(const struct reg_request *request)
+{
+	return with_readings(request, read_once);
+}
+
+static void print_change(const struct reg_request *request, const struct reading *reading, double seconds, bool first)
+{
+	const struct register_target *target = &reading->target;
+	/* The first line names the fields that are not 0, or the one that was asked for. */
+	uint32_t changed = (first && target->field.name ? UINT32_MAX : reading->value ^ reading->before) & target->field.mask;
+
+	if (!changed && !first)
+		return;
+	if (request->options.json) {
+		struct json_object *document = reg_new_document(request);
+
+		json_set(document, "elapsed_s", json_new_number(seconds));
+		register_to_json(document, target, reading->value);
+		json_print(stdout, document);
+		return;
+	}
+	printf("%9.3f s  ", seconds);
+	reg_print_heading(request, &target->reg, reading->value);
+	for (size_t i = 0; i < target->reg.field_count; i++) {
+		struct asic_field field = asic_field_at(&target->reg, i);
+
+		if (field.mask & changed)
+			printf("  %s=%u", field.name, asic_field_value(field, reading->value));
+	}
+	putchar('\n');
+}
+
+/* False if a signal came first. */
+static bool wait_until(struct timebase *time, struct signal_watch *signals, int64_t deadline_ns)
+{
+	do {
+		struct pollfd ready = { .fd = signals->fd, .events = POLLIN };
+
+		if (time->poll(time, &ready, 1, deadline_ns) > 0 && signal_watch_next(signals))
+			return false;
+	} while (timebase_now(time) < deadline_ns);
+	return true;
+}
+
+static int watch(const struct reg_request *request, struct registers *registers, struct reading *readings,
+		 struct error *err)
+{
+	const struct reg_options *options = &request->options;
+	struct timebase *time = request->gpu->host->time;
+	int64_t start = timebase_now(time), next = start;
+	int64_t end = options->duration_ns ? start + options->duration_ns : NEVER;
+	struct signal_watch signals;
+	int ret = signal_watch_open(&signals, (const int[]){ SIGINT, SIGTERM, SIGHUP, 0 }, err);
+
+	if (ret < 0)
+		return ret;
+	for (int64_t done = 0; next <= end && wait_until(time, &signals, next);) {
+		int64_t now = timebase_now(time);
+
+		next = MAX(next + (options->interval_ns ?: USUAL_INTERVAL_NS), now);
+		if (done && !options->wake && gpu_presence(request->gpu) == GPU_ASLEEP) {
+			cli_say("%s has gone to sleep: --wake goes on watching, and wakes it each time", request->gpu->id);
+			break;
+		}
+		ret = read_all(request, registers, readings, err);
+		for (size_t i = 0; i < request->operand_count && ret >= 0; i++)
+			print_change(request, &readings[i], seconds_of(now - start), !done);
+		if (ret < 0 || fflush(stdout) || ++done == options->count)
+			break;
+	}
+	signal_watch_close(&signals);
+	return ret;
+}
+
+int reg_watch(const struct reg_request *request)
+{
+	return with_readings(request, watch);
+}
+
+/* `reading` comes with the value for its target, and leaves with that of the whole register. */
+static int write_target(const struct reg_request *request, struct registers *registers, struct reading *reading,
+			struct error *err)
+{
+	const struct register_bank *bank = bank_if_chosen(&request->options.bank);
+	const struct register_target *target = &reading->target;
+
+	if (target->field.mask != UINT32_MAX) {
+		int ret = registers_read(registers, &target->reg, bank, &reading->before, err);
+
+		if (ret < 0)
+			return ret;
+		if (reading->before == UINT32_MAX)
+			return error_set(err, -EIO,
+					 "%s reads as all ones, as a block does that is powered off, so its other fields "
+					 "are not known: nothing was written; write the whole register instead",
+					 target->reg.name);
+	}
+	reading->value = register_with_field(reading->before, target->field, reading->value);
+	return registers_write(registers, &target->reg, bank, reading->value, err);
+}
+
+int reg_write(const struct reg_request *request)
+{
+	struct reading reading = { 0 };
+	struct registers *registers;
+	struct error err;
+
+	if (register_resolve(request->asic, request->operands[0], &reading.target, &err) < 0 ||
+	    register_parse_value(&reading.target, request->operands[1], &reading.value, &err) < 0)
+		return cli_usage_error(request->call, "%s", err.text);
+	if (!request->options.force)
+		return cli_usage_error(request->call, "a write to %s can hang the GPU or corrupt memory: add --force to do it",
+				       reading.target.reg.name);
+	if (reading.target.field.name && bank_is_broadcast(&request->options.bank))
+		return cli_usage_error(request->call,
+				       "writing a field to several banks would copy the other fields of one to all: "
+				       "give --bank three numbers");
+	if (open_registers(request, true, &registers, &err) < 0)
+		return cli_fail(&err);
+
+	int ret = write_target(request, registers, &reading, &err);
+
+	registers_close(registers);
+	if (ret < 0)
+		return cli_fail(&err);
+	reg_print_value(request, &reading.target, reading.value);
+	return EXIT_DONE;
+}

@@ -1,0 +1,157 @@
+#include "decode/registers.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#define SUGGESTIONS 3
+
+struct nearest {
+	char name[SUGGESTIONS][ASIC_NAME_MAX];
+	size_t distance[SUGGESTIONS];
+	size_t count;
+};
+
+static void nearest_offer(struct nearest *nearest, const char *typed, const char *name)
+{
+	size_t distance = text_distance(typed, name), at = nearest->count;
+
+	/* Someone who typed part of a long name is as near as someone who made two slips. */
+	if (distance > 2 && strcasestr(name, typed))
+		distance = 2;
+	while (at && distance < nearest->distance[at - 1])
+		at--;
+	if (at == SUGGESTIONS)
+		return;
+	nearest->count = MIN(nearest->count + 1, SUGGESTIONS);
+	for (size_t i = nearest->count - 1; i > at; i--) {
+		memcpy(nearest->name[i], nearest->name[i - 1], ASIC_NAME_MAX);
+		nearest->distance[i] = nearest->distance[i - 1];
+	}
+	text_copy(nearest->name[at], ASIC_NAME_MAX, name);
+	nearest->distance[at] = distance;
+}
+
+static int nearest_append(const struct nearest *nearest, struct error *err)
+{
+	for (size_t i = 0; err && i < nearest->count; i++)
+		text_append(err->text, sizeof(err->text), "%s%s", i ? ", " : ": the nearest are ", nearest->name[i]);
+	return -ENOENT;
+}
+
+static int find_by_name(const struct asic *asic, const char *name, struct asic_register *reg, struct error *err)
+{
+	const char *bare = text_after(name, "mm") ?: text_after(name, "reg") ?: text_after(name, "ix");
+	struct nearest nearest = { 0 };
+	struct asic_register other;
+
+	if (asic_find_register(asic, name, reg) || (bare && asic_find_register(asic, bare, reg)))
+		return 0;
+	for (size_t i = 0; asic_register_at(asic, i, &other); i++)
+		nearest_offer(&nearest, name, other.name);
+	error_format(err, -ENOENT, "%s: %s has no such register", name, asic->chip->isa);
+	return nearest_append(&nearest, err);
+}
+
+static int find_register(const struct asic *asic, const char *name, struct asic_register *reg, struct error *err)
+{
+	uint64_t offset;
+
+	if (!text_after(name, "0x") || !number_parse_unsigned(name, &offset))
+		return find_by_name(asic, name, reg, err);
+	if (offset <= UINT32_MAX && asic_register_by_offset(asic, (uint32_t)offset, reg))
+		return 0;
+	return error_set(err, -ENOENT, "%s: %s has no known register there: offsets count dwords, not bytes", name,
+			 asic->chip->isa);
+}
+
+int register_resolve(const struct asic *asic, const char *text, struct register_target *target, struct error *err)
+{
+	const char *dot = strchr(text, '.');
+	struct nearest nearest = { 0 };
+	char name[2 * ASIC_NAME_MAX];
+
+	if (!asic->chip)
+		return error_set(err, -ENOTSUP, "%s: the registers of this chip are not known", text);
+	text_format(name, sizeof(name), "%.*s", (int)strcspn(text, "."), text);
+	if (find_register(asic, name, &target->reg, err) < 0)
+		return -ENOENT;
+	target->field = (struct asic_field){ .mask = UINT32_MAX };
+	if (!dot || asic_find_field(&target->reg, dot + 1, &target->field))
+		return 0;
+	for (size_t i = 0; i < target->reg.field_count; i++)
+		nearest_offer(&nearest, dot + 1, asic_field_at(&target->reg, i).name);
+	error_format(err, -ENOENT, "%s has no field '%.96s' on %s", target->reg.name, dot + 1, asic->chip->isa);
+	return nearest_append(&nearest, err);
+}
+
+bool register_name_matches(const char *pattern, const char *name)
+{
+	if (strpbrk(pattern, "*?["))
+		return !fnmatch(pattern, name, FNM_CASEFOLD);
+	return strcasestr(name, pattern);
+}
+
+bool register_mentions(const struct asic_register *reg, const char *pattern)
+{
+	for (size_t i = 0; i < reg->field_count; i++)
+		if (register_name_matches(pattern, asic_field_at(reg, i).name))
+			return true;
+	return register_name_matches(pattern, reg->name);
+}
+
+int register_parse_value(const struct register_target *target, const char *text, uint32_t *value, struct error *err)
+{
+	uint32_t room = target->field.mask >> target->field.shift;
+	uint64_t number;
+
+	if (!number_parse_unsigned(text, &number))
+		return error_set(err, -EINVAL, "'%.64s' is not a value: write it in decimal, or in hexadecimal after 0x",
+				 text);
+	if (number & ~(uint64_t)room)
+		return error_set(err, -ERANGE, "%.64s does not fit %s, which holds at most %#x", text,
+				 target->field.name ?: target->reg.name, room);
+	*value = (uint32_t)number;
+	return 0;
+}
+
+uint32_t register_stray_bits(const struct asic_register *reg, uint32_t value)
+{
+	for (size_t i = 0; i < reg->field_count; i++)
+		value &= ~asic_field_at(reg, i).mask;
+	return reg->field_count ? value : 0;
+}
+
+char *register_format_bits(char out[REGISTER_BITS_MAX], struct asic_field field)
+{
+	unsigned high = 31 - (unsigned)__builtin_clz(field.mask);
+
+	if (high == field.shift)
+		return text_format(out, REGISTER_BITS_MAX, "%u", high);
+	return text_format(out, REGISTER_BITS_MAX, "%u:%u", high, field.shift);
+}
+
+struct json_object *register_offset_json(const struct asic_register *reg)
+{
+	return reg->placement == ASIC_MAPPED ? json_new_hex(reg->offset) : NULL;
+}
+
+void register_to_json(struct json_object *object, const struct register_target *target, uint32_t value)
+{
+	json_set(object, "name", json_new_text(target->reg.name));
+	json_set(object, "offset", register_offset_json(&target->reg));
+	json_set(object, "value", json_new_hex(value));
+
+	struct json_object *fields = json_set(object, "fields", json_object_new_object());
+
+	for (size_t i = 0; i < target->reg.field_count; i++) {
+		struct asic_field field = asic_field_at(&target->reg, i);
+
+		if (!target->field.name || target->field.name == field.name)
+			json_set(fields, field.name, json_object_new_int64(asic_field_value(field, value)));
+	}
+}
