@@ -14,7 +14,6 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 AMD = "drivers/gpu/drm/amd"
 INDEXED = -1  # In place of a segment, for a register behind an index and data pair.
-DRIVERS = ("si", "cik", "vi", "soc15", "nv", "soc21", "soc24")
 IP_SPELLINGS = {"GC": "GC", "SDMA0": "SDMA0", "SDMA1": "SDMA1", "MMHUB": "MMHUB", "OSSSYS": "OSSSYS",
                 "NBIO": "NBIF", "NBIF0": "NBIF"}
 
@@ -73,7 +72,9 @@ def read_source(folder: Path, source: Mapping[str, Any], filters: Mapping[str, s
 def read_set(folder: Path, recipe: Mapping[str, Any], filters: Mapping[str, str]) -> dict[str, Register]:
     registers = {name: Register(*entry) for name, entry in recipe.get("extra", {}).items()}
     for source in recipe["sources"]:
-        registers |= read_source(folder, source, filters)
+        for name, register in read_source(folder, source, filters).items():
+            if register.fields or name not in registers:
+                registers[name] = register
     return dict(sorted(registers.items()))
 
 
@@ -131,14 +132,76 @@ def between(path: Path, start: str, end: str) -> str:
 
 def read_ioctl_lists(kernel: Path) -> dict[str, dict[str, str]]:
     lists = {}
-    for driver in DRIVERS:
+    for driver in json.loads((HERE / "packets.json").read_text())["drivers"]:
         table = between(kernel / AMD / f"amdgpu/{driver}.c", "_allowed_read_registers[] = {", "};")
         lists[driver] = {"amdgpu": listed_names(re.findall(r"\{([^}]*)\}", table))}
         radeon = kernel / f"drivers/gpu/drm/radeon/{driver}.c"
         if radeon.exists():
             switch = between(radeon, f"int {driver}_get_allowed_info_register(", "\n}")
             lists[driver]["radeon"] = listed_names(re.findall(r"case (.*):", switch))
+    # radeon's sid.h has it at another offset than oss_1_0_d.h, so asking for ours would be refused.
+    lists["si"]["radeon"] = lists["si"]["radeon"].replace(" SRBM_STATUS2", "")
     return lists
+
+
+def packet_row(mask: int, value: int, words: int, labels: str, count_word: int = 0, count_mask: int = 0) -> list[Any]:
+    return [hex(mask), hex(value), words, count_word, hex(count_mask), labels]
+
+
+def read_pm4(headers: list[Path], labels: Mapping[str, str]) -> dict[str, list[Any]]:
+    """Of several names for an opcode, the first."""
+    names: dict[int, str] = {}
+    for header in headers:
+        for name, opcode in re.findall(r"^#define\s+PACKET3_(\w+)\s+0x(\w\w)\b", header.read_text(), re.M):
+            if name not in names.values():
+                names.setdefault(int(opcode, 16), name)
+    return {f"pm4:{name}": packet_row(0xc000ff00, 0xc0000000 | opcode << 8, 2, labels.get(name, ""), 0, 0x3fff0000)
+            for opcode, name in sorted(names.items())}
+
+
+def dma_rows(name: str, value: int, words: list[str], macros: Mapping[str, int], bias: int) -> dict[str, list[Any]]:
+    """`words` are the labels after the header. The header file lists the longest form of each packet."""
+    mask, key = 0xffff | value, f"dma:{name}"
+    if name == "NOP":
+        return {key: packet_row(mask, value, 1, "", 0, 0x3fff0000)}
+    if name.startswith("WRITE_") and words[-1] == "DATA0":
+        count_mask = macros[f"SDMA_PKT_{name}_{words[-2]}_count_mask"]
+        count_mask <<= macros[f"SDMA_PKT_{name}_{words[-2]}_count_shift"]
+        return {key: packet_row(mask, value, len(words) + bias, " ".join(words[:-1]), len(words) - 1, count_mask)}
+    plain = [word for word in words if not word.startswith("META_")]
+    rows = {key: packet_row(mask, value, 1 + len(plain), " ".join(plain))}
+    if plain != words:
+        dcc = 1 << macros[f"SDMA_PKT_{name}_HEADER_dcc_shift"]
+        rows[key + "/dcc"] = packet_row(mask | dcc, value | dcc, 1 + len(words), " ".join(words))
+    return rows
+
+
+def read_dma(header: Path, opcodes: Mapping[str, str], bias: int) -> dict[str, list[Any]]:
+    macros, rows = defines(header), {}
+    macros.setdefault("SDMA_OP_PTEPDE", macros.get("SDMA_OP_GEN_PTEPDE", 0))
+    for section in header.read_text().split("** Definitions for SDMA_PKT_")[1:]:
+        name = section.split()[0]
+        if name not in opcodes:
+            continue
+        opcode, *rest = opcodes[name].split()
+        value = macros[f"SDMA_OP_{opcode}"] | (macros[f"SDMA_SUBOP_{rest[0]}"] << 8 if rest else 0)
+        for flag in rest[1:]:
+            value |= 1 << macros[f"SDMA_PKT_{name}_HEADER_{flag}_shift"]
+        rows.update(dma_rows(name, value, re.findall(r"define for (\w+) word", section)[1:], macros, bias))
+    return rows
+
+
+def read_packets(folder: Path) -> dict[str, Mapping[str, Any]]:
+    recipes = json.loads((HERE / "packets.json").read_text())
+    tables: dict[str, Mapping[str, Any]] = {}
+    for driver, recipe in recipes["drivers"].items():
+        rows = read_pm4([folder / header for header in recipe["pm4"]], recipes["pm4_words"])
+        if "dma" in recipe:
+            rows |= read_dma(folder / recipe["dma"], recipes["dma_opcodes"], recipe["count_bias"])
+        for name in recipe["more"]:
+            rows |= recipes["more"][name]["rows"]
+        tables[f"packets/{driver}"] = rows
+    return tables
 
 
 def write(path: Path, origin: str, entries: Mapping[str, Any]) -> None:
@@ -157,6 +220,7 @@ def import_tree(kernel: Path, out: Path) -> None:
     sets = {name: read_set(headers, recipe, recipes["filters"]) for name, recipe in recipes["sets"].items()}
     tables: dict[str, Mapping[str, Any]] = {
         "bases": read_bases(kernel), "pci_ids": read_pci_ids(kernel), "ioctl_lists": read_ioctl_lists(kernel)}
+    tables |= read_packets(kernel / AMD / "amdgpu")
     for name, table in tables.items():
         write(out / f"{name}.json", origin, table)
     for name, recipe in recipes["sets"].items():

@@ -92,6 +92,7 @@ void write_chips(json_object *sets)
 		write_identity(chip);
 		printf(".amdgpu_list = \" %s \",\n.radeon_list = \" %s \",\n", text(list, "amdgpu"),
 		       text_or(list, "radeon", ""));
+		printf(".packets = PACKETS_%s,\n", text(chip, "driver"));
 		printf(".set_count = %zu, .sets = {", json_object_array_length(names));
 		for (size_t k = 0; k < json_object_array_length(names); k++)
 			printf("%d,", set_index(sets, json_object_get_string(json_object_array_get_idx(names, k))));

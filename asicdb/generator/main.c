@@ -64,6 +64,7 @@ int main(void)
 	       text_or(load("imported/bases.json"), "generated", ""));
 	puts("#include \"asicdb/tables.h\"");
 	write_registers(sets);
+	write_packets();
 	write_chips(sets);
 	return fflush(stdout) || ferror(stdout);
 }

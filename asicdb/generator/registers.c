@@ -11,56 +11,7 @@ struct entry {
 	size_t place; /* In the set, by name. */
 };
 
-/* One C array, gathered in memory because they all grow at once. */
-struct array {
-	FILE *file;
-	char *text;
-	size_t size;
-	unsigned count;
-	json_object *known; /* What is in it already, and where. */
-};
-
 static struct array register_names, field_names, fields, registers, by_address, set_rows;
-
-static void array_open(struct array *array, const char *declaration)
-{
-	array->file = open_memstream(&array->text, &array->size);
-	array->known = json_object_new_object();
-	if (!array->file || !array->known)
-		fail("out of memory");
-	fprintf(array->file, "const %s[] = {\n", declaration);
-}
-
-static void array_print(struct array *array)
-{
-	if (fclose(array->file))
-		fail("out of memory");
-	printf("%s};\n", array->text);
-}
-
-/* Gives the place of `key`, and says whether it is new: then the caller appends it. */
-static bool array_place(struct array *array, const char *key, unsigned *place)
-{
-	json_object *known = json_object_object_get(array->known, key);
-
-	*place = known ? (unsigned)json_object_get_int(known) : array->count;
-	if (!known)
-		json_object_object_add(array->known, key, json_object_new_int((int)*place));
-	return !known;
-}
-
-static unsigned add_name(struct array *pool, const char *name)
-{
-	unsigned place;
-
-	if (strlen(name) >= ASIC_NAME_MAX)
-		fail("the name %s is too long", name);
-	if (array_place(pool, name, &place)) {
-		fprintf(pool->file, "\"%s\\0\"\n", name);
-		pool->count += (unsigned)strlen(name) + 1;
-	}
-	return place;
-}
 
 /* "3", "4-7" or "0xf0f" */
 static uint32_t parse_mask(const char *text)
@@ -90,7 +41,7 @@ static unsigned add_fields(const char *list)
 		if (!bits)
 			fail("the field %s has no bits", name);
 		*bits++ = '\0';
-		fprintf(fields.file, "{%u,%#x},\n", add_name(&field_names, name), parse_mask(bits));
+		fprintf(fields.file, "{%u,%#x},\n", array_add_text(&field_names, name), parse_mask(bits));
 		fields.count++;
 	}
 	free(copy);
@@ -167,7 +118,7 @@ static void add_set(json_object *set, const char *ip)
 	json_object_object_foreachC(set, it) {
 		int segment = int_at(it.val, 0);
 
-		if (segment >= TABLE_SEGMENT_INDEXED || count == UINT16_MAX)
+		if (segment >= TABLE_SEGMENT_INDEXED || count == UINT16_MAX || strlen(it.key) >= ASIC_NAME_MAX)
 			fail("%s does not fit the tables", it.key);
 		entries[count++] = (struct entry){
 			.name = it.key,
@@ -181,7 +132,7 @@ static void add_set(json_object *set, const char *ip)
 	qsort(entries, count, sizeof *entries, compare_names);
 	for (size_t i = 0; i < count; i++) {
 		struct entry *entry = &entries[i];
-		unsigned name = add_name(&register_names, entry->name);
+		unsigned name = array_add_text(&register_names, entry->name);
 
 		entry->place = i;
 		fprintf(registers.file, "{%u,%#x,%u,%u,%u},\n", name, entry->offset, add_fields(entry->fields),

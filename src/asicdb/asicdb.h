@@ -97,3 +97,16 @@ static inline uint32_t asic_field_value(struct asic_field field, uint32_t value)
 {
 	return (value & field.mask) >> field.shift;
 }
+
+enum asic_packet_format { ASIC_PM4, ASIC_DMA, ASIC_PACKET_FORMATS };
+
+/* A kind of command packet. Its length is `words`, plus the field `count_mask` of its word number `count_word`. */
+struct asic_packet {
+	const char *name;
+	const char *labels; /* Of the words after the header, between spaces; there may be fewer than words. */
+	uint32_t words, count_word, count_mask;
+};
+
+/* The kind of packet that starts with `header`. */
+bool asic_find_packet(const struct asic_chip *chip, enum asic_packet_format format, uint32_t header,
+		      struct asic_packet *packet);

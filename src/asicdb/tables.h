@@ -28,12 +28,22 @@ struct table_bases {
 	uint32_t base[ASIC_SEGMENTS];
 };
 
+/* A run of these is in the order of falling precision, so the first that matches is the best. */
+struct table_packet {
+	uint32_t name, labels; /* In table_packet_texts. */
+	uint32_t header_mask, header_value, count_mask;
+	uint8_t words, count_word;
+};
+
 struct table_chip {
 	struct asic_chip chip; /* First, so that a pointer to it leads back here. */
 	const char *alias;
 	const char *amdgpu_list, *radeon_list; /* What the ioctl reads: names, each between spaces. */
 	uint16_t family, first_revision, last_revision;
 	uint8_t set_count, sets[TABLE_SETS_A_CHIP];
+	struct {
+		uint16_t first, count;
+	} packets[ASIC_PACKET_FORMATS];
 	struct table_bases bases[ASIC_IP_COUNT];
 };
 
@@ -41,7 +51,8 @@ struct table_pci_id {
 	uint16_t device, chip;
 };
 
-extern const char table_register_names[], table_field_names[];
+extern const char table_register_names[], table_field_names[], table_packet_texts[];
+extern const struct table_packet table_packets[];
 extern const struct table_field table_fields[];
 extern const struct table_register table_registers[];
 extern const uint16_t table_by_address[];

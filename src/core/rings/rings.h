@@ -1,0 +1,24 @@
+/* A live card's rings, from debugfs. Needs root. Nothing is written or halted. */
+#pragma once
+#include "core/device/registers.h"
+#include "decode/packets/ring.h"
+
+#define RINGS_BUFFER_BYTES_MAX ((size_t)16 << 20) /* For all rings together. */
+
+struct ring_list {
+	struct ring_capture *ring;
+	size_t count;
+};
+
+struct ring_request {
+	/* NULL for all. If no ring has the name, those that start with it: "gfx" also finds gfx_0.0.0. */
+	const char *name;
+	/* If a ring has a job, look at its fence again this long after, for `stood_ns`. May be 0. */
+	int64_t watch_ns;
+};
+
+/* The card must be awake, as it is once `registers` is open. A ring that cannot be read has its `problem` set, and the
+ * call fails only if all are so. `list` is empty after a failure. */
+int rings_capture(const struct gpu *gpu, struct registers *registers, const struct ring_request *request,
+		  struct ring_list *list, struct error *err);
+void ring_list_clear(struct ring_list *list);

@@ -1,0 +1,136 @@
+#include "decode/packets/ring.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "decode/packets/jobs.h"
+
+#define POINTER_WORDS 3
+
+bool ring_parse(struct ring_capture *ring, const void *file, size_t size)
+{
+	uint32_t pointers[POINTER_WORDS];
+	size_t count = size / 4 > POINTER_WORDS ? size / 4 - POINTER_WORDS : 0;
+
+	if (!count || size > RING_FILE_MAX) {
+		text_format(ring->problem, sizeof(ring->problem), "its file is too %s to be a ring", count ? "long" : "short");
+		return false;
+	}
+	memcpy(pointers, file, sizeof(pointers));
+	if (pointers[0] >= count || pointers[1] >= count || pointers[2] >= count) {
+		text_format(ring->problem, sizeof(ring->problem), "its pointers (%u, %u, %u) are not all within its %zu words",
+			    pointers[0], pointers[1], pointers[2], count);
+		return false;
+	}
+	ring->rptr = pointers[0];
+	ring->wptr = pointers[1];
+	ring->driver_wptr = pointers[2];
+	ring->word_count = count;
+	ring->words = memory_copy((const char *)file + sizeof(pointers), 4 * count);
+	return true;
+}
+
+void ring_clear(struct ring_capture *ring)
+{
+	for (size_t i = 0; i < ring->buffer_count; i++) {
+		free(ring->buffers[i].data);
+		free(ring->buffers[i].problem);
+	}
+	free(ring->buffers);
+	free(ring->words);
+	*ring = (struct ring_capture){ 0 };
+}
+
+bool ring_format(const struct ring_capture *ring, enum asic_packet_format *format)
+{
+	static const struct {
+		const char *prefix;
+		enum asic_packet_format format;
+	} kinds[] = {
+		{ "gfx", ASIC_PM4 }, { "comp", ASIC_PM4 }, { "kiq", ASIC_PM4 }, { "sdma", ASIC_DMA }, { "page", ASIC_DMA },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (text_after(ring->fences.name, kinds[i].prefix)) {
+			*format = kinds[i].format;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool ring_has_work(const struct ring_capture *ring)
+{
+	return ring->rptr != ring->wptr || (ring->has_fences && fence_ring_pending(&ring->fences));
+}
+
+const char *job_state_name(enum job_state state)
+{
+	static const char *const names[] = { "finished", "running", "queued", "unknown" };
+
+	return names[state];
+}
+
+static const struct ring_buffer *find_buffer(const struct ring_capture *ring, unsigned vmid, uint64_t address, size_t size)
+{
+	for (size_t i = 0; i < ring->buffer_count; i++)
+		if (ring->buffers[i].address == address && ring->buffers[i].vmid == vmid && ring->buffers[i].asked >= size)
+			return &ring->buffers[i];
+	return NULL;
+}
+
+static size_t read_saved(void *ring, unsigned vmid, uint64_t address, void *out, size_t size, struct error *err)
+{
+	const struct ring_buffer *buffer = find_buffer(ring, vmid, address, size);
+	size_t got = buffer ? MIN(size, buffer->size) : 0;
+
+	if (got)
+		memcpy(out, buffer->data, got);
+	if (got < size)
+		error_format(err, -EFAULT, "%s", buffer ? buffer->problem : "this buffer is not in the capture");
+	return got;
+}
+
+struct saver {
+	struct ring_capture *ring;
+	const struct vm_reader *memory;
+	size_t *budget;
+};
+
+static size_t read_and_save(void *context, unsigned vmid, uint64_t address, void *out, size_t size, struct error *err)
+{
+	const struct saver *saver = context;
+	struct ring_capture *ring = saver->ring;
+
+	if (!find_buffer(ring, vmid, address, size)) {
+		struct error why = { .text = "not read: the rings' buffers together pass the limit of a capture" };
+		size_t wanted = MIN(size, *saver->budget);
+		size_t got = wanted ? vm_read(saver->memory, vmid, address, out, wanted, &why) : 0;
+
+		*saver->budget -= got;
+		*ARRAY_APPEND(ring->buffers, ring->buffer_count, ring->buffer_capacity) = (struct ring_buffer){
+			vmid, address, size, got, got ? memory_copy(out, got) : NULL, got < size ? memory_strdup(why.text) : NULL,
+		};
+	}
+	return read_saved(ring, vmid, address, out, size, err);
+}
+
+void ring_save_buffers(struct ring_capture *ring, const struct asic *asic, const struct vm_reader *memory, size_t *budget)
+{
+	struct saver saver = { ring, memory, budget };
+	struct ring_position position;
+
+	jobs_walk(ring, asic, RING_PENDING, &(struct vm_reader){ read_and_save, &saver }, &(struct packet_visitor){ 0 },
+		  &position);
+}
+
+void ring_walk(const struct ring_capture *ring, const struct asic *asic, enum ring_extent extent,
+	       const struct packet_visitor *visitor, struct ring_position *position)
+{
+	struct ring_position unused;
+
+	jobs_walk(ring, asic, extent, &(struct vm_reader){ read_saved, (void *)ring }, visitor, position ?: &unused);
+}
