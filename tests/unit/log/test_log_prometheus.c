@@ -1,0 +1,67 @@
+#include "base/number.h"
+#include "log/write/prometheus.h"
+#include "test.h"
+
+static struct card card = { .gpu = "sim:0000:03:00.0", .name = "A \"card\" \\\n", .gfx = "gfx1030" };
+static struct columns *columns;
+static struct prometheus *exporter;
+
+/* The values are busy, TA busy, core clock and energy. Returns the export after this row. */
+static const char *after_row(int64_t interval_ms, enum row_state state, const double values[4], const char *event)
+{
+	static const char *const keys[] = { "gpu.busy_pct", "grbm_status.ta_busy_pct", "clock.gfx_mhz", "energy.gpu_j" };
+	static char text[8192];
+	static int64_t now_ns;
+
+	if (!exporter) {
+		columns = columns_new();
+		for (size_t i = 0; i < 4; i++)
+			columns_add(columns, keys[i]);
+		exporter = prometheus_new(columns);
+		prometheus_add_card(exporter, &card);
+	}
+
+	struct row row = { .columns = columns, .gpu = "sim:0000:03:00.0", .state = state, .value = (double *)values,
+			   .event = (char *)event, .interval_ns = interval_ms * MILLISECOND };
+	FILE *stream = fmemopen(text, sizeof(text), "w");
+
+	row.mono_ns = now_ns += row.interval_ns;
+	prometheus_add_row(exporter, &row);
+	prometheus_print(exporter, stream);
+	fclose(stream);
+	return text;
+}
+
+#define GPU "{gpu=\"sim:0000:03:00.0\""
+
+TEST(counters_add_up_in_base_units)
+{
+	after_row(2000, STATE_ACTIVE, (double[]){ 50, 10, 2400, 300 }, NULL);
+	after_row(1000, STATE_RESET, (double[]){ NAN, NAN, NAN, NAN }, "marker: reset;reset: why");
+
+	const char *text = after_row(1000, STATE_ACTIVE, (double[]){ 25, 5, 2475, 100.5 }, NULL);
+
+	CHECK_CONTAINS(text, "\nwavetop_gpu_busy_seconds_total" GPU "} 1.25\n");
+	CHECK_CONTAINS(text, "\nwavetop_sampled_seconds_total" GPU "} 3\n");
+	CHECK_CONTAINS(text, "\nwavetop_gpu_busy_ratio" GPU "} 0.25\n");
+	CHECK_CONTAINS(text, "\nwavetop_energy_gpu_joules_total" GPU "} 400.5\n");
+	CHECK_CONTAINS(text, "\nwavetop_clock_gfx_hertz" GPU "} 2475000000\n");
+	CHECK_CONTAINS(text, GPU ",register=\"grbm_status\",field=\"ta_busy\"} 0.25\n");
+	CHECK_CONTAINS(text, GPU ",kind=\"reset\"} 1\n");
+	CHECK_CONTAINS(text, GPU ",name=\"A \\\"card\\\" \\\\?\",gfx=\"gfx1030\",simulated=\"true\"} 1\n");
+}
+
+TEST(a_reading_outlasts_short_rows_but_not_its_card)
+{
+	const double known[] = { 50, 10, 2400, 1 }, unknown[] = { NAN, NAN, NAN, NAN };
+
+	CHECK(!strstr(after_row(10, STATE_ACTIVE, unknown, NULL), "joules"));
+	after_row(10, STATE_ACTIVE, known, NULL);
+	CHECK_CONTAINS(after_row(10, STATE_ACTIVE, unknown, NULL), "hertz");
+	CHECK(!strstr(after_row(5000, STATE_ACTIVE, unknown, NULL), "hertz"));
+	after_row(10, STATE_ACTIVE, known, NULL);
+
+	const char *text = after_row(10, STATE_LOST, unknown, NULL);
+
+	CHECK(!strstr(text, "hertz") && strstr(text, "joules_total" GPU "} 2\n"));
+}
