@@ -91,7 +91,7 @@ static int lines_in(const char *path)
 
 static const char *write_fixture_rows(const char *name, enum log_encoding encoding)
 {
-	struct log_writer *writer = open_log((struct log_writer_config){ test_path(name), encoding });
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = test_path(name), .encoding = encoding });
 	struct row *busy = row_at(1), *reset = row_at(2), *idle = row_at(3);
 	struct process game = { .pid = 42, .name = "game", .engine_pct = { 60 }, .vram_mib = 2048, .gtt_mib = 64 };
 
@@ -184,7 +184,7 @@ TEST(append_keeps_every_whole_line_wherever_a_log_was_torn)
 		const char *path = test_write("torn", torn, kept + (newline ? nuls : 9));
 		int lines = MAX(count_of(torn, "\n"), encoding == LOG_CSV);
 
-		write_seconds((struct log_writer_config){ path, encoding, .append = true }, 4, 5);
+		write_seconds((struct log_writer_config){ .path = path, .encoding = encoding, .append = true }, 4, 5);
 		CHECK_INT(lines_in(path), lines + 2);
 		CHECK(!strncmp(test_read(path, NULL), whole, newline ? (size_t)(newline - torn) : 0));
 		free(torn);
@@ -196,7 +196,7 @@ TEST(append_keeps_a_last_row_that_lacks_only_its_newline)
 	size_t size;
 	const char *whole = test_read(FIXTURE ".csv", &size), *path = test_write("a.csv", whole, size - 1);
 
-	write_seconds((struct log_writer_config){ path, .append = true }, 4, 4);
+	write_seconds((struct log_writer_config){ .path = path, .append = true }, 4, 4);
 	CHECK(text_after(test_read(path, NULL), whole));
 	CHECK_CONTAINS(test_read(path, NULL), ",gap: logging began again\n");
 }
@@ -210,29 +210,29 @@ TEST(append_refuses_other_files_and_leaves_them_alone)
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		const char *path = test_write("a.csv", others[i], strlen(others[i]));
 
-		CHECK_INT(try_open((struct log_writer_config){ path, .append = true }, NULL, &writer), -EBADMSG);
+		CHECK_INT(try_open((struct log_writer_config){ .path = path, .append = true }, NULL, &writer), -EBADMSG);
 		CHECK_TEXT(test_read(path, NULL), others[i]);
 	}
-	write_seconds((struct log_writer_config){ test_path("a.csv"), .append = true, .replace = true }, 1, 1);
+	write_seconds((struct log_writer_config){ .path = test_path("a.csv"), .append = true, .replace = true }, 1, 1);
 	CHECK_TEXT(test_read(test_path("a-part000001.csv"), NULL), others[2]);
 }
 
 TEST(a_second_writer_is_refused_even_with_force)
 {
 	const char *path = test_path("a.csv");
-	struct log_writer *first = open_log((struct log_writer_config){ path }), *second;
+	struct log_writer *first = open_log((struct log_writer_config){ .path = path }), *second;
 
 	put(first, row_at(1));
-	CHECK_INT(try_open((struct log_writer_config){ path }, NULL, &second), -EEXIST);
-	CHECK_INT(try_open((struct log_writer_config){ path, .append = true }, NULL, &second), -EBUSY);
-	CHECK_INT(try_open((struct log_writer_config){ path, .replace = true }, NULL, &second), -EBUSY);
+	CHECK_INT(try_open((struct log_writer_config){ .path = path }, NULL, &second), -EEXIST);
+	CHECK_INT(try_open((struct log_writer_config){ .path = path, .append = true }, NULL, &second), -EBUSY);
+	CHECK_INT(try_open((struct log_writer_config){ .path = path, .replace = true }, NULL, &second), -EBUSY);
 	CHECK_INT(lines_in(path), 2);
 	log_writer_close(first, &err);
 }
 
 TEST(parts_hold_the_asked_time_and_only_the_oldest_are_removed)
 {
-	struct log_writer_config config = { test_path("n.csv"), .rotate_ns = 10 * SECOND, .keep = 2 };
+	struct log_writer_config config = { .path = test_path("n.csv"), .rotate_ns = 10 * SECOND, .keep = 2 };
 	const char *bystander = test_write("n-part1.csv", "mine", 4);
 	struct log_writer *writer;
 
@@ -251,7 +251,7 @@ TEST(parts_hold_the_asked_time_and_only_the_oldest_are_removed)
 
 TEST(parts_keep_to_the_asked_size_and_lose_no_row)
 {
-	struct log_writer_config config = { test_path("n.csv"), .rotate_bytes = 1000 };
+	struct log_writer_config config = { .path = test_path("n.csv"), .rotate_bytes = 1000 };
 	int rows;
 
 	write_seconds(config, 1, 100);
@@ -275,7 +275,7 @@ static void limit_file_size(rlim_t bytes)
 TEST(every_row_that_a_full_disk_refuses_is_written_later_or_counted)
 {
 	const char *path = test_path("a.csv"), *gap;
-	struct log_writer *writer = open_log((struct log_writer_config){ path });
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = path });
 	const int total = 30000;
 
 	limit_file_size(1000);
@@ -294,7 +294,7 @@ TEST(every_row_that_a_full_disk_refuses_is_written_later_or_counted)
 
 TEST(rows_that_never_reach_the_file_make_the_close_fail)
 {
-	struct log_writer *writer = open_log((struct log_writer_config){ test_path("a.csv") });
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = test_path("a.csv") });
 
 	limit_file_size(120);
 
@@ -310,7 +310,7 @@ TEST(a_pipe_that_nobody_reads_blocks_nothing_and_holds_whole_rows)
 	static char piped[1 << 20];
 	const char *path = test_path("pipe");
 	int reader = mkfifo(path, 0600) ?: open(path, O_RDONLY | O_NONBLOCK), cause = 0;
-	struct log_writer *writer = open_log((struct log_writer_config){ path });
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = path });
 
 	signal(SIGPIPE, SIG_IGN);
 	for (int second = 1; second < 3000; second++)
@@ -333,7 +333,7 @@ TEST(the_metadata_gains_the_first_power_cap_and_keeps_earlier_runs)
 		struct row *row = row_at(run);
 
 		log_meta_add_card(meta = log_meta_new(), &(struct card){ .gpu = "sim:0000:03:00.0" });
-		CHECK_INT(try_open((struct log_writer_config){ path, .append = true }, meta, &writer), 0);
+		CHECK_INT(try_open((struct log_writer_config){ .path = path, .append = true }, meta, &writer), 0);
 		row_set(row, METRIC_POWER_CAP, 100 * run);
 		put(writer, row);
 		CHECK_CONTAINS(test_read(test_path("a.csv.meta.json"), NULL), "\"power_cap_w\": \"100\"");
