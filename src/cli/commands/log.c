@@ -1,0 +1,208 @@
+/* wavetop log: rows to a file or a pipe, alone or around a command. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/record/recording.h"
+
+#define ROTATE_BYTES_MAX 1e18
+#define STEM_MAX 48
+
+struct log_options {
+	struct recording_request request;
+	const char *output;
+	int format; /* 0 if not given, else 1 + enum log_encoding. */
+};
+
+static int option_format(const char *text, void *field, struct error *err)
+{
+	int choice = option_choice(text, log_encoding_names, LOG_ENCODING_COUNT, err);
+
+	*(int *)field = choice + 1;
+	return MIN(choice, 0);
+}
+
+/* 10M is a size and 10m is minutes; the case of any other unit does not matter. */
+static bool parse_size(const char *text, int64_t *bytes)
+{
+	static const char *const spellings[][3] = {
+		{ "B", "B", "B" }, { "K", "KB", "KiB" }, { "M", "MB", "MiB" }, { "G", "GB", "GiB" }
+	};
+	const char *unit = text + strspn(text, "0123456789.");
+	char digits[NUMBER_TEXT_MAX];
+	double value;
+
+	if (!strcmp(unit, "m") ||
+	    !number_parse(text_format(digits, sizeof(digits), "%.*s", (int)(unit - text), text), &value))
+		return false;
+	for (size_t power = 0; power < ARRAY_SIZE(spellings); power++, value *= 1024) {
+		for (size_t i = 0; i < ARRAY_SIZE(spellings[power]); i++) {
+			if (!strcasecmp(unit, spellings[power][i]) && value >= 1 && value <= ROTATE_BYTES_MAX) {
+				*bytes = (int64_t)value;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static int option_rotate(const char *text, void *field, struct error *err)
+{
+	struct log_writer_config *output = field;
+
+	output->rotate_bytes = output->rotate_ns = 0;
+	if (parse_size(text, &output->rotate_bytes) || option_duration(text, &output->rotate_ns, NULL) == 0)
+		return 0;
+	return error_set(err, -EINVAL, "give a size such as 500K, 10M or 1G, or a duration such as 10m or 8h");
+}
+
+#define FIELD(name) offsetof(struct log_options, name)
+static const struct cli_option option_table[] = {
+	{ "output", 'o', "FILE", option_text, FIELD(output), "where to write; DIR/ picks a name there, - is stdout" },
+	{ "duration", 0, "T", option_duration, FIELD(request.duration_ns), "stop after this long" },
+	{ "count", 0, "N", option_count, FIELD(request.count), "stop after N rows of each card" },
+	{ "metrics", 0, "GLOB,...", option_text, FIELD(request.metrics),
+	  "read and write only these, such as 'clock.*'" },
+	{ "format", 0, "FORMAT", option_format, FIELD(format), "csv, or jsonl, which has the processes too" },
+	{ "force", 0, NULL, option_flag, FIELD(request.output.replace), "replace an existing log" },
+	{ "append", 0, NULL, option_flag, FIELD(request.output.append), "add to an existing log" },
+	{ "rotate", 0, "SIZE|T", option_rotate, FIELD(request.output),
+	  "begin a new part after 10M of rows, say, or 1h" },
+	{ "keep", 0, "N", option_count, FIELD(request.output.keep), "remove all but the last N finished parts" },
+	{ "daemon", 0, NULL, option_flag, FIELD(request.daemon), "on SIGHUP, reopen the file instead of stopping" },
+	{ 0 },
+};
+
+static bool is_folder(const char *path)
+{
+	struct stat info;
+
+	return text_ends_with(path, "/") || (stat(path, &info) == 0 && S_ISDIR(info.st_mode));
+}
+
+static bool to_stdout(const struct log_options *options)
+{
+	return options->output ? !strcmp(options->output, "-") : !options->request.command;
+}
+
+static bool picks_name(const struct log_options *options)
+{
+	return !to_stdout(options) && (!options->output || is_folder(options->output));
+}
+
+/* NULL if the options make sense together. */
+static const char *contradiction(const struct log_options *options)
+{
+	const struct recording_request *request = &options->request;
+	bool rotates = request->output.rotate_bytes || request->output.rotate_ns;
+
+	if (request->command && !*request->command)
+		return "a command must follow --";
+	if (request->output.append && (to_stdout(options) || picks_name(options)))
+		return "--append needs -o FILE";
+	if (rotates && to_stdout(options))
+		return "--rotate needs -o FILE";
+	if (request->output.keep && !rotates)
+		return "--keep needs --rotate";
+	if (request->daemon && request->command)
+		return "--daemon does not go with a command";
+	if (options->output && text_ends_with(options->output, ".gz"))
+		return "-o: a log is not compressed as it is written: drop the .gz, and use gzip afterwards";
+	return NULL;
+}
+
+/* Under Steam the command is only a launcher, so the game's number says more. */
+static char *name_stem(char stem[STEM_MAX], char *const *command)
+{
+	const char *game = getenv("SteamAppId");
+
+	if (command && game && *game)
+		text_format(stem, STEM_MAX, "steam-%s", game);
+	else
+		text_copy(stem, STEM_MAX, command ? basename(command[0]) : "wavetop");
+	for (char *at = stem; *at; at++)
+		if (!strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", *at))
+			*at = at > stem && *at == '-' ? '-' : '_';
+	return stem;
+}
+
+static int record_on(const struct machine *machine, struct log_options *options)
+{
+	struct recording_request *request = &options->request;
+	struct timebase *time = machine->host->time;
+	struct recording_result result;
+	char stem[STEM_MAX], *picked = NULL;
+	struct error err;
+
+	if (options->format)
+		request->output.encoding = (enum log_encoding)(options->format - 1);
+	else if (options->output && text_ends_with(options->output, ".jsonl"))
+		request->output.encoding = LOG_JSONL;
+	if (picks_name(options)) {
+		if (options->output && file_make_folder(options->output, &err) < 0)
+			return cli_fail(&err);
+		picked = log_pick_name(options->output, name_stem(stem, request->command),
+				       time->now(time, CLOCK_REALTIME), log_encoding_names[request->output.encoding]);
+		if (!request->command)
+			cli_say("logging to %s", picked);
+	}
+	request->output.path = to_stdout(options) ? NULL : picked ?: options->output;
+
+	int status = recording_run(machine, request, &result);
+
+	free(picked);
+	return result.command_status ?: status;
+}
+
+static int check_and_record(struct invocation *call, struct log_options *options)
+{
+	struct machine machine;
+	struct error err;
+
+	options->request.command = call->after_dashes;
+	if (call->operand_count && call->operands != call->after_dashes)
+		return cli_usage_error(call, "%s: unexpected argument: put -o before a file, or -- before a command",
+				       call->operands[0]);
+	if (contradiction(options))
+		return cli_usage_error(call, "%s", contradiction(options));
+	if (recording_open_machine(&machine, &options->request, &err) < 0)
+		return cli_fail(&err);
+
+	int status = record_on(&machine, options);
+
+	machine_close(&machine);
+	return status;
+}
+
+static int run(struct invocation *call)
+{
+	struct log_options options = { .request = { .call = call, .addons = addons_new(false) } };
+	const struct option_group groups[] = {
+		{ machine_option_table, &options.request.machine },
+		{ sampling_option_table, &options.request.sampling },
+		{ option_table, &options },
+		{ 0 },
+	};
+	int status = addons_parse_options(options.request.addons, call, groups, 0, ANY_OPERANDS);
+
+	if (status == OPTIONS_PARSED)
+		status = check_and_record(call, &options);
+	addons_free(options.request.addons);
+	return status;
+}
+
+const struct command log_command = {
+	.name = "log",
+	.rank = 20,
+	.summary = "Record to CSV or JSON Lines, alone or around a command",
+	.usage = "[OPTION...] [-- COMMAND [ARG...]]\n\n"
+		 "With a command, it records until the command's last descendant ends, and exits with its status.\n"
+		 "SIGUSR1 sets a marker.",
+	.run = run,
+};
