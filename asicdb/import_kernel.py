@@ -176,6 +176,12 @@ def dma_rows(name: str, value: int, words: list[str], macros: Mapping[str, int],
     return rows
 
 
+def word_labels(section: str) -> list[str]:
+    """Of the words after the header. The header file leaves out words that have no fields."""
+    labels = {int(word): label for label, word in re.findall(r"define for (\w+) word.*?_offset (\d+)", section, re.S)}
+    return [labels.get(word, f"DW_{word}") for word in range(1, max(labels) + 1)]
+
+
 def read_dma(header: Path, opcodes: Mapping[str, str], bias: int) -> dict[str, list[Any]]:
     macros, rows = defines(header), {}
     macros.setdefault("SDMA_OP_PTEPDE", macros.get("SDMA_OP_GEN_PTEPDE", 0))
@@ -187,7 +193,7 @@ def read_dma(header: Path, opcodes: Mapping[str, str], bias: int) -> dict[str, l
         value = macros[f"SDMA_OP_{opcode}"] | (macros[f"SDMA_SUBOP_{rest[0]}"] << 8 if rest else 0)
         for flag in rest[1:]:
             value |= 1 << macros[f"SDMA_PKT_{name}_HEADER_{flag}_shift"]
-        rows.update(dma_rows(name, value, re.findall(r"define for (\w+) word", section)[1:], macros, bias))
+        rows.update(dma_rows(name, value, word_labels(section), macros, bias))
     return rows
 
 

@@ -14,7 +14,7 @@ struct listing {
 	FILE *stream;
 	const struct ring_capture *ring;
 	const struct asic *asic;
-	bool brief;
+	bool brief, found_job;
 	struct ring_position position;
 	int indent; /* Of the lines under a packet. */
 };
@@ -107,6 +107,8 @@ static void print_title(struct listing *listing, const struct packet *packet)
 	text_print(stream, packet->summary);
 	if (packet->role == PACKET_CALL && !packet->depth)
 		fprintf(stream, " in VMID %u", packet->target.vmid);
+	if (listing->position.skips_buffer && listing->position.job == JOB_QUEUED)
+		fputs(" (not read: that VMID may not be this job's yet)", stream);
 	if ((packet->role == PACKET_PADDING || packet->role == PACKET_FAULT) && packet->count > 1)
 		fprintf(stream, "  (%zu words)", packet->count);
 	if (listing->position.at_rptr)
@@ -120,6 +122,7 @@ static enum walk_step print_packet(void *context, const struct packet *packet)
 
 	if (listing->position.starts_job)
 		print_job(listing);
+	listing->found_job |= listing->position.job != JOB_FINISHED;
 	print_title(listing, packet);
 	if (listing->brief || packet->role == PACKET_PADDING || packet->writes.first_word)
 		return WALK_ON;
@@ -151,4 +154,7 @@ void ring_print_packets(FILE *stream, const struct ring_capture *ring, const str
 	fprintf(stream, "\n%s, %zu words\n", ring->fences.name, ring->word_count);
 	ring_walk(ring, asic, extent, &visitor, &listing.position);
 	fprintf(stream, "%6u  <- write pointer%s\n", ring->wptr, ring->rptr == ring->wptr ? ", and read pointer" : "");
+	if (!listing.found_job && ring->has_fences && fence_ring_pending(&ring->fences))
+		fprintf(stream, "The ring does not show job 0x%x: it may not be committed yet, or be overwritten.\n",
+			ring->fences.signaled + 1);
 }

@@ -142,11 +142,12 @@ static enum walk_step visit_packet(void *context, const struct packet *packet)
 
 	if (!packet->depth)
 		advance(jobs, packet);
+	jobs->position->skips_buffer = calls && !may_follow(jobs, packet);
 
 	enum walk_step step = visitor->packet ? visitor->packet(visitor->context, packet) : WALK_ON;
 
 	jobs->position->starts_job = jobs->position->at_rptr = false;
-	return calls && !may_follow(jobs, packet) && step == WALK_ON ? WALK_OVER : step;
+	return jobs->position->skips_buffer && step == WALK_ON ? WALK_OVER : step;
 }
 
 static void visit_write(void *context, const struct packet *packet, const struct register_write *write)

@@ -7,6 +7,7 @@
 #define CONTEXT_REGISTERS 0xa000
 #define UCONFIG_REGISTERS 0xc000
 
+#define ONE_WORD_NOP 0xffff1000
 #define BUFFER_SIZE_MASK 0xfffff
 #define BUFFER_CHAIN (1U << 20)
 #define BUFFER_VMID(control) ((control) >> 24 & 0xf)
@@ -18,6 +19,15 @@
 #define WAIT_AFTER_WRITE (1U << 6)
 
 enum { DATA_32_BITS = 1, DATA_64_BITS = 2, INTERRUPT_AFTER_WRITE = 2 };
+
+/* Drivers hide trace markers in NOPs. Such a one is not padding, so that its words are shown. */
+static void read_nop(const struct asic *asic, struct packet *packet)
+{
+	(void)asic;
+	for (size_t i = 1; i < packet->count && packet->role == PACKET_PADDING; i++)
+		if (packet->words[i] && packet->words[i] != ONE_WORD_NOP)
+			packet->role = PACKET_OTHER;
+}
 
 static void read_buffer(const struct asic *asic, struct packet *packet)
 {
@@ -92,7 +102,7 @@ static void read_dispatch(const struct asic *asic, struct packet *packet)
 #define MEANS(name, what, ...) { .pattern = name, .role = what, __VA_ARGS__ }
 
 const struct packet_meaning pm4_meanings[] = {
-	MEANS("NOP", PACKET_PADDING),
+	MEANS("NOP", PACKET_PADDING, .read = read_nop),
 	SETS("SET_SH_REG", WRITES_RUN, SH_REGISTERS),
 	SETS("SET_SH_REG_INDEX", WRITES_RUN, SH_REGISTERS),
 	SETS("SET_SH_REG_PAIRS", WRITES_PAIRS, SH_REGISTERS),

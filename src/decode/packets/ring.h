@@ -56,6 +56,7 @@ struct ring_position {
 	enum job_state job;
 	uint32_t fence; /* That which ends the job, if it is running or queued. */
 	bool starts_job; /* This is the first packet of such a job, or the first of the walk. */
+	bool skips_buffer; /* This packet's buffer will not be entered. */
 	bool at_rptr; /* The read pointer is at or inside this packet of the ring. */
 };
 

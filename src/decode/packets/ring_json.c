@@ -35,13 +35,14 @@ static struct json_object *writes_json(const struct asic *asic, const struct pac
 	return writes;
 }
 
-static struct json_object *buffer_json(const struct packet *packet)
+static struct json_object *buffer_json(const struct packet *packet, bool followed)
 {
 	struct json_object *buffer = json_object_new_object();
 
 	json_set(buffer, "vmid", json_new_number(packet->target.vmid));
 	json_set(buffer, "address", json_new_hex(packet->target.address));
 	json_set(buffer, "size_words", json_new_number(packet->target.value));
+	json_set(buffer, "followed", json_object_new_boolean(followed));
 	return buffer;
 }
 
@@ -66,7 +67,7 @@ static enum walk_step add_packet(void *context, const struct packet *packet)
 		json_set(item, "at_rptr", json_object_new_boolean(position->at_rptr));
 	}
 	if (packet->role == PACKET_CALL || packet->role == PACKET_CHAIN)
-		json_set(item, "buffer", buffer_json(packet));
+		json_set(item, "buffer", buffer_json(packet, !position->skips_buffer));
 	if (packet->writes.first_word)
 		json_set(item, "writes", writes_json(builder->asic, packet));
 	json_set(item, "size_words", json_new_number((double)packet->count));

@@ -101,6 +101,8 @@ static void draw_fields(struct register_browser *browser, struct canvas *canvas,
 			    "%s", browser->source);
 	else if (browser->opened)
 		y = canvas_paragraph(canvas, 1, 1, STYLE_WARNING, browser->message);
+	else if (reg->placement != ASIC_MAPPED)
+		canvas_text(canvas, 1, 1, STYLE_DIM, "It has no address here; v decodes a value");
 	else
 		canvas_text(canvas, 1, 1, STYLE_DIM, "Enter reads it%s", reg->by_amdgpu_ioctl ? "" : " (needs root)");
 	canvas_take_top(canvas, y);
