@@ -36,6 +36,7 @@ def main():
     sys.dont_write_bytecode = True
     build, words = Path(sys.argv[1]).resolve(), sys.argv[2:]
     os.environ["WAVETOP_BUILD"] = str(build)
+    os.environ["PATH"] += f":{ROOT}/.tools/usr/bin:/usr/sbin"
     unit_passed, unit_failed = run_unit_tests(build, words)
     passed, failed, skipped = run_end_to_end_tests(words)
     passed, failed = passed + unit_passed, failed + unit_failed

@@ -44,6 +44,8 @@ static const struct family {
 	{ "temp.", METRIC_LOWER_IS_BETTER, "hwmon", "The temperature that the driver gives this label." },
 	{ "clock.", 0, "hwmon", "The clock that the driver gives this label." },
 	{ "voltage.", 0, "hwmon", "The voltage that the driver gives this label." },
+	{ "current.", 0, "hwmon", "The current that the driver gives this label." },
+	{ "fan.", 0, "hwmon", "The speed of the fan with this number." },
 	{ "power.", 0, "hwmon", "The power that the driver gives this label." },
 	{ "", 0, "unknown", "This is not one of wavetop's own metrics." },
 };

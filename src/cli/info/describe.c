@@ -36,7 +36,7 @@ static void print_pair(FILE *out, const char *name, const char *value)
 {
 	char line[1024];
 
-	text_format(line, sizeof(line), "  %-30s %s", name, value);
+	text_format(line, sizeof(line), "  %-34s %s", name, value);
 	fprintf(out, "%s\n", text_clean(line, sizeof(line), line));
 }
 

@@ -94,10 +94,20 @@ int register_ways_survey(struct register_ways *ways, const struct gpu *gpu, enum
 	return fd < 0 && access == ACCESS_DEBUGFS ? error_set(err, fd, "%s", ways->why_no_debugfs.text) : 0;
 }
 
+static int refuse_unmapped(const struct gpu *gpu, const struct asic_register *reg, struct error *err)
+{
+	if (reg->placement == ASIC_INDEXED)
+		return error_set(err, -ENXIO, "%s: %s belongs to a wave: `wavetop waves` shows it", gpu->id, reg->name);
+	return error_set(err, -ENXIO, "%s: the card has no %s, or the kernel does not say where its block lies",
+			 gpu->id, reg->name);
+}
+
 int register_ways_route(const struct register_ways *ways, const struct asic_register *reg, struct error *err)
 {
 	bool allowed = ways->gpu->driver == DRIVER_RADEON ? reg->by_radeon_ioctl : reg->by_amdgpu_ioctl;
 
+	if (reg->placement != ASIC_MAPPED)
+		return refuse_unmapped(ways->gpu, reg, err);
 	if (ways->access == ACCESS_MMIO)
 		return ACCESS_MMIO;
 	if (allowed && ways->access != ACCESS_DEBUGFS)
@@ -297,17 +307,19 @@ static int explain(const struct registers *registers, const struct asic_register
 			 reg->name, strerror(-cause), cure);
 }
 
-static int need_debugfs(const struct registers *registers, struct error *err)
+static int need_debugfs(const struct registers *registers, const struct asic_register *reg, struct error *err)
 {
 	const struct error *why = &registers->ways.why_no_debugfs;
 
+	if (reg->placement != ASIC_MAPPED)
+		return refuse_unmapped(registers->ways.gpu, reg, err);
 	return registers->ways.debugfs ? ACCESS_DEBUGFS : error_set(err, why->code, "%s", why->text);
 }
 
 int registers_read(struct registers *registers, const struct asic_register *reg, const struct register_bank *bank,
 		   uint32_t *value, struct error *err)
 {
-	int way = is_banked(bank) ? need_debugfs(registers, err) : registers_route(registers, reg, err);
+	int way = is_banked(bank) ? need_debugfs(registers, reg, err) : registers_route(registers, reg, err);
 
 	if (way < 0)
 		return way;
@@ -325,7 +337,7 @@ int registers_read(struct registers *registers, const struct asic_register *reg,
 int registers_write(struct registers *registers, const struct asic_register *reg, const struct register_bank *bank,
 		    uint32_t value, struct error *err)
 {
-	int way = need_debugfs(registers, err);
+	int way = need_debugfs(registers, reg, err);
 
 	if (way < 0)
 		return way;

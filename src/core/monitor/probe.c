@@ -104,6 +104,7 @@ static void take_reading(struct probe *probe, const struct policy *decided, int6
 		probe->node_refused = probe->node == -EACCES;
 	}
 	request.node = probe->node;
+	request.polling = policy_polls(decided);
 
 	int ret = sensors_read(setup->sensors, &request, reading);
 	double busy_pct = row_get(reading, METRIC_DRIVER_BUSY);

@@ -1,0 +1,62 @@
+import os
+
+from support import FIXTURES, ProgramTest
+
+
+class Info(ProgramTest):
+    def test_every_card_is_listed_and_labelled_as_simulated(self):
+        info = self.wavetop_json("info", "--demo=multi")
+        self.assertGreater(len(info["gpus"]), 1)
+        self.assertTrue(info["simulated"] and all(gpu["gpu"].startswith("sim:") for gpu in info["gpus"]))
+        self.assertEqual(self.wavetop("info", "--demo=multi").stdout.count("  SIMULATED\n"), len(info["gpus"]))
+
+    def test_a_metric_has_a_value_or_a_reason_and_never_both(self):
+        for gpu in self.wavetop_json("info", "--demo=multi")["gpus"]:
+            self.assertFalse(gpu["metrics"].keys() & gpu["absent"].keys())
+            for key in ("gpu.busy_pct", "fan.speed_rpm", "temp.junction_c"):
+                self.assertTrue(key in gpu["metrics"] or gpu["absent"][key], key)
+
+    def test_the_self_test_tries_each_way_but_the_bar(self):
+        outcomes = {check["name"]: check["outcome"] for check in self.wavetop_json("info", "--demo", "--check")["checks"]}
+        self.assertEqual([outcomes[way] for way in ("ioctl", "debugfs", "mmio")], ["ok", "ok", "skipped"])
+
+    def test_a_bundle_reads_like_its_machine_and_holds_nothing_personal(self):
+        live = self.wavetop_json("info", "--demo")["gpus"][0]
+        self.wavetop("info", "--demo", "--bundle", "bundle")
+        saved = self.wavetop_json("info", "--sysroot", "bundle")["gpus"][0]
+        for key in ("gpu", "name", "gfx"):
+            self.assertEqual(saved[key], live[key])
+        self.assertEqual(saved["metrics"]["power.cap_w"], live["metrics"]["power.cap_w"])
+        everything = b"".join(path.read_bytes() for path in (self.folder / "bundle").rglob("*") if path.is_file())
+        self.assertNotIn(b'"pid"', everything)
+        self.assertNotIn(f'"{os.uname().nodename}"'.encode(), everything)
+        self.assertIn("not empty", self.wavetop("info", "--demo", "--bundle", "bundle", status=1).stderr)
+
+    def test_a_bundle_of_version_1_opens(self):
+        gpu = self.wavetop_json("info", "--sysroot", FIXTURES / "bundle1")["gpus"][0]
+        cap = next((FIXTURES / "bundle1").rglob("power1_cap")).read_text()
+        self.assertEqual(gpu["metrics"]["power.cap_w"], int(cap) / 1e6)
+
+    def test_a_folder_without_a_card_is_refused_by_name(self):
+        self.assertIn("nowhere", self.wavetop("info", "--sysroot", "nowhere", status=1).stderr)
+
+
+class Metrics(ProgramTest):
+    def test_every_column_of_a_log_is_explained(self):
+        header = self.wavetop("log", "--demo=multi", "-d", "all", "-i", "10ms", "--count", "1").stdout.splitlines()[0]
+        known = {metric["key"] for metric in self.wavetop_json("metrics")["metrics"]}
+        for key in {key for key in header.split(",") if "." in key} - known:
+            self.assertNotEqual(self.wavetop_json("metrics", key)["metrics"][0]["source"], "unknown")
+
+    def test_a_slip_gets_the_nearest_key(self):
+        self.assertIn("power.gpu_w?", self.wavetop("metrics", "power.gpu_x", status=1).stderr)
+
+
+class Usage(ProgramTest):
+    def test_bad_usage_is_status_2_with_the_object_named(self):
+        for args, named in ((["inof"], "`info`"), (["info", "--jsn"], "--json"), (["info", "--js"], "--json"),
+                            (["info", "--rate", "0"], "20000"), (["info", "--demo=nope"], "game"),
+                            (["info", "-d"], "needs a value"), (["info", "\x1b[2J"], "?[2J")):
+            done = self.wavetop(*args, status=2)
+            self.assertIn(named, done.stderr)
+            self.assertEqual(done.stdout, "")

@@ -1,0 +1,73 @@
+#include "analysis/advice.h"
+#include "test.h"
+
+struct reading {
+	enum metric_id id;
+	double value;
+};
+
+static const char *advise(const struct reading *readings, size_t count, int64_t samples, bool apu)
+{
+	struct columns *columns = columns_new();
+
+	for (size_t i = 0; i < count; i++)
+		columns_add(columns, metrics[readings[i].id].key);
+
+	struct row *row = row_new(columns);
+
+	for (size_t i = 0; i < count; i++)
+		row_set(row, readings[i].id, readings[i].value);
+	row->samples = samples;
+
+	struct advice advice = advice_for(row, &(struct card){ .apu = apu });
+
+	CHECK(*advice.verdict && *advice.evidence && *advice.next_step);
+	row_free(row);
+	columns_free(columns);
+	return advice.id;
+}
+
+#define ADVISE_WITH(samples, apu, ...) \
+	advise((struct reading[]){ __VA_ARGS__ }, sizeof((struct reading[]){ __VA_ARGS__ }) / sizeof(struct reading), \
+	       samples, apu)
+#define ADVISE(...) ADVISE_WITH(1000, false, __VA_ARGS__)
+
+TEST(a_throttle_flag_counts_only_on_a_busy_gpu_near_that_limit)
+{
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 20 }, { METRIC_THROTTLE_POWER, 100 }, { METRIC_POWER_GPU, 40 },
+			  { METRIC_POWER_CAP, 300 }),
+		   "starved");
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 99 }, { METRIC_THROTTLE_THERMAL, 100 }, { METRIC_TEMP_JUNCTION, 60 },
+			  { METRIC_TEMP_JUNCTION_LIMIT, 110 }),
+		   "gpu_bound");
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 99 }, { METRIC_TEMP_JUNCTION, 109 }, { METRIC_TEMP_JUNCTION_LIMIT, 110 }),
+		   "thermal_limit");
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 99 }, { METRIC_POWER_GPU, 299 }, { METRIC_POWER_CAP, 300 }),
+		   "power_limit");
+}
+
+TEST(full_vram_is_a_warning_only_with_evictions_and_never_on_an_apu)
+{
+#define FULL { METRIC_GPU_BUSY, 50 }, { METRIC_VRAM_USED, 500 }, { METRIC_VRAM_TOTAL, 512 }
+	CHECK_TEXT(ADVISE(FULL, { METRIC_EVICTIONS, 0 }), "starved");
+	CHECK_TEXT(ADVISE(FULL, { METRIC_EVICTIONS, 200 }), "vram_evictions");
+	CHECK_TEXT(ADVISE_WITH(1000, true, FULL, { METRIC_EVICTIONS, 200 }), "starved");
+}
+
+TEST(a_narrow_link_is_named_only_while_it_is_in_use)
+{
+#define NARROW { METRIC_GPU_BUSY, 50 }, { METRIC_PCIE_LANES, 4 }, { METRIC_PCIE_MAX_LANES, 16 }
+	CHECK_TEXT(ADVISE(NARROW, { METRIC_DMA_BUSY, 1 }), "starved");
+	CHECK_TEXT(ADVISE(NARROW, { METRIC_DMA_BUSY, 45 }), "narrow_link");
+}
+
+TEST(a_class_is_named_only_if_it_has_most_of_the_busy_time)
+{
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 98 }, { METRIC_BREAKDOWN_GEOMETRY, 70 }), "gpu_bound_geometry");
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 98 }, { METRIC_BREAKDOWN_GEOMETRY, 40 }), "gpu_bound");
+}
+
+TEST(a_handful_of_samples_gives_no_verdict)
+{
+	CHECK_TEXT(ADVISE_WITH(5, false, { METRIC_GPU_BUSY, 100 }), "unknown");
+}

@@ -1,0 +1,70 @@
+#include <errno.h>
+
+#include "core/watch.h"
+
+static const char *chosen_slot(struct watch *watch, const char *choice)
+{
+	gpu_list_clear(&watch->gpus);
+	CHECK_INT(gpu_list_find(sim_host(watch->sim), &watch->gpus, &watch->err), 0);
+	return gpu_list_choose(&watch->gpus, choice, &watch->err) ? NULL : watch->gpus.gpu[0].slot;
+}
+
+TEST(the_usual_card_is_an_awake_discrete_one)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "renoir", "light");
+	sim_add_card(watch.sim, "navi23", "idle");
+	watch_run(&watch, 10);
+	CHECK_TEXT(chosen_slot(&watch, NULL), "0000:03:00.0");
+	sim_set_load(watch.sim, 1, "steady");
+	watch_run(&watch, 1);
+	CHECK_TEXT(chosen_slot(&watch, NULL), "0000:04:00.0");
+	watch_end(&watch);
+}
+
+TEST(a_card_is_chosen_by_index_slot_or_node)
+{
+	static const char *const names[] = { "1",    "0000:04:00.0", "04:00.0", "/dev/dri/card2", "/dev/dri/renderD130",
+					     "card2" };
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "idle");
+	sim_add_card(watch.sim, "polaris10", "idle");
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
+		CHECK_TEXT(chosen_slot(&watch, names[i]), "0000:04:00.0");
+	CHECK(!chosen_slot(&watch, "/dev/dri/card0"));
+	CHECK_CONTAINS(watch.err.text, "0000:03:00.0");
+	watch_end(&watch);
+}
+
+TEST(each_refusal_names_its_own_cause)
+{
+	static const struct {
+		const char *chip;
+		bool root;
+		unsigned conditions;
+		enum register_access access;
+		const char *cure;
+	} cases[] = {
+		{ NULL, true, 0, ACCESS_AUTO, "--demo" },
+		{ "navi21", false, SIM_NO_PERMISSION, ACCESS_AUTO, "usermod" },
+		{ "navi21", false, 0, ACCESS_DEBUGFS, "sudo" },
+		{ "navi21", false, 0, ACCESS_MMIO, "sudo" },
+		{ "navi21", true, SIM_NO_DEBUGFS, ACCESS_DEBUGFS, "mount" },
+		{ "navi21", true, SIM_LOCKDOWN, ACCESS_MMIO, "lockdown" },
+		{ "unknown", true, 0, ACCESS_MMIO, "unknown chip" },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		struct watch watch;
+
+		watch_machine(&watch, cases[i].chip, "steady");
+		sim_set_root(watch.sim, cases[i].root);
+		sim_set_conditions(watch.sim, cases[i].conditions);
+		watch.config.access = cases[i].access;
+		CHECK(watch_try_start(&watch) < 0);
+		CHECK_CONTAINS(watch.err.text, cases[i].cure);
+		watch_end(&watch);
+	}
+}

@@ -1,0 +1,90 @@
+#include "core/watch.h"
+
+TEST(a_reset_is_a_state_and_an_event_and_sampling_comes_back)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	watch_start(&watch);
+	watch_run(&watch, 2);
+	sim_reset(watch.sim, 0, 4 * SECOND);
+	watch_run(&watch, 6);
+	CHECK(watch_rows_in(&watch, STATE_RESET) >= 2 && watch_events(&watch, "reset") >= 1);
+	CHECK(watch.row[2]->samples == 0 && isnan(row_get(watch.row[2], METRIC_GPU_BUSY)));
+	watch_run(&watch, 3);
+	CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), 3);
+	CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 60, 2);
+	watch_end(&watch);
+}
+
+TEST(an_unplugged_card_is_lost_and_is_found_when_it_returns)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	watch_start(&watch);
+	watch_run(&watch, 2);
+	sim_set_plugged(watch.sim, 0, false);
+	watch_run(&watch, 5);
+	CHECK_INT(watch_events(&watch, "lost"), 1);
+	CHECK(watch.row[4]->state == STATE_LOST && isnan(row_get(watch.row[4], METRIC_ENERGY_GPU)));
+	sim_set_plugged(watch.sim, 0, true);
+	watch_run(&watch, 3);
+	CHECK_INT(watch_events(&watch, "found"), 1);
+	watch_run(&watch, 3);
+	CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 60, 2);
+	CHECK(watch_mean(&watch, "temp.edge_c") > 20);
+	watch_end(&watch);
+}
+
+TEST(system_suspend_and_a_clock_step_are_told_apart)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	watch_start(&watch);
+	timebase_virtual_suspend(watch.time, 3600 * SECOND);
+	watch_run(&watch, 2);
+	CHECK_INT(watch_events(&watch, "suspend: the system slept for 1 h 00 min"), 1);
+	CHECK_INT(watch_events(&watch, "clock step"), 0);
+	CHECK_INT(watch.row[1]->time_ns,
+		  VIRTUAL_START_UNIX_NS + watch.row[1]->mono_ns - VIRTUAL_START_NS + 3600 * SECOND);
+	timebase_virtual_step(watch.time, -30 * SECOND);
+	watch_run(&watch, 2);
+	CHECK_INT(watch_events(&watch, "clock step: the date was set back by 30 s"), 1);
+	CHECK_INT(watch_events(&watch, "suspend"), 0);
+	watch_end(&watch);
+}
+
+TEST(rows_that_nobody_takes_are_dropped_and_counted_but_keep_their_events)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	watch.config.interval_ns = MILLISECOND;
+	watch.config.metrics = "gpu.busy_pct";
+	watch_start(&watch);
+	timebase_sleep_until(watch.time, timebase_now(watch.time) + 9 * SECOND);
+	monitor_add_event(watch.monitor, "marker: needle");
+	watch_run(&watch, 1);
+	CHECK(watch.count < 5000);
+	watch_run(&watch, 0.1);
+	CHECK_INT(watch_events(&watch, "rows were dropped"), 1);
+	CHECK_INT(watch_events(&watch, "marker: needle"), 1);
+	watch_end(&watch);
+}
+
+TEST(stopping_turns_the_unfinished_interval_into_a_short_row)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	watch_start(&watch);
+	watch_run(&watch, 1.47);
+	monitor_stop(watch.monitor, true);
+	watch_run(&watch, 0);
+	CHECK_INT(watch.count, 1);
+	CHECK_NEAR(seconds_of(watch.row[0]->interval_ns), 0.5, 0.01);
+	CHECK_NEAR((double)watch.row[0]->samples, 500, 10);
+	watch_end(&watch);
+}

@@ -1,0 +1,157 @@
+#include "core/watch.h"
+
+static void watch_sleeping_laptop(struct watch *watch)
+{
+	watch_machine(watch, "navi23", "idle");
+	watch_run(watch, 10);
+	CHECK(sim_audit(watch->sim, 0).asleep);
+}
+
+TEST(a_sleeping_card_is_named_and_logged_without_waking_it)
+{
+	struct watch watch;
+
+	watch_sleeping_laptop(&watch);
+	watch.config.processes = watch.config.details = true;
+	watch_start(&watch);
+	watch_run(&watch, 60);
+	CHECK_CONTAINS(monitor_card(watch.monitor, 0)->name, "Radeon");
+	CHECK_INT(watch_rows_in(&watch, STATE_ASLEEP), 60);
+	CHECK(isnan(watch_mean(&watch, "temp.edge_c")) && isnan(watch_mean(&watch, "gpu.busy_pct")));
+	monitor_stop(watch.monitor, true);
+	CHECK_INT(sim_audit(watch.sim, 0).counts.wakeups, 0);
+	watch_end(&watch);
+}
+
+TEST(a_card_whose_work_ends_gets_to_sleep_and_stays_asleep)
+{
+	for (enum power_mode mode = POWER_AUTO; mode <= POWER_PASSIVE; mode += 2) {
+		struct watch watch;
+
+		watch_machine(&watch, "navi23", "steady");
+		watch.config.power = mode;
+		watch_start(&watch);
+		watch_run(&watch, 3);
+		CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), 3);
+		sim_set_load(watch.sim, 0, "idle");
+		watch_run(&watch, 11);
+		watch_run(&watch, 30);
+		CHECK_INT(watch_rows_in(&watch, STATE_ASLEEP), 30);
+		monitor_stop(watch.monitor, true);
+		CHECK_INT(sim_audit(watch.sim, 0).counts.wakeups, 0);
+		watch_end(&watch);
+	}
+}
+
+TEST(an_idle_desktop_card_is_let_into_gfxoff_and_keeps_its_sensors)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "idle");
+	watch_start(&watch);
+	watch_run(&watch, 20);
+	CHECK(sim_audit(watch.sim, 0).kept_on_ns < 1500 * MILLISECOND);
+	CHECK_INT(watch.row[19]->state, STATE_IDLE);
+	CHECK(isnan(row_get(watch.row[19], METRIC_GPU_BUSY)) && row_get(watch.row[19], METRIC_TEMP_EDGE) > 20);
+	watch_end(&watch);
+}
+
+static void check_work_is_noticed(const char *chip, const char *load, unsigned conditions, double within_s, double pct)
+{
+	struct watch watch;
+
+	watch_machine(&watch, chip, "idle");
+	sim_set_root(watch.sim, false);
+	sim_set_conditions(watch.sim, conditions);
+	watch_start(&watch);
+	watch_run(&watch, 15);
+	sim_set_load(watch.sim, 0, load);
+	watch_run(&watch, within_s);
+	watch_run(&watch, 5);
+	for (size_t i = 0; i < watch.count; i++)
+		CHECK_THAT(watch.row[i]->samples >= 990, "%s, %s: row %zu has %d samples", chip, load, i,
+			   (int)watch.row[i]->samples);
+	CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), pct, 2);
+	watch_end(&watch);
+}
+
+TEST(polling_resumes_within_an_interval_of_a_readable_processs_work)
+{
+	check_work_is_noticed("navi21", "steady", 0, 1, 60);
+	check_work_is_noticed("navi21", "light", 0, 1, 5);
+	check_work_is_noticed("navi23", "steady", 0, 1, 60);
+}
+
+TEST(work_that_fdinfo_hides_is_noticed_too)
+{
+	check_work_is_noticed("navi21", "rocm", 0, 1, 90);
+	check_work_is_noticed("navi23", "rocm", 0, 9, 90);
+	check_work_is_noticed("hawaii-radeon", "steady", 0, 5, 60);
+}
+
+TEST(firmware_stuck_at_100_does_not_keep_an_idle_card_polled)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "renoir", "idle");
+	sim_set_file(watch.sim, "/sys/bus/pci/devices/0000:03:00.0/gpu_busy_percent", "100\n", 4);
+	watch_start(&watch);
+	watch_run(&watch, 120);
+	CHECK_NEAR(watch_mean(&watch, "driver.busy_pct"), 100, 0);
+	CHECK(sim_audit(watch.sim, 0).kept_on_ns < 8 * SECOND);
+	watch_end(&watch);
+}
+
+TEST(always_polls_a_sleeping_card_and_passive_reads_no_register)
+{
+	struct watch watch;
+
+	watch_sleeping_laptop(&watch);
+	watch.config.power = POWER_ALWAYS;
+	watch_start(&watch);
+	watch_run(&watch, 20);
+	CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), watch.count);
+	CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 0, 0);
+	watch_end(&watch);
+
+	watch_machine(&watch, "navi21", "steady");
+	watch.config.power = POWER_PASSIVE;
+	watch_start(&watch);
+	watch_run(&watch, 5);
+	CHECK_NEAR(watch_mean(&watch, "driver.busy_pct"), 60, 5);
+	CHECK_INT(sim_audit(watch.sim, 0).counts.register_reads, 0);
+	watch_end(&watch);
+}
+
+TEST(a_low_rate_does_not_toggle_gfxoff)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "idle");
+	watch.config.power = POWER_ALWAYS;
+	watch.config.rate_hz = 1;
+	watch_start(&watch);
+
+	int64_t before_ns = sim_audit(watch.sim, 0).gfxoff_ns;
+
+	watch_run(&watch, 30);
+	CHECK_INT(sim_audit(watch.sim, 0).gfxoff_ns, before_ns);
+	CHECK_INT(watch.row[10]->samples, 1);
+	watch_end(&watch);
+}
+
+TEST(a_long_row_counts_its_paused_time_as_idle)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "full");
+	watch.config.interval_ns = 60 * SECOND;
+	watch_start(&watch);
+	watch_run(&watch, 15);
+	sim_set_load(watch.sim, 0, "idle");
+	watch_run(&watch, 45);
+	CHECK_INT(watch.count, 1);
+	CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 25, 1.5);
+	CHECK_NEAR(watch_mean(&watch, "breakdown.idle_pct"), 75, 1.5);
+	watch_end(&watch);
+}
