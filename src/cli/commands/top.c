@@ -1,0 +1,84 @@
+/* wavetop top: the full-screen monitor. */
+#include "cli/tui/live/live.h"
+#include "ui/terminal.h"
+
+extern const struct screen gpus_screen;
+
+struct top_options {
+	bool or_demo, top;
+};
+
+static const struct cli_option top_option_table[] = {
+	{ "or-demo", 0, NULL, option_flag, offsetof(struct top_options, or_demo),
+	  "if there is no AMD GPU, say so and open the demo" },
+	{ "top", 0, NULL, option_flag, offsetof(struct top_options, top), "as in umr: the same as `wavetop top`" },
+	{ 0 },
+};
+
+static int run_monitor(struct machine *machine, const struct monitor_config *config, bool chosen, bool fell_back)
+{
+	struct tui tui;
+	struct live *live;
+	struct error err;
+
+	tui_init(&tui, machine->host->time);
+
+	int ret = live_open(&tui, machine, config, chosen, &live, &err);
+
+	if (ret == 0) {
+		tui_add_screens(&tui, chosen && machine->gpus.count > 1 ? &gpus_screen : NULL);
+		if (fell_back)
+			tui_say(&tui, "This machine has no AMD GPU to watch, so this is the demo: a simulated one.");
+		ret = tui_run(&tui, &err);
+	}
+	tui_clear(&tui);
+
+	bool complete = live_close(live);
+
+	return ret < 0 ? cli_fail(&err) : complete ? EXIT_DONE : EXIT_FAILED;
+}
+
+static int run(struct invocation *call)
+{
+	struct machine_options options = { 0 };
+	struct sampling_options sampling = { 0 };
+	struct top_options top = { 0 };
+	const struct option_group groups[] = {
+		{ machine_option_table, &options }, { sampling_option_table, &sampling }, { top_option_table, &top }, { 0 }
+	};
+	int status = options_parse(call, groups, 0, 0);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+
+	const struct monitor_config config = machine_monitor_config(&options, &sampling);
+	bool chosen = options.device != NULL;
+	struct machine machine;
+	struct error err;
+
+	options.device = options.device ?: "all";
+
+	int ret = machine_open(&machine, call, &options, &err);
+	bool fell_back = ret < 0 && top.or_demo && !chosen && !options.demo;
+
+	if (fell_back) {
+		cli_say("%s", err.text);
+		cli_say("opening the demo, a simulated GPU");
+		options.demo = "";
+		ret = machine_open(&machine, call, &options, &err);
+	}
+	if (ret < 0)
+		return cli_fail(&err);
+	status = terminal_check(&err) < 0 ? cli_fail(&err) : run_monitor(&machine, &config, chosen, fell_back);
+	machine_close(&machine);
+	return status;
+}
+
+const struct command top_command = {
+	.name = "top",
+	.rank = 10,
+	.summary = "Watch the GPU on a full screen",
+	.usage = "[OPTION...]\n\nOn the screen, ? is help and q quits.",
+	.umr_flag = "--top",
+	.run = run,
+};

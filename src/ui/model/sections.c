@@ -1,0 +1,240 @@
+#include "ui/model/sections.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "metric/bits.h"
+
+static void add_gauge(struct section *section, struct gauge gauge)
+{
+	*ARRAY_APPEND(section->gauge, section->count, section->capacity) = gauge;
+}
+
+void section_clear(struct section *section)
+{
+	free(section->gauge);
+	*section = (struct section){ 0 };
+}
+
+/* A run's columns are the union over its cards. */
+static bool card_has(const struct view *view, int column)
+{
+	return column >= 0 && (!view->shares_columns || view->known_ns[column] != NEVER_KNOWN);
+}
+
+/* Globs over the keys. After '!', the metric is shown even if it is absent, to say why. */
+static const struct {
+	const char *title, *keys[20];
+} summaries[] = {
+	[SUMMARY_BLOCKS] = { "Blocks",
+			     { "!gpu.busy_pct", "grbm_status.spi_busy_pct", "grbm_status.ta_busy_pct",
+			       "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct", "grbm_status.pa_busy_pct",
+			       "dma.busy_pct", "grbm_status.ge_busy_pct", "grbm_status.vgt_busy_pct",
+			       "grbm_status.sc_busy_pct", "grbm_status.sx_busy_pct", "grbm_status.cp_busy_pct",
+			       "video.busy_pct", "driver.busy_pct", "driver.mem_busy_pct" } },
+	[SUMMARY_SENSORS] = { "Sensors and memory",
+			      { "frame.rate_fps", "!power.gpu_w", "!clock.gfx_mhz", "temp.junction_c",
+				"!mem.vram_used_mib", "mem.gtt_used_mib", "clock.mem_mhz", "!temp.edge_c",
+				"!fan.speed_rpm", "temp.mem_c", "voltage.gfx_mv", "pcie.speed_gts",
+				"pcie.lanes", "frame.time_ms" } },
+	[SUMMARY_BREAKDOWN] = { "Time split", { "breakdown.*" } },
+	[SUMMARY_DRIVER] = { "Driver and limits", { "throttle.*", "driver.*_per_s", "gating.*", "cmd.*", "fences.*" } },
+	[SUMMARY_CARD] = { "", { "!gpu.busy_pct", "!power.gpu_w", "!mem.vram_used_mib", "!clock.gfx_mhz",
+				 "temp.junction_c", "temp.edge_c", "driver.busy_pct" } },
+};
+
+static void add_matches(struct section *section, const struct view *view, const char *glob)
+{
+	bool always = *glob == '!';
+	size_t count_before = section->count, fixed = strcspn(glob += always, "*");
+
+	for (int i = 0; i < (int)view->columns->count; i++) {
+		const struct metric *metric = view->columns->metric[i];
+
+		if (!strncmp(glob, metric->key, fixed) && !fnmatch(glob, metric->key, 0) &&
+		    (always || card_has(view, i)))
+			add_gauge(section, (struct gauge){ .metric = metric, .column = i });
+	}
+	for (size_t i = 0; always && section->count == count_before && i < METRIC_COUNT; i++)
+		if (!strcmp(metrics[i].key, glob))
+			add_gauge(section, (struct gauge){ .metric = &metrics[i], .column = -1 });
+}
+
+struct section section_summary(const struct view *view, enum summary summary)
+{
+	struct section section = { 0 };
+	int firmware = view->columns->column_of[METRIC_DRIVER_BUSY];
+
+	text_copy(section.title, sizeof(section.title), summaries[summary].title);
+	for (const char *const *glob = summaries[summary].keys; *glob; glob++)
+		add_matches(&section, view, *glob);
+
+	/* Without samples, the firmware's figure is the only load that there is. */
+	bool unsampled = view->history.count && isnan(row_get(view->now, METRIC_GPU_BUSY)) &&
+			 !isnan(view_value(view, firmware));
+
+	for (size_t i = section.count; unsampled && i-- > 2;) {
+		struct gauge gauge = section.gauge[i];
+
+		if (gauge.column == firmware) {
+			section.gauge[i] = section.gauge[i - 1];
+			section.gauge[i - 1] = gauge;
+		}
+	}
+	return section;
+}
+
+/* In the order on the boards. A key goes to the first place that has a glob or a group of bits for it. */
+#define NO_BITS (-1)
+static const struct place {
+	enum board_kind board;
+	const char *key, *title;
+	int bits;
+	const char *globs[5];
+} places[] = {
+	{ BOARD_BLOCKS, "engines", "Engines", NO_BITS, { "gpu.*", "dma.*", "driver.busy_pct" } },
+	{ BOARD_BLOCKS, "breakdown", "Time split", NO_BITS, { "breakdown.*" } },
+	{ BOARD_BLOCKS, "grbm", "GRBM", BITS_GRBM, { 0 } },
+	{ BOARD_BLOCKS, "grbm2", "GRBM2", BITS_GRBM2, { 0 } },
+	{ BOARD_BLOCKS, "se", "Shader engine", BITS_SHADER_ENGINE, { 0 } },
+	{ BOARD_BLOCKS, "srbm", "SRBM and memory hub", BITS_SRBM, { "driver.mem_busy_pct" } },
+	{ BOARD_BLOCKS, "ta", "TA texture unit", BITS_TA, { 0 } },
+	{ BOARD_BLOCKS, "geometry", "VGT/GE geometry", BITS_GEOMETRY, { 0 } },
+	{ BOARD_BLOCKS, "sdma", "SDMA copy", BITS_SDMA, { 0 } },
+	{ BOARD_BLOCKS, "video", "UVD/VCE/VCN video", BITS_VIDEO, { "video.*" } },
+	{ BOARD_BLOCKS, "gating", "Clock and power gating", BITS_GATING, { "gating.*" } },
+	{ BOARD_BLOCKS, "cp", "CP busy", BITS_CP, { 0 } },
+	{ BOARD_BLOCKS, "cp_stalled", "CP stalled", BITS_CP_STALLED, { 0 } },
+	{ BOARD_SENSORS, "frames", "Frames", NO_BITS, { "frame.*", "hud.*" } },
+	{ BOARD_SENSORS, "power", "Power", NO_BITS, { "power*", "energy.*", "voltage.*", "current.*" } },
+	{ BOARD_SENSORS, "clocks", "Clocks and DPM levels", NO_BITS, { "clock.*", "dpm.*clk*", "performance_level" } },
+	{ BOARD_SENSORS, "heat", "Temperatures and fan", NO_BITS, { "temp.*", "fan.*" } },
+	{ BOARD_SENSORS, "throttle", "Throttling", NO_BITS, { "throttle*" } },
+	{ BOARD_SENSORS, "memory", "Memory", NO_BITS, { "mem.*" } },
+	{ BOARD_SENSORS, "link", "PCIe link", NO_BITS, { "pcie.*", "dpm.pcie" } },
+	{ BOARD_SENSORS, "driver", "Driver counters", NO_BITS, { "driver.*" } },
+	{ BOARD_SENSORS, "fences", "Fences by ring", NO_BITS, { "fences.*" } },
+	{ BOARD_SENSORS, "sriov", "SR-IOV", NO_BITS, { "sriov*" } },
+	{ BOARD_SENSORS, "command", "Recorded command", NO_BITS, { "cmd.*" } },
+	{ BOARD_SENSORS, "other", "Other", NO_BITS, { "*" } },
+};
+static const struct place card_place = { BOARD_SENSORS, "card", "Card", NO_BITS, { 0 } };
+static const struct place absent_places[] = {
+	{ BOARD_BLOCKS, "absent_blocks", "Not available", NO_BITS, { 0 } },
+	{ BOARD_SENSORS, "absent_sensors", "Not available", NO_BITS, { 0 } },
+};
+
+#define RANKS_PER_PLACE 100
+#define NO_INSTANCE (-1)
+
+static const struct place *place_of(const char *key, int *instance)
+{
+	struct bit_description bit;
+	bool is_bit = bit_describe(key, &bit);
+
+	*instance = is_bit && bit.group == BITS_SHADER_ENGINE ? bit.reg->instance : NO_INSTANCE;
+	for (const struct place *place = places; place < places + ARRAY_SIZE(places); place++) {
+		if (is_bit && place->bits == (int)bit.group)
+			return place;
+		for (const char *const *glob = place->globs; !is_bit && *glob; glob++)
+			if (!fnmatch(*glob, key, 0))
+				return place;
+	}
+	return &places[ARRAY_SIZE(places) - 1];
+}
+
+struct board_builder {
+	struct section_list list;
+	const struct view *view;
+	enum board_kind board;
+	const char *filter;
+};
+
+static void add_to_board(struct board_builder *builder, const struct place *place, int order, int instance,
+			 struct gauge gauge)
+{
+	struct section_list *list = &builder->list;
+	struct section section = { .rank = order * RANKS_PER_PLACE + instance };
+	const char *texts[] = { section.title, gauge.metric ? gauge.metric->key : gauge.name,
+				gauge.metric ? view_label(builder->view, gauge.metric) : gauge.words };
+	size_t at = 0;
+
+	if (place->board != builder->board)
+		return;
+	text_copy(section.key, sizeof(section.key), place->key);
+	text_copy(section.title, sizeof(section.title), place->title);
+	if (instance != NO_INSTANCE) {
+		text_append(section.key, sizeof(section.key), "%d", instance);
+		text_append(section.title, sizeof(section.title), " %d", instance);
+	}
+	while (at < ARRAY_SIZE(texts) && !strcasestr(texts[at], builder->filter))
+		at++;
+	if (at == ARRAY_SIZE(texts))
+		return;
+	for (at = 0; at < list->count && list->section[at].rank != section.rank;)
+		at++;
+	if (at == list->count)
+		*ARRAY_APPEND(list->section, list->count, list->capacity) = section;
+	add_gauge(&list->section[at], gauge);
+}
+
+static void add_by_key(struct board_builder *builder, const char *key, struct gauge gauge)
+{
+	int instance;
+	const struct place *place = place_of(key, &instance);
+
+	add_to_board(builder, place, (int)(place - places), instance, gauge);
+}
+
+static struct gauge words_of(const struct dict_entry *entry)
+{
+	return (struct gauge){ .column = -1, .name = entry->key, .words = entry->value };
+}
+
+static enum board_kind board_of_absent(const char *key)
+{
+	char sample[METRIC_KEY_MAX];
+	int instance;
+
+	if (text_ends_with(key, ".*"))
+		key = text_format(sample, sizeof(sample), "%.*sany_pct", (int)strlen(key) - 1, key);
+	return place_of(key, &instance)->board;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+	return ((const struct section *)a)->rank - ((const struct section *)b)->rank;
+}
+
+struct section_list sections_of_board(const struct view *view, enum board_kind board, const char *filter)
+{
+	struct board_builder builder = { .view = view, .board = board, .filter = filter };
+	const struct dict *details = &view->now->details, *facts = &view->card->facts, *absent = &view->card->absent;
+	const int last = ARRAY_SIZE(places);
+
+	for (int i = 0; i < (int)view->columns->count; i++)
+		if (card_has(view, i))
+			add_by_key(&builder, view->columns->metric[i]->key,
+				   (struct gauge){ .metric = view->columns->metric[i], .column = i });
+	for (size_t i = 0; i < details->count; i++)
+		add_by_key(&builder, details->entry[i].key, words_of(&details->entry[i]));
+	for (size_t i = 0; i < facts->count; i++)
+		add_to_board(&builder, &card_place, last, NO_INSTANCE, words_of(&facts->entry[i]));
+	for (size_t i = 0; i < absent->count; i++)
+		add_to_board(&builder, &absent_places[board_of_absent(absent->entry[i].key)], last + 1, NO_INSTANCE,
+			     words_of(&absent->entry[i]));
+	if (builder.list.count)
+		qsort(builder.list.section, builder.list.count, sizeof(*builder.list.section), by_rank);
+	return builder.list;
+}
+
+void sections_clear(struct section_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		section_clear(&list->section[i]);
+	free(list->section);
+	*list = (struct section_list){ 0 };
+}

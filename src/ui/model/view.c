@@ -1,0 +1,155 @@
+#include "ui/model/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+
+/* Longer than a slow sensor's period, and shorter than the usual row. */
+#define HOLD_NS (900 * MILLISECOND)
+#define ADVICE_SPAN_NS (2500 * MILLISECOND)
+
+struct view *view_new(const struct card *card, const struct columns *columns)
+{
+	struct view *view = memory_new(1, sizeof(*view));
+
+	view->card = card;
+	view->columns = columns;
+	view->now = row_new(columns);
+	view->known_ns = memory_new(columns->count + 1, sizeof(*view->known_ns));
+	history_init(&view->history, columns->count);
+	view_forget(view);
+	return view;
+}
+
+void view_free(struct view *view)
+{
+	row_free(view->now);
+	history_free(&view->history);
+	free(view->known_ns);
+	free(view->baseline);
+	free(view);
+}
+
+void view_forget(struct view *view)
+{
+	row_clear(view->now);
+	view->history.count = 0;
+	view->last_event[0] = '\0';
+	for (size_t i = 0; i < view->columns->count; i++)
+		view->known_ns[i] = NEVER_KNOWN;
+}
+
+static bool is_running(const struct row *row)
+{
+	return row->state == STATE_ACTIVE || row->state == STATE_IDLE;
+}
+
+static void hold_readings(struct view *view, struct row *row, const struct row *before)
+{
+	for (size_t i = 0; i < view->columns->count; i++) {
+		const struct metric *metric = view->columns->metric[i];
+
+		if (!isnan(row->value[i]))
+			view->known_ns[i] = row->mono_ns;
+		else if (view->known_ns[i] > row->mono_ns - HOLD_NS && is_running(row) &&
+			 !(metric->flags & METRIC_SAMPLED) && metric->fold != FOLD_SUM &&
+			 !dict_get(&row->absent, metric->key))
+			row->value[i] = before->value[i];
+	}
+}
+
+void view_add_row(struct view *view, const struct row *row)
+{
+	struct row *before = view->now, *now = row_copy(row);
+
+	hold_readings(view, now, before);
+	if (!now->processes && row->state != STATE_LOST) {
+		now->processes = before->processes;
+		before->processes = NULL;
+	}
+	if (!now->details.count && is_running(row) && row->interval_ns < HOLD_NS) {
+		dict_update(&now->details, &before->details);
+		if (!now->absent.count)
+			dict_update(&now->absent, &before->absent);
+	}
+	if (row->event) {
+		text_clean(view->last_event, sizeof(view->last_event), row->event);
+		view->last_event_ns = row->mono_ns;
+	}
+	history_add(&view->history, now);
+	view->now = now;
+	row_free(before);
+}
+
+double view_shown(const struct metric *metric, double value)
+{
+	return metric->flags & METRIC_SET_WHEN_IDLE ? 100 - value : value;
+}
+
+double view_value(const struct view *view, int column)
+{
+	return column < 0 ? NAN : view_shown(view->columns->metric[column], view->now->value[column]);
+}
+
+double view_limit(const struct view *view, int column)
+{
+	static const char *const endings[][2] = {
+		{ "_used_mib", "_total_mib" }, { "_c", "_limit_c" },	   { "_mhz", "_max_mhz" },
+		{ "gpu_w", "cap_w" },	       { "speed_rpm", "max_rpm" }, { "lanes", "max_lanes" },
+		{ "speed_gts", "max_speed_gts" },
+	};
+	const char *key = column < 0 ? "" : view->columns->metric[column]->key;
+	char limit_key[METRIC_KEY_MAX];
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		if (!text_ends_with(key, endings[i][0]))
+			continue;
+		text_format(limit_key, sizeof(limit_key), "%.*s%s", (int)(strlen(key) - strlen(endings[i][0])), key,
+			    endings[i][1]);
+
+		double limit = view_value(view, columns_find(view->columns, limit_key));
+
+		return limit > 0 ? limit : NAN;
+	}
+	return NAN;
+}
+
+const char *view_label(const struct view *view, const struct metric *metric)
+{
+	return view->card->apu && !strcmp(metric->key, metrics[METRIC_POWER_GPU].key) ? "Package" : metric->label;
+}
+
+const char *view_why_absent(const struct view *view, const struct metric *metric)
+{
+	int column = columns_find(view->columns, metric->key);
+	const char *reason = dict_get(&view->now->absent, metric->key) ?: card_why_absent(view->card, metric->key);
+
+	if (column < 0)
+		return reason ?: view->replayed ? "not in the log" : "not reported";
+	if (!view->history.count)
+		return "no reading yet";
+	if (view->now->state != STATE_ACTIVE && !(reason && view->now->state == STATE_IDLE))
+		return row_state_names[view->now->state];
+	return reason ?: metric->flags & METRIC_SAMPLED && !view->now->samples ? "not sampled" : "no reading";
+}
+
+struct advice view_advice(const struct view *view)
+{
+	if (!view->history.count)
+		return (struct advice){ 0 };
+
+	struct row *recent = row_new(view->columns);
+
+	history_fold(&view->history, history_points_within(&view->history, ADVICE_SPAN_NS), recent);
+	dict_update(&recent->details, &view->now->details);
+	recent->processes = view->now->processes;
+
+	struct advice advice = advice_for(recent, view->card);
+
+	recent->processes = NULL;
+	row_free(recent);
+	return advice;
+}

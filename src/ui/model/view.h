@@ -1,0 +1,41 @@
+/* All that the panels show of one card, built from its rows, whether they are live or from a log. */
+#pragma once
+#include "analysis/advice.h"
+#include "ui/model/history.h"
+
+struct view {
+	const struct card *card;
+	const struct columns *columns;
+	bool shares_columns; /* With other cards, so it may lack many of them. */
+	bool replayed;
+
+	/* The latest row, with the readings of the moments before it where rows are shorter than a sensor's period. */
+	struct row *now;
+	int64_t *known_ns; /* By column: the end of the last row that had a value; NEVER_KNOWN if none has. */
+	struct history history;
+	double *baseline; /* By column; NULL if there is none. */
+	char last_event[160];
+	int64_t last_event_ns;
+};
+
+#define NEVER_KNOWN INT64_MIN
+
+/* Borrows both. */
+struct view *view_new(const struct card *card, const struct columns *columns);
+void view_free(struct view *view);
+void view_add_row(struct view *view, const struct row *row);
+/* Forgets the rows, as before a seek. The baseline stays. */
+void view_forget(struct view *view);
+
+/* The figure for people: for a bit that is set when idle, the rest of the time. NAN stays NAN. */
+double view_shown(const struct metric *metric, double value);
+/* The same for the latest row. `column` may be -1. */
+double view_value(const struct view *view, int column);
+/* What a bar of this column is out of, such as the power cap; NAN if there is nothing. */
+double view_limit(const struct view *view, int column);
+/* The metric's label, as it is true for this card. */
+const char *view_label(const struct view *view, const struct metric *metric);
+/* Why there is no figure: "asleep", or the cause. */
+const char *view_why_absent(const struct view *view, const struct metric *metric);
+/* Over the last few seconds, so that it does not flicker. Its verdict is empty before the first row. */
+struct advice view_advice(const struct view *view);

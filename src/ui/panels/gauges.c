@@ -1,0 +1,222 @@
+/* A line for each metric: label, bar, figure, sampling error and the change from the baseline. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "ui/panels/panels.h"
+
+#define BAR_MIN 5
+#define BAR_ROOMY 14
+#define BAR_MAX 30
+#define LABEL_MIN 9
+#define ERROR_WIDTH 5
+#define DELTA_WIDTH 7
+#define FIGURE_TEXT_MAX 96
+#define NEAR_LIMIT 0.95
+
+char *figure_format(char out[NUMBER_TEXT_MAX], const struct metric *metric, double value)
+{
+	double size = fabs(value);
+	bool whole = metric->unit == UNIT_PERCENT || metric->unit == UNIT_CELSIUS || size >= 100;
+
+	if (size >= 1e9)
+		return text_format(out, NUMBER_TEXT_MAX, "%.2e", value);
+	number_format(out, value, whole ? 0 : size >= 1 ? 1 : size >= 0.1 ? 2 : 3);
+	return out;
+}
+
+char *figure_unit(char out[NUMBER_TEXT_MAX], const struct metric *metric)
+{
+	const char *symbol = units[metric->unit].symbol;
+
+	return text_format(out, NUMBER_TEXT_MAX, "%s%s", *symbol && metric->unit != UNIT_PERCENT ? " " : "", symbol);
+}
+
+static char *describe(char out[FIGURE_TEXT_MAX], const struct view *view, const struct gauge *gauge, bool limits)
+{
+	double value = view_value(view, gauge->column), limit = view_limit(view, gauge->column);
+	char figure[NUMBER_TEXT_MAX], unit[NUMBER_TEXT_MAX];
+
+	if (limits && gauge->metric->unit == UNIT_MIB && limit >= 4096 && value >= 100)
+		return text_format(out, FIGURE_TEXT_MAX, "%.1f / %.1f GiB", value / 1024, limit / 1024);
+	text_copy(out, FIGURE_TEXT_MAX, figure_format(figure, gauge->metric, value));
+	if (limits && !isnan(limit))
+		text_append(out, FIGURE_TEXT_MAX, " / %s", figure_format(figure, gauge->metric, limit));
+	return text_append(out, FIGURE_TEXT_MAX, "%s", figure_unit(unit, gauge->metric));
+}
+
+static struct gauge_layout measure(const struct view *view, const struct section *section, bool limits)
+{
+	struct gauge_layout layout = { .label = LABEL_MIN, .figure = (int)strlen("100%"), .limits = limits };
+	char text[FIGURE_TEXT_MAX];
+
+	for (const struct gauge *gauge = section->gauge; gauge < section->gauge + section->count; gauge++) {
+		if (!gauge->metric)
+			continue;
+		layout.label = MAX(layout.label, canvas_text_width(view_label(view, gauge->metric)));
+		if (isnan(view_value(view, gauge->column)))
+			continue;
+
+		int figure = canvas_text_width(describe(text, view, gauge, limits));
+
+		/* Room for the figure at its limit, so that the bars keep their length as it grows. */
+		if (limits && !isnan(view_limit(view, gauge->column)))
+			figure = MAX(figure, (int)strlen("2310 / 2500 MHz"));
+		layout.figure = MAX(layout.figure, figure);
+		if (gauge->metric->flags & METRIC_SAMPLED && view->now->samples > 0)
+			layout.error = ERROR_WIDTH;
+	}
+	layout.delta = view->baseline ? DELTA_WIDTH : 0;
+	return layout;
+}
+
+/* Margins on both sides, and a space on each side of the bar. */
+static int spare(const struct gauge_layout *layout, int width)
+{
+	return width - 4 - layout->label - layout->figure - layout->error - layout->delta;
+}
+
+struct gauge_layout gauge_layout(const struct view *view, const struct section *section, int width)
+{
+	struct gauge_layout layout = measure(view, section, true);
+
+	if (spare(&layout, width) < BAR_ROOMY)
+		layout.error = 0;
+	if (spare(&layout, width) < BAR_MIN) {
+		layout = measure(view, section, false);
+		layout.error = 0;
+	}
+
+	int room = spare(&layout, width);
+
+	layout.bar = room < BAR_MIN ? 0 : MIN(room, BAR_MAX);
+	if (room < BAR_MIN)
+		layout.label = MAX(layout.label + room + 1, 1);
+	return layout;
+}
+
+static int words_column(const struct gauge *gauge, int width)
+{
+	int start = MAX(canvas_text_width(gauge->name), LABEL_MIN) + 3;
+
+	return start + canvas_text_width(gauge->words) < width && !strchr(gauge->words, '\n') ? start : 0;
+}
+
+static int draw_words(struct canvas *canvas, int y, const struct gauge *gauge)
+{
+	char name[METRIC_KEY_MAX];
+
+	text_copy(name, sizeof(name), gauge->name);
+	for (char *at = name; !strchr(gauge->name, '.') && (at = strchr(at, '_'));)
+		*at = ' ';
+	canvas_text(canvas, 1, y, STYLE_DIM, "%s", name);
+	if (!words_column(gauge, canvas->width))
+		return canvas_paragraph(canvas, 3, y + 1, STYLE_PLAIN, gauge->words);
+	canvas_text_right(canvas, canvas->width - 1, y, STYLE_PLAIN, "%s", gauge->words);
+	return y + 1;
+}
+
+int gauge_height(const struct gauge *gauge, int width)
+{
+	struct canvas nowhere = { .width = width };
+
+	return gauge->metric ? 1 : draw_words(&nowhere, 0, gauge);
+}
+
+static void draw_absent(struct canvas *canvas, int x, int right, int y, const char *reason)
+{
+	char text[256];
+	bool is_state = false;
+
+	for (size_t i = 0; i < STATE_COUNT; i++)
+		is_state |= reason == row_state_names[i];
+	text_format(text, sizeof(text), is_state ? "%s" : "n/a (%s)", reason);
+	if (canvas_text_width(text) <= right - x)
+		canvas_text_right(canvas, right, y, STYLE_DIM, "%s", text);
+	else if (right - x >= BAR_ROOMY)
+		canvas_field(canvas, x, y, right - x, STYLE_DIM, text);
+	else
+		canvas_text_right(canvas, right, y, STYLE_DIM, "n/a");
+}
+
+static void draw_delta(struct canvas *canvas, int right, int y, const struct view *view, const struct gauge *gauge)
+{
+	double delta = view_value(view, gauge->column) - view_shown(gauge->metric, view->baseline[gauge->column]);
+	char text[NUMBER_TEXT_MAX];
+
+	if (isnan(delta))
+		return;
+
+	bool large = fabs(delta) >= 1e5, gibibytes = gauge->metric->unit == UNIT_MIB && fabs(delta) >= 1024;
+
+	if (gibibytes)
+		text_format(text, sizeof(text), "%.1fG", fabs(delta) / 1024);
+	else if (large)
+		text_format(text, sizeof(text), "%.0e", fabs(delta));
+	else
+		text_append(figure_format(text, gauge->metric, fabs(delta)), sizeof(text), "%s",
+			    gauge->metric->unit == UNIT_MIB && fabs(delta) >= 0.001 ? "M" : "");
+	if (!strcmp(text, "0"))
+		canvas_text_right(canvas, right, y, STYLE_DIM, "=");
+	else
+		canvas_text_right(canvas, right, y, STYLE_SECOND_ACCENT, "%c%s", delta < 0 ? '-' : '+', text);
+}
+
+static enum style bar_style(const struct metric *metric, double share)
+{
+	if (metric->unit == UNIT_PERCENT)
+		return metric->flags & METRIC_LOWER_IS_BETTER ? STYLE_WARNING : STYLE_ACCENT;
+	return metric->flags & METRIC_LOWER_IS_BETTER && share >= NEAR_LIMIT ? STYLE_WARNING : STYLE_GOOD;
+}
+
+void gauge_draw(struct canvas *canvas, int y, const struct view *view, const struct gauge *gauge,
+		const struct gauge_layout *layout)
+{
+	if (!gauge->metric) {
+		draw_words(canvas, y, gauge);
+		return;
+	}
+
+	const struct metric *metric = gauge->metric;
+	double value = view_value(view, gauge->column);
+	double share = value / (metric->unit == UNIT_PERCENT ? 100 : view_limit(view, gauge->column));
+	int bar_x = layout->label + 2, right = bar_x + layout->bar + (layout->bar > 0) + layout->figure;
+	char text[FIGURE_TEXT_MAX];
+
+	canvas_field(canvas, 1, y, layout->label, STYLE_PLAIN, view_label(view, metric));
+	if (isnan(value)) {
+		draw_absent(canvas, MIN(canvas_text_width(view_label(view, metric)) + 2, bar_x), right, y,
+			    view_why_absent(view, metric));
+		return;
+	}
+	canvas_bar(canvas, bar_x, y, layout->bar, bar_style(metric, share), share);
+	canvas_text_right(canvas, right, y, STYLE_STRONG, "%s", describe(text, view, gauge, layout->limits));
+	if (layout->error && metric->flags & METRIC_SAMPLED) {
+		double error = metric_sampling_error(value, (double)view->now->samples);
+
+		canvas_text_right(canvas, right + layout->error, y, STYLE_DIM, "±%.*f", error < 9.95, error);
+	}
+	if (layout->delta)
+		draw_delta(canvas, right + layout->error + layout->delta, y, view, gauge);
+}
+
+void gauges_draw(struct canvas *canvas, const struct view *view, const struct section *section, struct list *list)
+{
+	struct list unfocused = { .scroll_only = true };
+	struct section shown = *section;
+
+	list = list ?: &unfocused;
+	list_fit(list, (int)section->count, canvas->height);
+	if (!section->count) {
+		canvas_text(canvas, 1, 0, STYLE_DIM, "n/a");
+		return;
+	}
+	shown.gauge += list->top;
+	shown.count = (size_t)(list_end(list) - list->top);
+
+	struct gauge_layout layout = gauge_layout(view, &shown, canvas->width);
+
+	for (int y = 0; y < (int)shown.count; y++)
+		gauge_draw(canvas, y, view, &shown.gauge[y], &layout);
+	list_mark(list, canvas);
+}

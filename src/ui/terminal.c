@@ -1,0 +1,238 @@
+#include "ui/terminal.h"
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+#include <errno.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <term.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "ui/keys.h"
+
+#define SIDE_MAX 1000
+#define ESCAPE_DELAY_MS 25
+#define DEFAULT_COLOUR (-1)
+
+/* The background is the user's. The 256-colour shades are of middle lightness, so they read on black and on white;
+ * of the basic eight, yellow and white do not, and are not used. */
+static const struct look {
+	short rich, basic;
+	attr_t always, without_shade;
+} looks[STYLE_COUNT] = {
+	[STYLE_PLAIN] = { DEFAULT_COLOUR, DEFAULT_COLOUR, A_NORMAL, A_NORMAL },
+	[STYLE_DIM] = { 244, DEFAULT_COLOUR, A_NORMAL, A_DIM },
+	[STYLE_STRONG] = { DEFAULT_COLOUR, DEFAULT_COLOUR, A_BOLD, A_NORMAL },
+	[STYLE_TITLE] = { 32, DEFAULT_COLOUR, A_BOLD, A_NORMAL },
+	[STYLE_SELECTED] = { DEFAULT_COLOUR, DEFAULT_COLOUR, A_REVERSE, A_NORMAL },
+	[STYLE_GOOD] = { 29, COLOR_GREEN, A_NORMAL, A_NORMAL },
+	[STYLE_WARNING] = { 166, COLOR_MAGENTA, A_NORMAL, A_NORMAL },
+	[STYLE_BAD] = { 197, COLOR_RED, A_BOLD, A_NORMAL },
+	[STYLE_ALARM] = { 166, COLOR_MAGENTA, A_REVERSE | A_BOLD, A_NORMAL },
+	[STYLE_ACCENT] = { 32, COLOR_CYAN, A_NORMAL, A_NORMAL },
+	[STYLE_SECOND_ACCENT] = { 98, COLOR_BLUE, A_NORMAL, A_NORMAL },
+	[STYLE_THIRD_ACCENT] = { 136, COLOR_RED, A_NORMAL, A_NORMAL },
+};
+
+/* A process has one terminal, and a signal handler must reach it. */
+static struct {
+	SCREEN *screen;
+	pid_t owner;
+	struct termios modes_before;
+	char farewell[256];
+	bool ascii, coloured, shaded;
+	struct canvas next, shown;
+} terminal;
+
+int terminal_check(struct error *err)
+{
+	const char *name = getenv("TERM");
+	int found;
+
+	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+		return error_set(err, -ENOTTY,
+				 "standard %s is not a terminal: for scripts use `wavetop log`, `info` or `report`",
+				 isatty(STDOUT_FILENO) ? "input" : "output");
+	if (!name || !*name)
+		return error_set(err, -EINVAL, "TERM is not set, so the terminal is unknown: try TERM=xterm-256color");
+	if (setupterm(name, STDOUT_FILENO, &found) != OK)
+		return error_set(err, -EINVAL,
+				 "TERM=%s: unknown terminal type: install its terminfo entry, or try TERM=xterm-256color",
+				 name);
+
+	bool capable = cursor_address != NULL;
+
+	del_curterm(cur_term);
+	if (!capable)
+		return error_set(err, -EINVAL,
+				 "TERM=%s: this terminal cannot move its cursor: use another, or `wavetop log`", name);
+	return 0;
+}
+
+static void choose_colours(void)
+{
+	const char *no_colour = getenv("NO_COLOR");
+
+	terminal.coloured = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
+			    use_default_colors() == OK;
+	/* Past 256, the numbers are red, green and blue instead of a palette. */
+	terminal.shaded = terminal.coloured && COLORS == 256;
+	for (short style = 1; terminal.coloured && style < STYLE_COUNT; style++)
+		init_pair(style, (short)(terminal.shaded ? looks[style].rich : looks[style].basic), DEFAULT_COLOUR);
+}
+
+static int add_to_farewell(int byte)
+{
+	text_append(terminal.farewell, sizeof(terminal.farewell), "%c", byte);
+	return byte;
+}
+
+static void prepare_farewell(void)
+{
+	const char *const parts[] = { exit_attribute_mode, cursor_normal, keypad_local, exit_ca_mode };
+
+	terminal.farewell[0] = '\0';
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (parts[i])
+			tputs(parts[i], 1, add_to_farewell);
+}
+
+/* Ctrl-S would block the thread that also takes the rows for a recording. */
+static void disable_flow_control(void)
+{
+	struct termios modes;
+
+	if (tcgetattr(STDIN_FILENO, &modes) == 0) {
+		modes.c_iflag &= ~(tcflag_t)IXON;
+		tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+	}
+	def_prog_mode();
+}
+
+int terminal_open(struct error *err)
+{
+	const char *name = getenv("TERM") ?: "";
+
+	setlocale(LC_CTYPE, "");
+	/* The console's fonts lack the eighth blocks. */
+	terminal.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") || text_after(name, "vt") || !strcmp(name, "linux");
+	tcgetattr(STDIN_FILENO, &terminal.modes_before);
+	terminal.screen = newterm(NULL, stdout, stdin);
+	if (!terminal.screen)
+		return error_set(err, -EINVAL, "TERM=%s: cannot set the terminal up: try TERM=xterm-256color", name);
+	prepare_farewell();
+	terminal.owner = getpid();
+	cbreak();
+	noecho();
+	disable_flow_control();
+	keypad(stdscr, TRUE);
+	nodelay(stdscr, TRUE);
+	leaveok(stdscr, TRUE);
+	typeahead(-1);
+	set_escdelay(ESCAPE_DELAY_MS);
+	curs_set(0);
+	choose_colours();
+	return 0;
+}
+
+void terminal_close(void)
+{
+	endwin();
+	terminal.owner = 0;
+	delscreen(terminal.screen);
+	canvas_free(&terminal.next);
+	canvas_free(&terminal.shown);
+}
+
+void terminal_abandon(void)
+{
+	if (terminal.owner != getpid())
+		return;
+	tcsetattr(STDIN_FILENO, TCSANOW, &terminal.modes_before);
+	(void)!write(STDOUT_FILENO, terminal.farewell, strlen(terminal.farewell));
+}
+
+void terminal_suspend(void)
+{
+	endwin();
+}
+
+void terminal_resume(void)
+{
+	reset_prog_mode();
+	clearok(curscr, TRUE);
+}
+
+struct canvas *terminal_begin_frame(void)
+{
+	struct winsize size = { 0 };
+
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+
+	int width = MIN(size.ws_col ?: COLS, SIDE_MAX), height = MIN(size.ws_row ?: LINES, SIDE_MAX);
+
+	if (width != terminal.next.width || height != terminal.next.height) {
+		canvas_free(&terminal.next);
+		canvas_free(&terminal.shown);
+		terminal.next = canvas_new(width, height, terminal.ascii);
+		terminal.shown = canvas_new(width, height, terminal.ascii);
+		resize_term(height, width);
+		clear();
+	}
+	canvas_clear(&terminal.next);
+	return &terminal.next;
+}
+
+static void send_cell(int x, int y, const struct cell *cell)
+{
+	const struct look *look = &looks[cell->style];
+	const wchar_t text[] = { (wchar_t)cell->character, 0 };
+	cchar_t styled;
+
+	setcchar(&styled, text, look->always | (terminal.shaded ? A_NORMAL : look->without_shade),
+		 (short)(terminal.coloured ? cell->style : 0), NULL);
+	mvadd_wch(y, x, &styled);
+}
+
+void terminal_end_frame(void)
+{
+	for (int y = 0; y < terminal.next.height; y++) {
+		const struct cell *line = canvas_cell(&terminal.next, 0, y);
+		size_t size = (size_t)terminal.next.width * sizeof(*line);
+
+		/* ncurses finds the cells that differ; this only spares it whole lines. */
+		if (!memcmp(line, canvas_cell(&terminal.shown, 0, y), size))
+			continue;
+		memcpy(canvas_cell(&terminal.shown, 0, y), line, size);
+		for (int x = 0; x < terminal.next.width; x++)
+			if (line[x].character)
+				send_cell(x, y, &line[x]);
+	}
+	refresh();
+}
+
+int terminal_next_key(void)
+{
+	static const int special[][2] = {
+		{ KEY_UP, PRESS_UP },	    { KEY_DOWN, PRESS_DOWN },	  { KEY_LEFT, PRESS_LEFT },
+		{ KEY_RIGHT, PRESS_RIGHT }, { KEY_PPAGE, PRESS_PAGE_UP }, { KEY_NPAGE, PRESS_PAGE_DOWN },
+		{ KEY_HOME, PRESS_HOME },   { KEY_END, PRESS_END },	  { KEY_BTAB, PRESS_BACK_TAB },
+		{ KEY_ENTER, PRESS_ENTER }, { KEY_F(1), PRESS_F1 },	  { KEY_BACKSPACE, PRESS_BACKSPACE },
+	};
+	wint_t key;
+
+	for (int kind; (kind = get_wch(&key)) != ERR;) {
+		if (kind == OK && key)
+			return key == '\r' ? PRESS_ENTER : key == '\b' || key == 0x7f ? PRESS_BACKSPACE : (int)key;
+		for (size_t i = 0; i < ARRAY_SIZE(special); i++)
+			if (special[i][0] == (int)key)
+				return special[i][1];
+	}
+	return 0;
+}
