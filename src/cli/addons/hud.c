@@ -1,0 +1,173 @@
+/* --hud and --mangohud: the command's frames, collected in LOG.frames. */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/addon.h"
+#include "cli/frames/collector.h"
+#include "cli/frames/environment.h"
+#include "log/frames/collection.h"
+
+/* Four rows for a frame at 60 fps. */
+#define FRAME_INTERVAL_NS (4 * MILLISECOND)
+
+struct hud_state {
+	const char *queries; /* NULL without --hud. */
+	bool mangohud;
+
+	/* From prepare() to finish(). */
+	char folder[PATH_MAX], socket_name[LINK_NAME_MAX];
+	bool old_mangohud;
+	char *wrapper, **command;
+	struct collector *collector;
+};
+
+static const struct cli_option options[] = {
+	{ "hud", 0, "[QUERIES]", option_text, offsetof(struct hud_state, queries),
+	  "collect CMD's OpenGL frames, and these GALLIUM_HUD queries" },
+	{ "mangohud", 0, NULL, option_flag, offsetof(struct hud_state, mangohud),
+	  "collect CMD's Vulkan or OpenGL frames with MangoHud" },
+	{ 0 },
+};
+
+static bool wanted(const void *context)
+{
+	const struct hud_state *state = context;
+
+	return state->queries || state->mangohud;
+}
+
+static int check_usage(const struct hud_state *state, const struct recording_plan *plan, struct error *err)
+{
+	const char *option = state->mangohud ? "--mangohud" : "--hud";
+
+	if (state->mangohud && state->queries)
+		return error_set(err, -EINVAL, "choose --hud (OpenGL) or --mangohud (Vulkan too), not both");
+	if (!plan->command)
+		return error_set(err, -EINVAL, "%s needs a command to watch: wavetop log %s -- CMD", option, option);
+	if (!plan->log_path)
+		return error_set(err, -EINVAL, "%s keeps the frames beside the log, so that must be a file: use -o FILE",
+				 option);
+	return 0;
+}
+
+/* Absolute, because the command may change its folder. */
+static int name_folder(struct hud_state *state, const char *log_path, struct error *err)
+{
+	char here[PATH_MAX] = "";
+
+	if (*log_path != '/' && !getcwd(here, sizeof(here)))
+		return error_set(err, -ENOENT, "cannot name the current folder: %s: give -o a full path", strerror(errno));
+	text_format(state->folder, sizeof(state->folder), "%s%s%s" COLLECTION_SUFFIX, here, *here ? "/" : "", log_path);
+	if (strlen(state->folder) + 2 * NAME_MAX > sizeof(state->folder))
+		return error_set(err, -ENAMETOOLONG, "%s: the path is too long: put the log elsewhere", log_path);
+	return 0;
+}
+
+static void release(struct hud_state *state)
+{
+	free(state->wrapper);
+	free(state->command);
+	*state = (struct hud_state){ .queries = state->queries, .mangohud = state->mangohud };
+}
+
+/* The script loads MangoHud into OpenGL programs as well as Vulkan ones. */
+static int prepare_mangohud(struct hud_state *state, struct recording_plan *plan, const char *inbox, struct error *err)
+{
+	int ret = environment_find_mangohud(&state->wrapper, &state->old_mangohud, err);
+	struct mangohud_setup setup = { inbox, mangohud_link_name(state->socket_name), state->old_mangohud,
+					!strcmp(basename(plan->command[0]), "mangohud") };
+	size_t count = 0;
+
+	if (ret == 0)
+		ret = environment_for_mangohud(plan->environment, &setup, err);
+	if (ret || setup.asked_for)
+		return ret;
+	while (plan->command[count])
+		count++;
+	state->command = memory_new(count + 2, sizeof(*state->command));
+	state->command[0] = state->wrapper;
+	memcpy(state->command + 1, plan->command, count * sizeof(*state->command));
+	plan->command = state->command;
+	return 0;
+}
+
+static int prepare(void *context, struct recording_plan *plan, struct error *err)
+{
+	struct hud_state *state = context;
+	const char *own_folder = getenv("GALLIUM_HUD_DUMP_DIR");
+	char inbox[PATH_MAX];
+	int ret = check_usage(state, plan, err) ?: name_folder(state, plan->log_path, err);
+
+	if (ret || (ret = collector_check_folder(state->folder, plan->replace, err)))
+		return ret;
+	if (!plan->interval_given)
+		plan->config->interval_ns = MAX(FRAME_INTERVAL_NS, SECOND / plan->config->rate_hz);
+	text_format(inbox, sizeof(inbox), "%s/" COLLECTOR_INBOX, state->folder);
+	if (state->mangohud) {
+		if ((ret = prepare_mangohud(state, plan, inbox, err)))
+			release(state);
+		return ret;
+	}
+	if (own_folder && *own_folder)
+		cli_say("Mesa dumps to one folder only: this run's is %s, not %s", state->folder, own_folder);
+	environment_for_hud(plan->environment, state->queries, inbox);
+	return 0;
+}
+
+static int start(void *context, struct monitor *monitor, struct error *err)
+{
+	struct hud_state *state = context;
+	/* The command runs on the real clock, whatever the machine is. */
+	struct timebase *time = timebase_real();
+	struct mangohud_link *link =
+		state->mangohud ? mangohud_link_new(state->socket_name, !state->old_mangohud, time) : NULL;
+
+	(void)monitor;
+	return collector_start(state->folder, link, time, &state->collector, err);
+}
+
+/* Now is when the user can still run it again. */
+static void tell_outcome(const char *folder)
+{
+	struct frames frames;
+	struct error err;
+
+	if (collection_read(folder, &frames, &err))
+		cli_say("%s", err.text);
+	else
+		cli_say("%zu frames are in %s: `wavetop correlate` explains the slow ones", frames.count, basename(folder));
+	frames_clear(&frames);
+}
+
+static void finish(void *context, struct json_object *meta)
+{
+	struct hud_state *state = context;
+	struct error err;
+
+	if (state->collector && collector_stop(state->collector, &err))
+		cli_say("%s", err.text);
+	if (state->collector && !meta)
+		collector_remove_folder(state->folder);
+	if (state->collector && meta) {
+		json_set(meta, "frames", json_new_text(basename(state->folder)));
+		tell_outcome(state->folder);
+	}
+	release(state);
+}
+
+const struct addon hud_addon = {
+	.options = options,
+	.state_size = sizeof(struct hud_state),
+	.in_ab = true,
+	.wanted = wanted,
+	.prepare = prepare,
+	.start = start,
+	.finish = finish,
+};

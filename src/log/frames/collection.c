@@ -1,0 +1,251 @@
+#include "log/frames/collection.h"
+
+#include <errno.h>
+#include <json-c/json.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "log/frames/anchor_fit.h"
+#include "log/frames/hud_dump.h"
+#include "log/frames/mangohud.h"
+#include "log/read/reader.h"
+
+#define ANCHORS_SIZE_MAX (1 << 30)
+/* Parts that follow each other can seem to overlap by their errors. */
+#define OVERLAP_SLACK_NS (20 * MILLISECOND)
+/* Less than a reboot takes, and more than NTP steps the date. */
+#define SAME_BOOT_NS (10 * SECOND)
+
+struct collection {
+	const char *folder;
+	struct anchors anchors;
+	struct frames *part;
+	size_t count, capacity, frame_count;
+	bool written_in_parts;
+	struct error failure; /* Of the largest part that cannot be used. */
+	size_t failed_lines;
+};
+
+bool collection_exists(const char *folder)
+{
+	char path[PATH_MAX];
+
+	return access(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), F_OK) == 0;
+}
+
+char *collection_beside(const struct run_info *info)
+{
+	struct json_object *named = info->meta ? json_object_object_get(info->meta, "frames") : NULL;
+	char folder[PATH_MAX];
+
+	for (size_t i = 0; i < info->path_count; i++) {
+		const char *path = info->paths[i];
+		size_t length = strlen(path) - (text_ends_with(path, ".gz") ? strlen(".gz") : 0);
+
+		if (collection_exists(text_format(folder, sizeof(folder), "%.*s" COLLECTION_SUFFIX, (int)length, path)))
+			return memory_strdup(folder);
+	}
+	/* The log may have been renamed with its metadata. */
+	if (!json_object_is_type(named, json_type_string) || !info->path_count)
+		return NULL;
+	text_format(folder, sizeof(folder), "%.*s%s", (int)(basename(info->paths[0]) - info->paths[0]), info->paths[0],
+		    basename(json_object_get_string(named)));
+	return collection_exists(folder) ? memory_strdup(folder) : NULL;
+}
+
+/* Also gives the name that the part's frames have among the anchors. */
+static int read_part(const struct collection *collection, const char *part, char file[PATH_MAX], struct frames *frames,
+		     struct error *err)
+{
+	char folder[PATH_MAX], *path;
+
+	text_format(file, PATH_MAX, "%s/" HUD_PRIVATE_NAME, part);
+	if (collection->anchors.tool == TOOL_GALLIUM_HUD)
+		return hud_dump_read_collected(collection->folder, part, &collection->anchors, frames, err);
+
+	int ret = mangohud_find(text_format(folder, sizeof(folder), "%s/%s", collection->folder, part), &path, err);
+
+	if (ret)
+		return ret;
+	text_format(file, PATH_MAX, "%s/%s", part, basename(path));
+	ret = mangohud_read(path, frames, err);
+	free(path);
+	return ret;
+}
+
+static int align_part(const char *folder, const char *file, const struct anchor_track *track, struct frames *frames,
+		      struct error *err)
+{
+	int ret = track ? anchor_fit(frames, track) : -ENODATA;
+
+	if (ret == -EBADMSG)
+		return error_set(err, ret,
+				 "%s/%s: its frames do not add up to the time that passed, as when two GL contexts open it at the same instant: record again",
+				 folder, file);
+	if (ret)
+		return error_set(err, -ESTALE, "%s/%s: no time was recorded for its frames", folder, file);
+	return 0;
+}
+
+static void add_part(struct collection *collection, const char *part, struct notes *notes)
+{
+	char file[PATH_MAX];
+	struct frames frames = { 0 };
+	struct error err;
+	int ret = read_part(collection, part, file, &frames, &err);
+	const struct anchor_track *track = anchors_find(&collection->anchors, file);
+
+	if (ret == 0)
+		ret = align_part(collection->folder, file, track, &frames, &err);
+	if (ret == 0) {
+		collection->written_in_parts |= track->began_latest_ns != 0;
+		collection->frame_count += frames.count;
+		*ARRAY_APPEND(collection->part, collection->count, collection->capacity) = frames;
+		return;
+	}
+
+	size_t lines = track && track->count ? track->anchor[track->count - 1].lines : 0;
+
+	if (lines >= collection->failed_lines) {
+		collection->failure = err;
+		collection->failed_lines = lines;
+	}
+	/* Launchers and probes make contexts that never draw. */
+	if (ret != -ENODATA)
+		notes_add(notes, "%s", err.text);
+	frames_clear(&frames);
+}
+
+static int most_frames_first(const void *left, const void *right)
+{
+	const struct frames *a = left, *b = right;
+
+	return (a->count < b->count) - (a->count > b->count);
+}
+
+static int earliest_first(const void *left, const void *right)
+{
+	const struct frames *a = left, *b = right;
+
+	return (a->frame->end_ns > b->frame->end_ns) - (a->frame->end_ns < b->frame->end_ns);
+}
+
+static bool overlap(const struct frames *a, const struct frames *b)
+{
+	return MIN(frames_end_ns(a), frames_end_ns(b)) - MAX(frames_start_ns(a, 0), frames_start_ns(b, 0)) > OVERLAP_SLACK_NS;
+}
+
+/* Of contexts that drew at the same time, the busiest is taken for the application. */
+static void drop_concurrent_parts(struct collection *collection, struct notes *notes)
+{
+	struct frames *part = collection->part;
+	size_t kept = 0;
+
+	qsort(part, collection->count, sizeof(*part), most_frames_first);
+	for (size_t i = 0; i < collection->count; i++) {
+		size_t rival = 0;
+
+		while (rival < kept && !overlap(&part[rival], &part[i]))
+			rival++;
+		if (rival == kept) {
+			part[kept++] = part[i];
+			continue;
+		}
+		notes_add(notes, "%s: several contexts drew at the same time: the one with the most frames is used",
+			  collection->folder);
+		frames_clear(&part[i]);
+	}
+	collection->count = kept;
+	qsort(part, kept, sizeof(*part), earliest_first);
+}
+
+static void note_gaps(const struct collection *collection, struct notes *notes)
+{
+	char all[NUMBER_TEXT_MAX], longest[NUMBER_TEXT_MAX];
+	int64_t all_ns = 0, longest_ns = 0;
+
+	for (size_t i = 1; i < collection->count; i++) {
+		int64_t gap_ns = frames_start_ns(&collection->part[i], 0) - frames_end_ns(&collection->part[i - 1]);
+
+		all_ns += MAX(gap_ns, 0);
+		longest_ns = MAX(longest_ns, gap_ns);
+	}
+	notes_add(notes,
+		  "MangoHud up to 0.6.8 writes only when it is stopped, so the end of the run has no frames, nor have %zu restarts (%s in all, %s at most). Later versions lose none",
+		  collection->count - 1, number_format_duration(all, all_ns), number_format_duration(longest, longest_ns));
+}
+
+static int explain_no_frames(const struct collection *collection, struct error *err)
+{
+	if (collection->failure.code)
+		return error_set(err, collection->failure.code, "%s", collection->failure.text);
+	if (collection->anchors.tool == TOOL_GALLIUM_HUD)
+		return error_set(err, -ENODATA,
+				 "%s: no frames: the command made no OpenGL context with Mesa, or could not reach this folder. If it draws with Vulkan, use --mangohud",
+				 collection->folder);
+	return error_set(err, -ENODATA,
+			 "%s: MangoHud wrote no frames: the command drew none, or drew for under 2 s (too short for MangoHud 0.6.8), or loads OpenGL itself (set MANGOHUD_DLSYM=1), or runs in a sandbox",
+			 collection->folder);
+}
+
+static int join_parts(struct collection *collection, struct frames *out, struct error *err)
+{
+	char part[NUMBER_TEXT_MAX], path[PATH_MAX];
+
+	for (unsigned number = 1; collection->frame_count <= FRAMES_MAX; number++) {
+		text_format(part, sizeof(part), "%u", number);
+		if (!path_is_folder(text_format(path, sizeof(path), "%s/%s", collection->folder, part)))
+			break;
+		add_part(collection, part, &out->notes);
+	}
+	if (collection->frame_count > FRAMES_MAX)
+		return error_set(err, -EFBIG, "%s: more frames than the limit of %d: record less", collection->folder,
+				 FRAMES_MAX);
+	/* A launcher's frames must not pass for those of the game. */
+	if (!collection->count || collection->failed_lines > collection->frame_count)
+		return explain_no_frames(collection, err);
+	drop_concurrent_parts(collection, &out->notes);
+	if (collection->written_in_parts)
+		note_gaps(collection, &out->notes);
+	frames_concatenate(out, collection->part, collection->count);
+	out->tool = collection->anchors.tool;
+	out->method = "anchors";
+	out->mono_to_unix_ns = collection->anchors.unix_ns - collection->anchors.mono_ns;
+	return 0;
+}
+
+int collection_read(const char *folder, struct frames *out, struct error *err)
+{
+	struct collection collection = { .folder = folder };
+	char path[PATH_MAX], *text;
+	size_t size;
+	int ret = file_read(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), ANCHORS_SIZE_MAX, &text, &size, err);
+
+	*out = (struct frames){ 0 };
+	if (ret)
+		return ret;
+	ret = anchors_parse(path, text, &collection.anchors, err);
+	free(text);
+	if (ret == 0)
+		ret = join_parts(&collection, out, err);
+	for (size_t i = 0; i < collection.count; i++)
+		frames_clear(&collection.part[i]);
+	free(collection.part);
+	anchors_clear(&collection.anchors);
+	return ret;
+}
+
+int collection_check_row(const char *folder, const struct frames *frames, const struct row *row, struct error *err)
+{
+	if (!row->time_ns || fabs((double)row->time_ns - (double)row->mono_ns - (double)frames->mono_to_unix_ns) < (double)SAME_BOOT_NS)
+		return 0;
+	return error_set(err, -ESTALE,
+			 "%s: its clock is not that of the log's first row: it is from another run, or from after a reboot or a suspend",
+			 folder);
+}
