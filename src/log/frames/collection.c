@@ -14,6 +14,7 @@
 #include "log/frames/anchor_fit.h"
 #include "log/frames/hud_dump.h"
 #include "log/frames/mangohud.h"
+#include "log/meta.h"
 #include "log/read/reader.h"
 
 #define ANCHORS_SIZE_MAX (1 << 30)
@@ -41,7 +42,7 @@ bool collection_exists(const char *folder)
 
 char *collection_beside(const struct run_info *info)
 {
-	struct json_object *named = info->meta ? json_object_object_get(info->meta, "frames") : NULL;
+	struct json_object *named = info->meta ? json_object_object_get(info->meta->extra, "frames") : NULL;
 	char folder[PATH_MAX];
 
 	for (size_t i = 0; i < info->path_count; i++) {
