@@ -10,7 +10,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/addon.h"
-#include "cli/frames/collector.h"
+#include "cli/frames/dump_watch.h"
 #include "cli/frames/environment.h"
 #include "log/frames/collection.h"
 
@@ -25,7 +25,7 @@ struct hud_state {
 	char folder[PATH_MAX], socket_name[LINK_NAME_MAX];
 	bool old_mangohud;
 	char *wrapper, **command;
-	struct collector *collector;
+	struct dump_watch *watch;
 };
 
 static const struct cli_option options[] = {
@@ -105,11 +105,11 @@ static int prepare(void *context, struct recording_plan *plan, struct error *err
 	char inbox[PATH_MAX];
 	int ret = check_usage(state, plan, err) ?: name_folder(state, plan->log_path, err);
 
-	if (ret || (ret = collector_check_folder(state->folder, plan->replace, err)))
+	if (ret || (ret = dump_watch_check_folder(state->folder, plan->replace, err)))
 		return ret;
 	if (!plan->interval_given)
 		plan->config->interval_ns = MAX(FRAME_INTERVAL_NS, SECOND / plan->config->rate_hz);
-	text_format(inbox, sizeof(inbox), "%s/" COLLECTOR_INBOX, state->folder);
+	text_format(inbox, sizeof(inbox), "%s/" DUMP_WATCH_INBOX, state->folder);
 	if (state->mangohud) {
 		if ((ret = prepare_mangohud(state, plan, inbox, err)))
 			release(state);
@@ -130,7 +130,7 @@ static int start(void *context, struct monitor *monitor, struct error *err)
 		state->mangohud ? mangohud_link_new(state->socket_name, !state->old_mangohud, time) : NULL;
 
 	(void)monitor;
-	return collector_start(state->folder, link, time, &state->collector, err);
+	return dump_watch_start(state->folder, link, time, &state->watch, err);
 }
 
 /* Now is when the user can still run it again. */
@@ -151,11 +151,11 @@ static void finish(void *context, struct json_object *meta)
 	struct hud_state *state = context;
 	struct error err;
 
-	if (state->collector && collector_stop(state->collector, &err))
+	if (state->watch && dump_watch_stop(state->watch, &err))
 		cli_say("%s", err.text);
-	if (state->collector && !meta)
-		collector_remove_folder(state->folder);
-	if (state->collector && meta) {
+	if (state->watch && !meta)
+		dump_watch_remove_folder(state->folder);
+	if (state->watch && meta) {
 		json_set(meta, "frames", json_new_text(basename(state->folder)));
 		tell_outcome(state->folder);
 	}

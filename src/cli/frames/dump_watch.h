@@ -4,15 +4,15 @@
 #include "log/frames/anchors.h"
 
 /* The subfolder that the HUD is told to write in. */
-#define COLLECTOR_INBOX "new"
+#define DUMP_WATCH_INBOX "new"
 
-struct collector;
+struct dump_watch;
 
 /* Fails unless `folder` is absent, or is an earlier collection and `replace` is set. Changes nothing. */
-int collector_check_folder(const char *folder, bool replace, struct error *err);
+int dump_watch_check_folder(const char *folder, bool replace, struct error *err);
 /* Makes the folder afresh. Takes over `link`, which is NULL for GALLIUM_HUD. */
-int collector_start(const char *folder, struct mangohud_link *link, struct timebase *time, struct collector **out,
+int dump_watch_start(const char *folder, struct mangohud_link *link, struct timebase *time, struct dump_watch **out,
 		    struct error *err);
-/* Frees the collector. Fails if the anchors could not all be written. */
-int collector_stop(struct collector *collector, struct error *err);
-void collector_remove_folder(const char *folder);
+/* Frees the watch. Fails if the anchors could not all be written. */
+int dump_watch_stop(struct dump_watch *watch, struct error *err);
+void dump_watch_remove_folder(const char *folder);
