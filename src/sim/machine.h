@@ -18,7 +18,7 @@ struct sim {
 	struct sim_file *file;
 	size_t file_count, file_capacity;
 	struct sim_client *clients;
-	int own_pid;
+	int own_pid, dump_count;
 };
 
 extern const struct host_ops sim_host_ops;

@@ -59,6 +59,7 @@ struct sim *sim_new(struct timebase *time)
 	sim_pci_init(sim);
 	sim_debugfs_init(sim);
 	sim_proc_init(sim);
+	sim_add_folder(sim->tree, "sys/class/devcoredump");
 	return sim;
 }
 
@@ -93,8 +94,10 @@ void sim_advance(struct sim *sim)
 {
 	int64_t now_ns = host_now(&sim->host);
 
-	for (int i = 0; i < sim->card_count; i++)
+	for (int i = 0; i < sim->card_count; i++) {
 		sim_card_advance(&sim->card[i], now_ns);
+		sim_coredump_update(&sim->card[i]);
+	}
 }
 
 int sim_add_card(struct sim *sim, const char *chip_name, const char *load_name)
@@ -158,6 +161,7 @@ struct sim_audit sim_audit(struct sim *sim, int index)
 		.counts = card->shared->counts,
 		.asleep = sim_card_is_asleep(card),
 		.gfxoff_holds = card->shared->gfxoff_holds,
+		.halted_waves = card->shared->halted_ns ? (int)sim_waves_list(card, NULL, 0) : 0,
 	};
 
 	for (int block = 0; block < SIM_BLOCK_COUNT; block++)

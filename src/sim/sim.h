@@ -177,7 +177,8 @@ struct sim_wave {
 	uint32_t seed; /* For sim_sgpr() and sim_vgpr(). */
 };
 
-/* The waves that are on the card now. Fills up to `capacity`, and returns how many there are. */
+/* The waves that are on the card now: there are some under any load that is ever busy. Fills up to `capacity`, and
+ * returns how many there are. */
 size_t sim_waves(struct sim *sim, int card, struct sim_wave *waves, size_t capacity);
 /* Slots that a full scan looks at, those of fused-off CUs left out. */
 size_t sim_wave_slots(struct sim *sim, int card);

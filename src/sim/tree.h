@@ -2,14 +2,9 @@
 #pragma once
 #include <stdio.h>
 
-#include "sim/card/registers.h"
+#include "sim/shader/waves.h"
 
 struct sim_node;
-
-/* Which wave a read of debugfs is about. */
-struct sim_slot {
-	uint32_t se, sh, cu, simd, wave;
-};
 
 /* An open descriptor. */
 struct sim_file {

@@ -43,6 +43,11 @@ struct sim_card {
 	struct sim_run run_before_reset;
 	struct sim_work work_before_reset;
 
+	unsigned dumped_resets;
+	struct sim_node *dump; /* The link to its last devcoredump. */
+	int64_t dump_end_ns;
+	char workload_name[16];
+
 	double heat; /* Follows the power, slowly. */
 	int64_t heat_ns;
 

@@ -3,12 +3,15 @@
 
 #include "base/memory.h"
 #include "sim/machine.h"
+#include "sim/shader/memory.h"
+#include "sim/shader/queue.h"
 
 #define BIT(number) (UINT32_C(1) << (number))
 #define ANY (BLOCK(GUI) | BLOCK(DMA))
 #define MEMORY (BLOCK(TA) | BLOCK(DB) | BLOCK(CB) | BLOCK(DMA) | BLOCK(VIDEO))
 #define PIXELS (BLOCK(DB) | BLOCK(CB))
 #define GB_ADDR_CONFIG 0x263e
+#define TA_STATUS 0x2548
 #define SRIOV_SLICE_NS (6 * MILLISECOND)
 
 /* While any of `blocks` is busy, `bits` are the opposite of what they are at rest. A list ends with no blocks. */
@@ -119,7 +122,7 @@ static const struct status {
 	{ 0x03b1, 6, 6, RADEON, 0, nothing, 0 }, /* Where radeon's sid.h has SRBM_STATUS2. */
 	{ 0x0395, 8, 8, AMDGPU, 0, nothing, 0 }, /* SRBM_STATUS3 */
 	{ 0x3daf, 6, 7, RADEON, 0, nothing, 0 }, /* UVD_STATUS */
-	{ 0x2548, 6, 12, 0, 0, texture, 0 },
+	{ TA_STATUS, 6, 12, 0, 0, texture, 0 },
 	{ 0x223c, 6, 9, 0, 0, geometry, 0 },
 	{ 0x3100, 7, 7, 0, 0x02, gating, 0 }, /* RLC_GPM_STAT */
 	{ 0xec40, 8, 9, 0, 0x12, gating, 0 },
@@ -174,6 +177,18 @@ static uint32_t status_value(const struct sim_chip *chip, const struct status *s
 	return value;
 }
 
+uint32_t sim_status_register(const struct sim_chip *chip, uint32_t offset, unsigned blocks)
+{
+	return status_value(chip, find_status(chip, offset), blocks);
+}
+
+/* Each CU has its own TA_STATUS, and that of a fused-off one reads 0. */
+static bool names_missing_cu(const struct sim_chip *chip, const struct sim_bank *bank)
+{
+	return bank && bank->by_grbm && bank->se != SIM_BROADCAST && bank->sh != SIM_BROADCAST && bank->instance < 32 &&
+	       !(sim_chip_cu_mask(chip, bank->se, bank->sh) >> bank->instance & 1);
+}
+
 /* RLC_GPU_IOV_ACTIVE_FCN_ID */
 static bool read_active_function(const struct sim_card *card, uint32_t offset, uint32_t *value)
 {
@@ -190,17 +205,20 @@ static uint32_t read_register(struct sim_card *card, const struct sim_bank *bank
 	const struct status *status = find_status(card->chip, offset);
 	uint32_t value = 0;
 
-	(void)bank;
+	if (offset == TA_STATUS && names_missing_cu(card->chip, bank))
+		return 0;
 	if (status)
 		return status_value(card->chip, status, blocks);
 	for (size_t i = 0; i < card->written_count; i++)
 		if (card->written[i].offset == offset)
 			return card->written[i].value;
-	read_active_function(card, offset, &value);
-	return value;
+	if (sim_memory_read_register(card->chip, offset, &value) ||
+	    sim_queue_read_register(card, bank, offset, &value) || read_active_function(card, offset, &value))
+		return value;
+	return 0;
 }
 
-static bool is_dead(const struct sim_card *card)
+bool sim_registers_are_dead(const struct sim_card *card)
 {
 	return card->sim->conditions & SIM_ALL_ONES || !card->plugged || sim_card_is_asleep(card) ||
 	       sim_card_is_in_gfxoff(card) || sim_card_is_resetting(card);
@@ -211,7 +229,7 @@ void sim_registers_read(struct sim_card *card, const struct sim_bank *bank, uint
 {
 	struct sim_counts *counts = &card->shared->counts;
 	unsigned blocks = sim_card_blocks(card);
-	bool dead = is_dead(card);
+	bool dead = sim_registers_are_dead(card);
 
 	counts->register_calls++;
 	counts->register_reads += count;
@@ -225,11 +243,15 @@ void sim_register_write(struct sim_card *card, const struct sim_bank *bank, uint
 {
 	size_t i = 0;
 
-	(void)bank;
 	card->shared->counts.register_writes++;
+	if (offset == SIM_SQ_CMD && card->chip->gfx > 6) {
+		if (!sim_registers_are_dead(card))
+			sim_waves_command(card, bank, value);
+		return;
+	}
 	while (i < card->written_count && card->written[i].offset != offset)
 		i++;
-	if (is_dead(card) || i == SIM_WRITTEN_MAX)
+	if (sim_registers_are_dead(card) || i == SIM_WRITTEN_MAX)
 		return;
 	card->written[i] = (struct sim_written){ offset, value };
 	card->written_count = MAX(card->written_count, i + 1);
@@ -240,7 +262,7 @@ __attribute__((no_sanitize("thread"))) void sim_registers_refresh_bar(struct sim
 {
 	const struct sim_chip *chip = card->chip;
 	unsigned blocks = sim_card_blocks(card);
-	uint32_t dead = is_dead(card) ? UINT32_MAX : 0;
+	uint32_t dead = sim_registers_are_dead(card) ? UINT32_MAX : 0;
 
 	for (const struct status *status = statuses; status < statuses + ARRAY_SIZE(statuses); status++)
 		if (chip->gfx >= status->first_gfx && chip->gfx <= status->last_gfx)

@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "sim/kernel/kernel.h"
 
-#define CALL_MAX 4096
-
 /* struct amdgpu_debugfs_regs2_iocdata; its second version adds the XCC. */
 struct regs2_state {
 	uint32_t use_srbm, use_grbm, pg_lock, se, sh, instance, me, pipe, queue, vmid;
@@ -34,7 +32,7 @@ static bool is_valid(const struct sim_file *file, size_t size, uint64_t offset)
 	const struct sim_chip *chip = file->node->card->chip;
 	const struct sim_bank *bank = &file->bank;
 
-	if (size % 4 || offset % 4 || size > CALL_MAX)
+	if (size % 4 || offset % 4 || size > SIM_CALL_MAX)
 		return false;
 	return !bank->by_grbm || ((bank->se == SIM_BROADCAST || bank->se < chip->engines) &&
 				  (bank->sh == SIM_BROADCAST || bank->sh < chip->arrays));
@@ -42,7 +40,7 @@ static bool is_valid(const struct sim_file *file, size_t size, uint64_t offset)
 
 static ssize_t regs2_read(struct sim_file *file, void *buffer, size_t size, uint64_t offset)
 {
-	uint32_t values[CALL_MAX / 4];
+	uint32_t values[SIM_CALL_MAX / 4];
 
 	if (!is_valid(file, size, offset))
 		return -EINVAL;
@@ -52,7 +50,7 @@ static ssize_t regs2_read(struct sim_file *file, void *buffer, size_t size, uint
 
 static ssize_t regs2_write(struct sim_file *file, const void *buffer, size_t size, uint64_t offset)
 {
-	uint32_t values[CALL_MAX / 4];
+	uint32_t values[SIM_CALL_MAX / 4];
 
 	if (!is_valid(file, size, offset))
 		return -EINVAL;
@@ -209,12 +207,7 @@ static void show_pm_info(const struct sim_node *node, FILE *out)
 	fputs("\n", out);
 }
 
-static const struct debugfs_file {
-	const char *name;
-	mode_t mode;
-	unsigned absent_in;
-	struct sim_file_ops ops;
-} files[] = {
+static const struct sim_debugfs_file own_files[] = {
 	{ "amdgpu_regs", 0400, 0, { .read = regs_read, .write = regs_write, .traits = FILE_WAKES } },
 	{ "amdgpu_regs2",
 	  0400,
@@ -255,7 +248,15 @@ void sim_debugfs_add(struct sim_card *card)
 		link->absent_in = SIM_OLD_KERNEL;
 	}
 	sim_add_text(folder, "name", "%s dev=%s unique=%s\n", radeon ? "radeon" : "amdgpu", card->slot, card->slot);
-	for (const struct debugfs_file *file = files; !radeon && file < files + ARRAY_SIZE(files); file++) {
+	if (radeon)
+		return;
+	sim_debugfs_add_files(folder, own_files, ARRAY_SIZE(own_files));
+	sim_inspect_add(folder);
+}
+
+void sim_debugfs_add_files(struct sim_node *folder, const struct sim_debugfs_file *files, size_t count)
+{
+	for (const struct sim_debugfs_file *file = files; file < files + count; file++) {
 		struct sim_node *node = sim_add_file(folder, file->name, &file->ops, NULL);
 
 		node->stat.mode = S_IFREG | file->mode;

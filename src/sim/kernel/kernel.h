@@ -4,7 +4,7 @@
 
 #define SIM_DRM_MAJOR 226
 #define SIM_FIRST_BUS 3
-#define SIM_AQL_QUEUE_SIZE 4096
+#define SIM_CALL_MAX 4096 /* Bytes in one call to debugfs. */
 #define SIM_BYTES_PER_MIB (UINT64_C(1) << 20)
 
 static inline int sim_card_minor(const struct sim_card *card)
@@ -30,8 +30,19 @@ extern const struct sim_file_ops sim_gpu_metrics_ops;
 /* drm.c: the ioctls of a device node. */
 extern const struct sim_file_ops sim_drm_ops;
 
+struct sim_debugfs_file {
+	const char *name;
+	mode_t mode;
+	unsigned absent_in;
+	struct sim_file_ops ops;
+};
+
 void sim_debugfs_init(struct sim *sim);
 void sim_debugfs_add(struct sim_card *card);
+void sim_debugfs_add_files(struct sim_node *folder, const struct sim_debugfs_file *files, size_t count);
+void sim_inspect_add(struct sim_node *folder);
+/* Makes a devcoredump appear or go, if it is time. */
+void sim_coredump_update(struct sim_card *card);
 
 void sim_proc_init(struct sim *sim);
 void sim_proc_free(struct sim *sim);

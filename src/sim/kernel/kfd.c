@@ -1,8 +1,10 @@
-/* KFD's sysfs: kfd_topology.c and kfd_process.c. The workload is a KFD process while its load is ROCm's. */
+/* KFD's sysfs and debugfs (amdkfd/). The workload is a KFD process while its load is ROCm's. */
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "sim/kernel/kernel.h"
+#include "sim/shader/memory.h"
+#include "sim/shader/queue.h"
 
 static bool runs_rocm(const struct sim_node *node)
 {
@@ -27,6 +29,60 @@ static void show_occupancy(const struct sim_node *node, FILE *out)
 	fprintf(out, "%u\n", running ? chip->engines * chip->arrays * chip->cus / 2 : 0);
 }
 
+static void print_rows(FILE *out, uint32_t address, const uint32_t *words, unsigned count)
+{
+	for (unsigned i = 0; i < count; i++) {
+		if (i % 8 == 0)
+			fprintf(out, "    %08x:", address + 4 * i);
+		fprintf(out, " %08x%s", words[i], i % 8 == 7 ? "\n" : "");
+	}
+}
+
+static bool has_queue(const struct sim_card *card)
+{
+	return card->plugged && card->chip->kfd_target && card->run.load->traits & LOAD_ROCM;
+}
+
+/* kfd_debugfs_mqds_by_process(); the structures are those of cik_structs.h, vi_structs.h and v9_structs.h on. */
+static void show_mqds(const struct sim_node *node, FILE *out)
+{
+	struct sim *sim = (struct sim *)node->subject;
+
+	for (struct sim_card *card = sim->card; card < sim->card + sim->card_count; card++) {
+		uint32_t mqd[512] = { 0xc0310800 };
+		unsigned gfx = card->chip->gfx, count = gfx == 7 ? 128 : gfx == 8 ? 256 : 512;
+
+		if (!has_queue(card))
+			continue;
+		sim_queue_fill_hqd(card, 0, mqd + (gfx == 7 ? 51 : 128));
+		fprintf(out, "Process %d PASID 0x%x:\n  Compute queue on device %x\n", sim_workload_pid(card),
+			sim_kfd_pasid(card), sim_kfd_gpu_id(card));
+		print_rows(out, 0, mqd, count);
+	}
+}
+
+/* kfd_debugfs_hqds_by_device(), with only the first pipe. */
+static void show_hqds(const struct sim_node *node, FILE *out)
+{
+	struct sim *sim = (struct sim *)node->subject;
+
+	for (struct sim_card *card = sim->card; card < sim->card + sim->card_count; card++) {
+		if (!card->plugged || !card->chip->kfd_target)
+			continue;
+		fprintf(out, "Node %d, gpu_id %x:\n", card->index + 1, sim_kfd_gpu_id(card));
+		for (int queue = SIM_ROCM_QUEUE; queue < SIM_ROCM_QUEUE + 2; queue++) {
+			uint32_t hqd[SIM_HQD_WORDS] = { 0 };
+
+			if (queue == SIM_ROCM_QUEUE && has_queue(card))
+				sim_queue_fill_hqd(card, SIM_ROCM_VMID, hqd);
+			fprintf(out, " Inst 0,  CP Pipe 0, Queue %d\n", queue);
+			print_rows(out, 4 * sim_queue_first_register(card->chip), hqd, SIM_HQD_WORDS);
+		}
+	}
+}
+
+static const struct sim_file_ops mqds_ops = { .show = show_mqds };
+static const struct sim_file_ops hqds_ops = { .show = show_hqds };
 static const struct sim_file_ops process_ops = { .exists = runs_rocm };
 static const struct sim_file_ops vram_ops = { .show = show_vram };
 static const struct sim_file_ops dma_time_ops = { .show = show_dma_time };
@@ -58,6 +114,9 @@ void sim_kfd_add(struct sim_card *card)
 
 	sim_add_link(card->sim->tree, "sys/class/kfd/kfd", "../../devices/virtual/kfd/kfd");
 	add_topology(card, kfd);
+	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/hqds", &hqds_ops, card->sim);
+	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/mqds", &mqds_ops, card->sim)->parent->absent_in =
+		SIM_NO_DEBUGFS;
 	process->card = card;
 	process->ops = &process_ops;
 	sim_add_text(process, "pasid", "%u\n", sim_kfd_pasid(card));

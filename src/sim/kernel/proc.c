@@ -233,13 +233,14 @@ int sim_workload_pid(const struct sim_card *card)
 
 void sim_proc_add_workload(struct sim_card *card)
 {
-	add_process(card->sim, &(struct sim_process){ .pid = sim_workload_pid(card),
-						      .parent = card->sim->own_pid,
-						      .name = "workload",
-						      .plain_files = 3,
-						      .gpu_files = 1,
-						      .card = card->index,
-						      .work_share = 1 });
+	add_process(card->sim, &(struct sim_process){
+				       .pid = sim_workload_pid(card),
+				       .parent = card->sim->own_pid,
+				       .name = text_copy(card->workload_name, sizeof(card->workload_name), "workload"),
+				       .plain_files = 3,
+				       .gpu_files = 1,
+				       .card = card->index,
+				       .work_share = 1 });
 	card->sim->clients->workload = true;
 }
 
@@ -248,7 +249,8 @@ void sim_proc_name_workload(struct sim_card *card, const char *command)
 	char program[HOST_PATH_MAX];
 
 	text_format(program, sizeof(program), "%.*s", (int)strcspn(command, " "), command);
-	add_names(card->sim, process_folder(card->sim, sim_workload_pid(card)), basename(program), command);
+	text_copy(card->workload_name, sizeof(card->workload_name), basename(program));
+	add_names(card->sim, process_folder(card->sim, sim_workload_pid(card)), card->workload_name, command);
 }
 
 void sim_proc_init(struct sim *sim)
