@@ -12,8 +12,8 @@
 #include "base/text.h"
 
 /* Budgets, for each second. A count is one stat(); a sweep pays for a folder and for each link in it. */
-#define COUNTS_PER_S 1000
-#define SWEPT_PER_S 100
+#define COUNTS_PER_S 700
+#define SWEPT_PER_S 150
 #define SWEPT_PER_S_WITHOUT_COUNTS 1500
 #define FOLDER_COST 4
 /* A process whose descriptors keep changing waits this long for each of them between looks. */
@@ -187,15 +187,19 @@ static bool is_young(const struct roster *roster, const struct member *member)
 
 static void look_if_changed(struct roster *roster, struct member *member)
 {
-	if (member->current_in == roster->updates || member->gone || member->unreadable || member->hollow)
+	bool young = is_young(roster, member);
+
+	/* A process that a service manager starts is unreadable until it has called exec(). */
+	if (member->current_in == roster->updates || member->gone || member->hollow || (member->unreadable && !young))
 		return;
-	if (roster->kernel_counts && count_descriptors(roster, member) == member->descriptors) {
+	if (roster->kernel_counts && !member->unreadable && count_descriptors(roster, member) == member->descriptors) {
 		member->current_in = roster->updates;
 		return;
 	}
-	if (member->followed || (roster->kernel_counts && is_young(roster, member)) ||
-	    roster->now_ns - member->looked_ns >= member->descriptors * REST_PER_DESCRIPTOR_NS)
+	if (member->followed || (roster->kernel_counts && young) || roster->now_ns >= member->rests_until_ns) {
 		look_at(roster, member);
+		member->rests_until_ns = roster->now_ns + member->descriptors * REST_PER_DESCRIPTOR_NS;
+	}
 }
 
 struct pids {
@@ -215,13 +219,12 @@ static bool take_pid(void *context, const char *name)
 }
 
 /* Keeps the members that are still listed, and adds the others with no look at them yet. */
-static void replace_members(struct roster *roster, const struct pids *pids)
+static void replace_members(struct roster *roster, const struct pids *pids, bool first)
 {
 	struct member *members = memory_new(pids->count + 1, sizeof(*members));
 
 	for (size_t i = 0; i < pids->count; i++) {
 		struct member *old = find(roster, pids->pid[i]);
-		bool first = roster->updates == 1;
 
 		if (old && !old->gone) {
 			members[i] = *old;
@@ -229,7 +232,7 @@ static void replace_members(struct roster *roster, const struct pids *pids)
 		} else {
 			members[i] = (struct member){ .pid = pids->pid[i],
 						      .parent = -1,
-						      .was_current = !first,
+						      .was_current = !first && !old,
 						      .born_ns = first ? 0 : roster->now_ns };
 		}
 	}
@@ -241,12 +244,13 @@ static void replace_members(struct roster *roster, const struct pids *pids)
 static void list_processes(struct roster *roster)
 {
 	struct pids pids = { .own = roster->host->saved ? 0 : getpid() };
+	bool first = roster->updates == 1 || roster->error;
 
 	roster->error = HOST_CALL(roster->host, list, "/proc", take_pid, &pids);
 	roster->listed_ns = roster->now_ns;
 	if (pids.count)
 		qsort(pids.pid, pids.count, sizeof(*pids.pid), compare_pids);
-	replace_members(roster, &pids);
+	replace_members(roster, &pids, first);
 	free(pids.pid);
 	for (struct member *member = roster->member; member < roster->member + roster->count; member++) {
 		if (member->current_in)

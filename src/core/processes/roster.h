@@ -22,7 +22,7 @@ struct member {
 	bool hollow; /* A kernel thread or a zombie: it has no descriptors. */
 	bool followed;
 	int64_t descriptors; /* At the last look. */
-	int64_t born_ns, looked_ns;
+	int64_t born_ns, looked_ns, rests_until_ns;
 	uint64_t current_in; /* The last update in which its handles were known to be complete. */
 	bool was_current; /* They were so in the update before this one. */
 	struct handle *handle;

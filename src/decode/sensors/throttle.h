@@ -5,7 +5,7 @@
 
 #include "metric/metric.h"
 
-#define THROTTLE_TEXT_MAX 1024
+#define THROTTLE_TEXT_MAX 1280
 
 enum throttler {
 	THROTTLER_PPT0,

@@ -1,0 +1,21 @@
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "decode/sensors/dpm.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = strndup((const char *)data, size);
+	struct dpm_table table;
+	char words[64];
+
+	dpm_parse(text, &table);
+	dpm_describe(words, sizeof(words), &table);
+	if (dpm_present(&table) && dpm_present(&table)->speed > dpm_highest(&table))
+		abort();
+	free(text);
+	return 0;
+}

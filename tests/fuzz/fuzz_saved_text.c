@@ -1,0 +1,18 @@
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "decode/saved_text.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	size_t length;
+	char *text = saved_text_normalise(data, size, &length);
+
+	if (text && (strlen(text) != length || strchr(text, '\r')))
+		abort();
+	free(text);
+	return 0;
+}

@@ -1,0 +1,251 @@
+/* Tables are built here from the offsets that a compiler gives for the kernel's structs, not from wavetop's layouts. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "decode/sensors/gpu_metrics.h"
+#include "decode/sensors/range.h"
+#include "test.h"
+
+struct blob {
+	uint8_t byte[512];
+	size_t size;
+	char fields[4096];
+};
+
+/* As the driver starts one: all ones after the header. */
+static struct blob blank(unsigned format, unsigned content)
+{
+	const char *all = test_read("tests/fixtures/gpu_metrics_offsets.txt", NULL);
+	char start[16], *fields;
+	const char *line = strstr(all, text_format(start, sizeof(start), "\n%u.%u ", format, content));
+	struct blob blob;
+
+	CHECK(line);
+	blob.size = strtoul(line + strlen(start), &fields, 10);
+	text_format(blob.fields, sizeof(blob.fields), "%.*s", (int)strcspn(fields, "\n"), fields);
+	memset(blob.byte, 0xff, sizeof(blob.byte));
+	memcpy(blob.byte, (uint8_t[]){ blob.size & 0xff, blob.size >> 8, format, content }, 4);
+	return blob;
+}
+
+static void put_at(struct blob *blob, const char *name, size_t index, uint64_t number)
+{
+	char wanted[64], *plus;
+	const char *field = strstr(blob->fields, text_format(wanted, sizeof(wanted), " %s@", name));
+
+	CHECK_THAT(field, "no field %s", name);
+
+	size_t offset = strtoul(field + strlen(wanted), &plus, 10), bytes = strtoul(plus, NULL, 10);
+
+	memcpy(blob->byte + offset + 2 * index, &number, index || bytes > 8 ? 2 : bytes);
+}
+
+static void put(struct blob *blob, const char *name, uint64_t number)
+{
+	put_at(blob, name, 0, number);
+}
+
+static struct gpu_metrics decode(const struct blob *blob, const char *chip, uint32_t firmware)
+{
+	struct gpu_metrics_origin origin = { chip ? asic_chip_by_name(chip) : NULL, firmware };
+	struct gpu_metrics table;
+
+	CHECK(!chip || origin.chip);
+	CHECK_INT(gpu_metrics_decode(blob->byte, blob->size, &origin, &table, NULL), 0);
+	return table;
+}
+
+TEST(gpu_metrics_fields_lie_where_the_kernel_puts_them)
+{
+	CHECK_INT(layout_count, 12);
+	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
+		struct blob blob = blank(layout->format, layout->content);
+		char fields[4096] = "";
+
+		for (struct layout_cursor at = { 0 }; layout_next_field(layout, &at);)
+			text_append(fields, sizeof(fields), " %s@%zu+%d", at.field->name, at.offset,
+				    at.field->bytes * at.field->count);
+		CHECK_TEXT(fields, blob.fields);
+		CHECK_INT(layout->size, blob.size);
+	}
+}
+
+TEST(gpu_metrics_left_all_ones_gives_no_value)
+{
+	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
+		struct blob blob = blank(layout->format, layout->content);
+		struct gpu_metrics table = decode(&blob, NULL, 0);
+
+		for (size_t id = 0; id < METRIC_COUNT; id++)
+			CHECK_THAT(isnan(table.value[id]), "%s has a value", metrics[id].key);
+		CHECK_CONTAINS(table.why_absent[METRIC_POWER_GPU], "leaves it out");
+	}
+}
+
+TEST(gpu_metrics_of_discrete_cards_are_in_whole_units)
+{
+	for (unsigned content = 0; content <= 5; content++) {
+		struct blob blob = blank(1, content);
+
+		put(&blob, "temperature_hotspot", 81);
+		put(&blob, "temperature_mem", 0);
+		put(&blob, content < 4 ? "average_socket_power" : "curr_socket_power", 203);
+		put(&blob, "current_gfxclk", 2100);
+		put(&blob, "pcie_link_speed", 25);
+		put(&blob, "average_gfx_activity", 655);
+
+		struct gpu_metrics table = decode(&blob, NULL, 0);
+
+		CHECK_NEAR(table.value[METRIC_TEMP_JUNCTION], 81, 0);
+		CHECK_NEAR(table.value[METRIC_POWER_GPU], 203, 0);
+		CHECK_NEAR(table.value[METRIC_CLOCK_GFX], 2100, 0);
+		CHECK_NEAR(table.value[METRIC_PCIE_SPEED], 2.5, 0);
+		CHECK(isnan(table.value[METRIC_TEMP_MEM]) && isnan(table.value[METRIC_DRIVER_BUSY]));
+	}
+}
+
+TEST(gpu_metrics_memory_clock_is_never_the_doubled_average)
+{
+	struct blob blob = blank(1, 3);
+
+	put(&blob, "average_uclk_frequency", 2238);
+	CHECK(isnan(decode(&blob, NULL, 0).value[METRIC_CLOCK_MEM]));
+	put(&blob, "current_uclk", 1124);
+	CHECK_NEAR(decode(&blob, NULL, 0).value[METRIC_CLOCK_MEM], 1124, 0);
+}
+
+TEST(gpu_metrics_of_apus_are_in_hundredths_and_thousandths)
+{
+	const unsigned versions[][2] = { { 2, 0 }, { 2, 1 }, { 2, 2 }, { 2, 3 }, { 2, 4 }, { 3, 0 } };
+
+	for (size_t i = 0; i < 6; i++) {
+		struct blob blob = blank(versions[i][0], versions[i][1]);
+
+		put(&blob, "temperature_gfx", 4525);
+		put_at(&blob, "temperature_core", 1, 5000);
+		put_at(&blob, "temperature_core", 5, 6150);
+		put(&blob, "average_socket_power", 15300);
+		put(&blob, "average_gfx_activity", 7350);
+
+		struct gpu_metrics table = decode(&blob, NULL, 0);
+
+		CHECK_NEAR(table.value[METRIC_TEMP_EDGE], 45.25, 1e-9);
+		CHECK_NEAR(table.value[METRIC_TEMP_CPU], 61.5, 1e-9);
+		CHECK_NEAR(table.value[METRIC_POWER_GPU], 15.3, 1e-9);
+		CHECK_NEAR(table.value[METRIC_DRIVER_BUSY], 73.5, 1e-9);
+	}
+}
+
+TEST(gpu_metrics_socket_power_goes_by_chip_and_firmware_or_is_left_out)
+{
+	struct blob blob = blank(2, 2);
+
+	put(&blob, "average_socket_power", 15);
+	CHECK_NEAR(decode(&blob, "renoir", 0x373200).value[METRIC_POWER_GPU], 15, 0);
+	CHECK_NEAR(decode(&blob, "renoir", 0x3731ff).value[METRIC_POWER_GPU], 0.015, 1e-9);
+	CHECK_NEAR(decode(&blob, "renoir", 0x40000f).value[METRIC_POWER_GPU], 15, 0);
+	CHECK_NEAR(decode(&blob, "renoir", 0x40000e).value[METRIC_POWER_GPU], 0.015, 1e-9);
+	CHECK_NEAR(decode(&blob, "vangogh", 0).value[METRIC_POWER_GPU], 0.015, 1e-9);
+	CHECK(isnan(decode(&blob, "renoir", 0).value[METRIC_POWER_GPU]));
+	CHECK_CONTAINS(decode(&blob, NULL, 0).why_absent[METRIC_POWER_GPU], "unit");
+}
+
+TEST(gpu_metrics_load_goes_by_chip_and_firmware_or_is_left_out)
+{
+	struct blob old = blank(2, 2), new = blank(3, 0);
+
+	put(&old, "average_gfx_activity", 79);
+	put(&new, "average_gfx_activity", 79);
+	CHECK_NEAR(decode(&old, "renoir", 0).value[METRIC_DRIVER_BUSY], 0.79, 1e-9);
+	CHECK(isnan(decode(&old, "vangogh", 0).value[METRIC_DRIVER_BUSY]));
+	CHECK_NEAR(decode(&new, NULL, 0x5d4601).value[METRIC_DRIVER_BUSY], 79, 0);
+	CHECK_NEAR(decode(&new, NULL, 0x5d4600).value[METRIC_DRIVER_BUSY], 0.79, 1e-9);
+}
+
+TEST(gpu_metrics_throttle_reasons_are_words_and_kinds)
+{
+	struct blob navi = blank(1, 3), vega = blank(1, 0), apu = blank(2, 1), instinct = blank(1, 5);
+	char words[THROTTLE_TEXT_MAX];
+
+	put(&navi, "throttle_status", 0x1234);
+	put(&navi, "indep_throttle_status", 1 | 1ull << 36 | 1ull << 60);
+
+	struct gpu_metrics table = decode(&navi, NULL, 0);
+
+	CHECK_TEXT(throttle_describe(words, table.throttle), "package power, hotspot temperature, reason 60");
+	CHECK_NEAR(table.value[METRIC_THROTTLE_POWER], 100, 0);
+	CHECK_NEAR(table.value[METRIC_THROTTLE_CURRENT], 0, 0);
+	CHECK_NEAR(table.value[METRIC_THROTTLE_THERMAL], 100, 0);
+
+	put(&vega, "throttle_status", 1 << 11);
+	CHECK_TEXT(throttle_describe(words, decode(&vega, "vega12", 0).throttle), "package power");
+	CHECK_TEXT(throttle_describe(words, decode(&vega, "vega20", 0).throttle), "graphics current");
+	CHECK(isnan(decode(&vega, NULL, 0).value[METRIC_THROTTLE_POWER]));
+
+	put(&apu, "throttle_status", 1 << 5);
+	CHECK_TEXT(throttle_describe(words, decode(&apu, NULL, 0).throttle), "GPU temperature");
+	put(&instinct, "throttle_status", 0);
+	CHECK(!decode(&instinct, NULL, 0).throttle_known);
+	CHECK(text_ends_with(throttle_describe(words, UINT64_MAX), "reason 63"));
+}
+
+TEST(gpu_metrics_residency_that_grows_is_throttling)
+{
+	struct blob blob = blank(3, 0);
+
+	put(&blob, "throttle_residency_spl", 500);
+	put(&blob, "throttle_residency_thm_gfx", 70);
+
+	struct gpu_metrics first = decode(&blob, NULL, 0);
+
+	put(&blob, "throttle_residency_spl", 520);
+
+	struct gpu_metrics second = decode(&blob, NULL, 0);
+
+	gpu_metrics_compare_residency(&second, &first);
+	CHECK_NEAR(second.value[METRIC_THROTTLE_POWER], 100, 0);
+	CHECK_NEAR(second.value[METRIC_THROTTLE_THERMAL], 0, 0);
+	gpu_metrics_compare_residency(&first, &second);
+	CHECK(isnan(first.value[METRIC_THROTTLE_POWER]));
+}
+
+TEST(gpu_metrics_that_are_damaged_are_refused)
+{
+	const struct gpu_metrics_origin origin = { 0 };
+	struct blob blob = blank(1, 3);
+	struct gpu_metrics table;
+
+	for (size_t size = 0; size < 130; size++)
+		CHECK_INT(gpu_metrics_decode(blob.byte, size, &origin, &table, NULL), size == 120 ? 0 : -EBADMSG);
+	memset(blob.byte + 120, 0, 100);
+	CHECK_INT(gpu_metrics_decode(blob.byte, 220, &origin, &table, NULL), 0);
+	blob.byte[3] = 2;
+	CHECK_INT(gpu_metrics_decode(blob.byte, 120, &origin, &table, NULL), -EBADMSG);
+	blob.byte[3] = 200;
+	CHECK_INT(gpu_metrics_decode(blob.byte, 120, &origin, &table, NULL), -ENOTSUP);
+}
+
+TEST(gpu_metrics_of_any_bytes_give_a_possible_value_or_a_reason)
+{
+	uint64_t seed = 3;
+
+	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
+		struct blob blob = blank(layout->format, layout->content);
+
+		for (int round = 0; round < 200; round++) {
+			for (size_t i = 4; i < blob.size; i++)
+				blob.byte[i] = random_below(&seed, 3) ? 0 : (uint8_t)random_next(&seed);
+
+			struct gpu_metrics table = decode(&blob, NULL, 0);
+
+			for (size_t id = 0; id < METRIC_COUNT; id++)
+				CHECK(isnan(table.value[id]) ||
+				      (sensor_value_is_possible(&metrics[id], table.value[id]) &&
+				       !table.why_absent[id]));
+			CHECK(!isnan(table.value[METRIC_CLOCK_GFX]) || table.why_absent[METRIC_CLOCK_GFX]);
+		}
+	}
+}

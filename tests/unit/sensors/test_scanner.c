@@ -1,0 +1,256 @@
+#include <errno.h>
+#include <unistd.h>
+
+#include "core/processes/scanner.h"
+#include "machine.h"
+
+#define ADD_PROCESS(...) sim_add_process(sim, &(struct sim_process){ __VA_ARGS__ })
+/* Above any pid that Linux gives, so never the test's own. */
+#define PID 5000000
+
+static struct scanner *scanner;
+static struct process_list *list;
+
+static void start(const char *chip, const char *load)
+{
+	machine_start(chip, load);
+	scanner = scanner_new(sim_host(sim), &gpus);
+}
+
+static void scan_after(int64_t ns)
+{
+	machine_wait(ns);
+	scanner_scan(scanner);
+	process_list_free(list);
+	list = scanner_list(scanner, 0);
+}
+
+static const struct process *listed(int pid)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->process[i].pid == pid)
+			return &list->process[i];
+	return NULL;
+}
+
+static const struct process *process_of(int pid)
+{
+	CHECK_THAT(listed(pid), "%d is not listed", pid);
+	return listed(pid);
+}
+
+static void finish(void)
+{
+	process_list_free(list);
+	list = NULL;
+	scanner_free(scanner);
+	machine_stop();
+}
+
+static const char *proc_file(int pid, const char *name)
+{
+	static char path[64];
+
+	return text_format(path, sizeof(path), "/proc/%d/%s", pid, name);
+}
+
+TEST(scanner_counts_a_shared_client_once_and_reads_it_once)
+{
+	start("navi21", "full");
+	ADD_PROCESS(.pid = PID, .name = "systemd-logind", .gpu_files = 1, .work_share = 0.25, .vram_mib = 300);
+	ADD_PROCESS(.pid = PID + 1, .name = "compositor", .gpu_files = 3, .shares_with = PID);
+	ADD_PROCESS(.pid = PID + 2, .name = "child", .shares_with = PID);
+	scan_after(SECOND);
+	CHECK(isnan(process_of(PID + 1)->engine_pct[ENGINE_GFX]));
+	scan_after(SECOND);
+	CHECK_INT(list->count, 2);
+	CHECK_NEAR(list->process[0].engine_pct[ENGINE_GFX], 75, 0.1);
+	CHECK_NEAR(process_of(PID + 1)->engine_pct[ENGINE_GFX], 25, 0.1);
+	CHECK(process_of(PID + 1)->vram_mib == 300 && process_of(PID + 1)->clients == 1);
+	CHECK_INT(process_of(PID + 1)->sharers, 2);
+	CHECK_INT(sim_file_reads(sim, proc_file(PID + 1, "fdinfo/2")), 1);
+	finish();
+}
+
+TEST(scanner_leaves_out_clients_of_other_cards)
+{
+	start("navi21", "full");
+	sim_add_card(sim, "navi31", "full");
+	ADD_PROCESS(.pid = PID, .name = "elsewhere", .gpu_files = 1, .card = 1);
+	scan_after(SECOND);
+	scan_after(SECOND);
+	CHECK(list->count == 1 && !listed(PID) && !list->problem[0]);
+	finish();
+}
+
+static double share_after_a_second(uint64_t gfx_ms)
+{
+	char text[256];
+
+	text_format(text, sizeof(text),
+		    "drm-driver:\tamdgpu\ndrm-client-id:\t900\ndrm-pdev:\t%s\ndrm-engine-gfx:\t%llu000000 ns\n",
+		    gpus.gpu->slot, (unsigned long long)gfx_ms);
+	machine_set_text(proc_file(PID, "fdinfo/0"), text);
+	scan_after(SECOND);
+	return process_of(PID)->engine_pct[ENGINE_GFX];
+}
+
+TEST(scanner_shows_no_false_share_when_a_counter_steps_back)
+{
+	start("navi21", "idle");
+	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1);
+	share_after_a_second(10000);
+	CHECK_NEAR(share_after_a_second(10400), 40, 0.1);
+	/* It dips, and catches up. */
+	CHECK(isnan(share_after_a_second(9000)));
+	CHECK_NEAR(share_after_a_second(11200), 40, 0.1);
+	/* It starts again from lower down. */
+	CHECK(isnan(share_after_a_second(100)));
+	CHECK_NEAR(share_after_a_second(500), 40, 0.1);
+	CHECK_NEAR(share_after_a_second(900), 40, 0.1);
+	CHECK_NEAR(share_after_a_second(3900), 100, 0);
+	finish();
+}
+
+TEST(scanner_sees_the_work_of_a_new_process_in_its_first_interval)
+{
+	start("navi21", "full");
+	scan_after(SECOND);
+	machine_wait(SECOND / 2);
+	ADD_PROCESS(.pid = PID, .name = "new", .gpu_files = 1, .work_share = 0.5);
+	scan_after(SECOND / 2);
+	CHECK_NEAR(process_of(PID)->engine_pct[ENGINE_GFX], 25, 0.1);
+	sim_end_process(sim, PID);
+	scan_after(SECOND);
+	CHECK(!listed(PID) && !list->unreadable);
+	finish();
+}
+
+TEST(scanner_sees_a_late_opener_at_once_without_reading_every_descriptor)
+{
+	start("navi21", "full");
+	for (int i = 0; i < 300; i++)
+		ADD_PROCESS(.pid = PID + i, .name = "sleeper", .plain_files = 20);
+	for (int i = 0; i < 10; i++)
+		scan_after(SECOND);
+
+	uint64_t calls = sim_call_count(sim);
+
+	ADD_PROCESS(.pid = PID + 150, .name = "late", .plain_files = 20, .gpu_files = 1, .work_share = 0.5);
+	scan_after(SECOND);
+	CHECK_NEAR(process_of(PID + 150)->engine_pct[ENGINE_GFX], 50, 0.1);
+	CHECK(sim_call_count(sim) - calls < 300 * 20 / 10);
+	finish();
+}
+
+TEST(scanner_finds_in_turn_a_descriptor_that_took_the_place_of_another)
+{
+	start("navi21", "full");
+	for (int i = 0; i < 100; i++)
+		ADD_PROCESS(.pid = PID + i, .name = "sleeper", .plain_files = 11);
+	scan_after(SECOND);
+	ADD_PROCESS(.pid = PID + 99, .name = "swapped", .plain_files = 10, .gpu_files = 1);
+	for (int i = 0; i < 12; i++)
+		scan_after(SECOND);
+	CHECK(listed(PID + 99));
+	finish();
+}
+
+TEST(scanner_counts_unreadable_processes_but_not_kernel_threads)
+{
+	start("navi21", "full");
+	sim_set_root(sim, false);
+	scan_after(SECOND);
+
+	int before = list->unreadable;
+
+	ADD_PROCESS(.pid = PID, .name = "theirs", .foreign = true, .gpu_files = 1);
+	ADD_PROCESS(.pid = PID + 1, .name = "kworker", .foreign = true);
+	machine_set_text(proc_file(PID + 1, "stat"), "5000001 (k) R 1) I 2 0 0 0 -1 69238880 0 0\n");
+	scan_after(SECOND);
+	CHECK(list->unreadable == before + 1 && !listed(PID));
+	/* A young process is tried again at each scan. */
+	sim_set_root(sim, true);
+	scan_after(MILLISECOND);
+	CHECK(list->unreadable <= before && listed(PID));
+	finish();
+}
+
+TEST(scanner_cleans_hostile_names)
+{
+	start("navi21", "full");
+	ADD_PROCESS(.pid = PID, .name = "\033[31m\xff\nx", .command = "a\033]0;b --c\a", .gpu_files = 1);
+	scan_after(SECOND);
+	CHECK_TEXT(process_of(PID)->name, "?[31m??x");
+	CHECK_TEXT(process_of(PID)->command, "a?]0;b --c?");
+	finish();
+}
+
+TEST(scanner_survives_a_process_that_exits_at_any_call)
+{
+	for (uint64_t nth = 1; nth < 70; nth++) {
+		start("navi21", "full");
+		ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 2, .work_share = 0.25);
+		sim_fail_call(sim, nth, nth % 2 ? -ENOENT : -ESRCH);
+		for (int scan = 0; scan < 8; scan++) {
+			scan_after(SECOND);
+
+			double pct = listed(PID) ? listed(PID)->engine_pct[ENGINE_GFX] : NAN;
+
+			CHECK_THAT(isnan(pct) ? scan < 7 : fabs(pct - 25) < 0.1, "call %d, scan %d: %g", (int)nth, scan,
+				   pct);
+		}
+		finish();
+	}
+}
+
+TEST(scanner_says_why_a_kernel_gives_no_figures)
+{
+	start("navi21", "full");
+	machine_set_text(proc_file(SIM_WORKLOAD_PID, "fdinfo/3"),
+			 "pdev:\t0000:03:00.0\npasid:\t32770\nvram mem:\t4096 kB\n");
+	scan_after(SECOND);
+	scan_after(SECOND);
+	CHECK_CONTAINS(list->problem, "5.14 to 5.18");
+	CHECK(list->process->vram_mib == 4 && isnan(list->process->engine_pct[ENGINE_GFX]));
+	finish();
+
+	start("navi21", "full");
+	sim_set_conditions(sim, SIM_OLD_KERNEL);
+	scan_after(SECOND);
+	CHECK_CONTAINS(list->problem, "no figures");
+	CHECK(list->count == 1 && isnan(list->process->vram_mib));
+	finish();
+
+	start("hawaii-radeon", "full");
+	scan_after(SECOND);
+	CHECK_CONTAINS(list->problem, "radeon");
+	finish();
+}
+
+TEST(scanner_lists_rocm_processes_with_unknown_compute_time)
+{
+	start("mi210", "rocm");
+	scan_after(SECOND);
+	scan_after(SECOND);
+	CHECK(list->count == 1 && list->process->rocm && isnan(list->process->engine_pct[ENGINE_COMPUTE]));
+	CHECK_NEAR(list->process->vram_mib, sim_sensors(sim, 0).vram_mib, 1);
+	CHECK(list->process->compute_units >= 0);
+	finish();
+}
+
+TEST(scanner_follows_descendants_also_after_their_parent_has_gone)
+{
+	start("navi21", "full");
+	scanner_follow(scanner, PID + 5);
+	ADD_PROCESS(.pid = PID + 5, .name = "shell");
+	ADD_PROCESS(.pid = PID + 6, .parent = PID + 5, .name = "launcher");
+	ADD_PROCESS(.pid = PID + 1, .parent = PID + 6, .name = "game) S 1 (", .gpu_files = 1);
+	ADD_PROCESS(.pid = PID + 2, .name = "stranger", .gpu_files = 1);
+	scan_after(SECOND);
+	sim_end_process(sim, PID + 6);
+	ADD_PROCESS(.pid = PID + 3, .parent = PID + 1, .name = "helper", .gpu_files = 1);
+	scan_after(SECOND);
+	CHECK(process_of(PID + 1)->followed && process_of(PID + 3)->followed && !process_of(PID + 2)->followed);
+	finish();
+}

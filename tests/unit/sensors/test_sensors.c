@@ -1,0 +1,338 @@
+#include <errno.h>
+
+#include "base/memory.h"
+#include "core/device/driver.h"
+#include "core/sensors/sensors.h"
+#include "machine.h"
+
+static struct sensors *sensors;
+static struct columns *columns;
+static struct card card;
+static struct row *row;
+static struct sensors_request request = { .may_wake = true, .node = -1 };
+
+static const char *device_file(const char *name)
+{
+	static char path[HOST_PATH_MAX];
+
+	return text_format(path, sizeof(path), "%s/%s", gpus.gpu->sysfs, name);
+}
+
+static bool take_name(void *context, const char *name)
+{
+	text_copy(context, 32, name);
+	return false;
+}
+
+static const char *hwmon_file(const char *name)
+{
+	char folder[32], path[96];
+
+	CHECK_INT(HOST_CALL(sim_host(sim), list, device_file("hwmon"), take_name, folder), 0);
+	return device_file(text_format(path, sizeof(path), "hwmon/%s/%s", folder, name));
+}
+
+static void choose(const char *globs, bool details)
+{
+	struct columns *offered = columns_new();
+
+	sensors = sensors_new(gpus.gpu);
+	sensors_offer(sensors, offered, &card);
+	columns = columns_new();
+	for (size_t i = 0; i < offered->count; i++)
+		if (metric_is_chosen(offered->metric[i], globs))
+			columns_add(columns, offered->metric[i]->key);
+	columns_free(offered);
+	sensors_choose(sensors, columns, details);
+	row = row_new(columns);
+}
+
+static int read_after(int64_t ns)
+{
+	machine_wait(ns);
+	row_clear(row);
+	return sensors_read(sensors, &request, row);
+}
+
+static double value_of(const char *key)
+{
+	CHECK_THAT(columns_find(columns, key) >= 0, "no column %s", key);
+	return row->value[columns_find(columns, key)];
+}
+
+static void finish(void)
+{
+	if (request.node >= 0)
+		HOST_CALL(sim_host(sim), close, request.node);
+	request.node = -1;
+	sensors_free(sensors);
+	row_free(row);
+	columns_free(columns);
+	card_clear(&card);
+	machine_stop();
+}
+
+TEST(sensors_agree_with_the_card_or_say_why_not_on_every_chip)
+{
+	for (size_t chip = 0; sim_chip_name(chip); chip++) {
+		machine_start(sim_chip_name(chip), "steady");
+		choose(NULL, true);
+		request.node = driver_open_node(gpus.gpu, NULL);
+		CHECK_INT(read_after(SECOND), 0);
+
+		struct sim_sensors truth = sim_sensors(sim, 0);
+
+		CHECK_NEAR(row_get(row, METRIC_CLOCK_GFX), truth.gfx_mhz, 1);
+		CHECK_NEAR(row_get(row, METRIC_CLOCK_MEM), truth.mem_mhz, 1);
+		CHECK_NEAR(row_get(row, METRIC_TEMP_EDGE), truth.edge_c, 1);
+		CHECK_NEAR(row_get(row, METRIC_VRAM_USED), truth.vram_mib, 1);
+		CHECK(row_get(row, METRIC_VRAM_TOTAL) >= truth.vram_mib);
+		if (!dict_get(&card.absent, "power.gpu_w"))
+			CHECK_NEAR(row_get(row, METRIC_POWER_GPU), truth.power_w, 1);
+		if (!gpus.gpu->apu)
+			CHECK_NEAR(row_get(row, METRIC_PCIE_LANES), truth.pcie_lanes, 0);
+		for (size_t i = 0; i < columns->count; i++) {
+			const char *key = columns->metric[i]->key;
+
+			CHECK_THAT(!!isnan(row->value[i]) == !!dict_get(&row->absent, key) ||
+					   !strcmp(key, "energy.gpu_j"),
+				   "%s: %s has both a value and a reason, or neither", sim_chip_name(chip), key);
+		}
+		CHECK_INT(sim_audit(sim, 0).counts.file_writes + sim_audit(sim, 0).counts.register_calls, 0);
+		finish();
+	}
+}
+
+TEST(sensors_leave_a_sleeping_card_asleep)
+{
+	machine_start("navi23", "idle");
+	machine_wait(10 * SECOND);
+	CHECK(sim_audit(sim, 0).asleep);
+	choose(NULL, true);
+	request.may_wake = false;
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(row_get(row, METRIC_VRAM_USED), sim_sensors(sim, 0).vram_mib, 1);
+	CHECK_CONTAINS(dict_get(&row->absent, "temp.edge_c"), "sleep");
+	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
+	finish();
+}
+
+TEST(sensors_read_each_file_once_and_only_if_it_is_needed)
+{
+	machine_start("navi21", "steady");
+	choose("throttle.*,temp.*,pcie.*", true);
+	for (int i = 0; i < 5; i++)
+		CHECK_INT(read_after(SECOND), 0);
+	CHECK_INT(sim_file_reads(sim, device_file("gpu_metrics")), 5);
+	CHECK_INT(sim_file_reads(sim, device_file("pp_dpm_pcie")), 5);
+	CHECK_INT(sim_file_reads(sim, hwmon_file("temp1_input")), 5);
+	CHECK_INT(sim_file_reads(sim, hwmon_file("temp1_crit")), 1);
+	CHECK_INT(sim_file_reads(sim, hwmon_file("freq1_input")), 0);
+	finish();
+
+	machine_start("navi21", "steady");
+	choose("temp.edge_c", false);
+	read_after(SECOND);
+
+	uint64_t calls = sim_call_count(sim);
+
+	read_after(SECOND);
+	CHECK_INT(sim_call_count(sim) - calls, 1);
+	finish();
+}
+
+TEST(sensors_go_by_label_and_not_by_number)
+{
+	machine_start("polaris10", "steady");
+	machine_set_text(hwmon_file("temp1_label"), "junction\n");
+	machine_set_text(hwmon_file("temp1_input"), "88000\n");
+	machine_set_text(hwmon_file("temp7_label"), "VR =\033\"x\n");
+	machine_set_text(hwmon_file("temp7_input"), "-12500\n");
+	choose(NULL, false);
+	read_after(SECOND);
+	CHECK_NEAR(value_of("temp.junction_c"), 88, 0);
+	CHECK_NEAR(value_of("temp.vr____x_c"), -12.5, 0);
+	CHECK_CONTAINS(dict_get(&card.absent, "temp.edge_c"), "not reported");
+	finish();
+}
+
+TEST(sensors_that_fail_or_read_all_ones_have_a_reason_and_no_value)
+{
+	const char *texts[] = { "65535000000\n", "4294967295\n", "18446744073709551615\n", "-1\n", "", "12abc\n" };
+	const char *files[] = { "temp1_input", "fan1_input", "in0_input", "power1_cap" };
+
+	machine_start("polaris10", "steady");
+	choose("temp.edge_c,fan.speed_rpm,voltage.gfx_mv,power.cap_w", false);
+	for (size_t text = 0; text < ARRAY_SIZE(texts); text++) {
+		for (size_t file = 0; file < ARRAY_SIZE(files); file++)
+			machine_set_text(hwmon_file(files[file]), texts[text]);
+		CHECK_INT(read_after(SECOND), 0);
+		CHECK_INT(row->absent.count, 4);
+	}
+	sim_break_file(sim, hwmon_file("temp1_input"), -EIO);
+	machine_set_text(hwmon_file("fan1_input"), "0\n");
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_TEXT(dict_get(&row->absent, "temp.edge_c"), "temp1_input: Input/output error");
+	CHECK_NEAR(row_get(row, METRIC_FAN_SPEED), 0, 0);
+	finish();
+}
+
+TEST(sensors_prefer_hwmon_and_fall_back_on_gpu_metrics)
+{
+	machine_start("navi21", "steady");
+	choose(NULL, false);
+	machine_set_text(hwmon_file("temp1_input"), "33000\n");
+	sim_break_file(sim, hwmon_file("temp2_input"), -EPERM);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(row_get(row, METRIC_TEMP_EDGE), 33, 0);
+	CHECK_NEAR(row_get(row, METRIC_TEMP_JUNCTION), sim_sensors(sim, 0).junction_c, 1);
+	machine_set_text(device_file("gpu_metrics"), "abcdefgh");
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "gpu_metrics: its layout");
+	finish();
+}
+
+TEST(sensors_tell_a_reset_from_an_unplugged_card_and_recover)
+{
+	machine_start("navi21", "steady");
+	choose(NULL, false);
+	request.node = driver_open_node(gpus.gpu, NULL);
+	CHECK_INT(read_after(SECOND), 0);
+	sim_reset(sim, 0, 3 * SECOND);
+	CHECK_INT(read_after(SECOND), -EBUSY);
+	CHECK(isnan(row_get(row, METRIC_TEMP_EDGE)));
+	CHECK_INT(read_after(3 * SECOND), 0);
+	CHECK_CONTAINS(row->event, "reset: ");
+	CHECK_NEAR(row_get(row, METRIC_RESETS), 1.0 / 3, 0.01);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK(!row->event);
+
+	sim_set_plugged(sim, 0, false);
+	CHECK_INT(read_after(SECOND), -ENODEV);
+	sim_set_plugged(sim, 0, true);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(row_get(row, METRIC_TEMP_EDGE), sim_sensors(sim, 0).edge_c, 1);
+	finish();
+}
+
+static void set_throttling(uint8_t load_pct, uint8_t power_bits)
+{
+	uint8_t table[120] = { 120, 0, 1, 3, [16] = load_pct, [112] = power_bits };
+
+	sim_set_file(sim, device_file("gpu_metrics"), table, sizeof(table));
+}
+
+TEST(sensors_make_one_event_of_throttling_that_flickers_and_none_at_light_load)
+{
+	int events = 0;
+
+	machine_start("navi31", "steady");
+	choose("throttle.*", false);
+	set_throttling(3, 1);
+	read_after(SECOND);
+	CHECK(row_get(row, METRIC_THROTTLE_POWER) == 100 && !row->event);
+	CHECK_TEXT(dict_get(&row->details, "throttle_reasons"), "package power");
+	for (int i = 0; i < 200; i++) {
+		set_throttling(99, i % 2);
+		read_after(SECOND);
+		events += row->event != NULL;
+	}
+	CHECK_INT(events, 1);
+	read_after(61 * SECOND);
+	CHECK_TEXT(row->event, "throttle: package power");
+	finish();
+}
+
+static void set_fence(const char *debugfs, uint32_t signaled)
+{
+	char path[2 * HOST_PATH_MAX], text[160];
+
+	text_format(text, sizeof(text), "--- ring 0 (sdma0) ---\nLast signaled fence 0x%08x\nLast emitted 0x%08x\n",
+		    signaled, signaled);
+	machine_set_text(text_format(path, sizeof(path), "%s/amdgpu_fence_info", debugfs), text);
+}
+
+TEST(sensors_give_a_counter_as_a_rate_across_its_wrap_but_not_across_a_step_back)
+{
+	char debugfs[HOST_PATH_MAX], path[2 * HOST_PATH_MAX];
+
+	machine_start("navi21", "steady");
+	CHECK_INT(driver_find_debugfs(gpus.gpu, debugfs, NULL), 0);
+	machine_set_text(text_format(path, sizeof(path), "%s/amdgpu_ring_sdma0", debugfs), "");
+	choose("fences.*", false);
+	set_fence(debugfs, 0xfffffff0);
+	read_after(SECOND);
+	CHECK(isnan(value_of("fences.sdma0_per_s")));
+	set_fence(debugfs, 0x10);
+	read_after(2 * SECOND);
+	CHECK_NEAR(value_of("fences.sdma0_per_s"), 16, 0.01);
+	set_fence(debugfs, 2);
+	read_after(SECOND);
+	CHECK_CONTAINS(dict_get(&row->absent, "fences.sdma0_per_s"), "stepped back");
+	finish();
+}
+
+TEST(sensors_report_gfxoff_only_as_the_driver_does)
+{
+	char debugfs[HOST_PATH_MAX], path[2 * HOST_PATH_MAX];
+
+	machine_start("renoir", "idle");
+	choose("gating.*", false);
+	read_after(SECOND);
+	CHECK_NEAR(row_get(row, METRIC_GFXOFF), 100, 0);
+	sim_set_load(sim, 0, "full");
+	read_after(SECOND);
+	CHECK_NEAR(row_get(row, METRIC_GFXOFF), 0, 0);
+	driver_find_debugfs(gpus.gpu, debugfs, NULL);
+	sim_break_file(sim, text_format(path, sizeof(path), "%s/amdgpu_gfxoff_status", debugfs), -EINVAL);
+	read_after(SECOND);
+	CHECK_CONTAINS(dict_get(&row->absent, "gating.gfxoff_pct"), "does not report");
+	finish();
+}
+
+TEST(sensors_count_pcie_packets_only_on_request_and_never_wait_for_them)
+{
+	machine_start("vega10", "steady");
+	machine_set_text(device_file("pcie_bw"), "1200 3400 256\n");
+	choose(NULL, true);
+	read_after(SECOND);
+	machine_wait(5 * SECOND);
+	CHECK_INT(sim_file_reads(sim, device_file("pcie_bw")), 0);
+	finish();
+
+	machine_start("vega10", "steady");
+	machine_set_text(device_file("pcie_bw"), "1200 3400 256\n");
+	choose("pcie.received_packets_per_s,pcie.sent_packets_per_s", false);
+	read_after(SECOND);
+	CHECK_INT(sim_file_reads(sim, device_file("pcie_bw")), 0);
+	read_after(2 * SECOND);
+	CHECK(row_get(row, METRIC_PCIE_RECEIVED) == 1200 && row_get(row, METRIC_PCIE_SENT) == 3400);
+	finish();
+}
+
+TEST(sensors_read_the_active_sriov_function_only_while_registers_are_polled)
+{
+	machine_start("vega10", "steady");
+	sim_set_conditions(sim, SIM_SRIOV);
+	machine_set_text(device_file("sriov_numvfs"), "4\n");
+	choose("temp.edge_c", true);
+	read_after(SECOND);
+	CHECK_TEXT(dict_get(&row->details, "sriov_function"), "not read (4 virtual functions)");
+	CHECK_INT(sim_audit(sim, 0).counts.register_calls, 0);
+	request.polling = true;
+	read_after(SECOND);
+	CHECK_CONTAINS(dict_get(&row->details, "sriov_function"), "VF ");
+	finish();
+}
+
+TEST(sensors_take_the_link_of_the_cards_own_switch)
+{
+	machine_start("navi21", "steady");
+	machine_set_text(device_file("../vendor"), "0x1002\n");
+	machine_set_text(device_file("../../vendor"), "0x1002\n");
+	machine_set_text(device_file("../../max_link_width"), "8\n");
+	choose("pcie.max_lanes", false);
+	read_after(SECOND);
+	CHECK_NEAR(row_get(row, METRIC_PCIE_MAX_LANES), 8, 0);
+	finish();
+}
