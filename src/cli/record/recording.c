@@ -191,7 +191,9 @@ static void wait_and_serve(struct recording *recording, int64_t deadline_ns)
 	if (fds[COMMAND].revents)
 		child_update(&recording->child);
 	recording->reader_gone |= fds[OUTPUT].revents & (POLLERR | POLLHUP);
-	flush(recording);
+	/* Not after a signal alone: each write past `ulimit -f` raises one. */
+	if (fds[ROWS].revents || fds[OUTPUT].revents)
+		flush(recording);
 }
 
 /* A signal is the command's to answer. Once that has ended, a signal leaves its descendants behind. */
