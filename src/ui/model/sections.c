@@ -204,6 +204,35 @@ static enum board_kind board_of_absent(const char *key)
 	return place_of(key, &instance)->board;
 }
 
+/* Limits and sizes seldom change, so they come after the readings. */
+static void add_columns(struct board_builder *builder, bool limits)
+{
+	const struct columns *columns = builder->view->columns;
+
+	for (int i = 0; i < (int)columns->count; i++)
+		if (card_has(builder->view, i) && (columns->metric[i]->fold == FOLD_LAST) == limits)
+			add_by_key(builder, columns->metric[i]->key,
+				   (struct gauge){ .metric = columns->metric[i], .column = i });
+}
+
+static void add_absent(struct board_builder *builder, int order)
+{
+	const struct dict *absent = &builder->view->card->absent;
+	const char *last_reason = "";
+
+	for (size_t i = 0; i < absent->count; i++) {
+		const struct dict_entry *entry = &absent->entry[i];
+		struct gauge gauge = words_of(entry);
+
+		if (board_of_absent(entry->key) != builder->board)
+			continue;
+		if (!*builder->filter && !strcmp(entry->value, last_reason))
+			gauge.words = "likewise";
+		last_reason = entry->value;
+		add_to_board(builder, &absent_places[builder->board], order, NO_INSTANCE, gauge);
+	}
+}
+
 static int by_rank(const void *a, const void *b)
 {
 	return ((const struct section *)a)->rank - ((const struct section *)b)->rank;
@@ -212,20 +241,16 @@ static int by_rank(const void *a, const void *b)
 struct section_list sections_of_board(const struct view *view, enum board_kind board, const char *filter)
 {
 	struct board_builder builder = { .view = view, .board = board, .filter = filter };
-	const struct dict *details = &view->now->details, *facts = &view->card->facts, *absent = &view->card->absent;
+	const struct dict *details = &view->now->details, *facts = &view->card->facts;
 	const int last = ARRAY_SIZE(places);
 
-	for (int i = 0; i < (int)view->columns->count; i++)
-		if (card_has(view, i))
-			add_by_key(&builder, view->columns->metric[i]->key,
-				   (struct gauge){ .metric = view->columns->metric[i], .column = i });
+	add_columns(&builder, false);
 	for (size_t i = 0; i < details->count; i++)
 		add_by_key(&builder, details->entry[i].key, words_of(&details->entry[i]));
+	add_columns(&builder, true);
 	for (size_t i = 0; i < facts->count; i++)
 		add_to_board(&builder, &card_place, last, NO_INSTANCE, words_of(&facts->entry[i]));
-	for (size_t i = 0; i < absent->count; i++)
-		add_to_board(&builder, &absent_places[board_of_absent(absent->entry[i].key)], last + 1, NO_INSTANCE,
-			     words_of(&absent->entry[i]));
+	add_absent(&builder, last + 1);
 	if (builder.list.count)
 		qsort(builder.list.section, builder.list.count, sizeof(*builder.list.section), by_rank);
 	return builder.list;

@@ -140,8 +140,11 @@ static void draw_item(struct canvas *column, const struct view *view, const stru
 		return;
 	}
 	if (item->under_rule) {
-		canvas_rule(column, item->y - 1, item->section->title,
-			    item->gauge == item->section->gauge ? NULL : "continued");
+		char title[64];
+
+		text_format(title, sizeof(title), "%s%s", item->section->title,
+			    item->gauge == item->section->gauge ? "" : ", cont.");
+		canvas_rule(column, item->y - 1, title, NULL);
 		*layout = gauge_layout(view, item->section, column->width);
 	}
 	gauge_draw(column, item->y, view, item->gauge, layout);
@@ -173,7 +176,7 @@ static void draw_columns(struct canvas *canvas, const struct view *view, const s
 	if (board->first_column > 0)
 		canvas_put(canvas, 0, 0, STYLE_STRONG, U'◄');
 	if (board->first_column + flow->columns_in_sight < flow->columns)
-		canvas_text_right(canvas, canvas->width, 0, STYLE_STRONG, " more ►");
+		canvas_text_right(canvas, canvas->width, 0, STYLE_STRONG, " ►");
 }
 
 static void draw_detail(struct canvas *canvas, const struct view *view, const struct item *item)

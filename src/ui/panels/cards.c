@@ -52,8 +52,8 @@ static void draw_line(struct canvas *canvas, const struct view *view, int index)
 			canvas_text_right(canvas, x, 0, STYLE_DIM, "%s",
 					  i == 0 && view->now->state != STATE_ACTIVE ? state_of(view) : "n/a");
 		else
-			canvas_text_right(canvas, x, 0, STYLE_STRONG, "%s%s", figure_format(figure, metric, value),
-					  figure_unit(unit, metric));
+			canvas_text_right(canvas, x, 0, STYLE_STRONG, "%s%s", gauge_figure(figure, metric, value),
+					  gauge_unit(unit, metric));
 	}
 
 	struct canvas graph = canvas_part(canvas, (struct rect){ x + 1, 0, canvas->width - x - 2, 1 });

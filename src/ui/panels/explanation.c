@@ -11,7 +11,7 @@ int explanation_draw(struct canvas *canvas, int y, const struct view *view, cons
 	if (isnan(value))
 		text_format(text, sizeof(text), "n/a (%s)", view_why_absent(view, metric));
 	else
-		text_format(text, sizeof(text), "%s%s", figure, figure_unit(unit, metric));
+		text_format(text, sizeof(text), "%s%s", figure, gauge_unit(unit, metric));
 	if (!isnan(value) && metric->flags & METRIC_SAMPLED && view->now->samples > 0)
 		text_append(text, sizeof(text), " ±%.1f (95%%, %lld samples)",
 			    metric_sampling_error(value, (double)view->now->samples), (long long)view->now->samples);

@@ -14,7 +14,7 @@
 #define FIGURE_TEXT_MAX 96
 #define NEAR_LIMIT 0.95
 
-char *figure_format(char out[NUMBER_TEXT_MAX], const struct metric *metric, double value)
+char *gauge_figure(char out[NUMBER_TEXT_MAX], const struct metric *metric, double value)
 {
 	double size = fabs(value);
 	bool whole = metric->unit == UNIT_PERCENT || metric->unit == UNIT_CELSIUS || size >= 100;
@@ -25,7 +25,7 @@ char *figure_format(char out[NUMBER_TEXT_MAX], const struct metric *metric, doub
 	return out;
 }
 
-char *figure_unit(char out[NUMBER_TEXT_MAX], const struct metric *metric)
+char *gauge_unit(char out[NUMBER_TEXT_MAX], const struct metric *metric)
 {
 	const char *symbol = units[metric->unit].symbol;
 
@@ -39,10 +39,10 @@ static char *describe(char out[FIGURE_TEXT_MAX], const struct view *view, const 
 
 	if (limits && gauge->metric->unit == UNIT_MIB && limit >= 4096 && value >= 100)
 		return text_format(out, FIGURE_TEXT_MAX, "%.1f / %.1f GiB", value / 1024, limit / 1024);
-	text_copy(out, FIGURE_TEXT_MAX, figure_format(figure, gauge->metric, value));
+	text_copy(out, FIGURE_TEXT_MAX, gauge_figure(figure, gauge->metric, value));
 	if (limits && !isnan(limit))
-		text_append(out, FIGURE_TEXT_MAX, " / %s", figure_format(figure, gauge->metric, limit));
-	return text_append(out, FIGURE_TEXT_MAX, "%s", figure_unit(unit, gauge->metric));
+		text_append(out, FIGURE_TEXT_MAX, " / %s", gauge_figure(figure, gauge->metric, limit));
+	return text_append(out, FIGURE_TEXT_MAX, "%s", gauge_unit(unit, gauge->metric));
 }
 
 static struct gauge_layout measure(const struct view *view, const struct section *section, bool limits)
@@ -134,7 +134,7 @@ static void draw_absent(struct canvas *canvas, int x, int right, int y, const ch
 	if (canvas_text_width(text) <= right - x)
 		canvas_text_right(canvas, right, y, STYLE_DIM, "%s", text);
 	else if (right - x >= BAR_ROOMY)
-		canvas_field(canvas, x, y, right - x, STYLE_DIM, text);
+		canvas_field(canvas, x, y, canvas->width - 1 - x, STYLE_DIM, text);
 	else
 		canvas_text_right(canvas, right, y, STYLE_DIM, "n/a");
 }
@@ -154,7 +154,7 @@ static void draw_delta(struct canvas *canvas, int right, int y, const struct vie
 	else if (large)
 		text_format(text, sizeof(text), "%.0e", fabs(delta));
 	else
-		text_append(figure_format(text, gauge->metric, fabs(delta)), sizeof(text), "%s",
+		text_append(gauge_figure(text, gauge->metric, fabs(delta)), sizeof(text), "%s",
 			    gauge->metric->unit == UNIT_MIB && fabs(delta) >= 0.001 ? "M" : "");
 	if (!strcmp(text, "0"))
 		canvas_text_right(canvas, right, y, STYLE_DIM, "=");

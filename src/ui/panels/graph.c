@@ -122,7 +122,7 @@ static void draw_scale(struct canvas *canvas, const struct metric *metric, const
 
 		canvas_put(canvas, x, y, STYLE_DIM, labelled ? U'┤' : U'│');
 		if (labelled)
-			canvas_text_right(canvas, x, y, STYLE_DIM, "%s", figure_format(text, metric, value));
+			canvas_text_right(canvas, x, y, STYLE_DIM, "%s", gauge_figure(text, metric, value));
 	}
 }
 
@@ -155,9 +155,9 @@ static void draw_heading(struct canvas *canvas, const struct view *view, int col
 					 max[NUMBER_TEXT_MAX];
 
 	text_format(title, sizeof(title), "%s%s%s", view_label(view, metric), *symbol ? ", " : "", symbol);
-	figure_format(min, metric, extent->min);
-	figure_format(mean, metric, extent->mean);
-	figure_format(max, metric, extent->max);
+	gauge_figure(min, metric, extent->min);
+	gauge_figure(mean, metric, extent->mean);
+	gauge_figure(max, metric, extent->max);
 	if (span)
 		text_format(note, sizeof(note), "last %s", span);
 
@@ -175,8 +175,8 @@ void graph_draw(struct canvas *canvas, const struct view *view, int column)
 	const struct metric *metric = view->columns->metric[column];
 	struct extent extent = measure(view, column, canvas->width);
 	char text[NUMBER_TEXT_MAX], span[NUMBER_TEXT_MAX];
-	int low_width = (int)strlen(figure_format(text, metric, extent.low));
-	int left = MAX(MAX((int)strlen(figure_format(text, metric, extent.high)), low_width), 4) + 1;
+	int low_width = (int)strlen(gauge_figure(text, metric, extent.low));
+	int left = MAX(MAX((int)strlen(gauge_figure(text, metric, extent.high)), low_width), 4) + 1;
 	int height = canvas->height - 1 - (canvas->height > AXIS_FROM_HEIGHT), width = canvas->width - left - 1;
 	struct canvas scale = canvas_part(canvas, (struct rect){ 0, 1, left, height });
 	struct canvas plot = canvas_part(canvas, (struct rect){ left, 1, width, height });

@@ -7,9 +7,9 @@
 /* gauges.c */
 
 /* A value with the digits that are worth reading, and no unit. Returns `out`. */
-char *figure_format(char out[NUMBER_TEXT_MAX], const struct metric *metric, double value);
+char *gauge_figure(char out[NUMBER_TEXT_MAX], const struct metric *metric, double value);
 /* What follows a figure: "%" or " MHz". Returns `out`. */
-char *figure_unit(char out[NUMBER_TEXT_MAX], const struct metric *metric);
+char *gauge_unit(char out[NUMBER_TEXT_MAX], const struct metric *metric);
 
 /* The widths that line a section's gauges up. One of 0 is left out. */
 struct gauge_layout {

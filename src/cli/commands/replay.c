@@ -1,0 +1,128 @@
+/* wavetop replay: the monitor's screens over a log. */
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "analysis/compare/comparison.h"
+#include "analysis/run.h"
+#include "base/text.h"
+#include "cli/tui/replay/player.h"
+#include "ui/terminal.h"
+
+extern const struct screen compare_screen;
+
+struct replay_options {
+	struct run_options run;
+	const char *other;
+};
+
+static const struct cli_option replay_option_table[] = {
+	{ "device", 'd', "GPU", option_text, offsetof(struct replay_options, run.reader.gpu),
+	  "only this card of the log: an index or a PCI slot" },
+	{ "vs", 0, "LOG", option_text, offsetof(struct replay_options, other),
+	  "open on the comparison of the log (A) with this one (B)" },
+	{ 0 },
+};
+
+struct logs {
+	const char *const *path;
+	size_t count;
+};
+
+static int refuse_pipes(const struct logs *logs, struct error *err)
+{
+	struct stat status;
+
+	for (size_t i = 0; i < logs->count; i++)
+		if (!strcmp(logs->path[i], "-") ||
+		    (stat(logs->path[i], &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
+			return error_set(err, -ESPIPE, "%s: replay must be able to go back: save the log to a file first",
+					 logs->path[i]);
+	return 0;
+}
+
+static int compare_two(struct tui *tui, const struct logs sides[2], const struct run_options *options, struct error *err)
+{
+	struct digest *digests[2] = { 0 };
+	int ret = 0;
+
+	for (int side = SIDE_A; side <= SIDE_B && ret == 0; side++) {
+		struct row_source *source;
+
+		ret = run_open(sides[side].path, sides[side].count, options, &source, err);
+		if (ret < 0)
+			break;
+		text_clean(tui->log_names[side], sizeof(tui->log_names[side]), source->info->name);
+		ret = digest_read(source, &digests[side], err);
+		source_free(source);
+	}
+	if (ret == 0) {
+		tui->two_logs = comparison_new((const struct run_set[]){ { &digests[0], 1 }, { &digests[1], 1 } }, false);
+		tui->simulated = tui->two_logs->simulated;
+	}
+	for (int side = SIDE_A; side <= SIDE_B; side++)
+		if (digests[side])
+			digest_free(digests[side]);
+	return ret;
+}
+
+static int open_player(struct tui *tui, const struct logs *logs, const struct replay_options *options,
+		       struct player **player, struct error *err)
+{
+	struct run_options with_processes = options->run;
+	struct row_source *playing = NULL, *surveying = NULL;
+	int ret = refuse_pipes(logs, err);
+
+	with_processes.reader.processes = true;
+	if (ret == 0)
+		ret = run_open(logs->path, logs->count, &with_processes, &playing, err);
+	if (ret == 0)
+		ret = terminal_check(err);
+	if (ret == 0 && options->other)
+		ret = compare_two(tui, (const struct logs[]){ *logs, { &options->other, 1 } }, &options->run, err);
+	if (ret == 0)
+		ret = run_open(logs->path, logs->count, &options->run, &surveying, err);
+	if (ret == 0)
+		*player = player_new(tui, playing, surveying);
+	else
+		source_free(playing);
+	return ret;
+}
+
+static int run(struct invocation *call)
+{
+	struct replay_options options = { 0 };
+	const struct option_group groups[] = { { replay_option_table, &options }, { 0 } };
+	int status = options_parse(call, groups, 1, ANY_OPERANDS);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+
+	const struct logs logs = { (const char *const *)call->operands, (size_t)call->operand_count };
+	struct player *player = NULL;
+	struct error err;
+	struct tui tui;
+
+	tui_init(&tui, timebase_real());
+
+	int ret = open_player(&tui, &logs, &options, &player, &err);
+
+	if (ret == 0) {
+		tui_add_screens(&tui, options.other ? &compare_screen : NULL);
+		ret = tui_run(&tui, &err);
+	}
+	tui_clear(&tui);
+	if (tui.two_logs)
+		comparison_free(tui.two_logs);
+	if (player)
+		ret = player_close(player, ret < 0 ? NULL : &err) ?: ret;
+	return ret < 0 ? cli_fail(&err) : EXIT_DONE;
+}
+
+const struct command replay_command = {
+	.name = "replay",
+	.rank = 30,
+	.summary = "Play a log back on the monitor's screens",
+	.usage = "LOG... [OPTION...]\n\nSeveral files, or a folder, are the parts of one run. On the screen, ? is help and q quits.",
+	.run = run,
+};

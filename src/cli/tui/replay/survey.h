@@ -1,0 +1,37 @@
+/* What one pass over a log learns, in bounded memory: its length, places to seek to, its events and its outline. It is
+ * made in slices, so that playing starts at once. Times count from the start of the log. */
+#pragma once
+#include "analysis/series.h"
+#include "log/read/source.h"
+
+struct bookmark {
+	int64_t at_ns; /* Every row before the mark ends by then. */
+	struct source_mark mark;
+};
+
+struct survey {
+	struct row_source *source; /* Its own. */
+	bool complete;
+	struct error err; /* Its code is not 0 if the log broke off. */
+	int64_t length_ns, rows;
+	int64_t interval_start_ns; /* Of the last row; the cards of one interval share it. */
+
+	struct bookmark *bookmark;
+	size_t bookmark_count;
+	int64_t rows_per_bookmark;
+
+	int64_t *event_ns; /* Rising. When there are too many, every other one is dropped. */
+	size_t event_count, event_capacity;
+	struct series *outline; /* One track: how busy the GPUs are. */
+};
+
+/* Takes the source over. */
+void survey_init(struct survey *survey, struct row_source *source);
+void survey_clear(struct survey *survey);
+/* Reads up to `rows` more. */
+void survey_step(struct survey *survey, int rows);
+
+/* The last place from which at least `rows` rows come before `at_ns`; NULL for the start. */
+const struct bookmark *survey_bookmark_before(const struct survey *survey, int64_t at_ns, int64_t rows);
+/* The nearest event after `at_ns`, or before it if `direction` is negative; -1 if none is known. */
+int64_t survey_event_near(const struct survey *survey, int64_t at_ns, int direction);
