@@ -5,18 +5,23 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+const struct change *pair_leading_change(const struct comparison *pair)
+{
+	for (size_t i = 0; i < pair->count; i++)
+		if (change_merit(&pair->change[i]))
+			return &pair->change[i];
+	return pair->count && pair->change->verdict != VERDICT_ONE_SIDE ? pair->change : NULL;
+}
+
 enum pair_outcome pair_outcome(const struct comparison *pair)
 {
-	bool compared = false;
+	const struct change *change = pair_leading_change(pair);
 
-	for (size_t i = 0; i < pair->count; i++) {
-		if (change_merit(&pair->change[i]))
-			return change_merit(&pair->change[i]) > 0 ? PAIR_IMPROVED : PAIR_WORSE;
-		compared |= pair->change[i].verdict != VERDICT_ONE_SIDE;
-	}
-	if (compared && pair->change->verdict == VERDICT_CHANGED)
-		return PAIR_CHANGED;
-	return !compared || comparison_is_too_short(pair) ? PAIR_TOO_SHORT : PAIR_WITHIN_NOISE;
+	if (!change || comparison_is_too_short(pair))
+		return PAIR_TOO_SHORT;
+	if (change->verdict != VERDICT_CHANGED)
+		return PAIR_WITHIN_NOISE;
+	return change_merit(change) > 0 ? PAIR_IMPROVED : change_merit(change) < 0 ? PAIR_WORSE : PAIR_CHANGED;
 }
 
 size_t suite_count(struct comparison *const *pairs, size_t count, const char *key, int sign)

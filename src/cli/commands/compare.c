@@ -1,0 +1,69 @@
+/* wavetop compare: whether two runs, or two sets of runs, differ. */
+#include "cli/compare/compare.h"
+
+#include <errno.h>
+
+/* Where --vs stands among the operands. */
+struct divide {
+	const struct invocation *call;
+	int at; /* -1 without --vs. */
+};
+
+struct options {
+	struct compare_options compare;
+	struct divide divide;
+};
+
+static int option_vs(const char *text, void *field, struct error *err)
+{
+	struct divide *divide = field;
+
+	(void)text;
+	if (divide->at >= 0)
+		return error_set(err, -EINVAL, "give it once, between the two sides");
+	divide->at = divide->call->operand_count;
+	return 0;
+}
+
+static const struct cli_option option_table[] = {
+	{ "vs", 0, NULL, option_vs, offsetof(struct options, divide), "stands between the runs of A and those of B" },
+	{ "device", 'd', "GPU", option_text, offsetof(struct options, compare.run.reader.gpu),
+	  "the card in logs of several: an index or a PCI slot (default: the busiest)" },
+	{ "force", 0, NULL, option_flag, offsetof(struct options, compare.force), "replace the HTML file if it exists" },
+	{ 0 },
+};
+
+static int run(struct invocation *call)
+{
+	struct options options = { .divide = { call, -1 } };
+	const struct option_group groups[] = { { option_table, &options }, { compare_option_table, &options.compare }, { 0 } };
+	int status = options_parse(call, groups, 2, ANY_OPERANDS);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+
+	const char *const *logs = (const char *const *)call->operands;
+	int divide = options.divide.at;
+
+	if (divide < 0 && call->operand_count > 2)
+		return cli_usage_error(call, "with more than two logs, put --vs between the two sides");
+	if (divide == 0 || divide == call->operand_count)
+		return cli_usage_error(call, "--vs needs logs before it and after it");
+	if ((status = compare_check_options(call, &options.compare)) != OPTIONS_PARSED)
+		return status;
+	if (divide < 0 && path_is_folder(logs[0]) && path_is_folder(logs[1]))
+		return compare_folders(logs[0], logs[1], &options.compare);
+	if (divide < 0)
+		divide = 1;
+	return compare_logs(logs, (size_t)divide, logs + divide, (size_t)(call->operand_count - divide), &options.compare);
+}
+
+const struct command compare_command = {
+	.name = "compare",
+	.rank = 50,
+	.summary = "Say whether two runs differ, and by how much",
+	.usage = "A B [OPTION...]\n"
+		 "       wavetop compare A... --vs B... [OPTION...]\n"
+		 "       wavetop compare FOLDER_A FOLDER_B [OPTION...]",
+	.run = run,
+};
