@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "metric/bits.h"
 
@@ -15,7 +16,7 @@ int figure_decimals(double value)
 	return size >= 10 ? 1 : size >= 1 ? 2 : MIN(2 - (int)floor(log10(size)), 6);
 }
 
-char *figure_format(char out[FIGURE_MAX], double value, int decimals, bool is_signed, const char *symbol)
+char *figure_text(char out[FIGURE_MAX], double value, int decimals, bool is_signed, const char *symbol)
 {
 	if (!isfinite(value))
 		return text_copy(out, FIGURE_MAX, "n/a");
@@ -26,6 +27,20 @@ char *figure_format(char out[FIGURE_MAX], double value, int decimals, bool is_si
 
 	text_format(out, FIGURE_MAX, size < 1e12 ? "%s%.*f" : "%s%.*e", sign, size < 1e12 ? decimals : 3, size);
 	return text_append(out, FIGURE_MAX, "%s%s", *symbol && *symbol != '%' && *symbol != '/' ? " " : "", symbol);
+}
+
+char *figure_share(char out[FIGURE_MAX], double share)
+{
+	if (share > 0 && share < 0.005)
+		return text_copy(out, FIGURE_MAX, "under 1%");
+	return figure_text(out, share < 1 - 1e-6 ? fmin(100 * share, 99) : 100 * share, 0, false, "%");
+}
+
+char *figure_clock(char out[FIGURE_MAX], int64_t ns)
+{
+	long long seconds = MAX(ns, 0) / SECOND;
+
+	return text_format(out, FIGURE_MAX, "%lld:%02lld:%02lld", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
 bool metric_is_amount(const struct metric *metric)

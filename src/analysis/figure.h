@@ -1,6 +1,7 @@
 /* Figures as people read them. */
 #pragma once
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "metric/metric.h"
 
@@ -9,7 +10,11 @@
 /* How many decimals give a value about four digits. */
 int figure_decimals(double value);
 /* "n/a" for NAN. A signed figure always has its sign. `symbol` may be empty. Returns `out`. */
-char *figure_format(char out[FIGURE_MAX], double value, int decimals, bool is_signed, const char *symbol);
+char *figure_text(char out[FIGURE_MAX], double value, int decimals, bool is_signed, const char *symbol);
+/* A share from 0 to 1 as a percentage that is 0% or 100% only if it is that. Returns `out`. */
+char *figure_share(char out[FIGURE_MAX], double share);
+/* A time from the start of a run: "1:02:03". Returns `out`. */
+char *figure_clock(char out[FIGURE_MAX], int64_t ns);
 /* The unit in which analyses give the metric: "J/s" for the energy of a row. */
 const char *figure_symbol(const struct metric *metric);
 

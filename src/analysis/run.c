@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "analysis/frames/source.h"
 #include "base/memory.h"
 #include "base/number.h"
 
@@ -107,6 +108,7 @@ int run_open(const char *const *paths, size_t count, const struct run_options *o
 
 	if (ret)
 		return ret;
+	source = frames_wrap_source(source);
 	if (options && (options->from_ns || options->to_ns))
 		ret = cut_window(&source, options, err);
 	if (ret) {

@@ -43,20 +43,20 @@ void change_describe(const struct change *change, struct change_text *text)
 	decimals = MIN(decimals, MAX(units[change->metric->unit].decimals, 1));
 	*text = (struct change_text){ 0 };
 	for (int side = 0; side < 2; side++)
-		figure_format(text->mean[side], change->mean[side], decimals, false, symbol);
+		figure_text(text->mean[side], change->mean[side], decimals, false, symbol);
 	text_copy(text->verdict, sizeof(text->verdict), verdict_words(change));
 	if (change_is_patchy(change))
 		text_append(text->verdict, sizeof(text->verdict), " (known for %.0f%% of A, %.0f%% of B)",
 			    100 * change->coverage[SIDE_A], 100 * change->coverage[SIDE_B]);
 	if (change->verdict == VERDICT_ONE_SIDE)
 		return;
-	figure_format(text->delta, change->delta, decimals, true, is_share ? "pt" : symbol);
+	figure_text(text->delta, change->delta, decimals, true, is_share ? "pt" : symbol);
 	if (isfinite(percent) && change->metric->unit != UNIT_CELSIUS)
-		text_copy(text->percent, sizeof(text->percent), figure_format(low, percent, fabs(percent) < 100, true, "%"));
+		text_copy(text->percent, sizeof(text->percent), figure_text(low, percent, fabs(percent) < 100, true, "%"));
 	if (change->error > 0)
 		text_format(text->interval, sizeof(text->interval), "%s to %s",
-			    figure_format(low, change->ci_low, decimals, true, ""),
-			    figure_format(high, change->ci_high, decimals, true, ""));
+			    figure_text(low, change->ci_low, decimals, true, ""),
+			    figure_text(high, change->ci_high, decimals, true, ""));
 }
 
 static void name_change(char *out, size_t size, const struct change *change)
@@ -74,7 +74,7 @@ static void name_change(char *out, size_t size, const struct change *change)
 	text_append(out, size, "%s %s %s", change->metric->key, change->delta > 0 ? "rose" : "fell",
 		    amount + (*amount == '+' || *amount == '-'));
 	if (margin >= 0.05)
-		text_append(out, size, " (±%s)", figure_format(figure, margin, margin < 100, false, ""));
+		text_append(out, size, " (±%s)", figure_text(figure, margin, margin < 100, false, ""));
 }
 
 static void summarise_changes(struct comparison *comparison, size_t changed)

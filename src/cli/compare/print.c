@@ -201,13 +201,15 @@ void result_print(struct sheet *sheet, const struct result *result, bool all)
 	if (sheet->style != SHEET_TEXT) {
 		sheet_paragraph(sheet, TONE_LEAD, "%s", whole->summary);
 		print_rules(sheet, result);
-		sheet_list(sheet, TONE_WARNING, result->warnings.text, result->warnings.count);
+		for (size_t i = 0; i < result->warnings.count; i++)
+			sheet_item(sheet, TONE_WARNING, result->warnings.text[i]);
 	}
 	if (result->suite)
 		print_pairs(sheet, result, all);
 	print_changes(sheet, whole, result->suite ? result : NULL, all);
 	print_differences(sheet, whole, result->suite ? "Differs, in the first pair that does" : "Also differs");
-	sheet_list(sheet, TONE_QUIET, whole->notes.text, whole->notes.count);
+	for (size_t i = 0; i < whole->notes.count; i++)
+		sheet_item(sheet, TONE_QUIET, whole->notes.text[i]);
 	if (sheet->style == SHEET_TEXT)
 		sheet_paragraph(sheet, TONE_LEAD, "%s", whole->summary);
 	if (sheet->style == SHEET_HTML && !result->suite) {

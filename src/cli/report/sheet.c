@@ -82,6 +82,7 @@ static void start_block(struct sheet *sheet)
 	if (sheet->started)
 		fputc('\n', sheet->stream);
 	sheet->started = true;
+	sheet->in_list = false;
 }
 
 void sheet_begin(struct sheet *sheet, const char *title, bool simulated)
@@ -141,18 +142,19 @@ void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *forma
 		put_wrapped(sheet->stream, "", text);
 }
 
-void sheet_list(struct sheet *sheet, enum page_tone tone, char *const *items, size_t count)
+void sheet_item(struct sheet *sheet, enum page_tone tone, const char *text)
 {
-	if (count && sheet->style != SHEET_HTML)
-		start_block(sheet);
-	for (size_t i = 0; i < count; i++) {
-		if (sheet->style == SHEET_HTML)
-			page_paragraph(sheet->stream, tone, "%s", items[i]);
-		else if (sheet->style == SHEET_MARKDOWN)
-			put_markdown(sheet->stream, "- ", items[i], "\n");
-		else
-			put_wrapped(sheet->stream, "- ", items[i]);
+	if (sheet->style == SHEET_HTML) {
+		page_paragraph(sheet->stream, tone, "%s", text);
+		return;
 	}
+	if (!sheet->in_list)
+		start_block(sheet);
+	sheet->in_list = true;
+	if (sheet->style == SHEET_MARKDOWN)
+		put_markdown(sheet->stream, "- ", text, "\n");
+	else
+		put_wrapped(sheet->stream, "- ", text);
 }
 
 void sheet_table_begin(struct sheet *sheet, const char *layout, const char *const *headings)

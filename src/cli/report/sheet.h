@@ -9,7 +9,7 @@ struct sheet {
 	FILE *stream;
 	enum sheet_style style;
 
-	bool started;
+	bool started, in_list;
 	const char *layout; /* Of the open table. */
 	char **cell;
 	size_t cell_count, cell_capacity;
@@ -20,7 +20,8 @@ void sheet_end(struct sheet *sheet);
 void sheet_heading(struct sheet *sheet, const char *text);
 void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
-void sheet_list(struct sheet *sheet, enum page_tone tone, char *const *items, size_t count);
+/* One entry of a list. */
+void sheet_item(struct sheet *sheet, enum page_tone tone, const char *text);
 
 /* `layout` is as for page_table_begin(), and must last until the table ends. `headings` may be NULL but in Markdown. */
 void sheet_table_begin(struct sheet *sheet, const char *layout, const char *const *headings);

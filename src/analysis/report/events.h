@@ -1,0 +1,29 @@
+/* A run's events. Each kind has a limit of its own, so that a flood of one never hides a marker or a reset. */
+#pragma once
+#include "metric/row.h"
+
+#define EVENTS_OF_A_KIND_MAX 500
+#define EVENT_KINDS_MAX 16
+
+struct event {
+	int64_t at_ns; /* From the start of the run. */
+	int64_t time_ns;
+	char gpu[GPU_ID_MAX];
+	char *text;
+	size_t kind; /* An index into `kind`. */
+};
+
+/* A zeroed one is empty. */
+struct events {
+	struct event *event;
+	size_t count, capacity;
+	int64_t total; /* With those past the limits. */
+	struct event_kind {
+		char name[24]; /* What comes before the colon. The last kind is "other". */
+		int64_t count;
+	} kind[EVENT_KINDS_MAX];
+	size_t kind_count;
+};
+
+void events_add(struct events *events, const struct row *row, int64_t start_ns);
+void events_clear(struct events *events);

@@ -1,0 +1,117 @@
+#include "analysis/report/tracks.h"
+
+#include <string.h>
+
+#include "analysis/figure.h"
+#include "analysis/html/page.h"
+#include "base/memory.h"
+
+#define OUTLINE_SPANS 1024
+#define LINES_MAX 8
+
+/* The lines of a chart share a unit. A metric in a row without a title gets a chart of its own. */
+static const struct chart {
+	const char *title, *globs;
+} charts[] = {
+	{ "Frame time", "frame.time_ms" },
+	{ "Frame rate", "frame.rate_fps" },
+	{ "Busy", "gpu.busy_pct,dma.busy_pct,driver.busy_pct,cmd.gfx_pct,cmd.compute_pct" },
+	{ "Where the time went", "breakdown.*_pct" },
+	{ "Blocks", "grbm_status.ta_busy_pct,grbm_status.spi_busy_pct,grbm_status.pa_busy_pct,grbm_status.db_busy_pct,"
+		    "grbm_status.cb_busy_pct" },
+	{ "Power", "power.gpu_w,power.cap_w" },
+	{ "Clocks", "clock.gfx_mhz,clock.mem_mhz" },
+	{ "Temperatures", "temp.edge_c,temp.junction_c,temp.mem_c" },
+	{ "Throttling", "throttle.*_pct" },
+	{ "Fan", "fan.speed_rpm" },
+	{ "Memory in use", "mem.vram_used_mib,mem.gtt_used_mib,cmd.vram_mib" },
+	{ "Evictions", "driver.evictions_per_s" },
+	{ NULL, "hud.*,umr.*,radeontop.*" },
+};
+
+static const enum metric_id outline[] = { METRIC_FRAME_RATE, METRIC_GPU_BUSY,	   METRIC_POWER_GPU, METRIC_CLOCK_GFX,
+					  METRIC_TEMP_EDGE,  METRIC_TEMP_JUNCTION, METRIC_VRAM_USED };
+
+void tracks_open_outline(struct tracks *tracks, const struct columns *columns)
+{
+	size_t count = 0;
+
+	tracks->columns = columns;
+	for (size_t i = 0; i < ARRAY_SIZE(outline); i++)
+		if (columns->column_of[outline[i]] >= 0)
+			tracks->column[count++] = (size_t)columns->column_of[outline[i]];
+	tracks->series = series_new(count, OUTLINE_SPANS);
+}
+
+void tracks_open_charts(struct tracks *tracks, const struct columns *columns)
+{
+	size_t count = 0;
+
+	tracks->columns = columns;
+	for (const struct chart *chart = charts; chart < charts + ARRAY_SIZE(charts); chart++)
+		for (size_t column = 0; column < columns->count && count < TRACKS_MAX; column++)
+			if (metric_is_chosen(columns->metric[column], chart->globs))
+				tracks->column[count++] = column;
+	/* Whoever chose so few columns with --metrics wants to see each. */
+	if (columns->count <= 2 * LINES_MAX)
+		for (count = 0; count < columns->count; count++)
+			tracks->column[count] = count;
+	tracks->series = series_new(count, CHART_SPANS);
+}
+
+void tracks_add(struct tracks *tracks, const struct totals *totals, int64_t start_ns, int64_t end_ns)
+{
+	double values[TRACKS_MAX], weights[TRACKS_MAX];
+
+	for (size_t i = 0; i < tracks->series->tracks; i++) {
+		values[i] = totals->value[tracks->column[i]];
+		weights[i] = totals->weight[tracks->column[i]];
+	}
+	series_add_weighted(tracks->series, start_ns, end_ns, values, weights);
+}
+
+void tracks_close(struct tracks *tracks)
+{
+	series_free(tracks->series);
+	tracks->series = NULL;
+}
+
+int tracks_find(const struct tracks *tracks, enum metric_id id)
+{
+	for (size_t i = 0; i < tracks->series->tracks; i++)
+		if ((int)tracks->column[i] == tracks->columns->column_of[id])
+			return (int)i;
+	return -1;
+}
+
+void tracks_draw(const struct tracks *tracks, const struct totals *totals, FILE *page)
+{
+	bool done[TRACKS_MAX] = { 0 };
+
+	for (size_t i = 0; i < tracks->series->tracks; i++)
+		done[i] = !totals->column[tracks->column[i]].readings;
+	for (const struct chart *chart = charts; chart->title; chart++) {
+		struct chart_line lines[LINES_MAX];
+		const char *unit = "";
+		size_t count = 0;
+
+		for (size_t i = 0; i < tracks->series->tracks && count < LINES_MAX; i++) {
+			const struct metric *metric = tracks->columns->metric[tracks->column[i]];
+
+			if (done[i] || !metric_is_chosen(metric, chart->globs))
+				continue;
+			lines[count] = (struct chart_line){ metric->label, tracks->series, i, (int)count };
+			count++;
+			unit = figure_symbol(metric);
+			done[i] = true;
+		}
+		if (count)
+			page_chart(page, chart->title, unit, lines, count);
+	}
+	for (size_t i = 0; i < tracks->series->tracks; i++) {
+		const struct metric *metric = tracks->columns->metric[tracks->column[i]];
+
+		if (!done[i])
+			page_chart(page, metric->key, figure_symbol(metric), &(struct chart_line){ metric->label, tracks->series, i, 0 }, 1);
+	}
+}
