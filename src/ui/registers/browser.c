@@ -88,24 +88,30 @@ static void draw_field(const struct register_browser *browser, struct canvas *ca
 		canvas_put(canvas, right, y, style, '*');
 }
 
+/* Returns the y after it. */
+static int draw_value(const struct register_browser *browser, struct canvas *canvas, const struct asic_register *reg)
+{
+	if (browser->has_value) {
+		canvas_text_right(canvas, VALUE_WIDTH, 1, STYLE_STRONG, "0x%08x", browser->value);
+		canvas_text(canvas, VALUE_WIDTH + 2, 1, STYLE_DIM, "%s", browser->source);
+	} else if (browser->opened) {
+		return canvas_paragraph(canvas, 1, 1, STYLE_WARNING, browser->message);
+	} else if (reg->placement != ASIC_MAPPED) {
+		canvas_text(canvas, 1, 1, STYLE_DIM, "It has no address here; v decodes a value");
+	} else {
+		canvas_text(canvas, 1, 1, STYLE_DIM, "Enter reads it%s", reg->by_amdgpu_ioctl ? "" : " (needs root)");
+	}
+	return 2;
+}
+
 static void draw_fields(struct register_browser *browser, struct canvas *canvas, const struct asic_register *reg)
 {
 	char note[32] = "";
-	int y = 2;
 
 	if (reg->placement == ASIC_MAPPED)
 		text_format(note, sizeof(note), "at %#x", reg->offset);
 	canvas_rule(canvas, 0, reg->name, *note ? note : NULL);
-	if (browser->has_value)
-		canvas_text(canvas, canvas_text(canvas, 1, 1, STYLE_STRONG, "0x%08x", browser->value) + 2, 1, STYLE_DIM,
-			    "%s", browser->source);
-	else if (browser->opened)
-		y = canvas_paragraph(canvas, 1, 1, STYLE_WARNING, browser->message);
-	else if (reg->placement != ASIC_MAPPED)
-		canvas_text(canvas, 1, 1, STYLE_DIM, "It has no address here; v decodes a value");
-	else
-		canvas_text(canvas, 1, 1, STYLE_DIM, "Enter reads it%s", reg->by_amdgpu_ioctl ? "" : " (needs root)");
-	canvas_take_top(canvas, y);
+	canvas_take_top(canvas, draw_value(browser, canvas, reg));
 
 	bool overflows = (int)reg->field_count > canvas->height;
 	struct canvas footer = canvas_take_bottom(canvas, overflows);
