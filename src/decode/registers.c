@@ -89,17 +89,6 @@ int register_resolve(const struct asic *asic, const char *text, struct register_
 	return nearest_append(&nearest, err);
 }
 
-int register_need_address(const struct asic_register *reg, struct error *err)
-{
-	if (reg->placement == ASIC_MAPPED)
-		return 0;
-	if (reg->placement == ASIC_UNPLACED)
-		return error_set(err, -ENXIO, "%s: this card lacks that block, or its driver does not say where it is",
-				 reg->name);
-	return error_set(err, -ENXIO, "%s has no address of its own, so it can only be decoded%s", reg->name,
-			 text_after(reg->name, "SQ_WAVE_") ? ": `wavetop waves` reads it for each wave" : "");
-}
-
 bool register_name_matches(const char *pattern, const char *name)
 {
 	if (strpbrk(pattern, "*?["))

@@ -16,9 +16,6 @@ struct register_target {
  * Fails with the nearest names. */
 int register_resolve(const struct asic *asic, const char *text, struct register_target *target, struct error *err);
 
-/* Fails, with the reason, for a register that has no address on this card. */
-int register_need_address(const struct asic_register *reg, struct error *err);
-
 /* A pattern with * ? or [ must match the whole of `name`; any other, a part of it. Letter case does not count. */
 bool register_name_matches(const char *pattern, const char *name);
 /* Whether the pattern matches the register's name or that of one of its fields. */

@@ -27,12 +27,6 @@ static int open_registers(const struct reg_request *request, bool writable, stru
 	return registers_open(request->gpu, request->access, writable, registers, err);
 }
 
-static int resolve(const struct reg_request *request, const char *name, struct register_target *target,
-		   struct error *err)
-{
-	return register_resolve(request->asic, name, target, err) ?: register_need_address(&target->reg, err);
-}
-
 static int read_all(const struct reg_request *request, struct registers *registers, struct reading *readings,
 		    struct error *err)
 {
@@ -54,7 +48,7 @@ static int with_readings(const struct reg_request *request, readings_user *use)
 	int ret;
 
 	for (size_t i = 0; i < request->operand_count; i++) {
-		if (resolve(request, request->operands[i], &readings[i].target, &err) < 0) {
+		if (register_resolve(request->asic, request->operands[i], &readings[i].target, &err) < 0) {
 			free(readings);
 			return cli_usage_error(request->call, "%s", err.text);
 		}
@@ -189,7 +183,7 @@ int reg_write(const struct reg_request *request)
 	struct registers *registers;
 	struct error err;
 
-	if (resolve(request, request->operands[0], &reading.target, &err) < 0 ||
+	if (register_resolve(request->asic, request->operands[0], &reading.target, &err) < 0 ||
 	    register_parse_value(&reading.target, request->operands[1], &reading.value, &err) < 0)
 		return cli_usage_error(request->call, "%s", err.text);
 	if (!request->options.force)

@@ -5,6 +5,8 @@
 #include "cli/reg/bank.h"
 #include "cli/reg/reg.h"
 
+typedef bool register_test(const struct asic_register *reg, const char *pattern);
+
 struct json_object *reg_new_document(const struct reg_request *request)
 {
 	struct json_object *document = json_new_document();
@@ -115,47 +117,62 @@ static void print_definition(const struct asic_register *reg, const char *field_
 	}
 }
 
-static int list_matches(const struct reg_request *request, const char *pattern, bool in_fields)
+static bool matches_any(const struct asic *asic, const char *pattern, register_test *test)
 {
-	struct json_object *matches = json_object_new_array();
 	struct asic_register reg;
-	size_t count = 0;
 
-	for (size_t i = 0; asic_register_at(request->asic, i, &reg); i++) {
-		if (in_fields ? !register_mentions(&reg, pattern) : !register_name_matches(pattern, reg.name))
-			continue;
-		count++;
-		if (request->options.json)
-			json_push(matches, definition_json(&reg));
-		else
-			print_definition(&reg, in_fields ? pattern : NULL);
-	}
-	if (!count) {
-		struct register_target target;
-		struct error err;
+	for (size_t i = 0; asic_register_at(asic, i, &reg); i++)
+		if (test(&reg, pattern))
+			return true;
+	return false;
+}
 
-		json_object_put(matches);
+static bool name_matches(const struct asic_register *reg, const char *pattern)
+{
+	return register_name_matches(pattern, reg->name);
+}
+
+static bool name_is(const struct asic_register *reg, const char *name)
+{
+	return !strcmp(reg->name, name);
+}
+
+static int list_matches(const struct reg_request *request, const char *pattern, register_test *test)
+{
+	struct register_target target;
+	struct asic_register reg;
+	struct error err;
+
+	if (!matches_any(request->asic, pattern, test)) {
+		/* It may be an offset, or a name with the headers' prefix. */
 		if (register_resolve(request->asic, pattern, &target, &err) < 0)
 			return cli_fail(&err);
-		return list_matches(request, target.reg.name, in_fields); /* An offset, or a name as the headers have it. */
+		pattern = target.reg.name;
+		test = name_is;
 	}
 
-	struct json_object *document = reg_new_document(request);
+	struct json_object *document = request->options.json ? reg_new_document(request) : NULL;
+	struct json_object *matches = document ? json_set(document, "registers", json_object_new_array()) : NULL;
 
-	json_set(document, "registers", matches);
-	if (request->options.json)
+	for (size_t i = 0; asic_register_at(request->asic, i, &reg); i++) {
+		if (!test(&reg, pattern))
+			continue;
+		if (document)
+			json_push(matches, definition_json(&reg));
+		else
+			print_definition(&reg, test == register_mentions ? pattern : NULL);
+	}
+	if (document)
 		json_print(stdout, document);
-	else
-		json_object_put(document);
 	return EXIT_DONE;
 }
 
 int reg_list(const struct reg_request *request)
 {
-	return list_matches(request, request->operands[0] ?: "", false);
+	return list_matches(request, request->operands[0] ?: "", name_matches);
 }
 
 int reg_search(const struct reg_request *request)
 {
-	return list_matches(request, request->operands[0], true);
+	return list_matches(request, request->operands[0], register_mentions);
 }

@@ -38,9 +38,6 @@ static void read_register(const struct tui *tui, void *context)
 	struct registers *registers;
 
 	(void)tui;
-	job->result = register_need_address(&job->reg, &job->err);
-	if (job->result < 0)
-		return;
 	if (gpu_presence(job->gpu) == GPU_ASLEEP) {
 		job->result = error_set(&job->err, -EAGAIN, "The card is asleep. It will be read when it wakes.");
 		return;

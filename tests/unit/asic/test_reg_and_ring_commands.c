@@ -81,7 +81,7 @@ TEST(reg_write_changes_only_its_field_and_only_when_forced)
 	wavetop(2, "reg write --force GCVM_CONTEXT9_CNTL.PAGE_TABLE_DEPTH 4");
 	wavetop(2, "reg write --force GCVM_CONTEXT9_CNTL 0x100000000");
 	wavetop(2, "reg write --force --bank 0 GCVM_CONTEXT9_CNTL.PAGE_TABLE_DEPTH 1");
-	wavetop(2, "reg write --force SQ_WAVE_STATUS 0");
+	wavetop(1, "reg write --force SQ_WAVE_STATUS 0");
 	sim_set_root(sim, false);
 	wavetop(1, "reg write --force GCVM_CONTEXT9_CNTL 1");
 	sim_set_root(sim, true);
