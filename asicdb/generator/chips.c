@@ -14,7 +14,8 @@ static int set_index(json_object *sets, const char *name)
 	struct json_object_iter it;
 	int index = 0;
 
-	json_object_object_foreachC(sets, it) {
+	json_object_object_foreachC(sets, it)
+	{
 		if (!strcmp(it.key, name))
 			return index;
 		index++;
@@ -37,10 +38,12 @@ static void write_identity(json_object *chip)
 	}
 	printf(".chip = {.name = \"%s\", .isa = \"%s\", .gc_version = ASIC_VERSION(%lu, %lu, %lu), .gfx_major = %lu,\n",
 	       text(chip, "name"), text(chip, "isa"), version[0], version[1], version[2], version[0]);
-	printf(".apu = %s, .compute_only = %s, .sdma_engines = %s, .register_bar = %s},\n", text_or(chip, "apu", "false"),
-	       text_or(chip, "compute_only", "false"), text(chip, "sdma_engines"), text_or(chip, "register_bar", "5"));
-	printf(".alias = \"%s\", .family = %s, .first_revision = %d, .last_revision = %d,\n", text_or(chip, "alias", ""),
-	       text(chip, "family"), int_at(need(chip, "revisions"), 0), int_at(need(chip, "revisions"), 1));
+	printf(".apu = %s, .compute_only = %s, .sdma_engines = %s, .register_bar = %s},\n",
+	       text_or(chip, "apu", "false"), text_or(chip, "compute_only", "false"), text(chip, "sdma_engines"),
+	       text_or(chip, "register_bar", "5"));
+	printf(".alias = \"%s\", .family = %s, .first_revision = %d, .last_revision = %d,\n",
+	       text_or(chip, "alias", ""), text(chip, "family"), int_at(need(chip, "revisions"), 0),
+	       int_at(need(chip, "revisions"), 1));
 }
 
 static void write_bases(json_object *chip, json_object *tables)
@@ -53,7 +56,8 @@ static void write_bases(json_object *chip, json_object *tables)
 		return;
 	}
 	puts(".bases = {");
-	json_object_object_foreachC(need(tables, name), it) {
+	json_object_object_foreachC(need(tables, name), it)
+	{
 		if (!all && strcmp(it.key, "GC") != 0)
 			continue;
 		printf("[ASIC_IP_%s] = {%zu, {", it.key, json_object_array_length(it.val));

@@ -1,5 +1,5 @@
-/* Turns the JSON in asicdb/ into the tables of src/asicdb/tables.h. It runs once, at build time, in asicdb/, and writes C
- * to standard output. Memory is left for the exit to free, and any fault in the data ends the build. */
+/* Turns the JSON in asicdb/ into the tables of src/asicdb/tables.h. It runs once, at build time, in asicdb/, and writes
+ * C to standard output. Memory is left for the exit to free, and any fault in the data ends the build. */
 #pragma once
 #include <json.h>
 #include <stdbool.h>

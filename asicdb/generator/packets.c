@@ -26,8 +26,9 @@ static void add_packet(const char *key, json_object *row)
 		fail("the packet %s ends before its count", key);
 	snprintf(name, sizeof(name), "%.*s", (int)strcspn(start, "/"), start);
 	fprintf(packets.file, "{%u,", array_add_text(&texts, name));
-	fprintf(packets.file, "%u,%s,%s,%s,%s,%s},\n", array_add_text(&texts, cell(row, LABELS)), cell(row, HEADER_MASK),
-		cell(row, HEADER_VALUE), cell(row, COUNT_MASK), cell(row, WORDS), cell(row, COUNT_WORD));
+	fprintf(packets.file, "%u,%s,%s,%s,%s,%s},\n", array_add_text(&texts, cell(row, LABELS)),
+		cell(row, HEADER_MASK), cell(row, HEADER_VALUE), cell(row, COUNT_MASK), cell(row, WORDS),
+		cell(row, COUNT_WORD));
 	packets.count++;
 }
 
@@ -37,10 +38,10 @@ static void add_format(json_object *rows, const char *prefix)
 	struct json_object_iter it;
 
 	for (int precision = 32; precision > 0; precision--)
-		json_object_object_foreachC(rows, it)
-			if (!strncmp(it.key, prefix, strlen(prefix)) &&
-			    __builtin_popcountl(strtoul(cell(it.val, HEADER_MASK), NULL, 0)) == precision)
-				add_packet(it.key, it.val);
+		json_object_object_foreachC(
+			rows, it) if (!strncmp(it.key, prefix, strlen(prefix)) &&
+				      __builtin_popcountl(strtoul(cell(it.val, HEADER_MASK), NULL, 0)) == precision)
+			add_packet(it.key, it.val);
 	printf("{%u,%u},", first, packets.count - first);
 }
 
@@ -52,7 +53,8 @@ void write_packets(void)
 
 	array_open(&texts, "char table_packet_texts");
 	array_open(&packets, "struct table_packet table_packets");
-	json_object_object_foreachC(drivers, it) {
+	json_object_object_foreachC(drivers, it)
+	{
 		snprintf(name, sizeof(name), "packets/%s", it.key);
 		json_object *rows = load_imported(name);
 

@@ -73,10 +73,10 @@ static json_object *resolve(const char *set_name, json_object *parent)
 	json_object *changes = load_imported(path);
 
 	if (parent)
-		json_object_object_foreachC(parent, it)
-			if (!json_object_object_get_ex(changes, it.key, NULL))
-				json_object_object_add(set, it.key, it.val);
-	json_object_object_foreachC(changes, it) {
+		json_object_object_foreachC(parent, it) if (!json_object_object_get_ex(changes, it.key, NULL))
+			json_object_object_add(set, it.key, it.val);
+	json_object_object_foreachC(changes, it)
+	{
 		if (!it.val)
 			continue;
 		const char *own = fields_of(it.val);
@@ -115,7 +115,8 @@ static void add_set(json_object *set, const char *ip)
 	struct json_object_iter it;
 	size_t count = 0;
 
-	json_object_object_foreachC(set, it) {
+	json_object_object_foreachC(set, it)
+	{
 		int segment = int_at(it.val, 0);
 
 		if (segment >= TABLE_SEGMENT_INDEXED || count == UINT16_MAX || strlen(it.key) >= ASIC_NAME_MAX)
@@ -154,7 +155,8 @@ void write_registers(json_object *sets)
 	array_open(&registers, "struct table_register table_registers");
 	array_open(&by_address, "uint16_t table_by_address");
 	array_open(&set_rows, "struct table_set table_sets");
-	json_object_object_foreachC(sets, it) {
+	json_object_object_foreachC(sets, it)
+	{
 		const char *parent = text_or(it.val, "parent", NULL);
 		json_object *set = resolve(it.key, parent ? need(resolved, parent) : NULL);
 

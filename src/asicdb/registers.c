@@ -58,8 +58,8 @@ bool asic_find_register(const struct asic *asic, const char *name, struct asic_r
 
 		while (low < high) {
 			size_t middle = low + (high - low) / 2;
-			int order = table_compare_names(name,
-							table_register_names + table_registers[set->first + middle].name);
+			int order = table_compare_names(name, table_register_names +
+								      table_registers[set->first + middle].name);
 
 			if (!order) {
 				describe(asic, set, middle, reg);

@@ -1,4 +1,5 @@
-/* The tables that asicdb/generator writes. The large ones hold no pointers, so loading the program never touches them. */
+/* The tables that asicdb/generator writes. The large ones hold no pointers, so loading the program never touches them.
+ */
 #pragma once
 #include "asicdb/asicdb.h"
 

@@ -110,8 +110,8 @@ int register_parse_value(const struct register_target *target, const char *text,
 	uint64_t number;
 
 	if (!number_parse_unsigned(text, &number))
-		return error_set(err, -EINVAL, "'%.64s' is not a value: write it in decimal, or in hexadecimal after 0x",
-				 text);
+		return error_set(err, -EINVAL,
+				 "'%.64s' is not a value: write it in decimal, or in hexadecimal after 0x", text);
 	if (number & ~(uint64_t)room)
 		return error_set(err, -ERANGE, "%.64s does not fit %s, which holds at most %#x", text,
 				 target->field.name ?: target->reg.name, room);

@@ -31,7 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 
 	struct input input = { data + 4, size - 4 };
-	struct ring_capture ring = { { .signaled = data[2], .emitted = data[2] + data[3] }, .has_fences = data[1] < 128 };
+	struct ring_capture ring = { { .signaled = data[2], .emitted = data[2] + data[3] },
+				     .has_fences = data[1] < 128 };
 	size_t budget = 1 << 16;
 	FILE *sink = fopen("/dev/null", "w");
 	struct asic asic;

@@ -13,7 +13,8 @@
 static const struct cli_option option_table[] = {
 	{ "gfx", 0, "CHIP", option_text, FIELD(gfx), "the tables of this chip (gfx1030, navi21), with no GPU needed" },
 	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON, one object a line" },
-	{ "bank", 0, "SE,SH,INST", bank_parse_grbm, FIELD(bank), "a shader engine, array and instance; each may be all" },
+	{ "bank", 0, "SE,SH,INST", bank_parse_grbm, FIELD(bank),
+	  "a shader engine, array and instance; each may be all" },
 	{ "queue", 0, "ME,PIPE,Q[,VMID]", bank_parse_srbm, FIELD(bank), "a hardware queue, and a VMID" },
 	{ "xcc", 0, "N", bank_parse_xcc, FIELD(bank), "a compute die of an Instinct MI300" },
 	{ "wake", 0, NULL, option_flag, FIELD(wake), "wake the card if it is asleep" },
@@ -68,7 +69,8 @@ static int refuse_chip(const struct reg_request *request)
 	for (size_t i = 0; (chip = asic_chip_at(i)); i++)
 		if (!strstr(known, chip->isa))
 			text_append(known, sizeof(known), " %s", chip->isa);
-	return cli_usage_error(request->call, "--gfx '%.64s': no such chip: the tables have%s", request->options.gfx, known);
+	return cli_usage_error(request->call, "--gfx '%.64s': no such chip: the tables have%s", request->options.gfx,
+			       known);
 }
 
 static int run_on_card(const struct verb *verb, struct reg_request *request, const struct gpu *gpu,
@@ -108,8 +110,9 @@ static int run_verb(const struct verb *verb, struct reg_request *request, const 
 	}
 	if (machine_open_one(&machine, request->call, options, &err) < 0) {
 		if (!verb->live)
-			error_format(&err, err.code, "%s; `reg %s` needs no GPU if you name the chip, as in --gfx gfx1030",
-				     err.text, verb->name);
+			error_format(&err, err.code,
+				     "%s; `reg %s` needs no GPU if you name the chip, as in --gfx gfx1030", err.text,
+				     verb->name);
 		return cli_fail(&err);
 	}
 
@@ -123,7 +126,9 @@ static int run(struct invocation *call)
 {
 	struct reg_request request = { .call = call };
 	struct machine_options machine = { 0 };
-	const struct option_group groups[] = { { option_table, &request.options }, { machine_option_table, &machine }, { 0 } };
+	const struct option_group groups[] = { { option_table, &request.options },
+					       { machine_option_table, &machine },
+					       { 0 } };
 	int status = options_parse(call, groups, 1, ANY_OPERANDS);
 
 	if (status != OPTIONS_PARSED)

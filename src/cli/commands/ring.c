@@ -35,7 +35,8 @@ static void print_json(const struct gpu *gpu, const struct ring_list *list, enum
 	json_print(stdout, document);
 }
 
-static void print_text(const struct gpu *gpu, const struct ring_list *list, const struct ring_options *options, bool asleep)
+static void print_text(const struct gpu *gpu, const struct ring_list *list, const struct ring_options *options,
+		       bool asleep)
 {
 	printf("%s  %s%s\n", gpu->id, gpu->name, gpu->host->simulated ? "  SIMULATED" : "");
 	if (asleep) {
@@ -45,7 +46,8 @@ static void print_text(const struct gpu *gpu, const struct ring_list *list, cons
 	ring_print_table(stdout, list->ring, list->count);
 	for (const struct ring_capture *ring = list->ring; ring < list->ring + list->count; ring++)
 		if (ring->word_count && (options->all || ring_has_work(ring)))
-			ring_print_packets(stdout, ring, &gpu->asic, options->all ? RING_WHOLE : RING_PENDING, options->brief);
+			ring_print_packets(stdout, ring, &gpu->asic, options->all ? RING_WHOLE : RING_PENDING,
+					   options->brief);
 }
 
 static int capture(const struct gpu *gpu, enum register_access access, const char *name, struct ring_list *list,

@@ -47,7 +47,9 @@ int bank_parse_grbm(const char *text, void *field, struct error *err)
 int bank_parse_srbm(const char *text, void *field, struct error *err)
 {
 	struct register_bank *bank = field;
-	const struct bank_part parts[] = { { &bank->me, 3 }, { &bank->pipe, 3 }, { &bank->queue, 7 }, { &bank->vmid, 15 } };
+	const struct bank_part parts[] = {
+		{ &bank->me, 3 }, { &bank->pipe, 3 }, { &bank->queue, 7 }, { &bank->vmid, 15 }
+	};
 
 	bank->by_srbm = true;
 	if (parse_parts(text, parts, ARRAY_SIZE(parts), false) < 3)

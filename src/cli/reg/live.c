@@ -85,7 +85,8 @@ static void print_change(const struct reg_request *request, const struct reading
 {
 	const struct register_target *target = &reading->target;
 	/* The first line names the fields that are not 0, or the one that was asked for. */
-	uint32_t changed = (first && target->field.name ? UINT32_MAX : reading->value ^ reading->before) & target->field.mask;
+	uint32_t changed =
+		(first && target->field.name ? UINT32_MAX : reading->value ^ reading->before) & target->field.mask;
 
 	if (!changed && !first)
 		return;
@@ -137,7 +138,8 @@ static int watch(const struct reg_request *request, struct registers *registers,
 
 		next = MAX(next + (options->interval_ns ?: USUAL_INTERVAL_NS), now);
 		if (done && !options->wake && gpu_presence(request->gpu) == GPU_ASLEEP) {
-			cli_say("%s has gone to sleep: --wake goes on watching, and wakes it each time", request->gpu->id);
+			cli_say("%s has gone to sleep: --wake goes on watching, and wakes it each time",
+				request->gpu->id);
 			break;
 		}
 		ret = read_all(request, registers, readings, err);
@@ -168,10 +170,11 @@ static int write_target(const struct reg_request *request, struct registers *reg
 		if (ret < 0)
 			return ret;
 		if (reading->before == UINT32_MAX)
-			return error_set(err, -EIO,
-					 "%s reads as all ones, as a block does that is powered off, so its other fields "
-					 "are not known: nothing was written; write the whole register instead",
-					 target->reg.name);
+			return error_set(
+				err, -EIO,
+				"%s reads as all ones, as a block does that is powered off, so its other fields "
+				"are not known: nothing was written; write the whole register instead",
+				target->reg.name);
 	}
 	reading->value = register_with_field(reading->before, target->field, reading->value);
 	return registers_write(registers, &target->reg, bank, reading->value, err);
@@ -187,7 +190,8 @@ int reg_write(const struct reg_request *request)
 	    register_parse_value(&reading.target, request->operands[1], &reading.value, &err) < 0)
 		return cli_usage_error(request->call, "%s", err.text);
 	if (!request->options.force)
-		return cli_usage_error(request->call, "a write to %s can hang the GPU or corrupt memory: add --force to do it",
+		return cli_usage_error(request->call,
+				       "a write to %s can hang the GPU or corrupt memory: add --force to do it",
 				       reading.target.reg.name);
 	if (reading.target.field.name && bank_is_broadcast(&request->options.bank))
 		return cli_usage_error(request->call,

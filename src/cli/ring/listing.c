@@ -64,10 +64,12 @@ static void print_job(const struct listing *listing)
 	else if (position->job == JOB_QUEUED)
 		fprintf(listing->stream, "-- queued: job 0x%x\n", position->fence);
 	else if (ring->moved)
-		fprintf(listing->stream, "== job 0x%x was running, and ended meanwhile: its buffers may have been reused\n",
+		fprintf(listing->stream,
+			"== job 0x%x was running, and ended meanwhile: its buffers may have been reused\n",
 			position->fence);
 	else
-		fprintf(listing->stream, "== THE GPU STANDS HERE: job 0x%x, the oldest that has not ended\n", position->fence);
+		fprintf(listing->stream, "== THE GPU STANDS HERE: job 0x%x, the oldest that has not ended\n",
+			position->fence);
 }
 
 static void print_words(const struct listing *listing, const uint32_t *words, size_t count)
@@ -75,7 +77,8 @@ static void print_words(const struct listing *listing, const uint32_t *words, si
 	for (size_t i = 0; i < count; i++) {
 		bool ends_line = i % WORDS_A_LINE == WORDS_A_LINE - 1 || i + 1 == count;
 
-		fprintf(listing->stream, "%*s%08x%s", i % WORDS_A_LINE ? 1 : listing->indent, "", words[i], ends_line ? "\n" : "");
+		fprintf(listing->stream, "%*s%08x%s", i % WORDS_A_LINE ? 1 : listing->indent, "", words[i],
+			ends_line ? "\n" : "");
 	}
 }
 
@@ -96,8 +99,8 @@ static void print_body(const struct listing *listing, const struct packet *packe
 static void print_title(struct listing *listing, const struct packet *packet)
 {
 	FILE *stream = listing->stream;
-	int width = packet->depth ? fprintf(stream, "%*s%u@0x%" PRIx64 "  ", 2 * (int)packet->depth + 6, "", packet->vmid,
-					    packet->address)
+	int width = packet->depth ? fprintf(stream, "%*s%u@0x%" PRIx64 "  ", 2 * (int)packet->depth + 6, "",
+					    packet->vmid, packet->address)
 				  : fprintf(stream, "%6" PRIu64 "  ", packet->address);
 
 	listing->indent = width + 2;
@@ -141,8 +144,8 @@ static void print_write(void *context, const struct packet *packet, const struct
 	char name[ASIC_NAME_MAX];
 
 	(void)packet;
-	fprintf(listing->stream, "%*s%s = 0x%08x\n", listing->indent, "", packet_register_name(name, listing->asic, write->offset),
-		write->value);
+	fprintf(listing->stream, "%*s%s = 0x%08x\n", listing->indent, "",
+		packet_register_name(name, listing->asic, write->offset), write->value);
 }
 
 void ring_print_packets(FILE *stream, const struct ring_capture *ring, const struct asic *asic, enum ring_extent extent,

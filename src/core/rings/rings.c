@@ -38,7 +38,8 @@ static bool add_ring(void *context, const char *file)
 /* Graphics first, since that is where most hangs are. */
 static int compare_rings(const void *left, const void *right)
 {
-	const char *a = ((const struct ring_capture *)left)->fences.name, *b = ((const struct ring_capture *)right)->fences.name;
+	const char *a = ((const struct ring_capture *)left)->fences.name,
+		   *b = ((const struct ring_capture *)right)->fences.name;
 
 	return !text_after(a, "gfx") - !text_after(b, "gfx") ?: strverscmp(a, b);
 }
@@ -69,7 +70,8 @@ static int list_rings(struct capture *capture, const char *name, struct error *e
 	struct ring_list *list = capture->list;
 
 	if (gpu->driver != DRIVER_AMDGPU)
-		return error_set(err, -ENOTSUP, "%s: only the amdgpu driver shows its rings, and this card has radeon", gpu->id);
+		return error_set(err, -ENOTSUP, "%s: only the amdgpu driver shows its rings, and this card has radeon",
+				 gpu->id);
 
 	int ret = driver_find_debugfs(gpu, capture->folder, err);
 
@@ -102,8 +104,8 @@ static int read_words(struct capture *capture, struct ring_capture *ring, struct
 {
 	struct host *host = capture->gpu->host;
 	char name[64];
-	int fd = driver_open_debugfs(capture->gpu, text_format(name, sizeof(name), RING_FILE_PREFIX "%s", ring->fences.name),
-				     O_RDONLY, err);
+	int fd = driver_open_debugfs(
+		capture->gpu, text_format(name, sizeof(name), RING_FILE_PREFIX "%s", ring->fences.name), O_RDONLY, err);
 	size_t size = 0;
 	ssize_t got;
 

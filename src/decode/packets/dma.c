@@ -4,7 +4,8 @@
 static void read_buffer(const struct asic *asic, struct packet *packet)
 {
 	(void)asic;
-	packet_set_buffer(packet, packet_address_at(packet, 1), packet->words[3] & 0xfffff, packet->words[0] >> 16 & 0xf);
+	packet_set_buffer(packet, packet_address_at(packet, 1), packet->words[3] & 0xfffff,
+			  packet->words[0] >> 16 & 0xf);
 }
 
 static void read_gfx6_buffer(const struct asic *asic, struct packet *packet)
@@ -26,7 +27,9 @@ static void read_register_write(const struct asic *asic, struct packet *packet)
 	uint32_t word = packet->words[1];
 
 	/* gfx6 has byte enables above the offset, and sdma_v7_0_ring_emit_wreg() counts bytes. */
-	packet->writes.base = asic->chip->gfx_major == 6 ? word & 0xffff : asic->chip->gfx_major >= 12 ? word >> 2 : word;
+	packet->writes.base = asic->chip->gfx_major == 6    ? word & 0xffff
+			      : asic->chip->gfx_major >= 12 ? word >> 2
+							    : word;
 	packet->writes.first_word = 2;
 }
 
@@ -38,7 +41,8 @@ static void read_poll(const struct asic *asic, struct packet *packet)
 
 	/* To flush HDP it writes one register and polls another, and the drivers do not agree which comes first. */
 	if (!(words[0] & 1U << 26))
-		packet_set_poll(asic, packet, (struct packet_poll){ in_memory, address, words[0] >> 28, words[4], words[3] });
+		packet_set_poll(asic, packet,
+				(struct packet_poll){ in_memory, address, words[0] >> 28, words[4], words[3] });
 }
 
 const struct packet_meaning sdma_meanings[] = {

@@ -26,16 +26,16 @@ struct jobs {
 	unsigned own_vmids; /* A bit for each that is known to belong to the jobs that name it. */
 };
 
-/* On a PM4 ring the driver's fences interrupt. Those that do not are a program's own, or the repeat of the last one that
- * gfx7 and gfx8 put before each (gfx_v7_0_ring_emit_fence_gfx). */
+/* On a PM4 ring the driver's fences interrupt. Those that do not are a program's own, or the repeat of the last one
+ * that gfx7 and gfx8 put before each (gfx_v7_0_ring_emit_fence_gfx). */
 static bool is_ring_fence(const struct jobs *jobs, const struct packet *packet)
 {
 	return packet->role == PACKET_FENCE && (packet->target.interrupts || jobs->decoder.format == ASIC_DMA) &&
 	       (!jobs->by_fence || packet->target.address == jobs->fence_address);
 }
 
-/* The last fence that ends by `end` and stores from `first` to `first + span`. It is sought at every word, and not packet
- * by packet, so that damage elsewhere in the ring cannot hide it. */
+/* The last fence that ends by `end` and stores from `first` to `first + span`. It is sought at every word, and not
+ * packet by packet, so that damage elsewhere in the ring cannot hide it. */
 static size_t find_fence(const struct jobs *jobs, size_t end, uint32_t first, uint32_t span, struct packet *fence)
 {
 	for (size_t at = end; at--;) {
@@ -104,7 +104,8 @@ static void find_pending(struct jobs *jobs)
 /* What follows a fence to the next job's first real packet still belongs to the job that ended. */
 static bool is_tail(const struct packet *packet)
 {
-	return packet->role == PACKET_PADDING || !strcmp(packet->name, "TRAP") || !strcmp(packet->name, "SWITCH_BUFFER");
+	return packet->role == PACKET_PADDING || !strcmp(packet->name, "TRAP") ||
+	       !strcmp(packet->name, "SWITCH_BUFFER");
 }
 
 static void advance(struct jobs *jobs, const struct packet *packet)
@@ -160,7 +161,8 @@ static void visit_write(void *context, const struct packet *packet, const struct
 static void walk_from(struct jobs *jobs, size_t start, const struct vm_reader *memory)
 {
 	const struct packet_visitor visitor = { visit_packet, jobs->visitor->write ? visit_write : NULL, jobs };
-	const struct ring_span span = { jobs->words + start, jobs->count - start, jobs->ring->wptr + start, jobs->count };
+	const struct ring_span span = { jobs->words + start, jobs->count - start, jobs->ring->wptr + start,
+					jobs->count };
 
 	jobs->at = start;
 	packets_walk_ring(&jobs->decoder, &span, memory, &visitor);
@@ -194,8 +196,13 @@ static void show_words(const struct jobs *jobs, enum ring_extent extent)
 void jobs_walk(const struct ring_capture *ring, const struct asic *asic, enum ring_extent extent,
 	       const struct vm_reader *memory, const struct packet_visitor *visitor, struct ring_position *position)
 {
-	struct jobs jobs = { ring, { .asic = asic }, .count = ring->word_count, .visitor = visitor, .position = position,
-			     .job_ended = true, .own_vmids = 1 };
+	struct jobs jobs = { ring,
+			     { .asic = asic },
+			     .count = ring->word_count,
+			     .visitor = visitor,
+			     .position = position,
+			     .job_ended = true,
+			     .own_vmids = 1 };
 
 	if (!jobs.count)
 		return;

@@ -65,8 +65,8 @@ void packet_decode(const struct packet_decoder *decoder, const uint32_t *words, 
 		text_format(packet->summary, sizeof(packet->summary), "0x%08x starts no known packet", words[0]);
 	} else if (length > available) {
 		packet->count = available;
-		text_format(packet->summary, sizeof(packet->summary), "truncated %s: it needs %zu words, and %zu are left",
-			    kind.name, length, available);
+		text_format(packet->summary, sizeof(packet->summary),
+			    "truncated %s: it needs %zu words, and %zu are left", kind.name, length, available);
 	} else {
 		*packet = (struct packet){ .name = kind.name, .labels = kind.labels, .words = words, .count = length };
 		if (kind.name == unknown_pm4.name)
@@ -80,7 +80,9 @@ bool packet_write_at(const struct packet *packet, size_t index, struct register_
 	enum write_layout layout = packet->writes.layout;
 	size_t first = packet->writes.first_word;
 	size_t group = layout == WRITES_PAIRS ? first + 2 * index : first + 3 * (index / 2);
-	size_t word = layout == WRITES_PAIRS ? group + 1 : layout == WRITES_PACKED ? group + 1 + index % 2 : first + index;
+	size_t word = layout == WRITES_PAIRS	? group + 1
+		      : layout == WRITES_PACKED ? group + 1 + index % 2
+						: first + index;
 
 	if (!first || word >= packet->count)
 		return false;

@@ -22,7 +22,8 @@ enum write_layout {
 };
 
 struct packet {
-	const char *name; /* The kernel's; "UNKNOWN" for a PM4 opcode that it lacks, "FAULT" for PACKET_FAULT. Static. */
+	const char
+		*name; /* The kernel's; "UNKNOWN" for a PM4 opcode that it lacks, "FAULT" for PACKET_FAULT. Static. */
 	const char *labels; /* As in struct asic_packet. */
 	enum packet_role role;
 	const uint32_t *words; /* Borrowed from what was decoded. The header comes first. */
@@ -59,7 +60,8 @@ struct packet_decoder {
 };
 
 /* Decodes the packet that starts `words`, of which there is at least one. It takes from 1 to `available` of them. */
-void packet_decode(const struct packet_decoder *decoder, const uint32_t *words, size_t available, struct packet *packet);
+void packet_decode(const struct packet_decoder *decoder, const uint32_t *words, size_t available,
+		   struct packet *packet);
 /* Only its length, which may be more than `available`; 0 if the word is no packet's header. */
 size_t packet_length(const struct packet_decoder *decoder, const uint32_t *words, size_t available);
 

@@ -66,7 +66,8 @@ static void read_release(const struct asic *asic, struct packet *packet)
 static void read_wait(const struct asic *asic, struct packet *packet)
 {
 	const uint32_t *words = packet->words;
-	struct packet_poll poll = { words[1] & WAIT_IN_MEMORY, packet_address_at(packet, 2), words[1], words[5], words[4] };
+	struct packet_poll poll = { words[1] & WAIT_IN_MEMORY, packet_address_at(packet, 2), words[1], words[5],
+				    words[4] };
 
 	if (!poll.in_memory)
 		poll.address = words[words[1] & WAIT_AFTER_WRITE ? 3 : 2];
@@ -98,8 +99,14 @@ static void read_dispatch(const struct asic *asic, struct packet *packet)
 		    packet->words[3]);
 }
 
-#define SETS(name, how, base) { name, PACKET_OTHER, 2, read_set, how, base }
-#define MEANS(name, what, ...) { .pattern = name, .role = what, __VA_ARGS__ }
+#define SETS(name, how, base) \
+	{ \
+		name, PACKET_OTHER, 2, read_set, how, base \
+	}
+#define MEANS(name, what, ...) \
+	{ \
+		.pattern = name, .role = what, __VA_ARGS__ \
+	}
 
 const struct packet_meaning pm4_meanings[] = {
 	MEANS("NOP", PACKET_PADDING, .read = read_nop),

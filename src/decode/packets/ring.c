@@ -16,13 +16,15 @@ bool ring_parse(struct ring_capture *ring, const void *file, size_t size)
 	size_t count = size / 4 > POINTER_WORDS ? size / 4 - POINTER_WORDS : 0;
 
 	if (!count || size > RING_FILE_MAX) {
-		text_format(ring->problem, sizeof(ring->problem), "its file is too %s to be a ring", count ? "long" : "short");
+		text_format(ring->problem, sizeof(ring->problem), "its file is too %s to be a ring",
+			    count ? "long" : "short");
 		return false;
 	}
 	memcpy(pointers, file, sizeof(pointers));
 	if (pointers[0] >= count || pointers[1] >= count || pointers[2] >= count) {
-		text_format(ring->problem, sizeof(ring->problem), "its pointers (%u, %u, %u) are not all within its %zu words",
-			    pointers[0], pointers[1], pointers[2], count);
+		text_format(ring->problem, sizeof(ring->problem),
+			    "its pointers (%u, %u, %u) are not all within its %zu words", pointers[0], pointers[1],
+			    pointers[2], count);
 		return false;
 	}
 	ring->rptr = pointers[0];
@@ -50,7 +52,8 @@ bool ring_format(const struct ring_capture *ring, enum asic_packet_format *forma
 		const char *prefix;
 		enum asic_packet_format format;
 	} kinds[] = {
-		{ "gfx", ASIC_PM4 }, { "comp", ASIC_PM4 }, { "kiq", ASIC_PM4 }, { "sdma", ASIC_DMA }, { "page", ASIC_DMA },
+		{ "gfx", ASIC_PM4 },  { "comp", ASIC_PM4 }, { "kiq", ASIC_PM4 },
+		{ "sdma", ASIC_DMA }, { "page", ASIC_DMA },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
@@ -74,10 +77,12 @@ const char *job_state_name(enum job_state state)
 	return names[state];
 }
 
-static const struct ring_buffer *find_buffer(const struct ring_capture *ring, unsigned vmid, uint64_t address, size_t size)
+static const struct ring_buffer *find_buffer(const struct ring_capture *ring, unsigned vmid, uint64_t address,
+					     size_t size)
 {
 	for (size_t i = 0; i < ring->buffer_count; i++)
-		if (ring->buffers[i].address == address && ring->buffers[i].vmid == vmid && ring->buffers[i].asked >= size)
+		if (ring->buffers[i].address == address && ring->buffers[i].vmid == vmid &&
+		    ring->buffers[i].asked >= size)
 			return &ring->buffers[i];
 	return NULL;
 }
@@ -112,13 +117,19 @@ static size_t read_and_save(void *context, unsigned vmid, uint64_t address, void
 
 		*saver->budget -= got;
 		*ARRAY_APPEND(ring->buffers, ring->buffer_count, ring->buffer_capacity) = (struct ring_buffer){
-			vmid, address, size, got, got ? memory_copy(out, got) : NULL, got < size ? memory_strdup(why.text) : NULL,
+			vmid,
+			address,
+			size,
+			got,
+			got ? memory_copy(out, got) : NULL,
+			got < size ? memory_strdup(why.text) : NULL,
 		};
 	}
 	return read_saved(ring, vmid, address, out, size, err);
 }
 
-void ring_save_buffers(struct ring_capture *ring, const struct asic *asic, const struct vm_reader *memory, size_t *budget)
+void ring_save_buffers(struct ring_capture *ring, const struct asic *asic, const struct vm_reader *memory,
+		       size_t *budget)
 {
 	struct saver saver = { ring, memory, budget };
 	struct ring_position position;

@@ -33,7 +33,8 @@ struct ring_capture {
 /* Takes the contents of debugfs amdgpu_ring_NAME. On failure it sets `problem`, and returns false. */
 bool ring_parse(struct ring_capture *ring, const void *file, size_t size);
 /* Keeps the buffers that ring_walk() will enter. `budget` is in bytes, and goes down. */
-void ring_save_buffers(struct ring_capture *ring, const struct asic *asic, const struct vm_reader *memory, size_t *budget);
+void ring_save_buffers(struct ring_capture *ring, const struct asic *asic, const struct vm_reader *memory,
+		       size_t *budget);
 void ring_clear(struct ring_capture *ring);
 
 /* By its name. False for the video and scheduler rings, whose words are not decoded. */

@@ -12,9 +12,11 @@ struct builder {
 static struct json_object *frozen(struct json_object *tree)
 {
 	struct json_object *leaf = json_object_new_boolean(true);
-	const char *text = json_object_to_json_string_ext(tree, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+	const char *text =
+		json_object_to_json_string_ext(tree, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
 
-	json_object_set_serializer(leaf, json_object_userdata_to_json_string, memory_strdup(text), json_object_free_userdata);
+	json_object_set_serializer(leaf, json_object_userdata_to_json_string, memory_strdup(text),
+				   json_object_free_userdata);
 	json_object_put(tree);
 	return leaf;
 }
@@ -28,7 +30,8 @@ static struct json_object *writes_json(const struct asic *asic, const struct pac
 	for (size_t i = 0; packet_write_at(packet, i, &write); i++) {
 		struct json_object *item = json_push(writes, json_object_new_object());
 
-		json_set(item, "register", json_new_text(asic_register_by_offset(asic, write.offset, &reg) ? reg.name : NULL));
+		json_set(item, "register",
+			 json_new_text(asic_register_by_offset(asic, write.offset, &reg) ? reg.name : NULL));
 		json_set(item, "offset", json_new_hex(write.offset));
 		json_set(item, "value", json_new_hex(write.value));
 	}
@@ -102,6 +105,7 @@ struct json_object *ring_to_json(const struct ring_capture *ring, const struct a
 	json_set(object, "moved", json_object_new_boolean(ring->moved));
 	json_set(object, "stood_s", number_if(ring->stood_ns, seconds_of(ring->stood_ns)));
 	builder.packets = json_set(object, "packets", json_object_new_array());
-	ring_walk(ring, asic, extent, &(struct packet_visitor){ .packet = add_packet, .context = &builder }, &builder.position);
+	ring_walk(ring, asic, extent, &(struct packet_visitor){ .packet = add_packet, .context = &builder },
+		  &builder.position);
 	return object;
 }

@@ -79,7 +79,8 @@ static bool walk_words(struct walk *walk, struct buffer *buffer, const uint32_t 
 		decode_run(walk, words + at, count - at, &packet);
 
 		bool follow = visit(walk, buffer, at, &packet) == WALK_ON && walk->memory;
-		struct buffer target = { buffer->depth, packet.target.vmid, packet.target.address, packet.target.value, 0 };
+		struct buffer target = { buffer->depth, packet.target.vmid, packet.target.address, packet.target.value,
+					 0 };
 
 		if (packet.role == PACKET_CHAIN && buffer->depth) {
 			buffer->words = at + packet.count; /* The GPU never comes to the rest. */
@@ -137,11 +138,12 @@ static void enter(struct walk *walk, struct buffer buffer)
 static struct walk walk_new(const struct packet_decoder *decoder, const struct vm_reader *memory,
 			    const struct packet_visitor *visitor)
 {
-	return (struct walk){ decoder, memory, visitor, .words_left = WALK_WORDS_MAX, .buffers_left = WALK_BUFFERS_MAX };
+	return (struct walk){ decoder, memory, visitor, .words_left = WALK_WORDS_MAX,
+			      .buffers_left = WALK_BUFFERS_MAX };
 }
 
-void packets_walk_ring(const struct packet_decoder *decoder, const struct ring_span *span, const struct vm_reader *memory,
-		       const struct packet_visitor *visitor)
+void packets_walk_ring(const struct packet_decoder *decoder, const struct ring_span *span,
+		       const struct vm_reader *memory, const struct packet_visitor *visitor)
 {
 	struct walk walk = walk_new(decoder, memory, visitor);
 	struct buffer ring = { .address = span->first, .words = span->count, .ring_words = span->ring_words };

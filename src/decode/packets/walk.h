@@ -29,8 +29,8 @@ struct ring_span {
 };
 
 /* With `memory` NULL, no buffer is entered. */
-void packets_walk_ring(const struct packet_decoder *decoder, const struct ring_span *span, const struct vm_reader *memory,
-		       const struct packet_visitor *visitor);
+void packets_walk_ring(const struct packet_decoder *decoder, const struct ring_span *span,
+		       const struct vm_reader *memory, const struct packet_visitor *visitor);
 /* Starts in a buffer, at depth 1. */
 void packets_walk_buffer(const struct packet_decoder *decoder, unsigned vmid, uint64_t address, uint32_t words,
 			 const struct vm_reader *memory, const struct packet_visitor *visitor);

@@ -30,7 +30,8 @@ static inline void store(unsigned vmid, uint64_t address, const uint32_t *words,
 	memcpy(stored[stored_count++].words, words, 4 * count);
 }
 
-static inline size_t read_stored(void *context, unsigned vmid, uint64_t address, void *out, size_t size, struct error *err)
+static inline size_t read_stored(void *context, unsigned vmid, uint64_t address, void *out, size_t size,
+				 struct error *err)
 {
 	(void)context;
 	error_format(err, -EFAULT, "not mapped");

@@ -13,8 +13,8 @@ static enum walk_step note_packet(void *context, const struct packet *packet)
 	packet_count++;
 	ring_words_seen += packet->depth ? 0 : packet->count;
 	if (packet_count < 100 || packet->role == PACKET_FAULT)
-		text_append(trace, sizeof(trace), "%u:%" PRIx64 " %s%s%s\n", packet->depth, packet->address, packet->name,
-			    *packet->summary ? " " : "", packet->summary);
+		text_append(trace, sizeof(trace), "%u:%" PRIx64 " %s%s%s\n", packet->depth, packet->address,
+			    packet->name, *packet->summary ? " " : "", packet->summary);
 	return WALK_ON;
 }
 
@@ -47,7 +47,8 @@ TEST(register_writes_are_named_in_each_space_and_layout)
 	CHECK_TEXT(PM4("gfx900", PACKET3(0x76, 2), 0x20c, 0xa, 0xb),
 		   "0:0 SET_SH_REG\n COMPUTE_PGM_LO=a\n COMPUTE_PGM_HI=b\n");
 	CHECK_TEXT(PM4("gfx600", PACKET3(0x69, 1), 0, 7), "0:0 SET_CONTEXT_REG\n DB_RENDER_CONTROL=7\n");
-	CHECK_TEXT(PM4("gfx900", PACKET3(0x7a, 1), 1U << 28 | 0x242, 4), "0:0 SET_UCONFIG_REG_INDEX\n VGT_PRIMITIVE_TYPE=4\n");
+	CHECK_TEXT(PM4("gfx900", PACKET3(0x7a, 1), 1U << 28 | 0x242, 4),
+		   "0:0 SET_UCONFIG_REG_INDEX\n VGT_PRIMITIVE_TYPE=4\n");
 	CHECK_TEXT(PM4("gfx1201", PACKET3(0xba, 3), 0x20d, 1, 0x20c, 2),
 		   "0:0 SET_SH_REG_PAIRS\n COMPUTE_PGM_HI=1\n COMPUTE_PGM_LO=2\n");
 	CHECK_TEXT(PM4("gfx1100", PACKET3(0xbb, 3), 2, 0x207 << 16 | 0x20c, 1, 2),
@@ -97,7 +98,8 @@ TEST(a_loop_is_reported_and_a_buffer_called_twice_is_not_one)
 	store(0, 0x2000, WORDS(CALL(0x1000, CHAIN | 4)));
 	store(0, 0x3000, WORDS(DISPATCH(1)));
 	store(0, 0x4000, WORDS(CALL(0x4000, 4)));
-	CHECK_CONTAINS(PM4("gfx900", CALL(0x1000, 4), FENCE(1)), "1:1000 FAULT the buffers loop: this one led here\n0:4 RELEASE");
+	CHECK_CONTAINS(PM4("gfx900", CALL(0x1000, 4), FENCE(1)),
+		       "1:1000 FAULT the buffers loop: this one led here\n0:4 RELEASE");
 	CHECK_CONTAINS(PM4("gfx900", CALL(0x4000, 4)), "2:4000 FAULT the buffers loop");
 	CHECK(!strstr(PM4("gfx900", CALL(0x3000, 5), CALL(0x3000, 5)), "FAULT"));
 }
@@ -160,12 +162,14 @@ TEST(dma_packets_have_each_generations_length)
 TEST(dma_buffers_and_register_writes_follow_each_driver)
 {
 	store(5, 0x1200001000, WORDS(0xf000000e, 0xc040, 7));
-	CHECK_CONTAINS(DMA("gfx1030", 5 << 16 | 4, 0x1000, 0x12, 3, 0, 0), "1:1200001000 SRBM_WRITE\n SCRATCH_REG0=7\n");
+	CHECK_CONTAINS(DMA("gfx1030", 5 << 16 | 4, 0x1000, 0x12, 3, 0, 0),
+		       "1:1200001000 SRBM_WRITE\n SCRATCH_REG0=7\n");
 	CHECK_CONTAINS(DMA("gfx1201", 14, 0xc040 << 2, 7), " SCRATCH_REG0=7\n");
 	store(2, 0x1200001000, WORDS(0x90000000, 0xf << 16 | 0x2140, 7));
-	CHECK_TEXT(DMA("gfx600", 0xf0000000, 0x40200000, 0x1000, 3 << 12 | 0x12, 0x60000000, 0x40, 0, 8, 0x70000000),
-		   "0:0 NOP\n0:1 INDIRECT_BUFFER calls 3 words at 0x1200001000\n1:1200001000 SRBM_WRITE\n SCRATCH_REG0=7\n"
-		   "0:4 FENCE stores 0x8 at 0x40\n0:8 TRAP\n");
+	CHECK_TEXT(
+		DMA("gfx600", 0xf0000000, 0x40200000, 0x1000, 3 << 12 | 0x12, 0x60000000, 0x40, 0, 8, 0x70000000),
+		"0:0 NOP\n0:1 INDIRECT_BUFFER calls 3 words at 0x1200001000\n1:1200001000 SRBM_WRITE\n SCRATCH_REG0=7\n"
+		"0:4 FENCE stores 0x8 at 0x40\n0:8 TRAP\n");
 }
 
 TEST(any_words_are_each_visited_exactly_once)

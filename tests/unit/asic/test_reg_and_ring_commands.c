@@ -46,7 +46,8 @@ static void wavetop(int status, const char *line)
 	stderr = real_err;
 	out = test_read(test_path("out"), NULL);
 	messages = test_read(test_path("err"), NULL);
-	CHECK_THAT(status == DONE_OR_FAILED ? got == (*messages != 0) : got == status, "`%s` gave %d:\n%s%s", line, got, out, messages);
+	CHECK_THAT(status == DONE_OR_FAILED ? got == (*messages != 0) : got == status, "`%s` gave %d:\n%s%s", line, got,
+		   out, messages);
 	CHECK_INT(sim_open_count(sim), 0);
 }
 
@@ -142,7 +143,8 @@ TEST(reg_and_ring_leave_a_sleeping_card_asleep_unless_told)
 
 TEST(ring_names_the_stuck_job_of_every_generation_and_harms_nothing)
 {
-	static const char *const chips[] = { "tahiti", "hawaii", "polaris10", "vega10", "renoir", "navi21", "navi31", "navi48" };
+	static const char *const chips[] = { "tahiti", "hawaii", "polaris10", "vega10",
+					     "renoir", "navi21", "navi31",    "navi48" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
 		machine_with(chips[i], "hang");

@@ -16,7 +16,8 @@ static char trace[4096];
 static void make_ring(const char *name, uint32_t signaled, uint32_t emitted, size_t first, size_t fetched,
 		      const uint32_t *words, size_t count)
 {
-	uint32_t end = (first + count) % RING_WORDS, file[3 + RING_WORDS] = { (first + fetched) % RING_WORDS, end, end };
+	uint32_t end = (first + count) % RING_WORDS,
+		 file[3 + RING_WORDS] = { (first + fetched) % RING_WORDS, end, end };
 
 	for (size_t i = 0; i < RING_WORDS; i++)
 		file[3 + (first + i) % RING_WORDS] = i < count ? words[i] : *name == 'g' ? NOP : 0;
@@ -30,7 +31,8 @@ static enum walk_step note(void *context, const struct packet *packet)
 {
 	(void)context;
 	if (position.starts_job)
-		text_append(trace, sizeof(trace), position.job == JOB_RUNNING || position.job == JOB_QUEUED ? "[%s %x] " : "[%s] ",
+		text_append(trace, sizeof(trace),
+			    position.job == JOB_RUNNING || position.job == JOB_QUEUED ? "[%s %x] " : "[%s] ",
 			    job_state_name(position.job), position.fence);
 	text_append(trace, sizeof(trace), "%s%s", packet_role_name(packet->role), position.at_rptr ? "* " : " ");
 	return WALK_ON;
@@ -53,8 +55,10 @@ TEST(the_running_job_is_found_by_its_fence_wherever_the_ring_wraps)
 		make_ring("gfx", 5, 7, first, 31,
 			  WORDS(CALL(0x1000, 3 << 24 | 5), FENCE(5), NOP, CALL(0x2000, 3 << 24 | 5), FENCE(6), NOP,
 				CALL(0x2000, 3 << 24 | 5), FENCE(7)));
-		CHECK_TEXT(walk("gfx900", RING_PENDING), "[running 6] call dispatch fence padding [queued 7] call dispatch fence*");
-		CHECK_CONTAINS(walk("gfx900", RING_WHOLE), "[finished] padding call fence padding [running 6] call dispatch");
+		CHECK_TEXT(walk("gfx900", RING_PENDING),
+			   "[running 6] call dispatch fence padding [queued 7] call dispatch fence*");
+		CHECK_CONTAINS(walk("gfx900", RING_WHOLE),
+			       "[finished] padding call fence padding [running 6] call dispatch");
 	}
 }
 
@@ -76,7 +80,8 @@ TEST(the_repeated_fence_of_gfx8_and_a_programs_own_fence_do_not_start_a_job)
 TEST(a_dma_job_is_found_past_a_programs_own_fence)
 {
 	store(0, 0x2000, WORDS(6, 0));
-	make_ring("sdma0", 5, 6, 120, 28, WORDS(DMA_JOB(0x1000, 5), 4, 0x2000, 0, 2, 0, 0, 5, 0x9000, 0, 5, 5, 0x400040, 0, 6, 6, 0));
+	make_ring("sdma0", 5, 6, 120, 28,
+		  WORDS(DMA_JOB(0x1000, 5), 4, 0x2000, 0, 2, 0, 0, 5, 0x9000, 0, 5, 5, 0x400040, 0, 6, 6, 0));
 	CHECK_TEXT(walk("gfx1030", RING_PENDING), "[running 6] call other fence fence other");
 }
 
@@ -96,7 +101,8 @@ TEST(a_queued_jobs_buffer_in_another_vmid_is_not_read)
 {
 	store(3, 0x2000, WORDS(DISPATCH(1)));
 	store(4, 0x2000, WORDS(DISPATCH(1)));
-	make_ring("gfx", 5, 7, 0, 32, WORDS(FENCE(5), CALL(0x2000, 3 << 24 | 5), FENCE(6), CALL(0x2000, 4 << 24 | 5), FENCE(7)));
+	make_ring("gfx", 5, 7, 0, 32,
+		  WORDS(FENCE(5), CALL(0x2000, 3 << 24 | 5), FENCE(6), CALL(0x2000, 4 << 24 | 5), FENCE(7)));
 	CHECK_TEXT(walk("gfx900", RING_PENDING), "[running 6] call dispatch fence [queued 7] call fence");
 	CHECK_INT(ring.buffer_count, 1);
 }
