@@ -152,7 +152,7 @@ TEST(a_night_of_trouble_is_logged_as_events_and_never_as_zeros)
 	run_log("--rate 5 -i 1m --duration 8h", script, EXIT_DONE);
 	CHECK_INT(row_count, 480);
 	CHECK_NEAR(minute_of("reset"), 61.5, 0.6);
-	CHECK_NEAR(minute_of("lost"), 121.5, 0.6);
+	CHECK_NEAR(minute_of("lost:"), 121.5, 0.6);
 	CHECK_NEAR(minute_of("found"), 181.5, 0.6);
 	CHECK_NEAR(minute_of("suspend"), 241, 0.1);
 	CHECK_NEAR(minute_of("clock step"), 301, 0.1);
