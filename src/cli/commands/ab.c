@@ -1,0 +1,195 @@
+/* wavetop ab: runs two commands in turn, logs each run, and compares the two sides. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "cli/compare/compare.h"
+#include "cli/record/keeper.h"
+#include "cli/record/recording.h"
+#include "cli/record/schedule.h"
+
+#define USUAL_RUNS 8
+#define ENOUGH_RUNS 5
+#define RUNS_MAX 999
+#define USUAL_INTERVAL_NS (100 * MILLISECOND)
+
+enum { SIDES = 2 };
+
+struct experiment {
+	struct recording_request request;
+	struct compare_options compare;
+	int64_t runs;
+	const char *folder;
+
+	struct machine machine;
+	char *command[SIDES][4];
+	char **log[SIDES]; /* By run; that of the warm-up is first. */
+};
+
+#define FIELD(name) offsetof(struct experiment, name)
+static const struct cli_option option_table[] = {
+	{ "runs", 0, "N", option_count, FIELD(runs), "runs of each command, after one to warm up (8)" },
+	{ "output", 'o', "DIR", option_text, FIELD(folder), "where the logs go (a new folder here)" },
+	{ "metrics", 0, "GLOB,...", option_text, FIELD(request.metrics), "read and compare only these" },
+	{ "force", 0, NULL, option_flag, FIELD(compare.force), "replace existing logs and the HTML file" },
+	{ 0 },
+};
+
+/* DIR/a-001.csv and so on. The warm-ups are named so that a glob for "a-" leaves them out. */
+static int name_logs(struct experiment *experiment, const char *folder, struct error *err)
+{
+	int ret = 0;
+
+	for (int side = 0; side < SIDES; side++) {
+		char **log = experiment->log[side] = memory_new((size_t)experiment->runs + 1, sizeof(*log));
+
+		for (int run = 0; run <= experiment->runs; run++) {
+			log[run] = run ? memory_printf("%s/%c-%03d.csv", folder, 'a' + side, run)
+				       : memory_printf("%s/warm-up-%c.csv", folder, 'a' + side);
+			if (ret == 0 && !experiment->compare.force && access(log[run], F_OK) == 0)
+				ret = error_set(err, -EEXIST,
+						"%s: already exists: choose another folder, or add --force", log[run]);
+		}
+	}
+	return ret ?: file_make_folder(folder, err);
+}
+
+static void free_logs(struct experiment *experiment)
+{
+	for (int side = 0; side < SIDES; side++) {
+		for (int run = 0; run <= experiment->runs; run++)
+			free(experiment->log[side][run]);
+		free(experiment->log[side]);
+	}
+}
+
+static int run_once(struct experiment *experiment, int side, int run)
+{
+	struct recording_request *request = &experiment->request;
+	const char *command = experiment->compare.label[side];
+	struct recording_result result;
+
+	if (run)
+		cli_say("%c, run %d of %" PRId64 ": %s", 'A' + side, run, experiment->runs, command);
+	else
+		cli_say("%c, warming up: %s", 'A' + side, command);
+	request->command = experiment->command[side];
+	request->output.path = experiment->log[side][run];
+
+	int status = recording_run(&experiment->machine, request, &result);
+
+	if (result.signal) {
+		cli_say("stopped by a signal, so nothing is compared");
+		return EXIT_SIGNAL_BASE + result.signal;
+	}
+	if (status == EXIT_DONE && result.command_status) {
+		cli_say("%s: failed with status %d, so nothing is compared: add `|| true` if that is expected", command,
+			result.command_status);
+		return EXIT_FAILED;
+	}
+	return status;
+}
+
+static int run_all(struct experiment *experiment, uint64_t seed)
+{
+	size_t runs = (size_t)experiment->runs;
+	bool *b_first = schedule_pairs(runs, seed);
+	int status = run_once(experiment, 0, 0) ?: run_once(experiment, 1, 0);
+
+	for (size_t pair = 0; status == EXIT_DONE && pair < runs; pair++)
+		status = run_once(experiment, b_first[pair], (int)pair + 1)
+				 ?: run_once(experiment, !b_first[pair], (int)pair + 1);
+	free(b_first);
+	return status;
+}
+
+static int run_and_compare(struct experiment *experiment)
+{
+	struct timebase *time = experiment->machine.host->time;
+	int64_t now_ns = time->now(time, CLOCK_REALTIME);
+	char *folder = experiment->folder ? memory_strdup(experiment->folder) : log_pick_name(NULL, "ab", now_ns, NULL);
+	size_t runs = (size_t)experiment->runs;
+	struct error err;
+
+	for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
+		folder[--length] = '\0';
+
+	int status = name_logs(experiment, folder, &err) < 0 ? cli_fail(&err) : run_all(experiment, (uint64_t)now_ns);
+
+	if (status == EXIT_DONE) {
+		cli_say("the logs are in %s/", folder);
+		status = compare_logs((const char *const *)experiment->log[0] + 1, runs,
+				      (const char *const *)experiment->log[1] + 1, runs, &experiment->compare);
+	}
+	free_logs(experiment);
+	free(folder);
+	return status;
+}
+
+static int check_and_run(struct invocation *call, struct experiment *experiment)
+{
+	int status = compare_check_options(call, &experiment->compare);
+	struct error err;
+
+	if (status != OPTIONS_PARSED)
+		return status;
+	if (experiment->runs > RUNS_MAX)
+		return cli_usage_error(call, "--runs '%" PRId64 "': give at most %d", experiment->runs, RUNS_MAX);
+	for (int side = 0; side < SIDES; side++) {
+		char **words = experiment->command[side];
+
+		if (!*call->operands[side])
+			return cli_usage_error(call, "command %c is empty", 'A' + side);
+		words[0] = "/bin/sh";
+		words[1] = "-c";
+		experiment->compare.label[side] = words[2] = call->operands[side];
+	}
+	experiment->request.command = experiment->command[0];
+	experiment->request.output.replace = experiment->compare.force;
+	if (recording_open_machine(&experiment->machine, &experiment->request, &err) < 0)
+		return cli_fail(&err);
+	if (experiment->runs < ENOUGH_RUNS)
+		cli_say("fewer than %d runs a side can show only very large differences", ENOUGH_RUNS);
+	status = run_and_compare(experiment);
+	machine_close(&experiment->machine);
+	return status;
+}
+
+static int run(struct invocation *call)
+{
+	struct experiment experiment = {
+		.request = { .call = call,
+			     .default_interval_ns = USUAL_INTERVAL_NS,
+			     .unattended = true,
+			     .addons = addons_new(true) },
+		.compare.whole_runs = true,
+		.runs = USUAL_RUNS,
+	};
+	const struct option_group groups[] = {
+		{ option_table, &experiment },
+		{ compare_option_table, &experiment.compare },
+		{ machine_option_table, &experiment.request.machine },
+		{ sampling_option_table, &experiment.request.sampling },
+		{ 0 },
+	};
+	int status = addons_parse_options(experiment.request.addons, call, groups, SIDES, SIDES);
+
+	if (status == OPTIONS_PARSED)
+		status = check_and_run(call, &experiment);
+	addons_free(experiment.request.addons);
+	return status;
+}
+
+const struct command ab_command = {
+	.name = "ab",
+	.rank = 60,
+	.summary = "Run two commands in turn, and say how they differ",
+	.usage = "[OPTION...] 'COMMAND A' 'COMMAND B'\n\n"
+		 "Each is run by sh, with no input and with its output on stderr.",
+	.run = run,
+};
