@@ -95,34 +95,57 @@ static void csv_row(FILE *stream, const struct row *row)
 	fputc('\n', stream);
 }
 
-/* The same digits as in CSV, so that the two encodings of a run agree exactly. */
-static struct json_object *rounded(double value, int decimals)
+/* Frees `value`. */
+static void print_json(FILE *stream, struct json_object *value)
+{
+	fputs(json_object_to_json_string_ext(value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE), stream);
+	json_object_put(value);
+}
+
+/* json-c escapes all text, but a tree of a row's hundreds of numbers would cost a fifth of a core at 1 ms a row. */
+static void json_key(FILE *stream, char before, const char *key)
+{
+	putc_unlocked(before, stream);
+	if (key[strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789_.")]) {
+		print_json(stream, json_new_text(key));
+	} else {
+		putc_unlocked('"', stream);
+		fputs_unlocked(key, stream);
+		putc_unlocked('"', stream);
+	}
+	putc_unlocked(':', stream);
+}
+
+static void json_number(FILE *stream, const char *key, double value, int decimals)
 {
 	char text[NUMBER_TEXT_MAX];
 
-	return number_format(text, value, decimals) ? json_object_new_double_s(value, text) : NULL;
+	json_key(stream, ',', key);
+	fputs_unlocked(number_format(text, value, decimals) ? text : "null", stream);
+}
+
+static void json_member(FILE *stream, char before, const char *key, struct json_object *value)
+{
+	json_key(stream, before, key);
+	print_json(stream, value);
 }
 
 static void json_row(FILE *stream, const struct row *row)
 {
-	struct json_object *object = json_object_new_object();
 	char time[NUMBER_TEXT_MAX];
-	struct json_object *leading[LEADING_KEYS] = {
-		[KEY_TIME] = json_new_text(row->time_ns ? number_format_time(time, row->time_ns) : NULL),
-		[KEY_MONO] = rounded(seconds_of(row->mono_ns), MICROSECOND_DECIMALS),
-		[KEY_INTERVAL] = rounded(seconds_of(row->interval_ns), MICROSECOND_DECIMALS),
-		[KEY_GPU] = json_new_text(row->gpu),
-		[KEY_SAMPLES] = rounded(samples_of(row), 0),
-		[KEY_STATE] = json_new_text(row_state_names[row->state]),
-	};
 
-	for (size_t i = 0; i < LEADING_KEYS; i++)
-		json_set(object, leading_keys[i], leading[i]);
+	json_member(stream, '{', leading_keys[KEY_TIME],
+		    json_new_text(row->time_ns ? number_format_time(time, row->time_ns) : NULL));
+	json_number(stream, leading_keys[KEY_MONO], seconds_of(row->mono_ns), MICROSECOND_DECIMALS);
+	json_number(stream, leading_keys[KEY_INTERVAL], seconds_of(row->interval_ns), MICROSECOND_DECIMALS);
+	json_member(stream, ',', leading_keys[KEY_GPU], json_new_text(row->gpu));
+	json_number(stream, leading_keys[KEY_SAMPLES], samples_of(row), 0);
+	json_member(stream, ',', leading_keys[KEY_STATE], json_new_text(row_state_names[row->state]));
 	for (size_t i = 0; i < row->columns->count; i++)
-		json_set(object, row->columns->metric[i]->key, rounded(row->value[i], decimals_of(row, i)));
-	json_set(object, "processes", row->processes ? process_list_json(row->processes) : NULL);
-	json_set(object, "event", json_new_text(row->event));
-	json_print(stream, object);
+		json_number(stream, row->columns->metric[i]->key, row->value[i], decimals_of(row, i));
+	json_member(stream, ',', "processes", row->processes ? process_list_json(row->processes) : NULL);
+	json_member(stream, ',', "event", json_new_text(row->event));
+	fputs("}\n", stream);
 }
 
 void log_encode_row(FILE *stream, enum log_encoding encoding, const struct row *row)

@@ -4,6 +4,8 @@
 
 #include "metric/row.h"
 
+#define LOG_WRITTEN_LINE_MAX (256 << 10) /* The writer drops a longer row. */
+
 enum log_encoding { LOG_CSV, LOG_JSONL, LOG_ENCODING_COUNT };
 /* As --format takes them; also the extensions of the files. */
 extern const char *const log_encoding_names[LOG_ENCODING_COUNT];

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#define WINDOW (256 << 10) /* No line of ours is longer. */
+#define WINDOW LOG_WRITTEN_LINE_MAX
 #define CURE "choose another name, or give the same -d, --metrics and --format as before"
 
 struct old_log {

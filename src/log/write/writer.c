@@ -242,7 +242,7 @@ void log_writer_add(struct log_writer *writer, const struct row *row)
 			writer->rotate_after_ns = row->mono_ns + ROTATE_RETRY_NS;
 		size = encode_with_own_events(writer, row);
 	}
-	if (writer->backlog_size >= BACKLOG_MAX || size > BACKLOG_MAX / 2) {
+	if (writer->backlog_size >= BACKLOG_MAX || size > LOG_WRITTEN_LINE_MAX) {
 		writer->dropped++;
 		return;
 	}
@@ -390,7 +390,7 @@ int log_writer_open(const struct log_writer_config *config, const struct columns
 	writer->columns = columns;
 	writer->meta = meta;
 	/* Room for a last row and a header past the limit. Pages that are never used cost nothing. */
-	writer->backlog = memory_resize(NULL, 2, BACKLOG_MAX);
+	writer->backlog = memory_resize(NULL, BACKLOG_MAX + 2 * LOG_WRITTEN_LINE_MAX, 1);
 	writer->line = open_memstream(&writer->line_text, &writer->line_size);
 	if (!writer->line)
 		abort();
