@@ -14,10 +14,12 @@ class RegTest(ProgramTest):
     def test_a_full_width_field_is_not_negative_and_stray_bits_are_shown(self):
         fields = self.wavetop_json("reg", "decode", "SCRATCH_REG0", "0xffffffff", "--gfx", "gfx1100")["fields"]
         self.assertEqual(fields, {"SCRATCH_REG0": 0xffffffff})
-        self.assertIn("outside any field: 0x00000010", self.wavetop("reg", "decode", "0x2004", "16", "--gfx", "gfx900").stdout)
+        text = self.wavetop("reg", "decode", "0x2004", "16", "--gfx", "gfx900").stdout
+        self.assertIn("outside any field: 0x00000010", text)
 
     def test_an_unknown_name_gets_the_nearest(self):
-        for name, nearest in (("GRBM_STATSU", "are GRBM_STATUS,"), ("GRBM_STATUS.GUI", "GUI_ACTIVE"), ("pgm_rsrc1", "PGM_RSRC1")):
+        for name, nearest in (("GRBM_STATSU", "are GRBM_STATUS,"), ("GRBM_STATUS.GUI", "GUI_ACTIVE"),
+                              ("pgm_rsrc1", "PGM_RSRC1")):
             self.assertIn(nearest, self.wavetop("reg", "decode", name, "0", "--gfx", "gfx900", status=2).stderr)
 
     def test_list_matches_names_and_search_matches_fields_too(self):
@@ -42,4 +44,5 @@ class RegTest(ProgramTest):
             self.assertEqual(done.stdout, "")
 
     def test_a_hostile_name_stays_text(self):
-        self.assertNotIn("\x1b", self.wavetop("reg", "decode", "\x1b[2J" + "x" * 5000, "0", "--gfx", "gfx900", status=2).stderr)
+        done = self.wavetop("reg", "decode", "\x1b[2J" + "x" * 5000, "0", "--gfx", "gfx900", status=2)
+        self.assertNotIn("\x1b", done.stderr)
