@@ -172,6 +172,13 @@ class Command(LoggerTest):
         process.terminate()
         self.assertEqual(process.wait(PATIENCE_S), 9)
 
+    def test_a_command_that_a_signal_kills_leaves_no_warning_of_descendants(self):
+        process = self.start("-o", "a.csv", "--", "sleep", "1000")
+        self.wait_for_rows("a.csv")
+        process.terminate()
+        self.assertNotIn("descendant", process.communicate(timeout=PATIENCE_S)[1])
+        self.assertEqual(process.returncode, 128 + signal.SIGTERM)
+
     def test_a_limit_ends_the_log_but_not_the_command(self):
         self.wavetop("log", *QUICK, "--count", 1, "-o", "a.csv", "--", "sh", "-c", "sleep 0.3; exit 4", status=4)
         self.assertEqual(len(self.rows("a.csv")), 1)

@@ -64,10 +64,9 @@ void child_update(struct child *child)
 		if (got < 0 && (errno == EAGAIN || errno == EINTR))
 			return;
 		child->ended = true;
+		child->all_ended = got != sizeof(status) || status & KEEPER_LAST;
 		if (got == sizeof(status))
-			child->status = status;
-		else
-			child->all_ended = true;
+			child->status = status & ~KEEPER_LAST;
 	}
 }
 

@@ -123,6 +123,7 @@ static _Noreturn void run_command(const struct keeper_job *job, int socket, cons
 static void reap_descendants(pid_t command, int socket)
 {
 	sigset_t awaited;
+	int unreported = -1;
 
 	sigemptyset(&awaited);
 	sigaddset(&awaited, SIGCHLD);
@@ -130,13 +131,19 @@ static void reap_descendants(pid_t command, int socket)
 	for (int status, pid; (pid = waitpid(-1, &status, WNOHANG)) >= 0;) {
 		siginfo_t info;
 
+		if (pid == 0 && unreported >= 0) {
+			report(socket, unreported);
+			unreported = -1;
+		}
 		if (pid == 0 && sigwaitinfo(&awaited, &info) == KEEPER_FORWARD_SIGNAL && command)
 			kill(command, info.si_value.sival_int);
 		if (pid && pid == command) {
-			report(socket, WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status));
+			unreported = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 			command = 0;
 		}
 	}
+	if (unreported >= 0)
+		report(socket, unreported | KEEPER_LAST);
 }
 
 void keeper_run(const struct keeper_job *job, int socket, const sigset_t *mask)

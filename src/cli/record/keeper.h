@@ -8,6 +8,8 @@
 
 /* Sent to the keeper with sigqueue(); the value is the signal to pass on to the command. */
 #define KEEPER_FORWARD_SIGNAL SIGRTMIN
+/* Set in the command's status if no descendant is left. */
+#define KEEPER_LAST 0x100
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNAL_BASE 128

@@ -9,7 +9,8 @@ static struct prometheus *exporter;
 /* The values are busy, TA busy, core clock and energy. Returns the export after this row. */
 static const char *after_row(int64_t interval_ms, enum row_state state, const double values[4], const char *event)
 {
-	static const char *const keys[] = { "gpu.busy_pct", "grbm_status.ta_busy_pct", "clock.gfx_mhz", "energy.gpu_j" };
+	static const char *const keys[] = { "gpu.busy_pct", "grbm_status.ta_busy_pct", "clock.gfx_mhz",
+					    "energy.gpu_j" };
 	static char text[8192];
 	static int64_t now_ns;
 
@@ -21,8 +22,12 @@ static const char *after_row(int64_t interval_ms, enum row_state state, const do
 		prometheus_add_card(exporter, &card);
 	}
 
-	struct row row = { .columns = columns, .gpu = "sim:0000:03:00.0", .state = state, .value = (double *)values,
-			   .event = (char *)event, .interval_ns = interval_ms * MILLISECOND };
+	struct row row = { .columns = columns,
+			   .gpu = "sim:0000:03:00.0",
+			   .state = state,
+			   .value = (double *)values,
+			   .event = (char *)event,
+			   .interval_ns = interval_ms * MILLISECOND };
 	FILE *stream = fmemopen(text, sizeof(text), "w");
 
 	row.mono_ns = now_ns += row.interval_ns;

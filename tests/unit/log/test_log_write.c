@@ -91,7 +91,8 @@ static int lines_in(const char *path)
 
 static const char *write_fixture_rows(const char *name, enum log_encoding encoding)
 {
-	struct log_writer *writer = open_log((struct log_writer_config){ .path = test_path(name), .encoding = encoding });
+	struct log_writer *writer =
+		open_log((struct log_writer_config){ .path = test_path(name), .encoding = encoding });
 	struct row *busy = row_at(1), *reset = row_at(2), *idle = row_at(3);
 	struct process game = { .pid = 42, .name = "game", .engine_pct = { 60 }, .vram_mib = 2048, .gtt_mib = 64 };
 
@@ -119,9 +120,9 @@ TEST(rows_are_written_as_in_the_fixtures_of_format_1)
 TEST(text_never_becomes_a_formula)
 {
 	static const char *const cases[][2] = {
-		{ "=1+1", "'=1+1" },	 { "+1", "'+1" },	   { "-2", "'-2" },
-		{ "@SUM(A1)", "'@SUM(A1)" }, { " =1", "' =1" },	   { "\t=1", "?=1" },
-		{ "a\n=1", "a?=1" },	 { "a;=1", "\"a;'=1\"" }, { "marker: -1", "marker: -1" },
+		{ "=1+1", "'=1+1" },	     { "+1", "'+1" },	      { "-2", "'-2" },
+		{ "@SUM(A1)", "'@SUM(A1)" }, { " =1", "' =1" },	      { "\t=1", "?=1" },
+		{ "a\n=1", "a?=1" },	     { "a;=1", "\"a;'=1\"" }, { "marker: -1", "marker: -1" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -158,7 +159,8 @@ TEST(the_metadata_of_format_1_is_read_and_written_back_alike)
 TEST(metadata_that_is_wrong_or_newer_is_refused_by_name)
 {
 	static const char *const wrong[] = { "", "[1]", "{\"version\": 1", "{}", "time,gpu\n" };
-	static const char newer[] = "{\"version\": 2}", odd[] = "\xef\xbb\xbf{\"version\":1,\"cards\":[3],\"kernel\":7}";
+	static const char newer[] = "{\"version\": 2}",
+			  odd[] = "\xef\xbb\xbf{\"version\":1,\"cards\":[3],\"kernel\":7}";
 	struct log_meta *meta;
 
 	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
@@ -210,7 +212,8 @@ TEST(append_refuses_other_files_and_leaves_them_alone)
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		const char *path = test_write("a.csv", others[i], strlen(others[i]));
 
-		CHECK_INT(try_open((struct log_writer_config){ .path = path, .append = true }, NULL, &writer), -EBADMSG);
+		CHECK_INT(try_open((struct log_writer_config){ .path = path, .append = true }, NULL, &writer),
+			  -EBADMSG);
 		CHECK_TEXT(test_read(path, NULL), others[i]);
 	}
 	write_seconds((struct log_writer_config){ .path = test_path("a.csv"), .append = true, .replace = true }, 1, 1);

@@ -141,10 +141,10 @@ TEST(a_night_of_trouble_is_logged_as_events_and_never_as_zeros)
 {
 	const int64_t mid_row = 30 * SECOND;
 	const struct incident script[] = {
-		{ 1 * HOUR + mid_row, reset },	   { 2 * HOUR + mid_row, unplug },
-		{ 3 * HOUR + mid_row, plug_in },   { 4 * HOUR + mid_row, suspend },
+		{ 1 * HOUR + mid_row, reset },		{ 2 * HOUR + mid_row, unplug },
+		{ 3 * HOUR + mid_row, plug_in },	{ 4 * HOUR + mid_row, suspend },
 		{ 5 * HOUR + mid_row, set_clock_back }, { 6 * HOUR + mid_row, fill_disk },
-		{ 7 * HOUR + mid_row, make_room }, { 0 },
+		{ 7 * HOUR + mid_row, make_room },	{ 0 },
 	};
 	double last_hour_busy = 0;
 
@@ -199,8 +199,13 @@ TEST(only_the_card_that_the_command_uses_is_logged_and_no_other_is_woken)
 
 static void start_on_second_card(void)
 {
-	sim_add_process(sim, &(struct sim_process){ .pid = 500, .parent = getpid(), .name = "game", .gpu_files = 1,
-						    .card = 1, .work_share = 1, .vram_mib = 900 });
+	sim_add_process(sim, &(struct sim_process){ .pid = 500,
+						    .parent = getpid(),
+						    .name = "game",
+						    .gpu_files = 1,
+						    .card = 1,
+						    .work_share = 1,
+						    .vram_mib = 900 });
 }
 
 TEST(the_log_moves_to_a_card_that_the_command_takes_up_late)
