@@ -1,0 +1,105 @@
+#include "cli/waves/options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* A set of the names in a list such as "a,b": a bit for each, or a negative errno. */
+static int parse_names(const char *text, const char *const *names, size_t count, struct error *err)
+{
+	char *copy = memory_strdup(text), *rest = copy;
+	int set = 0;
+
+	for (const char *name; set >= 0 && (name = strsep(&rest, ","));) {
+		int choice = option_choice(name, names, count, err);
+
+		set = choice < 0 ? choice : set | 1 << choice;
+	}
+	free(copy);
+	return set;
+}
+
+static int parse_regs(const char *text, void *field, struct error *err)
+{
+	static const char *const names[] = { "general", "scalar", "vector", "system", "all" };
+	static const unsigned groups[] = { REGS_SCALAR | REGS_VECTOR, REGS_SCALAR, REGS_VECTOR, REGS_SYSTEM, REGS_ALL };
+	int set = parse_names(text, names, ARRAY_SIZE(names), err);
+
+	for (size_t i = 0; set > 0 && i < ARRAY_SIZE(groups); i++)
+		*(unsigned *)field |= set >> i & 1 ? groups[i] : 0;
+	return set;
+}
+
+static int parse_umr_options(const char *text, void *field, struct error *err)
+{
+	static const char *const names[] = { "bits", "halt_waves", "full_shader" };
+	struct waves_options *options = field;
+	bool *const flags[] = { &options->format.bits, &options->halt, &options->format.whole_shaders };
+	int set = parse_names(text, names, ARRAY_SIZE(names), err);
+
+	for (size_t i = 0; set > 0 && i < ARRAY_SIZE(flags); i++)
+		*flags[i] |= set >> i & 1;
+	return set;
+}
+
+static int parse_chip(const char *text, void *field, struct error *err)
+{
+	const struct asic_chip **chip = field;
+
+	*chip = asic_chip_by_name(text);
+	return *chip ? 0 : error_set(err, -EINVAL, "give a chip that wavetop knows, such as gfx1030 or navi21");
+}
+
+#define FIELD(name) offsetof(struct waves_options, name)
+
+static const struct cli_option table[] = {
+	{ "halt", 0, NULL, option_flag, FIELD(halt), "halt the waves, for at most 500 ms, to read their GPRs" },
+	{ "bits", 0, NULL, option_flag, FIELD(format.bits), "show the fields of each register" },
+	{ "full-shader", 0, NULL, option_flag, FIELD(format.whole_shaders),
+	  "show whole programs, not only the lines around a PC" },
+	{ "regs", 0, "GROUPS", parse_regs, FIELD(format.regs), "only these of general, scalar, vector and system" },
+	{ "save", 0, "FILE", option_text, FIELD(save), "write a capture, and print only the summary" },
+	{ "force", 0, NULL, option_flag, FIELD(force), "let --save replace a file" },
+	{ "from", 0, "FILE", option_text, FIELD(from), "read a capture or umr's text, not a GPU" },
+	{ "gfx", 0, "CHIP", parse_chip, FIELD(chip), "the chip that umr's text came from, such as gfx1030" },
+	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },
+	{ "tui", 0, NULL, option_flag, FIELD(tui), "browse the waves on a full screen" },
+	{ "waves", 0, NULL, option_flag, FIELD(umr_flag), "umr's name for this command" },
+	{ "option", 'O', "LIST", parse_umr_options, 0, "umr's bits, halt_waves and full_shader" },
+	{ 0 },
+};
+
+static const char *contradiction(const struct waves_options *options)
+{
+	const struct machine_options *machine = &options->machine;
+
+	if (options->from && (options->halt || options->target || machine->device || machine->demo || machine->access))
+		return "--from reads a file, not a GPU: leave out --halt, -d, --demo, --access and the ring";
+	if (options->chip && !options->from)
+		return "--gfx is for a file: add --from, or leave it out";
+	if (machine->access == ACCESS_IOCTL || machine->access == ACCESS_MMIO)
+		return "waves are read only through debugfs, since any other way would race with the driver: leave out --access";
+	if (options->tui && options->json)
+		return "--tui and --json are two ways to show the waves: choose one";
+	if (options->save && !strcmp(options->save, "-") && (options->json || options->tui))
+		return "--save - takes standard output for itself: leave out --json and --tui";
+	return NULL;
+}
+
+int waves_parse_options(struct invocation *call, struct waves_options *options)
+{
+	const struct option_group groups[] = { { table, options }, { machine_option_table, &options->machine }, { 0 } };
+
+	*options = (struct waves_options){ 0 };
+
+	int status = options_parse(call, groups, 0, 1);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+	if (call->operand_count && strcmp(call->operands[0], "none"))
+		options->target = call->operands[0];
+	options->format.regs = options->format.regs ?: REGS_ALL;
+	return contradiction(options) ? cli_usage_error(call, "%s", contradiction(options)) : OPTIONS_PARSED;
+}

@@ -1,0 +1,207 @@
+#include "core/waves/guardian.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+/* Without "wavetop" in it, so that killall and pkill spare it. */
+#define PROCESS_NAME "wave-guardian"
+#define WATCH_PERIOD_NS (5 * MILLISECOND)
+#define START_PATIENCE_NS (5 * SECOND)
+#define FINISH_PATIENCE_NS (30 * MILLISECOND)
+
+enum stage { STAGE_ENTERED, STAGE_LEAVING, STAGE_DONE };
+
+struct report {
+	enum stage stage;
+	int64_t entered_ns;
+	struct guardian_outcome outcome;
+};
+
+static int64_t now(void)
+{
+	return timebase_now(timebase_real());
+}
+
+/* Also true if the other end is gone. */
+static bool has_news(int socket, int64_t deadline_ns)
+{
+	struct pollfd watched = { .fd = socket, .events = POLLIN };
+	int ready;
+
+	do
+		ready = timebase_real()->poll(timebase_real(), &watched, 1, deadline_ns);
+	while (ready == -EINTR);
+	return ready != 0;
+}
+
+/* Gives up early if `socket`, which may be -1, has news. */
+static bool take_turn(int lock_file, int socket, int64_t patience_ns)
+{
+	int64_t deadline_ns = now() + patience_ns;
+
+	while (flock(lock_file, LOCK_EX | LOCK_NB))
+		if (now() >= deadline_ns || has_news(socket, now() + WATCH_PERIOD_NS))
+			return false;
+	return true;
+}
+
+bool guardian_take_turn(int lock_file, int64_t patience_ns)
+{
+	return take_turn(lock_file, -1, patience_ns);
+}
+
+/* ---- the guardian's side ---- */
+
+struct watch {
+	struct host *host;
+	int socket, owner_stat;
+};
+
+/* Only a parent is told when a process stops, so its state is read instead. It follows the name, in parentheses. */
+static bool owner_is_stopped(const struct watch *watch)
+{
+	char text[128];
+	ssize_t got =
+		watch->owner_stat < 0 ? 0 : HOST_CALL(watch->host, pread, watch->owner_stat, text, sizeof(text), 0);
+	const char *name_end = got > 2 ? memrchr(text, ')', (size_t)got - 2) : NULL;
+
+	return name_end && name_end[2] == 'T';
+}
+
+static void tell(const struct watch *watch, struct report *report, enum stage stage)
+{
+	report->stage = stage;
+	send(watch->socket, report, sizeof(*report), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+static void do_duty(const struct watch *watch, const struct guardian_duty *duty, struct report *report)
+{
+	int64_t deadline_ns = (report->entered_ns = now()) + duty->limit_ns;
+
+	report->outcome.enter_status = duty->enter(duty->context);
+	if (!report->outcome.enter_status) {
+		tell(watch, report, STAGE_ENTERED);
+		while (now() < deadline_ns && !owner_is_stopped(watch) &&
+		       !has_news(watch->socket, MIN(deadline_ns, now() + WATCH_PERIOD_NS)))
+			continue;
+	}
+	tell(watch, report, STAGE_LEAVING);
+	report->outcome.leave_status = duty->leave(duty->context);
+	report->outcome.held_ns = now() - report->entered_ns;
+}
+
+static _Noreturn void guard(const struct watch *watch, const struct guardian_duty *duty)
+{
+	struct report report;
+
+	memset(&report, 0, sizeof(report));
+	report.outcome.enter_status = -EBUSY;
+	setsid();
+	prctl(PR_SET_NAME, PROCESS_NAME);
+	if (take_turn(duty->lock_file, watch->socket, duty->patience_ns)) {
+		if (!has_news(watch->socket, 0))
+			do_duty(watch, duty, &report);
+		/* The owner shares the open file, and may stay stopped for days. */
+		flock(duty->lock_file, LOCK_UN);
+	}
+	tell(watch, &report, STAGE_DONE);
+	_exit(0);
+}
+
+/* ---- the owner's side ---- */
+
+/* Signals are blocked before the fork, so that none meant for the owner's group ever reaches the guardian. */
+static pid_t spawn(struct host *host, const struct guardian_duty *duty, const int sockets[2])
+{
+	struct watch watch = { host, sockets[1], HOST_CALL(host, open, "/proc/self/stat", O_RDONLY) };
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		close(sockets[0]);
+		guard(&watch, duty);
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (watch.owner_stat >= 0)
+		HOST_CALL(host, close, watch.owner_stat);
+	return pid;
+}
+
+bool guardian_start(struct guardian *guardian, struct host *host, const struct guardian_duty *duty)
+{
+	struct report report;
+	int sockets[2];
+
+	*guardian = (struct guardian){ .duty = *duty, .pid = -1, .socket = -1 };
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
+		return false;
+	guardian->socket = sockets[0];
+	guardian->pid = spawn(host, duty, sockets);
+	close(sockets[1]);
+	if (!has_news(guardian->socket, now() + duty->patience_ns + START_PATIENCE_NS) ||
+	    recv(guardian->socket, &report, sizeof(report), MSG_PEEK) != sizeof(report) ||
+	    report.stage != STAGE_ENTERED)
+		return false;
+	guardian->entered_ns = report.entered_ns;
+	return recv(guardian->socket, &report, sizeof(report), 0) == sizeof(report);
+}
+
+bool guardian_holds(const struct guardian *guardian)
+{
+	return !has_news(guardian->socket, 0);
+}
+
+/* False if the guardian is dead, or does not answer and has been killed. */
+static bool await_outcome(const struct guardian *guardian, struct guardian_outcome *outcome)
+{
+	struct report report = { .stage = STAGE_ENTERED };
+
+	shutdown(guardian->socket, SHUT_WR);
+	while (report.stage != STAGE_DONE) {
+		if (!has_news(guardian->socket, now() + FINISH_PATIENCE_NS)) {
+			kill(guardian->pid, SIGKILL);
+			return false;
+		}
+		if (recv(guardian->socket, &report, sizeof(report), 0) != sizeof(report))
+			return false;
+		*outcome = report.outcome;
+	}
+	return true;
+}
+
+struct guardian_outcome guardian_finish(struct guardian *guardian)
+{
+	const struct guardian_duty *duty = &guardian->duty;
+	struct guardian_outcome outcome = { .enter_status = guardian->entered_ns ? 0 : -ECHILD };
+
+	if (guardian->pid > 0) {
+		bool done = await_outcome(guardian, &outcome);
+
+		TEMP_FAILURE_RETRY(waitpid(guardian->pid, NULL, 0));
+		/* A dead guardian's turn passes to its owner. If someone else has it, the guardian was not in the
+		 * state. */
+		if (!done && take_turn(duty->lock_file, -1, 0)) {
+			outcome.leave_status = duty->leave(duty->context);
+			outcome.held_ns = guardian->entered_ns ? now() - guardian->entered_ns : 0;
+			flock(duty->lock_file, LOCK_UN);
+		}
+	}
+	if (guardian->socket >= 0)
+		close(guardian->socket);
+	guardian->pid = guardian->socket = -1;
+	return outcome;
+}

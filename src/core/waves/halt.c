@@ -1,0 +1,193 @@
+#include "core/waves/halt.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "core/waves/guardian.h"
+
+#define GUARDIAN_LIMIT_NS (460 * MILLISECOND)
+#define TURN_PATIENCE_NS (10 * SECOND)
+#define RESUME_TRIES 5
+#define RESUME_PAUSE_NS (2 * MILLISECOND)
+
+/* SQ_CMD: CMD is in the lowest bits, then MODE and CHECK_VMID, and DATA from bit 8. Beware: from gfx8, CMD 2 saves the
+ * waves' context and CMD 3 kills them (enum SQ_IND_CMD_CMD). gfx6 has no such register in the kernel's headers. */
+#define BROADCAST (1 << 4)
+static const struct halt_commands {
+	int from_gfx;
+	uint32_t halt, resume;
+} halt_commands[] = {
+	{ 8, BROADCAST | 1 | 1 << 8, BROADCAST | 1 },
+	{ 7, BROADCAST | 1, BROADCAST | 2 },
+	{ 0, 0, 0 },
+};
+
+struct wave_halt {
+	const struct gpu *gpu;
+	/* Its own: the chosen bank belongs to the open file, which the guardian shares. */
+	struct registers *registers;
+	struct asic_register sq_cmd;
+	const struct halt_commands *commands;
+	unsigned xccs;
+	int lock_file;
+	/* A simulated card ends with this process, and needs neither a guardian nor turns. */
+	bool guarded;
+	struct guardian guardian;
+	int64_t began_ns;
+};
+
+static int send_command(const struct wave_halt *halt, uint32_t command)
+{
+	struct register_bank all = { .by_grbm = true, .se = BANK_ALL, .sh = BANK_ALL, .instance = BANK_ALL };
+	int status = 0;
+
+	for (; all.xcc < halt->xccs; all.xcc++)
+		status = registers_write(halt->registers, &halt->sq_cmd, &all, command, NULL) ?: status;
+	return status;
+}
+
+static int send_halt(void *context)
+{
+	const struct wave_halt *halt = context;
+
+	return send_command(halt, halt->commands->halt);
+}
+
+static int send_resume(void *context)
+{
+	const struct wave_halt *halt = context;
+	struct host *host = halt->gpu->host;
+	int status = send_command(halt, halt->commands->resume);
+
+	for (int tries = 1; status && tries < RESUME_TRIES; tries++) {
+		timebase_sleep_until(host->time, host_now(host) + RESUME_PAUSE_NS);
+		status = send_command(halt, halt->commands->resume);
+	}
+	return status;
+}
+
+static void free_halt(struct wave_halt *halt)
+{
+	if (halt->lock_file >= 0)
+		HOST_CALL(halt->gpu->host, close, halt->lock_file);
+	registers_close(halt->registers);
+	free(halt);
+}
+
+/* Turns are taken on one of the card's debugfs files: only root can lock it, every container sees the same one, and
+ * nothing is left behind. */
+static int new_halt(const struct wave_probe *probe, struct wave_halt **out, struct error *err)
+{
+	const struct gpu *gpu = probe->gpu;
+	struct wave_halt *halt = memory_new(1, sizeof(*halt));
+	int ret;
+
+	*halt = (struct wave_halt){ .gpu = gpu,
+				    .commands = halt_commands,
+				    .xccs = probe->shape.xccs,
+				    .lock_file = -1,
+				    .guarded = !gpu->host->simulated };
+	while (halt->commands->from_gfx > gpu->asic.chip->gfx_major)
+		halt->commands++;
+	if (!halt->commands->halt || !asic_find_register(&gpu->asic, "SQ_CMD", &halt->sq_cmd))
+		ret = error_set(err, -ENOTSUP, "%s: the kernel's headers give no way to halt or resume waves on %s",
+				gpu->id, gpu->asic.chip->isa);
+	else
+		ret = registers_open(gpu, ACCESS_AUTO, true, &halt->registers, err);
+	if (!ret && (halt->lock_file = driver_open_debugfs(gpu, "amdgpu_wave", O_RDONLY, err)) < 0)
+		ret = halt->lock_file;
+	if (ret)
+		free_halt(halt);
+	else
+		*out = halt;
+	return ret;
+}
+
+static struct guardian_outcome finish(struct wave_halt *halt)
+{
+	if (halt->guarded)
+		return guardian_finish(&halt->guardian);
+
+	int status = send_resume(halt);
+
+	return (struct guardian_outcome){ .leave_status = status,
+					  .held_ns = host_now(halt->gpu->host) - halt->began_ns };
+}
+
+static int explain_no_halt(const struct gpu *gpu, int cause, struct error *err)
+{
+	if (cause == -EBUSY)
+		return error_set(err, cause, "%s: another program has been halting its waves for too long: try again",
+				 gpu->id);
+	if (cause == -ECHILD)
+		return error_set(
+			err, cause,
+			"%s: cannot start the process that guards a halt: check the limits on processes and open files",
+			gpu->id);
+	return error_set(err, cause, "%s: cannot write SQ_CMD: %s: see `dmesg`", gpu->id, strerror(-cause));
+}
+
+int wave_halt_begin(const struct wave_probe *probe, struct wave_halt **out, struct error *err)
+{
+	struct host *host = probe->gpu->host;
+	struct wave_halt *halt;
+	int ret = new_halt(probe, &halt, err);
+
+	if (ret)
+		return ret;
+
+	struct guardian_duty duty = {
+		send_halt, send_resume, halt, GUARDIAN_LIMIT_NS, halt->lock_file, TURN_PATIENCE_NS
+	};
+
+	if (halt->guarded) {
+		ret = guardian_start(&halt->guardian, host, &duty) ? 0 : -ECHILD;
+		halt->began_ns = halt->guardian.entered_ns;
+	} else {
+		halt->began_ns = host_now(host);
+		ret = send_halt(halt);
+	}
+	if (!ret) {
+		*out = halt;
+		return 0;
+	}
+	ret = finish(halt).enter_status ?: ret;
+	free_halt(halt);
+	return explain_no_halt(probe->gpu, ret, err);
+}
+
+bool wave_halt_holds(const struct wave_halt *halt)
+{
+	return host_now(halt->gpu->host) - halt->began_ns < HALT_WORK_NS &&
+	       (!halt->guarded || guardian_holds(&halt->guardian));
+}
+
+int wave_halt_end(struct wave_halt *halt, int64_t *halted_ns, struct error *err)
+{
+	const struct gpu *gpu = halt->gpu;
+	struct guardian_outcome outcome = finish(halt);
+
+	free_halt(halt);
+	*halted_ns = MAX(outcome.held_ns, 1);
+	if (!outcome.leave_status)
+		return 0;
+	return error_set(err, outcome.leave_status,
+			 "%s: the waves may still be halted (%s): run `wavetop resume -d %s`", gpu->id,
+			 strerror(-outcome.leave_status), gpu->slot);
+}
+
+int wave_resume(const struct wave_probe *probe, struct error *err)
+{
+	struct wave_halt *halt;
+	int ret = new_halt(probe, &halt, err);
+
+	if (ret)
+		return ret;
+	if (halt->guarded)
+		guardian_take_turn(halt->lock_file, HALT_LIMIT_NS);
+	ret = send_resume(halt);
+	free_halt(halt);
+	return ret ? explain_no_halt(probe->gpu, ret, err) : 0;
+}

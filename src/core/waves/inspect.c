@@ -1,0 +1,137 @@
+#include "core/waves/inspect.h"
+
+#include "core/waves/gprs.h"
+#include "core/waves/halt.h"
+#include "core/waves/scan.h"
+
+/* A scan that takes longer than this goes on after the halt, so that the waves found so far get their GPRs. */
+#define SCAN_SHARE_NS (HALT_WORK_NS * 3 / 4)
+#define SLOTS_BETWEEN_CHECKS 16
+
+struct session {
+	struct wave_probe *probe;
+	const struct wave_request *request;
+	struct wave_capture *capture;
+	struct wave_scan scan;
+	struct wave_halt *halt; /* NULL while the waves run. */
+	int64_t deadline_ns;
+};
+
+static bool may_go_on(void *context)
+{
+	const struct session *session = context;
+	const struct wave_request *request = session->request;
+
+	return host_now(session->probe->gpu->host) < session->deadline_ns &&
+	       !(request->cancelled && request->cancelled(request->context)) &&
+	       (!session->halt || wave_halt_holds(session->halt));
+}
+
+static void allow(struct session *session, int64_t ns)
+{
+	session->deadline_ns = ns == NEVER ? NEVER : host_now(session->probe->gpu->host) + ns;
+}
+
+/* False if slots are left. */
+static bool scan_for(struct session *session, int64_t ns)
+{
+	allow(session, ns);
+	while (session->scan.done % SLOTS_BETWEEN_CHECKS || may_go_on(session))
+		if (!wave_scan_step(&session->scan, session->probe, session->capture))
+			return true;
+	return session->scan.done == wave_shape_slots(&session->probe->shape, &session->probe->model);
+}
+
+static void note_owners(const struct wave_capture *capture, struct gpu_memory *memory)
+{
+	uint32_t vmids = 0;
+
+	for (size_t i = 0; memory && i < capture->wave_count; i++)
+		if (capture->wave[i].vmid != UNKNOWN)
+			vmids |= 1u << capture->wave[i].vmid;
+	for (unsigned vmid = 0; vmid < VMID_COUNT; vmid++)
+		if (vmids >> vmid & 1)
+			gpu_memory_note_owner(memory, vmid, NULL);
+}
+
+static void read_gprs(struct session *session)
+{
+	allow(session, HALT_WORK_NS);
+	wave_capture_group(session->capture);
+	if (session->request->regs)
+		wave_read_gprs(session->probe, session->capture, session->request->regs,
+			       (struct gpr_budget){ may_go_on, session });
+}
+
+static void end_halt(struct session *session, bool scanned)
+{
+	struct wave_capture *capture = session->capture;
+	struct error err;
+
+	capture->left_halted = wave_halt_end(session->halt, &capture->halt_ns, &err) != 0;
+	session->halt = NULL;
+	if (capture->left_halted)
+		wave_capture_note(capture, "%s", err.text);
+	if (!scanned)
+		wave_capture_note(capture,
+				  "the halt ended after %zu of %zu slots: the waves in the rest were read as they ran",
+				  session->scan.done, wave_shape_slots(&session->probe->shape, &session->probe->model));
+}
+
+int wave_take(struct wave_probe *probe, struct gpu_memory *memory, const struct wave_request *request,
+	      struct wave_capture *capture, struct error *err)
+{
+	struct session session = { .probe = probe, .request = request, .capture = capture };
+	struct error no_halt;
+	int ret = wave_capture_begin(capture, probe->gpu, err);
+
+	if (ret)
+		return ret;
+	if (request->halt && wave_halt_begin(probe, &session.halt, &no_halt))
+		wave_capture_note(capture, "the waves were not halted: %s", no_halt.text);
+
+	bool scanned = scan_for(&session, session.halt ? SCAN_SHARE_NS : NEVER);
+
+	note_owners(capture, memory);
+	read_gprs(&session);
+	if (session.halt)
+		end_halt(&session, scanned);
+	if (!scanned) {
+		scan_for(&session, NEVER);
+		note_owners(capture, memory);
+		wave_capture_group(capture);
+	}
+	ret = wave_scan_end(&session.scan, probe, capture, err);
+	if (ret && capture->left_halted)
+		ret = error_set(
+			err, ret,
+			"%s: cannot read the wave slots, and the waves may still be halted: run `wavetop resume -d %s`",
+			probe->gpu->id, probe->gpu->slot);
+	if (ret)
+		wave_capture_clear(capture);
+	return ret;
+}
+
+int wave_inspect(const struct gpu *gpu, const struct wave_request *request, struct wave_capture *capture,
+		 struct error *err)
+{
+	struct wave_probe probe;
+	int ret = wave_probe_open(&probe, gpu, err);
+
+	*capture = (struct wave_capture){ 0 };
+	if (ret == WAVES_ASLEEP && !wave_capture_begin(capture, gpu, NULL)) {
+		wave_capture_note(capture, "%s", err->text);
+		return 0;
+	}
+	if (ret)
+		return ret;
+
+	struct gpu_memory *memory = gpu_memory_new(gpu, probe.registers);
+
+	ret = wave_take(&probe, memory, request, capture, err);
+	if (!ret && !(request->cancelled && request->cancelled(request->context)))
+		wave_fetch_code(capture, memory, request->whole_shaders);
+	gpu_memory_free(memory);
+	wave_probe_close(&probe);
+	return ret;
+}

@@ -1,0 +1,27 @@
+/* A whole look at a card's waves: scan, GPRs and code. Each step can also be had alone. */
+#pragma once
+#include "core/memory/gpu_memory.h"
+#include "core/waves/probe.h"
+#include "decode/waves/capture_json.h"
+
+struct wave_request {
+	bool halt;
+	unsigned regs; /* A set of enum register_group: which GPRs to read from halted waves. 0 for none. */
+	bool whole_shaders;
+	/* May be NULL. Once it says yes, the waves are resumed, and the rest is left unread. */
+	bool (*cancelled)(const void *context);
+	const void *context;
+};
+
+/* Scans and reads GPRs, under a halt if asked; by the time it returns, the waves run again. If they cannot be halted,
+ * they are read as they run, with a note. `memory`, which may be NULL, notes the owner of each VMID that has waves.
+ * Gives a grouped capture without code; on failure, an empty one. */
+int wave_take(struct wave_probe *probe, struct gpu_memory *memory, const struct wave_request *request,
+	      struct wave_capture *capture, struct error *err);
+
+/* Gives each group that lacks code a listing or a problem, and groups again. */
+void wave_fetch_code(struct wave_capture *capture, struct gpu_memory *memory, bool whole_shaders);
+
+/* Both of them, from opening the card to closing it. A sleeping card stays so, and gives no waves and a note. */
+int wave_inspect(const struct gpu *gpu, const struct wave_request *request, struct wave_capture *capture,
+		 struct error *err);
