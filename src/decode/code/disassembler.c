@@ -12,6 +12,16 @@
 #define LLVM_OLDEST 19
 #define LLVM_NEWEST_TRIED 40
 
+#define SDWA_MASK 0x800001ff
+#define SDWA 0xf9
+#define VOPC_MASK 0xfe000000
+#define VOPC 0x7c000000
+
+struct disassembler {
+	void *context;
+	int gfx_major;
+};
+
 /* LLVM aborts the process when it is asked for gfx6, gfx7 or a name that it does not know, and has no call that tells
  * beforehand. So it is asked only for these. */
 static const struct {
@@ -101,7 +111,6 @@ int disassembler_open(const char *isa, bool wave64, struct disassembler **out, s
 		isa = "gfx942";
 
 	unsigned needed = version_needed(isa);
-	bool has_wave32 = strlen(isa) > strlen("gfx900");
 
 	if (!needed)
 		return error_set(err, -ENOTSUP, "LLVM cannot disassemble %s", isa);
@@ -112,24 +121,47 @@ int disassembler_open(const char *isa, bool wave64, struct disassembler **out, s
 	if (llvm.version < needed)
 		return error_set(err, -ENOENT, "LLVM %u or newer is not installed (Debian and Ubuntu: libllvm%u)",
 				 needed, needed);
-	*out = llvm.create("amdgcn-amd-amdhsa", isa, has_wave32 && wave64 ? "+wavefrontsize64" : "", NULL, 0, NULL,
-			   NULL);
-	return *out ? 0 : error_set(err, -ENOTSUP, "LLVM %u cannot disassemble %s", llvm.version, isa);
+
+	/* The last two characters of the name are the minor version and the stepping. */
+	struct disassembler made = { .gfx_major = strlen(isa) > strlen("gfx900") ? 10 + isa[4] - '0' : isa[3] - '0' };
+	const char *features = made.gfx_major >= 10 && wave64 ? "+wavefrontsize64" : "";
+
+	made.context = llvm.create("amdgcn-amd-amdhsa", isa, features, NULL, 0, NULL, NULL);
+	if (!made.context)
+		return error_set(err, -ENOTSUP, "LLVM %u cannot disassemble %s", llvm.version, isa);
+	*out = memory_copy(&made, sizeof(made));
+	return 0;
 }
 
 void disassembler_close(struct disassembler *disassembler)
 {
 	if (disassembler)
-		llvm.dispose(disassembler);
+		llvm.dispose(disassembler->context);
+	free(disassembler);
+}
+
+/* LLVM 19 accepts an SDWA instruction with a reserved selector, and then crashes as it prints it. No compiler writes
+ * one, but data and the middle of other instructions are read too. */
+static bool crashes_llvm(int gfx_major, const uint32_t *words, size_t count)
+{
+	if (gfx_major > 10 || count < 2 || (words[0] & SDWA_MASK) != SDWA)
+		return false;
+
+	bool selects_destination = gfx_major < 9 || (words[0] & VOPC_MASK) != VOPC;
+
+	return (words[1] >> 16 & 7) == 7 || (words[1] >> 24 & 7) == 7 ||
+	       (selects_destination && ((words[1] >> 8 & 7) == 7 || (words[1] >> 11 & 3) == 3));
 }
 
 size_t disassembler_decode(struct disassembler *disassembler, const uint32_t *words, size_t count,
 			   char text[INSTRUCTION_TEXT_MAX])
 {
 	char raw[INSTRUCTION_TEXT_MAX] = "";
-	size_t bytes =
-		llvm.decode(disassembler, (uint8_t *)words, MIN(count, INSTRUCTION_WORDS_MAX) * 4, 0, raw, sizeof(raw));
+	size_t bytes = 0;
 
+	if (!crashes_llvm(disassembler->gfx_major, words, count))
+		bytes = llvm.decode(disassembler->context, (uint8_t *)words, MIN(count, INSTRUCTION_WORDS_MAX) * 4, 0,
+				    raw, sizeof(raw));
 	text_copy(text, INSTRUCTION_TEXT_MAX, bytes ? text_trim(raw) : "");
 	return bytes / 4;
 }
