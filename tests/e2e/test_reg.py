@@ -28,7 +28,7 @@ class RegTest(ProgramTest):
 
         self.assertEqual(names("list", "grbm_status_se?"), [f"GRBM_STATUS_SE{engine}" for engine in range(4)])
         self.assertEqual(names("list", "0x2004"), ["GRBM_STATUS"])
-        self.assertEqual(names("search", "gui_active"), ["GRBM_STATUS"])
+        self.assertEqual(names("search", "gui_active"), ["GRBM_DEBUG", "GRBM_STATUS"])
         self.wavetop("reg", "list", "gui_active", "--gfx", "gfx803", status=1)
 
     def test_bad_usage_is_refused_with_the_cure(self):
