@@ -1,0 +1,142 @@
+#include "analysis/frames/align/align.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/frames/align/match.h"
+#include "base/memory.h"
+#include "base/number.h"
+
+/* A copy is not made this soon after the last frame, so a match this sharp proves a file's time. */
+#define SHARP_MATCH_NS (100 * MILLISECOND)
+/* Time zones differ by more, so a name from another zone cannot fall inside such a log. */
+#define SHORT_LOG_NS (15 * 60 * SECOND)
+#define OFFSET_CURE "give --offset, the time from the log's start to the first frame's"
+
+static const struct {
+	const char *method, *words;
+} methods[] = {
+	{ "anchors", "by the times noted while the frames were collected" },
+	{ "offset", "by --offset, taken on trust" },
+	{ "file_time", "by the file's time" },
+	{ "file_time_and_activity", "by the file's time, which the GPU's activity confirms" },
+	{ "file_time_unconfirmed", "by the file's time, which NOTHING CONFIRMS" },
+	{ "file_name", "by the time in the file's name" },
+	{ "activity", "by matching the GPU's activity" },
+};
+
+const char *align_describe(const char *method)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(methods); i++)
+		if (!strcmp(methods[i].method, method))
+			return methods[i].words;
+	return method;
+}
+
+static void place_end(struct frames *frames, const char *method, int64_t end_ns, int64_t error_ns)
+{
+	frames_shift(frames, end_ns - frames_end_ns(frames));
+	frames->method = method;
+	frames->error_ns += error_ns;
+}
+
+static bool would_overlap(const struct frames *frames, const struct extent *extent, int64_t end_ns)
+{
+	return end_ns > extent->start_ns && end_ns - (frames_end_ns(frames) - frames_start_ns(frames, 0)) < extent->end_ns;
+}
+
+static int refuse_apart(const struct extent *extent, const char *log_name, const char *evidence, int64_t end_ns,
+			const char *cure, struct error *err)
+{
+	char apart[NUMBER_TEXT_MAX], length[NUMBER_TEXT_MAX];
+	bool before = end_ns <= extent->start_ns;
+
+	return error_set(err, -ERANGE, "%s: the frames do not overlap this log of %s: by %s they end %s %s it: %s", log_name,
+			 number_format_duration(length, extent->end_ns - extent->start_ns), evidence,
+			 number_format_duration(apart, before ? extent->start_ns - end_ns : end_ns - extent->end_ns),
+			 before ? "before" : "after", cure);
+}
+
+/* Copying can only make a file's time later, so the truth lies between there and the log's start. */
+static void place_unconfirmed(struct frames *frames, const struct extent *extent, int64_t error_ns)
+{
+	int64_t end_ns = extent->asked_mono_ns, offset_ns = end_ns - frames_end_ns(frames) - extent->start_ns;
+
+	notes_add(&frames->notes,
+		  "only the file's time places the frames, and a copy would have changed it. If you know it is true, add --offset %.3f",
+		  seconds_of(offset_ns));
+	place_end(frames, "file_time_unconfirmed", end_ns, error_ns + MIN(frames->file.doubt_ns, end_ns - extent->start_ns));
+}
+
+static int place_by_evidence(struct frames *frames, const struct extent *extent, const char *log_name, struct error *err)
+{
+	const struct file_clock *file = &frames->file;
+	struct match match = match_frames(frames, &extent->activity);
+	int64_t dated_ns = extent->asked_mono_ns, dated_error_ns = file->error_ns + extent->date_error_ns;
+	int64_t apart_ns = llabs(match.end_ns - dated_ns);
+	bool inside = extent->has_dates && would_overlap(frames, extent, dated_ns), by_time = inside && file->modified_ns;
+
+	if (by_time && !file->doubt_ns)
+		place_end(frames, "file_time", dated_ns, dated_error_ns);
+	else if (by_time && match.strength != MATCH_NONE && apart_ns <= match.error_ns + dated_error_ns)
+		place_end(frames, "file_time_and_activity", dated_ns,
+			  match.error_ns <= SHARP_MATCH_NS ? dated_error_ns : match.error_ns + apart_ns);
+	else if (match.strength == MATCH_STRONG)
+		place_end(frames, "activity", match.end_ns, match.error_ns);
+	else if (by_time)
+		place_unconfirmed(frames, extent, dated_error_ns);
+	else if (inside && extent->end_ns - extent->start_ns < SHORT_LOG_NS)
+		place_end(frames, "file_name", dated_ns, SECOND / 2 + dated_error_ns);
+	else if (extent->has_dates && !inside)
+		return refuse_apart(extent, log_name, file->modified_ns ? "the file's time" : "the file's name", dated_ns,
+				    "its activity does not show them either. If they are of this run, " OFFSET_CURE, err);
+	else
+		return error_set(err, -ERANGE, "%s: nothing places the frames: %s, and the GPU's activity does not show them: " OFFSET_CURE,
+				 log_name, file->modified_ns ? "the log has no dates" : "their file's time is that of a copy");
+	return 0;
+}
+
+static size_t keep_inside(struct frames *frames, const struct extent *extent)
+{
+	size_t first = frames_first_after(frames, extent->start_ns), end = frames_first_after(frames, extent->end_ns);
+
+	end += end < frames->count && frames_start_ns(frames, end) < extent->end_ns;
+	if (end - first < frames->count)
+		notes_add(&frames->notes, "%zu of the %zu %s lie outside the log, and are left out", frames->count - (end - first),
+			  frames->count, frames->periods ? "periods" : "frames");
+	frames_keep(frames, first, end - first);
+	return first;
+}
+
+int align_frames(struct frames *frames, struct row_source *log, int64_t offset_ns, struct extent *extent,
+		 size_t *dropped_before, struct error *err)
+{
+	bool by_evidence = !frames->method && offset_ns == NO_OFFSET;
+	const char *name = log->info->name;
+
+	*extent = (struct extent){ .wants_activity = by_evidence && frames->file.doubt_ns,
+				   .asked_unix_ns = by_evidence ? frames->file.modified_ns ?: frames->file.named_ns : 0 };
+
+	int ret = extent_measure(extent, log, err);
+
+	if (ret == 0 && by_evidence)
+		ret = place_by_evidence(frames, extent, name, err);
+	extent_clear(extent);
+	if (ret)
+		return ret;
+	if (offset_ns != NO_OFFSET) {
+		int64_t origin_ns = frames->method ? frames_start_ns(frames, 0) : 0;
+
+		place_end(frames, "offset", extent->start_ns + offset_ns + (frames_end_ns(frames) - origin_ns), 0);
+	}
+
+	int64_t end_ns = frames_end_ns(frames);
+
+	*dropped_before = keep_inside(frames, extent);
+	if (frames->count)
+		return 0;
+	if (offset_ns != NO_OFFSET)
+		return refuse_apart(extent, name, "--offset", end_ns, "it counts from the log's start", err);
+	return refuse_apart(extent, name, "their own times", end_ns, "they are another run's", err);
+}

@@ -1,0 +1,15 @@
+/* How even the frames were. */
+#pragma once
+#include "log/frames/frames.h"
+
+/* Only the means are known for periods; the rest is then NAN, but for the quartiles. */
+struct pacing {
+	double frames, seconds, mean_fps, mean_ms;
+	double p25_ms, p50_ms, p75_ms, p90_ms, p99_ms, p999_ms, max_ms; /* By nearest rank. */
+	/* The rate over the slowest 1% and 0.1% of the frames: their number over their time. NAN if that is less than
+	 * one frame. */
+	double low_1_fps, low_01_fps;
+};
+
+/* Also lists the `worst_count` longest frames, longest first, which must be no more than there are. */
+struct pacing pacing_of(const struct frames *frames, size_t *worst, size_t worst_count);

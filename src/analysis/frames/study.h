@@ -1,0 +1,38 @@
+/* Everything that `correlate` finds, from one pass over one card's rows. Its memory does not grow with the log. */
+#pragma once
+#include "analysis/frames/join.h"
+#include "analysis/frames/pacing.h"
+#include "analysis/frames/verdict.h"
+
+struct correlation {
+	const struct metric *metric;
+	double r; /* Pearson's, with frame time. */
+	int64_t frames; /* Those that have a value. */
+};
+
+struct study {
+	const struct frames *frames; /* Borrowed, aligned, and not empty. */
+	struct frame_columns added;
+	struct pacing pacing;
+
+	/* These are complete after study_finish(). */
+	struct slow_frame *slow; /* Worst first. None for periods. */
+	size_t slow_count;
+	struct row *typical; /* The mean over the middle half of the frames, by length. */
+	struct correlation *correlation; /* Strongest first. */
+	size_t correlation_count;
+	double frames_per_joule; /* NAN without power. */
+
+	struct study_progress *progress;
+};
+
+/* `receive`, which may be NULL, also gets the row of each frame. */
+struct study *study_new(const struct frames *frames, const struct columns *of_log, size_t slow_count,
+			join_receiver *receive, void *context);
+void study_add_row(struct study *study, const struct row *row);
+void study_finish(struct study *study);
+/* Only after study_finish(). */
+void study_free(struct study *study);
+
+/* Whether a correlation is more than chance would give, and large enough to matter. */
+bool correlation_is_notable(const struct correlation *correlation);
