@@ -23,7 +23,7 @@ from typing import Any, Iterator, NamedTuple, Optional
 from figure import Figure
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/e2e"))
-from preloaded import Machine  # noqa: E402
+from preloaded import Machine  # type: ignore[import]  # noqa: E402
 
 CHIP = "navi21"
 BUSY = f"{CHIP}:steady"
@@ -92,7 +92,7 @@ class Program:
 
     def sample_rate(self) -> float:
         card = self.machine.audit()["cards"][0]
-        return card["samples"] / card["elapsed_ns"] * 1e9
+        return float(card["samples"] / card["elapsed_ns"] * 1e9)
 
     def rows(self) -> list[dict[str, str]]:
         """Whole intervals of a log: the last row is cut short by the signal."""
@@ -176,7 +176,7 @@ def against_radeontop(bench: Bench) -> Iterator[Figure]:
     # radeontop sleeps for a period after each sample, so the rate that it reaches is a little under its own.
     frame_rates = [60, statistics.median(rates), RADEONTOP_HZ, 144, 1000]
     our_worst, their_worst = (max(zip(row_errors(bench, command, frame_rates), frame_rates))
-                              for command in ([bench.wavetop, "log"], RADEONTOP))
+                              for command in ([str(bench.wavetop), "log"], RADEONTOP))
     yield Figure("error of a one-second row, worst frame rate, against radeontop", our_worst[0] / their_worst[0],
                  "times", at_most=0.2, detail="{:.2f} points RMS at {:.1f} Hz against {:.2f} at {:.1f} Hz".format(
                      *our_worst, *their_worst))

@@ -26,7 +26,7 @@ struct scenario {
 #define PLAYING SCRIPT({ "game", 19 }, { "game-crowd", 11 }, { "game", 8 }, { "game-loading", 4 })
 static const struct scenario scenarios[] = {
 	{ "game", true, { { "navi31", GAME, PLAYING } } },
-	{ "compute", false, { { "mi210", TRAINING, SCRIPT({ "compute", 14 }, { "copy", 1.5 }) } } },
+	{ "compute", false, { { "mi210", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }) } } },
 	{ "video", true, { { "polaris10", "/usr/bin/mpv --hwdec=vaapi film.mkv", ALWAYS("video") } } },
 	{ "idle", true, { { "navi21", "/usr/bin/kitty", SCRIPT({ "idle", 20 }, { "desktop", 3 }) } } },
 	{ "throttled", true, { { "navi48", GAME, SCRIPT({ "throttled", 30 }, { "overheated", 45 }) } } },

@@ -39,7 +39,8 @@ void sim_set_root(struct sim *sim, bool root);
  *   rocm      90% on a ROCm user queue, which fdinfo does not show
  *   long-job  100%, and fences stand still, but the waves move
  *   hang      100%, and fences and waves stand still until sim_reset() or another load
- * Lifelike loads, which vary: game, compute, video, desktop, throttled, overheated, cpu-bound, evicting. */
+ * Lifelike loads, which vary: game, game-crowd, game-loading, compute and compute-input (both ROCm), video, desktop,
+ * throttled, overheated, cpu-bound, evicting. */
 int sim_add_card(struct sim *sim, const char *chip, const char *load);
 int sim_set_load(struct sim *sim, int card, const char *load);
 /* Lasts until the load changes. */
@@ -98,10 +99,10 @@ void sim_fail_call(struct sim *sim, uint64_t nth, int error);
 uint64_t sim_call_count(struct sim *sim);
 int sim_open_count(struct sim *sim);
 
-/* The last two of these abort if there is no such file, since a test that names one would prove nothing. */
 /* Gives a file fixed contents, and makes it if need be. */
 void sim_set_file(struct sim *sim, const char *path, const void *data, size_t size);
-/* Reads of the file fail with the negative errno `error`; 0 mends it, and -ENOENT hides a file or a folder. */
+/* Reads of the file fail with the negative errno `error`; 0 mends it, and -ENOENT hides a file or a folder.
+ * This and the next abort if there is no such file, since the test would prove nothing. */
 void sim_break_file(struct sim *sim, const char *path, int error);
 /* How often the file has been read from its start. */
 uint64_t sim_file_reads(struct sim *sim, const char *path);
@@ -172,9 +173,9 @@ struct sim_sensors sim_sensors(struct sim *sim, int card);
 struct sim_wave {
 	unsigned se, sh, cu, simd, slot; /* From gfx10, `cu` is the WGP. */
 	unsigned vmid, lanes, sgpr_count, vgpr_count;
+	uint32_t seed; /* For sim_sgpr() and sim_vgpr(). */
 	uint64_t pc, exec, shader_address;
 	const char *mnemonic; /* Of the instruction at the PC. */
-	uint32_t seed; /* For sim_sgpr() and sim_vgpr(). */
 };
 
 /* The waves that are on the card now: there are some under any load that is ever busy. Fills up to `capacity`, and

@@ -18,8 +18,8 @@ _Static_assert(sizeof(off_t) == 8, "the preload needs a 64-bit machine");
 	({ \
 		static __typeof__(name) *_Atomic real; \
 		if (!real) \
-			real = dlsym(RTLD_NEXT, #name); \
-		real; \
+			real = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
+		(__typeof__(name) *)real; \
 	})
 
 /* NULL in a process that was not asked to be simulated. */

@@ -31,6 +31,7 @@ static const struct sim_load loads[] = {
 	{ "game-crowd",  88.6, .86,  .12,  { .12, .27, .33, .17, .11 }, .07, 0,   .58, .84, 0 },
 	{ "game-loading", 29.7, .17, .12,  { .25, .05, .35, .10, .25 }, .62, 0,   .47, .50, 0 },
 	{ "compute",     11.3, .97,  .025, { .03, 0, .38, .59, 0 },     .11, 0,   .78, .91, LOAD_COMPUTE | LOAD_ROCM },
+	{ "compute-input", 11.3, .35, .2,  { .20, 0, .50, .30, 0 },     .70, 0,   .78, .80, LOAD_COMPUTE | LOAD_ROCM },
 	{ "video",       59.94, .07, .03,  { .15, .05, .50, .05, .25 }, .02, .36, .06, .45, 0 },
 	{ "desktop",     59.94, .06, .05,  { .20, .10, .35, .05, .30 }, .01, 0,   .04, .45, 0 },
 	{ "throttled",   73.1, .985, .012, { .02, .07, .34, .50, .07 }, .02, 0,   .62,  1,  LOAD_POWER_LIMITED },
@@ -42,21 +43,21 @@ static const struct sim_load loads[] = {
 
 /* The busy part of a frame goes through these in turn. */
 static const struct step {
-	enum sim_stage stage;
 	double part; /* Of its stage. */
+	enum sim_stage stage;
 	unsigned blocks;
 } steps[] = {
-	{ SIM_COMMAND, .6, 0 },
-	{ SIM_GEOMETRY, .35, BLOCK(GE) },
-	{ SIM_GEOMETRY, .65, BLOCK(GE) | BLOCK(PA) },
-	{ SIM_BACKEND, .5, BLOCK(SC) | BLOCK(DB) },
-	{ SIM_TEXTURE, .3, BLOCK(SPI) | BLOCK(TA) | BLOCK(SX) | BLOCK(PA) | BLOCK(SC) | BLOCK(DB) },
-	{ SIM_TEXTURE, .35, BLOCK(SPI) | BLOCK(TA) | BLOCK(SX) | BLOCK(DB) | BLOCK(CB) },
-	{ SIM_COMMAND, .4, BLOCK(BARRIER) },
-	{ SIM_TEXTURE, .35, BLOCK(SPI) | BLOCK(TA) },
-	{ SIM_SHADER, .6, BLOCK(SPI) },
-	{ SIM_SHADER, .4, BLOCK(SPI) | BLOCK(SX) | BLOCK(CB) },
-	{ SIM_BACKEND, .5, BLOCK(DB) | BLOCK(CB) },
+	{ .6, SIM_COMMAND, 0 },
+	{ .35, SIM_GEOMETRY, BLOCK(GE) },
+	{ .65, SIM_GEOMETRY, BLOCK(GE) | BLOCK(PA) },
+	{ .5, SIM_BACKEND, BLOCK(SC) | BLOCK(DB) },
+	{ .3, SIM_TEXTURE, BLOCK(SPI) | BLOCK(TA) | BLOCK(SX) | BLOCK(PA) | BLOCK(SC) | BLOCK(DB) },
+	{ .35, SIM_TEXTURE, BLOCK(SPI) | BLOCK(TA) | BLOCK(SX) | BLOCK(DB) | BLOCK(CB) },
+	{ .4, SIM_COMMAND, BLOCK(BARRIER) },
+	{ .35, SIM_TEXTURE, BLOCK(SPI) | BLOCK(TA) },
+	{ .6, SIM_SHADER, BLOCK(SPI) },
+	{ .4, SIM_SHADER, BLOCK(SPI) | BLOCK(SX) | BLOCK(CB) },
+	{ .5, SIM_BACKEND, BLOCK(DB) | BLOCK(CB) },
 };
 
 const struct sim_load *sim_load_find(const char *name)
@@ -181,6 +182,7 @@ void sim_run_add_work(struct sim_run *run, int64_t now_ns, struct sim_work *work
 	const struct sim_load *load = run->load;
 	double t = seconds_of(now_ns - run->start_ns), phase = seek_frame(run, now_ns);
 	double earlier_s = busy_before(run, run->frame), start = 0, total_ns = 0;
+	struct sim_work unseen = { 0 };
 
 	for (const struct step *step = steps; step < steps + ARRAY_SIZE(steps); step++) {
 		double share = step->part * load->stage[step->stage], length = share * run->frame_busy;
@@ -197,7 +199,7 @@ void sim_run_add_work(struct sim_run *run, int64_t now_ns, struct sim_work *work
 		work->engine[sim_load_engine(load)] += total_ns;
 		add_jobs(run, phase, work);
 	}
-	work->block[SIM_DMA] += add_pulses(work, ENGINE_DMA, t, DMA_HZ, load->dma);
+	work->block[SIM_DMA] += add_pulses(load->traits & LOAD_ROCM ? &unseen : work, ENGINE_DMA, t, DMA_HZ, load->dma);
 	work->block[SIM_VIDEO] += add_pulses(work, ENGINE_VIDEO, t, VIDEO_HZ, load->video);
 	if (load->traits & LOAD_EVICTING)
 		work->evictions += EVICTIONS_PER_S * (t + .5 * sin(1.3 * t));

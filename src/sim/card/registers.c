@@ -94,47 +94,47 @@ static const struct status {
 	unsigned first_gfx, last_gfx;
 	unsigned allowed; /* *_allowed_read_registers, and radeon's *_get_allowed_info_register() */
 	uint32_t at_rest;
-	const struct flip *flips;
 	unsigned engine; /* The shader engine that it tells of, plus 1. */
+	const struct flip *flips;
 } statuses[] = {
-	{ SIM_GRBM_STATUS, 6, 11, BOTH, 0x3028, grbm, 0 },
-	{ SIM_GRBM_STATUS, 12, 12, BOTH, 0x3828, grbm, 0 },
-	{ 0x2002, 6, 12, BOTH, 0x8, grbm2, 0 },
-	{ 0x2005, 6, 12, BOTH, 0x6, shader_engine, 1 },
-	{ 0x2006, 6, 12, BOTH, 0x6, shader_engine, 2 },
-	{ 0x200e, 7, 12, BOTH, 0x6, shader_engine, 3 },
-	{ 0x200f, 7, 12, BOTH, 0x6, shader_engine, 4 },
-	{ 0x2010, 11, 11, 0, 0x6, shader_engine, 5 },
-	{ 0x2011, 11, 11, 0, 0x6, shader_engine, 6 },
-	{ 0x21a0, 6, 12, AMDGPU, 0, cp, 0 },
-	{ 0x219c, 6, 12, AMDGPU, 0, nothing, 0 }, /* CP_STALLED_STAT3, 1 and 2 */
-	{ 0x219d, 6, 12, AMDGPU, 0, nothing, 0 },
-	{ 0x219e, 6, 12, AMDGPU, 0, cp_stalled2, 0 },
-	{ 0x2084, 7, 12, AMDGPU, 0, cpc, 0 }, /* CP_CPC_STATUS, _BUSY_STAT and _STALLED_STAT1; then CP_CPF_* */
-	{ 0x2085, 7, 12, AMDGPU, 0, nothing, 0 },
-	{ 0x2086, 7, 12, AMDGPU, 0, nothing, 0 },
-	{ 0x2087, 7, 12, AMDGPU, 0, cpf, 0 },
-	{ 0x2088, 7, 12, AMDGPU, 0, nothing, 0 },
-	{ 0x2089, 7, 12, AMDGPU, 0, nothing, 0 },
-	{ 0x0394, 6, 8, BOTH, 0x40, srbm, 0 },
-	{ 0x0393, 7, 8, BOTH, 0, srbm2, 0 },
-	{ 0x0393, 6, 6, AMDGPU, 0, srbm2, 0 },
-	{ 0x03b1, 6, 6, RADEON, 0, nothing, 0 }, /* Where radeon's sid.h has SRBM_STATUS2. */
-	{ 0x0395, 8, 8, AMDGPU, 0, nothing, 0 }, /* SRBM_STATUS3 */
-	{ 0x3daf, 6, 7, RADEON, 0, nothing, 0 }, /* UVD_STATUS */
-	{ TA_STATUS, 6, 12, 0, 0, texture, 0 },
-	{ 0x223c, 6, 9, 0, 0, geometry, 0 },
-	{ 0x3100, 7, 7, 0, 0x02, gating, 0 }, /* RLC_GPM_STAT */
-	{ 0xec40, 8, 9, 0, 0x12, gating, 0 },
-	{ 0xee6e, 10, 10, 0, 0x12, gating, 0 },
-	{ 0xee6b, 11, 11, 0, 0x12, gating, 0 },
-	{ 0xee6c, 12, 12, 0, 0x12, gating, 0 },
-	{ GB_ADDR_CONFIG, 6, 12, AMDGPU, 0x444, nothing, 0 },
+	{ SIM_GRBM_STATUS, 6, 11, BOTH, 0x3028, 0, grbm },
+	{ SIM_GRBM_STATUS, 12, 12, BOTH, 0x3828, 0, grbm },
+	{ 0x2002, 6, 12, BOTH, 0x8, 0, grbm2 },
+	{ 0x2005, 6, 12, BOTH, 0x6, 1, shader_engine },
+	{ 0x2006, 6, 12, BOTH, 0x6, 2, shader_engine },
+	{ 0x200e, 7, 12, BOTH, 0x6, 3, shader_engine },
+	{ 0x200f, 7, 12, BOTH, 0x6, 4, shader_engine },
+	{ 0x2010, 11, 11, 0, 0x6, 5, shader_engine },
+	{ 0x2011, 11, 11, 0, 0x6, 6, shader_engine },
+	{ 0x21a0, 6, 12, AMDGPU, 0, 0, cp },
+	{ 0x219c, 6, 12, AMDGPU, 0, 0, nothing }, /* CP_STALLED_STAT3, 1 and 2 */
+	{ 0x219d, 6, 12, AMDGPU, 0, 0, nothing },
+	{ 0x219e, 6, 12, AMDGPU, 0, 0, cp_stalled2 },
+	{ 0x2084, 7, 12, AMDGPU, 0, 0, cpc }, /* CP_CPC_STATUS, _BUSY_STAT and _STALLED_STAT1; then CP_CPF_* */
+	{ 0x2085, 7, 12, AMDGPU, 0, 0, nothing },
+	{ 0x2086, 7, 12, AMDGPU, 0, 0, nothing },
+	{ 0x2087, 7, 12, AMDGPU, 0, 0, cpf },
+	{ 0x2088, 7, 12, AMDGPU, 0, 0, nothing },
+	{ 0x2089, 7, 12, AMDGPU, 0, 0, nothing },
+	{ 0x0394, 6, 8, BOTH, 0x40, 0, srbm },
+	{ 0x0393, 7, 8, BOTH, 0, 0, srbm2 },
+	{ 0x0393, 6, 6, AMDGPU, 0, 0, srbm2 },
+	{ 0x03b1, 6, 6, RADEON, 0, 0, nothing }, /* Where radeon's sid.h has SRBM_STATUS2. */
+	{ 0x0395, 8, 8, AMDGPU, 0, 0, nothing }, /* SRBM_STATUS3 */
+	{ 0x3daf, 6, 7, RADEON, 0, 0, nothing }, /* UVD_STATUS */
+	{ TA_STATUS, 6, 12, 0, 0, 0, texture },
+	{ 0x223c, 6, 9, 0, 0, 0, geometry },
+	{ 0x3100, 7, 7, 0, 0x02, 0, gating }, /* RLC_GPM_STAT */
+	{ 0xec40, 8, 9, 0, 0x12, 0, gating },
+	{ 0xee6e, 10, 10, 0, 0x12, 0, gating },
+	{ 0xee6b, 11, 11, 0, 0x12, 0, gating },
+	{ 0xee6c, 12, 12, 0, 0x12, 0, gating },
+	{ GB_ADDR_CONFIG, 6, 12, AMDGPU, 0x444, 0, nothing },
 };
 /* clang-format on */
 
-static const struct status dma_statuses[] = { { 0, 6, 12, BOTH, DMA_AT_REST, dma, 0 },
-					      { 0, 6, 12, BOTH, DMA_AT_REST, nothing, 0 } };
+static const struct status dma_statuses[] = { { 0, 6, 12, BOTH, DMA_AT_REST, 0, dma },
+					      { 0, 6, 12, BOTH, DMA_AT_REST, 0, nothing } };
 
 static const struct status *find_status(const struct sim_chip *chip, uint32_t offset)
 {

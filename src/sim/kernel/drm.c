@@ -232,7 +232,7 @@ static int radeon_info(struct sim_card *card, const struct drm_radeon_info *info
 static void copy_field(char *out, __kernel_size_t *length, const char *text)
 {
 	if (out)
-		memcpy(out, text, MIN(*length, strlen(text)));
+		sim_copy_out(text, strlen(text), out, *length, 0);
 	*length = strlen(text);
 }
 

@@ -18,7 +18,7 @@ static void show_vram(const struct sim_node *node, FILE *out)
 
 static void show_dma_time(const struct sim_node *node, FILE *out)
 {
-	fprintf(out, "%.0f\n", sim_card_work(node->card).engine[ENGINE_DMA] / 1000);
+	fprintf(out, "%.0f\n", sim_card_work(node->card).block[SIM_DMA] / 1000);
 }
 
 static void show_occupancy(const struct sim_node *node, FILE *out)

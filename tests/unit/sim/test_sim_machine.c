@@ -13,7 +13,7 @@ TEST(sampled_bits_agree_with_the_audit_under_every_load)
 	uint64_t seed = 1;
 
 	for (size_t load = 0; sim_load_name(load); load++) {
-		int set[ARRAY_SIZE(bits)] = { 0 };
+		unsigned set[ARRAY_SIZE(bits)] = { 0 };
 		uint32_t value;
 
 		boot("navi31", sim_load_name(load));
