@@ -6,8 +6,6 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-/* Sensors are read at most ten times a second, and a reading stands for the shorter rows that follow it. */
-#define READING_HOLDS_S 0.25
 /* A run's energy or GPU time is not given if less of the run than this has a figure. */
 #define RUN_COVERAGE_MIN 0.75
 

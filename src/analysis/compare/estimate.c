@@ -9,9 +9,13 @@
 #include "base/number.h"
 
 #define BATCHES 30
-/* With less than any of these, finding no change proves nothing. */
-#define ENOUGH_READINGS 30
-#define ENOUGH_INDEPENDENT 10
+/* These were chosen with bench/compare_trials.c, for under 5% of false alarms at every length of run. */
+#define CORRELATION_MARGIN 0.07
+#define MARGIN_GROWS_BELOW_ROWS 400
+#define FEW_ROWS 60
+#define FEW_ROWS_CORRELATION 0.92
+/* With less than either of these, finding no change proves nothing. */
+#define ENOUGH_INDEPENDENT 8
 #define ENOUGH_RUNS 5
 /* A reading that stays the same for fewer rows than this may be chance. */
 #define CONSTANT_READINGS 10
@@ -107,12 +111,33 @@ static struct evidence gather(const struct run_set *side, const struct metric *m
 	return evidence;
 }
 
-/* How many independent batches a run's are worth, given the lag-1 correlation r of their means. */
-static double independent_batches(double count, double r)
+/* How far the spread of a run's batches pins its mean down. */
+struct certainty {
+	double factor; /* The variance of the mean, over that of the batches. */
+	double freedom;
+};
+
+/* From the lag-1 correlation r of the batch means. */
+static struct certainty certainty_of_batches(double count, double rows, double r)
 {
-	r += (1 + 4 * r) / count; /* The estimate of r is biased low. */
+	/* The estimate of r is biased low, and the false alarms come from the runs in which it is lower still. That
+	 * happens more in a short run, whose batches are too small to average the noise of single rows away. */
+	r += (1 + 4 * r) / count + CORRELATION_MARGIN * fmax(MARGIN_GROWS_BELOW_ROWS / rows, 1);
 	r = fmax(fmin(r, 1 - 2 / count), 0);
-	return fmax(count * (1 - r) / (1 + r), 2);
+
+	double independent = fmax(count * (1 - r) / (1 + r), 2);
+
+	return (struct certainty){ 1 / (independent - 1), independent - 1 };
+}
+
+/* A few rows cannot show how much they resemble each other, so they are taken to do so strongly. The variance is the
+ * exact one of an AR(1) series. */
+static struct certainty certainty_of_few_rows(double count)
+{
+	const double r = FEW_ROWS_CORRELATION;
+	double of_mean = ((1 + r) - 2 * r * (1 - pow(r, count)) / (count * (1 - r))) / (count * (1 - r));
+
+	return (struct certainty){ of_mean / (1 - of_mean), fmin(count - 1, 0.5 + 1.5 / of_mean) };
 }
 
 /* Welch's test, from the variance of each side's mean and its degrees of freedom. */
@@ -134,11 +159,14 @@ static void compare_batches(struct change *change, const struct evidence side[2]
 	for (int i = 0; i < 2; i++) {
 		double spread = pooled ? side[0].variance + side[1].variance : side[i].variance;
 		double likeness = pooled ? side[0].covariance + side[1].covariance : side[i].covariance;
-		double independent = independent_batches(side[i].count, spread > 0 ? likeness / spread : 0);
+		double r = spread > 0 ? likeness / spread : 0;
+		double rows = (double)side[i].readings;
+		struct certainty certainty =
+			rows < FEW_ROWS ? certainty_of_few_rows(rows) : certainty_of_batches(side[i].count, rows, r);
 
-		freedom[i] = independent - 1;
-		variance[i] = side[i].variance * side[i].unevenness / freedom[i];
-		change->thin |= independent < ENOUGH_INDEPENDENT || side[i].readings < ENOUGH_READINGS;
+		freedom[i] = certainty.freedom;
+		variance[i] = side[i].variance * side[i].unevenness * certainty.factor;
+		change->thin |= 1 + 1 / certainty.factor < ENOUGH_INDEPENDENT;
 	}
 	combine(change, variance, freedom);
 }

@@ -40,18 +40,22 @@ static void print_track(struct sheet *sheet, const struct card_report *card, siz
 	double cell_ns = (double)MAX(card->end_ns - card->start_ns, 1) / CELLS;
 	double low = metric->unit == UNIT_CELSIUS ? 10 * floor(of->min / 10) : 0;
 	double high = metric->unit == UNIT_PERCENT ? 100 : fmax(of->max, low + 1);
-	struct series_cell cells[CELLS] = { 0 };
+	struct series_cell cells[CELLS] = { 0 }, earlier[CELLS] = { 0 };
 	char bars[4 * CELLS] = "", top[FIGURE_MAX], scale[2 * FIGURE_MAX];
 
 	for (size_t i = 0; i < series->count; i++) {
 		double first = fmax((double)(series->span[i].start_ns - card->start_ns) / cell_ns, 0);
-		double end = fmin((double)(series->span[i].end_ns - card->start_ns) / cell_ns, CELLS);
+		double end = (double)(series->span[i].end_ns - card->start_ns) / cell_ns;
+		double held = end + READING_HOLDS_S * 1e9 / cell_ns;
 
-		for (size_t cell = (size_t)fmin(first, CELLS); (double)cell < end; cell++)
-			series_cell_merge(&cells[cell], series_cell(series, i, track));
+		for (size_t cell = (size_t)fmin(first, CELLS); cell < CELLS && (double)cell < held; cell++)
+			series_cell_merge((double)cell < end ? &cells[cell] : &earlier[cell], series_cell(series, i, track));
 	}
-	for (size_t i = 0; i < CELLS; i++)
-		text_append(bars, sizeof(bars), "%s", glyph((series_mean(&cells[i]) - low) / (high - low)));
+	for (size_t i = 0; i < CELLS; i++) {
+		double mean = series_mean(cells[i].seconds > 0 ? &cells[i] : &earlier[i]);
+
+		text_append(bars, sizeof(bars), "%s", glyph((mean - low) / (high - low)));
+	}
 	text_format(scale, sizeof(scale), "%.0f to %s", low, figure_text(top, high, 0, false, figure_symbol(metric)));
 	sheet_table_row(sheet, TONE_PLAIN, (const char *[]){ metric->key, bars, scale });
 }

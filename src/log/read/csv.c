@@ -17,7 +17,7 @@ struct csv {
 	char delimiter, mark;
 	int *field;
 	size_t count, capacity;
-	bool has_mono, has_interval, warned_of_dates;
+	bool has_mono, has_interval, has_gpu, warned_of_dates;
 	bool ragged; /* Empty cells at the end of a row are left out. */
 	unsigned marks;
 	struct date_reader dates;
@@ -28,6 +28,7 @@ struct csv {
 struct faults {
 	int field;
 	char text[40];
+	bool has_caption; /* A word stands for the time, as in a row of totals. */
 };
 
 static char *unquote(char *text, char **rest)
@@ -130,6 +131,8 @@ static void probe_cell(struct csv *csv, struct column_probe *column, const char 
 
 	if (field == FIELD_TIME) {
 		cell_time(&csv->dates, cell, &time_ns);
+	} else if (field == FIELD_GPU) {
+		column->has_words |= *cell != '\0';
 	} else if (*cell && (field == FIELD_IGNORED || field == FIELD_MONO || field == FIELD_INTERVAL)) {
 		csv->marks |= cell_decimal_mark(cell);
 		if (!column->has_number) {
@@ -180,6 +183,7 @@ static int map_column(struct part *part, struct csv *csv, const struct column_pr
 		if (csv->field[i] == field)
 			return part_fail(part, err, "two columns are named %s: rename or remove one", probe->name);
 	csv->has_mono |= field == FIELD_MONO;
+	csv->has_gpu |= field == FIELD_GPU && probe->has_words;
 	csv->has_interval |= field == FIELD_INTERVAL;
 	*ARRAY_APPEND(csv->field, csv->count, csv->capacity) = field;
 	return 0;
@@ -226,7 +230,7 @@ static int csv_open(struct part *part, const struct line *line, struct columns *
 
 static enum cell_result read_number(struct csv *csv, char *cell, struct row *row, int field)
 {
-	const char *symbol = field >= 0 ? units[row->columns->metric[field]->unit].symbol : "";
+	const char *symbol = field >= 0 ? units[row->columns->metric[field]->unit].symbol : "s";
 	const char *rest;
 	double value;
 	enum cell_result result = (rest = cell_plain_number(cell, csv->mark, &value)) && !*rest ?
@@ -252,6 +256,7 @@ static int read_cell(struct part *part, char *cell, int field, struct row *row, 
 	if (field_by_name(cell) != FIELD_IGNORED && strcasecmp(cell, "gpu"))
 		return part_fail(part, err, "a second header, with other columns: split the file here, and name both parts");
 	if (field == FIELD_TIME && (csv->has_mono || csv->has_interval)) {
+		faults->has_caption = !strpbrk(cell, "0123456789") && *cell != '#';
 		if (faults->field != FIELD_IGNORED)
 			return 0;
 	} else if (result == CELL_AMBIGUOUS) {
@@ -270,8 +275,8 @@ static int read_cells(struct part *part, char *cursor, struct row *row, struct f
 {
 	const struct csv *csv = part->state;
 	const char delimiter = csv->delimiter;
-	/* A decimal comma between commas is in quotes, and takes the slow way. */
-	const char mark = csv->mark == delimiter ? '"' : csv->mark;
+	/* A decimal comma between commas is in quotes, and takes the slow way: no line holds a newline. */
+	const char mark = csv->mark == delimiter ? '\n' : csv->mark;
 	size_t index = 0;
 
 	for (; cursor && index < csv->count; index++) {
@@ -315,6 +320,9 @@ static int join_lines(struct part *part, struct line *line, struct error *err)
 
 static bool has_its_time(const struct csv *csv, const struct row *row)
 {
+	/* A row of totals has sums for its times, but neither a date nor a card. */
+	if (csv->has_gpu && !*row->gpu && !row->time_ns)
+		return false;
 	return csv->has_mono ? row->mono_ns != TIME_MISSING : csv->has_interval ? row->interval_ns : row->time_ns;
 }
 
@@ -352,9 +360,9 @@ static int csv_read(struct part *part, struct line *line, struct row *row, struc
 		char reason[96];
 
 		return part_skip(part, line,
-				 text_format(reason, sizeof(reason), "%d cells where the header has %zu", count, csv->count));
+				 text_format(reason, sizeof(reason), "its cells number %d, and the header's %zu", count, csv->count));
 	}
-	if (!has_its_time(csv, row))
+	if (faults.has_caption || !has_its_time(csv, row))
 		return part_skip(part, line, "it has no time");
 	report_faults(part, &faults, row);
 	if (line->ending != ENDS_WITH_NEWLINE && row->event && csv->field[csv->count - 1] == FIELD_EVENT)
