@@ -7,7 +7,7 @@ import signal
 import subprocess
 import unittest
 
-from support import PATIENCE_S, ROOT, WAVETOP, ProgramTest, parse_log
+from support import FIXTURES, PATIENCE_S, ROOT, WAVETOP, ProgramTest, parse_log
 
 QUICK = ("--demo", "-i", "20ms")
 
@@ -199,3 +199,16 @@ class Command(LoggerTest):
                             env={"SUDO_UID": uid, "SUDO_GID": gid})
         self.assertEqual(done.stdout, subprocess.check_output(["id", name], text=True) + f"{home} {name}\n")
         self.assertEqual([path.stat().st_uid for path in self.folder.rglob("*")], [int(uid)] * 3)
+
+
+class Examples(ProgramTest):
+    def test_the_shipped_pair_is_simulated_and_shows_a_busier_gpu(self):
+        logs = [ROOT / "logs/before.csv", ROOT / "logs/after.csv"]
+        self.assertTrue(all(row["gpu"].startswith("sim:") for log in logs for row in parse_log(log.read_text())))
+        [busy] = [each for each in self.wavetop_json("compare", *logs)["metrics"] if each["key"] == "gpu.busy_pct"]
+        self.assertTrue(busy["changed"] and busy["delta"] > 0)
+
+    def test_both_encodings_of_format_1_can_still_be_read(self):
+        for name in ("run.csv", "run.jsonl"):
+            report = self.wavetop_json("report", FIXTURES / "format1" / name)
+            self.assertEqual((report["rows"], report["metrics"]["gpu.busy_pct"]["max"]), (3, 61.25))
