@@ -193,7 +193,7 @@ def on_the_screen(bench: Bench) -> Iterator[Figure]:
     delays_ms, pairs, sent = [], [], []
     for _ in range(7):
         with bench.run([bench.wavetop], BUSY, terminal=True) as program:
-            if b"Quit" not in program.read_screen(10, until=b"Quit"):
+            if b"Help" not in program.read_screen(10, until=b"Help"):
                 raise RuntimeError("wavetop drew no screen")
             delays_ms.append(1000 * (time.monotonic() - program.started))
     yield Figure("first screen", statistics.median(delays_ms), "ms", at_most=100)
