@@ -21,6 +21,7 @@
 /* Most programs open the card soon after they start. */
 #define YOUTH_NS (5 * SECOND)
 #define RELIST_NS (5 * SECOND)
+#define PIDS_LISTED_FOR_A_TRY 8
 
 #define PF_KTHREAD 0x00200000 /* The kernel's sched.h */
 #define ANCESTORS_MAX 64
@@ -241,17 +242,11 @@ static void replace_members(struct roster *roster, const struct pids *pids, bool
 	roster->count = pids->count;
 }
 
-static void list_processes(struct roster *roster)
+static void admit(struct roster *roster, struct pids *pids, bool first)
 {
-	struct pids pids = { .own = roster->host->saved ? 0 : getpid() };
-	bool first = roster->updates == 1 || roster->error;
-
-	roster->error = HOST_CALL(roster->host, list, "/proc", take_pid, &pids);
-	roster->listed_ns = roster->now_ns;
-	if (pids.count)
-		qsort(pids.pid, pids.count, sizeof(*pids.pid), compare_pids);
-	replace_members(roster, &pids, first);
-	free(pids.pid);
+	if (pids->count)
+		qsort(pids->pid, pids->count, sizeof(*pids->pid), compare_pids);
+	replace_members(roster, pids, first);
 	for (struct member *member = roster->member; member < roster->member + roster->count; member++) {
 		if (member->current_in)
 			continue;
@@ -262,20 +257,67 @@ static void list_processes(struct roster *roster)
 	}
 }
 
-/* /proc/loadavg ends in the number of tasks and the newest pid. A pid is given out just before its folder appears, so
- * it takes two listings to be sure. Containers may fake the file, so it is not trusted for long. */
-static bool may_have_new_processes(struct roster *roster)
+/* The last word of /proc/loadavg; 0 if it is not known. */
+static int read_newest_pid(const struct roster *roster)
 {
 	char text[128];
+	int pid;
 
 	host_read_text(roster->host, "/proc", "loadavg", text, sizeof(text));
 
-	const char *newest = strchr(text, '/');
-	bool same = newest && !strcmp(newest, roster->newest), settled = same && roster->settled;
+	const char *space = strrchr(text, ' ');
 
-	text_copy(roster->newest, sizeof(roster->newest), newest ?: "");
-	roster->settled = same;
-	return !settled || roster->error || roster->now_ns - roster->listed_ns >= RELIST_NS;
+	return space && parse_id(space + 1, &pid) ? pid : 0;
+}
+
+/* A thread has a folder in /proc too, though it is not listed. */
+static bool is_process(const struct roster *roster, int pid)
+{
+	char folder[32], text[256];
+
+	if (host_read_text(roster->host, text_format(folder, sizeof(folder), "/proc/%d", pid), "status", text,
+			   sizeof(text)) < 0)
+		return false;
+
+	const char *group = strstr(text, "\nTgid:");
+
+	return !group || strtol(group + strlen("\nTgid:"), NULL, 10) == pid;
+}
+
+/* Listing /proc costs as much as all the rest of a scan. Pids are given out in order, so while there are few new ones,
+ * it is cheaper to try each. Each is tried in two scans, since it is given out just before its folder appears.
+ * Containers may fake /proc/loadavg, so a listing is never put off for long. */
+static void find_new_processes(struct roster *roster)
+{
+	struct pids pids = { .own = roster->host->saved ? 0 : getpid() };
+	int newest = read_newest_pid(roster), tried = roster->newest_pid[1];
+	bool first = roster->updates == 1 || roster->error;
+	bool few = tried && newest >= tried && (size_t)(newest - tried) <= roster->count / PIDS_LISTED_FOR_A_TRY;
+
+	roster->newest_pid[1] = roster->newest_pid[0];
+	roster->newest_pid[0] = newest;
+	if (first || !few || roster->now_ns - roster->listed_ns >= RELIST_NS) {
+		roster->error = HOST_CALL(roster->host, list, "/proc", take_pid, &pids);
+		roster->listed_ns = roster->now_ns;
+		admit(roster, &pids, first);
+	} else {
+		for (int pid = newest; pid > tried; pid--)
+			if (pid != pids.own && !find(roster, pid) && is_process(roster, pid))
+				*ARRAY_APPEND(pids.pid, pids.count, pids.capacity) = pid;
+		for (size_t i = 0; pids.count && i < roster->count; i++)
+			if (!roster->member[i].gone)
+				*ARRAY_APPEND(pids.pid, pids.count, pids.capacity) = roster->member[i].pid;
+		if (pids.count)
+			admit(roster, &pids, false);
+	}
+	free(pids.pid);
+}
+
+static struct member *next_in_turn(struct roster *roster, size_t *next)
+{
+	if (*next >= roster->count)
+		*next = 0;
+	return &roster->member[(*next)++];
 }
 
 static void count_in_turn(struct roster *roster, double elapsed_s)
@@ -284,12 +326,11 @@ static void count_in_turn(struct roster *roster, double elapsed_s)
 	double budget = ceil(MIN((double)roster->count * 1.25, COUNTS_PER_S) * elapsed_s);
 
 	for (size_t turns = 0; turns < roster->count && budget > 0; turns++) {
-		struct member *member = &roster->member[roster->next_to_count++ % roster->count];
+		struct member *member = next_in_turn(roster, &roster->next_to_count);
 
 		budget -= !member->unreadable && !member->hollow;
 		look_if_changed(roster, member);
 	}
-	roster->next_to_count %= roster->count;
 }
 
 /* Finds what counting cannot: one descriptor closed and another opened, and changes of permission. */
@@ -299,14 +340,13 @@ static void sweep_in_turn(struct roster *roster, double elapsed_s)
 
 	roster->sweep_credit = MIN(roster->sweep_credit, 0) + per_s * elapsed_s;
 	for (size_t turns = 0; turns < roster->count && roster->sweep_credit > 0; turns++) {
-		struct member *member = &roster->member[roster->next_to_sweep++ % roster->count];
+		struct member *member = next_in_turn(roster, &roster->next_to_sweep);
 
 		if (member->looked_ns == roster->now_ns || member->gone)
 			continue;
 		look_at(roster, member);
 		roster->sweep_credit -= FOLDER_COST + (double)member->descriptors;
 	}
-	roster->next_to_sweep %= roster->count;
 }
 
 void roster_update(struct roster *roster)
@@ -318,13 +358,13 @@ void roster_update(struct roster *roster)
 		roster->member[i].was_current = roster->member[i].current_in == roster->updates;
 	roster->now_ns = now_ns;
 	roster->updates++;
-	if (may_have_new_processes(roster))
-		list_processes(roster);
-	if (!roster->count)
-		return;
-	for (struct member *member = roster->member; member < roster->member + roster->count; member++)
+	find_new_processes(roster);
+	for (size_t i = 0; i < roster->count; i++) {
+		struct member *member = &roster->member[i];
+
 		if (member->followed || is_young(roster, member) || (member->handle_count && roster->kernel_counts))
 			look_if_changed(roster, member);
+	}
 	if (roster->kernel_counts)
 		count_in_turn(roster, elapsed_s);
 	sweep_in_turn(roster, elapsed_s);

@@ -39,8 +39,7 @@ struct roster {
 	int followed_pid;
 
 	int64_t now_ns, listed_ns;
-	char newest[48]; /* From /proc/loadavg: changes whenever a process starts. */
-	bool settled; /* /proc was listed twice with that value. */
+	int newest_pid[2]; /* In the last update, and in the one before; 0 if unknown. */
 	bool kernel_counts; /* From Linux 6.2, the size of /proc/PID/fd is the number of descriptors. */
 	size_t next_to_count, next_to_sweep;
 	double sweep_credit;

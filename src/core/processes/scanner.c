@@ -116,7 +116,9 @@ void scanner_scan(struct scanner *scanner)
 
 static const struct process *identity_of(const struct scanner *scanner, int pid)
 {
-	return find_process(scanner->identities.process, scanner->identities.count, pid);
+	static const struct process nameless = { .name = "?" };
+
+	return find_process(scanner->identities.process, scanner->identities.count, pid) ?: &nameless;
 }
 
 /* The process's entry, with unknown figures if it is new. */

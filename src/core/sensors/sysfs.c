@@ -10,20 +10,20 @@
 
 static const struct {
 	enum metric_id id;
-	const char *name;
 	enum file_cost cost;
+	const char *name;
 	double scale;
 	int64_t max_age_ns;
 } numbers[] = {
-	{ METRIC_DRIVER_BUSY, "gpu_busy_percent", COST_FIRMWARE, 1, 0 },
-	{ METRIC_MEM_BUSY, "mem_busy_percent", COST_FIRMWARE, 1, 0 },
-	{ METRIC_VIDEO_BUSY, "vcn_busy_percent", COST_FIRMWARE, 1, 0 },
-	{ METRIC_VRAM_USED, "mem_info_vram_used", COST_NONE, 1 / MIB, 0 },
-	{ METRIC_VRAM_TOTAL, "mem_info_vram_total", COST_NONE, 1 / MIB, SETTING_AGE_NS },
-	{ METRIC_VISIBLE_USED, "mem_info_vis_vram_used", COST_NONE, 1 / MIB, 0 },
-	{ METRIC_VISIBLE_TOTAL, "mem_info_vis_vram_total", COST_NONE, 1 / MIB, SETTING_AGE_NS },
-	{ METRIC_GTT_USED, "mem_info_gtt_used", COST_NONE, 1 / MIB, 0 },
-	{ METRIC_GTT_TOTAL, "mem_info_gtt_total", COST_NONE, 1 / MIB, SETTING_AGE_NS },
+	{ METRIC_DRIVER_BUSY, COST_FIRMWARE, "gpu_busy_percent", 1, 0 },
+	{ METRIC_MEM_BUSY, COST_FIRMWARE, "mem_busy_percent", 1, 0 },
+	{ METRIC_VIDEO_BUSY, COST_FIRMWARE, "vcn_busy_percent", 1, 0 },
+	{ METRIC_VRAM_USED, COST_NONE, "mem_info_vram_used", 1 / MIB, 0 },
+	{ METRIC_VRAM_TOTAL, COST_NONE, "mem_info_vram_total", 1 / MIB, SETTING_AGE_NS },
+	{ METRIC_VISIBLE_USED, COST_NONE, "mem_info_vis_vram_used", 1 / MIB, 0 },
+	{ METRIC_VISIBLE_TOTAL, COST_NONE, "mem_info_vis_vram_total", 1 / MIB, SETTING_AGE_NS },
+	{ METRIC_GTT_USED, COST_NONE, "mem_info_gtt_used", 1 / MIB, 0 },
+	{ METRIC_GTT_TOTAL, COST_NONE, "mem_info_gtt_total", 1 / MIB, SETTING_AGE_NS },
 };
 
 enum dpm_figure { DPM_SPEED, DPM_LANES, DPM_HIGHEST };

@@ -254,3 +254,29 @@ TEST(scanner_follows_descendants_also_after_their_parent_has_gone)
 	CHECK(process_of(PID + 1)->followed && process_of(PID + 3)->followed && !process_of(PID + 2)->followed);
 	finish();
 }
+
+TEST(scanner_finds_new_processes_by_their_pids_and_takes_no_thread_for_one)
+{
+	start("navi21", "full");
+	for (int i = 0; i < 100; i++)
+		ADD_PROCESS(.pid = PID + i, .name = "sleeper");
+	machine_set_text("/proc/loadavg", "0.10 0.20 0.30 1/140 5000099\n");
+	scan_after(SECOND);
+	scan_after(SECOND);
+	ADD_PROCESS(.pid = PID + 101, .name = "new", .gpu_files = 1);
+	ADD_PROCESS(.pid = PID + 102, .name = "thread", .gpu_files = 1);
+	machine_set_text(proc_file(PID + 102, "status"), "Name:\tthread\nTgid:\t5000101\n");
+	machine_set_text("/proc/loadavg", "0.10 0.20 0.30 1/142 5000103\n");
+	scan_after(SECOND);
+	CHECK(listed(PID + 101) && !listed(PID + 102));
+	/* Its pid was given out before the last scan, and its folder came after. */
+	ADD_PROCESS(.pid = PID + 103, .name = "slow", .gpu_files = 1);
+	scan_after(SECOND);
+	CHECK(listed(PID + 103) && listed(PID + 101));
+	/* The pids wrap. */
+	ADD_PROCESS(.pid = PID - 500, .name = "low", .gpu_files = 1);
+	machine_set_text("/proc/loadavg", "0.10 0.20 0.30 1/143 4999500\n");
+	scan_after(SECOND);
+	CHECK(listed(PID - 500));
+	finish();
+}
