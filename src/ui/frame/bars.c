@@ -124,6 +124,8 @@ void prompt_draw(struct canvas *canvas, enum style style, const char *question, 
 
 	canvas_clear(&rows);
 	canvas_paragraph(&rows, 0, 0, style, text);
+	for (int y = 0; y < rows.height; y++)
+		canvas_restyle(&rows, y, style);
 }
 
 int key_help_draw(struct canvas *canvas, int y, const char *title, const struct key_binding *table)

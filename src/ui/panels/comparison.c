@@ -6,14 +6,15 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#define KEY_WIDTH_MIN 16
+#define KEY_WIDTH_MIN 22
+#define VERDICT_WIDTH 19 /* Only a remark after the verdict can be longer. */
 #define KEY_WIDTH_MAX 44
 #define TABLE_ROWS_MIN 4
 
 enum { BEFORE, AFTER, DELTA, PERCENT, INTERVAL, VERDICT, FIELD_COUNT };
 static const char *const headings[FIELD_COUNT] = { "A", "B", "CHANGE", "%", "95% INTERVAL", "VERDICT" };
 /* The order in which a narrow table gives columns up. */
-static const int dispensable[] = { PERCENT, BEFORE, AFTER, INTERVAL, DELTA };
+static const int dispensable[] = { PERCENT, AFTER, BEFORE, INTERVAL, DELTA };
 
 struct line {
 	const struct change *change;
@@ -42,7 +43,7 @@ static struct widths measure(const struct line *lines, int count, int width)
 		widths.field[field] = canvas_text_width(headings[field]) + 2;
 		for (int i = 0; i < count; i++)
 			widths.field[field] = MAX(widths.field[field], canvas_text_width(field_of(&lines[i], field)) + 2);
-		room -= widths.field[field];
+		room -= field == VERDICT ? MIN(widths.field[field], VERDICT_WIDTH) : widths.field[field];
 	}
 	for (int i = 0; i < count; i++)
 		widths.key = CLAMP(canvas_text_width(lines[i].change->metric->key), widths.key, KEY_WIDTH_MAX);
@@ -79,6 +80,20 @@ static void draw_line(struct canvas *canvas, int y, const struct line *line, con
 		else if (widths->field[field])
 			canvas_text_right(canvas, x + widths->field[field], y, style, "%s", text);
 	}
+}
+
+/* All of the selected line, whatever the table had room for. */
+static void draw_selected(struct canvas *canvas, const struct line *line)
+{
+	const struct change_text *text = &line->text;
+	char words[512];
+
+	text_format(words, sizeof(words), "%s in A, %s in B", text->mean[SIDE_A], text->mean[SIDE_B]);
+	if (*text->percent)
+		text_append(words, sizeof(words), " (%s)", text->percent);
+	text_append(words, sizeof(words), ": %s.", text->verdict);
+	canvas_rule(canvas, 0, line->change->metric->key, NULL);
+	canvas_paragraph(canvas, 1, 1, STYLE_PLAIN, words);
 }
 
 static int write_notes(struct canvas *canvas, const struct comparison *comparison)
@@ -129,8 +144,9 @@ void comparison_draw(struct canvas *canvas, const struct comparison *comparison,
 	}
 	draw_heading(&body, comparison, names);
 
-	int room = table->all_notes ? body.height : body.height < 3 * TABLE_ROWS_MIN ? 0 : body.height / 3;
+	int room = table->all_notes ? body.height : body.height < 3 * TABLE_ROWS_MIN ? 0 : body.height / 4;
 	struct canvas notes = canvas_take_bottom(&body, MIN(write_notes(&nowhere, comparison), room));
+	struct canvas selected = canvas_take_bottom(&body, body.height < TABLE_ROWS_MIN + 3 ? 0 : 2);
 	struct canvas heading = canvas_take_top(&body, 1);
 	struct widths widths = measure(lines, count, canvas->width);
 
@@ -140,6 +156,8 @@ void comparison_draw(struct canvas *canvas, const struct comparison *comparison,
 	for (int i = table->list.top; i < list_end(&table->list); i++)
 		draw_line(&body, i - table->list.top, &lines[i], &widths);
 	list_mark(&table->list, &body);
+	if (count)
+		draw_selected(&selected, &lines[table->list.selected]);
 	table->metric = count ? lines[table->list.selected].change->metric : NULL;
 	free(lines);
 }

@@ -332,6 +332,7 @@ struct player *player_new(struct tui *tui, struct row_source *playing, struct ro
 	player->feed = (struct feed){ keys, -1, advance, act, describe, .draw_strip = draw_strip };
 	player->source = playing;
 	player->speed = USUAL_SPEED;
+	player->paused = tui->two_logs != NULL;
 	player->advanced_at_ns = timebase_now(tui->time);
 	survey_init(&player->survey, surveying);
 	tui->feed = &player->feed;
