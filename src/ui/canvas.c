@@ -11,14 +11,17 @@
 #include "ui/keys.h"
 
 #define LINE_MAX_BYTES 2048
+#define NUMBER_CHARACTERS "0123456789."
 
 static uint32_t to_ascii(uint32_t character)
 {
 	static const wchar_t fancy[] = L"─│┬┴┼┤├└┌┐┘█▓▒░▚▞·…°±×µ▲▼►◄→←↑↓●≈–—▁▂▃▄▅▆▇";
-	static const char plain[] = "-|+++++++++#%=:x/.~ +xu^v><><^v*~--_..:::#";
+	static const char plain[] = "-|+++++++++#%=:x/.~'+xu^v><><^v*~--_..:::#";
 	const wchar_t *found = wcschr(fancy, (wchar_t)character);
 
 	_Static_assert(ARRAY_SIZE(fancy) == ARRAY_SIZE(plain), "one replacement for each character");
+	if (character < 0x80)
+		return character;
 	return found ? (uint32_t)plain[found - fancy] : '?';
 }
 
@@ -84,7 +87,7 @@ int canvas_put(struct canvas *canvas, int x, int y, enum style style, uint32_t c
 		return width;
 	if (!text_is_printable(character))
 		character = '?';
-	else if (canvas->ascii && character >= 0x80)
+	else if (canvas->ascii)
 		character = to_ascii(character);
 
 	struct cell *cell = canvas_cell(canvas, x, y);
@@ -115,19 +118,26 @@ int canvas_text_width(const char *text)
 	return width;
 }
 
+/* Where to cut `text` so that it takes at most `width` cells. Half a number would be a false one. */
+static const char *cut_point(const char *text, int width)
+{
+	const char *cut = text;
+
+	for (const char *next = text; *next && (width -= width_of(text_next_char(&next))) >= 0;)
+		cut = next;
+	while (cut > text && *cut && strchr(NUMBER_CHARACTERS, *cut) && strchr(NUMBER_CHARACTERS, cut[-1]))
+		cut--;
+	return cut;
+}
+
 static int put_text(struct canvas *canvas, int x, int y, int right, enum style style, const char *text)
 {
-	int end = x + canvas_text_width(text), limit = end > right ? right - 1 : right;
+	int end = x + canvas_text_width(text);
 
 	if (y < 0 || y >= canvas->height || x >= right)
 		return end;
-	while (*text) {
-		uint32_t character = text_next_char(&text);
-
-		if (x + width_of(character) > limit)
-			break;
-		x += canvas_put(canvas, x, y, style, character);
-	}
+	for (const char *cut = end > right ? cut_point(text, right - x - 1) : strchr(text, '\0'); text < cut;)
+		x += canvas_put(canvas, x, y, style, text_next_char(&text));
 	if (end > right)
 		canvas_put(canvas, x, y, style, U'…');
 	return end;

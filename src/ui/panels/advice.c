@@ -1,33 +1,27 @@
 /* What limits the GPU: the verdict, its evidence, and a next step. */
-#include "base/text.h"
 #include "ui/panels/panels.h"
-
-static int finding_width(const struct advice *advice)
-{
-	return canvas_text_width(advice->verdict) + canvas_text_width(advice->evidence) + 6;
-}
-
-int advice_height(const struct advice *advice, int width)
-{
-	return advice->next_step && finding_width(advice) + canvas_text_width(advice->next_step) >= width ? 2 : 1;
-}
 
 void advice_draw(struct canvas *canvas, const struct advice *advice)
 {
 	bool warning = advice->level == ADVICE_WARNING;
+	int y = 0;
 
 	if (!*advice->verdict)
 		return;
 
-	int x = canvas_text(canvas, 1, 0, warning ? STYLE_WARNING : STYLE_STRONG, "%s %s", warning ? "!" : "►",
-			    advice->verdict);
+	int x = canvas_text(canvas, 1, 0, warning ? STYLE_WARNING : STYLE_STRONG, "%s %s%s", warning ? "!" : "►",
+			    advice->verdict, *advice->evidence ? ":" : ".");
+	const char *const parts[] = { advice->evidence, advice->next_step ?: "" };
 
-	if (*advice->evidence)
-		x = canvas_text(canvas, x, 0, STYLE_PLAIN, ": %s.", advice->evidence);
-	if (!advice->next_step)
-		return;
-	if (canvas->height > 1)
-		canvas_text(canvas, 3, 1, STYLE_DIM, "%s", advice->next_step);
-	else if (advice_height(advice, canvas->width) == 1)
-		canvas_text(canvas, x + 1, 0, STYLE_DIM, "%s", advice->next_step);
+	/* A part moves to the next row if it does not fit; the next step also does if that row would stay empty. */
+	for (int i = 0; i < 2; i++) {
+		bool fits = x + canvas_text_width(parts[i]) + 2 <= canvas->width;
+
+		if (y + 1 < canvas->height && (!fits || i == 1)) {
+			y++;
+			x = 2;
+		}
+		if (*parts[i])
+			x = canvas_text(canvas, x + 1, y, i ? STYLE_DIM : STYLE_PLAIN, "%s%s", parts[i], i ? "" : ".");
+	}
 }

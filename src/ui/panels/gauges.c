@@ -12,12 +12,13 @@
 #define ERROR_WIDTH 5
 #define DELTA_WIDTH 7
 #define FIGURE_TEXT_MAX 96
+#define WHOLE_FROM 100
 #define NEAR_LIMIT 0.95
 
 char *gauge_figure(char out[NUMBER_TEXT_MAX], const struct metric *metric, double value)
 {
 	double size = fabs(value);
-	bool whole = metric->unit == UNIT_PERCENT || metric->unit == UNIT_CELSIUS || size >= 100;
+	bool whole = metric->unit == UNIT_PERCENT || metric->unit == UNIT_CELSIUS || size >= WHOLE_FROM;
 
 	if (size >= 1e9)
 		return text_format(out, NUMBER_TEXT_MAX, "%.2e", value);
@@ -141,21 +142,21 @@ static void draw_absent(struct canvas *canvas, int x, int right, int y, const ch
 
 static void draw_delta(struct canvas *canvas, int right, int y, const struct view *view, const struct gauge *gauge)
 {
-	double delta = view_value(view, gauge->column) - view_shown(gauge->metric, view->baseline[gauge->column]);
+	double value = view_value(view, gauge->column);
+	double delta = value - view_shown(gauge->metric, view->baseline[gauge->column]);
+	/* No finer than the figure beside it. */
+	double size = fabs(value) >= WHOLE_FROM ? round(fabs(delta)) : fabs(delta);
+	bool memory = gauge->metric->unit == UNIT_MIB;
 	char text[NUMBER_TEXT_MAX];
 
 	if (isnan(delta))
 		return;
-
-	bool large = fabs(delta) >= 1e5, gibibytes = gauge->metric->unit == UNIT_MIB && fabs(delta) >= 1024;
-
-	if (gibibytes)
-		text_format(text, sizeof(text), "%.1fG", fabs(delta) / 1024);
-	else if (large)
-		text_format(text, sizeof(text), "%.0e", fabs(delta));
-	else
-		text_append(gauge_figure(text, gauge->metric, fabs(delta)), sizeof(text), "%s",
-			    gauge->metric->unit == UNIT_MIB && fabs(delta) >= 0.001 ? "M" : "");
+	if (memory && size >= 1024)
+		text_format(text, sizeof(text), "%.*fG", size < 100 * 1024, size / 1024);
+	else if (size >= 1e5)
+		text_format(text, sizeof(text), "%.0e", size);
+	else if (strcmp(gauge_figure(text, gauge->metric, size), "0") && memory)
+		text_append(text, sizeof(text), "M");
 	if (!strcmp(text, "0"))
 		canvas_text_right(canvas, right, y, STYLE_DIM, "=");
 	else

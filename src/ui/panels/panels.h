@@ -36,7 +36,6 @@ void graph_draw_bars(struct canvas *canvas, const struct view *view, int column)
 void graph_draw_bar(struct canvas *canvas, int x, enum style style, double share);
 
 /* advice.c: without a rule. */
-int advice_height(const struct advice *advice, int width);
 void advice_draw(struct canvas *canvas, const struct advice *advice);
 
 /* explanation.c: a metric's figure with its sampling error, its help and its source. Returns the y after it. */

@@ -1,0 +1,222 @@
+#include "base/memory.h"
+#include "base/text.h"
+#include "drawn.h"
+#include "ui/frame/bars.h"
+#include "ui/panels/board.h"
+#include "ui/panels/panels.h"
+#include "ui/panels/processes.h"
+
+static struct card card = { .gpu = "0000:03:00.0", .name = "Radeon" };
+static struct columns *columns;
+static struct view *view;
+static struct row *row;
+static struct preferences preferences;
+
+#define BEGIN(...) begin((const char *const[]){ __VA_ARGS__, NULL })
+#define ADD(...) add(SECOND, (const double[]){ __VA_ARGS__ })
+
+static void begin(const char *const *keys)
+{
+	columns = columns_new();
+	for (; *keys; keys++)
+		columns_add(columns, *keys);
+	view = view_new(&card, columns);
+	row = row_new(columns);
+	row->samples = 1000;
+}
+
+static void add(int64_t interval_ns, const double *values)
+{
+	row->mono_ns += row->interval_ns = interval_ns;
+	memcpy(row->value, values, columns->count * sizeof(*values));
+	view_add_row(view, row);
+}
+
+static struct canvas *summary(enum summary which, int width, int height)
+{
+	struct section section = section_summary(view, which);
+	struct canvas *canvas = blank(width, height, false);
+
+	gauges_draw(canvas, view, &section, NULL);
+	section_clear(&section);
+	return canvas;
+}
+
+TEST(sensors_show_their_limits_and_an_absent_one_says_why)
+{
+	BEGIN("power.gpu_w", "power.cap_w", "clock.gfx_mhz", "mem.vram_used_mib", "mem.vram_total_mib", "temp.edge_c");
+	dict_set(&card.absent, "fan.speed_rpm", "no fan");
+	dict_set(&row->absent, "temp.edge_c", "EIO");
+	ADD(150, 300, 2310, 6144, 24576, NAN);
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 40, 5), " Power     ██████······     150 / 300 W\n"
+						      " Core                          2310 MHz\n"
+						      " VRAM      ███·········  6.0 / 24.0 GiB\n"
+						      " Edge                         n/a (EIO)\n"
+						      " Fan                       n/a (no fan)\n");
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 20, 3), " Power        150 W\n"
+						      " Core      2310 MHz\n"
+						      " VRAM      6144 MiB\n");
+}
+
+TEST(an_apus_power_is_called_package_power)
+{
+	BEGIN("power.gpu_w");
+	card.apu = true;
+	ADD(15);
+	CHECK_CONTAINS(text_of(summary(SUMMARY_SENSORS, 40, 1)), "Package");
+}
+
+/* 1.96 * sqrt(0.5 * 0.5 / 1000) is 3.1 points. */
+TEST(a_sampled_share_shows_its_error_and_its_change_from_the_baseline)
+{
+	BEGIN("gpu.busy_pct");
+	ADD(50);
+	view->baseline = memory_copy(&(double){ 62 }, sizeof(double));
+	CHECK_SCREEN(summary(SUMMARY_BLOCKS, 45, 1), " GFX all   ████████········  50% ±3.1    -12\n");
+}
+
+TEST(a_sleeping_card_is_shown_as_asleep_and_not_with_its_last_readings)
+{
+	BEGIN("gpu.busy_pct", "power.gpu_w");
+	add(100 * MILLISECOND, (const double[]){ 80, 55 });
+	row->state = STATE_ASLEEP;
+	add(100 * MILLISECOND, (const double[]){ NAN, NAN });
+	CHECK_SCREEN(summary(SUMMARY_CARD, 24, 2), " GFX all         asleep\n"
+						   " Power           asleep\n");
+}
+
+TEST(a_reading_is_held_between_sensor_reads_but_not_for_long)
+{
+	BEGIN("gpu.busy_pct", "power.gpu_w");
+	add(10 * MILLISECOND, (const double[]){ 80, 55 });
+	add(10 * MILLISECOND, (const double[]){ NAN, NAN });
+	CHECK(isnan(view_value(view, 0)));
+	CHECK_NEAR(view_value(view, 1), 55, 0);
+	for (int i = 0; i < 100; i++)
+		add(10 * MILLISECOND, (const double[]){ 80, NAN });
+	CHECK(isnan(view_value(view, 1)));
+}
+
+TEST(a_bit_that_is_set_when_idle_is_shown_the_right_way_round)
+{
+	struct canvas *canvas = blank(34, 6, false);
+
+	BEGIN("grbm_status.cb_clean_pct", "sdma0_status_reg.idle_pct", "grbm_status.ta_busy_pct");
+	ADD(75, 100, 75);
+	board_draw(canvas, view, BOARD_BLOCKS, &preferences, &(struct board){ 0 });
+	CHECK_SCREEN(canvas, "─ GRBM ───────────────────────────\n"
+			     ">CB  dirty   ███▊···········  25%\n"
+			     " TA  texture ███████████▎···  75%\n"
+			     "─ SDMA copy ──────────────────────\n"
+			     " SDMA0 copy ················   0%\n"
+			     "──────────────────────────────────\n");
+}
+
+TEST(a_graph_leaves_gaps_empty_and_tells_them_from_zero)
+{
+	struct canvas *canvas = blank(22, 3, false);
+
+	BEGIN("gpu.busy_pct");
+	ADD(100);
+	row->state = STATE_ASLEEP;
+	for (int i = 0; i < 8; i++)
+		ADD(NAN);
+	row->state = STATE_ACTIVE;
+	ADD(0);
+	ADD(50);
+	row->mono_ns += 2 * SECOND;
+	ADD(75);
+	row_add_event(row, "marker: 1");
+	ADD(25);
+	graph_draw(canvas, view, 0);
+	CHECK_SCREEN(canvas, "─ GFX all, % ─────────\n"
+			     " 100┤ █            ▄▼\n"
+			     "   0┤ █ asleep ▁█  █▄\n");
+}
+
+TEST(a_graphs_mean_is_weighted_by_time)
+{
+	struct canvas *canvas = blank(60, 8, false);
+
+	BEGIN("power.gpu_w");
+	add(3 * SECOND, (const double[]){ 100 });
+	ADD(200);
+	graph_draw(canvas, view, 0);
+	CHECK_CONTAINS(text_of(canvas), "min 100  mean 125  max 200");
+}
+
+TEST(the_time_split_puts_the_largest_class_first_and_idle_last)
+{
+	struct canvas *canvas = blank(55, 2, false);
+
+	BEGIN("breakdown.idle_pct", "breakdown.command_pct", "breakdown.geometry_pct");
+	ADD(50, 20, 30);
+
+	struct section classes = section_summary(view, SUMMARY_BREAKDOWN);
+
+	breakdown_draw(canvas, view, &classes);
+	section_clear(&classes);
+	CHECK_SCREEN(canvas, "─ Time split ▓▓▓▓▓▓▓▓▓▓▓▓▚▚▚▚▚▚▚▚···················· ─\n"
+			     " ▓ Geometry 30%  ▚ Commands 20%  · Idle 50%\n");
+}
+
+static void add_processes(double blender_pct)
+{
+	struct process processes[] = {
+		{ .pid = 7, .name = "Xorg", .engine_pct = { 5.25 }, .vram_mib = 900 },
+		{ .pid = 9, .name = "new", .engine_pct = { NAN }, .vram_mib = NAN },
+		{ .pid = 4187200, .name = "blender", .engine_pct = { blender_pct }, .vram_mib = 480 },
+	};
+
+	row->processes = &(struct process_list){ processes, 3, .unreadable = 12 };
+	ADD(90);
+	row->processes = NULL;
+}
+
+static struct canvas *table_of(struct process_table *table)
+{
+	struct canvas *canvas = blank(44, 5, false);
+
+	processes_draw(canvas, view, &preferences, table, true);
+	return canvas;
+}
+
+TEST(processes_are_sorted_with_unknown_last_and_the_unreadable_are_counted)
+{
+	struct process_table table = { 0 };
+
+	BEGIN("gpu.busy_pct");
+	add_processes(86.14);
+	CHECK_SCREEN(table_of(&table), "─ Processes ──────── 3 of 3, 12 unreadable ─\n"
+				       "     PID  COMMAND            GFX%▼ VRAM MiB\n"
+				       ">4187200  blender            86.1       480\n"
+				       "       7  Xorg                5.2       900\n"
+				       "       9  new                 n/a       n/a\n");
+	text_copy(table.filter, sizeof(table.filter), "xO");
+	CHECK_CONTAINS(text_of(table_of(&table)), "Xorg");
+	CHECK_LACKS(text_of(table_of(&table)), "blender");
+}
+
+TEST(the_selection_follows_its_process_when_the_order_changes)
+{
+	struct process_table table = { 0 };
+
+	BEGIN("gpu.busy_pct");
+	add_processes(86);
+	table_of(&table);
+	add_processes(1);
+	CHECK_CONTAINS(text_of(table_of(&table)), "900\n>4187200  blender");
+}
+
+TEST(the_top_row_keeps_its_warnings_however_narrow_it_is)
+{
+	const struct top_row top = { .subject = "AMD Radeon RX 7900 XTX", .chip = "gfx1100", .simulated = true,
+				     .mode = "PAUSED",			  .pace = "1 s",     .recording = "REC 02:14" };
+
+	for (int width = 28; width < 100; width++) {
+		struct canvas *canvas = blank(width, 1, false);
+
+		top_row_draw(canvas, &top);
+		CHECK_CONTAINS(text_of(canvas), "REC 02:14  SIMULATED  PAUSED");
+	}
+}

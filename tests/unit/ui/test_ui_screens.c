@@ -1,0 +1,383 @@
+/* The whole program but its terminal, on the virtual clock. */
+#include <glob.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "analysis/run.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "cli/tui/live/live.h"
+#include "cli/tui/replay/player.h"
+#include "cli/tui/settings.h"
+#include "drawn.h"
+#include "sim/sim.h"
+
+static struct timebase *timebase;
+static struct sim *sim;
+static struct machine machine;
+static struct live *live;
+static struct player *player;
+static struct tui tui;
+static int width = 80, height = 24;
+static bool ascii;
+
+static const char *screen(void)
+{
+	struct canvas *canvas = blank(width, height, ascii);
+
+	tui_draw(&tui, canvas);
+	return text_of(canvas);
+}
+
+static void pass(double seconds)
+{
+	int64_t end_ns = timebase_now(timebase) + (int64_t)(seconds * 1e9);
+
+	for (;;) {
+		int64_t deadline_ns = tui.feed->advance(&tui);
+
+		tui_finish_jobs(&tui, false);
+		if (timebase_now(timebase) >= end_ns)
+			return;
+		timebase->poll(timebase, &(struct pollfd){ tui.feed->fd, POLLIN, 0 }, 1, MIN(deadline_ns, end_ns));
+	}
+}
+
+static void press(int key)
+{
+	screen();
+	tui_press(&tui, key);
+	pass(0);
+}
+
+static void type(const char *keys)
+{
+	for (; *keys; keys++)
+		press(*keys);
+}
+
+static void add_card(const char *chip, const char *load)
+{
+	timebase = timebase ?: timebase_virtual_new();
+	sim = sim ?: sim_new(timebase);
+	CHECK(sim_add_card(sim, chip, load) >= 0);
+}
+
+static void watch(enum power_mode power)
+{
+	const struct monitor_config config = { .rate_hz = 1000, .interval_ns = SECOND, .power = power };
+	struct error err;
+
+	CHECK_INT(machine_open(&machine, &(struct invocation){ .host = sim_host(sim) },
+			       &(struct machine_options){ .device = "all" }, &err), 0);
+	tui_init(&tui, timebase);
+	CHECK_THAT(live_open(&tui, &machine, &config, false, &live, &err) == 0, "%s", err.text);
+	tui_add_screens(&tui, NULL);
+	pass(2.5);
+}
+
+static void quit(void)
+{
+	if (tui.feed->finish)
+		tui.feed->finish(&tui);
+	tui_clear(&tui);
+	CHECK(live ? live_close(live) : player_close(player, NULL) == 0);
+	machine_close(&machine);
+}
+
+TEST(the_overview_is_complete_at_80x24_and_usable_at_40x12)
+{
+	static const char *const parts[] = { "SIMULATED", "LIVE",      "GFX all", "100%",      "MHz",	"VRAM",
+					     "Time split", "min 100", "41870",	 "GPU-bound", "q Quit" };
+
+	add_card("navi21", "full");
+	watch(POWER_AUTO);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		CHECK_CONTAINS(screen(), parts[i]);
+	width = 40, height = 12;
+	for (size_t i = 0; i < 6; i++)
+		CHECK_CONTAINS(screen(), parts[i]);
+	quit();
+}
+
+TEST(any_keys_at_any_size_leave_the_program_standing_and_ascii_stays_ascii)
+{
+	static const int keys[] = { '1', '2', '3', '4', '5', '6', 'z', 'x', 'X', 'g', 's', 'S', '/', 'a', 'b', 'B', 'd', ' ', 'm', '?', 'A', 'i',
+				    PRESS_TAB, PRESS_BACK_TAB, PRESS_ENTER, PRESS_ESCAPE, PRESS_ESCAPE, PRESS_UP, PRESS_DOWN,
+				    PRESS_LEFT, PRESS_RIGHT, PRESS_PAGE_UP, PRESS_PAGE_DOWN, PRESS_HOME, PRESS_END, PRESS_BACKSPACE };
+	unsigned seed = 7;
+
+	add_card("polaris10", "game");
+	add_card("navi23", "idle");
+	add_card("unknown", "full");
+	watch(POWER_AUTO);
+	ascii = true;
+	for (int i = 0; i < 1500; i++) {
+		width = 1 + rand_r(&seed) % (i % 3 ? 210 : 12);
+		height = 1 + rand_r(&seed) % (i % 5 ? 62 : 6);
+		press(keys[(size_t)rand_r(&seed) % ARRAY_SIZE(keys)]);
+		pass(0.01);
+		for (const char *at = screen(); *at; at++)
+			CHECK(*at == '\n' || (*at >= ' ' && *at <= '~'));
+	}
+	quit();
+}
+
+TEST(looking_at_the_other_cards_does_not_wake_them_even_with_power_always)
+{
+	add_card("navi23", "idle");
+	add_card("navi21", "full");
+	timebase_sleep_until(timebase, timebase_now(timebase) + 20 * SECOND);
+	watch(POWER_ALWAYS);
+	CHECK_CONTAINS(screen(), "GPU 1 (of 2)");
+	type("a");
+	pass(3);
+	CHECK_CONTAINS(screen(), "sim:0000:03:00.0  asleep");
+	type("d1");
+	pass(3);
+	CHECK_CONTAINS(screen(), "Asleep");
+	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
+	quit();
+}
+
+TEST(a_card_is_polled_only_while_it_is_in_sight)
+{
+	add_card("navi21", "full");
+	add_card("navi31", "full");
+	watch(POWER_AUTO);
+	CHECK(sim_audit(sim, 1).counts.samples < 10);
+	type("d");
+	pass(3);
+	CHECK(sim_audit(sim, 1).counts.samples > 1000);
+	CHECK_CONTAINS(screen(), "100%");
+	quit();
+}
+
+TEST(pause_freezes_the_figures_and_loses_no_row)
+{
+	add_card("navi21", "full");
+	watch(POWER_ALWAYS);
+	type(" ");
+
+	char *frozen = memory_strdup(screen());
+	int rows = tui_view(&tui)->history.count;
+
+	CHECK_CONTAINS(frozen, "PAUSED");
+	sim_set_load(sim, 0, "idle");
+	pass(5);
+	CHECK_TEXT(screen(), frozen);
+	type(" ");
+	CHECK_INT(tui_view(&tui)->history.count, rows + 5);
+	free(frozen);
+	quit();
+}
+
+TEST(a_recording_holds_the_rows_and_markers_of_its_time_paused_or_not)
+{
+	struct row_source *source;
+	const struct row *row;
+	struct error err;
+	int rows = 0, markers = 0;
+	glob_t found;
+
+	CHECK_INT(chdir(test_path(".")), 0);
+	add_card("navi21", "full");
+	add_card("navi31", "full");
+	watch(POWER_AUTO);
+	type("r Mboss fight\n");
+	pass(4);
+	CHECK_CONTAINS(screen(), "REC 00:04");
+	type("r");
+	pass(2);
+	CHECK_LACKS(screen(), "REC");
+	quit();
+	CHECK_INT(glob("wavetop-*.csv", 0, NULL, &found), 0);
+	CHECK_INT(run_open((const char *const *)found.gl_pathv, 1, NULL, &source, &err), 0);
+	for (; source_next(source, &row, &err) > 0; rows++) {
+		CHECK_TEXT(row->gpu, "sim:0000:03:00.0");
+		markers += row->event && strstr(row->event, "marker: boss fight");
+	}
+	CHECK_INT(rows, 4);
+	CHECK_INT(markers, 1);
+	source_free(source);
+	globfree(&found);
+}
+
+TEST(a_baseline_gives_deltas_and_a_comparison)
+{
+	add_card("navi21", "full");
+	watch(POWER_ALWAYS);
+	pass(30);
+	type("b");
+	sim_set_load(sim, 0, "idle");
+	pass(60);
+	CHECK_CONTAINS(screen(), "0%   -100");
+	type("c");
+	CHECK_CONTAINS(screen(), "A: baseline (30 s)");
+	CHECK_CONTAINS(screen(), ">gpu.busy_pct");
+	type("B1");
+	CHECK_LACKS(screen(), "-100");
+	quit();
+}
+
+TEST(the_selected_metric_is_explained_and_graphed_with_one_key)
+{
+	add_card("navi21", "steady");
+	watch(POWER_AUTO);
+	type("2/grbm_status.ta_\n?");
+	CHECK_CONTAINS(screen(), "GRBM_STATUS.TA_BUSY");
+	type("?g1");
+	CHECK_CONTAINS(screen(), "─ TA  texture, % ─");
+	quit();
+}
+
+TEST(a_panel_can_be_switched_off_and_zoomed)
+{
+	add_card("navi21", "steady");
+	watch(POWER_AUTO);
+	type("\tz");
+	CHECK_LACKS(screen(), "Sensors and memory");
+	CHECK_CONTAINS(screen(), "CP  command");
+	type("x\033");
+	CHECK_LACKS(screen(), "─ Blocks");
+	type("2\tx");
+	CHECK_LACKS(screen(), "Shade only");
+	type("x");
+	CHECK_CONTAINS(screen(), "Shade only");
+	quit();
+}
+
+/* Row i ends at i seconds, and has i as its power. */
+static const char *write_log(const char *name, int rows, int event_row)
+{
+	const char *path = test_path(name);
+	FILE *file = fopen(path, "w");
+
+	fputs("mono_s,interval_s,gpu,state,gpu.busy_pct,power.gpu_w,frame.rate_fps,hud.draws,event\n", file);
+	for (int i = 1; i <= rows; i++)
+		fprintf(file, "%d,1,sim:0000:03:00.0,active,50,%d,144,7,%s\n", 500 + i, i, i == event_row ? "reset" : "");
+	fclose(file);
+	return path;
+}
+
+static void replay(const char *path)
+{
+	struct row_source *sources[2];
+	struct error err;
+
+	timebase = timebase_virtual_new();
+	tui_init(&tui, timebase);
+	for (int i = 0; i < 2; i++)
+		CHECK_THAT(run_open(&path, 1, NULL, &sources[i], &err) == 0, "%s", err.text);
+	player = player_new(&tui, sources[0], sources[1]);
+	tui_add_screens(&tui, NULL);
+	pass(0);
+}
+
+#define CHECK_AT_ROW(number) CHECK_NEAR(row_get(tui_view(&tui)->now, METRIC_POWER_GPU), number, 0)
+
+TEST(replay_plays_at_its_speed_and_shows_frames_and_that_the_log_is_simulated)
+{
+	replay(write_log("a.csv", 100, 0));
+	CHECK_AT_ROW(1);
+	pass(3.5);
+	CHECK_AT_ROW(4);
+	type("++");
+	pass(2);
+	CHECK_AT_ROW(14);
+	CHECK_CONTAINS(screen(), "SIMULATED  REPLAY  ×5");
+	CHECK_CONTAINS(screen(), "144 fps");
+	type("3");
+	CHECK_CONTAINS(screen(), "draws");
+	pass(60);
+	CHECK_CONTAINS(screen(), "REPLAY END");
+	type(" ");
+	CHECK_AT_ROW(1);
+	quit();
+}
+
+TEST(replay_seeks_to_the_exact_row_of_a_long_log_with_its_history)
+{
+	replay(write_log("long.csv", 150000, 123456));
+	type("n");
+	CHECK_AT_ROW(123456);
+	CHECK_CONTAINS(screen(), "Event: reset");
+	CHECK_INT(tui_view(&tui)->history.count, HISTORY_POINTS);
+	type(",");
+	CHECK_AT_ROW(123455);
+	type("..");
+	CHECK_AT_ROW(123457);
+	type("n");
+	CHECK_CONTAINS(screen(), "no later event");
+	type("t1:00:05\n");
+	CHECK_AT_ROW(3605);
+	press(PRESS_LEFT);
+	CHECK_AT_ROW(3595);
+	type("]");
+	CHECK_AT_ROW(3595 + 7500);
+	type("t-10s\nN");
+	CHECK_AT_ROW(123456);
+	type("tsoon\n");
+	CHECK_CONTAINS(screen(), "'soon' is not a time");
+	quit();
+}
+
+TEST(a_log_can_be_the_baseline_and_a_missing_one_is_named)
+{
+	write_log("before.csv", 99, 0);
+	CHECK_INT(chdir(test_path(".")), 0);
+	replay(write_log("a.csv", 100, 0));
+	type("conothing.csv\n");
+	pass(0.1);
+	CHECK_CONTAINS(screen(), "nothing.csv");
+	type("o\025before.csv\n");
+	pass(9);
+	CHECK_CONTAINS(screen(), "A: before.csv");
+	type("1");
+	CHECK_CONTAINS(screen(), "10 W    -40");
+	quit();
+}
+
+TEST(settings_of_version_1_still_open)
+{
+	struct preferences preferences = { 0 };
+	char *folder = realpath("tests/fixtures/settings1", NULL);
+
+	setenv("XDG_CONFIG_HOME", folder, 1);
+	CHECK_INT(settings_load(&preferences, NULL), 0);
+	CHECK_TEXT(preferences.graph[0], "power.gpu_w");
+	CHECK_TEXT(preferences.sort, "vram");
+	CHECK(preferences.reversed && preferences_hidden(&preferences, "grbm2") && !preferences_hidden(&preferences, "grbm"));
+	dict_clear(&preferences.hidden);
+	free(folder);
+}
+
+TEST(settings_that_cannot_be_read_are_neither_used_nor_overwritten)
+{
+	static const char *const broken[] = { "{\"sort\": \"pid\", ", "[1]", "\377\376", "{\"version\": 2, \"sort\": \"pid\"}" };
+	struct error err;
+
+	setenv("XDG_CONFIG_HOME", test_path("."), 1);
+	for (size_t i = 0; i < ARRAY_SIZE(broken); i++) {
+		const char *path = test_write("wavetop/screen.json", broken[i], strlen(broken[i]));
+		struct preferences preferences = { 0 };
+
+		CHECK(settings_load(&preferences, &err) < 0);
+		CHECK_CONTAINS(err.text, "screen.json");
+		CHECK_TEXT(preferences.sort, "");
+		CHECK(settings_save(&preferences, &err) < 0);
+		CHECK_TEXT(test_read(path, NULL), broken[i]);
+	}
+}
+
+TEST(saving_settings_keeps_unknown_keys_and_survives_wrong_types)
+{
+	static const char text[] = "\xef\xbb\xbf{\"later\": 5,\r\n\"graphs\": [null, 3], \"hidden\": \"x\", \"sort\": []}";
+	const char *path = test_write("wavetop/screen.json", text, strlen(text));
+	struct preferences preferences = { 0 };
+
+	setenv("XDG_CONFIG_HOME", test_path("."), 1);
+	CHECK_INT(settings_load(&preferences, NULL), 0);
+	CHECK_INT(settings_save(&preferences, NULL), 0);
+	CHECK_CONTAINS(test_read(path, NULL), "\"later\"");
+}
