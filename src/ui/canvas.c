@@ -231,7 +231,9 @@ void canvas_divider(struct canvas *canvas, int x, int top, int bottom)
 
 		if (left && right)
 			canvas_put(canvas, x, y, STYLE_DIM,
-				   y == top && !crossed ? U'┬' : y == bottom && y != top ? U'┴' : U'┼');
+				   y == top && !crossed	     ? U'┬'
+				   : y == bottom && y != top ? U'┴'
+							     : U'┼');
 		else if (holds(canvas, x, y, ' ') && (y < bottom || y == canvas->height - 1))
 			canvas_put(canvas, x, y, STYLE_DIM, left ? U'┤' : right ? U'├' : U'│');
 	}

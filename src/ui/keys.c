@@ -33,11 +33,21 @@ char *keys_name(char out[KEY_NAME_MAX], int key)
 		int key;
 		const char *name;
 	} names[] = {
-		{ ' ', "Space" },	     { PRESS_TAB, "Tab" },	  { PRESS_ENTER, "Enter" },
-		{ PRESS_ESCAPE, "Esc" },     { PRESS_UP, "Up" },	  { PRESS_DOWN, "Down" },
-		{ PRESS_LEFT, "Left" },	     { PRESS_RIGHT, "Right" },	  { PRESS_PAGE_UP, "PgUp" },
-		{ PRESS_PAGE_DOWN, "PgDn" }, { PRESS_HOME, "Home" },	  { PRESS_END, "End" },
-		{ PRESS_BACK_TAB, "S-Tab" }, { PRESS_BACKSPACE, "Bksp" }, { PRESS_F1, "F1" },
+		{ ' ', "Space" },
+		{ PRESS_TAB, "Tab" },
+		{ PRESS_ENTER, "Enter" },
+		{ PRESS_ESCAPE, "Esc" },
+		{ PRESS_UP, "Up" },
+		{ PRESS_DOWN, "Down" },
+		{ PRESS_LEFT, "Left" },
+		{ PRESS_RIGHT, "Right" },
+		{ PRESS_PAGE_UP, "PgUp" },
+		{ PRESS_PAGE_DOWN, "PgDn" },
+		{ PRESS_HOME, "Home" },
+		{ PRESS_END, "End" },
+		{ PRESS_BACK_TAB, "S-Tab" },
+		{ PRESS_BACKSPACE, "Bksp" },
+		{ PRESS_F1, "F1" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)

@@ -62,9 +62,9 @@ int terminal_check(struct error *err)
 	if (!name || !*name)
 		return error_set(err, -EINVAL, "TERM is not set, so the terminal is unknown: try TERM=xterm-256color");
 	if (setupterm(name, STDOUT_FILENO, &found) != OK)
-		return error_set(err, -EINVAL,
-				 "TERM=%s: unknown terminal type: install its terminfo entry, or try TERM=xterm-256color",
-				 name);
+		return error_set(
+			err, -EINVAL,
+			"TERM=%s: unknown terminal type: install its terminfo entry, or try TERM=xterm-256color", name);
 
 	bool capable = cursor_address != NULL;
 
@@ -79,8 +79,8 @@ static void choose_colours(void)
 {
 	const char *no_colour = getenv("NO_COLOR");
 
-	terminal.coloured = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
-			    use_default_colors() == OK;
+	terminal.coloured =
+		!(no_colour && *no_colour) && has_colors() && start_color() == OK && use_default_colors() == OK;
 	/* Past 256, the numbers are red, green and blue instead of a palette. */
 	terminal.shaded = terminal.coloured && COLORS == 256;
 	for (short style = 1; terminal.coloured && style < STYLE_COUNT; style++)

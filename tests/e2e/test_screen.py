@@ -11,7 +11,8 @@ import subprocess
 import termios
 from pathlib import Path
 
-from support import PATIENCE_S, WAVETOP, ProgramTest, parse_log
+from preloaded import Machine
+from support import BUILD, PATIENCE_S, WAVETOP, ProgramTest, parse_log
 
 # From xterm's control sequences.
 ENTER_SCREEN, LEAVE_SCREEN, HIDE_CURSOR, SHOW_CURSOR = b"\033[?1049h", b"\033[?1049l", b"\033[?25l", b"\033[?25h"
@@ -163,6 +164,19 @@ class BytesTest(ProgramTest):
             done = self.wavetop(*args, status=1)
             self.assertRegex(done.stderr, "not a terminal.*wavetop log")
             self.assertEqual(done.stdout, "")
+
+    def test_or_demo_opens_the_real_card_and_the_demo_only_if_there_is_none(self):
+        for cards in (["navi21:full"], []):
+            with self.subTest(cards=cards):
+                self.start("top", "--or-demo", env=Machine(BUILD, self.folder / "audit", *cards).env)
+                self.see(b"MHz")
+                self.assertEqual(b"SIMULATED" in self.output, not cards)
+                self.assertEqual(b"no AMD GPU" in self.output.partition(ENTER_SCREEN)[2], not cards)
+
+    def test_without_a_gpu_the_message_names_the_demo(self):
+        self.start(env=Machine(BUILD, self.folder / "audit").env)
+        self.assertEqual(self.end(), 1)
+        self.assertRegex(self.output.decode(), "^wavetop: .*--demo")
 
     def test_replay_refuses_a_pipe_and_a_missing_log_by_name(self):
         os.mkfifo(self.folder / "pipe")

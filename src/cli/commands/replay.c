@@ -36,12 +36,14 @@ static int refuse_pipes(const struct logs *logs, struct error *err)
 	for (size_t i = 0; i < logs->count; i++)
 		if (!strcmp(logs->path[i], "-") ||
 		    (stat(logs->path[i], &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
-			return error_set(err, -ESPIPE, "%s: replay must be able to go back: save the log to a file first",
+			return error_set(err, -ESPIPE,
+					 "%s: replay must be able to go back: save the log to a file first",
 					 logs->path[i]);
 	return 0;
 }
 
-static int compare_two(struct tui *tui, const struct logs sides[2], const struct run_options *options, struct error *err)
+static int compare_two(struct tui *tui, const struct logs sides[2], const struct run_options *options,
+		       struct error *err)
 {
 	struct digest *digests[2] = { 0 };
 	int ret = 0;
@@ -57,7 +59,8 @@ static int compare_two(struct tui *tui, const struct logs sides[2], const struct
 		source_free(source);
 	}
 	if (ret == 0) {
-		tui->two_logs = comparison_new((const struct run_set[]){ { &digests[0], 1 }, { &digests[1], 1 } }, false);
+		tui->two_logs =
+			comparison_new((const struct run_set[]){ { &digests[0], 1 }, { &digests[1], 1 } }, false);
 		tui->simulated = tui->two_logs->simulated;
 	}
 	for (int side = SIDE_A; side <= SIDE_B; side++)
@@ -123,6 +126,7 @@ const struct command replay_command = {
 	.name = "replay",
 	.rank = 30,
 	.summary = "Play a log back on the monitor's screens",
-	.usage = "LOG... [OPTION...]\n\nSeveral files, or a folder, are the parts of one run. On the screen, ? is help and q quits.",
+	.usage =
+		"LOG... [OPTION...]\n\nSeveral files, or a folder, are the parts of one run. On the screen, ? is help and q quits.",
 	.run = run,
 };

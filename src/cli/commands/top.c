@@ -43,9 +43,10 @@ static int run(struct invocation *call)
 	struct machine_options options = { 0 };
 	struct sampling_options sampling = { 0 };
 	struct top_options top = { 0 };
-	const struct option_group groups[] = {
-		{ machine_option_table, &options }, { sampling_option_table, &sampling }, { top_option_table, &top }, { 0 }
-	};
+	const struct option_group groups[] = { { machine_option_table, &options },
+					       { sampling_option_table, &sampling },
+					       { top_option_table, &top },
+					       { 0 } };
 	int status = options_parse(call, groups, 0, 0);
 
 	if (status != OPTIONS_PARSED)

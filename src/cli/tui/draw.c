@@ -17,7 +17,8 @@ static void draw_top_row(const struct tui *tui, struct canvas *canvas)
 	text_clean(row.subject, sizeof(row.subject), tui->subject ?: "");
 	if (view) {
 		if (!tui->subject)
-			text_clean(row.subject, sizeof(row.subject), *view->card->name ? view->card->name : view->card->gpu);
+			text_clean(row.subject, sizeof(row.subject),
+				   *view->card->name ? view->card->name : view->card->gpu);
 		text_copy(row.chip, sizeof(row.chip), view->card->gfx);
 		if (tui->card_count > 1)
 			text_format(row.place, sizeof(row.place), "GPU %d (of %d)", tui->card_index, tui->card_count);
@@ -47,7 +48,9 @@ static int write_screen_keys(const struct tui *tui, struct canvas *canvas, int y
 {
 	for (int i = 0; tui->screen_count > 1 && i < tui->screen_count; i++) {
 		const struct screen *screen = tui->screen[i].screen;
-		const struct key_binding keys[] = { { '1' + i, .help = screen->title }, { .key = screen->hot_key }, { 0 } };
+		const struct key_binding keys[] = { { '1' + i, .help = screen->title },
+						    { .key = screen->hot_key },
+						    { 0 } };
 
 		y = key_help_draw(canvas, y, i ? NULL : "Screens", keys);
 	}

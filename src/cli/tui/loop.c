@@ -45,9 +45,9 @@ void tui_add_screens(struct tui *tui, const struct screen *first)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(screens); i++)
 		if (!screens[i]->needs_gpu || tui_gpu(tui))
-			tui->screen[tui->screen_count++] = (struct open_screen){
-				.screen = screens[i], .state = memory_new(1, screens[i]->state_size + 1)
-			};
+			tui->screen[tui->screen_count++] =
+				(struct open_screen){ .screen = screens[i],
+						      .state = memory_new(1, screens[i]->state_size + 1) };
 	qsort(tui->screen, (size_t)tui->screen_count, sizeof(*tui->screen), by_rank);
 	for (int i = 0; i < tui->screen_count; i++)
 		if (tui->screen[i].screen == first)
@@ -159,7 +159,9 @@ static void run_loop(struct tui *tui, struct signal_watch *watch)
 			terminal_end_frame();
 			next_frame_ns = now + FRAME_PERIOD_MIN_NS;
 		}
-		deadline_ns = MIN(deadline_ns, tui->dirty ? next_frame_ns : *tui->message ? tui->message_until_ns : NEVER);
+		deadline_ns = MIN(deadline_ns, tui->dirty      ? next_frame_ns
+					       : *tui->message ? tui->message_until_ns
+							       : NEVER);
 		if (tui->time->poll(tui->time, fds, ARRAY_SIZE(fds), deadline_ns) <= 0)
 			continue;
 		if (fds[KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))

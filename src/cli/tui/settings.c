@@ -67,10 +67,11 @@ static int read_document(const char *path, struct json_object **document, struct
 	*document = json_tokener_parse(text_after(text, BYTE_ORDER_MARK) ?: text);
 	free(text);
 	if (!json_object_is_type(*document, json_type_object))
-		ret = error_set(err, -EBADMSG, "%s: not a JSON object, so the layout is not kept: mend or delete it", path);
-	else if (json_object_get_int(member(*document, "version", json_type_int)) > SETTINGS_VERSION)
-		ret = error_set(err, -ENOTSUP, "%s: from a newer wavetop, so the layout is not kept: upgrade, or delete it",
+		ret = error_set(err, -EBADMSG, "%s: not a JSON object, so the layout is not kept: mend or delete it",
 				path);
+	else if (json_object_get_int(member(*document, "version", json_type_int)) > SETTINGS_VERSION)
+		ret = error_set(err, -ENOTSUP,
+				"%s: from a newer wavetop, so the layout is not kept: upgrade, or delete it", path);
 	if (ret < 0) {
 		json_object_put(*document);
 		*document = NULL;

@@ -42,8 +42,8 @@ int ways_out_open(struct ways_out *ways, struct error *err)
 	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++) {
 		sigaction(fatal[i], NULL, &ways->before[fatal[i]]);
 		if (ways->before[fatal[i]].sa_handler != SIG_IGN)
-			sigaction(fatal[i], &(struct sigaction){ .sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK },
-				  NULL);
+			sigaction(fatal[i],
+				  &(struct sigaction){ .sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK }, NULL);
 	}
 	return 0;
 }

@@ -66,8 +66,9 @@ static void share_height(const struct layout_request *request, const bool presen
 void layout_overview(const struct layout_request *request, struct rect out[PANEL_COUNT])
 {
 	enum panel beside[PANEL_GRAPHS];
-	bool present[BAND_COUNT] = { [BAND_GRAPHS] = !request->hidden[PANEL_GRAPHS],
-				     [BAND_PROCESSES] = !request->hidden[PANEL_PROCESSES] };
+	bool present[BAND_COUNT] = {
+		[BAND_GRAPHS] = !request->hidden[PANEL_GRAPHS], [BAND_PROCESSES] = !request->hidden[PANEL_PROCESSES]
+	};
 	int heights[BAND_COUNT] = { 0 }, count = 0, y = 0;
 	struct rect bands[BAND_COUNT];
 

@@ -36,9 +36,9 @@ static void add_graph(struct drawing *drawing, int column, bool chosen)
 
 static void choose_graphs(struct drawing *drawing, const struct preferences *preferences)
 {
-	static const enum metric_id usual[] = { METRIC_GPU_BUSY,      METRIC_FRAME_RATE, METRIC_POWER_GPU,
-						METRIC_CLOCK_GFX,     METRIC_VRAM_USED,	 METRIC_TEMP_JUNCTION,
-						METRIC_CLOCK_MEM,     METRIC_DMA_BUSY,	 METRIC_FAN_SPEED,
+	static const enum metric_id usual[] = { METRIC_GPU_BUSY,  METRIC_FRAME_RATE, METRIC_POWER_GPU,
+						METRIC_CLOCK_GFX, METRIC_VRAM_USED,  METRIC_TEMP_JUNCTION,
+						METRIC_CLOCK_MEM, METRIC_DMA_BUSY,   METRIC_FAN_SPEED,
 						METRIC_TEMP_EDGE };
 	const struct columns *columns = drawing->view->columns;
 	int count_before;

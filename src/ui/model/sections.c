@@ -36,14 +36,15 @@ static const struct {
 			       "grbm_status.sc_busy_pct", "grbm_status.sx_busy_pct", "grbm_status.cp_busy_pct",
 			       "video.busy_pct", "driver.busy_pct", "driver.mem_busy_pct" } },
 	[SUMMARY_SENSORS] = { "Sensors and memory",
-			      { "frame.rate_fps", "!power.gpu_w", "!clock.gfx_mhz", "temp.junction_c",
-				"!mem.vram_used_mib", "mem.gtt_used_mib", "clock.mem_mhz", "!temp.edge_c",
-				"!fan.speed_rpm", "temp.mem_c", "voltage.gfx_mv", "pcie.speed_gts",
-				"pcie.lanes", "frame.time_ms" } },
+			      { "frame.rate_fps", "!power.gpu_w", "!clock.gfx_mhz", "!mem.vram_used_mib",
+				"mem.gtt_used_mib", "temp.junction_c", "clock.mem_mhz", "!temp.edge_c",
+				"!fan.speed_rpm", "temp.mem_c", "voltage.gfx_mv", "pcie.speed_gts", "pcie.lanes",
+				"frame.time_ms" } },
 	[SUMMARY_BREAKDOWN] = { "Time split", { "breakdown.*" } },
 	[SUMMARY_DRIVER] = { "Driver and limits", { "throttle.*", "driver.*_per_s", "gating.*", "cmd.*", "fences.*" } },
-	[SUMMARY_CARD] = { "", { "!gpu.busy_pct", "!power.gpu_w", "!mem.vram_used_mib", "!clock.gfx_mhz",
-				 "temp.junction_c", "temp.edge_c", "driver.busy_pct" } },
+	[SUMMARY_CARD] = { "",
+			   { "!gpu.busy_pct", "!power.gpu_w", "!mem.vram_used_mib", "!clock.gfx_mhz", "temp.junction_c",
+			     "temp.edge_c", "driver.busy_pct" } },
 };
 
 static void add_matches(struct section *section, const struct view *view, const char *glob)
@@ -73,8 +74,8 @@ struct section section_summary(const struct view *view, enum summary summary)
 		add_matches(&section, view, *glob);
 
 	/* Without samples, the firmware's figure is the only load that there is. */
-	bool unsampled = view->history.count && isnan(row_get(view->now, METRIC_GPU_BUSY)) &&
-			 !isnan(view_value(view, firmware));
+	bool unsampled =
+		view->history.count && isnan(row_get(view->now, METRIC_GPU_BUSY)) && !isnan(view_value(view, firmware));
 
 	for (size_t i = section.count; unsampled && i-- > 2;) {
 		struct gauge gauge = section.gauge[i];

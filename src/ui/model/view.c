@@ -97,8 +97,9 @@ double view_value(const struct view *view, int column)
 double view_limit(const struct view *view, int column)
 {
 	static const char *const endings[][2] = {
-		{ "_used_mib", "_total_mib" }, { "_c", "_limit_c" },	   { "_mhz", "_max_mhz" },
-		{ "gpu_w", "cap_w" },	       { "speed_rpm", "max_rpm" }, { "lanes", "max_lanes" },
+		{ "_used_mib", "_total_mib" },	  { "_c", "_limit_c" },
+		{ "_mhz", "_max_mhz" },		  { "gpu_w", "cap_w" },
+		{ "speed_rpm", "max_rpm" },	  { "lanes", "max_lanes" },
 		{ "speed_gts", "max_speed_gts" },
 	};
 	const char *key = column < 0 ? "" : view->columns->metric[column]->key;

@@ -183,7 +183,7 @@ static void draw_detail(struct canvas *canvas, const struct view *view, const st
 {
 	const struct gauge *gauge = item->gauge;
 
-	if (!gauge || !gauge->metric) {
+	if (!gauge || !gauge->metric || canvas->height < 2) {
 		canvas_rule(canvas, 0, NULL, gauge ? NULL : "x switches this panel on");
 		return;
 	}

@@ -57,7 +57,8 @@ void breakdown_draw(struct canvas *canvas, const struct view *view, const struct
 
 	canvas_rule(canvas, 0, classes->title, NULL);
 	if (!count) {
-		canvas_text(canvas, 1, 1, STYLE_DIM, "n/a (%s)", view_why_absent(view, &metrics[METRIC_BREAKDOWN_IDLE]));
+		canvas_text(canvas, 1, 1, STYLE_DIM, "n/a (%s)",
+			    view_why_absent(view, &metrics[METRIC_BREAKDOWN_IDLE]));
 		return;
 	}
 	canvas_put(canvas, left + width, 0, STYLE_PLAIN, ' ');

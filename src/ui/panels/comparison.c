@@ -42,7 +42,8 @@ static struct widths measure(const struct line *lines, int count, int width)
 	for (int field = 0; field < FIELD_COUNT; field++) {
 		widths.field[field] = canvas_text_width(headings[field]) + 2;
 		for (int i = 0; i < count; i++)
-			widths.field[field] = MAX(widths.field[field], canvas_text_width(field_of(&lines[i], field)) + 2);
+			widths.field[field] =
+				MAX(widths.field[field], canvas_text_width(field_of(&lines[i], field)) + 2);
 		room -= field == VERDICT ? MIN(widths.field[field], VERDICT_WIDTH) : widths.field[field];
 	}
 	for (int i = 0; i < count; i++)

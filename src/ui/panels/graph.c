@@ -90,10 +90,10 @@ static void label_gaps(struct canvas *canvas, const struct view *view, int colum
 static void draw_bars(struct canvas *canvas, const struct view *view, int column, const struct extent *extent)
 {
 	enum metric_unit unit = view->columns->metric[column]->unit;
-	enum style style = unit == UNIT_PERCENT			     ? STYLE_ACCENT
+	enum style style = unit == UNIT_PERCENT			       ? STYLE_ACCENT
 			   : unit == UNIT_WATT || unit == UNIT_CELSIUS ? STYLE_THIRD_ACCENT
-			   : unit == UNIT_MIB			     ? STYLE_SECOND_ACCENT
-								     : STYLE_GOOD;
+			   : unit == UNIT_MIB			       ? STYLE_SECOND_ACCENT
+								       : STYLE_GOOD;
 
 	for (int age = 0; age < MIN(canvas->width, view->history.count); age++)
 		graph_draw_bar(canvas, canvas->width - 1 - age, style,

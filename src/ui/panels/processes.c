@@ -53,8 +53,9 @@ void processes_sort_by_next(struct preferences *preferences)
 static double figure_of(const struct process *process, enum field field)
 {
 	const double *pct = process->engine_pct;
-	const double figures[FIGURE_COUNT] = { pct[ENGINE_GFX],		   pct[ENGINE_COMPUTE], pct[ENGINE_DMA],
-					       process_video_pct(process), process->vram_mib,	process->gtt_mib };
+	const double figures[FIGURE_COUNT] = { pct[ENGINE_GFX],	  pct[ENGINE_COMPUTE],
+					       pct[ENGINE_DMA],	  process_video_pct(process),
+					       process->vram_mib, process->gtt_mib };
 
 	return figures[field];
 }
@@ -251,8 +252,9 @@ void process_draw_detail(struct canvas *canvas, const struct view *view, int pid
 		y = draw_detail_figure(canvas, y, "compute units", process->compute_units, NAN, "");
 	text[0] = '\0';
 	if (!view->replayed)
-		text_format(text, sizeof(text), "User %u. DRM clients counted here: %d; other processes that share one: %d. ",
-			    process->uid, process->clients, process->sharers);
+		text_format(text, sizeof(text),
+			    "User %u. DRM clients counted here: %d; other processes that share one: %d. ", process->uid,
+			    process->clients, process->sharers);
 	if (process->rocm)
 		text_append(text, sizeof(text), "The engine figures leave out the work of its ROCm queues.");
 	canvas_paragraph(canvas, 1, y + 1, STYLE_DIM, text);

@@ -53,7 +53,8 @@ void timeline_draw(struct canvas *canvas, const struct timeline *timeline)
 			       format_clock(position, timeline->position_ns, timeline->length_ns));
 
 	left = canvas_text(canvas, left, 0, STYLE_DIM, " / %s%s ",
-			   format_clock(length, timeline->length_ns, timeline->length_ns), timeline->growing ? "+" : "");
+			   format_clock(length, timeline->length_ns, timeline->length_ns),
+			   timeline->growing ? "+" : "");
 	if (timeline->unix_ns && canvas->width >= DATE_FROM_WIDTH)
 		right = canvas_text_right(canvas, right, 0, STYLE_DIM, " %.*sZ", DATE_AND_TIME_LENGTH,
 					  number_format_time(date, timeline->unix_ns));

@@ -57,7 +57,8 @@ TEST(dividers_join_the_rules_in_ascii_too)
 		canvas_rule(canvas, 0, "A", NULL);
 		canvas_rule(canvas, 2, NULL, NULL);
 		canvas_divider(canvas, 7, 0, 2);
-		CHECK_SCREEN(canvas, ascii ? "- A ---+----\n       |\n-------+----\n" : "─ A ───┬────\n       │\n───────┴────\n");
+		CHECK_SCREEN(canvas, ascii ? "- A ---+----\n       |\n-------+----\n"
+					   : "─ A ───┬────\n       │\n───────┴────\n");
 	}
 }
 
@@ -93,7 +94,8 @@ TEST(panels_stay_inside_the_screen_and_never_overlap)
 	unsigned seed = 1;
 
 	for (int trial = 0; trial < 20000; trial++) {
-		struct layout_request request = { rand_r(&seed) % 250, rand_r(&seed) % 70, .gauge_rows = 1 + rand_r(&seed) % 20,
+		struct layout_request request = { rand_r(&seed) % 250, rand_r(&seed) % 70,
+						  .gauge_rows = 1 + rand_r(&seed) % 20,
 						  .process_rows = rand_r(&seed) % 50 };
 		struct rect areas[PANEL_COUNT];
 

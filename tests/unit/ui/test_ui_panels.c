@@ -210,8 +210,12 @@ TEST(the_selection_follows_its_process_when_the_order_changes)
 
 TEST(the_top_row_keeps_its_warnings_however_narrow_it_is)
 {
-	const struct top_row top = { .subject = "AMD Radeon RX 7900 XTX", .chip = "gfx1100", .simulated = true,
-				     .mode = "PAUSED",			  .pace = "1 s",     .recording = "REC 02:14" };
+	const struct top_row top = { .subject = "AMD Radeon RX 7900 XTX",
+				     .chip = "gfx1100",
+				     .simulated = true,
+				     .mode = "PAUSED",
+				     .pace = "1 s",
+				     .recording = "REC 02:14" };
 
 	for (int width = 28; width < 100; width++) {
 		struct canvas *canvas = blank(width, 1, false);

@@ -69,7 +69,8 @@ static void watch(enum power_mode power)
 	struct error err;
 
 	CHECK_INT(machine_open(&machine, &(struct invocation){ .host = sim_host(sim) },
-			       &(struct machine_options){ .device = "all" }, &err), 0);
+			       &(struct machine_options){ .device = "all" }, &err),
+		  0);
 	tui_init(&tui, timebase);
 	CHECK_THAT(live_open(&tui, &machine, &config, false, &live, &err) == 0, "%s", err.text);
 	tui_add_screens(&tui, NULL);
@@ -87,7 +88,7 @@ static void quit(void)
 
 TEST(the_overview_is_complete_at_80x24_and_usable_at_40x12)
 {
-	static const char *const parts[] = { "SIMULATED", "LIVE",      "GFX all", "100%",      "MHz",	"VRAM",
+	static const char *const parts[] = { "SIMULATED",  "LIVE",    "GFX all", "100%",      "MHz",   "VRAM",
 					     "Time split", "min 100", "41870",	 "GPU-bound", "q Quit" };
 
 	add_card("navi21", "full");
@@ -102,9 +103,18 @@ TEST(the_overview_is_complete_at_80x24_and_usable_at_40x12)
 
 TEST(any_keys_at_any_size_leave_the_program_standing_and_ascii_stays_ascii)
 {
-	static const int keys[] = { '1', '2', '3', '4', '5', '6', 'z', 'x', 'X', 'g', 's', 'S', '/', 'a', 'b', 'B', 'd', ' ', 'm', '?', 'A', 'i',
-				    PRESS_TAB, PRESS_BACK_TAB, PRESS_ENTER, PRESS_ESCAPE, PRESS_ESCAPE, PRESS_UP, PRESS_DOWN,
-				    PRESS_LEFT, PRESS_RIGHT, PRESS_PAGE_UP, PRESS_PAGE_DOWN, PRESS_HOME, PRESS_END, PRESS_BACKSPACE };
+	static const int keys[] = { '1',	 '2',		'3',
+				    '4',	 '5',		'6',
+				    'z',	 'x',		'X',
+				    'g',	 's',		'S',
+				    '/',	 'a',		'b',
+				    'B',	 'd',		' ',
+				    'm',	 '?',		'A',
+				    'i',	 PRESS_TAB,	PRESS_BACK_TAB,
+				    PRESS_ENTER, PRESS_ESCAPE,	PRESS_ESCAPE,
+				    PRESS_UP,	 PRESS_DOWN,	PRESS_LEFT,
+				    PRESS_RIGHT, PRESS_PAGE_UP, PRESS_PAGE_DOWN,
+				    PRESS_HOME,	 PRESS_END,	PRESS_BACKSPACE };
 	unsigned seed = 7;
 
 	add_card("polaris10", "game");
@@ -255,7 +265,8 @@ static const char *write_log(const char *name, int rows, int event_row)
 
 	fputs("mono_s,interval_s,gpu,state,gpu.busy_pct,power.gpu_w,frame.rate_fps,hud.draws,event\n", file);
 	for (int i = 1; i <= rows; i++)
-		fprintf(file, "%d,1,sim:0000:03:00.0,active,50,%d,144,7,%s\n", 500 + i, i, i == event_row ? "reset" : "");
+		fprintf(file, "%d,1,sim:0000:03:00.0,active,50,%d,144,7,%s\n", 500 + i, i,
+			i == event_row ? "reset" : "");
 	fclose(file);
 	return path;
 }
@@ -347,14 +358,16 @@ TEST(settings_of_version_1_still_open)
 	CHECK_INT(settings_load(&preferences, NULL), 0);
 	CHECK_TEXT(preferences.graph[0], "power.gpu_w");
 	CHECK_TEXT(preferences.sort, "vram");
-	CHECK(preferences.reversed && preferences_hidden(&preferences, "grbm2") && !preferences_hidden(&preferences, "grbm"));
+	CHECK(preferences.reversed && preferences_hidden(&preferences, "grbm2") &&
+	      !preferences_hidden(&preferences, "grbm"));
 	dict_clear(&preferences.hidden);
 	free(folder);
 }
 
 TEST(settings_that_cannot_be_read_are_neither_used_nor_overwritten)
 {
-	static const char *const broken[] = { "{\"sort\": \"pid\", ", "[1]", "\377\376", "{\"version\": 2, \"sort\": \"pid\"}" };
+	static const char *const broken[] = { "{\"sort\": \"pid\", ", "[1]", "\377\376",
+					      "{\"version\": 2, \"sort\": \"pid\"}" };
 	struct error err;
 
 	setenv("XDG_CONFIG_HOME", test_path("."), 1);
@@ -372,7 +385,8 @@ TEST(settings_that_cannot_be_read_are_neither_used_nor_overwritten)
 
 TEST(saving_settings_keeps_unknown_keys_and_survives_wrong_types)
 {
-	static const char text[] = "\xef\xbb\xbf{\"later\": 5,\r\n\"graphs\": [null, 3], \"hidden\": \"x\", \"sort\": []}";
+	static const char text[] =
+		"\xef\xbb\xbf{\"later\": 5,\r\n\"graphs\": [null, 3], \"hidden\": \"x\", \"sort\": []}";
 	const char *path = test_write("wavetop/screen.json", text, strlen(text));
 	struct preferences preferences = { 0 };
 

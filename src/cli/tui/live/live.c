@@ -260,7 +260,8 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	if (machine->gpus.count == 1)
 		live->main_card = ALL_CARDS;
 	for (size_t i = 0; i < machine->gpus.count; i++)
-		tui_add_card(tui, monitor_card(live->monitor, i), monitor_columns(live->monitor), &machine->gpus.gpu[i]);
+		tui_add_card(tui, monitor_card(live->monitor, i), monitor_columns(live->monitor),
+			     &machine->gpus.gpu[i]);
 	live->feed = (struct feed){ keys, monitor_fd(live->monitor), advance, act, describe, NULL, mark, finish };
 	tui->feed = &live->feed;
 	tui->card_index = machine->gpus.count > 1 ? usual : 0;

@@ -49,9 +49,9 @@ static void open_log(struct recorder *recorder)
 		if (setup->card == ALL_CARDS || setup->card == (int)i)
 			log_meta_add_card(recorder->meta, monitor_card(setup->monitor, i));
 	recorder->path = log_pick_name(NULL, "wavetop", time->now(time, CLOCK_REALTIME), "csv");
-	recorder->ended = log_writer_open(&(struct log_writer_config){ .path = recorder->path },
-					  monitor_columns(setup->monitor), recorder->meta, time, &recorder->writer,
-					  &err) < 0;
+	recorder->ended =
+		log_writer_open(&(struct log_writer_config){ .path = recorder->path }, monitor_columns(setup->monitor),
+				recorder->meta, time, &recorder->writer, &err) < 0;
 	if (!recorder->ended)
 		text_format(err.text, sizeof(err.text), "Recording to %s; r stops.", recorder->path);
 	tell(recorder, recorder->ended, err.text);

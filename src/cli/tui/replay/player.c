@@ -148,8 +148,8 @@ static void seek(struct tui *tui, struct player *player, int64_t to_ns)
 
 static void seek_event(struct tui *tui, struct player *player, int direction)
 {
-	int64_t at_ns = survey_event_near(&player->survey, player->seeking ? player->position_ns : player->shown_ns,
-					  direction);
+	int64_t at_ns =
+		survey_event_near(&player->survey, player->seeking ? player->position_ns : player->shown_ns, direction);
 
 	player->wants_event = at_ns < 0 && direction > 0 && !player->survey.complete;
 	if (at_ns >= 0) {
@@ -277,7 +277,8 @@ static void step(struct tui *tui, struct player *player, int direction)
 static void act(struct tui *tui, int action)
 {
 	struct player *player = player_of(tui);
-	int64_t skip_ns = SKIP_ROWS * MAX(tui_view(tui)->now->interval_ns, player->next ? player->next->interval_ns : 0);
+	int64_t skip_ns =
+		SKIP_ROWS * MAX(tui_view(tui)->now->interval_ns, player->next ? player->next->interval_ns : 0);
 	int64_t leap_ns = player->survey.length_ns / LEAPS_IN_LOG;
 
 	run_clock(player, timebase_now(tui->time));
@@ -288,7 +289,8 @@ static void act(struct tui *tui, int action)
 	} else if (action == PAUSE) {
 		player->paused = !player->paused;
 	} else if (action == FASTER || action == SLOWER) {
-		player->speed = (size_t)CLAMP((int)player->speed + (action == FASTER ? 1 : -1), 0, (int)ARRAY_SIZE(speeds) - 1);
+		player->speed =
+			(size_t)CLAMP((int)player->speed + (action == FASTER ? 1 : -1), 0, (int)ARRAY_SIZE(speeds) - 1);
 	} else if (action == SKIP_ON || action == SKIP_BACK) {
 		seek(tui, player, player->position_ns + (action == SKIP_ON ? skip_ns : -skip_ns));
 	} else if (action == LEAP_ON || action == LEAP_BACK) {
