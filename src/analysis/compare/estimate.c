@@ -12,6 +12,7 @@
 /* These were chosen with bench/compare_trials.c, for under 5% of false alarms at every length of run. */
 #define CORRELATION_MARGIN 0.07
 #define MARGIN_GROWS_BELOW_ROWS 400
+#define FREEDOM_MIN 2.5
 #define FEW_ROWS 60
 #define FEW_ROWS_CORRELATION 0.92
 /* With less than either of these, finding no change proves nothing. */
@@ -127,7 +128,8 @@ static struct certainty certainty_of_batches(double count, double rows, double r
 
 	double independent = fmax(count * (1 - r) / (1 + r), 2);
 
-	return (struct certainty){ 1 / (independent - 1), independent - 1 };
+	/* Even one slow drift says more of its own size than two points would, so a gulf between runs is still found. */
+	return (struct certainty){ 1 / (independent - 1), fmax(independent - 1, FREEDOM_MIN) };
 }
 
 /* A few rows cannot show how much they resemble each other, so they are taken to do so strongly. The variance is the

@@ -78,7 +78,7 @@ static void summarise(struct comparison *suite, struct comparison *const *pairs,
 
 	for (size_t i = 0; i < count; i++)
 		outcomes[pair_outcome(pairs[i])]++;
-	text_format(suite->summary, size, "%sOf %zu pair%s", suite->simulated ? "Simulated: " : "", count, count > 1 ? "s" : "");
+	text_format(suite->summary, size, "%sOf %zu pair%s", suite->simulated ? "(Simulated) " : "", count, count > 1 ? "s" : "");
 	for (enum pair_outcome outcome = 0; outcome < PAIR_OUTCOME_COUNT; outcome++)
 		if (outcomes[outcome] || outcome <= PAIR_WORSE)
 			text_append(suite->summary, size, ", %zu %s", outcomes[outcome], words[outcome]);

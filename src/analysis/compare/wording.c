@@ -100,7 +100,7 @@ void comparison_summarise(struct comparison *comparison)
 	const size_t size = sizeof(comparison->summary);
 	size_t count[VERDICT_ONE_SIDE + 1] = { 0 }, patchy = 0;
 	bool one_each = comparison->runs[SIDE_A] + comparison->runs[SIDE_B] == 2;
-	char *out = text_copy(comparison->summary, size, comparison->simulated ? "Simulated: " : "");
+	char *out = text_copy(comparison->summary, size, comparison->simulated ? "(Simulated) " : "");
 
 	for (size_t i = 0; i < comparison->count; i++) {
 		count[comparison->change[i].verdict]++;

@@ -6,93 +6,87 @@
 
 #include "base/memory.h"
 
-#define SLOTS_MIN 8
-/* Leaves 20 of a double's 52 bits, which is more than any sensor has. */
-#define FIRST_DROP 32
+/* Below this size all bins are about equally wide. */
+#define LINEAR_BELOW 0.5
+/* Leaves 36 of a double's 52 bits, and room for sums of keys. */
+#define IGNORED_BITS 16
 
-static void insert(struct quantiles *quantiles, uint64_t bits, double weight)
+static int64_t bits_of(double value)
 {
-	size_t mask = quantiles->slots - 1;
+	int64_t bits;
 
-	bits &= UINT64_MAX << quantiles->dropped_bits;
-	for (size_t index = (size_t)((bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 44);; index++) {
-		struct quantile_slot *slot = &quantiles->slot[index & mask];
-
-		if (slot->bits == bits || slot->weight == 0) {
-			quantiles->used += slot->weight == 0;
-			slot->bits = bits;
-			slot->weight += weight;
-			return;
-		}
-	}
+	memcpy(&bits, &value, sizeof(bits));
+	return bits >> IGNORED_BITS;
 }
 
-static void make_room(struct quantiles *quantiles)
+/* The bits of a positive double rise as its logarithm does. */
+static int64_t key_of(double value)
 {
-	struct quantiles old = *quantiles;
+	int64_t size = bits_of(fabs(value) + LINEAR_BELOW) - bits_of(LINEAR_BELOW);
 
-	if (old.slots < old.slots_max)
-		quantiles->slots = MAX(2 * old.slots, SLOTS_MIN);
-	else
-		quantiles->dropped_bits = MAX(old.dropped_bits + 1, FIRST_DROP);
-	quantiles->slot = memory_new(quantiles->slots, sizeof(*quantiles->slot));
-	quantiles->used = 0;
-	for (size_t i = 0; i < old.slots; i++)
-		if (old.slot[i].weight > 0)
-			insert(quantiles, old.slot[i].bits, old.slot[i].weight);
-	free(old.slot);
+	return value < 0 ? -size : size;
+}
+
+/* Past the last bin if the value does not fit. */
+static uint64_t bin_of(const struct quantiles *quantiles, double value)
+{
+	return (uint64_t)(key_of(value) - quantiles->first_key) >> quantiles->shift;
+}
+
+static void fill(struct quantile_bin *bin, double value, double weight)
+{
+	bin->value = value;
+	bin->weight += weight;
+}
+
+/* Leaves room on both sides, so that a steady drift does not stretch it for every value. */
+static void stretch(struct quantiles *quantiles, double value)
+{
+	struct quantile_bin *old = quantiles->bin;
+	int64_t low = key_of(value), high = low, bins = (int64_t)quantiles->bins;
+
+	for (size_t i = 0; old && i < quantiles->bins; i++) {
+		if (old[i].weight > 0) {
+			low = MIN(low, key_of(old[i].value));
+			high = MAX(high, key_of(old[i].value));
+		}
+	}
+	while ((high - low) >> quantiles->shift >= bins * 7 / 8 - 2)
+		quantiles->shift++;
+
+	int64_t width = INT64_C(1) << quantiles->shift;
+
+	quantiles->first_key = ((low + high) / 2 - bins / 2 * width) & -width;
+	quantiles->bin = memory_new(quantiles->bins, sizeof(*old));
+	for (size_t i = 0; old && i < quantiles->bins; i++)
+		if (old[i].weight > 0)
+			fill(&quantiles->bin[bin_of(quantiles, old[i].value)], old[i].value, old[i].weight);
+	free(old);
 }
 
 void quantiles_add(struct quantiles *quantiles, double value, double weight)
 {
-	uint64_t bits;
-
-	while (2 * quantiles->used >= quantiles->slots)
-		make_room(quantiles);
-	memcpy(&bits, &value, sizeof(bits));
-	insert(quantiles, bits, weight);
+	if (!quantiles->bin || bin_of(quantiles, value) >= quantiles->bins)
+		stretch(quantiles, value);
+	fill(&quantiles->bin[bin_of(quantiles, value)], value, weight);
 }
 
-struct weighted {
-	double value, weight;
-};
-
-static int compare_values(const void *first, const void *second)
+double quantiles_find(const struct quantiles *quantiles, double share)
 {
-	const struct weighted *a = first, *b = second;
+	double total = 0, below = 0;
 
-	return (a->value > b->value) - (a->value < b->value);
-}
-
-void quantiles_find(const struct quantiles *quantiles, const double *shares, double *values, size_t count)
-{
-	struct weighted *sorted = memory_new(quantiles->used + 1, sizeof(*sorted));
-	uint64_t half_step = UINT64_C(1) << quantiles->dropped_bits >> 1;
-	size_t used = 0;
-	double total = 0;
-
-	for (size_t i = 0; i < quantiles->slots; i++) {
-		uint64_t bits = quantiles->slot[i].bits ? quantiles->slot[i].bits | half_step : 0;
-
-		if (quantiles->slot[i].weight == 0)
-			continue;
-		memcpy(&sorted[used].value, &bits, sizeof(bits));
-		total += sorted[used++].weight = quantiles->slot[i].weight;
+	for (size_t i = 0; quantiles->bin && i < quantiles->bins; i++)
+		total += quantiles->bin[i].weight;
+	for (size_t i = 0; quantiles->bin && i < quantiles->bins; i++) {
+		below += quantiles->bin[i].weight;
+		if (below > 0 && below >= share * total * (1 - 1e-9))
+			return quantiles->bin[i].value;
 	}
-	qsort(sorted, used, sizeof(*sorted), compare_values);
-	for (size_t i = 0; i < count; i++) {
-		double below = 0;
-		size_t at = 0;
-
-		while (at + 1 < used && (below += sorted[at].weight) < shares[i] * total * (1 - 1e-9))
-			at++;
-		values[i] = used ? sorted[at].value : NAN;
-	}
-	free(sorted);
+	return NAN;
 }
 
 void quantiles_clear(struct quantiles *quantiles)
 {
-	free(quantiles->slot);
-	*quantiles = (struct quantiles){ .slots_max = quantiles->slots_max };
+	free(quantiles->bin);
+	*quantiles = (struct quantiles){ .bins = quantiles->bins };
 }

@@ -1,21 +1,21 @@
-/* Weighted percentiles in bounded memory. They are exact until there are too many distinct values; then values are
- * rounded to fewer and fewer binary digits. */
+/* Weighted percentiles in bounded memory, from a histogram that stretches to fit the values. Its bins widen with the
+ * size of the value, so that an outlier costs little precision. Each answers with a value that it really saw. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
 
-/* Zero it and set `slots_max`, a power of two from 256. It keeps half as many values. */
+/* Zero it and set `bins`, to 16 or more. */
 struct quantiles {
-	size_t slots_max, slots, used;
-	unsigned dropped_bits;
-	struct quantile_slot {
-		uint64_t bits;
-		double weight; /* 0 in a free slot. */
-	} *slot;
+	size_t bins;
+	int64_t first_key;
+	unsigned shift; /* A bin is 2^shift keys wide. */
+	struct quantile_bin {
+		double value, weight;
+	} *bin;
 };
 
 /* `value` is finite, and `weight` above 0. */
 void quantiles_add(struct quantiles *quantiles, double value, double weight);
-/* For each share from 0 to 1, the least value with that much of the weight at or below it; NAN if there is none. */
-void quantiles_find(const struct quantiles *quantiles, const double *shares, double *values, size_t count);
+/* The least value with `share`, from 0 to 1, of the weight at or below it; NAN if there is none. */
+double quantiles_find(const struct quantiles *quantiles, double share);
 void quantiles_clear(struct quantiles *quantiles);

@@ -6,19 +6,19 @@
 
 #include "base/memory.h"
 
-/* Percentiles get this many slots for each column, and fewer in a log so wide that they would pass the budget. */
-#define QUANTILE_SLOTS_MAX 4096
-#define QUANTILE_SLOTS_MIN 256
-#define QUANTILE_SLOTS_BUDGET (3 << 19)
+/* Percentiles get this many bins for each column, and fewer in a log so wide that they would pass the budget. */
+#define QUANTILE_BINS_MAX 2048
+#define QUANTILE_BINS_MIN 256
+#define QUANTILE_BINS_BUDGET (3 << 19)
 
 static struct card_report *card_report_new(const struct report *report, const struct row *first)
 {
 	struct card_report *card = memory_new(1, sizeof(*card));
 	const struct columns *columns = report->columns;
-	size_t slots = QUANTILE_SLOTS_MAX;
+	size_t bins = QUANTILE_BINS_MAX;
 
-	while (slots > QUANTILE_SLOTS_MIN && slots * columns->count * report->info->card_count > QUANTILE_SLOTS_BUDGET)
-		slots /= 2;
+	while (bins > QUANTILE_BINS_MIN && bins * columns->count * report->info->card_count > QUANTILE_BINS_BUDGET)
+		bins /= 2;
 	card->card = run_info_card(report->info, first->gpu);
 	card->totals = totals_new(columns);
 	card->start_ns = first->mono_ns - first->interval_ns - report->info->start_ns;
@@ -26,7 +26,7 @@ static struct card_report *card_report_new(const struct report *report, const st
 	card->judge = judge_new(columns, card->card);
 	card->quantiles = memory_new(columns->count, sizeof(*card->quantiles));
 	for (size_t i = 0; i < columns->count; i++)
-		card->quantiles[i].slots_max = slots;
+		card->quantiles[i].bins = bins;
 	tracks_open_outline(&card->outline, columns);
 	if (report->with_charts)
 		tracks_open_charts(&card->charts, columns);
@@ -61,21 +61,17 @@ static void add_row(struct report *report, const struct row *row)
 
 static struct statistics statistics_of(const struct card_report *card, size_t column)
 {
-	static const double shares[] = { 0.01, 0.5, 0.99 };
+	const struct quantiles *quantiles = &card->quantiles[column];
 	const struct total *total = &card->totals->column[column];
-	double at[ARRAY_SIZE(shares)];
 
 	if (!total->readings)
 		return (struct statistics){ NAN, NAN, NAN, NAN, NAN, NAN, 0 };
-	quantiles_find(&card->quantiles[column], shares, at, ARRAY_SIZE(shares));
-	for (size_t i = 0; i < ARRAY_SIZE(shares); i++)
-		at[i] = CLAMP(at[i], total->min, total->max);
 	return (struct statistics){ .mean = totals_mean(card->totals, (int)column),
 				    .min = total->min,
 				    .max = total->max,
-				    .p1 = at[0],
-				    .p50 = at[1],
-				    .p99 = at[2],
+				    .p1 = quantiles_find(quantiles, 0.01),
+				    .p50 = quantiles_find(quantiles, 0.5),
+				    .p99 = quantiles_find(quantiles, 0.99),
 				    .coverage = totals_coverage(card->totals, (int)column) };
 }
 

@@ -110,8 +110,9 @@ void tracks_draw(const struct tracks *tracks, const struct totals *totals, FILE 
 	}
 	for (size_t i = 0; i < tracks->series->tracks; i++) {
 		const struct metric *metric = tracks->columns->metric[tracks->column[i]];
+		const struct total *total = &totals->column[tracks->column[i]];
 
-		if (!done[i])
+		if (!done[i] && total->min < total->max)
 			page_chart(page, metric->key, figure_symbol(metric), &(struct chart_line){ metric->label, tracks->series, i, 0 }, 1);
 	}
 }

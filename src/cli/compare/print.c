@@ -193,7 +193,7 @@ static void print_rules(struct sheet *sheet, const struct result *result)
 void result_print(struct sheet *sheet, const struct result *result, bool all)
 {
 	const struct comparison *whole = result->suite ?: result->comparison[0];
-	char *title = memory_printf("A is %s; B is %s", result->label[SIDE_A], result->label[SIDE_B]);
+	char *title = memory_printf("A: %s vs B: %s", result->label[SIDE_A], result->label[SIDE_B]);
 
 	sheet_begin(sheet, title, whole->simulated);
 	free(title);

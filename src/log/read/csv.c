@@ -206,6 +206,8 @@ static int read_header(struct part *part, struct csv *csv, struct columns *colum
 	csv->count = 0;
 	for (size_t i = 0; !ret && i < count; i++)
 		ret = map_column(part, csv, &probes[i], columns, err);
+	if (!ret && !csv->has_interval)
+		part_warn(part, "there is no interval_s, so each row is taken to begin where the one before it ends");
 	free(probes);
 	free(names);
 	return ret;

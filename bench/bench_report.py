@@ -1,0 +1,86 @@
+"""How fast report reads, how its time and memory grow with the log, and how often compare is right."""
+import json
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Iterator, NamedTuple
+
+from figure import Figure
+
+LEADING = ["time", "mono_s", "interval_s", "gpu", "samples", "state"]
+NARROW = ["gpu.busy_pct", "driver.busy_pct", "grbm_status.ta_busy_pct", "grbm_status.cb_busy_pct",
+          "grbm_status.db_busy_pct", "power.gpu_w", "temp.edge_c", "temp.junction_c", "temp.mem_c"]
+# As many columns as a default log has, but all of them noisy, which costs the most.
+WIDE = NARROW + [f"cp_stat.block{index}_busy_pct" for index in range(280)]
+DISTINCT_ROWS = 4999
+START_UNIX_S = 1767225600
+REPEATS = 3
+# A child's peak memory starts at its parent's, so a small fresh process starts the program.
+LAUNCHER = """import os, sys
+_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(status, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=sys.stderr)"""
+
+
+class Cost(NamedTuple):
+    cpu_s: float
+    peak_mib: float
+    mb_per_s: float
+
+
+def write_log(path: Path, keys: list[str], rows: int) -> Path:
+    """A row a second, as JSON Lines if the name says so."""
+    rng, is_json = random.Random(1), path.suffix == ".jsonl"
+    cells = [",".join((f'"{key}":' if is_json else "") + f"{rng.uniform(0, 100):.2f}" for key in keys)
+             for _ in range(DISTINCT_ROWS)]
+    line = ('{{"time":"{}","mono_s":{},"interval_s":1,"gpu":"sim:0000:03:00.0","samples":1000,"state":"active",{},'
+            '"processes":null,"event":null}}\n' if is_json else "{},{},1,sim:0000:03:00.0,1000,active,{},\n")
+    with path.open("w") as file:
+        if not is_json:
+            print(*LEADING, *keys, "event", sep=",", file=file)
+        for second in range(1, rows + 1):
+            date = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(START_UNIX_S + second))
+            file.write(line.format(date, second, cells[second % DISTINCT_ROWS]))
+    return path
+
+
+def report_cost(build: Path, log: Path, keys: list[str], rows: int) -> Cost:
+    """The least processor time of a few runs, since other work on the machine only adds to it."""
+    size, costs = write_log(log, keys, rows).stat().st_size, []
+    for _ in range(REPEATS):
+        done = subprocess.run([sys.executable, "-Sc", LAUNCHER, build / "wavetop", "report", log, "--json"],
+                              capture_output=True, text=True, check=True)
+        status, cpu_s, peak_mib = map(float, done.stderr.splitlines()[-1].split())
+        if status or json.loads(done.stdout)["rows"] != rows:
+            raise RuntimeError(f"report misread {log.name}: {done.stderr}")
+        costs.append(Cost(cpu_s, peak_mib, size / 1e6 / cpu_s))
+    log.unlink()
+    return min(costs)
+
+
+def verdicts(build: Path, trials: int, bits: int) -> Iterator[Figure]:
+    output = subprocess.check_output([build / "bench-compare_trials", str(trials), "600", "0.9", "0", str(bits)])
+    flagged, found, found_in_a_bit, held = map(float, output.split())
+    detail = f"{trials} pairs, 600 rows of AR(1) 0.9, {12 + bits} metrics"
+    yield Figure("compare: like pairs with any change", flagged, "%", at_most=5, detail=detail)
+    yield Figure("compare: shifts of 2 sd found", found, "%", at_least=90, detail=detail)
+    yield Figure("compare: the same in one register bit", found_in_a_bit, "%", detail=detail)
+    yield Figure("compare: 95% intervals that hold the truth", held, "%", at_least=94, detail=detail)
+
+
+def measure(build: Path, scratch: Path) -> Iterator[Figure]:
+    tenth = report_cost(build, scratch / "log.csv", NARROW, 100_000)
+    million = report_cost(build, scratch / "log.csv", NARROW, 1_000_000)
+    yield Figure("report: a million rows of 9 metrics", million.mb_per_s, "MB/s", at_least=100)
+    yield Figure("report: memory for them", million.peak_mib, "MiB", at_most=64)
+    yield Figure("report: time for ten times the rows", million.cpu_s / tenth.cpu_s, "times", at_most=12)
+    hours = report_cost(build, scratch / "log.csv", WIDE, 6 * 3600)
+    day = report_cost(build, scratch / "log.csv", WIDE, 24 * 3600)
+    yield Figure(f"report: a day of {len(WIDE)} metrics", day.mb_per_s, "MB/s", at_least=100)
+    yield Figure("report: memory for it", day.peak_mib, "MiB", at_most=64,
+                 detail=f"{hours.peak_mib:.1f} MiB for 6 hours")
+    as_json = report_cost(build, scratch / "log.jsonl", NARROW, 300_000)
+    yield Figure("report: JSON Lines", as_json.mb_per_s, "MB/s", at_least=100)
+    yield from verdicts(build, 2000, 14)
+    yield from verdicts(build, 1000, 240)
