@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/figure.h"
 #include "analysis/frames/source.h"
 #include "base/json.h"
 #include "base/memory.h"
@@ -13,6 +14,9 @@
 #define APPLICATION_PID 5000000
 #define FIRST_CARD_PID 5000001
 #define THREAD_SPACING 100
+/* In short rows every register bit changes each time, and all of them would make a gigabyte in five minutes. */
+#define SHORT_ROW_NS (50 * MILLISECOND)
+#define MANY_COLUMNS 48
 
 enum thread { THREAD_FRAMES = 1, THREAD_SLOW_FRAMES, THREAD_EVENTS, THREAD_STATE };
 
@@ -27,8 +31,9 @@ struct trace {
 	FILE *stream;
 	const struct row_source *source;
 	const struct frames *frames;
+	bool has_rows;
 	size_t next_frame;
-	char **counter_prefix; /* By column: the JSON that is the same at each change. */
+	char **counter_prefix; /* By column: the JSON that is the same at each change; NULL if left out. */
 	struct card_track card[RUN_CARDS_MAX];
 	const char *separator;
 };
@@ -88,20 +93,31 @@ struct trace *trace_new(FILE *stream, const struct row_source *source, const str
 
 	*trace = (struct trace){ .stream = stream, .source = source, .frames = frames, .separator = "\n" };
 	trace->counter_prefix = memory_new(columns->count, sizeof(*trace->counter_prefix));
-	for (size_t i = 0; i < columns->count; i++) {
-		char *name = quoted(columns->metric[i]->key);
-
-		trace->counter_prefix[i] = memory_printf("\"name\":%s,\"args\":{\"value\":", name);
-		free(name);
-	}
 	fputs("{\"traceEvents\":[", stream);
 	if (frames) {
 		put_name(trace, APPLICATION_PID, THREAD_FRAMES, "process", "Application");
 		put_name(trace, APPLICATION_PID, THREAD_FRAMES, "thread", frames->periods ? "HUD periods" : "Frames");
 		put_name(trace, APPLICATION_PID, THREAD_SLOW_FRAMES, "thread", "Slow frames");
-		trace->next_frame = SIZE_MAX;
 	}
 	return trace;
+}
+
+static void choose_counters(struct trace *trace, const struct row *first)
+{
+	const struct columns *columns = first->columns;
+	bool with_bits = first->interval_ns >= SHORT_ROW_NS || columns->count <= MANY_COLUMNS;
+
+	for (size_t i = 0; i < columns->count; i++) {
+		if (!with_bits && metric_is_detail(columns->metric[i]))
+			continue;
+
+		char *name = quoted(columns->metric[i]->key);
+
+		trace->counter_prefix[i] = memory_printf("\"name\":%s,\"args\":{\"value\":", name);
+		free(name);
+	}
+	trace->next_frame = trace->frames ? frames_first_after(trace->frames, first->mono_ns - first->interval_ns) : 0;
+	trace->has_rows = true;
 }
 
 static struct card_track *track_of(struct trace *trace, const struct row *row)
@@ -191,6 +207,8 @@ void trace_add_row(struct trace *trace, const struct row *row)
 	int64_t start_ns = MAX(row->mono_ns - row->interval_ns, track->end_ns);
 	bool has_bits = row->columns->column_of[METRIC_GPU_BUSY] >= 0;
 
+	if (!trace->has_rows)
+		choose_counters(trace, row);
 	if (track->end_ns && start_ns - track->end_ns > row->interval_ns / 2)
 		set_pause(trace, track, no_rows, track->end_ns);
 	if (row->state != STATE_ACTIVE)
@@ -199,15 +217,13 @@ void trace_add_row(struct trace *trace, const struct row *row)
 		set_pause(trace, track, has_bits && isnan(row_get(row, METRIC_GPU_BUSY)) ? no_samples : NULL, start_ns);
 	track->end_ns = row->mono_ns;
 	for (size_t i = 0; i < row->columns->count; i++) {
-		if (isfinite(row->value[i]) && !(fabs(row->value[i] - track->shown[i]) <= 1e-9 * fabs(row->value[i]))) {
+		if (trace->counter_prefix[i] && isfinite(row->value[i]) && !(fabs(row->value[i] - track->shown[i]) <= 1e-9 * fabs(row->value[i]))) {
 			track->shown[i] = row->value[i];
 			put_counter(trace, track, i, start_ns);
 		}
 	}
 	if (row->event)
 		put_events(trace, track, row);
-	if (trace->frames && trace->next_frame == SIZE_MAX)
-		trace->next_frame = frames_first_after(trace->frames, start_ns);
 	while (trace->frames && trace->next_frame < trace->frames->count &&
 	       frames_start_ns(trace->frames, trace->next_frame) < row->mono_ns)
 		put_frame(trace, trace->next_frame++);

@@ -131,7 +131,7 @@ static void say_why_unknown(struct slow_frame *slow, bool placed)
 	else if (slow->row->columns->column_of[METRIC_GPU_BUSY] < 0)
 		SAY(slow, "the log has no gpu.busy_pct");
 	else if (slow->samples < SAMPLES_MIN)
-		SAY(slow, "too few samples: %.0f in the frame", slow->samples);
+		SAY(slow, "too few samples: %.0f surely in the frame", floor(slow->samples));
 	else
 		SAY(slow, "too few samples or rows: it was busy anything from %.0f%% to %.0f%%", slow->busy_low_pct,
 		    slow->busy_high_pct);

@@ -10,7 +10,7 @@
 #define SENTENCE_MAX 256
 
 static const char *const next_steps[VERDICT_COUNT] = {
-	[VERDICT_UNKNOWN] = "Cannot tell: `wavetop log --hud` gives short rows and exact times; for short frames add --rate 10000 -i 1ms.",
+	[VERDICT_UNKNOWN] = "Cannot tell: record with `wavetop log --hud`, and for short frames add --rate 10000 -i 1ms.",
 	[VERDICT_GPU_BUSY] = "GPU busy: it had more to do. Capture such a frame with RenderDoc or RGP, or look for another process.",
 	[VERDICT_GPU_IDLE] = "GPU idle: it was waiting for the CPU, a shader compile, I/O or the display. Profile the CPU at that time.",
 	[VERDICT_CLOCKS_DROPPED] = "Clocks dropped: `wavetop report` shows throttling; or the clocks were slow to rise after a rest.",

@@ -178,8 +178,8 @@ static void note_gaps(const struct collection *collection, struct notes *notes)
 		longest_ns = MAX(longest_ns, gap_ns);
 	}
 	notes_add(notes,
-		  "MangoHud up to 0.6.8 writes only when it is stopped, so the end of the run has no frames, nor have %zu restarts (%s in all, %s at most). Later versions lose none",
-		  collection->count - 1, number_format_duration(all, all_ns), number_format_duration(longest, longest_ns));
+		  "MangoHud up to 0.6.8 writes only when it is stopped, so frames are missing at the end of the run, and for %s between restarts (%s at most). Later versions need no restarts",
+		  number_format_duration(all, all_ns), number_format_duration(longest, longest_ns));
 }
 
 static int explain_no_frames(const struct collection *collection, struct error *err)

@@ -1,0 +1,52 @@
+"""Joining a million frames, against what `report` takes on the same log."""
+import json
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+from typing import Iterator
+
+from figure import Figure
+
+ROWS = FRAMES = 1_000_000
+ROW_MS, MONO_S, UNIX_S, LEAD_S = 5, 1000, 1750000000, 1
+STALL_FRAME, STALL_US = 900_000, 250_000
+KEYS = ("gpu.busy_pct", "driver.busy_pct", "grbm_status.ta_busy_pct", "grbm_status.cb_busy_pct", "clock.gfx_mhz",
+        "power.gpu_w", "temp.edge_c", "temp.junction_c", "mem.vram_used_mib")
+
+
+def write_log(path: Path, rng: random.Random) -> None:
+    values = [",".join(f"{rng.uniform(20, 95):.2f}" for _ in KEYS) for _ in range(10007)]
+    with path.open("w") as log:
+        log.write(f"time,mono_s,interval_s,gpu,samples,state,{','.join(KEYS)},event\n")
+        for end_ms in range(ROW_MS, ROWS * ROW_MS + 1, ROW_MS):
+            date = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(UNIX_S + end_ms // 1000))
+            log.write(f"{date}.{end_ms % 1000:03}Z,{MONO_S + end_ms / 1000:.3f},{ROW_MS / 1000},sim:0000:03:00.0,"
+                      f"{ROW_MS},active,{rng.choice(values)},\n")
+
+
+def run(*command: object) -> tuple[float, bytes]:
+    """Processor seconds, and the output."""
+    before = os.times()
+    output = subprocess.run([str(word) for word in command], capture_output=True, check=True).stdout
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system, output
+
+
+def measure(build: Path, scratch: Path) -> Iterator[Figure]:
+    rng, log, dump = random.Random(1), scratch / "log.csv", scratch / "frametime_(ms)"
+    write_log(log, rng)
+    frames_us = [STALL_US if index == STALL_FRAME else rng.randrange(4000, 5800) for index in range(FRAMES)]
+    dump.write_text("".join(f"{us / 1000:.6f}\n" for us in frames_us))
+    written_s = UNIX_S + LEAD_S + sum(frames_us) / 1e6
+    os.utime(dump, (written_s, written_s))
+    stall_end_s = MONO_S + LEAD_S + sum(frames_us[:STALL_FRAME + 1]) / 1e6
+
+    report_s, _ = run(build / "wavetop", "report", log, "--json")
+    for name, options in (("with --offset", ["--offset", LEAD_S]), ("searching the activity too", [])):
+        join_s, output = run(build / "wavetop", "correlate", log, "--hud", scratch, "--json", *options)
+        if abs(json.loads(output)["slow_frames"][0]["mono_s"] - stall_end_s) > 0.002:
+            raise AssertionError(f"{name}: the stall is misplaced")
+        yield Figure(f"a million frames joined {name}, over 5 reports and a second", join_s / (5 * report_s + 1), "times",
+                     at_most=1, detail=f"{join_s:.2f} s of processor time; report takes {report_s:.2f} s")

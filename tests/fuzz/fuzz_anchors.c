@@ -1,0 +1,27 @@
+/* Any anchors that parse either refuse frames, or leave them in order. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "log/frames/anchor_fit.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = memcpy(memory_new(size + 1, 1), data, size);
+	struct anchors anchors;
+	struct frames frames = { 0 };
+
+	for (int64_t i = 1; i <= 50; i++)
+		frames_add(&frames, (struct frame){ i * 10 * MILLISECOND, 10 * MILLISECOND, 1 });
+	if (anchors_parse("input", text, &anchors, NULL) == 0 && anchors.count && anchor_fit(&frames, anchors.track) == 0)
+		for (size_t i = 0; i < frames.count; i++)
+			if (frames_start_ns(&frames, i) >= frames.frame[i].end_ns || frames.error_ns <= 0)
+				abort();
+	anchors_clear(&anchors);
+	frames_clear(&frames);
+	free(text);
+	return 0;
+}

@@ -1,0 +1,42 @@
+/* The input is the files of a dump, between '|': frame times, fps and another series. An empty one is absent. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "log/frames/hud_dump.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const char *const names[] = { "frametime_(ms)", "fps", "cpu" };
+	char folder[] = "/tmp/wavetop-fuzz-XXXXXX", path[ARRAY_SIZE(names)][64];
+	struct frames frames;
+
+	if (!mkdtemp(folder))
+		abort();
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const uint8_t *bar = size ? memchr(data, '|', size) : NULL;
+		size_t length = bar ? (size_t)(bar - data) : size;
+
+		text_format(path[i], sizeof(path[i]), "%s/%s", folder, names[i]);
+
+		FILE *file = length ? fopen(path[i], "w") : NULL;
+
+		if (file && (fwrite(data, length, 1, file) != 1 || fclose(file)))
+			abort();
+		data += length + (bar != NULL);
+		size -= length + (bar != NULL);
+	}
+	if (hud_dump_read(folder, -1, &frames, NULL) == 0)
+		for (size_t i = 0; i < frames.count; i++)
+			if (frames_start_ns(&frames, i) >= frames.frame[i].end_ns)
+				abort();
+	frames_clear(&frames);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		unlink(path[i]);
+	rmdir(folder);
+	return 0;
+}
