@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define SATURATED_PCT 90.0
+#define UNBROKEN_PCT 99.5
 #define WORKING_PCT 5.0
 #define NEAR_POWER_CAP 0.95
 #define NEAR_TEMPERATURE_LIMIT_C 5.0
@@ -104,6 +105,42 @@ static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
 	       FOUND(advice, "x%.0f of x%.0f lanes, copy engines %.0f%% busy", lanes, most, dma);
 }
 
+/* Up to gfx8 the video engines have busy bits. */
+static double sampled_video_pct(const struct row *row)
+{
+	static const char *const keys[] = { "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
+					    "srbm_status2.vce0_busy_pct" };
+	double pct = NAN;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		int column = columns_find(row->columns, keys[i]);
+
+		pct = column < 0 ? pct : fmax(pct, row->value[column]);
+	}
+	return pct;
+}
+
+static bool is_playing_video(const struct evidence *seen, struct advice *advice)
+{
+	double video = fmax(row_get(seen->row, METRIC_VIDEO_BUSY), sampled_video_pct(seen->row));
+
+	return video >= WORKING_PCT && video > seen->busy_pct &&
+	       FOUND(advice, "video engine %.0f%% busy, graphics %.0f%%", video, seen->busy_pct);
+}
+
+/* Only root has the fence counters. */
+static bool finishes_no_job(const struct evidence *seen, struct advice *advice)
+{
+	const struct columns *columns = seen->row->columns;
+	double jobs = NAN;
+
+	for (size_t i = 0; i < columns->count; i++)
+		if (text_after(columns->metric[i]->key, "fences."))
+			jobs = fmax(jobs, seen->row->value[i]);
+	return seen->sampled && seen->busy_pct >= UNBROKEN_PCT && jobs == 0 &&
+	       FOUND(advice, "%.0f%% busy, and no ring's fence moved", seen->busy_pct);
+}
+
 static bool is_nearly_idle(const struct evidence *seen, struct advice *advice)
 {
 	return seen->busy_pct < WORKING_PCT && FOUND(advice, "graphics engine %.0f%% busy", seen->busy_pct);
@@ -175,6 +212,9 @@ static const struct rule {
 	    "Check the slot, riser and firmware settings." } },
 	{ is_copying,
 	  { "copy_bound", ADVICE_NOTE, "Much time goes to copies", "", "Upload less, or overlap it with drawing." } },
+	{ finishes_no_job,
+	  { "no_job_ends", ADVICE_NOTE, "No job is finishing", "", "A long job, ROCm or a hang: the waves tell." } },
+	{ is_playing_video, { "video", ADVICE_NOTE, "Mostly video work", "", "The processes show whose it is." } },
 	{ is_nearly_idle,
 	  { "idle", ADVICE_NOTE, "Nearly idle", "", "The processes show who uses the other engines." } },
 	{ is_starved, { "starved", ADVICE_NOTE, "Not GPU-bound", "", "Look at vsync, a frame cap or the CPU." } },

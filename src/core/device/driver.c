@@ -160,7 +160,11 @@ int driver_open_debugfs(const struct gpu *gpu, const char *name, int flags, stru
 
 	if (ret < 0)
 		return ret;
-	ret = HOST_CALL(gpu->host, open, text_append(path, sizeof(path), "/%s", name), flags);
+	/* Nothing is opened for writing on the chance that it exists. */
+	bool missing = flags != O_RDONLY && !host_exists(gpu->host, path, name);
+
+	text_append(path, sizeof(path), "/%s", name);
+	ret = missing ? -ENOENT : HOST_CALL(gpu->host, open, path, flags);
 	if (ret == -ENOENT)
 		return error_set(err, ret, "%s: this kernel has no %s: a newer one may", gpu->id, path);
 	return ret < 0 ? driver_explain_refusal(gpu, path, ret, err) : ret;

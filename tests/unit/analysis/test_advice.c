@@ -67,6 +67,27 @@ TEST(a_class_is_named_only_if_it_has_most_of_the_busy_time)
 	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 98 }, { METRIC_BREAKDOWN_GEOMETRY, 40 }), "gpu_bound");
 }
 
+TEST(playing_a_film_is_not_blamed_on_the_cpu)
+{
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 8 }, { METRIC_VIDEO_BUSY, 36 }), "video");
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 60 }, { METRIC_VIDEO_BUSY, 36 }), "starved");
+}
+
+TEST(a_busy_card_whose_fences_stand_still_is_not_called_gpu_bound)
+{
+	struct columns *columns = columns_new();
+	int busy = columns_add(columns, "gpu.busy_pct"), fences = columns_add(columns, "fences.gfx_per_s");
+	struct row *row = row_new(columns);
+
+	row->samples = 1000;
+	row->value[busy] = 100;
+	CHECK_TEXT(advice_for(row, NULL).id, "gpu_bound");
+	row->value[fences] = 0;
+	CHECK_TEXT(advice_for(row, NULL).id, "no_job_ends");
+	row_free(row);
+	columns_free(columns);
+}
+
 TEST(a_handful_of_samples_gives_no_verdict)
 {
 	CHECK_TEXT(ADVISE_WITH(5, false, { METRIC_GPU_BUSY, 100 }), "unknown");
