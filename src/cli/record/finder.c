@@ -49,6 +49,8 @@ struct finder *finder_new(const struct machine *machine, struct monitor *monitor
 				 .usual = usual_card(machine),
 				 .holding = true };
 
+	if (gpu_presence(&machine->gpus.gpu[finder.usual]) == GPU_AWAKE)
+		monitor_set_power(monitor, finder.usual, power);
 	return memory_copy(&finder, sizeof(finder));
 }
 

@@ -214,13 +214,14 @@ TEST(the_log_moves_to_a_card_that_the_command_takes_up_late)
 					   { 29900 * MILLISECOND, terminate },
 					   { 0 } };
 
-	machine_with("navi21", "light");
+	machine_with("navi21", "idle");
 	machine_with("navi31", "steady");
 	sim_end_process(sim, SIM_WORKLOAD_PID);
 	sim_end_process(sim, SIM_WORKLOAD_PID + 1);
 	run_log("--rate 20 --count 30 -- sleep 1000", script, 128 + SIGTERM);
 	CHECK_NEAR(seconds_of(end_of(rows[0])), 1, 0.1);
 	CHECK_CONTAINS(rows[0]->gpu, sim_card_slot(sim, 0));
+	CHECK_INT(rows[15]->state, STATE_ACTIVE);
 	CHECK_NEAR(minute_of("card: ") * 60, 21.5, 0.6);
 	CHECK_CONTAINS(rows[row_count - 2]->gpu, sim_card_slot(sim, 1));
 }
