@@ -196,12 +196,12 @@ static void print_page(FILE *out, const struct state *state, int width)
 	if (!shown)
 		return;
 	if (!wave) {
-		waves_print_code(out, shown->group, false);
+		waves_print_code(out, shown->group, &(struct wave_format){ .width = width });
 		return;
 	}
 	waves_print_wave_state(out, browser->capture, shown->group, wave);
 	fputs("Code\n", out);
-	waves_print_code(out, shown->group, format.whole_shaders);
+	waves_print_code(out, shown->group, &format);
 	fputs("Registers\n", out);
 	waves_print_wave_registers(out, browser->capture, wave, &format);
 }

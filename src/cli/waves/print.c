@@ -13,6 +13,7 @@
 
 #define SUMMARY_GROUPS_MAX 20
 #define WORDS_IN_A_COLUMN 3
+#define WIDTH_FOR_WORDS 100
 
 static void print_source(FILE *out, const struct wave_capture *capture)
 {
@@ -128,14 +129,16 @@ void waves_print_occupancy(FILE *out, const struct wave_capture *capture)
 				print_array(out, capture, &shape, (struct wave_slot){ .xcc = xcc, .se = se, .sh = sh });
 }
 
-static void print_line(FILE *out, const struct code_line *line, const char *mark)
+static void print_line(FILE *out, const struct code_line *line, const char *mark, int width)
 {
 	char words[INSTRUCTION_WORDS_MAX * 9 + 1] = "", text[INSTRUCTION_TEXT_MAX];
 
 	for (size_t i = 0; i < line->word_count; i++)
 		text_append(words, sizeof(words), "%s%08x", i ? " " : "", line->word[i]);
 	fprintf(out, "%s 0x%" PRIx64 "  ", mark, line->address);
-	if (line->text)
+	if (line->text && width && width < WIDTH_FOR_WORDS)
+		fprintf(out, "%s\n", text_clean(text, sizeof(text), line->text));
+	else if (line->text)
 		fprintf(out, "%-*s %s\n", WORDS_IN_A_COLUMN * 9, words, text_clean(text, sizeof(text), line->text));
 	else
 		fprintf(out, "%s\n", words);
@@ -156,8 +159,10 @@ static void print_no_code(FILE *out, const struct wave_group *group)
 }
 
 /* With `others`, the PCs of all groups are marked, each with its number of waves. */
-static void print_listing(FILE *out, const struct wave_group *group, bool whole, const struct wave_capture *others)
+static void print_listing(FILE *out, const struct wave_group *group, const struct wave_format *format,
+			  const struct wave_capture *others)
 {
+	bool whole = format->whole_shaders;
 	const struct code_listing *code = group->code;
 	size_t at = (size_t)(group->line - code->line), *waves = memory_new(code->count, sizeof(*waves));
 	size_t first = whole ? 0 : at - MIN(at, CODE_CONTEXT_LINES);
@@ -173,17 +178,17 @@ static void print_listing(FILE *out, const struct wave_group *group, bool whole,
 		text_format(mark, sizeof(mark), "%*s%s", others ? 7 : 0,
 			    waves[i] ? strcat(wave_words_count(count, waves[i]), " ") : "",
 			    i == at || waves[i] ? "=>" : "  ");
-		print_line(out, &code->line[i], mark);
+		print_line(out, &code->line[i], mark, format->width);
 	}
 	if (whole && !code->has_end)
 		fputs("   (the program may go on)\n", out);
 	free(waves);
 }
 
-void waves_print_code(FILE *out, const struct wave_group *group, bool whole)
+void waves_print_code(FILE *out, const struct wave_group *group, const struct wave_format *format)
 {
 	if (group->line)
-		print_listing(out, group, whole, NULL);
+		print_listing(out, group, format, NULL);
 	else
 		print_no_code(out, group);
 }
@@ -203,13 +208,13 @@ void waves_print_all_code(FILE *out, const struct wave_capture *capture, const s
 			group->count == 1 ? "" : "s", wave_words_decimal(vmid, group->vmid),
 			wave_words_hex(pc, group->pc), *wait ? ", " : "", wait);
 		if (shown && !*shown) {
-			print_listing(out, group, true, capture);
+			print_listing(out, group, format, capture);
 			*shown = i + 1;
 			continue;
 		}
 		if (shown)
 			fprintf(out, "   (the whole program is under group %zu)\n", *shown);
-		waves_print_code(out, group, false);
+		waves_print_code(out, group, &(struct wave_format){ .width = format->width });
 	}
 	free(shown_with);
 }

@@ -20,7 +20,7 @@ void waves_print_all_code(FILE *out, const struct wave_capture *capture, const s
 void waves_print_all_waves(FILE *out, const struct wave_capture *capture, const struct wave_format *format);
 
 /* One group's code, with its PC marked, or why there is none. */
-void waves_print_code(FILE *out, const struct wave_group *group, bool whole);
+void waves_print_code(FILE *out, const struct wave_group *group, const struct wave_format *format);
 /* One wave, in two parts. */
 void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const struct wave_group *group,
 			    const struct wave *wave);

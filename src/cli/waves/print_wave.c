@@ -60,7 +60,7 @@ static void print_scalars(FILE *out, const struct wave *wave, const char *prefix
 	char label[NUMBER_TEXT_MAX], text[WORD_TEXT_MAX];
 
 	for (size_t row = 0; row < count; row += WORDS_IN_A_ROW) {
-		fprintf(out, "  %-6s", text_format(label, sizeof(label), "%s%zu", prefix, row));
+		fprintf(out, "  %-5s", text_format(label, sizeof(label), "%s%zu", prefix, row));
 		for (size_t i = row; i < MIN(count, row + WORDS_IN_A_ROW); i++)
 			fprintf(out, " %8s", word_text(text, wave_scalar(wave, first + i)));
 		fputc('\n', out);
@@ -73,9 +73,9 @@ static void print_sgprs(FILE *out, const struct wave_model *model, const struct 
 	char low[WORD_TEXT_MAX], high[WORD_TEXT_MAX];
 
 	print_scalars(out, wave, "s", 0, count == UNKNOWN ? SGPRS_MAX : (size_t)count);
-	fprintf(out, "  %-6s %8s", "vcc_lo", word_text(low, wave_scalar(wave, VCC_INDEX)));
+	fprintf(out, "  vcc_lo %s", word_text(low, wave_scalar(wave, VCC_INDEX)));
 	if (wave_lanes(model, wave) != 32)
-		fprintf(out, "   vcc_hi %8s", word_text(high, wave_scalar(wave, VCC_INDEX + 1)));
+		fprintf(out, "  vcc_hi %s", word_text(high, wave_scalar(wave, VCC_INDEX + 1)));
 	fputc('\n', out);
 }
 

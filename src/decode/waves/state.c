@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "decode/code/opcode.h"
 
+#define COUNTED (WAIT_VECTOR_MEMORY | WAIT_SCALAR_MEMORY_OR_LDS | WAIT_EXPORT)
+
 static const struct {
 	enum wave_wait wait;
 	enum wave_field field;
@@ -73,9 +75,9 @@ static unsigned lingering(const struct wave_model *model, const struct wave *wav
 
 	if (wave_field(model, wave, FIELD_IN_BARRIER) == UNKNOWN)
 		possible |= WAIT_BARRIER;
-	/* A halted wave's counters drain. */
-	if (wave_is_halted(model, wave))
-		possible |= WAIT_VECTOR_MEMORY | WAIT_SCALAR_MEMORY_OR_LDS | WAIT_EXPORT;
+	/* A halted wave's counters drain. So unless waiting waves always stand there, it may as well have gone on. */
+	if (wave_is_halted(model, wave) && named & COUNTED)
+		return model->layout->pc_after_wait ? named : WAIT_UNKNOWN;
 	return named & possible;
 }
 

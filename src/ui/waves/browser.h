@@ -42,4 +42,4 @@ const struct wave *wave_browser_wave(const struct wave_browser *browser);
 
 /* `text` is the page at LEVEL_WAVE and LEVEL_MAP, and else the selected group's code, with "=>" before the PC's line.
  */
-void wave_browser_draw(struct wave_browser *browser, const char *text, struct canvas *canvas);
+void wave_browser_draw(struct wave_browser *browser, const char *text, const struct canvas *area);

@@ -77,12 +77,12 @@ static void draw_code(struct canvas *canvas, const char *code)
 static void draw_rule(const struct wave_browser *browser, struct canvas *canvas, const char *title, size_t shown,
 		      size_t all)
 {
-	char note[PHRASE_MAX];
+	char note[PHRASE_MAX] = "", count[NUMBER_TEXT_MAX];
 
 	if (*browser->filter)
-		text_format(note, sizeof(note), "filter \"%s\": %zu of %zu waves", browser->filter, shown, all);
-	else
-		text_format(note, sizeof(note), "%zu wave%s", all, all == 1 ? "" : "s");
+		text_format(note, sizeof(note), "filter \"%s\": %s of ", browser->filter,
+			    wave_words_count(count, shown));
+	text_append(note, sizeof(note), "%s wave%s", wave_words_count(count, all), all == 1 ? "" : "s");
 	canvas_rule(canvas, 0, title, note);
 }
 
@@ -144,8 +144,9 @@ static void draw_page(struct wave_browser *browser, const char *text, struct can
 	draw_lines(canvas, text, browser->page.top, browser->page_column);
 }
 
-void wave_browser_draw(struct wave_browser *browser, const char *text, struct canvas *canvas)
+void wave_browser_draw(struct wave_browser *browser, const char *text, const struct canvas *area)
 {
+	struct canvas rest = *area, *canvas = &rest;
 	const struct shown_group *shown = wave_browser_group(browser);
 
 	draw_heading(browser, canvas);

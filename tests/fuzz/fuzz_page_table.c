@@ -1,0 +1,45 @@
+/* Four bytes shape the tables; then come the address, and the entries in the order in which they are read. */
+#include <errno.h>
+#include <string.h>
+
+#include "decode/vm/page_table.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+struct bytes {
+	const uint8_t *data;
+	size_t size;
+};
+
+static int take(void *context, struct vm_place place, void *buffer, size_t size, struct error *err)
+{
+	struct bytes *bytes = context;
+
+	(void)place, (void)err;
+	if (bytes->size < size)
+		return -ENXIO;
+	memcpy(buffer, bytes->data, size);
+	*bytes = (struct bytes){ bytes->data + size, bytes->size - size };
+	return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct vm_place place = { 0 };
+	uint64_t address;
+
+	if (size < 4)
+		return 0;
+
+	struct bytes bytes = { data + 4, size - 4 };
+	struct vm_context vm = { .gfx_major = data[0],
+				 .depth = data[1],
+				 .block_size = data[2],
+				 .vmid = data[3] % VMID_COUNT,
+				 .root = 0x1001,
+				 .mapped = { 0, UINT64_C(1) << 48 } };
+
+	if (take(&bytes, place, &address, sizeof(address), NULL) == 0)
+		vm_translate(&vm, address, take, &bytes, &place, NULL);
+	return 0;
+}

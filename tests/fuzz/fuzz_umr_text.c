@@ -1,0 +1,23 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "cli/waves/print.h"
+#include "decode/waves/umr_text.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static FILE *nowhere;
+	char *text = memcpy(memory_new(size + 1, 1), data, size);
+	struct wave_capture capture;
+
+	nowhere = nowhere ?: fopen("/dev/null", "w");
+	if (umr_text_recognise(text) && umr_text_read(text, NULL, &capture, NULL) == 0) {
+		waves_print(nowhere, &capture, &(struct wave_format){ REGS_ALL, size & 1, size & 2, 0 });
+		wave_capture_clear(&capture);
+	}
+	free(text);
+	return 0;
+}

@@ -1,0 +1,346 @@
+/* Live inspection against the simulator's own account of its waves. */
+#include "../sim/probe.h"
+#include "core/waves/halt.h"
+#include "core/waves/inspect.h"
+
+static struct sim_wave truth[8192];
+static size_t truth_count;
+static struct gpu_list gpus;
+static struct wave_capture capture;
+static struct error err;
+
+static const struct wave_request halting = { .halt = true, .regs = REGS_ALL }, running = { .regs = REGS_ALL };
+
+static void start(const char *chip, const char *load, unsigned conditions)
+{
+	gpu_list_clear(&gpus);
+	boot(chip, load);
+	sim_set_conditions(sim, conditions);
+	CHECK_THAT(!gpu_list_find(host, &gpus, &err), "%s", err.text);
+	truth_count = sim_waves(sim, 0, truth, ARRAY_SIZE(truth));
+}
+
+static int try_inspect(const struct wave_request *request)
+{
+	wave_capture_clear(&capture);
+
+	int ret = wave_inspect(gpus.gpu, request, &capture, &err);
+	struct sim_audit audit = sim_audit(sim, 0);
+
+	CHECK_INT(audit.halted_waves, 0);
+	CHECK_INT(audit.gfxoff_holds + audit.counts.harmful_commands + audit.counts.kernel_warnings, 0);
+	CHECK_INT(audit.counts.reads_while_off, 0);
+	CHECK_INT(sim_open_count(sim), 0);
+	return ret;
+}
+
+static void inspect(const struct wave_request *request)
+{
+	CHECK_THAT(!try_inspect(request), "%s", err.text);
+}
+
+static const char *notes(void)
+{
+	static char text[4096];
+
+	*text = '\0';
+	for (size_t i = 0; i < capture.note_count; i++)
+		text_append(text, sizeof(text), "%s\n", capture.note[i]);
+	return text;
+}
+
+static const struct sim_wave *truth_of(const struct wave *wave)
+{
+	for (const struct sim_wave *one = truth; one < truth + truth_count; one++)
+		if (!wave_slot_compare(wave->slot,
+				       (struct wave_slot){ 0, one->se, one->sh, one->cu, one->simd, one->slot }))
+			return one;
+	test_fail(__FILE__, __LINE__, "a wave that the simulator does not have");
+}
+
+static void check_gprs(const struct wave *wave, const struct sim_wave *want)
+{
+	CHECK_INT(wave_sgpr_count(&capture.model, wave), want->sgpr_count);
+	for (unsigned i = 0; wave->scalar && i < SGPRS_MAX; i++)
+		CHECK_INT(wave->scalar[i], i < want->sgpr_count ? sim_sgpr(want, i) : UNKNOWN);
+	if (!wave->vector)
+		return;
+	CHECK_INT(wave->vector_count, want->vgpr_count);
+	CHECK_INT(wave->vector_lanes, want->lanes);
+	for (unsigned i = 0; i < want->vgpr_count * want->lanes; i++)
+		CHECK(wave->vector[i] == UNKNOWN ||
+		      wave->vector[i] == sim_vgpr(want, i / want->lanes, i % want->lanes));
+}
+
+static void check_against_truth(bool halted)
+{
+	int gfx = capture.model.asic.chip->gfx_major;
+
+	CHECK(truth_count > 50);
+	CHECK_INT(capture.wave_count, truth_count);
+	for (const struct wave_group *group = capture.group; group < capture.group + capture.group_count; group++) {
+		CHECK(group == capture.group || group->count <= group[-1].count);
+		CHECK_THAT(group->line, "%s", group->code->problem);
+		CHECK_INT(group->wave->vector != NULL, halted && gfx >= 9);
+		for (const struct wave *wave = group->wave; wave < group->wave + group->count; wave++) {
+			const struct sim_wave *want = truth_of(wave);
+			uint64_t exec;
+
+			CHECK(wave->vmid == want->vmid && (uint64_t)wave->pc == want->pc);
+			CHECK(wave_exec(&capture.model, wave, &exec) && exec == want->exec);
+			if (gfx >= 8)
+				CHECK_CONTAINS(group->line->text, want->mnemonic);
+			CHECK_INT(wave->scalar != NULL, halted);
+			check_gprs(wave, want);
+		}
+	}
+}
+
+TEST(every_wave_is_found_with_its_code_and_gprs_on_every_generation_and_kernel)
+{
+	static const char *const chips[] = { "hawaii", "polaris10", "vega10", "renoir",
+					     "mi210",  "navi21",    "navi31", "navi48" };
+	static const char *const loads[] = { "full", "hang", "long-job" };
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(chips); i++) {
+		start(chips[i / 2], loads[i % 3], i % 2 ? SIM_OLD_KERNEL : 0);
+		inspect(&halting);
+		check_against_truth(true);
+		CHECK_INT(sim_audit(sim, 0).counts.halts, 1);
+		CHECK_INT(sim_audit(sim, 0).counts.running_gpr_reads, 0);
+	}
+}
+
+TEST(unasked_nothing_is_halted_and_each_slot_and_page_is_read_once)
+{
+	start("navi31", "full", 0);
+	inspect(&running);
+	check_against_truth(false);
+
+	struct sim_counts counts = sim_audit(sim, 0).counts;
+
+	CHECK_INT(counts.halts + counts.gpr_reads + counts.register_writes, 0);
+	CHECK_INT(counts.wave_reads, 6 * 2 * 4 * 4 * 16);
+	CHECK_INT(counts.code_reads, 2); /* A pixel and a vertex shader. */
+	CHECK_INT(capture.shape.fused[5][1], 1 << 3);
+}
+
+TEST(gfx6_cannot_be_halted_and_is_shown_in_words_with_both_reasons)
+{
+	start("tahiti", "hang", 0);
+	inspect(&halting);
+	check_against_truth(false);
+	CHECK_CONTAINS(notes(), "not halted");
+	CHECK_CONTAINS(notes(), "LLVM cannot disassemble gfx600");
+	CHECK_INT(capture.group[0].waits, WAIT_VECTOR_MEMORY);
+}
+
+TEST(a_sleeping_card_is_not_woken)
+{
+	start("navi23", "idle", 0);
+	wait_for(20 * SECOND);
+
+	uint64_t wakeups = sim_audit(sim, 0).counts.wakeups;
+
+	inspect(&halting);
+	CHECK(sim_audit(sim, 0).asleep && sim_audit(sim, 0).counts.wakeups == wakeups);
+	CHECK_INT(capture.wave_count, 0);
+	CHECK_CONTAINS(notes(), "asleep");
+}
+
+TEST(each_refusal_names_its_cause)
+{
+	static const struct {
+		unsigned conditions;
+		const char *words;
+	} cases[] = { { SIM_NO_DEBUGFS, "mount" },
+		      { SIM_LOCKDOWN | SIM_OLD_KERNEL, "lockdown" },
+		      { SIM_ALL_ONES, "all ones" },
+		      { 0, "root" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		start("navi21", "hang", cases[i].conditions);
+		sim_set_root(sim, cases[i].conditions);
+		CHECK(try_inspect(&running) < 0);
+		CHECK_CONTAINS(err.text, cases[i].words);
+	}
+}
+
+TEST(code_that_cannot_be_found_costs_no_wave)
+{
+	for (int loop = 0; loop < 2; loop++) {
+		start("navi21", "hang", loop ? SIM_LOOPING_TABLES : SIM_UNMAPPED_CODE);
+		inspect(&running);
+		CHECK_INT(capture.wave_count, truth_count);
+		CHECK(!capture.group[0].line);
+		CHECK_CONTAINS(capture.group[0].code->problem, loop ? "loop" : "not mapped");
+	}
+}
+
+TEST(a_wave_that_ends_while_it_is_read_has_no_false_value)
+{
+	size_t ended = 0;
+
+	start("navi31", "full", SIM_SHORT_WAVES);
+	inspect(&running);
+	for (const struct wave *wave = capture.wave; wave < capture.wave + capture.wave_count; wave++) {
+		ended += wave->ended;
+		CHECK_INT(wave->ended, truth_of(wave)->seed % 7 == 0);
+		CHECK(wave->vmid == UNKNOWN || wave->vmid == SIM_VMID);
+		CHECK(wave->pc == UNKNOWN || (uint64_t)wave->pc == truth_of(wave)->pc);
+		for (size_t i = 0; i < WAVE_REGISTER_COUNT; i++)
+			CHECK(wave->reg[i] != 0xbebebeef);
+	}
+	CHECK(ended > 50 && capture.wave_count == truth_count);
+}
+
+TEST(the_waves_run_again_whichever_call_fails)
+{
+	const struct wave_request request = { .halt = true, .regs = REGS_SCALAR };
+
+	start("renoir", "hang", 0);
+
+	uint64_t before = sim_call_count(sim);
+
+	inspect(&request);
+
+	uint64_t calls = sim_call_count(sim) - before;
+
+	for (uint64_t nth = 1; nth <= calls; nth += nth < 50 || nth + 80 > calls ? 1 : 37) {
+		sim_fail_call(sim, nth, -EIO);
+		if (try_inspect(&request) == 0)
+			CHECK(capture.wave_count + 1 >= truth_count);
+	}
+}
+
+/* ---- with something between wavetop and the simulator ---- */
+
+static const struct host_ops *plain_ops;
+static void (*before_read)(size_t size);
+static int64_t read_ns;
+
+static ssize_t hooked_pread(struct host *self, int fd, void *buffer, size_t size, uint64_t offset)
+{
+	before_read(size);
+	return plain_ops->pread(self, fd, buffer, size, offset);
+}
+
+static void hook(void (*function)(size_t size))
+{
+	static struct host_ops ops;
+
+	plain_ops = host->ops;
+	ops = *plain_ops;
+	ops.pread = hooked_pread;
+	host->ops = &ops;
+	before_read = function;
+}
+
+static void take_time(size_t size)
+{
+	(void)size;
+	wait_for(read_ns);
+}
+
+TEST(a_halt_ends_in_time_having_read_one_wave_of_each_group_first)
+{
+	start("navi31", "hang", 0);
+	hook(take_time);
+	read_ns = 50 * MICROSECOND;
+	inspect(&halting);
+	check_against_truth(true);
+	CHECK(sim_audit(sim, 0).counts.longest_halt_ns <= HALT_LIMIT_NS);
+	CHECK(!capture.group[0].wave[capture.group[0].count - 1].vector);
+	CHECK_CONTAINS(notes(), "time was up");
+}
+
+TEST(a_scan_too_slow_for_one_halt_still_finds_every_wave)
+{
+	start("navi31", "hang", 0);
+	hook(take_time);
+	read_ns = 400 * MICROSECOND;
+	inspect(&halting);
+	CHECK_INT(capture.wave_count, truth_count);
+	CHECK(capture.group[0].wave->vector);
+	CHECK(sim_audit(sim, 0).counts.longest_halt_ns <= HALT_LIMIT_NS);
+	CHECK_CONTAINS(notes(), "the halt ended after");
+}
+
+static void expect_no_halt_at_a_page(size_t size)
+{
+	if (size == VM_PAGE_BYTES)
+		CHECK_INT(sim_audit(sim, 0).halted_waves, 0);
+}
+
+TEST(code_is_fetched_after_the_waves_have_resumed)
+{
+	start("navi21", "full", 0);
+	hook(expect_no_halt_at_a_page);
+	inspect(&halting);
+	CHECK(sim_audit(sim, 0).counts.code_reads > 0);
+}
+
+static void write_register(const char *name, uint32_t value)
+{
+	struct registers *registers;
+	struct asic_register reg;
+
+	CHECK(asic_find_register(&gpus.gpu->asic, name, &reg));
+	CHECK_INT(registers_open(gpus.gpu, ACCESS_AUTO, true, &registers, &err), 0);
+	CHECK_INT(registers_write(registers, &reg, NULL, value, &err), 0);
+	registers_close(registers);
+}
+
+static void resume_at_the_first_gpr(size_t size)
+{
+	if (size == SCALARS_MAX * 4)
+		write_register("SQ_CMD", 0x11);
+}
+
+TEST(gprs_of_waves_that_someone_else_resumes_are_dropped)
+{
+	start("vega10", "hang", 0);
+	hook(resume_at_the_first_gpr);
+	inspect(&halting);
+	for (size_t i = 0; i < capture.wave_count; i++)
+		CHECK(!capture.wave[i].scalar && !capture.wave[i].vector);
+	CHECK_CONTAINS(notes(), "ran on");
+}
+
+static ssize_t pread_with_new_owner(struct host *self, int fd, void *buffer, size_t size, uint64_t offset)
+{
+	static bool fetched;
+	struct asic_register base;
+	ssize_t got = plain_ops->pread(self, fd, buffer, size, offset);
+
+	CHECK(asic_find_register(&gpus.gpu->asic, "GCVM_CONTEXT3_PAGE_TABLE_BASE_ADDR_LO32", &base));
+	fetched |= size == VM_PAGE_BYTES;
+	if (fetched && size == 4 && offset == base.offset * 4ull)
+		*(uint32_t *)buffer += VM_PAGE_BYTES;
+	return got;
+}
+
+TEST(code_is_not_shown_once_the_vmid_is_another_processs)
+{
+	start("navi21", "hang", 0);
+	hook(NULL);
+	((struct host_ops *)host->ops)->pread = pread_with_new_owner;
+	inspect(&running);
+	CHECK(!capture.group[0].line);
+	CHECK_CONTAINS(capture.group[0].code->problem, "another process");
+}
+
+TEST(resume_rescues_waves_that_were_left_halted)
+{
+	for (int old = 0; old < 2; old++) {
+		struct wave_probe probe;
+
+		start(old ? "hawaii" : "navi48", "full", 0);
+		write_register("SQ_CMD", old ? 0x11 : 0x111);
+		CHECK(sim_audit(sim, 0).halted_waves > 0);
+		CHECK_INT(wave_probe_open(&probe, gpus.gpu, &err), 0);
+		CHECK_INT(wave_resume(&probe, &err), 0);
+		wave_probe_close(&probe);
+		CHECK_INT(sim_audit(sim, 0).halted_waves, 0);
+	}
+}

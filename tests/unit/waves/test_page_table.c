@@ -1,0 +1,163 @@
+/* The entries here are put together by hand from amdgpu_vm.h and gmc_v9_0.c. */
+#include <errno.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "decode/vm/page_table.h"
+#include "test.h"
+
+#define VALID 1ull
+#define SYSTEM 2ull
+#define ALL_48_BITS \
+	{ \
+		0, 1ull << 48 \
+	}
+
+static struct {
+	uint64_t address, entry;
+} vram[8];
+static size_t entries, reads;
+static struct error err;
+
+static void put(uint64_t table, uint64_t index, uint64_t entry)
+{
+	vram[entries].address = table + 8 * index;
+	vram[entries++].entry = entry;
+}
+
+static int read_vram(void *context, struct vm_place place, void *buffer, size_t size, struct error *error)
+{
+	uint64_t entry = context ? random_next(context) | VALID : 0;
+
+	(void)error;
+	reads++;
+	for (size_t i = 0; i < entries; i++)
+		if (place.space == VM_VRAM && vram[i].address == place.address)
+			entry = vram[i].entry;
+	memcpy(buffer, &entry, size);
+	return 0;
+}
+
+static void check_maps(const struct vm_context *vm, uint64_t address, enum vm_space space, uint64_t physical)
+{
+	struct vm_place place;
+
+	CHECK_THAT(!vm_translate(vm, address, read_vram, NULL, &place, &err), "%s", err.text);
+	CHECK_INT(place.space, space);
+	CHECK_INT(place.address, physical);
+}
+
+static int failure(const struct vm_context *vm, uint64_t address)
+{
+	return vm_translate(vm, address, read_vram, NULL, &(struct vm_place){ 0 }, &err);
+}
+
+TEST(four_levels_lead_to_small_and_large_pages_even_from_a_sign_extended_address)
+{
+	struct vm_context vm = {
+		.gfx_major = 10, .vmid = 2, .depth = 3, .root = 0x1000 | VALID, .mapped = ALL_48_BITS
+	};
+
+	put(0x1000, 256, 0x2000 | VALID);
+	put(0x2000, 1, 0x3000 | VALID);
+	put(0x3000, 2, 0x4000 | VALID);
+	put(0x4000, 3, 0x77000 | 0x70 | VALID);
+	put(0x3000, 5, 0x140000000 | 1ull << 54 | SYSTEM | VALID);
+	check_maps(&vm, 0x800040403abc, VM_VRAM, 0x77abc);
+	check_maps(&vm, 0xffff800040403abc, VM_VRAM, 0x77abc);
+	check_maps(&vm, 0x800040b12345, VM_SYSTEM, 0x140112345);
+	CHECK_INT(failure(&vm, 0x800040404000), -EFAULT);
+	CHECK_TEXT(err.text, "2@0x800040404000 is not mapped");
+}
+
+TEST(on_gfx12_bit_63_makes_a_page_and_bit_54_does_not)
+{
+	struct vm_context vm = {
+		.gfx_major = 12, .vmid = 1, .depth = 2, .root = 0x1000 | VALID, .mapped = ALL_48_BITS
+	};
+
+	put(0x1000, 0, 0x2000 | 1ull << 54 | VALID);
+	put(0x2000, 1, 0x600000 | 1ull << 63 | VALID);
+	check_maps(&vm, 0x212345, VM_VRAM, 0x612345);
+}
+
+TEST(tables_that_translate_further_have_2_mib_pages_unless_bit_56_is_set)
+{
+	struct vm_context vm = { .gfx_major = 9,
+				 .vmid = 8,
+				 .depth = 2,
+				 .block_size = 9,
+				 .root = 0x40001000 | VALID,
+				 .mapped = ALL_48_BITS,
+				 .vram_offset = 0x40000000 };
+
+	put(0x1000, 0, 0x40002000 | VALID);
+	put(0x2000, 1, 0x40003000 | 9ull << 59 | VALID);
+	put(0x3000, 0, 0x40800000 | VALID);
+	put(0x3000, 1, 0x40004000 | 1ull << 56 | VALID);
+	put(0x4000, 2, 0x40009000 | VALID);
+	check_maps(&vm, 0x40012345, VM_VRAM, 0x812345);
+	check_maps(&vm, 0x40202010, VM_VRAM, 0x9010);
+}
+
+TEST(before_gfx9_tables_are_named_by_controller_address_and_pages_are_not)
+{
+	struct vm_context vm = { .gfx_major = 8,
+				 .vmid = 3,
+				 .depth = 1,
+				 .block_size = 1,
+				 .root = 0xf400001000 | VALID,
+				 .mapped = { 0, 1ull << 36 },
+				 .vram = { 0xf400000000, 1ull << 33 } };
+
+	put(0x1000, 0x400, 0xf400008000 | VALID);
+	put(0x8000, 0x201, 0x55000 | VALID);
+	check_maps(&vm, 0x100201008, VM_VRAM, 0x55008);
+	CHECK_INT(failure(&vm, 1ull << 36), -EFAULT);
+}
+
+TEST(the_kernels_vmid_has_one_flat_table_and_two_windows)
+{
+	struct vm_context vm = { .gfx_major = 12,
+				 .root = 0x5000 | VALID,
+				 .mapped = { 0x7fff00000000, 1 << 29 },
+				 .vram = { 0x8000000000, 1ull << 34 },
+				 .agp = { 0x9000000000, 1ull << 36 } };
+
+	put(0x5000, 0x401, 0x80c0000149001073);
+	check_maps(&vm, 0x7fff00401010, VM_SYSTEM, 0x149001010);
+	check_maps(&vm, 0x8000123456, VM_VRAM, 0x123456);
+	check_maps(&vm, 0x9000001000, VM_SYSTEM, 0x1000);
+}
+
+TEST(tables_that_loop_or_read_all_ones_are_refused)
+{
+	struct vm_context vm = {
+		.gfx_major = 11, .vmid = 1, .depth = 3, .root = 0x1000 | VALID, .mapped = ALL_48_BITS
+	};
+
+	put(0x1000, 0, 0x1000 | VALID);
+	put(0x1000, 1, UINT64_MAX);
+	CHECK_INT(failure(&vm, 0), -ELOOP);
+	CHECK_INT(failure(&vm, 1ull << 39), -EIO);
+}
+
+TEST(no_table_makes_a_walk_read_more_than_five_entries)
+{
+	uint64_t seed = 1;
+	size_t most = 0;
+
+	for (int i = 0; i < 20000; i++) {
+		struct vm_context vm = { .gfx_major = 6 + i % 7,
+					 .vmid = 1,
+					 .depth = random_below(&seed, 4),
+					 .block_size = random_below(&seed, 16),
+					 .root = VALID,
+					 .mapped = ALL_48_BITS };
+
+		reads = 0;
+		vm_translate(&vm, random_next(&seed), read_vram, &seed, &(struct vm_place){ 0 }, NULL);
+		most = MAX(most, reads);
+	}
+	CHECK_INT(most, 5);
+}
