@@ -207,10 +207,11 @@ class FramesAsMetricsTest(ProgramTest):
             self.assertIn("gpu.busy_pct", names)
             shutil.rmtree(self.folder / "log.csv.frames", ignore_errors=True)
 
-    def test_a_compressed_log_keeps_its_frames(self):
+    def test_a_compressed_log_and_a_rotated_part_keep_their_frames(self):
         self.collect("log.csv", Run())
-        (self.folder / "log.csv.gz").write_bytes(gzip.compress((self.folder / "log.csv").read_bytes()))
-        self.assertEqual(self.wavetop_json("correlate", "log.csv.gz")["frames"]["count"], 400)
+        for name in ("log.csv.gz", "log-part000001.csv.gz"):
+            (self.folder / name).write_bytes(gzip.compress((self.folder / "log.csv").read_bytes()))
+            self.assertEqual(self.wavetop_json("correlate", name)["frames"]["count"], 400)
 
     def test_frames_from_another_boot_are_not_used(self):
         self.collect("log.csv", Run())

@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (int64_t i = 1; i <= 50; i++)
 		frames_add(&frames, (struct frame){ i * 10 * MILLISECOND, 10 * MILLISECOND, 1 });
-	if (anchors_parse("input", text, &anchors, NULL) == 0 && anchors.count && anchor_fit(&frames, anchors.track) == 0)
+	if (anchors_parse("input", text, &anchors, NULL) == 0 && anchors.count &&
+	    anchor_fit(&frames, anchors.track) == 0)
 		for (size_t i = 0; i < frames.count; i++)
 			if (frames_start_ns(&frames, i) >= frames.frame[i].end_ns || frames.error_ns <= 0)
 				abort();

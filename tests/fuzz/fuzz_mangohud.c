@@ -18,7 +18,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	if (mangohud_read(text_format(path, sizeof(path), "/proc/self/fd/%d", fd), &frames, NULL) == 0)
 		for (size_t i = 0; i < frames.count; i++)
-			if (frames_start_ns(&frames, i) >= frames.frame[i].end_ns || !(frame_time_ms(&frames.frame[i]) > 0))
+			if (frames_start_ns(&frames, i) >= frames.frame[i].end_ns ||
+			    !(frame_time_ms(&frames.frame[i]) > 0))
 				abort();
 	frames_clear(&frames);
 	close(fd);

@@ -64,7 +64,8 @@ int main(int argc, char **argv)
 	struct view view[CONTEXTS_MAX];
 
 	if (contexts < 1 || contexts > CONTEXTS_MAX || !visual) {
-		fputs(visual ? "gl-stalls: give 1 or 2 contexts, and the frames\n" : "gl-stalls: no display with GLX\n", stderr);
+		fputs(visual ? "gl-stalls: give 1 or 2 contexts, and the frames\n" : "gl-stalls: no display with GLX\n",
+		      stderr);
 		return 2;
 	}
 	setlocale(LC_ALL, "");

@@ -30,7 +30,11 @@ struct join *join_new(const struct frame_columns *added, const struct columns *o
 {
 	struct join *join = memory_new(1, sizeof(*join));
 
-	*join = (struct join){ added, receive, context, .row = row_new(added->columns), .count = of_log->count,
+	*join = (struct join){ added,
+			       receive,
+			       context,
+			       .row = row_new(added->columns),
+			       .count = of_log->count,
 			       .share = memory_new(of_log->count, sizeof(*join->share)) };
 	for (size_t i = 0; i < of_log->count; i++)
 		join->share[i].fold = of_log->metric[i]->fold;
@@ -70,9 +74,9 @@ static void hand_over(struct join *join)
 		struct share *share = &join->share[i];
 		double needed_ns = share->fold == FOLD_SUM ? AMOUNT_COVERAGE_MIN * (double)row->interval_ns : 0;
 
-		row->value[i] = share->known_ns <= needed_ns ? NAN :
-				share->fold == FOLD_MEAN     ? share->total / share->known_ns :
-							       share->total;
+		row->value[i] = share->known_ns <= needed_ns ? NAN
+				: share->fold == FOLD_MEAN   ? share->total / share->known_ns
+							     : share->total;
 		share->total = share->known_ns = 0;
 	}
 	frame_columns_fill(join->added, join->frame, row);

@@ -71,7 +71,8 @@ void frame_columns_fill(const struct frame_columns *added, size_t first, struct 
 	row_set(row, METRIC_FRAME_TIME, 1000 / fps);
 	row_set(row, METRIC_FRAME_EFFICIENCY, watts > 0 ? fps / watts : NAN);
 	for (size_t i = 0; i < frames->series_count; i++)
-		row->value[added->series_column[i]] = known ? series_mean_in(frames, frames->series[i].value, first, row) : NAN;
+		row->value[added->series_column[i]] =
+			known ? series_mean_in(frames, frames->series[i].value, first, row) : NAN;
 }
 
 int frames_of_source(struct row_source *source, const char *folder, struct frames *frames, struct error *err)
@@ -81,9 +82,10 @@ int frames_of_source(struct row_source *source, const char *folder, struct frame
 
 	*frames = (struct frames){ 0 };
 	if (!folder && !(folder = beside))
-		return error_set(err, -ENOENT,
-				 "%s: no frames were collected beside it: record with `wavetop log --hud` (--mangohud for Vulkan), or name a dump with --hud or --mangohud",
-				 source->info->name);
+		return error_set(
+			err, -ENOENT,
+			"%s: no frames were collected beside it: record with `wavetop log --hud` (--mangohud for Vulkan), or name a dump with --hud or --mangohud",
+			source->info->name);
 
 	int ret = collection_read(folder, frames, err);
 
@@ -92,8 +94,10 @@ int frames_of_source(struct row_source *source, const char *folder, struct frame
 		ret = source_seek(source, NULL, err) ?: ret;
 	}
 	if (ret == 0 && frames_end_ns(frames) <= source->info->start_ns)
-		ret = error_set(err, -ESTALE, "%s: its frames end before the log begins: they are another run's, or an earlier part's",
-				folder);
+		ret = error_set(
+			err, -ESTALE,
+			"%s: its frames end before the log begins: they are another run's, or an earlier part's",
+			folder);
 	free(beside);
 	return ret == -ENOENT ? -EBADMSG : ret;
 }

@@ -97,8 +97,10 @@ static void choose_slow_frames(struct study *study, size_t wanted)
 	study->slow = memory_new(count, sizeof(*study->slow));
 	study->slow_count = count;
 	for (size_t i = 0; i < count; i++) {
-		study->slow[i] = (struct slow_frame){ .index = worst[i], .start_ns = frames_start_ns(frames, worst[i]),
-						      .end_ns = frames->frame[worst[i]].end_ns, .error_ns = frames->error_ns };
+		study->slow[i] = (struct slow_frame){ .index = worst[i],
+						      .start_ns = frames_start_ns(frames, worst[i]),
+						      .end_ns = frames->frame[worst[i]].end_ns,
+						      .error_ns = frames->error_ns };
 		by_time[i] = &study->slow[i];
 	}
 	qsort(by_time, count, sizeof(*by_time), earliest_first);
@@ -132,7 +134,8 @@ void study_add_row(struct study *study, const struct row *row)
 	while (progress->first_in_reach < study->slow_count &&
 	       slow[progress->first_in_reach]->end_ns + VERDICT_REACH_NS < start_ns)
 		progress->first_in_reach++;
-	for (size_t i = progress->first_in_reach; i < study->slow_count && slow[i]->start_ns - VERDICT_REACH_NS <= row->mono_ns; i++)
+	for (size_t i = progress->first_in_reach;
+	     i < study->slow_count && slow[i]->start_ns - VERDICT_REACH_NS <= row->mono_ns; i++)
 		slow_frame_see_row(slow[i], row, progress->counted_from_ns);
 	if (!isnan(row_get(row, METRIC_EVICTIONS)))
 		progress->counted_from_ns = row->mono_ns;
@@ -177,7 +180,8 @@ void study_finish(struct study *study)
 	study->typical = row_new(study->added.columns);
 	for (size_t i = 0; i < study->added.columns->count; i++)
 		if (progress->moments[i].typical_count > 0)
-			study->typical->value[i] = progress->moments[i].typical_sum / progress->moments[i].typical_count;
+			study->typical->value[i] =
+				progress->moments[i].typical_sum / progress->moments[i].typical_count;
 	for (size_t i = 0; i < study->slow_count; i++)
 		slow_frame_judge(&study->slow[i], study->typical);
 	rank_correlations(study);

@@ -184,7 +184,8 @@ static void put_frame(struct trace *trace, size_t index)
 
 	number_format(text, frame_time_ms(&frames->frame[index]), 3);
 	begin_slice(trace, APPLICATION_PID, THREAD_FRAMES, start_ns, frames->frame[index].end_ns);
-	fprintf(trace->stream, "\"name\":\"%s\",\"args\":{\"frametime_ms\":%s", frames->periods ? "period" : "frame", text);
+	fprintf(trace->stream, "\"name\":\"%s\",\"args\":{\"frametime_ms\":%s", frames->periods ? "period" : "frame",
+		text);
 	for (size_t i = 0; i < frames->series_count; i++) {
 		char value[NUMBER_TEXT_MAX];
 
@@ -217,7 +218,8 @@ void trace_add_row(struct trace *trace, const struct row *row)
 		set_pause(trace, track, has_bits && isnan(row_get(row, METRIC_GPU_BUSY)) ? no_samples : NULL, start_ns);
 	track->end_ns = row->mono_ns;
 	for (size_t i = 0; i < row->columns->count; i++) {
-		if (trace->counter_prefix[i] && isfinite(row->value[i]) && !(fabs(row->value[i] - track->shown[i]) <= 1e-9 * fabs(row->value[i]))) {
+		if (trace->counter_prefix[i] && isfinite(row->value[i]) &&
+		    !(fabs(row->value[i] - track->shown[i]) <= 1e-9 * fabs(row->value[i]))) {
 			track->shown[i] = row->value[i];
 			put_counter(trace, track, i, start_ns);
 		}

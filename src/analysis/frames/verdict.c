@@ -100,7 +100,8 @@ static void name_busiest_class(struct slow_frame *slow, const struct row *typica
 	double most = 0;
 
 	for (enum metric_id id = 0; id < METRIC_COUNT; id++) {
-		if (id != METRIC_BREAKDOWN_IDLE && text_after(metrics[id].key, "breakdown.") && row_get(slow->row, id) > most) {
+		if (id != METRIC_BREAKDOWN_IDLE && text_after(metrics[id].key, "breakdown.") &&
+		    row_get(slow->row, id) > most) {
 			most = row_get(slow->row, id);
 			busiest = id;
 		}

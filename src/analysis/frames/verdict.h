@@ -2,7 +2,14 @@
 #pragma once
 #include "metric/row.h"
 
-enum verdict { VERDICT_UNKNOWN, VERDICT_GPU_BUSY, VERDICT_GPU_IDLE, VERDICT_CLOCKS_DROPPED, VERDICT_EVICTED, VERDICT_COUNT };
+enum verdict {
+	VERDICT_UNKNOWN,
+	VERDICT_GPU_BUSY,
+	VERDICT_GPU_IDLE,
+	VERDICT_CLOCKS_DROPPED,
+	VERDICT_EVICTED,
+	VERDICT_COUNT
+};
 
 struct verdict_name {
 	const char *id; /* Scripts see it. */

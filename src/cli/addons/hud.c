@@ -52,8 +52,8 @@ static int check_usage(const struct hud_state *state, const struct recording_pla
 	if (!plan->command)
 		return error_set(err, -EINVAL, "%s needs a command to watch: wavetop log %s -- CMD", option, option);
 	if (!plan->log_path)
-		return error_set(err, -EINVAL, "%s keeps the frames beside the log, so that must be a file: use -o FILE",
-				 option);
+		return error_set(err, -EINVAL,
+				 "%s keeps the frames beside the log, so that must be a file: use -o FILE", option);
 	return 0;
 }
 
@@ -63,7 +63,8 @@ static int name_folder(struct hud_state *state, const char *log_path, struct err
 	char here[PATH_MAX] = "";
 
 	if (*log_path != '/' && !getcwd(here, sizeof(here)))
-		return error_set(err, -ENOENT, "cannot name the current folder: %s: give -o a full path", strerror(errno));
+		return error_set(err, -ENOENT, "cannot name the current folder: %s: give -o a full path",
+				 strerror(errno));
 	text_format(state->folder, sizeof(state->folder), "%s%s%s" COLLECTION_SUFFIX, here, *here ? "/" : "", log_path);
 	if (strlen(state->folder) + 2 * NAME_MAX > sizeof(state->folder))
 		return error_set(err, -ENAMETOOLONG, "%s: the path is too long: put the log elsewhere", log_path);
@@ -142,7 +143,8 @@ static void tell_outcome(const char *folder)
 	if (collection_read(folder, &frames, &err))
 		cli_say("%s", err.text);
 	else
-		cli_say("%zu frames are in %s: `wavetop correlate` explains the slow ones", frames.count, basename(folder));
+		cli_say("%zu frames are in %s: `wavetop correlate` explains the slow ones", frames.count,
+			basename(folder));
 	frames_clear(&frames);
 }
 

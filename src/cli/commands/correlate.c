@@ -31,7 +31,8 @@ static int parse_period(const char *text, void *field, struct error *err)
 {
 	int ret = option_offset(text, field, err);
 
-	return ret == 0 && *(int64_t *)field < 0 ? error_set(err, -EINVAL, "give a duration, or 0 for each frame") : ret;
+	return ret == 0 && *(int64_t *)field < 0 ? error_set(err, -EINVAL, "give a duration, or 0 for each frame")
+						 : ret;
 }
 
 #define FIELD(name) offsetof(struct request, name)
@@ -39,12 +40,15 @@ static const struct cli_option options[] = {
 	{ "hud", 0, "DIR", option_text, FIELD(hud), "a GALLIUM_HUD_DUMP_DIR that was filled separately" },
 	{ "mangohud", 0, "FILE", option_text, FIELD(mangohud), "a CSV that MangoHud wrote separately" },
 	{ "offset", 0, "T", option_offset, FIELD(offset_ns), "the first frame starts T after the log does" },
-	{ "hud-period", 0, "T", parse_period, FIELD(period_ns), "that dump's GALLIUM_HUD_PERIOD, if it cannot be told" },
+	{ "hud-period", 0, "T", parse_period, FIELD(period_ns),
+	  "that dump's GALLIUM_HUD_PERIOD, if it cannot be told" },
 	{ "slow", 0, "N", option_count, FIELD(slow), "explain the N worst frames (default 5)" },
-	{ "device", 'd', "GPU", option_text, FIELD(reader.gpu), "the card, if the log has several (default: the busiest)" },
+	{ "device", 'd', "GPU", option_text, FIELD(reader.gpu),
+	  "the card, if the log has several (default: the busiest)" },
 	{ "output", 'o', "FILE", option_text, FIELD(path[OUTPUT_MERGED]), "write one merged CSV, a row a frame" },
 	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },
-	{ "html", 0, "FILE", option_text, FIELD(path[OUTPUT_HTML]), "write a page with the frames over the GPU's timeline" },
+	{ "html", 0, "FILE", option_text, FIELD(path[OUTPUT_HTML]),
+	  "write a page with the frames over the GPU's timeline" },
 	{ "trace", 0, "FILE", option_text, FIELD(path[OUTPUT_TRACE]), "write a trace for Perfetto" },
 	{ "force", 0, NULL, option_flag, FIELD(force), "replace files that exist" },
 	{ 0 },
@@ -100,9 +104,10 @@ static void write_merged_row(void *stream, size_t frame, const struct row *row)
 	log_encode_row(stream, LOG_CSV, row);
 }
 
-/* The pass that joins the rows with the frames, and fills the files that are open. Free *out whether it fails or not. */
-static int study_log(struct row_source *log, const struct frames *frames, size_t slow_count, const struct new_file *file,
-		     struct findings *findings, struct study **out, struct error *err)
+/* The pass that joins the rows with the frames, and fills the files that are open. Free *out whether it fails or not.
+ */
+static int study_log(struct row_source *log, const struct frames *frames, size_t slow_count,
+		     const struct new_file *file, struct findings *findings, struct study **out, struct error *err)
 {
 	FILE *merged = file[OUTPUT_MERGED].stream, *page = file[OUTPUT_HTML].stream;
 	struct study *study = study_new(frames, log->columns, slow_count, merged ? write_merged_row : NULL, merged);
@@ -144,8 +149,8 @@ static int correlate(const struct request *request, struct row_source *log, stru
 	struct findings findings = { .log = log->info };
 	struct study *study = NULL;
 	struct extent extent;
-	int ret = read_frames(request, log, &frames, err) ?:
-			  align_frames(&frames, log, request->offset_ns, &extent, &findings.dropped_before, err);
+	int ret = read_frames(request, log, &frames, err)
+			  ?: align_frames(&frames, log, request->offset_ns, &extent, &findings.dropped_before, err);
 
 	if (ret == 0) {
 		findings.gpu = extent.gpu;
@@ -180,7 +185,8 @@ static int run(struct invocation *call)
 	if (status != OPTIONS_PARSED || (status = check_usage(call, &request)) != OPTIONS_PARSED)
 		return status;
 
-	int ret = reader_open((const char *const *)call->operands, (size_t)call->operand_count, &request.reader, &log, &err);
+	int ret = reader_open((const char *const *)call->operands, (size_t)call->operand_count, &request.reader, &log,
+			      &err);
 
 	for (size_t i = 0; ret == 0 && i < OUTPUT_COUNT; i++)
 		if (request.path[i])

@@ -67,11 +67,11 @@ int dump_watch_check_folder(const char *folder, bool replace, struct error *err)
 	if (lstat(folder, &info))
 		return 0;
 	if (!S_ISDIR(info.st_mode) || lstat(text_format(anchors, sizeof(anchors), "%s/" ANCHORS_NAME, folder), &info))
-		return error_set(err, -EEXIST, "%s: already exists, and wavetop did not make it: choose another log name",
-				 folder);
+		return error_set(err, -EEXIST,
+				 "%s: already exists, and wavetop did not make it: choose another log name", folder);
 	if (!replace)
-		return error_set(err, -EEXIST, "%s: has the frames of another run: choose another log name, or add --force",
-				 folder);
+		return error_set(err, -EEXIST,
+				 "%s: has the frames of another run: choose another log name, or add --force", folder);
 	return 0;
 }
 
@@ -290,7 +290,7 @@ static int open_folder(struct dump_watch *watch, struct error *err)
 }
 
 int dump_watch_start(const char *folder, struct mangohud_link *link, struct timebase *time, struct dump_watch **out,
-		    struct error *err)
+		     struct error *err)
 {
 	struct dump_watch *watch = memory_new(1, sizeof(*watch));
 

@@ -12,7 +12,7 @@ struct dump_watch;
 int dump_watch_check_folder(const char *folder, bool replace, struct error *err);
 /* Makes the folder afresh. Takes over `link`, which is NULL for GALLIUM_HUD. */
 int dump_watch_start(const char *folder, struct mangohud_link *link, struct timebase *time, struct dump_watch **out,
-		    struct error *err);
+		     struct error *err);
 /* Frees the watch. Fails if the anchors could not all be written. */
 int dump_watch_stop(struct dump_watch *watch, struct error *err);
 void dump_watch_remove_folder(const char *folder);

@@ -58,13 +58,16 @@ static void add_queries(char *list, size_t size, const char *queries)
 {
 	for (queries += strspn(queries, HUD_SEPARATORS); *queries; queries = next_query(queries))
 		if (!has_query(list, queries))
-			text_append(list, size, "%s%.*s", *list ? "," : "", (int)strcspn(queries, HUD_SEPARATORS), queries);
+			text_append(list, size, "%s%.*s", *list ? "," : "", (int)strcspn(queries, HUD_SEPARATORS),
+				    queries);
 }
 
 /* These read a file of the kernel's for each value, or count in its ticks, so once a frame is too often. */
 static bool has_slow_query(const char *queries)
 {
-	static const char *const prefixes[] = { "cpu", "sensors_", "nic-", "diskstat-", "API-thread-busy", "main-thread" };
+	static const char *const prefixes[] = {
+		"cpu", "sensors_", "nic-", "diskstat-", "API-thread-busy", "main-thread"
+	};
 	char name[256];
 
 	for (; *queries; queries = next_query(queries)) {
@@ -103,15 +106,17 @@ int environment_for_mangohud(struct dict *environment, const struct mangohud_set
 	const char *own = user_setting(environment, "MANGOHUD_CONFIG");
 	bool shown = setup->asked_for || user_setting(environment, "MANGOHUD") ||
 		     user_setting(environment, "MANGOHUD_CONFIGFILE");
-	/* MANGOHUD_CONFIG hides the user's file unless it has read_cfg. A hidden overlay never reaches autostart_log. */
+	/* MANGOHUD_CONFIG hides the user's file unless it has read_cfg. A hidden overlay never reaches autostart_log.
+	 */
 	const char *base = own ?: shown || !setup->old ? "read_cfg" : "no_display";
 	/* After each start, logging waits for the next sampling period. */
 	const char *start = setup->old ? "autostart_log=0,fps_sampling_period=100" : "autostart_log=1";
 
 	if (strlen(setup->folder) > MANGOHUD_VALUE_MAX || strpbrk(setup->folder, MANGOHUD_DELIMITERS))
-		return error_set(err, -ENOTSUP,
-				 "%s: MangoHud cannot take a path that is over %d bytes or has one of %s in it: put the log elsewhere",
-				 setup->folder, MANGOHUD_VALUE_MAX, MANGOHUD_DELIMITERS);
+		return error_set(
+			err, -ENOTSUP,
+			"%s: MangoHud cannot take a path that is over %d bytes or has one of %s in it: put the log elsewhere",
+			setup->folder, MANGOHUD_VALUE_MAX, MANGOHUD_DELIMITERS);
 
 	size_t length = strlen(base);
 
@@ -143,5 +148,6 @@ int environment_find_mangohud(char **path, bool *old, struct error *err)
 		free(candidate);
 		folders += length + (folders[length] == ':');
 	}
-	return error_set(err, -ENOENT, "--mangohud: `mangohud` is not in PATH: install MangoHud, or use --hud for OpenGL");
+	return error_set(err, -ENOENT,
+			 "--mangohud: `mangohud` is not in PATH: install MangoHud, or use --hud for OpenGL");
 }

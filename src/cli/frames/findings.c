@@ -10,11 +10,16 @@
 #define SENTENCE_MAX 256
 
 static const char *const next_steps[VERDICT_COUNT] = {
-	[VERDICT_UNKNOWN] = "Cannot tell: record with `wavetop log --hud`, and for short frames add --rate 10000 -i 1ms.",
-	[VERDICT_GPU_BUSY] = "GPU busy: it had more to do. Capture such a frame with RenderDoc or RGP, or look for another process.",
-	[VERDICT_GPU_IDLE] = "GPU idle: it was waiting for the CPU, a shader compile, I/O or the display. Profile the CPU at that time.",
-	[VERDICT_CLOCKS_DROPPED] = "Clocks dropped: `wavetop report` shows throttling; or the clocks were slow to rise after a rest.",
-	[VERDICT_EVICTED] = "Memory evicted: VRAM is overcommitted. Lower the texture sizes, or close what else holds VRAM.",
+	[VERDICT_UNKNOWN] =
+		"Cannot tell: record with `wavetop log --hud`, and for short frames add --rate 10000 -i 1ms.",
+	[VERDICT_GPU_BUSY] =
+		"GPU busy: it had more to do. Capture such a frame with RenderDoc or RGP, or look for another process.",
+	[VERDICT_GPU_IDLE] =
+		"GPU idle: it was waiting for the CPU, a shader compile, I/O or the display. Profile the CPU at that time.",
+	[VERDICT_CLOCKS_DROPPED] =
+		"Clocks dropped: `wavetop report` shows throttling; or the clocks were slow to rise after a rest.",
+	[VERDICT_EVICTED] =
+		"Memory evicted: VRAM is overcommitted. Lower the texture sizes, or close what else holds VRAM.",
 };
 
 static void write_pacing(struct sheet *sheet, const struct study *study)
@@ -32,10 +37,12 @@ static void write_pacing(struct sheet *sheet, const struct study *study)
 		text_append(line, sizeof(line), ", %.3g frames per joule", study->frames_per_joule);
 	sheet_paragraph(sheet, TONE_LEAD, "%s.", line);
 	if (study->frames->periods)
-		sheet_paragraph(sheet, TONE_PLAIN, "The HUD gave %zu periods, not each frame, so there are no percentiles or slow frames.",
+		sheet_paragraph(sheet, TONE_PLAIN,
+				"The HUD gave %zu periods, not each frame, so there are no percentiles or slow frames.",
 				study->frames->count);
 	else
-		sheet_paragraph(sheet, TONE_PLAIN, "Frame time in ms: mean %.2f, median %.2f, p90 %.2f, p99 %.2f, p99.9 %.2f.",
+		sheet_paragraph(sheet, TONE_PLAIN,
+				"Frame time in ms: mean %.2f, median %.2f, p90 %.2f, p99 %.2f, p99.9 %.2f.",
 				pacing->mean_ms, pacing->p50_ms, pacing->p90_ms, pacing->p99_ms, pacing->p999_ms);
 }
 
@@ -60,8 +67,9 @@ static void write_slow_frames(struct sheet *sheet, const struct findings *findin
 		text_format(number, sizeof(number), "%zu", findings->dropped_before + slow->index + 1);
 		figure_text(at, seconds_of(slow->end_ns - findings->log->start_ns), 3, false, "s");
 		figure_text(took, frame_time_ms(&study->frames->frame[slow->index]), 1, false, "ms");
-		sheet_table_row(sheet, slow->verdict == VERDICT_UNKNOWN ? TONE_QUIET : TONE_PLAIN,
-				(const char *[]){ number, at, took, verdict_names[slow->verdict].words, slow->evidence });
+		sheet_table_row(
+			sheet, slow->verdict == VERDICT_UNKNOWN ? TONE_QUIET : TONE_PLAIN,
+			(const char *[]){ number, at, took, verdict_names[slow->verdict].words, slow->evidence });
 		given[slow->verdict] = true;
 	}
 	sheet_table_end(sheet);
@@ -88,16 +96,19 @@ static void write_correlations(struct sheet *sheet, const struct study *study)
 		const struct metric *metric = correlation->metric;
 
 		/* Dozens of register bits move together, and would push everything else off the list. */
-		if (!correlation_is_notable(correlation) || (metric_is_detail(metric) && details++ >= CORRELATIONS_SHOWN / 2))
+		if (!correlation_is_notable(correlation) ||
+		    (metric_is_detail(metric) && details++ >= CORRELATIONS_SHOWN / 2))
 			continue;
 		if (!shown++)
 			sheet_table_begin(sheet, "rll", (const char *[]){ "r", "Metric", "Key" });
-		sheet_table_row(sheet, TONE_PLAIN,
-				(const char *[]){ figure_text(r, correlation->r, 2, true, ""), metric->label, metric->key });
+		sheet_table_row(
+			sheet, TONE_PLAIN,
+			(const char *[]){ figure_text(r, correlation->r, 2, true, ""), metric->label, metric->key });
 	}
 	if (shown)
 		sheet_table_end(sheet);
-	sheet_paragraph(sheet, TONE_QUIET, "%s", shown ? "Each may be a cause, or only an effect." : "No metric does so clearly.");
+	sheet_paragraph(sheet, TONE_QUIET, "%s",
+			shown ? "Each may be a cause, or only an effect." : "No metric does so clearly.");
 }
 
 static void write_warnings(struct sheet *sheet, const struct notes *notes)

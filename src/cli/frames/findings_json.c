@@ -20,11 +20,11 @@ static struct json_object *json_of_pacing(const struct study *study)
 		const char *key;
 		double value;
 	} figures[] = {
-		{ "count", round(pacing->frames) },   { "duration_s", pacing->seconds },
-		{ "mean_fps", pacing->mean_fps },     { "mean_ms", pacing->mean_ms },
-		{ "p50_ms", pacing->p50_ms },	      { "p90_ms", pacing->p90_ms },
-		{ "p99_ms", pacing->p99_ms },	      { "p99_9_ms", pacing->p999_ms },
-		{ "max_ms", pacing->max_ms },	      { "low_1_fps", pacing->low_1_fps },
+		{ "count", round(pacing->frames) },    { "duration_s", pacing->seconds },
+		{ "mean_fps", pacing->mean_fps },      { "mean_ms", pacing->mean_ms },
+		{ "p50_ms", pacing->p50_ms },	       { "p90_ms", pacing->p90_ms },
+		{ "p99_ms", pacing->p99_ms },	       { "p99_9_ms", pacing->p999_ms },
+		{ "max_ms", pacing->max_ms },	       { "low_1_fps", pacing->low_1_fps },
 		{ "low_0_1_fps", pacing->low_01_fps }, { "per_joule", study->frames_per_joule },
 	};
 	struct json_object *object = json_object_new_object();

@@ -212,6 +212,9 @@ int64_t mangohud_link_step(struct mangohud_link *link)
 		send_command(link, COMMAND_PING, LINK_PINGING);
 	if (link->state == LINK_WAITING)
 		return link->in_parts ? link->ping_due_ns : now_ns + IDLE_EVERY_NS;
+	/* A MangoHud that starts by itself may never read its socket, and the moment does not matter then. */
+	if (link->state == LINK_STARTING && link->autostart)
+		return now_ns + IDLE_EVERY_NS;
 	return now_ns + (link->state == LINK_CLOSED ? CONNECT_EVERY_NS : MILLISECOND);
 }
 

@@ -5,9 +5,11 @@
 #include "analysis/html/page.h"
 #include "analysis/report/tracks.h"
 #include "base/memory.h"
+#include "base/number.h"
 
 /* Enough that four minutes of 4 ms rows, or 18 of frames at 60 fps, can be zoomed to each one. */
 #define FINE_SPANS 65536
+#define OVERVIEW_SPAN_NS (40 * MILLISECOND)
 #define EVENTS_MAX 500
 #define SERIES_CHARTS_MAX 16
 
@@ -69,8 +71,8 @@ static void chart_frames(FILE *page, const struct picture *picture, const struct
 		const struct frame *frame = &frames->frame[i];
 
 		series_add_weighted(series, MAX(frames_start_ns(frames, i) - picture->start_ns, 0),
-				    frame->end_ns - picture->start_ns, &(double){ value ? value[i] : frame_time_ms(frame) },
-				    &frame->count);
+				    frame->end_ns - picture->start_ns,
+				    &(double){ value ? value[i] : frame_time_ms(frame) }, &frame->count);
 	}
 	page_chart(page, title, value ? "" : "ms", &(struct chart_line){ title, series, 0, 0 }, 1);
 	series_free(series);
@@ -84,6 +86,9 @@ void picture_draw(FILE *page, const struct picture *picture, const struct frames
 			   &(struct chart_line){ metrics[METRIC_GPU_BUSY].label, picture->busy, 0, 0 }, 1);
 	for (size_t i = 0; i < MIN(frames->series_count, SERIES_CHARTS_MAX); i++)
 		chart_frames(page, picture, frames, frames->series[i].key, frames->series[i].value);
+	/* A row of four samples is noise to the eye, and the chart above has the detail. */
+	series_shrink(picture->tracks.series,
+		      (size_t)CLAMP(picture->totals->duration_ns / OVERVIEW_SPAN_NS, 16, CHART_SPANS));
 	tracks_draw(&picture->tracks, picture->totals, page);
 	for (size_t i = 0; i < picture->event_count; i++)
 		page_mark(page, picture->event[i].at_ns, picture->event[i].text);

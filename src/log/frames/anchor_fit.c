@@ -1,6 +1,6 @@
-/* A line can be seen late, but never early. So each anchor bounds from above the offset between the frames' own time and
- * the clock. The offset changes only as fast as the frames drift, which makes the least of the bounds nearby the best
- * estimate, however busy the reader was. */
+/* A line can be seen late, but never early. So each anchor bounds from above the offset between the frames' own time
+ * and the clock. The offset changes only as fast as the frames drift, which makes the least of the bounds nearby the
+ * best estimate, however busy the reader was. */
 #include "log/frames/anchor_fit.h"
 
 #include <errno.h>
@@ -64,7 +64,8 @@ static bool follows_the_clock(const struct bound *bound, size_t count)
 	for (size_t i = 0; i < count && misfits < MISFITS_IN_A_ROW; i++) {
 		int64_t late_ns = bound[i].seen_ns - bound[i].offset_ns;
 
-		misfits = bound[i].next_frame_ns && late_ns > bound[i].next_frame_ns + MISFIT_SLACK_NS ? misfits + 1 : 0;
+		misfits =
+			bound[i].next_frame_ns && late_ns > bound[i].next_frame_ns + MISFIT_SLACK_NS ? misfits + 1 : 0;
 	}
 	return misfits < MISFITS_IN_A_ROW;
 }
@@ -98,7 +99,9 @@ static void apply(struct frames *frames, const struct bound *bound, size_t count
 			next++;
 
 		const struct bound *before = &bound[next ? next - 1 : 0], *after = &bound[MIN(next, count - 1)];
-		double share = before == after ? 0 : (double)(*end_ns - before->at_ns) / (double)(after->at_ns - before->at_ns);
+		double share = before == after
+				       ? 0
+				       : (double)(*end_ns - before->at_ns) / (double)(after->at_ns - before->at_ns);
 
 		*end_ns += before->offset_ns + llround(share * (double)(after->offset_ns - before->offset_ns));
 		if (i)

@@ -116,8 +116,8 @@ int anchors_parse(const char *name, char *text, struct anchors *out, struct erro
 	if (!magic || !number_parse_unsigned(magic, &version))
 		return error_set(err, -EBADMSG, "%s: not a file that `wavetop log --hud` wrote: record again", name);
 	if (version != FORMAT_VERSION)
-		return error_set(err, -ENOTSUP, "%s: format %s is not one that this wavetop knows: use a newer one", name,
-				 magic);
+		return error_set(err, -ENOTSUP, "%s: format %s is not one that this wavetop knows: use a newer one",
+				 name, magic);
 	/* What follows the last newline is a torn line. */
 	for (size_t number = 2; text && strchr(text, '\n'); number++)
 		if (!take_record(out, text_trim(strsep(&text, "\n"))))

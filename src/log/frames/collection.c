@@ -17,6 +17,8 @@
 #include "log/meta.h"
 #include "log/read/reader.h"
 
+#define PART_MARK "-part"
+#define PART_DIGITS 6
 #define ANCHORS_SIZE_MAX (1 << 30)
 /* Parts that follow each other can seem to overlap by their errors. */
 #define OVERLAP_SLACK_NS (20 * MILLISECOND)
@@ -40,6 +42,20 @@ bool collection_exists(const char *folder)
 	return access(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), F_OK) == 0;
 }
 
+/* The parts of a rotated log share its frames: night-part000001.csv has those of night.csv. */
+static bool drop_part_number(char *path)
+{
+	for (char *mark = basename(path); (mark = strstr(mark, PART_MARK)); mark++) {
+		char *number = mark + strlen(PART_MARK), *rest = number + strspn(number, "0123456789");
+
+		if (rest - number >= PART_DIGITS && *rest == '.') {
+			memmove(mark, rest, strlen(rest) + 1);
+			return true;
+		}
+	}
+	return false;
+}
+
 char *collection_beside(const struct run_info *info)
 {
 	struct json_object *named = info->meta ? json_object_object_get(info->meta->extra, "frames") : NULL;
@@ -49,7 +65,9 @@ char *collection_beside(const struct run_info *info)
 		const char *path = info->paths[i];
 		size_t length = strlen(path) - (text_ends_with(path, ".gz") ? strlen(".gz") : 0);
 
-		if (collection_exists(text_format(folder, sizeof(folder), "%.*s" COLLECTION_SUFFIX, (int)length, path)))
+		if (collection_exists(
+			    text_format(folder, sizeof(folder), "%.*s" COLLECTION_SUFFIX, (int)length, path)) ||
+		    (drop_part_number(folder) && collection_exists(folder)))
 			return memory_strdup(folder);
 	}
 	/* The log may have been renamed with its metadata. */
@@ -86,9 +104,10 @@ static int align_part(const char *folder, const char *file, const struct anchor_
 	int ret = track ? anchor_fit(frames, track) : -ENODATA;
 
 	if (ret == -EBADMSG)
-		return error_set(err, ret,
-				 "%s/%s: its frames do not add up to the time that passed, as when two GL contexts open it at the same instant: record again",
-				 folder, file);
+		return error_set(
+			err, ret,
+			"%s/%s: its frames do not add up to the time that passed, as when two GL contexts open it at the same instant: record again",
+			folder, file);
 	if (ret)
 		return error_set(err, -ESTALE, "%s/%s: no time was recorded for its frames", folder, file);
 	return 0;
@@ -139,7 +158,8 @@ static int earliest_first(const void *left, const void *right)
 
 static bool overlap(const struct frames *a, const struct frames *b)
 {
-	return MIN(frames_end_ns(a), frames_end_ns(b)) - MAX(frames_start_ns(a, 0), frames_start_ns(b, 0)) > OVERLAP_SLACK_NS;
+	return MIN(frames_end_ns(a), frames_end_ns(b)) - MAX(frames_start_ns(a, 0), frames_start_ns(b, 0)) >
+	       OVERLAP_SLACK_NS;
 }
 
 /* Of contexts that drew at the same time, the busiest is taken for the application. */
@@ -177,9 +197,10 @@ static void note_gaps(const struct collection *collection, struct notes *notes)
 		all_ns += MAX(gap_ns, 0);
 		longest_ns = MAX(longest_ns, gap_ns);
 	}
-	notes_add(notes,
-		  "MangoHud up to 0.6.8 writes only when it is stopped, so frames are missing at the end of the run, and for %s between restarts (%s at most). Later versions need no restarts",
-		  number_format_duration(all, all_ns), number_format_duration(longest, longest_ns));
+	notes_add(
+		notes,
+		"MangoHud up to 0.6.8 writes only when it is stopped, so frames are missing at the end of the run, and for %s between restarts (%s at most). Later versions need no restarts",
+		number_format_duration(all, all_ns), number_format_duration(longest, longest_ns));
 }
 
 static int explain_no_frames(const struct collection *collection, struct error *err)
@@ -187,12 +208,14 @@ static int explain_no_frames(const struct collection *collection, struct error *
 	if (collection->failure.code)
 		return error_set(err, collection->failure.code, "%s", collection->failure.text);
 	if (collection->anchors.tool == TOOL_GALLIUM_HUD)
-		return error_set(err, -ENODATA,
-				 "%s: no frames: the command made no OpenGL context with Mesa, or could not reach this folder. If it draws with Vulkan, use --mangohud",
-				 collection->folder);
-	return error_set(err, -ENODATA,
-			 "%s: MangoHud wrote no frames: the command drew none, or drew for under 2 s (too short for MangoHud 0.6.8), or loads OpenGL itself (set MANGOHUD_DLSYM=1), or runs in a sandbox",
-			 collection->folder);
+		return error_set(
+			err, -ENODATA,
+			"%s: no frames: the command made no OpenGL context with Mesa, or could not reach this folder. If it draws with Vulkan, use --mangohud",
+			collection->folder);
+	return error_set(
+		err, -ENODATA,
+		"%s: MangoHud wrote no frames: the command drew none, or drew for under 2 s (too short for MangoHud 0.6.8), or loads OpenGL itself (set MANGOHUD_DLSYM=1), or runs in a sandbox",
+		collection->folder);
 }
 
 static int join_parts(struct collection *collection, struct frames *out, struct error *err)
@@ -226,7 +249,8 @@ int collection_read(const char *folder, struct frames *out, struct error *err)
 	struct collection collection = { .folder = folder };
 	char path[PATH_MAX], *text;
 	size_t size;
-	int ret = file_read(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), ANCHORS_SIZE_MAX, &text, &size, err);
+	int ret = file_read(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), ANCHORS_SIZE_MAX, &text, &size,
+			    err);
 
 	*out = (struct frames){ 0 };
 	if (ret)
@@ -244,9 +268,11 @@ int collection_read(const char *folder, struct frames *out, struct error *err)
 
 int collection_check_row(const char *folder, const struct frames *frames, const struct row *row, struct error *err)
 {
-	if (!row->time_ns || fabs((double)row->time_ns - (double)row->mono_ns - (double)frames->mono_to_unix_ns) < (double)SAME_BOOT_NS)
+	if (!row->time_ns ||
+	    fabs((double)row->time_ns - (double)row->mono_ns - (double)frames->mono_to_unix_ns) < (double)SAME_BOOT_NS)
 		return 0;
-	return error_set(err, -ESTALE,
-			 "%s: its clock is not that of the log's first row: it is from another run, or from after a reboot or a suspend",
-			 folder);
+	return error_set(
+		err, -ESTALE,
+		"%s: its clock is not that of the log's first row: it is from another run, or from after a reboot or a suspend",
+		folder);
 }

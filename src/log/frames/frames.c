@@ -37,7 +37,8 @@ float *frames_series(struct frames *frames, const char *name)
 	for (size_t i = 0; i < frames->series_count; i++)
 		if (!strcmp(frames->series[i].key, key))
 			return frames->series[i].value;
-	if (frames->series_count == FRAME_SERIES_MAX || (frames->series_count + 1) * frames->count > SERIES_VALUES_MAX) {
+	if (frames->series_count == FRAME_SERIES_MAX ||
+	    (frames->series_count + 1) * frames->count > SERIES_VALUES_MAX) {
 		notes_add(&frames->notes, "HUD series past the limit of %d, or of %d values in all, are left out",
 			  FRAME_SERIES_MAX, SERIES_VALUES_MAX);
 		return NULL;

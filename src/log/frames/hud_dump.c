@@ -55,7 +55,8 @@ static int64_t rounding_drift_ns(const struct hud_file *times)
 static bool frames_from_times(struct frames *frames, const struct hud_file *times)
 {
 	for (size_t i = 0; i < times->count; i++) {
-		if (!(times->value[i] >= 0 && times->value[i] <= FRAME_MS_MAX) || frames_end_ns(frames) > FRAMES_SPAN_MAX_NS)
+		if (!(times->value[i] >= 0 && times->value[i] <= FRAME_MS_MAX) ||
+		    frames_end_ns(frames) > FRAMES_SPAN_MAX_NS)
 			return false;
 
 		int64_t length_ns = llround(times->value[i] * 1e6);
@@ -75,14 +76,16 @@ static int read_frames(struct dump *dump, struct error *err)
 	bool rates = !strcmp(dump->frames_name, RATE_NAME);
 
 	if (ret == 0 && !file.count)
-		ret = error_set(err, -ENODATA,
-				"%s: no frames: a GL context was made but never swapped twice. If the program draws with Vulkan, use --mangohud",
-				path);
-	if (ret == 0 && !(rates ? hud_frames_from_rates(dump->frames, &file, dump->period_ns) :
-				  frames_from_times(dump->frames, &file)))
-		ret = error_set(err, -EBADMSG,
-				"%s: it has values that no frame can have: did two GL contexts garble it, or is it another series?",
-				path);
+		ret = error_set(
+			err, -ENODATA,
+			"%s: no frames: a GL context was made but never swapped twice. If the program draws with Vulkan, use --mangohud",
+			path);
+	if (ret == 0 && !(rates ? hud_frames_from_rates(dump->frames, &file, dump->period_ns)
+				: frames_from_times(dump->frames, &file)))
+		ret = error_set(
+			err, -EBADMSG,
+			"%s: it has values that no frame can have: did two GL contexts garble it, or is it another series?",
+			path);
 	if (file.torn)
 		notes_add(&dump->frames->notes, "%s: the last value is unfinished, and is left out", path);
 	dump->frames->may_drift = file.rounded;
@@ -113,7 +116,8 @@ static void add_series(struct dump *dump, const char *name)
 		if (own && of_frames)
 			hud_spread_by_anchors(frames, of_frames, &file, own, value);
 		else if (!hud_spread_by_period(frames, &file, dump->period_ns, value))
-			notes_add(&frames->notes, "%s: its %zu values fit no known period, so they are spread evenly over the frames",
+			notes_add(&frames->notes,
+				  "%s: its %zu values fit no known period, so they are spread evenly over the frames",
 				  path, file.count);
 	}
 	free(file.value);
@@ -123,7 +127,8 @@ static int is_other_series(const struct dirent *entry)
 {
 	const char *name = entry->d_name;
 
-	return *name != '.' && strcmp(name, FRAMETIME_NAME) && strcmp(name, RATE_NAME) && strcmp(name, HUD_PRIVATE_NAME);
+	return *name != '.' && strcmp(name, FRAMETIME_NAME) && strcmp(name, RATE_NAME) &&
+	       strcmp(name, HUD_PRIVATE_NAME);
 }
 
 static void add_all_series(struct dump *dump)
@@ -184,7 +189,8 @@ static int keep_one_context(struct dump *dump, struct error *err)
 	size_t start = last_context_start(dump);
 
 	if (start > 2) {
-		notes_add(&frames->notes, "%s: a new run or GL context starts at line %zu, so the lines before are left out",
+		notes_add(&frames->notes,
+			  "%s: a new run or GL context starts at line %zu, so the lines before are left out",
 			  dump->folder, start + 1);
 		frames_keep(frames, start, frames->count - start);
 		frames_shift(frames, -frames_start_ns(frames, 0));
@@ -193,8 +199,10 @@ static int keep_one_context(struct dump *dump, struct error *err)
 				 dump->folder);
 	}
 	if (!frames->periods && stalls_come_in_pairs(frames))
-		return error_set(err, -EBADMSG, "%s: every stall is there twice, as when two GL contexts write in turn, " TWO_CONTEXTS_CURE,
-				 dump->folder);
+		return error_set(
+			err, -EBADMSG,
+			"%s: every stall is there twice, as when two GL contexts write in turn, " TWO_CONTEXTS_CURE,
+			dump->folder);
 	return 0;
 }
 
@@ -212,9 +220,10 @@ static void note_ceiling(struct dump *dump)
 		whole += length_ns % MILLISECOND == 0;
 	}
 	if (times > 1 && longest_ns % MILLISECOND == 0 && whole < frames->count)
-		notes_add(&dump->frames->notes,
-			  "%s: the %zu longest frames are all exactly %.0f ms: if the HUD had that ceiling, stalls are cut short and the times are wrong",
-			  dump->folder, times, (double)longest_ns / 1e6);
+		notes_add(
+			&dump->frames->notes,
+			"%s: the %zu longest frames are all exactly %.0f ms: if the HUD had that ceiling, stalls are cut short and the times are wrong",
+			dump->folder, times, (double)longest_ns / 1e6);
 }
 
 static int64_t ns_of(struct statx_timestamp time)
@@ -243,9 +252,10 @@ static int read_file_clock(struct dump *dump, struct error *err)
 	else if (life_ns < SECOND / 2 || life_ns < span_ns / 8)
 		frames->file.modified_ns = 0;
 	else if (!frames->periods && life_ns < span_ns / 4 * 3)
-		return error_set(err, -EBADMSG,
-				 "%s: %.1f s of frames were written in %.1f s, as by several GL contexts, " TWO_CONTEXTS_CURE, path,
-				 seconds_of(span_ns), seconds_of(life_ns));
+		return error_set(
+			err, -EBADMSG,
+			"%s: %.1f s of frames were written in %.1f s, as by several GL contexts, " TWO_CONTEXTS_CURE,
+			path, seconds_of(span_ns), seconds_of(life_ns));
 	return 0;
 }
 
@@ -256,9 +266,10 @@ static int find_frames(struct dump *dump, const char *path, struct error *err)
 	struct stat info;
 
 	if (stat(path, &info))
-		return error_set(err, -ENOENT,
-				 "%s: cannot read: %s. Mesa dumps only into a folder that exists already, and only for OpenGL",
-				 path, strerror(errno));
+		return error_set(
+			err, -ENOENT,
+			"%s: cannot read: %s. Mesa dumps only into a folder that exists already, and only for OpenGL",
+			path, strerror(errno));
 	if (!S_ISDIR(info.st_mode)) {
 		dump->frames_name = basename(path);
 		text_format(dump->folder, sizeof(dump->folder), "%.*s.", (int)(dump->frames_name - path), path);
@@ -271,7 +282,8 @@ static int find_frames(struct dump *dump, const char *path, struct error *err)
 	if (dump->frames_name)
 		return 0;
 	return error_set(err, -ENODATA,
-			 "%s: no `" FRAMETIME_NAME "` or `" RATE_NAME "` in it: put frametime in GALLIUM_HUD. A Vulkan program writes no dump: use --mangohud",
+			 "%s: no `" FRAMETIME_NAME "` or `" RATE_NAME
+			 "` in it: put frametime in GALLIUM_HUD. A Vulkan program writes no dump: use --mangohud",
 			 path);
 }
 
@@ -292,14 +304,18 @@ int hud_dump_read(const char *path, int64_t period_ns, struct frames *out, struc
 		return ret;
 	note_ceiling(&dump);
 	if (out->may_drift && out->file.doubt_ns && !out->lines_before)
-		notes_add(&out->notes, "%s: this Mesa appends to a dump: unless the folder was fresh, earlier runs are mixed in", path);
+		notes_add(&out->notes,
+			  "%s: this Mesa appends to a dump: unless the folder was fresh, earlier runs are mixed in",
+			  path);
 	return 0;
 }
 
 int hud_dump_read_collected(const char *collection, const char *part, const struct anchors *anchors, struct frames *out,
 			    struct error *err)
 {
-	struct dump dump = { .frames_name = HUD_PRIVATE_NAME, .period_ns = -1, .part = part, .anchors = anchors, .frames = out };
+	struct dump dump = {
+		.frames_name = HUD_PRIVATE_NAME, .period_ns = -1, .part = part, .anchors = anchors, .frames = out
+	};
 
 	*out = (struct frames){ .tool = TOOL_GALLIUM_HUD };
 	path_in(dump.folder, collection, part);

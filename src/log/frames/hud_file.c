@@ -47,9 +47,11 @@ static bool parse_value(char *text, double *value, struct digit_habits *habits)
 
 static int garbled(const struct input *input, const char *text, struct error *err)
 {
-	return error_set(err, -EBADMSG,
-			 "%s:%" PRId64 ": \"%.24s\" is not a number. Two GL contexts that share a dump folder garble it so, and `wavetop log --hud` keeps them apart; or is it not a HUD dump?",
-			 input->path, input->line, text);
+	return error_set(
+		err, -EBADMSG,
+		"%s:%" PRId64
+		": \"%.24s\" is not a number. Two GL contexts that share a dump folder garble it so, and `wavetop log --hud` keeps them apart; or is it not a HUD dump?",
+		input->path, input->line, text);
 }
 
 static int read_values(struct input *input, struct hud_file *out, struct error *err)
@@ -76,8 +78,8 @@ static int read_values(struct input *input, struct hud_file *out, struct error *
 		if (!parse_value(text, &value, &habits))
 			return garbled(input, text, err);
 		if (out->count == FRAMES_MAX)
-			return error_set(err, -EFBIG, "%s: more lines than the limit of %d: use a part of it", input->path,
-					 FRAMES_MAX);
+			return error_set(err, -EFBIG, "%s: more lines than the limit of %d: use a part of it",
+					 input->path, FRAMES_MAX);
 		*ARRAY_APPEND(out->value, out->count, out->capacity) = value;
 	}
 	out->rounded = habits.has_fraction && !habits.has_more_than_rounded;

@@ -54,7 +54,8 @@ bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, 
 		period_ns = 0;
 	if (period_ns < 0) {
 		period_ns = DEFAULT_PERIOD_NS;
-		notes_add(&frames->notes, "the HUD's period is taken to be Mesa's usual 0.5 s: if not, give --hud-period");
+		notes_add(&frames->notes,
+			  "the HUD's period is taken to be Mesa's usual 0.5 s: if not, give --hud-period");
 	}
 	frames->periods = period_ns > 0;
 	for (size_t i = 0; i < rates->count && frames_end_ns(frames) < FRAMES_SPAN_MAX_NS; i++) {
@@ -66,7 +67,8 @@ bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, 
 
 		int64_t length_ns = llround(count / fps * 1e9);
 
-		frames_add(frames, (struct frame){ frames_end_ns(frames) + length_ns, length_ns, fmax(count - extra, 1) });
+		frames_add(frames,
+			   (struct frame){ frames_end_ns(frames) + length_ns, length_ns, fmax(count - extra, 1) });
 	}
 	return true;
 }

@@ -80,17 +80,21 @@ static int find_header(struct table *table, struct error *err)
 		return ret;
 	if (!table->input.line)
 		return error_set(err, -ENODATA, "%s: empty: MangoHud logged no frame", table->input.path);
-	return error_set(err, -EBADMSG, "%s: not MangoHud's log: no header has fps, frametime and elapsed%s", table->input.path,
+	return error_set(err, -EBADMSG, "%s: not MangoHud's log: no header has fps, frametime and elapsed%s",
+			 table->input.path,
 			 text_ends_with(table->input.path, "_summary.csv") ? ": give the file without _summary" : "");
 }
 
-/* MangoHud never groups thousands, so a lone comma is a decimal mark. */
+/* MangoHud never groups thousands, so a lone mark is a decimal one. If a spreadsheet has grouped the microseconds of a
+ * frame time, they read as milliseconds, which comes to the same. */
 static double number_in(char *cell)
 {
 	double value;
 	const char *end = cell_plain_number(cell, strchr(cell, ',') ? ',' : '.', &value);
 
-	return (end && !*end) || cell_number(cell, 0, "", &value) == CELL_VALUE ? value : NAN;
+	if ((end && !*end) || cell_number(cell, MARK_POINT, "", &value) == CELL_VALUE)
+		return value;
+	return cell_number(cell, MARK_COMMA, "", &value) == CELL_VALUE ? value : NAN;
 }
 
 /* Returns how many cells the row has. */
@@ -118,6 +122,8 @@ static const char *add_row(struct table *table, const double *value, struct fram
 	/* Microseconds up to 0.6.8, and milliseconds since. */
 	if (product > 0 && isfinite(product))
 		table->microseconds = product > 3e4;
+	else if (!frames->count && frametime > 0)
+		return "fps is not a number, so the unit of frametime is unknown";
 
 	double length_ns = frametime * (table->microseconds ? 1e3 : 1e6);
 
@@ -150,9 +156,9 @@ static int read_rows(struct table *table, struct frames *frames, struct error *e
 		if (!line.text[strspn(line.text, ",;\t| \"")])
 			continue;
 
-		const char *fault = take_values(table, line.text, value) > table->columns ?
-					    "more cells than the header has: decimal commas need quotes or semicolons" :
-					    add_row(table, value, frames);
+		const char *fault = take_values(table, line.text, value) > table->columns
+					    ? "more cells than the header has: decimal commas need quotes or semicolons"
+					    : add_row(table, value, frames);
 
 		if (fault && line.ending == ENDS_WITH_NEWLINE)
 			return error_set(err, -EBADMSG, "%s:%" PRId64 ": %s", path, table->input.line, fault);
@@ -160,7 +166,8 @@ static int read_rows(struct table *table, struct frames *frames, struct error *e
 			notes_add(&frames->notes, "%s: the last row is unfinished, and is left out", path);
 	}
 	if (ret == 0 && !frames->count)
-		return error_set(err, -ENODATA, "%s: MangoHud logged no frame: did the program draw after logging began?", path);
+		return error_set(err, -ENODATA,
+				 "%s: MangoHud logged no frame: did the program draw after logging began?", path);
 	return ret;
 }
 
@@ -170,7 +177,8 @@ static void add_series(const struct table *table, struct frames *frames)
 	for (size_t column = 0; column < table->columns; column++) {
 		bool is_read = false;
 
-		if (column == table->fps || column == table->frametime || column == table->elapsed || !*table->name[column])
+		if (column == table->fps || column == table->frametime || column == table->elapsed ||
+		    !*table->name[column])
 			continue;
 		for (size_t row = 0; row < table->rows && !is_read; row++)
 			is_read = fabsf(table->cell[row * table->columns + column]) > 0;
@@ -189,11 +197,13 @@ static void turn_samples_into_periods(const char *path, struct frames *frames)
 	size_t misfits = 0;
 
 	for (size_t i = 1; i < frames->count; i++)
-		misfits += llabs(frame[i].end_ns - frame[i - 1].end_ns - frame[i].length_ns) > frame[i].length_ns / 2 + MILLISECOND;
+		misfits += llabs(frame[i].end_ns - frame[i - 1].end_ns - frame[i].length_ns) >
+			   frame[i].length_ns / 2 + MILLISECOND;
 	if (misfits <= frames->count / 2)
 		return;
 	frames->periods = true;
-	notes_add(&frames->notes, "%s: its rows are samples, so most frames are missing: set log_interval=0 to get each", path);
+	notes_add(&frames->notes,
+		  "%s: its rows are samples, so most frames are missing: set log_interval=0 to get each", path);
 	for (size_t i = 1; i < frames->count; i++) {
 		int64_t period_ns = frame[i].end_ns - frame[i - 1].end_ns;
 
@@ -208,8 +218,9 @@ static int64_t end_by_name(const char *path, bool names_the_stop, int64_t span_n
 	const char *suffix = strrchr(path, '.');
 	struct tm local = { .tm_isdst = -1 };
 
-	if (!suffix || suffix - path < NAME_TIME_LENGTH || strptime(suffix - NAME_TIME_LENGTH, NAME_TIME_FORMAT, &local) != suffix ||
-	    local.tm_year < 100 || local.tm_year > 190)
+	if (!suffix || suffix - path < NAME_TIME_LENGTH ||
+	    strptime(suffix - NAME_TIME_LENGTH, NAME_TIME_FORMAT, &local) != suffix || local.tm_year < 100 ||
+	    local.tm_year > 190)
 		return 0;
 	return mktime(&local) * SECOND + SECOND / 2 + (names_the_stop ? 0 : span_ns);
 }
@@ -277,9 +288,10 @@ int mangohud_find(const char *folder, char **path, struct error *err)
 		ret = error_set(err, -EBADMSG, "%s: it has %d logs: name one, such as %s", folder, count,
 				entries[count - 1]->d_name);
 	else
-		ret = error_set(err, -ENODATA,
-				"%s: MangoHud wrote no CSV here. Up to 0.6.8 it writes only if logging stops before the program does: set log_duration, or use `wavetop log --mangohud`",
-				folder);
+		ret = error_set(
+			err, -ENODATA,
+			"%s: MangoHud wrote no CSV here. Up to 0.6.8 it writes only if logging stops before the program does: set log_duration, or use `wavetop log --mangohud`",
+			folder);
 	for (int i = 0; i < count; i++)
 		free(entries[i]);
 	free(entries);

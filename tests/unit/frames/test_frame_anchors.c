@@ -26,7 +26,8 @@ static void make_run(int64_t written_ns, size_t jump_at)
 	for (size_t i = 0; i < FRAMES; i += 20) {
 		int64_t late_ns = 200000 + random_below(&seed, random_below(&seed, 10) ? 1000000 : 300000000);
 
-		*ARRAY_APPEND(track.anchor, track.count, track.capacity) = (struct anchor){ true_end_ns[i] + late_ns, i + 1 };
+		*ARRAY_APPEND(track.anchor, track.count, track.capacity) =
+			(struct anchor){ true_end_ns[i] + late_ns, i + 1 };
 	}
 }
 
@@ -65,7 +66,8 @@ TEST(anchors_lose_only_a_torn_line_and_pass_over_new_records)
 {
 	struct anchors anchors;
 
-	CHECK_INT(parse("wavetop-frames 1\nstart 1 2 mangohud\nfuture x\nseen 30 4 1/a b.csv\nseen 4", &anchors, NULL), 0);
+	CHECK_INT(parse("wavetop-frames 1\nstart 1 2 mangohud\nfuture x\nseen 30 4 1/a b.csv\nseen 4", &anchors, NULL),
+		  0);
 	CHECK_INT(anchors.tool, TOOL_MANGOHUD);
 	CHECK_INT(anchors_find(&anchors, "1/a b.csv")->count, 1);
 	CHECK_INT(anchors.track->anchor->mono_ns, 30);

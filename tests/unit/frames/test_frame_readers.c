@@ -40,7 +40,8 @@ static int read_mangohud(const char *text)
 TEST(hud_frames_read_alike_with_commas_and_windows_line_ends)
 {
 	static const char *const texts[] = { "16.500000\n17\n120.250000\n", "16,500000\n17\n120,250000\n",
-					     "\xef\xbb\xbf" "16.5\r\n\r\n17\r\n120.25\r\n" };
+					     "\xef\xbb\xbf"
+					     "16.5\r\n\r\n17\r\n120.25\r\n" };
 
 	for (size_t i = 0; i < 3; i++) {
 		CHECK_INT(read_times(texts[i]), 0);
@@ -65,7 +66,8 @@ TEST(a_hud_dump_cut_anywhere_gives_only_its_whole_lines)
 
 TEST(a_garbled_hud_dump_is_refused_with_the_cause)
 {
-	static const char hole[] = "16.5\n\0\0\0\0" "17.5\n";
+	static const char hole[] = "16.5\n\0\0\0\0"
+				   "17.5\n";
 	static const char *const texts[] = { "16.5\n21.910605559.755004\n", "16.5\n000\n", "16.5\n-3\n", "1e300\n" };
 
 	for (size_t i = 0; i < 4; i++) {
@@ -142,7 +144,8 @@ TEST(periods_are_recovered_from_rates_alone)
 		CHECK_INT(frames.count, count);
 		CHECK_INT(frames.periods, period_us > 0);
 		for (size_t i = 0; i < count; i++)
-			CHECK_NEAR((double)frames.frame[i].end_ns, (double)end_us[i] * 1000, 1e5 + (double)frames.error_ns);
+			CHECK_NEAR((double)frames.frame[i].end_ns, (double)end_us[i] * 1000,
+				   1e5 + (double)frames.error_ns);
 	}
 }
 
@@ -163,13 +166,16 @@ TEST(a_shorter_series_goes_to_the_frames_of_its_periods)
 TEST(mangohud_reads_alike_in_each_version_and_from_a_spreadsheet)
 {
 	static const char *const texts[] = {
-		MANGOHUD_SYSTEM "fps,frametime,gpu_load,cpu_load,elapsed\n50,20000,0,3.5,30000000\n8,125000,0,4,155000000\n",
-		"v1\nv0.8.1\n--SYSTEM INFO--\n" MANGOHUD_SYSTEM "--FRAME METRICS--\nfps,frametime,cpu_load,elapsed,gpu_load\n"
+		MANGOHUD_SYSTEM
+		"fps,frametime,gpu_load,cpu_load,elapsed\n50,20000,0,3.5,30000000\n8,125000,0,4,155000000\n",
+		"v1\nv0.8.1\n--SYSTEM INFO--\n" MANGOHUD_SYSTEM
+		"--FRAME METRICS--\nfps,frametime,cpu_load,elapsed,gpu_load\n"
 		"0.002,409000,1,1000,0\n50,20,3.5,30000000,0\n8,125,4,155000000,0\n50,2",
 		"\"FPS\";\"FrameTime\";cpu_load;elapsed;\r\n50;20,000;3,5;3,0E+07;\r\n;;;;\r\n8;125;4;155000000;",
+		"fps;frametime;cpu_load;elapsed\n50;20.000;3,5;30.000.000\n8;125.000;4;155.000.000\n",
 	};
 
-	for (size_t i = 0; i < 3; i++) {
+	for (size_t i = 0; i < 4; i++) {
 		CHECK_THAT(read_mangohud(texts[i]) == 0, "%s", err.text);
 		CHECK_INT(frames.count, 2);
 		CHECK_INT(frames.frame[0].length_ns, 20 * MILLISECOND);
@@ -181,7 +187,8 @@ TEST(mangohud_reads_alike_in_each_version_and_from_a_spreadsheet)
 
 TEST(mangohud_samples_are_periods_not_frames)
 {
-	CHECK_INT(read_mangohud("fps,frametime,elapsed\n50,20000,100000000\n50,20000,200000000\n25,40000,300000000\n"), 0);
+	CHECK_INT(read_mangohud("fps,frametime,elapsed\n50,20000,100000000\n50,20000,200000000\n25,40000,300000000\n"),
+		  0);
 	CHECK(frames.periods);
 	CHECK_INT(frames.frame[2].length_ns, 100 * MILLISECOND);
 	CHECK_NEAR(frame_time_ms(&frames.frame[2]), 40, 1e-9);
@@ -196,4 +203,6 @@ TEST(a_bad_mangohud_file_is_refused_by_line)
 	CHECK_CONTAINS(err.text, "mango.csv:3: elapsed");
 	CHECK_INT(read_mangohud("fps,frametime,elapsed\n50,5,19,8,30000000\n"), -EBADMSG);
 	CHECK_CONTAINS(err.text, "decimal commas");
+	CHECK_INT(read_mangohud("fps,frametime,elapsed\n,20000,30000000\n50,20000,50000000\n"), -EBADMSG);
+	CHECK_CONTAINS(err.text, "unit");
 }

@@ -43,7 +43,8 @@ static void place_end(struct frames *frames, const char *method, int64_t end_ns,
 
 static bool would_overlap(const struct frames *frames, const struct extent *extent, int64_t end_ns)
 {
-	return end_ns > extent->start_ns && end_ns - (frames_end_ns(frames) - frames_start_ns(frames, 0)) < extent->end_ns;
+	return end_ns > extent->start_ns &&
+	       end_ns - (frames_end_ns(frames) - frames_start_ns(frames, 0)) < extent->end_ns;
 }
 
 static int refuse_apart(const struct extent *extent, const char *log_name, const char *evidence, int64_t end_ns,
@@ -52,8 +53,8 @@ static int refuse_apart(const struct extent *extent, const char *log_name, const
 	char apart[NUMBER_TEXT_MAX], length[NUMBER_TEXT_MAX];
 	bool before = end_ns <= extent->start_ns;
 
-	return error_set(err, -ERANGE, "%s: the frames do not overlap this log of %s: by %s they end %s %s it: %s", log_name,
-			 number_format_duration(length, extent->end_ns - extent->start_ns), evidence,
+	return error_set(err, -ERANGE, "%s: the frames do not overlap this log of %s: by %s they end %s %s it: %s",
+			 log_name, number_format_duration(length, extent->end_ns - extent->start_ns), evidence,
 			 number_format_duration(apart, before ? extent->start_ns - end_ns : end_ns - extent->end_ns),
 			 before ? "before" : "after", cure);
 }
@@ -63,19 +64,23 @@ static void place_unconfirmed(struct frames *frames, const struct extent *extent
 {
 	int64_t end_ns = extent->asked_mono_ns, offset_ns = end_ns - frames_end_ns(frames) - extent->start_ns;
 
-	notes_add(&frames->notes,
-		  "only the file's time places the frames, and a copy would have changed it. If you know it is true, add --offset %.3f",
-		  seconds_of(offset_ns));
-	place_end(frames, "file_time_unconfirmed", end_ns, error_ns + MIN(frames->file.doubt_ns, end_ns - extent->start_ns));
+	notes_add(
+		&frames->notes,
+		"only the file's time places the frames, and a copy would have changed it. If you know it is true, add --offset %.3f",
+		seconds_of(offset_ns));
+	place_end(frames, "file_time_unconfirmed", end_ns,
+		  error_ns + MIN(frames->file.doubt_ns, end_ns - extent->start_ns));
 }
 
-static int place_by_evidence(struct frames *frames, const struct extent *extent, const char *log_name, struct error *err)
+static int place_by_evidence(struct frames *frames, const struct extent *extent, const char *log_name,
+			     struct error *err)
 {
 	const struct file_clock *file = &frames->file;
 	struct match match = match_frames(frames, &extent->activity);
 	int64_t dated_ns = extent->asked_mono_ns, dated_error_ns = file->error_ns + extent->date_error_ns;
 	int64_t apart_ns = llabs(match.end_ns - dated_ns);
-	bool inside = extent->has_dates && would_overlap(frames, extent, dated_ns), by_time = inside && file->modified_ns;
+	bool inside = extent->has_dates && would_overlap(frames, extent, dated_ns),
+	     by_time = inside && file->modified_ns;
 
 	if (by_time && !file->doubt_ns)
 		place_end(frames, "file_time", dated_ns, dated_error_ns);
@@ -89,11 +94,14 @@ static int place_by_evidence(struct frames *frames, const struct extent *extent,
 	else if (inside && extent->end_ns - extent->start_ns < SHORT_LOG_NS)
 		place_end(frames, "file_name", dated_ns, SECOND / 2 + dated_error_ns);
 	else if (extent->has_dates && !inside)
-		return refuse_apart(extent, log_name, file->modified_ns ? "the file's time" : "the file's name", dated_ns,
-				    "its activity does not show them either. If they are of this run, " OFFSET_CURE, err);
+		return refuse_apart(
+			extent, log_name, file->modified_ns ? "the file's time" : "the file's name", dated_ns,
+			"its activity does not show them either. If they are of this run, " OFFSET_CURE, err);
 	else
-		return error_set(err, -ERANGE, "%s: nothing places the frames: %s, and the GPU's activity does not show them: " OFFSET_CURE,
-				 log_name, file->modified_ns ? "the log has no dates" : "their file's time is that of a copy");
+		return error_set(
+			err, -ERANGE,
+			"%s: nothing places the frames: %s, and the GPU's activity does not show them: " OFFSET_CURE,
+			log_name, file->modified_ns ? "the log has no dates" : "their file's time is that of a copy");
 	return 0;
 }
 
@@ -103,8 +111,8 @@ static size_t keep_inside(struct frames *frames, const struct extent *extent)
 
 	end += end < frames->count && frames_start_ns(frames, end) < extent->end_ns;
 	if (end - first < frames->count)
-		notes_add(&frames->notes, "%zu of the %zu %s lie outside the log, and are left out", frames->count - (end - first),
-			  frames->count, frames->periods ? "periods" : "frames");
+		notes_add(&frames->notes, "%zu of the %zu %s lie outside the log, and are left out",
+			  frames->count - (end - first), frames->count, frames->periods ? "periods" : "frames");
 	frames_keep(frames, first, end - first);
 	return first;
 }
@@ -115,8 +123,9 @@ int align_frames(struct frames *frames, struct row_source *log, int64_t offset_n
 	bool by_evidence = !frames->method && offset_ns == NO_OFFSET;
 	const char *name = log->info->name;
 
-	*extent = (struct extent){ .wants_activity = by_evidence && frames->file.doubt_ns,
-				   .asked_unix_ns = by_evidence ? frames->file.modified_ns ?: frames->file.named_ns : 0 };
+	*extent =
+		(struct extent){ .wants_activity = by_evidence && frames->file.doubt_ns,
+				 .asked_unix_ns = by_evidence ? frames->file.modified_ns ?: frames->file.named_ns : 0 };
 
 	int ret = extent_measure(extent, log, err);
 
