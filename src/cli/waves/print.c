@@ -123,10 +123,13 @@ void waves_print_occupancy(FILE *out, const struct wave_capture *capture)
 	for (unsigned unit = 0; unit < shape.units; unit++)
 		fprintf(out, " %3u", unit);
 	fputc('\n', out);
-	for (uint8_t xcc = 0; xcc < shape.xccs; xcc++)
-		for (uint8_t se = 0; se < shape.engines; se++)
-			for (uint8_t sh = 0; sh < shape.arrays; sh++)
-				print_array(out, capture, &shape, (struct wave_slot){ .xcc = xcc, .se = se, .sh = sh });
+	for (unsigned i = 0; i < shape.xccs * shape.engines * shape.arrays; i++) {
+		struct wave_slot array = { .xcc = (uint8_t)(i / shape.arrays / shape.engines),
+					   .se = (uint8_t)(i / shape.arrays % shape.engines),
+					   .sh = (uint8_t)(i % shape.arrays) };
+
+		print_array(out, capture, &shape, array);
+	}
 }
 
 static void print_line(FILE *out, const struct code_line *line, const char *mark, int width)
@@ -175,9 +178,10 @@ static void print_listing(FILE *out, const struct wave_group *group, const struc
 	if (whole && !code->has_start)
 		fputs("   (the program may begin earlier)\n", out);
 	for (size_t i = first; i < end; i++) {
-		text_format(mark, sizeof(mark), "%*s%s", others ? 7 : 0,
-			    waves[i] ? strcat(wave_words_count(count, waves[i]), " ") : "",
-			    i == at || waves[i] ? "=>" : "  ");
+		*mark = '\0';
+		if (others)
+			text_append(mark, sizeof(mark), "%6s ", waves[i] ? wave_words_count(count, waves[i]) : "");
+		text_append(mark, sizeof(mark), "%s", i == at || waves[i] ? "=>" : "  ");
 		print_line(out, &code->line[i], mark, format->width);
 	}
 	if (whole && !code->has_end)

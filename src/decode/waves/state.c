@@ -95,13 +95,14 @@ unsigned wave_waits_for(const struct wave_model *model, const struct wave *wave,
 	const struct code_line *previous = line && line > code->line ? line - 1 : NULL;
 	struct evidence here = weigh(model, wave, word);
 	struct evidence before = weigh(model, wave, previous ? previous->word[0] : UNKNOWN);
-	unsigned still = previous && previous->text ? lingering(model, wave, before.named) : 0;
+	bool sure = previous && previous->text;
+	unsigned still = sure ? lingering(model, wave, before.named) : 0;
 
 	if (before.unfinished || here.unfinished)
 		return before.unfinished ?: here.unfinished;
 	if (still || here.named)
 		return model->layout->pc_after_wait ? still ?: here.named : here.named ?: still;
-	return line && (!before.named || previous->text) ? 0 : WAIT_UNKNOWN;
+	return line && (!before.named || sure) ? 0 : WAIT_UNKNOWN;
 }
 
 const char *wave_wait_text(char out[WAIT_TEXT_MAX], unsigned waits)

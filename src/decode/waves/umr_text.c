@@ -95,7 +95,7 @@ static bool same_but_for_underscores(const char *plain, const char *name)
 
 static enum wave_register register_named(const char *name, size_t length)
 {
-	char plain[ASIC_NAME_MAX];
+	char plain[ASIC_NAME_MAX] = "";
 	enum wave_register reg = 0;
 
 	plain_name(plain, name, length);
