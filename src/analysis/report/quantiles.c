@@ -10,6 +10,7 @@
 #define LINEAR_BELOW 0.5
 /* Leaves 36 of a double's 52 bits, and room for sums of keys. */
 #define IGNORED_BITS 16
+#define AT_ONCE 128
 
 static int64_t bits_of(double value)
 {
@@ -64,11 +65,29 @@ static void stretch(struct quantiles *quantiles, double value)
 	free(old);
 }
 
-void quantiles_add(struct quantiles *quantiles, double value, double weight)
+static struct quantile_bin *find_bin(struct quantiles *quantiles, double value)
 {
 	if (!quantiles->bin || bin_of(quantiles, value) >= quantiles->bins)
 		stretch(quantiles, value);
-	fill(&quantiles->bin[bin_of(quantiles, value)], value, weight);
+	return &quantiles->bin[bin_of(quantiles, value)];
+}
+
+/* A wide log's histograms do not fit the processor's cache, so the bins of many are fetched at once. */
+void quantiles_add(struct quantiles *each, size_t count, const double *values, const double *weights)
+{
+	struct quantile_bin *bins[AT_ONCE];
+
+	for (size_t first = 0; first < count; first += AT_ONCE) {
+		size_t end = MIN(first + AT_ONCE, count);
+
+		for (size_t i = first; i < end; i++) {
+			bins[i - first] = isnan(values[i]) ? NULL : find_bin(&each[i], values[i]);
+			__builtin_prefetch(bins[i - first], 1);
+		}
+		for (size_t i = first; i < end; i++)
+			if (bins[i - first])
+				fill(bins[i - first], values[i], weights[i]);
+	}
 }
 
 double quantiles_find(const struct quantiles *quantiles, double share)

@@ -14,8 +14,8 @@ struct quantiles {
 	} *bin;
 };
 
-/* `value` is finite, and `weight` above 0. */
-void quantiles_add(struct quantiles *quantiles, double value, double weight);
+/* Adds a value to each of `count` histograms. A value is finite or NAN, and a weight is above 0. */
+void quantiles_add(struct quantiles *each, size_t count, const double *values, const double *weights);
 /* The least value with `share`, from 0 to 1, of the weight at or below it; NAN if there is none. */
 double quantiles_find(const struct quantiles *quantiles, double share);
 void quantiles_clear(struct quantiles *quantiles);

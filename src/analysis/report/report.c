@@ -48,9 +48,7 @@ static void add_row(struct report *report, const struct row *row)
 	card->end_ns = row->mono_ns - report->info->start_ns;
 	card->end_time_ns = row->time_ns;
 	totals_add(card->totals, row);
-	for (size_t i = 0; i < report->columns->count; i++)
-		if (!isnan(totals->value[i]))
-			quantiles_add(&card->quantiles[i], totals->value[i], totals->weight[i]);
+	quantiles_add(card->quantiles, report->columns->count, totals->value, totals->weight);
 	tracks_add(&card->outline, totals, card->end_ns - row->interval_ns, card->end_ns);
 	if (report->with_charts)
 		tracks_add(&card->charts, totals, card->end_ns - row->interval_ns, card->end_ns);

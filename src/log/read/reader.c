@@ -127,6 +127,7 @@ static int open_parts(struct reader *reader, const struct reader_options *option
 static int order_parts(struct reader *reader, struct error *err)
 {
 	const struct notes *warnings = &reader->info.warnings;
+	size_t of_headers = warnings->count;
 
 	for (size_t i = 0; i < reader->part_count;) {
 		int rows = probe_part(reader, &reader->part[i], err);
@@ -140,8 +141,8 @@ static int order_parts(struct reader *reader, struct error *err)
 		part_clear(&reader->part[i]);
 		reader->part[i] = reader->part[--reader->part_count];
 	}
-	if (!reader->part_count && warnings->count)
-		return error_set(err, -ENODATA, "%s: no row can be read (%s)", reader->paths.path[0], warnings->text[0]);
+	if (!reader->part_count && warnings->count > of_headers)
+		return error_set(err, -ENODATA, "%s: no row can be read (%s)", reader->paths.path[0], warnings->text[of_headers]);
 	if (!reader->part_count)
 		return error_set(err, -ENODATA, "%s: the log has a header but no rows", reader->paths.path[0]);
 	qsort(reader->part, reader->part_count, sizeof(*reader->part), compare_parts);

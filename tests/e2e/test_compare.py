@@ -1,0 +1,99 @@
+"""wavetop compare, on logs whose truth is known."""
+import json
+import random
+
+from made_up import table, write
+from support import ProgramTest
+
+
+class Compare(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.random = random.Random(4)
+
+    def noise(self, mean, rows=200):
+        return [self.random.gauss(mean, 1) for _ in range(rows)]
+
+    def log(self, name, watts=100, meta=None, rows=200, **more):
+        columns = {"gpu.busy_pct": self.noise(50, rows), "power.gpu_w": self.noise(watts, rows), **more}
+        write(self.folder / name, table(columns))
+        if meta:
+            (self.folder / f"{name}.meta.json").write_text(json.dumps({"version": 1, **meta}))
+        return name
+
+    def changed(self, *args):
+        return [metric["key"] for metric in self.wavetop_json("compare", *args)["metrics"] if metric["changed"]]
+
+    def test_the_change_comes_first_and_one_sentence_last(self):
+        lines = self.wavetop("compare", self.log("a.csv"), self.log("b.csv", 110)).stdout.splitlines()
+        self.assertRegex(lines[3], r"power.gpu_w .* worse$")
+        self.assertRegex(lines[-1], r"^From A to B, power.gpu_w rose (9\.9|10\.[01])%.*run-to-run noise is not included")
+
+    def test_the_length_of_rows_is_no_change_in_energy(self):
+        write(self.folder / "a.csv", table({"energy.gpu_j": [180] * 100}))
+        write(self.folder / "b.csv", table({"energy.gpu_j": [45] * 400}, [0.25] * 400))
+        self.assertEqual(self.changed("a.csv", "b.csv"), [])
+
+    def test_time_asleep_is_not_hidden_behind_equal_means(self):
+        write(self.folder / "b.csv", table({"gpu.busy_pct": self.noise(50, 100) + [None] * 100},
+                                           states=["active"] * 100 + ["asleep"] * 100))
+        printed = self.wavetop("compare", self.log("a.csv"), "b.csv").stdout
+        self.assertIn("known for 100% of A, 50% of B", printed)
+        self.assertIn("different shares of their time", printed.splitlines()[-1])
+
+    def test_hundreds_of_register_bits_do_not_drown_the_answer(self):
+        for name, mean in (("a.csv", 30), ("b.csv", 40)):
+            self.log(name, 100 + mean, **{f"cp_stat.b{index}_busy_pct": self.noise(mean) for index in range(240)})
+        printed = self.wavetop("compare", "a.csv", "b.csv").stdout
+        self.assertLess(len(printed.splitlines()), 25)
+        self.assertIn("232 that changed less", printed)
+        self.assertEqual(self.changed("a.csv", "b.csv")[0], "power.gpu_w")
+        self.assertEqual(self.wavetop("compare", "a.csv", "b.csv", "--all").stdout.count(" higher\n"), 240)
+
+    def test_what_else_differs_is_listed(self):
+        def meta(kernel, level, **environment):
+            return {"kernel": kernel, "mesa": "25.0", "environment": environment,
+                    "cards": [{"gpu": "0000:03:00.0", "name": "RX", "facts": {"performance_level": level}}]}
+
+        result = self.wavetop_json("compare", self.log("a.csv", meta=meta("6.11", "auto")),
+                                   self.log("b.csv", meta=meta("6.12", "high", AMD_DEBUG="nodcc"), rows=100))
+        self.assertEqual({each["what"]: (each["a"], each["b"]) for each in result["differences"]},
+                         {"kernel": ("6.11", "6.12"), "performance level": ("auto", "high"),
+                          "AMD_DEBUG": ("(not set)", "nodcc"), "length": ("3 min 20 s", "1 min 40 s")})
+
+    def test_runs_of_a_command_are_also_compared_as_wholes(self):
+        a, b = ([self.log(f"{side}{index}.csv", meta={"command": "game"}, rows=rows + index) for index in range(5)]
+                for side, rows in (("a", 20), ("b", 40)))
+        self.assertEqual(self.changed(*a, "--vs", *b), ["run.wall_s", "run.gpu_s", "run.energy_j"])
+
+    def test_rotated_parts_are_one_run(self):
+        rows = table({"power.gpu_w": self.noise(100)})
+        parts = write(self.folder / "n-part000001.csv", rows[:90]), write(self.folder / "n.csv", rows[:1] + rows[90:])
+        self.assertEqual(self.wavetop_json("compare", *parts, "--vs", self.log("b.csv"))["a"]["duration_s"], 200)
+
+    def test_folders_are_paired_by_name_and_counted(self):
+        for name, watts in (("down", 90), ("also-down", 80), ("up", 110), ("same", 100)):
+            self.log(f"old/{name}.csv")
+            self.log(f"new/{name}.csv", watts)
+        self.log("new/lone.csv")
+        result = self.wavetop_json("compare", "old", "new")
+        self.assertEqual({pair["name"]: pair["outcome"] for pair in result["pairs"]},
+                         {"down.csv": "improved", "also-down.csv": "improved", "up.csv": "worse",
+                          "same.csv": "within_noise"})
+        self.assertEqual(result["unpaired"], ["new/lone.csv"])
+        done = self.wavetop("compare", "old", "new", "--fail-if", "power.gpu_w>+5%", "--html", "page.html", status=3)
+        self.assertIn("2 improved, 1 got worse", done.stdout)
+        self.assertIn("up.csv: --fail-if", done.stderr)
+
+    def test_a_rule_about_a_missing_metric_is_an_error(self):
+        logs = self.log("a.csv", **{"temp.edge_c": self.noise(60)}), self.log("b.csv")
+        for rule, cause in (("temp.edge_c>+1", "B has no value"), ("power.gpu_watt>+1", "did you mean power.gpu_w?")):
+            self.assertIn(cause, self.wavetop("compare", *logs, "--fail-if", rule, status=1).stderr)
+
+    def test_text_stays_text_in_markdown(self):
+        logs = (self.log(name, meta={"kernel": kernel}) for name, kernel in (("a.csv", "1"), ("b.csv", "a|[b](c)<i>*")))
+        self.assertIn(r"| kernel | 1 | a\|\[b\](c)&lt;i&gt;\* |", self.wavetop("compare", *logs, "--markdown").stdout)
+
+    def test_sides_must_be_clear(self):
+        for args in (["a", "b", "c"], ["--vs", "a", "b"], ["a", "b", "--vs"], ["a", "b", "--json", "--markdown"]):
+            self.wavetop("compare", *args, status=2)

@@ -1,0 +1,44 @@
+/* Any file, through the reader of every log format, and on into a report and a comparison. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "analysis/compare/comparison.h"
+#include "analysis/report/report.h"
+#include "base/text.h"
+#include "log/read/reader.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void analyse(struct row_source *source)
+{
+	struct report *report;
+	struct digest *digest;
+
+	if (report_read(source, true, &report, NULL))
+		return;
+	report_free(report);
+	/* What was read once must read again. */
+	if (source_seek(source, NULL, NULL) || digest_read(source, &digest, NULL))
+		abort();
+	comparison_free(comparison_new((struct run_set[]){ { &digest, 1 }, { &digest, 1 } }, true));
+	digest_free(digest);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct reader_options options = { .processes = size % 2 };
+	struct row_source *source;
+	char buffer[32];
+	int fd = memfd_create("log", 0);
+	const char *path = text_format(buffer, sizeof(buffer), "/proc/self/fd/%d", fd);
+
+	if (fd < 0 || write(fd, data, size) != (ssize_t)size)
+		abort();
+	if (reader_open(&path, 1, &options, &source, NULL) == 0) {
+		analyse(source);
+		source_free(source);
+	}
+	close(fd);
+	return 0;
+}
