@@ -2,8 +2,9 @@
  *
  * usage: bench-compare_trials TRIALS ROWS RHO NOISE BITS
  * Rows are AR(1) with coefficient RHO, plus NOISE standard deviations of white noise. Each run has 12 ordinary metrics
- * and BITS register bits, of which most move together. It prints, in percent: like pairs with any metric flagged; shifts
- * of two standard deviations found in an ordinary metric, and in a bit; and intervals that hold the true shift. */
+ * and BITS register bits, of which most move together. It prints, in percent: like pairs with any metric flagged;
+ * shifts of two standard deviations found in an ordinary metric, and in a bit; and intervals that hold the true shift.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -72,16 +73,18 @@ int main(int argc, char **argv)
 	char key[METRIC_KEY_MAX];
 
 	if (argc != 6 || !number_parse(argv[1], &trials) || !number_parse(argv[2], &model.rows) ||
-	    !number_parse(argv[3], &model.rho) || !number_parse(argv[4], &model.noise) || !number_parse(argv[5], &bits) ||
-	    bits < 1) {
+	    !number_parse(argv[3], &model.rho) || !number_parse(argv[4], &model.noise) ||
+	    !number_parse(argv[5], &bits) || bits < 1) {
 		fputs("usage: bench-compare_trials TRIALS ROWS RHO NOISE BITS\n", stderr);
 		return 2;
 	}
 	for (int i = 0; i < ORDINARY + bits; i++)
-		columns_add(columns, text_format(key, sizeof(key), i < ORDINARY ? "power.p%d_w" : "cp_stat.b%d_busy_pct", i));
+		columns_add(columns,
+			    text_format(key, sizeof(key), i < ORDINARY ? "power.p%d_w" : "cp_stat.b%d_busy_pct", i));
 	for (int trial = 0; trial < trials; trial++) {
 		struct digest *a = make_run(&model, 0);
-		struct comparison *like = compare_with_new_run(&model, a, 0), *shifted = compare_with_new_run(&model, a, SHIFT);
+		struct comparison *like = compare_with_new_run(&model, a, 0),
+				  *shifted = compare_with_new_run(&model, a, SHIFT);
 		const struct change *change = comparison_find(shifted, columns->metric[0]->key);
 
 		flagged += like->change->verdict == VERDICT_CHANGED;
@@ -92,7 +95,8 @@ int main(int argc, char **argv)
 		comparison_free(shifted);
 		digest_free(a);
 	}
-	printf("%.2f %.2f %.2f %.2f\n", 100 * flagged / trials, 100 * found / trials, 100 * found_bit / trials, 100 * held / trials);
+	printf("%.2f %.2f %.2f %.2f\n", 100 * flagged / trials, 100 * found / trials, 100 * found_bit / trials,
+	       100 * held / trials);
 	columns_free(columns);
 	return 0;
 }

@@ -69,7 +69,8 @@ static int find_window_start(struct window *window, struct error *err)
 
 	do
 		source_tell(window->whole, &window->start);
-	while ((ret = source_next(window->whole, &row, err)) > 0 && row->mono_ns - row->interval_ns / 2 < window->from_ns);
+	while ((ret = source_next(window->whole, &row, err)) > 0 &&
+	       row->mono_ns - row->interval_ns / 2 < window->from_ns);
 	if (ret < 0)
 		return ret;
 	if (ret && row->mono_ns - row->interval_ns / 2 < window->to_ns)

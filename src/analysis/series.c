@@ -49,17 +49,20 @@ static void coarsen(struct series *series)
 	size_t tracks = series->tracks, count = 0;
 
 	/* On a grid that is a whole number of rows wide, spans stay equally long. */
-	series->grid_ns = series->grid_ns > 1 ? 2 * series->grid_ns : MAX(series->span->end_ns - series->span->start_ns, 2);
+	series->grid_ns =
+		series->grid_ns > 1 ? 2 * series->grid_ns : MAX(series->span->end_ns - series->span->start_ns, 2);
 	for (size_t i = 0; i < series->count; i++) {
 		if (!joins_last(series, count, series->span[i].start_ns)) {
 			series->span[count] = series->span[i];
-			memmove(&series->cell[count++ * tracks], &series->cell[i * tracks], tracks * sizeof(*series->cell));
+			memmove(&series->cell[count++ * tracks], &series->cell[i * tracks],
+				tracks * sizeof(*series->cell));
 			continue;
 		}
 		series->span[count - 1].end_ns = MAX(series->span[count - 1].end_ns, series->span[i].end_ns);
 		series->span[count - 1].seconds += series->span[i].seconds;
 		for (size_t track = 0; track < tracks; track++)
-			series_cell_merge(&series->cell[(count - 1) * tracks + track], &series->cell[i * tracks + track]);
+			series_cell_merge(&series->cell[(count - 1) * tracks + track],
+					  &series->cell[i * tracks + track]);
 	}
 	series->count = count;
 }
@@ -79,7 +82,8 @@ static void open_span(struct series *series, int64_t start_ns)
 	series->span[series->count++] = (struct series_span){ start_ns, start_ns, 0 };
 }
 
-void series_add_weighted(struct series *series, int64_t start_ns, int64_t end_ns, const double *values, const double *weights)
+void series_add_weighted(struct series *series, int64_t start_ns, int64_t end_ns, const double *values,
+			 const double *weights)
 {
 	double seconds = (double)MAX(end_ns - start_ns, 1) * 1e-9;
 

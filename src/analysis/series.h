@@ -30,7 +30,8 @@ void series_free(struct series *series);
 /* Times count from the start of the run, and do not go back. A value may be NAN. */
 void series_add(struct series *series, int64_t start_ns, int64_t end_ns, const double *values);
 /* The same with a weight for each value, in place of the span's seconds. */
-void series_add_weighted(struct series *series, int64_t start_ns, int64_t end_ns, const double *values, const double *weights);
+void series_add_weighted(struct series *series, int64_t start_ns, int64_t end_ns, const double *values,
+			 const double *weights);
 /* Lowers the limit, and gives memory back. */
 void series_shrink(struct series *series, size_t limit);
 

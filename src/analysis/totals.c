@@ -98,7 +98,8 @@ double totals_coverage(const struct totals *totals, int column)
 static double integral_over_run(const struct totals *totals, enum metric_id id)
 {
 	int column = totals->columns->column_of[id];
-	double resting = (double)(totals->state_ns[STATE_IDLE] + totals->state_ns[STATE_ASLEEP]) / (double)totals->duration_ns;
+	double resting =
+		(double)(totals->state_ns[STATE_IDLE] + totals->state_ns[STATE_ASLEEP]) / (double)totals->duration_ns;
 
 	return totals_coverage(totals, column) + resting >= RUN_COVERAGE_MIN ? totals_integral(totals, column) : NAN;
 }

@@ -21,7 +21,8 @@ static int compare_tests(const void *first, const void *second)
 {
 	const struct test *a = first, *b = second;
 
-	return (a->change->p / a->weight > b->change->p / b->weight) - (a->change->p / a->weight < b->change->p / b->weight);
+	return (a->change->p / a->weight > b->change->p / b->weight) -
+	       (a->change->p / a->weight < b->change->p / b->weight);
 }
 
 /* Holm's step-down method, with weights. */
@@ -77,9 +78,9 @@ void comparisons_decide_together(struct comparison *const *list, size_t count)
 /* What people ask about first comes first; then the order of a log's columns. */
 static size_t rank_of(const char *key)
 {
-	static const enum metric_id leading[] = { METRIC_FRAME_RATE, METRIC_RUN_WALL, METRIC_FRAME_TIME,
-						  METRIC_RUN_GPU, METRIC_RUN_ENERGY, METRIC_FRAME_EFFICIENCY,
-						  METRIC_GPU_BUSY, METRIC_POWER_GPU, METRIC_CLOCK_GFX,
+	static const enum metric_id leading[] = { METRIC_FRAME_RATE,	METRIC_RUN_WALL,   METRIC_FRAME_TIME,
+						  METRIC_RUN_GPU,	METRIC_RUN_ENERGY, METRIC_FRAME_EFFICIENCY,
+						  METRIC_GPU_BUSY,	METRIC_POWER_GPU,  METRIC_CLOCK_GFX,
 						  METRIC_TEMP_JUNCTION, METRIC_VRAM_USED };
 	size_t id = 0;
 
@@ -150,7 +151,8 @@ struct comparison *comparison_new(const struct run_set sides[2], bool whole_runs
 		for (size_t i = 0; i < sides[side].count; i++) {
 			const struct digest *run = sides[side].run[i];
 
-			comparison->duration_s[side] += seconds_of(run->totals->duration_ns) / (double)sides[side].count;
+			comparison->duration_s[side] +=
+				seconds_of(run->totals->duration_ns) / (double)sides[side].count;
 			comparison->simulated |= run->simulated;
 			all_have_commands &= run->has_command;
 			for (size_t column = 0; column < run->columns->count; column++)

@@ -105,10 +105,11 @@ static void note_sides(struct comparison *comparison, const struct run_set sides
 	if (a.simulated != b.simulated)
 		notes_add(notes, "Only %s is simulated, so the differences mean nothing.", a.simulated ? "A" : "B");
 	if (fmax(a.resting, b.resting) > NOTABLE_REST)
-		notes_add(notes,
-			  "The card was idle, asleep or out of reach for %.0f%% of A and %.0f%% of B. Such rows have no busy "
-			  "figure, so means cover only the rest; recording with --power always avoids that.",
-			  100 * a.resting, 100 * b.resting);
+		notes_add(
+			notes,
+			"The card was idle, asleep or out of reach for %.0f%% of A and %.0f%% of B. Such rows have no busy "
+			"figure, so means cover only the rest; recording with --power always avoids that.",
+			100 * a.resting, 100 * b.resting);
 	if (a.has_meta != b.has_meta)
 		notes_add(notes, "%s has no .meta.json, so its card, kernel, Mesa and settings could not be checked.",
 			  a.has_meta ? "B" : "A");
@@ -126,21 +127,29 @@ static void note_method(struct comparison *comparison)
 		if (change->detail)
 			continue;
 		too_short |= change->verdict == VERDICT_TOO_SHORT && !change->by_runs;
-		disagrees |= change->verdict != VERDICT_CHANGED && change->error > 0 && change->ci_low * change->ci_high > 0;
+		disagrees |=
+			change->verdict != VERDICT_CHANGED && change->error > 0 && change->ci_low * change->ci_high > 0;
 	}
 	if (one_each)
-		notes_add(notes, "With one run a side, run-to-run noise is not included: this shows whether the two runs differ, "
-				 "not that your change is why. `wavetop ab` repeats them.");
+		notes_add(
+			notes,
+			"With one run a side, run-to-run noise is not included: this shows whether the two runs differ, "
+			"not that your change is why. `wavetop ab` repeats them.");
 	else if (fewest == 1)
-		notes_add(notes, "One side has a single run, which is taken to scatter as much as the other side's runs do.");
+		notes_add(notes,
+			  "One side has a single run, which is taken to scatter as much as the other side's runs do.");
 	else if (fewest < 5)
-		notes_add(notes, "With %zu runs on a side, only large changes can be found: make at least 5, better 8.", fewest);
+		notes_add(notes, "With %zu runs on a side, only large changes can be found: make at least 5, better 8.",
+			  fewest);
 	if (too_short)
-		notes_add(notes, "\"Too short to tell\": the metric has few rows, or drifts slowly for the length of the run. "
-				 "Record for longer, or leave out a warm-up with --from.");
+		notes_add(notes,
+			  "\"Too short to tell\": the metric has few rows, or drifts slowly for the length of the run. "
+			  "Record for longer, or leave out a warm-up with --from.");
 	if (disagrees)
-		notes_add(notes, "Each interval is for its metric alone, while the verdicts allow for the number of metrics. So an "
-				 "interval can miss 0 without a clear change.");
+		notes_add(
+			notes,
+			"Each interval is for its metric alone, while the verdicts allow for the number of metrics. So an "
+			"interval can miss 0 without a clear change.");
 }
 
 void context_add(struct comparison *comparison, const struct run_set sides[2])

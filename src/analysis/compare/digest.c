@@ -93,7 +93,8 @@ static struct digest *take_busiest(struct digest **cards)
 
 	for (size_t i = 0; i < RUN_CARDS_MAX; i++) {
 		count += cards[i] != NULL;
-		if (cards[i] && (best == RUN_CARDS_MAX || totals_work(cards[i]->totals) > totals_work(cards[best]->totals)))
+		if (cards[i] &&
+		    (best == RUN_CARDS_MAX || totals_work(cards[i]->totals) > totals_work(cards[best]->totals)))
 			best = i;
 	}
 	if (!count)

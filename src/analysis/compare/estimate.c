@@ -90,8 +90,8 @@ static struct evidence gather(const struct run_set *side, const struct metric *m
 	for (size_t i = 0; i < side->count; i++) {
 		const struct digest *run = side->run[i];
 		int found = run_metric < 0 ? columns_find(run->columns, metric->key) : -1;
-		double mean = run_metric < 0 ? totals_mean(run->totals, found) :
-					       totals_of_run(run->totals, (enum metric_id)run_metric);
+		double mean = run_metric < 0 ? totals_mean(run->totals, found)
+					     : totals_of_run(run->totals, (enum metric_id)run_metric);
 
 		if (isnan(mean))
 			continue;
@@ -128,7 +128,8 @@ static struct certainty certainty_of_batches(double count, double rows, double r
 
 	double independent = fmax(count * (1 - r) / (1 + r), 2);
 
-	/* Even one slow drift says more of its own size than two points would, so a gulf between runs is still found. */
+	/* Even one slow drift says more of its own size than two points would, so a gulf between runs is still found.
+	 */
 	return (struct certainty){ 1 / (independent - 1), fmax(independent - 1, FREEDOM_MIN) };
 }
 

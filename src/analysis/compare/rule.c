@@ -46,8 +46,11 @@ static int refuse_missing(const struct rule *rule, const struct comparison *comp
 	const char *nearest = change ? NULL : columns_nearest(known, rule->key);
 
 	error_format(err, -ENOENT, "--fail-if %s: %s has no value of %s%s%s%s", rule->text,
-		     !change ? "A or B" : isnan(change->mean[SIDE_A]) ? "A" : "B", rule->key,
-		     nearest ? ": did you mean " : ": record it on both sides", nearest ?: "", nearest ? "?" : "");
+		     !change			   ? "A or B"
+		     : isnan(change->mean[SIDE_A]) ? "A"
+						   : "B",
+		     rule->key, nearest ? ": did you mean " : ": record it on both sides", nearest ?: "",
+		     nearest ? "?" : "");
 	columns_free(known);
 	return -ENOENT;
 }
@@ -59,7 +62,8 @@ static bool is_clear(const struct rule *rule, const struct change *change, doubl
 
 	if (!(excess > 0) || isnan(change->error) || (bound == 0 && !change_is_resolved(change)))
 		return false;
-	return change->error == 0 || student_p(excess / change->error, change->freedom) * (double)tests <= FALSE_ALARM_RATE;
+	return change->error == 0 ||
+	       student_p(excess / change->error, change->freedom) * (double)tests <= FALSE_ALARM_RATE;
 }
 
 int rule_judge(const struct rule *rule, const struct comparison *comparison, size_t tests, char *sentence, size_t size,
@@ -73,14 +77,19 @@ int rule_judge(const struct rule *rule, const struct comparison *comparison, siz
 
 	double limit = rule->relative ? rule->limit / 100 * fabs(change->mean[SIDE_A]) : rule->limit;
 	bool passed = rule->above ? change->delta > limit : change->delta < limit;
-	bool ruled_out = change->verdict == VERDICT_CONSTANT || (rule->above ? change->ci_high <= limit : change->ci_low >= limit);
+	bool ruled_out = change->verdict == VERDICT_CONSTANT ||
+			 (rule->above ? change->ci_high <= limit : change->ci_low >= limit);
 	bool met = passed && is_clear(rule, change, rule->above ? fmin(limit, 0) : fmax(limit, 0), tests);
 
 	change_describe(change, &text);
-	text_format(sentence, size, "%s is %s: the change is %s", rule->text, met ? "met" : ruled_out ? "not met" : "undecided",
+	text_format(sentence, size, "%s is %s: the change is %s", rule->text,
+		    met		? "met"
+		    : ruled_out ? "not met"
+				: "undecided",
 		    rule->relative && *text.percent ? text.percent : text.delta);
 	if (!met && !ruled_out)
-		text_append(sentence, size, ", but there is too little evidence to tell it from %s: record longer or more runs",
+		text_append(sentence, size,
+			    ", but there is too little evidence to tell it from %s: record longer or more runs",
 			    passed ? "noise" : "the limit");
 	return met ? RULE_MET : ruled_out ? RULE_NOT_MET : RULE_UNDECIDED;
 }

@@ -18,8 +18,8 @@ static double incomplete_beta(double x, double a, double b)
 
 	for (int term = 1; term < TERMS_MAX; term++) {
 		double m = floor(term / 2.0);
-		double coefficient = term % 2 ? -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) :
-						m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m));
+		double coefficient = term % 2 ? -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+					      : m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m));
 
 		denominators = 1 / away_from_zero(1 + coefficient * denominators);
 		numerators = away_from_zero(1 + coefficient / numerators);

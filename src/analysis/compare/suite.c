@@ -39,7 +39,9 @@ size_t suite_count(struct comparison *const *pairs, size_t count, const char *ke
 /* The mean over the pairs that have the metric on both sides; `first` is one of them. */
 static struct change mean_change(struct comparison *const *pairs, size_t count, const struct change *first)
 {
-	struct change mean = { .metric = metric_describe(first->metric->key), .detail = first->detail, .by_runs = first->by_runs };
+	struct change mean = { .metric = metric_describe(first->metric->key),
+			       .detail = first->detail,
+			       .by_runs = first->by_runs };
 	size_t verdicts[VERDICT_ONE_SIDE] = { 0 };
 	double used = 0, variance = 0, shares = 0;
 
@@ -61,10 +63,10 @@ static struct change mean_change(struct comparison *const *pairs, size_t count, 
 	mean.error = sqrt(variance) / used;
 	mean.freedom = variance * variance / shares;
 	mean.thin = verdicts[VERDICT_TOO_SHORT] > verdicts[VERDICT_NO_CHANGE_FOUND];
-	mean.verdict = verdicts[VERDICT_CHANGED]	 ? VERDICT_CHANGED :
-		       mean.thin			 ? VERDICT_TOO_SHORT :
-		       verdicts[VERDICT_NO_CHANGE_FOUND] ? VERDICT_NO_CHANGE_FOUND :
-							   VERDICT_CONSTANT;
+	mean.verdict = verdicts[VERDICT_CHANGED]	   ? VERDICT_CHANGED
+		       : mean.thin			   ? VERDICT_TOO_SHORT
+		       : verdicts[VERDICT_NO_CHANGE_FOUND] ? VERDICT_NO_CHANGE_FOUND
+							   : VERDICT_CONSTANT;
 	estimate_interval(&mean);
 	return mean;
 }
@@ -78,7 +80,8 @@ static void summarise(struct comparison *suite, struct comparison *const *pairs,
 
 	for (size_t i = 0; i < count; i++)
 		outcomes[pair_outcome(pairs[i])]++;
-	text_format(suite->summary, size, "%sOf %zu pair%s", suite->simulated ? "(Simulated) " : "", count, count > 1 ? "s" : "");
+	text_format(suite->summary, size, "%sOf %zu pair%s", suite->simulated ? "(Simulated) " : "", count,
+		    count > 1 ? "s" : "");
 	for (enum pair_outcome outcome = 0; outcome < PAIR_OUTCOME_COUNT; outcome++)
 		if (outcomes[outcome] || outcome <= PAIR_WORSE)
 			text_append(suite->summary, size, ", %zu %s", outcomes[outcome], words[outcome]);
@@ -95,7 +98,8 @@ struct comparison *suite_combine(struct comparison *const *pairs, size_t count)
 
 		for (const struct change *change = pair->change; change < pair->change + pair->count; change++)
 			if (change->verdict != VERDICT_ONE_SIDE && !comparison_find(suite, change->metric->key))
-				*ARRAY_APPEND(suite->change, suite->count, suite->capacity) = mean_change(pairs, count, change);
+				*ARRAY_APPEND(suite->change, suite->count, suite->capacity) =
+					mean_change(pairs, count, change);
 		for (size_t j = 0; j < pair->difference_count; j++)
 			context_add_difference(suite, pair->difference[j].what, pair->difference[j].value[SIDE_A],
 					       pair->difference[j].value[SIDE_B]);

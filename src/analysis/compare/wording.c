@@ -17,7 +17,10 @@ static const char *verdict_words(const struct change *change)
 {
 	switch (change->verdict) {
 	case VERDICT_CHANGED:
-		return change_merit(change) > 0 ? "better" : change_merit(change) < 0 ? "worse" : change->delta > 0 ? "higher" : "lower";
+		return change_merit(change) > 0	  ? "better"
+		       : change_merit(change) < 0 ? "worse"
+		       : change->delta > 0	  ? "higher"
+						  : "lower";
 	case VERDICT_NO_CHANGE_FOUND:
 		return "within noise";
 	case VERDICT_TOO_SHORT:
@@ -52,7 +55,8 @@ void change_describe(const struct change *change, struct change_text *text)
 		return;
 	figure_text(text->delta, change->delta, decimals, true, is_share ? "pt" : symbol);
 	if (isfinite(percent) && change->metric->unit != UNIT_CELSIUS)
-		text_copy(text->percent, sizeof(text->percent), figure_text(low, percent, fabs(percent) < 100, true, "%"));
+		text_copy(text->percent, sizeof(text->percent),
+			  figure_text(low, percent, fabs(percent) < 100, true, "%"));
 	if (change->error > 0)
 		text_format(text->interval, sizeof(text->interval), "%s to %s",
 			    figure_text(low, change->ci_low, decimals, true, ""),
@@ -122,8 +126,8 @@ void comparison_summarise(struct comparison *comparison)
 		text_append(out, size, "B does not differ from A beyond the noise in %zu metric%s",
 			    shared - count[VERDICT_TOO_SHORT], shared - count[VERDICT_TOO_SHORT] == 1 ? "" : "s");
 		if (count[VERDICT_TOO_SHORT])
-			text_append(out, size, ", and for %zu more the runs are too %s to tell", count[VERDICT_TOO_SHORT],
-				    one_each ? "short" : "few");
+			text_append(out, size, ", and for %zu more the runs are too %s to tell",
+				    count[VERDICT_TOO_SHORT], one_each ? "short" : "few");
 	}
 	if (patchy && !count[VERDICT_CHANGED])
 		text_append(out, size, ", but the sides are known for different shares of their time");

@@ -31,7 +31,11 @@ static void put_text(FILE *page, const char *text)
 		uint32_t character = text_next_char(&text);
 
 		if (character == '<' || character == '>' || character == '&' || character == '"')
-			fputs(character == '<' ? "&lt;" : character == '>' ? "&gt;" : character == '&' ? "&amp;" : "&quot;", page);
+			fputs(character == '<'	 ? "&lt;"
+			      : character == '>' ? "&gt;"
+			      : character == '&' ? "&amp;"
+						 : "&quot;",
+			      page);
 		else if (text_is_printable(character))
 			fwrite(start, 1, (size_t)(text - start), page);
 		else
@@ -137,9 +141,11 @@ static void put_times(FILE *page, const struct series *series)
 	int64_t last_us = 0;
 
 	for (size_t i = 0; i < series->count; i++) {
-		int64_t start_us = series->span[i].start_ns / MICROSECOND, end_us = series->span[i].end_ns / MICROSECOND;
+		int64_t start_us = series->span[i].start_ns / MICROSECOND,
+			end_us = series->span[i].end_ns / MICROSECOND;
 
-		fprintf(page, "%s%lld,%lld", i ? "," : "", (long long)(start_us - last_us), (long long)(end_us - start_us));
+		fprintf(page, "%s%lld,%lld", i ? "," : "", (long long)(start_us - last_us),
+			(long long)(end_us - start_us));
 		last_us = end_us;
 	}
 }

@@ -18,7 +18,8 @@ static size_t find_kind(struct events *events, const char *text)
 		index++;
 	index = MIN(index, EVENT_KINDS_MAX - 1);
 	if (index == events->kind_count)
-		text_copy(events->kind[events->kind_count++].name, sizeof(name), index == EVENT_KINDS_MAX - 1 ? "other" : name);
+		text_copy(events->kind[events->kind_count++].name, sizeof(name),
+			  index == EVENT_KINDS_MAX - 1 ? "other" : name);
 	return index;
 }
 

@@ -175,13 +175,15 @@ static struct finding *start_finding(struct finding_list *findings, const char *
 static void add_advice(const struct judge *judge, const struct tally *tally, struct finding_list *findings)
 {
 	const struct advice *advice = &tally->advice;
-	struct finding *finding = start_finding(findings, advice->id, advice->verdict, tally->total_ns, judge->total_ns);
+	struct finding *finding =
+		start_finding(findings, advice->id, advice->verdict, tally->total_ns, judge->total_ns);
 	char at[FIGURE_MAX];
 
 	finding->level = advice->level;
 	if (tally->total_ns < judge->total_ns)
 		text_append(finding->text, sizeof(finding->text), ", %sfrom %s",
-			    tally->longest_ns < tally->total_ns ? "the longest stretch " : "", figure_clock(at, tally->longest_at_ns));
+			    tally->longest_ns < tally->total_ns ? "the longest stretch " : "",
+			    figure_clock(at, tally->longest_at_ns));
 	text_append(finding->text, sizeof(finding->text), ": %s%s. %s",
 		    tally->total_ns > 2 * WINDOW_NS && strpbrk(advice->evidence, "0123456789") ? "for example, " : "",
 		    advice->evidence, advice->next_step);
@@ -192,7 +194,8 @@ static void add_throttling(const struct judge *judge, size_t kind, const struct 
 {
 	char verdict[96];
 
-	text_format(verdict, sizeof(verdict), "The firmware named a %s limit while the GPU was busy", throttling->reason);
+	text_format(verdict, sizeof(verdict), "The firmware named a %s limit while the GPU was busy",
+		    throttling->reason);
 
 	struct finding *finding = start_finding(findings, throttle_kinds[kind].id, verdict,
 						llround(throttling->busy_seconds * 1e9), judge->total_ns);

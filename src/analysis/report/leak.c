@@ -1,5 +1,5 @@
-/* A leak raises the floor of memory use steadily, until the run ends, the program does, or the memory is full. Loading a
- * level raises it once, a cache levels off, and work that comes and goes leaves the floor alone. */
+/* A leak raises the floor of memory use steadily, until the run ends, the program does, or the memory is full. Loading
+ * a level raises it once, a cache levels off, and work that comes and goes leaves the floor alone. */
 #include "analysis/figure.h"
 #include "analysis/report/findings.h"
 #include "base/memory.h"
@@ -52,10 +52,12 @@ static bool rises_steadily(const struct floor *floors, size_t count)
 {
 	double rise = floors[count - 1].mib - floors->mib, agreement = 0;
 
-	if (rise < fmax(RISE_MIN_MIB, RISE_MIN_SHARE * floors->mib) || floors[count - 1].end_ns - floors->start_ns < RISING_NS_MIN)
+	if (rise < fmax(RISE_MIN_MIB, RISE_MIN_SHARE * floors->mib) ||
+	    floors[count - 1].end_ns - floors->start_ns < RISING_NS_MIN)
 		return false;
 	for (size_t third = 0; third < 3; third++)
-		if (floors[(third + 1) * (count - 1) / 3].mib - floors[third * (count - 1) / 3].mib < THIRD_SHARE_MIN * rise)
+		if (floors[(third + 1) * (count - 1) / 3].mib - floors[third * (count - 1) / 3].mib <
+		    THIRD_SHARE_MIN * rise)
 			return false;
 	for (size_t i = 0; i < count; i++)
 		for (size_t j = 0; j < i; j++)
@@ -72,9 +74,11 @@ static void add_leak(const struct floor *first, const struct floor *last, bool g
 	char from[FIGURE_MAX], to[FIGURE_MAX], left[NUMBER_TEXT_MAX];
 
 	*finding = (struct finding){ "vram_leak", ADVICE_WARNING, seconds_of(last->end_ns - first->start_ns), "" };
-	text_format(finding->text, sizeof(finding->text),
-		    "VRAM may be leaking: its least use rose steadily from %.0f to %.0f MiB between %s and %s, by %.0f MiB an hour.",
-		    first->mib, last->mib, figure_clock(from, first->start_ns), figure_clock(to, last->end_ns), 3600 * mib_per_s);
+	text_format(
+		finding->text, sizeof(finding->text),
+		"VRAM may be leaking: its least use rose steadily from %.0f to %.0f MiB between %s and %s, by %.0f MiB an hour.",
+		first->mib, last->mib, figure_clock(from, first->start_ns), figure_clock(to, last->end_ns),
+		3600 * mib_per_s);
 	if (goes_on && left_s > 0 && left_s < 1e8)
 		text_append(finding->text, sizeof(finding->text), " At that rate it is full in %s.",
 			    number_format_duration(left, llround(left_s * 1e9)));

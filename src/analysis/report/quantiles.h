@@ -11,7 +11,7 @@ struct quantiles {
 	unsigned shift; /* A bin is 2^shift keys wide. */
 	struct quantile_bin {
 		double value, weight;
-	} *bin;
+	} * bin;
 };
 
 /* Adds a value to each of `count` histograms. A value is finite or NAN, and a weight is above 0. */

@@ -82,8 +82,8 @@ static void finish_card(struct card_report *card, const struct columns *columns)
 		card->statistics[i] = statistics_of(card, i);
 	judge_finish(card->judge, &card->findings, card->throttling);
 	if (vram >= 0)
-		find_leak(card->outline.series, (size_t)vram, totals_mean(card->totals, columns->column_of[METRIC_VRAM_TOTAL]),
-			  &card->findings);
+		find_leak(card->outline.series, (size_t)vram,
+			  totals_mean(card->totals, columns->column_of[METRIC_VRAM_TOTAL]), &card->findings);
 	findings_sort(&card->findings);
 }
 

@@ -113,6 +113,7 @@ void tracks_draw(const struct tracks *tracks, const struct totals *totals, FILE 
 		const struct total *total = &totals->column[tracks->column[i]];
 
 		if (!done[i] && total->min < total->max)
-			page_chart(page, metric->key, figure_symbol(metric), &(struct chart_line){ metric->label, tracks->series, i, 0 }, 1);
+			page_chart(page, metric->key, figure_symbol(metric),
+				   &(struct chart_line){ metric->label, tracks->series, i, 0 }, 1);
 	}
 }

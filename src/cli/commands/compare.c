@@ -29,14 +29,17 @@ static const struct cli_option option_table[] = {
 	{ "vs", 0, NULL, option_vs, offsetof(struct options, divide), "stands between the runs of A and those of B" },
 	{ "device", 'd', "GPU", option_text, offsetof(struct options, compare.run.reader.gpu),
 	  "the card in logs of several: an index or a PCI slot (default: the busiest)" },
-	{ "force", 0, NULL, option_flag, offsetof(struct options, compare.force), "replace the HTML file if it exists" },
+	{ "force", 0, NULL, option_flag, offsetof(struct options, compare.force),
+	  "replace the HTML file if it exists" },
 	{ 0 },
 };
 
 static int run(struct invocation *call)
 {
 	struct options options = { .divide = { call, -1 } };
-	const struct option_group groups[] = { { option_table, &options }, { compare_option_table, &options.compare }, { 0 } };
+	const struct option_group groups[] = { { option_table, &options },
+					       { compare_option_table, &options.compare },
+					       { 0 } };
 	int status = options_parse(call, groups, 2, ANY_OPERANDS);
 
 	if (status != OPTIONS_PARSED)
@@ -55,7 +58,8 @@ static int run(struct invocation *call)
 		return compare_folders(logs[0], logs[1], &options.compare);
 	if (divide < 0)
 		divide = 1;
-	return compare_logs(logs, (size_t)divide, logs + divide, (size_t)(call->operand_count - divide), &options.compare);
+	return compare_logs(logs, (size_t)divide, logs + divide, (size_t)(call->operand_count - divide),
+			    &options.compare);
 }
 
 const struct command compare_command = {

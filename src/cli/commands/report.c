@@ -93,7 +93,8 @@ static int run(struct invocation *call)
 
 	struct row_source *source = NULL;
 	struct error err;
-	int ret = run_open((const char *const *)call->operands, (size_t)call->operand_count, &options.run, &source, &err);
+	int ret =
+		run_open((const char *const *)call->operands, (size_t)call->operand_count, &options.run, &source, &err);
 
 	if (!ret)
 		ret = report_on(source, &options, &err);

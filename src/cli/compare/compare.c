@@ -19,9 +19,11 @@ static int option_rule(const char *text, void *field, struct error *err)
 #define AT(field) offsetof(struct compare_options, field)
 
 const struct cli_option compare_option_table[] = {
-	{ "from", 0, "T", option_offset, AT(run.from_ns), "leave out the first T of each run; below 0, keep only the last T" },
+	{ "from", 0, "T", option_offset, AT(run.from_ns),
+	  "leave out the first T of each run; below 0, keep only the last T" },
 	{ "to", 0, "T", option_end, AT(run.to_ns), "stop T into each run; below 0, T before its end" },
-	{ "fail-if", 0, "RULE", option_rule, AT(rules), "exit with 3 on a change such as 'power.gpu_w>+5%'; may be repeated" },
+	{ "fail-if", 0, "RULE", option_rule, AT(rules),
+	  "exit with 3 on a change such as 'power.gpu_w>+5%'; may be repeated" },
 	{ "all", 0, NULL, option_flag, AT(all), "list every metric, single register bits too" },
 	{ "json", 0, NULL, option_flag, AT(json), "print JSON" },
 	{ "markdown", 0, NULL, option_flag, AT(markdown), "print Markdown, for a merge request" },
@@ -44,11 +46,12 @@ static int judge_rules(struct result *result, const struct rule_list *rules, str
 	for (size_t pair = 0; pair < result->count; pair++) {
 		for (const struct rule *rule = rules->rule; rule < rules->rule + rules->count; rule++) {
 			struct rule_result judged = { .rule = rule, .pair = result->pair[pair].name };
-			int outcome = rule_judge(rule, result->comparison[pair], rules->count * result->count, judged.sentence,
-						 sizeof(judged.sentence), err);
+			int outcome = rule_judge(rule, result->comparison[pair], rules->count * result->count,
+						 judged.sentence, sizeof(judged.sentence), err);
 
 			if (outcome < 0)
-				return judged.pair ? error_set(err, outcome, "%s: %s", judged.pair, err->text) : outcome;
+				return judged.pair ? error_set(err, outcome, "%s: %s", judged.pair, err->text)
+						   : outcome;
 			judged.outcome = (enum rule_outcome)outcome;
 			*ARRAY_APPEND(result->rule, result->rule_count, result->rule_capacity) = judged;
 		}

@@ -7,11 +7,13 @@
 #include "cli/report/common.h"
 
 static const char *const verdict_names[] = {
-	[VERDICT_CHANGED] = "changed",	 [VERDICT_NO_CHANGE_FOUND] = "within_noise", [VERDICT_TOO_SHORT] = "too_short",
-	[VERDICT_CONSTANT] = "constant", [VERDICT_ONE_SIDE] = "one_side",
+	[VERDICT_CHANGED] = "changed",	   [VERDICT_NO_CHANGE_FOUND] = "within_noise",
+	[VERDICT_TOO_SHORT] = "too_short", [VERDICT_CONSTANT] = "constant",
+	[VERDICT_ONE_SIDE] = "one_side",
 };
 
-static const char *const outcome_names[PAIR_OUTCOME_COUNT] = { "improved", "worse", "changed", "within_noise", "too_short" };
+static const char *const outcome_names[PAIR_OUTCOME_COUNT] = { "improved", "worse", "changed", "within_noise",
+							       "too_short" };
 
 static struct json_object *change_json(const struct change *change)
 {
@@ -81,7 +83,8 @@ static void add_rules(struct json_object *document, const struct result *result)
 
 		json_set(object, "rule", json_new_text(rule->rule->text));
 		json_set(object, "pair", json_new_text(rule->pair));
-		json_set(object, "met", rule->outcome == RULE_UNDECIDED ? NULL : json_object_new_boolean(rule->outcome == RULE_MET));
+		json_set(object, "met",
+			 rule->outcome == RULE_UNDECIDED ? NULL : json_object_new_boolean(rule->outcome == RULE_MET));
 		json_set(object, "text", json_new_text(rule->sentence));
 	}
 }

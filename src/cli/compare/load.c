@@ -54,7 +54,8 @@ static int find_runs(struct side_files *side, const char *const *paths, size_t c
 		bool is_part = cut_to_key(key);
 		size_t index = 0;
 
-		while (index < side->count && (strcmp(side->run[index].key, key) || !(is_part || side->run[index].rotated)))
+		while (index < side->count &&
+		       (strcmp(side->run[index].key, key) || !(is_part || side->run[index].rotated)))
 			index++;
 		if (index == side->count)
 			ARRAY_APPEND(side->run, side->count, side->capacity)->key = key;
@@ -174,8 +175,8 @@ static int load_pair(struct result *result, const struct run_files *a, const str
 
 	pair->name = memory_strdup(a->rotated ? basename(a->key) : basename(a->path[0]));
 
-	int ret = load_run(result, &pair->sides[SIDE_A], a, options, err) ?:
-		  load_run(result, &pair->sides[SIDE_B], b, options, err);
+	int ret = load_run(result, &pair->sides[SIDE_A], a, options, err)
+			  ?: load_run(result, &pair->sides[SIDE_B], b, options, err);
 
 	if (ret)
 		return ret;
@@ -191,7 +192,8 @@ int load_folders(struct result *result, const char *const folders[2], const stru
 		 struct error *err)
 {
 	struct side_files files[2] = { 0 };
-	int ret = find_runs(&files[SIDE_A], &folders[SIDE_A], 1, err) ?: find_runs(&files[SIDE_B], &folders[SIDE_B], 1, err);
+	int ret = find_runs(&files[SIDE_A], &folders[SIDE_A], 1, err)
+			  ?: find_runs(&files[SIDE_B], &folders[SIDE_B], 1, err);
 
 	for (int side = 0; side < 2; side++) {
 		result->label[side] = memory_strdup(folders[side]);
@@ -209,11 +211,13 @@ int load_folders(struct result *result, const char *const folders[2], const stru
 	if (ret)
 		return ret;
 	if (!result->count)
-		return error_set(err, -ENOENT,
-				 "%s and %s have no log of the same name: to take their logs as repeats of one run, put --vs between them",
-				 folders[SIDE_A], folders[SIDE_B]);
+		return error_set(
+			err, -ENOENT,
+			"%s and %s have no log of the same name: to take their logs as repeats of one run, put --vs between them",
+			folders[SIDE_A], folders[SIDE_B]);
 	for (size_t i = 0; i < result->unpaired.count; i++)
-		notes_add(&result->warnings, "%s: the other folder has no log of this name, so it is left out", result->unpaired.text[i]);
+		notes_add(&result->warnings, "%s: the other folder has no log of this name, so it is left out",
+			  result->unpaired.text[i]);
 	result->suite = suite_combine(result->comparison, result->count);
 	return 0;
 }

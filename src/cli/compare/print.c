@@ -32,20 +32,21 @@ static void print_change(struct sheet *sheet, const struct change *change, const
 		bool up_is_good = change->metric->flags & METRIC_HIGHER_IS_BETTER;
 
 		if (change_merit(change))
-			text_format(text.verdict, sizeof(text.verdict), "%zu better, %zu worse", up_is_good ? rose : fell,
-				    up_is_good ? fell : rose);
+			text_format(text.verdict, sizeof(text.verdict), "%zu better, %zu worse",
+				    up_is_good ? rose : fell, up_is_good ? fell : rose);
 		else
 			text_format(text.verdict, sizeof(text.verdict), "%zu higher, %zu lower", rose, fell);
 		tone = rose && fell ? TONE_PLAIN : tone;
 	}
 	sheet_table_row(sheet, tone,
-			(const char *[]){ change->metric->key, text.mean[SIDE_A], text.mean[SIDE_B], text.delta, text.percent,
-					  text.interval, text.verdict });
+			(const char *[]){ change->metric->key, text.mean[SIDE_A], text.mean[SIDE_B], text.delta,
+					  text.percent, text.interval, text.verdict });
 }
 
 static void begin_changes(struct sheet *sheet)
 {
-	sheet_table_begin(sheet, "lrrrrrl", (const char *[]){ "Metric", "A", "B", "Change", "%", "95% interval", "Verdict" });
+	sheet_table_begin(sheet, "lrrrrrl",
+			  (const char *[]){ "Metric", "A", "B", "Change", "%", "95% interval", "Verdict" });
 }
 
 static void say_what_is_left_out(struct sheet *sheet, const size_t count[VERDICT_ONE_SIDE + 1])
@@ -64,7 +65,8 @@ static void say_what_is_left_out(struct sheet *sheet, const size_t count[VERDICT
 		sheet_paragraph(sheet, TONE_QUIET, "Further metrics: %s. --all lists them.", list);
 }
 
-static void print_changes(struct sheet *sheet, const struct comparison *comparison, const struct result *suite, bool all)
+static void print_changes(struct sheet *sheet, const struct comparison *comparison, const struct result *suite,
+			  bool all)
 {
 	size_t left_out[VERDICT_ONE_SIDE + 1] = { 0 }, details = 0, hidden = 0;
 	bool *shown = memory_new(comparison->count, sizeof(*shown));
@@ -75,8 +77,8 @@ static void print_changes(struct sheet *sheet, const struct comparison *comparis
 	for (size_t i = 0; i < comparison->count; i++) {
 		const struct change *change = &comparison->change[i];
 
-		shown[i] = all || (change->detail ? change->verdict == VERDICT_CHANGED && details++ < DETAILS_SHOWN :
-						    change->verdict < VERDICT_CONSTANT);
+		shown[i] = all || (change->detail ? change->verdict == VERDICT_CHANGED && details++ < DETAILS_SHOWN
+						  : change->verdict < VERDICT_CONSTANT);
 		left_out[change->verdict] += !shown[i];
 		hidden += !shown[i];
 		if (shown[i])
@@ -107,8 +109,9 @@ static void print_differences(struct sheet *sheet, const struct comparison *comp
 	for (size_t i = 0; i < comparison->difference_count; i++) {
 		const struct setup_difference *difference = &comparison->difference[i];
 
-		sheet_table_row(sheet, TONE_PLAIN,
-				(const char *[]){ difference->what, difference->value[SIDE_A], difference->value[SIDE_B] });
+		sheet_table_row(
+			sheet, TONE_PLAIN,
+			(const char *[]){ difference->what, difference->value[SIDE_A], difference->value[SIDE_B] });
 	}
 	sheet_table_end(sheet);
 }
@@ -126,7 +129,8 @@ static bool print_overlay(FILE *page, const struct pair *pair, const struct metr
 
 			if (column >= 0)
 				*ARRAY_APPEND(lines, count, capacity) =
-					(struct chart_line){ side == SIDE_A ? "A" : "B", run->series, (size_t)column, side };
+					(struct chart_line){ side == SIDE_A ? "A" : "B", run->series, (size_t)column,
+							     side };
 		}
 	}
 	if (count)
@@ -147,7 +151,8 @@ static void print_overlays(FILE *page, const struct pair *pair, const struct com
 
 static void print_pair_row(struct sheet *sheet, const char *name, const struct comparison *pair)
 {
-	static const char *const words[PAIR_OUTCOME_COUNT] = { "improved", "worse", "changed", "within noise", "too short to tell" };
+	static const char *const words[PAIR_OUTCOME_COUNT] = { "improved", "worse", "changed", "within noise",
+							       "too short to tell" };
 	enum pair_outcome outcome = pair_outcome(pair);
 	const struct change *change = pair_leading_change(pair);
 	struct change_text text = { 0 };
@@ -162,7 +167,8 @@ static void print_pair_row(struct sheet *sheet, const char *name, const struct c
 static void print_pairs(struct sheet *sheet, const struct result *result, bool all)
 {
 	sheet_heading(sheet, "Pairs");
-	sheet_table_begin(sheet, "lllrrrr", (const char *[]){ "Log", "Outcome", "Judged by", "A", "B", "%", "95% interval" });
+	sheet_table_begin(sheet, "lllrrrr",
+			  (const char *[]){ "Log", "Outcome", "Judged by", "A", "B", "%", "95% interval" });
 	for (size_t i = 0; i < result->count; i++)
 		print_pair_row(sheet, result->pair[i].name, result->comparison[i]);
 	sheet_table_end(sheet);

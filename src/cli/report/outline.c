@@ -49,7 +49,8 @@ static void print_track(struct sheet *sheet, const struct card_report *card, siz
 		double held = end + READING_HOLDS_S * 1e9 / cell_ns;
 
 		for (size_t cell = (size_t)fmin(first, CELLS); cell < CELLS && (double)cell < held; cell++)
-			series_cell_merge((double)cell < end ? &cells[cell] : &earlier[cell], series_cell(series, i, track));
+			series_cell_merge((double)cell < end ? &cells[cell] : &earlier[cell],
+					  series_cell(series, i, track));
 	}
 	for (size_t i = 0; i < CELLS; i++) {
 		double mean = series_mean(cells[i].seconds > 0 ? &cells[i] : &earlier[i]);

@@ -72,7 +72,9 @@ static void print_facts(struct sheet *sheet, const struct report *report, const 
 	char text[512], figure[FIGURE_MAX];
 
 	sheet_table_begin(sheet, "ll", NULL);
-	print_fact(sheet, "Card", text_trim(text_format(text, sizeof(text), "%s %s %s", card->card->name, card->card->gfx, card->card->gpu)));
+	print_fact(sheet, "Card",
+		   text_trim(text_format(text, sizeof(text), "%s %s %s", card->card->name, card->card->gfx,
+					 card->card->gpu)));
 	if (meta) {
 		print_fact(sheet, "Command", meta->command);
 		print_fact(sheet, "Kernel", meta->kernel);
@@ -87,8 +89,8 @@ static void print_facts(struct sheet *sheet, const struct report *report, const 
 	if (!isnan(energy_j))
 		print_fact(sheet, "Energy",
 			   text_format(text, sizeof(text), "%s (%.4g Wh)%s",
-				       figure_text(figure, energy_j, figure_decimals(energy_j), false, "J"), energy_j / 3600,
-				       card->card->apu ? ", the CPU included" : ""));
+				       figure_text(figure, energy_j, figure_decimals(energy_j), false, "J"),
+				       energy_j / 3600, card->card->apu ? ", the CPU included" : ""));
 	print_throttling(sheet, card);
 	sheet_table_end(sheet);
 }
@@ -109,7 +111,9 @@ static void print_findings(struct sheet *sheet, const struct finding_list *findi
 static void print_events(struct sheet *sheet, const struct report *report, bool all)
 {
 	const struct events *events = &report->events;
-	int64_t limit = all ? EVENTS_OF_A_KIND_MAX : sheet->style == SHEET_HTML ? EVENTS_OF_A_KIND_ON_A_PAGE : EVENTS_OF_A_KIND_SHOWN;
+	int64_t limit = all			     ? EVENTS_OF_A_KIND_MAX
+			: sheet->style == SHEET_HTML ? EVENTS_OF_A_KIND_ON_A_PAGE
+						     : EVENTS_OF_A_KIND_SHOWN;
 	int64_t seen[EVENT_KINDS_MAX] = { 0 };
 	char at[FIGURE_MAX], date[NUMBER_TEXT_MAX], more[1024] = "";
 
@@ -120,7 +124,8 @@ static void print_events(struct sheet *sheet, const struct report *report, bool 
 	for (const struct event *event = events->event; event < events->event + events->count; event++)
 		if (seen[event->kind]++ < limit)
 			sheet_table_row(sheet, TONE_PLAIN,
-					(const char *[]){ figure_clock(at, event->at_ns), format_date(date, event->time_ns),
+					(const char *[]){ figure_clock(at, event->at_ns),
+							  format_date(date, event->time_ns),
 							  report->card_count > 1 ? event->gpu : "", event->text });
 	sheet_table_end(sheet);
 	for (size_t i = 0; i < events->kind_count; i++)

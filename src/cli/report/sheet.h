@@ -1,4 +1,5 @@
-/* Headings, paragraphs and tables, written once for a terminal, Markdown and HTML. All that is given here stays text. */
+/* Headings, paragraphs and tables, written once for a terminal, Markdown and HTML. All that is given here stays text.
+ */
 #pragma once
 #include "analysis/html/page.h"
 

@@ -12,7 +12,8 @@
 
 enum place { PLACE_NONE, PLACE_TABLE, PLACE_CONSTANT, PLACE_FURTHER };
 
-static char *format_value(char out[FIGURE_MAX], const struct metric *metric, double value, double scale, const char *symbol)
+static char *format_value(char out[FIGURE_MAX], const struct metric *metric, double value, double scale,
+			  const char *symbol)
 {
 	return figure_text(out, value, MIN(figure_decimals(scale), units[metric->unit].decimals), false, symbol);
 }
@@ -23,11 +24,13 @@ static void print_row(struct sheet *sheet, const struct metric *metric, const st
 	char text[ARRAY_SIZE(values)][FIGURE_MAX], known[FIGURE_MAX] = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
-		format_value(text[i], metric, values[i], fabs(of->mean) >= 1 ? of->mean : fmax(fabs(of->max), fabs(of->min)), "");
+		format_value(text[i], metric, values[i],
+			     fabs(of->mean) >= 1 ? of->mean : fmax(fabs(of->max), fabs(of->min)), "");
 	if (of->coverage < 0.99)
 		figure_share(known, of->coverage);
 	sheet_table_row(sheet, TONE_PLAIN,
-			(const char *[]){ metric->key, text[0], text[1], text[2], text[3], text[4], figure_symbol(metric), known });
+			(const char *[]){ metric->key, text[0], text[1], text[2], text[3], text[4],
+					  figure_symbol(metric), known });
 }
 
 static void print_table(struct sheet *sheet, const struct card_report *card, const enum place *places, enum place place)
@@ -37,8 +40,9 @@ static void print_table(struct sheet *sheet, const struct card_report *card, con
 
 	for (size_t i = 0; i < columns->count; i++)
 		patchy |= places[i] == place && card->statistics[i].coverage < 0.99;
-	sheet_table_begin(sheet, "lrrrrrlr",
-			  (const char *[]){ "Metric", "Mean", "Min", "Median", "99%", "Max", "Unit", patchy ? "Known for" : "" });
+	sheet_table_begin(
+		sheet, "lrrrrrlr",
+		(const char *[]){ "Metric", "Mean", "Min", "Median", "99%", "Max", "Unit", patchy ? "Known for" : "" });
 	for (size_t i = 0; i < columns->count; i++)
 		if (places[i] == place)
 			print_row(sheet, columns->metric[i], &card->statistics[i]);
@@ -97,7 +101,8 @@ void report_print_statistics(struct sheet *sheet, const struct card_report *card
 		else if (metric_is_detail(columns->metric[i]))
 			places[i] = PLACE_FURTHER;
 		else
-			places[i] = of->min == of->max && (int)i != columns->column_of[METRIC_GPU_BUSY] ? PLACE_CONSTANT : PLACE_TABLE;
+			places[i] = of->min == of->max && (int)i != columns->column_of[METRIC_GPU_BUSY] ? PLACE_CONSTANT
+													: PLACE_TABLE;
 	}
 	promote_bits(card, places);
 	for (size_t i = 0; i < columns->count; i++)

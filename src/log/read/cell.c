@@ -22,7 +22,9 @@
 
 static bool says_unknown(const char *text)
 {
-	static const char *const words[] = { "", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n" };
+	static const char *const words[] = {
+		"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (!strcasecmp(text, words[i]))
@@ -137,8 +139,9 @@ static bool parse_date(const char *text, const char *format, int64_t *midnight_s
 
 static enum cell_result read_date(struct date_reader *reader, const char *text, int64_t *midnight_s)
 {
-	static const char *const certain[] = { "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y",
-					       "%d-%b-%y", "%d %b %Y", "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y" };
+	static const char *const certain[] = { "%Y-%m-%d",  "%Y/%m/%d", "%Y.%m.%d",    "%d.%m.%Y",
+					       "%d.%m.%y",  "%d-%b-%Y", "%d-%b-%y",    "%d %b %Y",
+					       "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y" };
 	static const char *const either[][2] = { { "%d/%m/%Y", "%m/%d/%Y" },
 						 { "%d/%m/%y", "%m/%d/%y" },
 						 { "%d-%m-%Y", "%m-%d-%Y" } };

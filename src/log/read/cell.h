@@ -9,7 +9,8 @@
  * quotient are exact. */
 static inline char *cell_plain_number(char *text, char mark, double *value)
 {
-	static const double scale[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
+	static const double scale[] = { 1,   1e1, 1e2,	1e3,  1e4,  1e5,  1e6,	1e7,
+					1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
 	char *first = text + (*text == '-'), *at = first;
 	uint64_t digits = 0;
 	ptrdiff_t decimals = 0;

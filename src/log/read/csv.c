@@ -65,7 +65,8 @@ static char *take_cell(char **cursor, char delimiter)
 static bool ends_inside_quotes(const char *text, char delimiter)
 {
 	for (const char *at = text; (at = strchr(at, '"')); at++) {
-		if (at > text && at[-1] != delimiter && at[-1] != '=' && (at[-1] != ' ' || at - 1 == text || at[-2] != delimiter))
+		if (at > text && at[-1] != delimiter && at[-1] != '=' &&
+		    (at[-1] != ' ' || at - 1 == text || at[-2] != delimiter))
 			continue;
 		do
 			at = strchr(at + 1, '"');
@@ -199,9 +200,9 @@ static int read_header(struct part *part, struct csv *csv, struct columns *colum
 		ARRAY_APPEND(probes, count, capacity)->name = usual_name(take_cell(&cursor, csv->delimiter));
 	csv->count = count;
 
-	int ret = count > LOG_COLUMNS_MAX ?
-			  part_fail(part, err, "more than the limit of %d columns: remove some", LOG_COLUMNS_MAX) :
-			  probe_rows(part, csv, probes, err);
+	int ret = count > LOG_COLUMNS_MAX
+			  ? part_fail(part, err, "more than the limit of %d columns: remove some", LOG_COLUMNS_MAX)
+			  : probe_rows(part, csv, probes, err);
 
 	csv->count = 0;
 	for (size_t i = 0; !ret && i < count; i++)
@@ -235,14 +236,15 @@ static enum cell_result read_number(struct csv *csv, char *cell, struct row *row
 	const char *symbol = field >= 0 ? units[row->columns->metric[field]->unit].symbol : "s";
 	const char *rest;
 	double value;
-	enum cell_result result = (rest = cell_plain_number(cell, csv->mark, &value)) && !*rest ?
-					  CELL_VALUE :
-					  cell_number(cell, csv->marks, symbol, &value);
+	enum cell_result result = (rest = cell_plain_number(cell, csv->mark, &value)) && !*rest
+					  ? CELL_VALUE
+					  : cell_number(cell, csv->marks, symbol, &value);
 
 	return result == CELL_VALUE && !field_set_number(row, field, value) ? CELL_BAD : result;
 }
 
-static int read_cell(struct part *part, char *cell, int field, struct row *row, struct faults *faults, struct error *err)
+static int read_cell(struct part *part, char *cell, int field, struct row *row, struct faults *faults,
+		     struct error *err)
 {
 	struct csv *csv = part->state;
 	enum cell_result result;
@@ -256,16 +258,17 @@ static int read_cell(struct part *part, char *cell, int field, struct row *row, 
 	if (result == CELL_VALUE || result == CELL_EMPTY)
 		return 0;
 	if (field_by_name(cell) != FIELD_IGNORED && strcasecmp(cell, "gpu"))
-		return part_fail(part, err, "a second header, with other columns: split the file here, and name both parts");
+		return part_fail(part, err,
+				 "a second header, with other columns: split the file here, and name both parts");
 	if (field == FIELD_TIME && (csv->has_mono || csv->has_interval)) {
 		faults->has_caption = !strpbrk(cell, "0123456789") && *cell != '#';
 		if (faults->field != FIELD_IGNORED)
 			return 0;
 	} else if (result == CELL_AMBIGUOUS) {
-		return part_fail(part, err, "\"%.40s\" in %s can be read in two ways: %s", cell,
-				 field_name(field, row->columns),
-				 field == FIELD_TIME ? "save dates as YYYY-MM-DD" :
-						       "save numbers with a decimal point and no separator of thousands");
+		return part_fail(
+			part, err, "\"%.40s\" in %s can be read in two ways: %s", cell, field_name(field, row->columns),
+			field == FIELD_TIME ? "save dates as YYYY-MM-DD"
+					    : "save numbers with a decimal point and no separator of thousands");
 	}
 	faults->field = field;
 	text_clean(faults->text, sizeof(faults->text), cell);
@@ -362,7 +365,8 @@ static int csv_read(struct part *part, struct line *line, struct row *row, struc
 		char reason[96];
 
 		return part_skip(part, line,
-				 text_format(reason, sizeof(reason), "its cells number %d, and the header's %zu", count, csv->count));
+				 text_format(reason, sizeof(reason), "its cells number %d, and the header's %zu", count,
+					     csv->count));
 	}
 	if (faults.has_caption || !has_its_time(csv, row))
 		return part_skip(part, line, "it has no time");

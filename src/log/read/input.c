@@ -50,9 +50,9 @@ static int open_descriptor(struct input *input, struct error *err)
 		if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && !is_stdin)
 			return fd;
 
-		int ret = S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode) ?
-				  error_set(err, -EBADMSG, "%s: this is a device, not a log", input->path) :
-				  copy_pipe(input, fd, err);
+		int ret = S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)
+				  ? error_set(err, -EBADMSG, "%s: this is a device, not a log", input->path)
+				  : copy_pipe(input, fd, err);
 
 		close(fd);
 		if (ret)
@@ -84,7 +84,8 @@ static int fill(struct input *input, struct error *err)
 		return cannot(input, "read", err);
 	if (got < 0)
 		return error_set(err, -EBADMSG,
-				 "%s: the gzip data is damaged after line %" PRId64 ": `zcat` may save the rows before that",
+				 "%s: the gzip data is damaged after line %" PRId64
+				 ": `zcat` may save the rows before that",
 				 input->path, input->line);
 	input->cut_short |= status == Z_BUF_ERROR;
 	input->at_end = got == 0;
@@ -171,7 +172,8 @@ static int open_text(struct input *input, struct error *err)
 
 	if (encoding && (ret = reopen_as_utf8(input, encoding, err)))
 		return ret;
-	input->newline = memchr(input->buffer, '\r', input->end) && !memchr(input->buffer, '\n', input->end) ? '\r' : '\n';
+	input->newline =
+		memchr(input->buffer, '\r', input->end) && !memchr(input->buffer, '\n', input->end) ? '\r' : '\n';
 	return 0;
 }
 
@@ -227,7 +229,8 @@ int input_line(struct input *input, struct line *line, struct error *err)
 		stop = strchrnul(start, input->newline);
 		if (stop - start > LOG_LINE_MAX)
 			return error_set(err, -EBADMSG,
-					 "%s: line %" PRId64 " is longer than the limit of 1 MiB: is it the right file?",
+					 "%s: line %" PRId64
+					 " is longer than the limit of 1 MiB: is it the right file?",
 					 input->path, input->line + 1);
 		if (stop < input->buffer + input->end || input->at_end)
 			break;

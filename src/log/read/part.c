@@ -56,8 +56,8 @@ int part_skip(struct part *part, const struct line *line, const char *reason)
 int part_add_column(const struct part *part, struct columns *columns, const char *key, struct error *err)
 {
 	if (strlen(key) >= METRIC_KEY_MAX)
-		return part_fail(part, err, "the name \"%.40s...\" is longer than the limit of %d bytes: shorten it", key,
-				 METRIC_KEY_MAX - 1);
+		return part_fail(part, err, "the name \"%.40s...\" is longer than the limit of %d bytes: shorten it",
+				 key, METRIC_KEY_MAX - 1);
 	if (columns->count == LOG_COLUMNS_MAX && columns_find(columns, key) < 0)
 		return part_fail(part, err, "more than the limit of %d columns: remove some", LOG_COLUMNS_MAX);
 

@@ -25,11 +25,11 @@ enum line_result { LINE_SKIPPED, LINE_ROW };
 
 struct log_format {
 	const char *name;
-	/* Returns 0 if the line does not start a log of this format. Else it sets part->state, adds the file's metrics to
-	 * `columns`, and returns 1; it may read on, and move part->first_row, which starts out after this line. */
+	/* Returns 0 if the line does not start a log of this format. Else it sets part->state, adds the file's metrics
+	 * to `columns`, and returns 1; it may read on, and move part->first_row, which starts out after this line. */
 	int (*open)(struct part *part, const struct line *line, struct columns *columns, struct error *err);
-	/* Fills a row in which all is unknown: mono_ns is TIME_MISSING, and time_ns and interval_ns are 0. Returns an enum
-	 * line_result or a negative errno. */
+	/* Fills a row in which all is unknown: mono_ns is TIME_MISSING, and time_ns and interval_ns are 0. Returns an
+	 * enum line_result or a negative errno. */
 	int (*read)(struct part *part, struct line *line, struct row *row, struct error *err);
 	void (*free)(void *state);
 	bool first_line_is_row;
@@ -45,7 +45,8 @@ void part_clear(struct part *part);
 
 /* For the formats. Each message starts with the file's name and the present line. */
 void part_warn(struct part *part, const char *format, ...) __attribute__((format(printf, 2, 3)));
-int part_fail(const struct part *part, struct error *err, const char *format, ...) __attribute__((format(printf, 3, 4)));
+int part_fail(const struct part *part, struct error *err, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
 /* Warns that the line is left out: as torn if no newline ends it, else for `reason`. Returns LINE_SKIPPED. */
 int part_skip(struct part *part, const struct line *line, const char *reason);
 /* Makes everything in the row unknown. */
@@ -54,7 +55,16 @@ void part_clear_row(struct row *row);
 int part_add_column(const struct part *part, struct columns *columns, const char *key, struct error *err);
 
 /* What a name in a header stands for: a column of the row from 0, or one of these. */
-enum field { FIELD_IGNORED = -8, FIELD_TIME, FIELD_MONO, FIELD_INTERVAL, FIELD_GPU, FIELD_SAMPLES, FIELD_STATE, FIELD_EVENT };
+enum field {
+	FIELD_IGNORED = -8,
+	FIELD_TIME,
+	FIELD_MONO,
+	FIELD_INTERVAL,
+	FIELD_GPU,
+	FIELD_SAMPLES,
+	FIELD_STATE,
+	FIELD_EVENT
+};
 
 /* FIELD_IGNORED if the name, in any letter case, is not that of a fixed column. */
 int field_by_name(const char *name);

@@ -43,7 +43,8 @@ static int add_folder(struct path_list *list, const char *folder, struct error *
 	if (count < 0)
 		return error_set(err, -EIO, "%s: cannot list the folder: %s", folder, strerror(errno));
 	for (int i = 0; i < count; i++) {
-		char *path = memory_printf("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
+		char *path =
+			memory_printf("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
 
 		if (path_is_folder(path))
 			free(path);
@@ -61,8 +62,7 @@ static int add_folder(struct path_list *list, const char *folder, struct error *
 /* `night.csv*` also matches night.csv.meta.json, and the folder of frames that belongs to it. */
 static bool belongs_to_a_log(const char *path)
 {
-	return lies_beside_a_log(path) ||
-	       (path_is_folder(path) && strstr(basename(path), ".frames"));
+	return lies_beside_a_log(path) || (path_is_folder(path) && strstr(basename(path), ".frames"));
 }
 
 int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err)

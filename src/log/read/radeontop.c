@@ -88,7 +88,8 @@ static int radeontop_open(struct part *part, const struct line *line, struct col
 		text_format(key, sizeof(key), "radeontop.%s_pct", item->name);
 		if (!strcmp(item->name, "bus"))
 			item->column = FIELD_GPU;
-		else if ((item->column = part_add_column(part, columns, item->meaning ? item->meaning->key : key, err)) < 0)
+		else if ((item->column =
+				  part_add_column(part, columns, item->meaning ? item->meaning->key : key, err)) < 0)
 			return item->column;
 	}
 	return 1;
@@ -121,7 +122,8 @@ static int radeontop_read(struct part *part, struct line *line, struct row *row,
 		return LINE_SKIPPED;
 	}
 	for (const struct item *item = dump->item; item < dump->item + dump->count; item++)
-		if (!cursor || strcmp(take_item(&cursor, &figures), item->name) || !figures || !read_item(item, figures, row))
+		if (!cursor || strcmp(take_item(&cursor, &figures), item->name) || !figures ||
+		    !read_item(item, figures, row))
 			return part_skip(part, line, "it is not like the dump's first line");
 	return LINE_ROW;
 }

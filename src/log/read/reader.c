@@ -142,7 +142,8 @@ static int order_parts(struct reader *reader, struct error *err)
 		reader->part[i] = reader->part[--reader->part_count];
 	}
 	if (!reader->part_count && warnings->count > of_headers)
-		return error_set(err, -ENODATA, "%s: no row can be read (%s)", reader->paths.path[0], warnings->text[of_headers]);
+		return error_set(err, -ENODATA, "%s: no row can be read (%s)", reader->paths.path[0],
+				 warnings->text[of_headers]);
 	if (!reader->part_count)
 		return error_set(err, -ENODATA, "%s: the log has a header but no rows", reader->paths.path[0]);
 	qsort(reader->part, reader->part_count, sizeof(*reader->part), compare_parts);
@@ -169,9 +170,10 @@ static int follow_on(struct reader *reader, struct part *part, struct row *row, 
 	bool dated = row->time_ns && at->last_time_ns;
 
 	if (at->last_part[card] != at->part && dated && later_ns <= 0)
-		return error_set(err, -EBADMSG,
-				 "%s overlaps %s in time, so they are not parts of one run: name one, or use `wavetop compare`",
-				 part->input.path, reader->part[at->last_part[card]].input.path);
+		return error_set(
+			err, -EBADMSG,
+			"%s overlaps %s in time, so they are not parts of one run: name one, or use `wavetop compare`",
+			part->input.path, reader->part[at->last_part[card]].input.path);
 	if (back_ns == 0 && later_ns == 0) {
 		part_warn(part, "it has the time of the row before it: the line is left out");
 		return LINE_SKIPPED;
@@ -207,7 +209,8 @@ static int place_row(struct reader *reader, struct part *part, struct row *row, 
 		int64_t longest_ns = MAX(GAP_MIN_NS, GAP_MIN_INTERVALS * part->usual_interval_ns);
 		int64_t step_ns = last_ns == TIME_MISSING ? INT64_MAX : row->mono_ns - last_ns;
 
-		row->interval_ns = part->resumed || step_ns > longest_ns ? MIN(step_ns, part->usual_interval_ns) : step_ns;
+		row->interval_ns =
+			part->resumed || step_ns > longest_ns ? MIN(step_ns, part->usual_interval_ns) : step_ns;
 	}
 	at->last_ns[card] = row->mono_ns;
 	at->last_part[card] = at->part;
@@ -319,7 +322,8 @@ static void name_run(struct reader *reader)
 	const char *first = reader->part->input.path;
 	size_t more = reader->part_count - 1;
 
-	info->name = more ? memory_printf("%s and %zu more part%s", first, more, more > 1 ? "s" : "") : memory_strdup(first);
+	info->name =
+		more ? memory_printf("%s and %zu more part%s", first, more, more > 1 ? "s" : "") : memory_strdup(first);
 	info->format = reader->part->format->name;
 	info->paths = memory_new(reader->part_count, sizeof(*info->paths));
 	for (size_t i = 0; i < reader->part_count; i++)

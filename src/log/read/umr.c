@@ -97,7 +97,8 @@ static int infer_samples(struct part *part, struct umr *umr, struct error *err)
 				largest = fmax(largest, value);
 	}
 	umr->samples = largest > 100 ? 1000 : largest > 10 || 2 * short_rows < rows ? 100 : 10;
-	notes_add(part->warnings, "%s: umr does not record how many samples a row has: taking %.0f, as the largest count is %.0f",
+	notes_add(part->warnings,
+		  "%s: umr does not record how many samples a row has: taking %.0f, as the largest count is %.0f",
 		  part->input.path, umr->samples, largest);
 	return ret;
 }
@@ -131,9 +132,11 @@ static int umr_read(struct part *part, struct line *line, struct row *row, struc
 
 	if (text_after(line->text, HEADER_START) && line->ending == ENDS_WITH_NEWLINE) {
 		part->resumed = true;
-		return strcmp(line->text, umr->header) ?
-			       part_fail(part, err, "a second header, with other columns: split the file here, and name both parts") :
-			       LINE_SKIPPED;
+		return strcmp(line->text, umr->header)
+			       ? part_fail(
+					 part, err,
+					 "a second header, with other columns: split the file here, and name both parts")
+			       : LINE_SKIPPED;
 	}
 	if (!take_number(&cursor, &value) || !field_set_number(row, FIELD_MONO, value))
 		return part_skip(part, line, "it has no time");

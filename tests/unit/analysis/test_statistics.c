@@ -198,10 +198,17 @@ TEST(a_leak_is_told_from_loading_caching_and_churn)
 		struct finding_list findings = { 0 };
 
 		for (int i = 0; i < 3600; i++) {
-			const double extra[SHAPE_COUNT] = { 0, i, 300 * floor(i / 400.0), fmax(i - 1500, 0), i < 2500 ? i : -1000,
-							    i > 1800 ? 2000 : 0, fmin(i, 1500), i % 300 };
+			const double extra[SHAPE_COUNT] = { 0,
+							    i,
+							    300 * floor(i / 400.0),
+							    fmax(i - 1500, 0),
+							    i < 2500 ? i : -1000,
+							    i > 1800 ? 2000 : 0,
+							    fmin(i, 1500),
+							    i % 300 };
 
-			series_add(series, i * SECOND, (i + 1) * SECOND, &(double){ 2000 + extra[shape] + 20 * gauss() });
+			series_add(series, i * SECOND, (i + 1) * SECOND,
+				   &(double){ 2000 + extra[shape] + 20 * gauss() });
 		}
 		find_leak(series, 0, 16384, &findings);
 		CHECK_THAT(findings.count == (shape >= LEAK && shape <= LEAK_THEN_EXIT), "shape %d", shape);

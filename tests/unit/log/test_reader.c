@@ -65,10 +65,12 @@ TEST(numbers_read_as_spreadsheets_spell_them)
 		const char *text;
 		unsigned marks;
 		double value;
-	} cases[] = { { "1,234.5", 0, 1234.5 },	      { "1.234,5", 0, 1234.5 },	     { "1,234", MARK_POINT, 1234 },
-		      { "1,234", MARK_COMMA, 1.234 }, { "1.234", MARK_COMMA, 1234 }, { "0,125", 0, 0.125 },
-		      { "1 234,5", 0, 1234.5 },	      { "1'234.5", 0, 1234.5 },	     { "1,5E+02", 0, 150 },
-		      { "−3", 0, -3 },		      { "12.5 W", MARK_COMMA, 12.5 } };
+	} cases[] = { { "1,234.5", 0, 1234.5 },	     { "1.234,5", 0, 1234.5 },
+		      { "1,234", MARK_POINT, 1234 }, { "1,234", MARK_COMMA, 1.234 },
+		      { "1.234", MARK_COMMA, 1234 }, { "0,125", 0, 0.125 },
+		      { "1 234,5", 0, 1234.5 },	     { "1'234.5", 0, 1234.5 },
+		      { "1,5E+02", 0, 150 },	     { "−3", 0, -3 },
+		      { "12.5 W", MARK_COMMA, 12.5 } };
 	double value;
 
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
@@ -84,11 +86,12 @@ TEST(numbers_read_as_spreadsheets_spell_them)
 TEST(dates_read_in_common_spellings)
 {
 	/* `date -ud '2025-03-14 15:09:26' +%s` */
-	static const char *const spellings[] = { "2025-03-14T15:09:26.000Z", "2025-03-14 15:09:26+00:00",
+	static const char *const spellings[] = { "2025-03-14T15:09:26.000Z",  "2025-03-14 15:09:26+00:00",
 						 "2025-03-14 16:39:26 +0130", "2025/03/14 15:09:26",
-						 "14.03.2025 15:09:26", "3/14/2025 3:09:26 PM",
-						 "14/03/25 15:09:26", "14-Mar-2025 15:09:26",
-						 "March 14, 2025 15:09:26", "1741964966", "45730.63155092593" };
+						 "14.03.2025 15:09:26",	      "3/14/2025 3:09:26 PM",
+						 "14/03/25 15:09:26",	      "14-Mar-2025 15:09:26",
+						 "March 14, 2025 15:09:26",   "1741964966",
+						 "45730.63155092593" };
 	int64_t ns;
 
 	for (size_t i = 0; i < sizeof(spellings) / sizeof(*spellings); i++) {
@@ -205,7 +208,8 @@ TEST(zeros_in_the_middle_cost_only_the_line_that_they_tore)
 TEST(umr_counts_become_shares_and_a_pause_in_logging_is_a_gap)
 {
 #define UMR "Time (seconds),GRBM.GUI_ACTIVE,GRBM.TA_BUSY,GRBM.CPC_BUSY,DRM.VRAM,\n"
-	struct row_source *source = open_text(UMR "50.0,80,40,5,9000,\n51.0,100,0,0,9000,\n" UMR "54.0,1,0,0,9000,\n", NULL);
+	struct row_source *source =
+		open_text(UMR "50.0,80,40,5,9000,\n51.0,100,0,0,9000,\n" UMR "54.0,1,0,0,9000,\n", NULL);
 	const struct row *row = next(source);
 
 	CHECK_NEAR(value_of(row, "gpu.busy_pct"), 80, 0);
