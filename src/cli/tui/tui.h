@@ -103,7 +103,7 @@ static inline struct view *tui_view(const struct tui *tui)
 
 /* input.c */
 
-extern const struct key_binding program_keys[], card_keys[];
+extern const struct key_binding program_keys[], card_keys[], monitor_keys[], replay_keys[];
 void tui_press(struct tui *tui, int key);
 void tui_show(struct tui *tui, struct open_screen *screen);
 void tui_turn_to_card(struct tui *tui, int index);

@@ -32,7 +32,7 @@ struct live {
 
 enum { PAUSE = ACTION_OWN, RECORD, MARK, MARK_WITH_WORDS };
 
-static const struct key_binding keys[] = {
+const struct key_binding monitor_keys[] = {
 	{ ' ', PAUSE, "Pause", "Freeze the screen, or let it go on. Sampling and recording do not pause" },
 	{ 'r', RECORD, "Record", "Start or stop recording to a new CSV file in the current folder" },
 	{ 'm', MARK, "Mark", "Set a marker in the graphs and the recording" },
@@ -262,7 +262,8 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	for (size_t i = 0; i < machine->gpus.count; i++)
 		tui_add_card(tui, monitor_card(live->monitor, i), monitor_columns(live->monitor),
 			     &machine->gpus.gpu[i]);
-	live->feed = (struct feed){ keys, monitor_fd(live->monitor), advance, act, describe, NULL, mark, finish };
+	live->feed =
+		(struct feed){ monitor_keys, monitor_fd(live->monitor), advance, act, describe, NULL, mark, finish };
 	tui->feed = &live->feed;
 	tui->card_index = machine->gpus.count > 1 ? usual : 0;
 	tui->simulated = machine->host->simulated;

@@ -52,7 +52,7 @@ enum {
 	GO_TO
 };
 
-static const struct key_binding keys[] = {
+const struct key_binding replay_keys[] = {
 	{ ' ', PAUSE, "Pause", "Pause or play; at the end, play again from the start" },
 	{ PRESS_RIGHT, SKIP_ON, "Seek", "Seek on or back by 10 rows" },
 	{ PRESS_LEFT, SKIP_BACK, NULL, NULL },
@@ -331,7 +331,7 @@ struct player *player_new(struct tui *tui, struct row_source *playing, struct ro
 {
 	struct player *player = memory_new(1, sizeof(*player));
 
-	player->feed = (struct feed){ keys, -1, advance, act, describe, .draw_strip = draw_strip };
+	player->feed = (struct feed){ replay_keys, -1, advance, act, describe, .draw_strip = draw_strip };
 	player->source = playing;
 	player->speed = USUAL_SPEED;
 	player->paused = tui->two_logs != NULL;
