@@ -30,6 +30,7 @@ BUSY = f"{CHIP}:steady"
 SETTLE_S, WINDOW_S, ROUNDS = 1.5, 3.0, 3
 RADEONTOP = ["radeontop", "-d", "-"]
 RADEONTOP_HZ = 120
+RADEONTOP_METRICS = "gpu.busy_pct,grbm_status.*,clock.gfx_mhz,clock.mem_mhz,mem.vram_used_mib,mem.gtt_used_mib"
 
 
 class Cost(NamedTuple):
@@ -127,7 +128,7 @@ class Bench:
         return command
 
 
-def ratio(name: str, pairs: list[tuple[float, float]], at_most: float, unit: str = "us") -> Figure:
+def ratio(name: str, pairs: list[tuple[float, float]], at_most: Optional[float], unit: str = "us") -> Figure:
     ours, theirs = (statistics.median(side) for side in zip(*pairs))
     return Figure(name, statistics.median(a / b for a, b in pairs), "times", at_most=at_most,
                   detail=f"{ours:.3g} against {theirs:.3g} {unit}")
@@ -165,13 +166,17 @@ def row_errors(bench: Bench, command: list[Any], frame_rates: list[float]) -> li
 
 
 def against_radeontop(bench: Bench) -> Iterator[Figure]:
-    pairs, rates = [], []
-    for _ in range(ROUNDS):
-        ours, _, _ = bench.cpu_per_sample([bench.wavetop, "log", "--rate", RADEONTOP_HZ])
+    alike, in_full, rates = [], [], []
+    log = [bench.wavetop, "log", "--rate", RADEONTOP_HZ]
+    for _ in range(2 * ROUNDS + 1):
+        ours, _, _ = bench.cpu_per_sample([*log, "--metrics", RADEONTOP_METRICS])
         theirs, _, program = bench.cpu_per_sample(RADEONTOP)
-        pairs.append((ours * 1e6, theirs * 1e6))
+        everything, _, _ = bench.cpu_per_sample(log)
+        alike.append((ours * 1e6, theirs * 1e6))
+        in_full.append((everything * 1e6, theirs * 1e6))
         rates.append(program.sample_rate())
-    yield ratio(f"CPU for each sample at {RADEONTOP_HZ} Hz, against radeontop", pairs, 1)
+    yield ratio(f"CPU for each sample at {RADEONTOP_HZ} Hz with radeontop's metrics, against radeontop", alike, 1)
+    yield ratio("the same with every register and sensor", in_full, None)
 
     # radeontop sleeps for a period after each sample, so the rate that it reaches is a little under its own.
     frame_rates = [60, statistics.median(rates), RADEONTOP_HZ, 144, 1000]

@@ -17,7 +17,8 @@ class Info(ProgramTest):
                 self.assertTrue(key in gpu["metrics"] or gpu["absent"][key], key)
 
     def test_the_self_test_tries_each_way_but_the_bar(self):
-        outcomes = {check["name"]: check["outcome"] for check in self.wavetop_json("info", "--demo", "--check")["checks"]}
+        checks = self.wavetop_json("info", "--demo", "--check")["checks"]
+        outcomes = {check["name"]: check["outcome"] for check in checks}
         self.assertEqual([outcomes[way] for way in ("ioctl", "debugfs", "mmio")], ["ok", "ok", "skipped"])
 
     def test_a_bundle_reads_like_its_machine_and_holds_nothing_personal(self):

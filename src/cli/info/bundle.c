@@ -35,7 +35,7 @@ static int create(struct new_file *file, const char *folder, const char *name, s
 
 static int save_bytes(const char *folder, const char *name, const char *data, size_t size, struct error *err)
 {
-	struct new_file file;
+	struct new_file file = { 0 };
 	int ret = create(&file, folder, name, err);
 
 	if (ret < 0)
@@ -59,7 +59,7 @@ static void show_identity(struct gpu gpu)
 /* In the form of libdrm's table, so that the cards keep their names on a machine whose table differs. */
 static int save_names(const char *folder, const struct gpu_list *gpus, struct error *err)
 {
-	struct new_file file;
+	struct new_file file = { 0 };
 	int ret = create(&file, folder, SAVED_NAMES_PATH, err);
 
 	if (ret < 0)
@@ -90,7 +90,7 @@ static int save_tree(const char *folder, const struct gpu_list *gpus, struct err
 static int save_reports(const char *folder, const struct snapshot *snapshot, const struct gpu_list *gpus,
 			struct error *err)
 {
-	struct new_file file;
+	struct new_file file = { 0 };
 	struct utsname system = { 0 };
 	int ret = create(&file, folder, "info.json", err);
 

@@ -129,7 +129,7 @@ int settings_save(const struct preferences *preferences, struct error *err)
 {
 	struct json_object *document;
 	struct place place;
-	struct new_file file;
+	struct new_file file = { 0 };
 
 	if (!find_place(&place))
 		return error_set(err, -ENOENT, "the layout is not kept: set HOME or XDG_CONFIG_HOME");

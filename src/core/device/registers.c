@@ -142,7 +142,7 @@ int registers_open(const struct gpu *gpu, enum register_access access, bool writ
 		   struct error *err)
 {
 	struct registers *registers = memory_new(1, sizeof(*registers));
-	struct asic_register status;
+	struct asic_register status = { 0 };
 	int ret = register_ways_survey(&registers->ways, gpu, access, err);
 
 	registers->node = registers->debugfs = -1;

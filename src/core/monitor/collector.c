@@ -136,7 +136,7 @@ static void notice_clock_jumps(struct collector *collector)
 }
 
 /* This and enqueue() need the lock. */
-static void move_events(struct collector *collector, struct row **rows, int64_t end_ns)
+static void move_events(struct collector *collector, struct row **rows, size_t count, int64_t end_ns)
 {
 	size_t kept = 0;
 
@@ -147,7 +147,7 @@ static void move_events(struct collector *collector, struct row **rows, int64_t 
 			collector->events[kept++] = event;
 			continue;
 		}
-		for (size_t card = 0; card < collector->card_count; card++)
+		for (size_t card = 0; card < count; card++)
 			row_add_event(rows[card], "%s", event.text);
 		free(event.text);
 	}
@@ -165,13 +165,13 @@ static void drop(struct row *row, char **carried)
 	row_free(row);
 }
 
-static void enqueue(struct collector *collector, struct row **rows)
+static void enqueue(struct collector *collector, struct row **rows, size_t count)
 {
-	bool full = collector->capacity - collector->queued < collector->card_count;
+	bool full = collector->capacity - collector->queued < count;
 
 	if (!full && collector->queued == 0)
 		eventfd_write(collector->fd, 1);
-	for (size_t card = 0; card < collector->card_count; card++) {
+	for (size_t card = 0; card < count; card++) {
 		if (full) {
 			drop(rows[card], &collector->carried[card]);
 			continue;
@@ -190,15 +190,16 @@ static void enqueue(struct collector *collector, struct row **rows)
 static void end_interval(struct collector *collector, int64_t end_ns, bool on_time)
 {
 	struct row *rows[GPU_MAX];
+	size_t count = collector->card_count;
 
-	for (size_t card = 0; card < collector->card_count; card++) {
+	for (size_t card = 0; card < count; card++) {
 		rows[card] = assembly_finish(collector->assemblies[card], collector->begin_ns, end_ns, on_time);
 		rows[card]->time_ns = end_ns + collector->offsets.unix_ns;
 	}
 	collector->begin_ns = end_ns;
 	pthread_mutex_lock(&collector->lock);
-	move_events(collector, rows, end_ns);
-	enqueue(collector, rows);
+	move_events(collector, rows, count, end_ns);
+	enqueue(collector, rows, count);
 	pthread_mutex_unlock(&collector->lock);
 }
 

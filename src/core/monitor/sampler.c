@@ -7,8 +7,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/random.h"
 #include "base/text.h"
+#include "core/monitor/jitter.h"
 #include "core/monitor/reads.h"
 
 #define RING_SAMPLES 4096u
@@ -31,9 +31,9 @@ struct sampler {
 	struct reads reads;
 	bool settled, refused, failing;
 	int failures;
-	uint64_t random;
+	struct jitter jitter;
 	int64_t slot_ns, second_ns, due_ns, reopen_ns;
-	int slot; /* Within the second that begins at second_ns. */
+	int slot; /* The next to be scheduled, within the second that begins at second_ns. */
 	struct sampler_counts counts;
 
 	atomic_bool polling, failure_waits;
@@ -116,14 +116,14 @@ static void schedule_after(struct sampler *sampler, int64_t now)
 	do {
 		if (oldest_ns - sampler->second_ns >= 2 * SECOND) {
 			sampler->second_ns += (oldest_ns - sampler->second_ns) / SECOND * SECOND;
-			sampler->slot = -1;
+			sampler->slot = 0;
 		}
+		sampler->due_ns = sampler->second_ns + sampler->slot * SECOND / sampler->rate_hz +
+				  jitter_next(&sampler->jitter, (uint32_t)sampler->slot_ns);
 		if (++sampler->slot == sampler->rate_hz) {
 			sampler->slot = 0;
 			sampler->second_ns += SECOND;
 		}
-		sampler->due_ns = sampler->second_ns + sampler->slot * SECOND / sampler->rate_hz +
-				  random_below(&sampler->random, (uint32_t)sampler->slot_ns);
 	} while (sampler->due_ns < oldest_ns);
 }
 
@@ -224,9 +224,8 @@ int sampler_start(struct sampler *sampler, int64_t origin_ns, struct error *err)
 {
 	struct timebase *time = sampler->gpu->host->time;
 
-	sampler->random = (uint64_t)time->now(time, CLOCK_REALTIME) + (uint64_t)sampler->gpu->index;
+	sampler->jitter = jitter_begin((uint64_t)time->now(time, CLOCK_REALTIME) + (uint64_t)sampler->gpu->index);
 	sampler->second_ns = origin_ns;
-	sampler->slot = -1;
 	schedule_after(sampler, origin_ns);
 	return timebase_start_task(time, "sampler", step, sampler, &sampler->task, err);
 }

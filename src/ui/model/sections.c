@@ -90,7 +90,7 @@ struct section section_summary(const struct view *view, enum summary summary)
 
 /* In the order on the boards. A key goes to the first place that has a glob or a group of bits for it. */
 #define NO_BITS (-1)
-static const struct place {
+static const struct place { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of the table's columns */
 	enum board_kind board;
 	const char *key, *title;
 	int bits;

@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "core/monitor/jitter.h"
 #include "core/watch.h"
 
 static double true_pct(struct watch *watch, enum sim_block block)
@@ -70,6 +71,49 @@ TEST(a_frame_rate_equal_to_the_sampling_rate_does_not_alias)
 		CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 50, 2);
 		CHECK_NEAR((double)watch.row[0]->samples, rates[i], rates[i] / 100.0);
 		watch_end(&watch);
+	}
+}
+
+/* Independent offsets would give the binomial error of 1.58 points at 1000 frames a second. */
+TEST(a_one_second_row_is_within_a_point_at_common_frame_rates_and_at_the_sampling_rate)
+{
+	static const int frame_rates[] = { 30, 60, 120, 144, 1000 };
+
+	for (size_t i = 0; i < sizeof(frame_rates) / sizeof(*frame_rates); i++) {
+		struct watch watch;
+		double squares = 0;
+
+		watch_machine(&watch, "navi21", "locked");
+		sim_set_frame_rate(watch.sim, 0, frame_rates[i]);
+		watch.config.metrics = "gpu.busy_pct";
+		watch_start(&watch);
+		watch_run(&watch, 40);
+		for (size_t n = 0; n < watch.count; n++)
+			squares += pow(row_get(watch.row[n], METRIC_GPU_BUSY) - 50, 2);
+		CHECK_NEAR(sqrt(squares / (double)watch.count), 0, 1);
+		watch_end(&watch);
+	}
+}
+
+TEST(each_slot_is_sampled_at_a_uniformly_random_offset)
+{
+	enum { BINS = 50, BLOCKS = 5000, SLOT_NS = 50000 };
+	static int seen[JITTER_STRATA][BINS];
+	struct jitter jitter = jitter_begin(7);
+	double expected = (double)BLOCKS / BINS;
+
+	for (unsigned i = 0; i < BLOCKS * JITTER_STRATA; i++) {
+		int64_t offset_ns = jitter_next(&jitter, SLOT_NS);
+
+		CHECK(offset_ns >= 0 && offset_ns < SLOT_NS);
+		seen[i % JITTER_STRATA][offset_ns * BINS / SLOT_NS]++;
+	}
+	for (unsigned slot = 0; slot < JITTER_STRATA; slot++) {
+		double chi_squared = 0;
+
+		for (int bin = 0; bin < BINS; bin++)
+			chi_squared += pow(seen[slot][bin] - expected, 2) / expected;
+		CHECK_THAT(chi_squared < 95, "slot %u: %g", slot, chi_squared); /* The 99.99% point for 49 degrees. */
 	}
 }
 
