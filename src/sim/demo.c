@@ -30,7 +30,7 @@ static const struct scenario scenarios[] = {
 	{ "video", true, { { "polaris10", "/usr/bin/mpv --hwdec=vaapi film.mkv", ALWAYS("video") } } },
 	{ "idle", true, { { "navi21", "/usr/bin/kitty", SCRIPT({ "idle", 20 }, { "desktop", 3 }) } } },
 	{ "throttled", true, { { "navi48", GAME, SCRIPT({ "throttled", 30 }, { "overheated", 45 }) } } },
-	{ "cpu-bound", true, { { "navi21", GAME, ALWAYS("cpu-bound") } } },
+	{ "cpu-bound", true, { { "navi31", GAME, ALWAYS("cpu-bound") } } },
 	{ "evicting", true, { { "polaris10", GAME, SCRIPT({ "evicting", 25 }, { "game", 5 }) } } },
 	{ "laptop", true, { { "renoir", "/usr/bin/kitty", ALWAYS("desktop") },
 			    { "navi23", GAME, SCRIPT({ "game", 8 }, { "idle", 25 }) } } },
