@@ -15,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 AMD = "drivers/gpu/drm/amd"
 INDEXED = -1  # In place of a segment, for a register behind an index and data pair.
 IP_SPELLINGS = {"GC": "GC", "SDMA0": "SDMA0", "SDMA1": "SDMA1", "MMHUB": "MMHUB", "OSSSYS": "OSSSYS",
-                "NBIO": "NBIF", "NBIF0": "NBIF"}
+                "NBIO": "NBIF", "NBIF0": "NBIF", "UVD": "UVD", "UVD0": "UVD", "VCN": "UVD", "VCN0": "UVD"}
 
 
 @dataclass(frozen=True)
