@@ -19,6 +19,12 @@ struct asic_chip {
 	int register_bar; /* The PCI BAR that holds the registers. */
 };
 
+/* From MI300 a card has several graphics blocks. */
+static inline bool asic_has_xccs(const struct asic_chip *chip)
+{
+	return chip->gfx_major == 9 && chip->gc_version >= ASIC_VERSION(9, 4, 3);
+}
+
 /* Each gives NULL for a chip that the tables lack. Before gfx9 a version does not tell chips apart, and gives NULL. */
 const struct asic_chip *asic_chip_by_gc_version(uint32_t gc_version);
 const struct asic_chip *asic_chip_by_pci_id(uint16_t device_id);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/reg/bank.h"
+#include "core/device/blocks.h"
 
 #define FIELD(name) offsetof(struct reg_options, name)
 
@@ -16,7 +17,8 @@ static const struct cli_option option_table[] = {
 	{ "bank", 0, "SE,SH,INST", bank_parse_grbm, FIELD(bank),
 	  "a shader engine, array and instance; each may be all" },
 	{ "queue", 0, "ME,PIPE,Q[,VMID]", bank_parse_srbm, FIELD(bank), "a hardware queue, and a VMID" },
-	{ "xcc", 0, "N", bank_parse_xcc, FIELD(bank), "a compute die of an Instinct MI300" },
+	{ "xcc", 0, "N", bank_parse_copy, FIELD(bank.xcc), "a compute die of an Instinct MI300" },
+	{ "engine", 0, "N", bank_parse_copy, FIELD(engine), "which video engine, or an MI300's DMA engine or MMHUB" },
 	{ "wake", 0, NULL, option_flag, FIELD(wake), "wake the card if it is asleep" },
 	{ "interval", 'i', "T", option_duration, FIELD(interval_ns), "watch: time between reads (100ms)" },
 	{ "duration", 0, "T", option_duration, FIELD(duration_ns), "watch: stop after this long" },
@@ -52,8 +54,8 @@ static const char *misfit(const struct verb *verb, const struct reg_options *opt
 {
 	if (options->bank.by_grbm && options->bank.by_srbm)
 		return "give --bank or --queue, not both";
-	if (!verb->live && (bank_if_chosen(&options->bank) || options->wake))
-		return "--bank, --queue, --xcc and --wake are for read, watch and write";
+	if (!verb->live && (bank_if_chosen(&options->bank) || options->engine || options->wake))
+		return "--bank, --queue, --xcc, --engine and --wake are for read, watch and write";
 	if (verb->run != reg_watch && (options->interval_ns || options->duration_ns || options->count))
 		return "--interval, --duration and --count are for watch";
 	if (verb->run != reg_write && options->force)
@@ -87,9 +89,21 @@ static int run_on_card(const struct verb *verb, struct reg_request *request, con
 	if (named && strcmp(named->isa, chip->isa) != 0)
 		return cli_usage_error(request->call, "%s is %s, not %s: leave out --gfx, or choose the card with -d",
 				       gpu->id, chip->isa, named->isa);
-	request->asic = &gpu->asic;
-	request->gpu = verb->live ? gpu : NULL;
-	return verb->run(request);
+
+	struct reg_request on_card = *request;
+	struct asic map = gpu->asic;
+	uint32_t xcc = request->options.bank.xcc;
+
+	/* The driver takes the number on trust, and would index its tables with it. */
+	if (verb->live && !block_choose(gpu, ASIC_IP_GC, xcc, &map))
+		return cli_usage_error(request->call, "--xcc %u: %s has no such XCC: it has %u, counted from 0", xcc,
+				       gpu->id, block_copies(gpu, ASIC_IP_GC));
+	for (enum asic_ip ip = ASIC_IP_GC + 1; verb->live && ip < ASIC_IP_COUNT; ip++)
+		if (!block_choose(gpu, ip, request->options.engine, &map))
+			map.segments[ip] = 0;
+	on_card.asic = &map;
+	on_card.gpu = verb->live ? gpu : NULL;
+	return verb->run(&on_card);
 }
 
 static int run_verb(const struct verb *verb, struct reg_request *request, const struct machine_options *options)

@@ -57,12 +57,11 @@ int bank_parse_srbm(const char *text, void *field, struct error *err)
 	return 0;
 }
 
-int bank_parse_xcc(const char *text, void *field, struct error *err)
+int bank_parse_copy(const char *text, void *field, struct error *err)
 {
-	struct register_bank *bank = field;
-	const struct bank_part part = { &bank->xcc, 7 };
+	const struct bank_part part = { field, 15 };
 
-	return parse_parts(text, &part, 1, false) ? 0 : error_set(err, -EINVAL, "want a number from 0 to 7");
+	return parse_parts(text, &part, 1, false) ? 0 : error_set(err, -EINVAL, "want a number from 0 to 15");
 }
 
 const struct register_bank *bank_if_chosen(const struct register_bank *bank)

@@ -8,7 +8,8 @@
 /* Each fills its part of a struct register_bank. */
 option_parser bank_parse_grbm; /* SE[,SH[,INSTANCE]], each a number or "all"; those left out are "all". */
 option_parser bank_parse_srbm; /* ME,PIPE,QUEUE[,VMID] */
-option_parser bank_parse_xcc;
+/* Into a uint32_t: which XCC or engine. */
+option_parser bank_parse_copy;
 
 /* NULL if the bank selects nothing, as registers_read() wants. */
 const struct register_bank *bank_if_chosen(const struct register_bank *bank);

@@ -7,6 +7,7 @@
 #include "cli/reg/bank.h"
 #include "cli/reg/reg.h"
 #include "cli/signals.h"
+#include "core/device/blocks.h"
 
 #define USUAL_INTERVAL_NS (100 * MILLISECOND)
 
@@ -17,6 +18,24 @@ struct reading {
 
 typedef int readings_user(const struct reg_request *request, struct registers *registers, struct reading *readings,
 			  struct error *err);
+
+static int resolve(const struct reg_request *request, const char *text, struct register_target *target,
+		   struct error *err)
+{
+	const struct reg_options *options = &request->options;
+	int ret = register_resolve(request->asic, text, target, err);
+
+	if (ret < 0)
+		return ret;
+	if (target->reg.ip == ASIC_IP_GC && options->engine)
+		return error_set(err, -EINVAL, "%s lies in the graphics block: leave out --engine", target->reg.name);
+	if (target->reg.ip != ASIC_IP_GC && options->bank.xcc)
+		return error_set(err, -EINVAL, "%s lies in no XCC: choose its block with --engine", target->reg.name);
+	if (options->engine >= block_copies(request->gpu, target->reg.ip))
+		return error_set(err, -EINVAL, "--engine %u: the kernel lists %u of %s's block, counted from 0",
+				 options->engine, block_copies(request->gpu, target->reg.ip), target->reg.name);
+	return 0;
+}
 
 static int open_registers(const struct reg_request *request, bool writable, struct registers **registers,
 			  struct error *err)
@@ -48,7 +67,7 @@ static int with_readings(const struct reg_request *request, readings_user *use)
 	int ret;
 
 	for (size_t i = 0; i < request->operand_count; i++) {
-		if (register_resolve(request->asic, request->operands[i], &readings[i].target, &err) < 0) {
+		if (resolve(request, request->operands[i], &readings[i].target, &err) < 0) {
 			free(readings);
 			return cli_usage_error(request->call, "%s", err.text);
 		}
@@ -186,7 +205,7 @@ int reg_write(const struct reg_request *request)
 	struct registers *registers;
 	struct error err;
 
-	if (register_resolve(request->asic, request->operands[0], &reading.target, &err) < 0 ||
+	if (resolve(request, request->operands[0], &reading.target, &err) < 0 ||
 	    register_parse_value(&reading.target, request->operands[1], &reading.value, &err) < 0)
 		return cli_usage_error(request->call, "%s", err.text);
 	if (!request->options.force)

@@ -6,6 +6,7 @@
 struct reg_options {
 	const char *gfx;
 	struct register_bank bank;
+	uint32_t engine;
 	int64_t interval_ns, duration_ns, count;
 	bool json, force, wake;
 };

@@ -2,10 +2,19 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/reg/bank.h"
 #include "cli/reg/reg.h"
 
 typedef bool register_test(const struct asic_register *reg, const char *pattern);
+
+static const char *place_of(char out[BANK_TEXT_MAX], const struct reg_options *options)
+{
+	bank_format(out, &options->bank);
+	if (options->engine)
+		text_append(out, BANK_TEXT_MAX, "%sengine %u", *out ? ", " : "", options->engine);
+	return *out ? out : NULL;
+}
 
 struct json_object *reg_new_document(const struct reg_request *request)
 {
@@ -15,7 +24,7 @@ struct json_object *reg_new_document(const struct reg_request *request)
 	json_set(document, "gfx", json_new_text(request->asic->chip->isa));
 	if (request->gpu) {
 		json_set(document, "gpu", json_new_text(request->gpu->id));
-		json_set(document, "bank", json_new_text(*bank_format(bank, &request->options.bank) ? bank : NULL));
+		json_set(document, "bank", json_new_text(place_of(bank, &request->options)));
 	}
 	return document;
 }
@@ -25,7 +34,7 @@ void reg_print_heading(const struct reg_request *request, const struct asic_regi
 	char bank[BANK_TEXT_MAX];
 
 	printf("%s = 0x%08x", reg->name, value);
-	if (*bank_format(bank, &request->options.bank))
+	if (place_of(bank, &request->options))
 		printf("  (%s)", bank);
 	if (request->gpu && request->gpu->host->simulated)
 		printf("  SIMULATED");

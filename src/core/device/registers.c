@@ -230,10 +230,12 @@ static int choose_bank(struct registers *registers, const struct register_bank *
 	if (!memcmp(&state, &registers->state, sizeof(state)))
 		return 0;
 
-	/* The first version does not touch the XCC, so it cannot undo the second. */
-	unsigned long request = state.xcc || registers->state.xcc ? REGS2_SET_STATE_V2 : REGS2_SET_STATE;
-	int ret = HOST_CALL(registers->ways.gpu->host, ioctl, registers->debugfs, request, &state);
+	/* Where the second version exists, the first drops the XCC and the VMID (amdgpu_debugfs_regs2_ioctl). */
+	struct host *host = registers->ways.gpu->host;
+	int ret = HOST_CALL(host, ioctl, registers->debugfs, REGS2_SET_STATE_V2, &state);
 
+	if (ret == -EINVAL && !state.xcc)
+		ret = HOST_CALL(host, ioctl, registers->debugfs, REGS2_SET_STATE, &state);
 	if (ret == 0)
 		registers->state = state;
 	return ret;

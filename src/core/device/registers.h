@@ -13,7 +13,7 @@ struct register_bank {
 	bool by_grbm, by_srbm; /* At most one. */
 	uint32_t se, sh, instance; /* By GRBM; each may be BANK_ALL. */
 	uint32_t me, pipe, queue, vmid; /* By SRBM. */
-	uint32_t xcc;
+	uint32_t xcc; /* Only steers the above: the register must also come from that XCC's map (blocks.h). */
 };
 
 /* Which ways are open to this user. */

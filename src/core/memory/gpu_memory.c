@@ -7,9 +7,10 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "decode/vm/page_table.h"
+#include "core/device/blocks.h"
 
 #define BUCKETS 1024
+#define HUB_COPIES_MAX 8
 #define PAGES_MAX 16384 /* 64 MiB */
 
 static const struct {
@@ -21,17 +22,21 @@ static const struct {
 
 struct page {
 	struct page *next;
-	unsigned vmid;
-	uint64_t address;
+	uint64_t root, address; /* Not the VMID, so that the XCCs that run one process share its pages. */
 	uint8_t bytes[VM_PAGE_BYTES];
+};
+
+struct owner {
+	bool known;
+	struct vm_context context;
 };
 
 struct gpu_memory {
 	const struct gpu *gpu;
 	struct registers *registers;
 	int fd[ARRAY_SIZE(spaces)];
-	struct vm_context context[VMID_COUNT];
-	bool has_context[VMID_COUNT];
+	struct vm_hub hub;
+	struct owner owner[2][HUB_COPIES_MAX][VMID_COUNT];
 	struct page *bucket[BUCKETS];
 	size_t pages_kept, pages_fetched;
 };
@@ -57,7 +62,7 @@ static void drop_pages(struct gpu_memory *memory)
 void gpu_memory_forget(struct gpu_memory *memory)
 {
 	drop_pages(memory);
-	memset(memory->has_context, 0, sizeof(memory->has_context));
+	memset(memory->owner, 0, sizeof(memory->owner));
 }
 
 void gpu_memory_free(struct gpu_memory *memory)
@@ -98,42 +103,76 @@ static int read_physical(void *context, struct vm_place place, void *buffer, siz
 			 spaces[place.space].words, place.address, why);
 }
 
+void gpu_memory_choose_hub(struct gpu_memory *memory, struct vm_hub hub)
+{
+	memory->hub = hub;
+}
+
+/* The kernel's VMID has the same table in every hub. */
+static struct vm_hub hub_of(const struct gpu_memory *memory, unsigned vmid)
+{
+	return vmid ? memory->hub : (struct vm_hub){ 0 };
+}
+
+/* NULL if no card has that hub or VMID. */
+static struct owner *owner_of(struct gpu_memory *memory, unsigned vmid)
+{
+	struct vm_hub hub = hub_of(memory, vmid);
+
+	return hub.copy < HUB_COPIES_MAX && vmid < VMID_COUNT ? &memory->owner[hub.multimedia][hub.copy][vmid] : NULL;
+}
+
+static int read_context(struct gpu_memory *memory, unsigned vmid, struct vm_context *context, struct error *err)
+{
+	const struct gpu *gpu = memory->gpu;
+	struct vm_hub hub = hub_of(memory, vmid);
+	struct asic map = gpu->asic;
+
+	if (hub.copy >= HUB_COPIES_MAX ||
+	    (map.chip && asic_has_xccs(map.chip) &&
+	     !block_choose(gpu, hub.multimedia ? ASIC_IP_MMHUB : ASIC_IP_GC, hub.copy, &map)))
+		return error_set(err, -ENXIO, "VMID %u: ip_discovery does not say where %s %u lies", vmid,
+				 hub.multimedia ? "MMHUB" : "XCC", hub.copy);
+	return vm_context_read(&map, hub, vmid, read_register, memory->registers, context, err);
+}
+
 int gpu_memory_note_owner(struct gpu_memory *memory, unsigned vmid, struct error *err)
 {
+	struct owner *owner = owner_of(memory, vmid);
 	struct vm_context context;
 
-	if (vmid < VMID_COUNT && memory->has_context[vmid])
+	if (owner && owner->known)
 		return 0;
 
-	int ret = vm_context_read(&memory->gpu->asic, vmid, read_register, memory->registers, &context, err);
+	int ret = read_context(memory, vmid, &context, err);
 
-	if (!ret) {
-		memory->context[vmid] = context;
-		memory->has_context[vmid] = true;
-	}
+	if (!ret && owner)
+		*owner = (struct owner){ true, context };
 	return ret;
 }
 
 bool gpu_memory_same_owner(struct gpu_memory *memory, unsigned vmid)
 {
-	struct vm_context now;
+	const struct owner *owner = owner_of(memory, vmid);
+	struct vm_context now = { 0 };
 
-	return vmid < VMID_COUNT && memory->has_context[vmid] &&
-	       !vm_context_read(&memory->gpu->asic, vmid, read_register, memory->registers, &now, NULL) &&
-	       now.root == memory->context[vmid].root;
+	return owner && owner->known && !read_context(memory, vmid, &now, NULL) && now.root == owner->context.root;
 }
 
 static const struct page *get_page(struct gpu_memory *memory, unsigned vmid, uint64_t address, struct error *err)
 {
+	if (gpu_memory_note_owner(memory, vmid, err))
+		return NULL;
+
+	const struct vm_context *context = &owner_of(memory, vmid)->context;
 	uint64_t start = address - address % VM_PAGE_BYTES;
-	struct page **bucket = &memory->bucket[(start / VM_PAGE_BYTES + vmid * (BUCKETS / VMID_COUNT)) % BUCKETS];
+	struct page **bucket = &memory->bucket[(start + context->root) / VM_PAGE_BYTES % BUCKETS];
 	struct vm_place place;
 
 	for (const struct page *page = *bucket; page; page = page->next)
-		if (page->vmid == vmid && page->address == start)
+		if (page->root == context->root && page->address == start)
 			return page;
-	if (gpu_memory_note_owner(memory, vmid, err) ||
-	    vm_translate(&memory->context[vmid], address, read_physical, memory, &place, err))
+	if (vm_translate(context, address, read_physical, memory, &place, err))
 		return NULL;
 
 	struct page *page = memory_new(1, sizeof(*page));
@@ -145,7 +184,7 @@ static const struct page *get_page(struct gpu_memory *memory, unsigned vmid, uin
 	}
 	if (memory->pages_kept == PAGES_MAX)
 		drop_pages(memory);
-	page->vmid = vmid;
+	page->root = context->root;
 	page->address = start;
 	page->next = *bucket;
 	*bucket = page;

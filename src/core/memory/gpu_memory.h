@@ -2,13 +2,16 @@
  * is each VMID's root. Reading wakes a sleeping card. One thread at a time. */
 #pragma once
 #include "core/device/registers.h"
-#include "decode/vm/reader.h"
+#include "decode/vm/page_table.h"
 
 struct gpu_memory;
 
 /* Touches nothing yet: what is missing is reported by the read that needs it. `registers` must outlive the result. */
 struct gpu_memory *gpu_memory_new(const struct gpu *gpu, struct registers *registers);
 void gpu_memory_free(struct gpu_memory *memory);
+
+/* Whose VMIDs the calls below mean. At first, the first graphics hub's. */
+void gpu_memory_choose_hub(struct gpu_memory *memory, struct vm_hub hub);
 
 /* Any address, size and VMID, 0 included. Returns how many bytes were read; if less than `size`, `err` says why. */
 size_t gpu_memory_read(struct gpu_memory *memory, unsigned vmid, uint64_t address, void *buffer, size_t size,

@@ -143,6 +143,7 @@ static int capture_ring(struct capture *capture, struct ring_capture *ring, stru
 	struct vm_reader reader = gpu_memory_reader(memory);
 	struct fence_ring now;
 
+	gpu_memory_choose_hub(memory, ring_hub(ring, capture->gpu->asic.chip));
 	ring_save_buffers(ring, &capture->gpu->asic, &reader, &capture->budget);
 	gpu_memory_free(memory);
 	if (stands(ring) && read_fences(capture, ring->fences.name, &now))

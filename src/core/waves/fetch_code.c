@@ -11,8 +11,9 @@ struct fetcher {
 	struct disassembler *disassembler[2]; /* For 32 lanes and for 64. */
 	bool tried[2];
 	size_t lines;
+	struct vm_hub hub; /* Of the group at hand. */
 	/* For each VMID: whether pages were fetched since its owner was last checked, and whether it has changed. */
-	bool unchecked[VMID_COUNT], passed_on[VMID_COUNT];
+	bool unchecked[SHAPE_XCCS_MAX][VMID_COUNT], passed_on[VMID_COUNT];
 };
 
 static bool lacks_code(const struct wave_group *group)
@@ -24,19 +25,26 @@ static size_t read_code(void *context, unsigned vmid, uint64_t address, void *bu
 {
 	struct fetcher *fetcher = context;
 	size_t before = gpu_memory_pages_fetched(fetcher->memory);
+
+	gpu_memory_choose_hub(fetcher->memory, fetcher->hub);
+
 	size_t got = gpu_memory_read(fetcher->memory, vmid, address, buffer, size, err);
 
-	fetcher->unchecked[vmid] |= gpu_memory_pages_fetched(fetcher->memory) != before;
+	fetcher->unchecked[fetcher->hub.copy][vmid] |= gpu_memory_pages_fetched(fetcher->memory) != before;
 	return got;
 }
 
 static void check_owners(struct fetcher *fetcher)
 {
-	for (unsigned vmid = 0; vmid < VMID_COUNT; vmid++) {
-		if (fetcher->unchecked[vmid] && !gpu_memory_same_owner(fetcher->memory, vmid))
-			fetcher->passed_on[vmid] = true;
-		fetcher->unchecked[vmid] = false;
+	for (unsigned xcc = 0; xcc < SHAPE_XCCS_MAX; xcc++) {
+		gpu_memory_choose_hub(fetcher->memory, (struct vm_hub){ .copy = xcc });
+		for (unsigned vmid = 0; vmid < VMID_COUNT; vmid++) {
+			if (fetcher->unchecked[xcc][vmid] && !gpu_memory_same_owner(fetcher->memory, vmid))
+				fetcher->passed_on[vmid] = true;
+			fetcher->unchecked[xcc][vmid] = false;
+		}
 	}
+	gpu_memory_choose_hub(fetcher->memory, (struct vm_hub){ 0 });
 }
 
 /* Loading LLVM takes long enough for a job to end and its memory to be reused, so the pages are fetched first. */
@@ -46,6 +54,7 @@ static void prefetch(struct fetcher *fetcher, const struct wave_group *group)
 	struct error ignored;
 	uint32_t word;
 
+	fetcher->hub = wave_hub(group->wave);
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
 		if (!read_code(fetcher, (unsigned)group->vmid, places[i], &word, sizeof(word), &ignored) && i == 0)
 			return;
@@ -80,6 +89,7 @@ static void list_code(struct fetcher *fetcher, const struct wave_group *group)
 				      disassembler_for(fetcher, group->wave),
 				      capture->model.asic.chip->gfx_major };
 
+	fetcher->hub = wave_hub(group->wave);
 	code_list_around(&source, (unsigned)group->vmid, (uint64_t)group->pc, whole, &listing);
 	fetcher->lines += listing.count;
 	wave_capture_add_listing(capture, &listing);

@@ -168,11 +168,15 @@ bool guardian_holds(const struct guardian *guardian)
 /* False if the guardian is dead, or does not answer and has been killed. */
 static bool await_outcome(const struct guardian *guardian, struct guardian_outcome *outcome)
 {
+	const struct guardian_duty *duty = &guardian->duty;
 	struct report report = { .stage = STAGE_ENTERED };
 
 	shutdown(guardian->socket, SHUT_WR);
 	while (report.stage != STAGE_DONE) {
 		if (!has_news(guardian->socket, now() + FINISH_PATIENCE_NS)) {
+			/* Not only afterwards: with its guardian dead, the owner could itself be killed or stopped. */
+			if (guardian->entered_ns && take_turn(duty->lock_file, -1, 0))
+				duty->leave(duty->context);
 			kill(guardian->pid, SIGKILL);
 			return false;
 		}

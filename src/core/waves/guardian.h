@@ -11,7 +11,7 @@
 
 struct guardian_duty {
 	/* These run in a fork of a process that may have threads, so they must take no lock. leave() follows even an
-	 * enter() that failed, and may run twice. */
+	 * enter() that failed, and may run again. */
 	int (*enter)(void *context);
 	int (*leave)(void *context);
 	void *context;

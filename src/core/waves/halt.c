@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "core/device/blocks.h"
 #include "core/waves/guardian.h"
 
 #define GUARDIAN_LIMIT_NS (460 * MILLISECOND)
@@ -28,7 +29,7 @@ struct wave_halt {
 	const struct gpu *gpu;
 	/* Its own: the chosen bank belongs to the open file, which the guardian shares. */
 	struct registers *registers;
-	struct asic_register sq_cmd;
+	struct asic_register sq_cmd[SHAPE_XCCS_MAX];
 	const struct halt_commands *commands;
 	unsigned xccs;
 	int lock_file;
@@ -44,7 +45,7 @@ static int send_command(const struct wave_halt *halt, uint32_t command)
 	int status = 0;
 
 	for (; all.xcc < halt->xccs; all.xcc++)
-		status = registers_write(halt->registers, &halt->sq_cmd, &all, command, NULL) ?: status;
+		status = registers_write(halt->registers, &halt->sq_cmd[all.xcc], &all, command, NULL) ?: status;
 	return status;
 }
 
@@ -76,6 +77,19 @@ static void free_halt(struct wave_halt *halt)
 	free(halt);
 }
 
+/* Choosing an XCC only steers the bank: amdgpu_debugfs_regs2_op() writes at the very offset that it is given. */
+static bool find_sq_cmds(struct wave_halt *halt)
+{
+	for (unsigned xcc = 0; xcc < halt->xccs; xcc++) {
+		struct asic map = halt->gpu->asic;
+
+		if (!block_choose(halt->gpu, ASIC_IP_GC, xcc, &map) ||
+		    !asic_find_register(&map, "SQ_CMD", &halt->sq_cmd[xcc]))
+			return false;
+	}
+	return true;
+}
+
 /* Turns are taken on one of the card's debugfs files: only root can lock it, every container sees the same one, and
  * nothing is left behind. */
 static int new_halt(const struct wave_probe *probe, struct wave_halt **out, struct error *err)
@@ -91,9 +105,12 @@ static int new_halt(const struct wave_probe *probe, struct wave_halt **out, stru
 				    .guarded = !gpu->host->simulated };
 	while (halt->commands->from_gfx > gpu->asic.chip->gfx_major)
 		halt->commands++;
-	if (!halt->commands->halt || !asic_find_register(&gpu->asic, "SQ_CMD", &halt->sq_cmd))
+	if (!halt->commands->halt)
 		ret = error_set(err, -ENOTSUP, "%s: the kernel's headers give no way to halt or resume waves on %s",
 				gpu->id, gpu->asic.chip->isa);
+	else if (!find_sq_cmds(halt))
+		ret = error_set(err, -ENXIO, "%s: %s/ip_discovery does not say where each XCC's SQ_CMD lies", gpu->id,
+				gpu->sysfs);
 	else
 		ret = registers_open(gpu, ACCESS_AUTO, true, &halt->registers, err);
 	if (!ret && (halt->lock_file = driver_open_debugfs(gpu, "amdgpu_wave", O_RDONLY, err)) < 0)

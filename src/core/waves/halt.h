@@ -16,6 +16,5 @@ bool wave_halt_holds(const struct wave_halt *halt);
 /* Resumes and frees. Fails only if the waves may still be halted. */
 int wave_halt_end(struct wave_halt *halt, int64_t *halted_ns, struct error *err);
 
-/* The rescue: resumes all waves, whoever halted them. Another wavetop's halt is first given the time that it may take.
- */
+/* The rescue: resumes all waves, whoever halted them. Another wavetop's halt is first given its time. */
 int wave_resume(const struct wave_probe *probe, struct error *err);

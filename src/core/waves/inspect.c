@@ -44,14 +44,18 @@ static bool scan_for(struct session *session, int64_t ns)
 
 static void note_owners(const struct wave_capture *capture, struct gpu_memory *memory)
 {
-	uint32_t vmids = 0;
+	uint32_t vmids[SHAPE_XCCS_MAX] = { 0 };
 
-	for (size_t i = 0; memory && i < capture->wave_count; i++)
-		if (capture->wave[i].vmid != UNKNOWN)
-			vmids |= 1u << capture->wave[i].vmid;
-	for (unsigned vmid = 0; vmid < VMID_COUNT; vmid++)
-		if (vmids >> vmid & 1)
-			gpu_memory_note_owner(memory, vmid, NULL);
+	for (size_t i = 0; memory && i < capture->wave_count; i++) {
+		const struct wave *wave = &capture->wave[i];
+
+		if (wave->vmid == UNKNOWN || vmids[wave->slot.xcc] >> wave->vmid & 1)
+			continue;
+		vmids[wave->slot.xcc] |= 1u << wave->vmid;
+		gpu_memory_choose_hub(memory, wave_hub(wave));
+		gpu_memory_note_owner(memory, (unsigned)wave->vmid, NULL);
+		gpu_memory_choose_hub(memory, (struct vm_hub){ 0 });
+	}
 }
 
 static void read_gprs(struct session *session)

@@ -19,6 +19,12 @@ struct wave_request {
 int wave_take(struct wave_probe *probe, struct gpu_memory *memory, const struct wave_request *request,
 	      struct wave_capture *capture, struct error *err);
 
+/* For gpu_memory_choose_hub(): on a partitioned MI300, one VMID is another process on each XCC. */
+static inline struct vm_hub wave_hub(const struct wave *wave)
+{
+	return (struct vm_hub){ .copy = wave->slot.xcc };
+}
+
 /* Gives each group that lacks code a listing or a problem, and groups again. */
 void wave_fetch_code(struct wave_capture *capture, struct gpu_memory *memory, bool whole_shaders);
 

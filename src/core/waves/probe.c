@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "core/device/blocks.h"
 
 #define ANSWER_WORDS_MAX 64
 
@@ -14,24 +14,7 @@ struct gprwave_state {
 };
 #define GPRWAVE_SET_STATE _IOWR(0x20, 0, struct gprwave_state)
 
-/* From MI300 a card has several graphics blocks, which the driver numbers without the harvested ones. */
-static unsigned count_xccs(const struct gpu *gpu)
-{
-	char folder[HOST_PATH_MAX];
-	unsigned count = 0;
-	uint64_t harvested;
-
-	if (gpu->asic.chip->gfx_major != 9 || gpu->asic.chip->gc_version < ASIC_VERSION(9, 4, 3))
-		return 1;
-	for (unsigned i = 0; i < SHAPE_XCCS_MAX; i++) {
-		text_format(folder, sizeof(folder), "%s/ip_discovery/die/0/GC/%u", gpu->sysfs, i);
-		count += !host_read_unsigned(gpu->host, folder, "harvest", &harvested) && !harvested;
-	}
-	return count ?: 1;
-}
-
-/* The driver folds engines 4 and up into the columns of its 4 x 4 table (gfx_v9_0_get_cu_info, gfx_v11_0_get_cu_info).
- */
+/* The driver folds engines 4 and up into the columns of its 4 x 4 table (gfx_v*_get_cu_info). */
 static uint32_t active_units(const struct gpu_shape *card, unsigned se, unsigned sh, bool wgps)
 {
 	unsigned column = sh + se / 4 * card->arrays_per_engine;
@@ -59,7 +42,7 @@ static int find_shape(struct wave_probe *probe, struct error *err)
 			err, -ENOTSUP,
 			"%s: the driver reports %u engines of %u arrays of %u CUs, which wavetop cannot scan: a newer kernel may report better",
 			probe->gpu->id, card.shader_engines, card.arrays_per_engine, card.cus_per_array);
-	shape->xccs = probe->by_ioctl ? count_xccs(probe->gpu) : 1;
+	shape->xccs = probe->by_ioctl ? MIN(block_copies(probe->gpu, ASIC_IP_GC), SHAPE_XCCS_MAX) : 1;
 	shape->engines = card.shader_engines;
 	shape->arrays = card.arrays_per_engine;
 	for (unsigned i = 0; i < shape->engines * shape->arrays; i++)

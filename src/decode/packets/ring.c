@@ -9,6 +9,7 @@
 #include "decode/packets/jobs.h"
 
 #define POINTER_WORDS 3
+#define FIRST_HUB_DMA_ENGINES 5 /* Only MI100 has more. */
 
 bool ring_parse(struct ring_capture *ring, const void *file, size_t size)
 {
@@ -63,6 +64,20 @@ bool ring_format(const struct ring_capture *ring, enum asic_packet_format *forma
 		}
 	}
 	return false;
+}
+
+/* As the drivers set ring->vm_hub. On an MI300 a name's first number is the XCC or the die: comp_3.1.0.0, sdma2.1. */
+struct vm_hub ring_hub(const struct ring_capture *ring, const struct asic_chip *chip)
+{
+	const char *name = ring->fences.name;
+	unsigned number = (unsigned)strtoul(name + strcspn(name, "0123456789"), NULL, 10);
+	enum asic_packet_format format;
+
+	if (!chip || chip->gfx_major != 9 || !ring_format(ring, &format))
+		return (struct vm_hub){ 0 };
+	if (asic_has_xccs(chip))
+		return (struct vm_hub){ format == ASIC_DMA, number };
+	return (struct vm_hub){ format == ASIC_DMA, format == ASIC_DMA && number >= FIRST_HUB_DMA_ENGINES };
 }
 
 bool ring_has_work(const struct ring_capture *ring)

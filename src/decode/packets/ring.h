@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "decode/fences.h"
 #include "decode/packets/walk.h"
+#include "decode/vm/page_table.h"
 
 #define RING_FILE_MAX (12 + ((size_t)4 << 20)) /* Far above the driver's largest ring. */
 
@@ -39,6 +40,8 @@ void ring_clear(struct ring_capture *ring);
 
 /* By its name. False for the video and scheduler rings, whose words are not decoded. */
 bool ring_format(const struct ring_capture *ring, enum asic_packet_format *format);
+/* By its name: the hub whose VMIDs its packets name. */
+struct vm_hub ring_hub(const struct ring_capture *ring, const struct asic_chip *chip);
 /* It has jobs that are not finished, or words that are not fetched. */
 bool ring_has_work(const struct ring_capture *ring);
 

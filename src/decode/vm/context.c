@@ -11,6 +11,7 @@
 /* Keeps the first failure, so that a run of reads needs one check. */
 struct source {
 	const struct asic *asic;
+	const char *prefix; /* Of the hub's register names. */
 	vm_register_reader *read;
 	void *context;
 	struct error *err;
@@ -18,12 +19,20 @@ struct source {
 	struct asic_register last;
 };
 
-/* From gfx10 the graphics hub's registers have "GC" before their names. */
+static const char *prefix_of(const struct asic_chip *chip, struct vm_hub hub)
+{
+	if (!hub.multimedia)
+		return chip->gfx_major >= 10 ? "GC" : "";
+	if (chip->gc_version == ASIC_VERSION(9, 4, 1)) /* MI100 has two in one block (mmhub_v9_4.c). */
+		return hub.copy ? "MMHUB_VML2VC1_" : "MMHUB_VML2VC0_";
+	return "MMHUB_";
+}
+
 static bool find(struct source *from, const char *name)
 {
-	char prefixed[ASIC_NAME_MAX + 2];
+	char prefixed[2 * ASIC_NAME_MAX];
 
-	snprintf(prefixed, sizeof(prefixed), "%s%s", from->asic->chip->gfx_major >= 10 ? "GC" : "", name);
+	snprintf(prefixed, sizeof(prefixed), "%s%s", from->prefix, name);
 	return asic_find_register(from->asic, prefixed, &from->last);
 }
 
@@ -115,7 +124,7 @@ static void read_apertures(struct source *from, struct vm_context *vm)
 		vm->agp = aperture(from, "MC_VM_AGP_BOT", "MC_VM_AGP_TOP");
 }
 
-int vm_context_read(const struct asic *asic, unsigned vmid, vm_register_reader *read, void *context,
+int vm_context_read(const struct asic *asic, struct vm_hub hub, unsigned vmid, vm_register_reader *read, void *context,
 		    struct vm_context *out, struct error *err)
 {
 	if (!asic->chip)
@@ -123,7 +132,7 @@ int vm_context_read(const struct asic *asic, unsigned vmid, vm_register_reader *
 	if (vmid >= VMID_COUNT)
 		return error_set(err, -EINVAL, "VMID %u: there are only VMIDs 0 to %d", vmid, VMID_COUNT - 1);
 
-	struct source from = { .asic = asic, .read = read, .context = context, .err = err };
+	struct source from = { asic, prefix_of(asic->chip, hub), read, context, .err = err };
 	struct vm_context vm = { .gfx_major = asic->chip->gfx_major, .vmid = vmid };
 	bool old = vm.gfx_major < 9;
 	unsigned shared = old && vmid ? 1 : vmid; /* Before gfx9, VMIDs 1 to 15 have only a root of their own. */
@@ -143,6 +152,7 @@ int vm_context_read(const struct asic *asic, unsigned vmid, vm_register_reader *
 	uint64_t first_page = table_register(&from, shared, "START");
 
 	vm.mapped = range_of(first_page, table_register(&from, shared, "END"), PAGE_SHIFT);
+	from.prefix = prefix_of(asic->chip, (struct vm_hub){ 0 }); /* Memory lies in one place for all hubs. */
 	(old ? read_old_apertures : read_apertures)(&from, &vm);
 	if (!from.status)
 		*out = vm;

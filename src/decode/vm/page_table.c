@@ -18,11 +18,12 @@ static const struct entry_format {
 	uint64_t table_mask, page_mask;
 	uint64_t is_page; /* In a directory. */
 	uint64_t further; /* In a page table: the entry names one more table. */
+	uint64_t no_page; /* PRT, which after a fault comes with the valid bit: AMDGPU_VM_NORETRY_FLAGS_TF. */
 	unsigned fragment_shift; /* Where the last directory says how large its table's pages are; 0 if it does not. */
 } formats[] = {
-	{ 12, BIT(48) - BIT(6), BIT(48) - BIT(12), BIT(63), 0, 58 },
-	{ 9, BIT(48) - BIT(6), BIT(48) - BIT(12), BIT(54), BIT(56), 59 },
-	{ 0, BIT(40) - BIT(12), BIT(40) - BIT(12), 0, 0, 0 },
+	{ 12, BIT(48) - BIT(6), BIT(48) - BIT(12), BIT(63), 0, BIT(56), 58 },
+	{ 9, BIT(48) - BIT(6), BIT(48) - BIT(12), BIT(54), BIT(56), BIT(51), 59 },
+	{ 0, BIT(40) - BIT(12), BIT(40) - BIT(12), 0, 0, 0, 0 },
 };
 
 struct walk {
@@ -53,7 +54,7 @@ static int place_of(const struct walk *walk, bool table, struct vm_place *place)
 
 	if (walk->entry == UINT64_MAX)
 		return refuse(walk, -EIO, "cannot be found: its page tables read all ones");
-	if (!(walk->entry & ENTRY_VALID))
+	if (!(walk->entry & ENTRY_VALID) || (!table && walk->entry & walk->format->no_page))
 		return refuse(walk, -EFAULT, "is not mapped");
 	if (walk->entry & ENTRY_SYSTEM)
 		*place = (struct vm_place){ VM_SYSTEM, address };

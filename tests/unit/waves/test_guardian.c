@@ -117,6 +117,29 @@ TEST(the_owner_leaves_the_state_if_its_guardian_is_killed_or_stopped)
 	}
 }
 
+static int leave_noting_the_guardian(void *context)
+{
+	siginfo_t info = { 0 };
+
+	if (shared->inside)
+		shared->owner_ready =
+			!waitid(P_PID, shared->guardian, &info, WEXITED | WNOHANG | WNOWAIT) && !info.si_pid;
+	return leave(context);
+}
+
+TEST(a_guardian_that_does_not_answer_is_killed_only_once_the_state_is_left)
+{
+	struct guardian guardian;
+
+	prepare();
+	CHECK(start(&guardian, LONG_NS, 0));
+	kill(guardian.pid, SIGSTOP);
+	waitid(P_PID, guardian.pid, &(siginfo_t){ 0 }, WSTOPPED | WNOWAIT);
+	guardian.duty.leave = leave_noting_the_guardian;
+	guardian_finish(&guardian);
+	CHECK(shared->owner_ready && !shared->inside);
+}
+
 TEST(one_that_gets_no_turn_leaves_the_others_state_alone)
 {
 	struct guardian first, second;

@@ -100,6 +100,14 @@ TEST(tables_that_translate_further_have_2_mib_pages_unless_bit_56_is_set)
 	check_maps(&vm, 0x40202010, VM_VRAM, 0x9010);
 }
 
+TEST(a_page_that_the_driver_marked_after_a_fault_is_not_mapped)
+{
+	struct vm_context vm = { .gfx_major = 9, .vmid = 8, .root = 0x1000 | VALID, .mapped = ALL_48_BITS };
+
+	put(0x1000, 0, 1ull << 51 | SYSTEM | VALID);
+	CHECK_INT(failure(&vm, 0), -EFAULT);
+}
+
 TEST(before_gfx9_tables_are_named_by_controller_address_and_pages_are_not)
 {
 	struct vm_context vm = { .gfx_major = 8,

@@ -1,0 +1,50 @@
+#include "core/device/blocks.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+#define COPIES_MAX 16
+
+/* As aqua_vanjaram_populate_ip_map(). */
+static bool find_copy(const struct gpu *gpu, enum asic_ip ip, unsigned copy, char folder[HOST_PATH_MAX])
+{
+	uint64_t harvested;
+
+	if (!gpu->asic.chip || (ip == ASIC_IP_GC && !asic_has_xccs(gpu->asic.chip)))
+		return false;
+	for (unsigned i = 0; i < COPIES_MAX; i++) {
+		text_format(folder, HOST_PATH_MAX, "%s/ip_discovery/die/0/%s/%u", gpu->sysfs, asic_ip_name(ip), i);
+		if (!host_read_unsigned(gpu->host, folder, "harvest", &harvested) && !harvested && !copy--)
+			return true;
+	}
+	return false;
+}
+
+unsigned block_copies(const struct gpu *gpu, enum asic_ip ip)
+{
+	char folder[HOST_PATH_MAX];
+	unsigned count = 1;
+
+	while (find_copy(gpu, ip, count, folder))
+		count++;
+	return count;
+}
+
+bool block_choose(const struct gpu *gpu, enum asic_ip ip, unsigned copy, struct asic *map)
+{
+	char folder[HOST_PATH_MAX], text[256] = "", *end;
+	uint32_t bases[ASIC_SEGMENTS];
+	size_t count = 0;
+
+	if (!find_copy(gpu, ip, copy, folder))
+		return copy == 0;
+	host_read_text(gpu->host, folder, "base_addr", text, sizeof(text));
+	for (const char *at = text; count < ASIC_SEGMENTS; at = end, count++) {
+		bases[count] = (uint32_t)strtoul(at, &end, 16);
+		if (end == at)
+			break;
+	}
+	asic_set_ip(map, ip, map->version[ip], bases, count);
+	return count > 0 || copy == 0;
+}

@@ -1,0 +1,10 @@
+/* Blocks of which a card has several copies, each with its registers at another address: an MI300's graphics blocks
+ * (XCCs), DMA engines and memory hubs, and the video engines of large cards. Copies are numbered as the driver numbers
+ * them, without the harvested ones. Reads only sysfs. */
+#pragma once
+#include "core/device/gpu.h"
+
+/* At least 1. */
+unsigned block_copies(const struct gpu *gpu, enum asic_ip ip);
+/* Moves that block's registers in `map`, which starts as gpu->asic, to that copy. False if the card lacks it. */
+bool block_choose(const struct gpu *gpu, enum asic_ip ip, unsigned copy, struct asic *map);
