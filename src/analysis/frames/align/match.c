@@ -108,7 +108,7 @@ static struct match match_rhythm(struct search *search)
 	size_t swaps = MIN(frames->count, RHYTHM_SWAPS_MAX);
 
 	if (frames->periods || swaps < RHYTHM_SWAPS_MIN || search->typical_ns < 2 * search->activity->step_ns)
-		return (struct match){ MATCH_NONE };
+		return (struct match){ .strength = MATCH_NONE };
 
 	float *rise = memory_new((size_t)search->cells, sizeof(*rise));
 	double squares = 0;
@@ -180,7 +180,7 @@ static struct match match_stalls(struct search *search)
 	size_t count = find_stalls(search, stall), seen = 0;
 
 	if (!count)
-		return (struct match){ MATCH_NONE };
+		return (struct match){ .strength = MATCH_NONE };
 	for (size_t i = 0; i < count; i++)
 		for (int64_t end = 0; end < search->cells; end++)
 			search->score[end + stall[i].before_end] += (float)contrast(search, &stall[i], end);
@@ -199,11 +199,11 @@ struct match match_frames(const struct frames *frames, const struct activity *ac
 	struct search search = { .frames = frames, .activity = activity, .cells = (int64_t)activity->count };
 
 	if (!activity->count)
-		return (struct match){ MATCH_NONE };
+		return (struct match){ .strength = MATCH_NONE };
 	search.typical_ns = frames_median_length_ns(frames);
 	search.places = search.cells + steps_before_end(&search, frames->frame[0].end_ns);
 	if (search.places > PLACES_MAX)
-		return (struct match){ MATCH_NONE };
+		return (struct match){ .strength = MATCH_NONE };
 	search.busy_before = running_sums(activity);
 	search.score = memory_new((size_t)search.places, sizeof(*search.score));
 

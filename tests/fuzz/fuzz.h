@@ -1,0 +1,53 @@
+/* What fuzz targets share. docs/fuzzing.md describes them. */
+#pragma once
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* The input with a NUL added. Free it. */
+static inline char *fuzz_text(const uint8_t *data, size_t size)
+{
+	return memcpy(memory_new(size + 1, 1), data, size);
+}
+
+/* The path of a file that holds these bytes until the next call. */
+static inline char *fuzz_file(const void *data, size_t size)
+{
+	static char path[32];
+	static int fd = -1;
+
+	if (fd < 0)
+		fd = memfd_create("input", MFD_CLOEXEC);
+	if (ftruncate(fd, 0) || pwrite(fd, data, size, 0) != (ssize_t)size)
+		abort();
+	return text_format(path, sizeof(path), "/proc/self/fd/%d", fd);
+}
+
+/* A folder in $TMPDIR that is the same for the life of the process. */
+static inline char *fuzz_folder(void)
+{
+	static char *path;
+
+	if (!path && !mkdtemp(path = memory_printf("%s/wavetop-fuzz-XXXXXX", getenv("TMPDIR") ?: "/tmp")))
+		abort();
+	return path;
+}
+
+static inline int fuzz_run(struct host *host, char **argv)
+{
+	int argc = 0;
+
+	while (argv[argc])
+		argc++;
+	return cli_run(argc, argv, host);
+}
+
+/* Runs a command, and returns its exit status. */
+#define FUZZ_RUN(host, ...) fuzz_run(host, (char *[]){ "wavetop", __VA_ARGS__, NULL })

@@ -1,0 +1,9 @@
+/* `wavetop decode`: telling the formats apart, and printing each. */
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (FUZZ_RUN(NULL, "decode", fuzz_file(data, size), "--gfx=gfx900", size & 1 ? "--json" : NULL) > EXIT_USAGE)
+		abort();
+	return 0;
+}

@@ -1,0 +1,27 @@
+/* A process's memory map, and the driver's file in which the version is sought. */
+#include "cli/record/mesa.h"
+#include "fuzz.h"
+#include "sim/sim.h"
+
+#include <fcntl.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct timebase *time = timebase_virtual_new();
+	struct sim *sim = sim_new(time);
+	struct host *host = sim_host(sim);
+	char version[64] = "";
+
+	sim_set_file(sim, "/proc/7/maps", data, size);
+
+	int fd = mesa_open_loaded(host, 7);
+
+	if (fd >= 0)
+		HOST_CALL(host, close, fd);
+	mesa_read_version(host, HOST_CALL(host, open, "/proc/7/maps", O_RDONLY), version, sizeof(version));
+	if (sim_open_count(sim))
+		abort();
+	HOST_CALL(host, free);
+	timebase_virtual_free(time);
+	return 0;
+}

@@ -1,0 +1,13 @@
+/* Lines: a chip, a register's name or a pattern, and a value. */
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = fuzz_text(data, size), *rest = text;
+	char *chip = strsep(&rest, "\n"), *name = strsep(&rest, "\n"), *value = strsep(&rest, "\n");
+
+	if (name)
+		FUZZ_RUN(NULL, "reg", value ? "decode" : "list", "--gfx", chip, "--", name, value);
+	free(text);
+	return 0;
+}
