@@ -110,8 +110,7 @@ int machine_open(struct machine *machine, const struct invocation *call, const s
 	if (ret == 0)
 		ret = gpu_list_find(machine->host, &machine->gpus, err);
 	if (ret < 0 && options->sysroot)
-		error_format(err, ret,
-			     "%s: no AMD GPU under sys/bus/pci/devices there: give the folder that holds sys/",
+		error_format(err, ret, "%s: no AMD GPU in this tree: give the folder that holds sys/",
 			     options->sysroot);
 	if (ret == 0)
 		ret = gpu_list_choose(&machine->gpus, options->device, err);

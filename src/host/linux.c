@@ -20,13 +20,22 @@ struct linux_host {
 	struct host host;
 	struct host_ops ops;
 	char *root; /* NULL on the real machine. */
+	struct saved_device *saved;
+	size_t saved_count;
 };
 
 static const char *rooted(const struct host *host, const char *path, char buffer[PATH_MAX])
 {
-	const char *root = ((const struct linux_host *)host)->root;
+	const struct linux_host *tree = (const struct linux_host *)host;
+	const char *device = tree->root ? text_after(path, PCI_DEVICES "/") : NULL;
 
-	return root ? text_format(buffer, PATH_MAX, "%s%s", root, path) : path;
+	for (size_t i = 0; device && i < tree->saved_count; i++) {
+		const char *rest = text_after(device, tree->saved[i].device.slot);
+
+		if (rest && (!*rest || *rest == '/'))
+			return text_format(buffer, PATH_MAX, "%s%s%s", tree->root, tree->saved[i].folder, rest);
+	}
+	return tree->root ? text_format(buffer, PATH_MAX, "%s%s", tree->root, path) : path;
 }
 
 static ssize_t result(ssize_t value)
@@ -108,6 +117,7 @@ static void linux_free(struct host *host)
 	if (!host->saved)
 		pci_release();
 	free(((struct linux_host *)host)->root);
+	free(((struct linux_host *)host)->saved);
 	free(host);
 }
 
@@ -160,15 +170,26 @@ static int sysroot_map_bar(struct host *host, const char *slot, int index, struc
 	return -ENODEV;
 }
 
+static int sysroot_list_devices(struct host *host, struct host_device *devices, int capacity)
+{
+	const struct linux_host *tree = (const struct linux_host *)host;
+	int count = (int)MIN(tree->saved_count, (size_t)capacity);
+
+	for (int i = 0; i < count; i++)
+		devices[i] = tree->saved[i].device;
+	return count;
+}
+
 struct host *host_sysroot_new(const char *root)
 {
 	struct linux_host *tree = (struct linux_host *)host_linux_new();
 
 	tree->root = memory_strdup(root);
 	tree->host.saved = true;
-	tree->ops.list_devices = saved_list_devices;
+	tree->ops.list_devices = sysroot_list_devices;
 	tree->ops.open = sysroot_open;
 	tree->ops.map_bar = sysroot_map_bar;
 	tree->host.simulated = host_exists(&tree->host, "", SAVED_SIMULATED_PATH);
+	tree->saved_count = saved_devices_find(&tree->host, &tree->saved);
 	return &tree->host;
 }

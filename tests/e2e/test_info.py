@@ -1,4 +1,5 @@
 import os
+import shutil
 
 from support import FIXTURES, ProgramTest
 
@@ -37,6 +38,22 @@ class Info(ProgramTest):
         gpu = self.wavetop_json("info", "--sysroot", FIXTURES / "bundle1")["gpus"][0]
         cap = next((FIXTURES / "bundle1").rglob("power1_cap")).read_text()
         self.assertEqual(gpu["metrics"]["power.cap_w"], int(cap) / 1e6)
+
+    def test_a_copy_of_sysfs_that_lost_its_links_opens(self):
+        card, = (FIXTURES / "bundle1/sys/bus/pci/devices").iterdir()
+        whole = self.wavetop_json("info", "--sysroot", FIXTURES / "bundle1")["gpus"][0]
+        for index, place in enumerate((f"devices/pci0000:00/0000:00:01.1/{card.name}", "class/drm/card1/device")):
+            with self.subTest(place=place):
+                shutil.copytree(card, self.folder / str(index) / "sys" / place)
+                gpu, = self.wavetop_json("info", "--sysroot", str(index))["gpus"]
+                self.assertEqual((gpu["gpu"], gpu["metrics"]), (card.name, whole["metrics"]))
+
+    def test_a_tree_whose_links_form_loops_is_refused(self):
+        bus = self.folder / "sys/devices"
+        bus.mkdir(parents=True)
+        for function in range(8):
+            (bus / f"0000:00:01.{function}").symlink_to(".")
+        self.assertIn("no AMD GPU", self.wavetop("info", "--sysroot", ".", status=1).stderr)
 
     def test_a_folder_without_a_card_is_refused_by_name(self):
         self.assertIn("nowhere", self.wavetop("info", "--sysroot", "nowhere", status=1).stderr)
