@@ -101,12 +101,6 @@ static void add_levels(struct sensors *sensors, const struct figure *figures, si
 	}
 }
 
-void sysfs_add_link(struct sensors *sensors)
-{
-	if (!sensors->gpu->apu)
-		add_levels(sensors, link_levels, ARRAY_SIZE(link_levels));
-}
-
 /* "16.0 GT/s PCIe", "16" or "Unknown". */
 static double read_link_file(struct sensors *sensors, struct feed *feed)
 {
@@ -127,12 +121,8 @@ static bool is_amd(const struct sensors *sensors, const char *vendor_file)
 	return !host_read_unsigned(sensors->host, sensors->gpu->sysfs, vendor_file, &vendor) && vendor == VENDOR_AMD;
 }
 
-void sysfs_add_fallbacks(struct sensors *sensors)
+static void add_link_files(struct sensors *sensors)
 {
-	add_levels(sensors, clock_levels, ARRAY_SIZE(clock_levels));
-	if (sensors->gpu->apu)
-		return;
-
 	/* From Vega on the GPU sits behind a switch on the card, and the slot's link is that of the switch. */
 	bool behind_switch = is_amd(sensors, "../vendor") && is_amd(sensors, "../../vendor");
 
@@ -145,4 +135,26 @@ void sysfs_add_fallbacks(struct sensors *sensors)
 			feed_add(sensors, metrics[link_files[i].id].key, read_link_file, file)->max_age_ns =
 				link_files[i].max_age_ns;
 	}
+}
+
+/* Up to gfx8 the lanes in pp_dpm_pcie are fixed text, whatever the slot has (smu7_print_clock_levels()). */
+static bool has_true_link_levels(const struct gpu *gpu)
+{
+	return !gpu->asic.chip || gpu->asic.chip->gfx_major >= 9;
+}
+
+void sysfs_add_link(struct sensors *sensors)
+{
+	if (sensors->gpu->apu)
+		return;
+	if (!has_true_link_levels(sensors->gpu))
+		add_link_files(sensors);
+	add_levels(sensors, link_levels, ARRAY_SIZE(link_levels));
+}
+
+void sysfs_add_fallbacks(struct sensors *sensors)
+{
+	add_levels(sensors, clock_levels, ARRAY_SIZE(clock_levels));
+	if (!sensors->gpu->apu && has_true_link_levels(sensors->gpu))
+		add_link_files(sensors);
 }
