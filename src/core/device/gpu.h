@@ -46,5 +46,5 @@ enum gpu_presence { GPU_AWAKE, GPU_ASLEEP, GPU_GONE };
 
 /* Neither of these wakes the card. */
 enum gpu_presence gpu_presence(const struct gpu *gpu);
-/* How long the card must be left alone before it suspends; -1 if it never does. */
+/* How long the card must be left alone before it suspends; -1 if it cannot now, as while it lights a display. */
 int64_t gpu_autosuspend_ns(const struct gpu *gpu);

@@ -10,7 +10,7 @@ struct policy {
 	bool samples_show_work; /* GRBM_STATUS is among them. */
 	bool samples_show_video;
 	bool has_gfxoff;
-	int64_t autosuspend_ns; /* -1 if the card never suspends. */
+	int64_t autosuspend_ns; /* -1 while the card cannot suspend. */
 
 	enum row_state state; /* Active, idle, asleep or lost. */
 	int64_t since_ns;

@@ -8,6 +8,8 @@
 #include "base/number.h"
 
 #define QUEUE_MAX 64u
+/* Whether the card can suspend changes with its displays, and when a laptop's power manager sees the charger go. */
+#define AUTOSUSPEND_AGE_NS (5 * SECOND)
 
 struct probe {
 	struct probe_setup setup;
@@ -16,7 +18,7 @@ struct probe {
 
 	/* The task's own. */
 	struct cadence cadence;
-	int64_t due_ns, last_reading_ns;
+	int64_t due_ns, last_reading_ns, autosuspend_read_ns;
 	int node;
 	bool node_refused, was_lost;
 
@@ -128,7 +130,21 @@ static void take_reading(struct probe *probe, const struct policy *decided, int6
 		policy_see_firmware(&probe->policy, busy_pct, reading->mono_ns);
 	unlock(probe);
 	probe->was_lost = presence == GPU_GONE;
+	reading->state = ret == -EBUSY && presence == GPU_AWAKE ? STATE_RESET : STATE_ACTIVE;
 	probe_queue(probe, reading);
+}
+
+static void follow_autosuspend(struct probe *probe, int64_t now)
+{
+	if (now - probe->autosuspend_read_ns < AUTOSUSPEND_AGE_NS)
+		return;
+
+	int64_t autosuspend_ns = gpu_autosuspend_ns(probe->setup.gpu);
+
+	probe->autosuspend_read_ns = now;
+	lock(probe);
+	probe->policy.autosuspend_ns = autosuspend_ns;
+	unlock(probe);
 }
 
 static int64_t step(void *context)
@@ -139,6 +155,8 @@ static int64_t step(void *context)
 	bool due = now >= probe->due_ns;
 	enum gpu_presence presence = due ? gpu_presence(gpu) : GPU_AWAKE;
 
+	if (due && presence == GPU_AWAKE)
+		follow_autosuspend(probe, now);
 	lock(probe);
 	if (due)
 		policy_see_presence(&probe->policy, presence, now);
@@ -167,7 +185,7 @@ int probe_start(struct probe *probe, struct cadence cadence, struct error *err)
 	struct host *host = probe->setup.gpu->host;
 
 	probe->cadence = cadence;
-	probe->due_ns = probe->last_reading_ns = host_now(host);
+	probe->due_ns = probe->last_reading_ns = probe->autosuspend_read_ns = host_now(host);
 	return timebase_start_task(host->time, "probe", step, probe, &probe->task, err);
 }
 

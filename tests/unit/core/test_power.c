@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "core/watch.h"
 
 static void watch_sleeping_laptop(struct watch *watch)
@@ -53,6 +54,56 @@ TEST(an_idle_desktop_card_is_let_into_gfxoff_and_keeps_its_sensors)
 	CHECK(sim_audit(watch.sim, 0).kept_on_ns < 1500 * MILLISECOND);
 	CHECK_INT(watch.row[19]->state, STATE_IDLE);
 	CHECK(isnan(row_get(watch.row[19], METRIC_GPU_BUSY)) && row_get(watch.row[19], METRIC_TEMP_EDGE) > 20);
+	watch_end(&watch);
+}
+
+static void set_device_text(struct watch *watch, const char *name, const char *text)
+{
+	char path[HOST_PATH_MAX];
+
+	text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(watch->sim, 0), name);
+	sim_set_file(watch->sim, path, text, strlen(text));
+}
+
+static size_t rows_with_temperature(const struct watch *watch)
+{
+	size_t rows = 0;
+
+	for (size_t i = 0; i < watch->count; i++)
+		rows += !isnan(row_get(watch->row[i], METRIC_TEMP_EDGE));
+	return rows;
+}
+
+TEST(an_idle_card_keeps_its_sensors_for_as_long_as_it_lights_a_display)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi23", "steady");
+	set_device_text(&watch, "drm/card1/card1-DP-1/enabled", "enabled\n");
+	set_device_text(&watch, "drm/card1/card1-DP-1/dpms", "On\n");
+	watch_start(&watch);
+	sim_set_load(watch.sim, 0, "idle");
+	watch_run(&watch, 20);
+	CHECK_INT(watch.row[19]->state, STATE_IDLE);
+	CHECK_INT(rows_with_temperature(&watch), 20);
+	set_device_text(&watch, "drm/card1/card1-DP-1/dpms", "Off\n");
+	watch_run(&watch, 15);
+	CHECK_INT(watch.row[14]->state, STATE_ASLEEP);
+	watch_end(&watch);
+}
+
+TEST(a_card_gets_to_sleep_when_runtime_suspend_is_allowed_during_the_run)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi23", "steady");
+	set_device_text(&watch, "power/control", "on\n");
+	watch_start(&watch);
+	sim_set_load(watch.sim, 0, "idle");
+	watch_run(&watch, 10);
+	set_device_text(&watch, "power/control", "auto\n");
+	watch_run(&watch, 15);
+	CHECK_INT(watch.row[14]->state, STATE_ASLEEP);
 	watch_end(&watch);
 }
 
