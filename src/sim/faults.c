@@ -26,6 +26,13 @@ void sim_reset(struct sim *sim, int card, int64_t duration_ns)
 	sim_card_reset(sim_card_now(sim, card), duration_ns);
 }
 
+void sim_reset_ring(struct sim *sim, int card)
+{
+	SIM_LOCK;
+
+	sim_card_now(sim, card)->ring_resets++;
+}
+
 void sim_set_plugged(struct sim *sim, int index, bool plugged)
 {
 	SIM_LOCK;

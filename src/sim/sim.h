@@ -89,6 +89,8 @@ void sim_set_conditions(struct sim *sim, unsigned conditions);
 /* Starts a GPU reset: register ioctls block and sensors give EPERM until it ends. A hung card is idle afterwards, and a
  * devcoredump appears. */
 void sim_reset(struct sim *sim, int card, int64_t duration_ns);
+/* Resets one ring, at once. Video memory is kept, so only a context can tell. */
+void sim_reset_ring(struct sim *sim, int card);
 /* Descriptors opened before an unplug fail with ENODEV for good. */
 void sim_set_plugged(struct sim *sim, int card, bool plugged);
 /* How long each read that asks the firmware takes. */

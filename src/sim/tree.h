@@ -17,6 +17,8 @@ struct sim_file {
 	struct sim_slot slot;
 	bool gprs, vector;
 	uint32_t lane;
+	bool has_context;
+	unsigned context_resets; /* The card's, when its context last asked. */
 };
 
 /* From ioctl(): wait for the end of the card's reset, and call again. */

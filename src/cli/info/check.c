@@ -83,7 +83,7 @@ static void check_way(struct checklist *list, const struct gpu *gpu, enum regist
 		note(list, gpu, name, OUTCOME_FAILED, "%s", err.text);
 	else
 		note(list, gpu, name, err.code == -EACCES ? OUTCOME_SKIPPED : OUTCOME_WARNING,
-		     "%s (for waves, rings and TA_STATUS)", err.text);
+		     "%s. Waves, rings and TA_STATUS need it", err.text);
 }
 
 static void check_access(struct checklist *list, const struct gpu *gpu, const struct monitor_config *config)

@@ -60,7 +60,8 @@ static void print_values(FILE *out, const struct row *row)
 		     (bit.group != BITS_GRBM || !text_ends_with(metric->key, "_busy_pct"))))
 			continue;
 		number_format(number, row->value[i], fabs(row->value[i]) < 1000);
-		text_format(text, sizeof(text), "%8s %s", number, units[metric->unit].symbol);
+		text_format(text, sizeof(text), "%8s%s%s", number, metric->unit == UNIT_NONE ? "" : " ",
+			    units[metric->unit].symbol);
 		if (row->columns->column_of[METRIC_GPU_BUSY] == (int)i)
 			text_append(text, sizeof(text), "  (within %.1f points, from %lld samples)",
 				    metric_sampling_error(row->value[i], (double)row->samples),
@@ -94,7 +95,8 @@ static void print_processes(FILE *out, const struct process_list *list)
 		fprintf(out, "  %s%s\n", process->name, process->rocm ? " (ROCm)" : "");
 	}
 	if (list->unreadable)
-		fprintf(out, "  %d processes could not be read; root sees them all.\n", list->unreadable);
+		fprintf(out, "  %d process%s could not be read; root sees them all.\n", list->unreadable,
+			list->unreadable == 1 ? "" : "es");
 	if (*list->problem)
 		fprintf(out, "  Processes: %s\n", list->problem);
 }

@@ -13,6 +13,9 @@
 #define BLOCKED_MEANS_RESET_NS (1500 * MILLISECOND)
 /* Enough to bridge a slow reading, but not the pause in which a card is left to fall asleep. */
 #define POWER_VALID_NS (4 * SECOND)
+/* Signs of a reset that come closer together than this, which is over two readings, are of the same one. */
+#define SAME_RESET_NS (2500 * MILLISECOND)
+#define RESET_UNDER_WAY "the driver is resetting the GPU"
 
 struct assembly {
 	struct assembly_setup setup;
@@ -23,6 +26,7 @@ struct assembly {
 	int64_t power_ns, rested_ns;
 	struct sampler_counts counts;
 	bool unpowered;
+	int64_t same_reset_until_ns;
 	enum row_state state; /* Of the last row. */
 };
 
@@ -67,12 +71,35 @@ static void fold_values(struct assembly *assembly, const struct row *reading)
 	}
 }
 
+/* Returns whether this is the first sign of a reset, and so its event. */
+static bool tell_reset(struct assembly *assembly, int64_t at_ns, const char *words)
+{
+	bool first = at_ns >= assembly->same_reset_until_ns;
+
+	assembly->same_reset_until_ns = MAX(assembly->same_reset_until_ns, at_ns + SAME_RESET_NS);
+	if (first)
+		row_add_event(assembly->row, "reset: %s", words);
+	return first;
+}
+
+static void fold_reset(struct assembly *assembly, struct row *reading)
+{
+	const char *cost = dict_get(&reading->details, SENSORS_RESET);
+
+	if (reading->state == STATE_RESET)
+		tell_reset(assembly, reading->mono_ns, RESET_UNDER_WAY);
+	if (cost && !tell_reset(assembly, reading->mono_ns, *cost ? cost : "the driver counted one") && *cost)
+		row_add_event(assembly->row, "recovered: %s", cost);
+	dict_remove(&reading->details, SENSORS_RESET);
+}
+
 static void fold_reading(struct assembly *assembly, struct row *reading)
 {
 	struct row *row = assembly->row;
 	double power_w = row_get(reading, METRIC_POWER_GPU);
 
 	fold_values(assembly, reading);
+	fold_reset(assembly, reading);
 	row_join_events(row, reading->event);
 	row->readings += reading->readings;
 	dict_update(&row->details, &reading->details);
@@ -144,6 +171,8 @@ static void add_state_events(struct assembly *assembly, struct row *row)
 
 	if (assembly->setup.sampler && sampler_take_failure(assembly->setup.sampler, &err) && err.code != -ENODEV)
 		row_add_event(row, "gap: %s", err.text);
+	if (row->state == STATE_RESET)
+		tell_reset(assembly, row->mono_ns, RESET_UNDER_WAY);
 	if (row->state == assembly->state)
 		return;
 	if (row->state == STATE_LOST)
@@ -151,8 +180,6 @@ static void add_state_events(struct assembly *assembly, struct row *row)
 			      assembly->unpowered ? "the registers read all ones" : "the card is gone");
 	else if (assembly->state == STATE_LOST)
 		row_add_event(row, "found: the card is back");
-	if (row->state == STATE_RESET)
-		row_add_event(row, "reset: the driver is resetting the GPU");
 	assembly->state = row->state;
 }
 

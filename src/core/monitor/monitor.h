@@ -1,7 +1,7 @@
 /* The live monitor: a row for each card and interval, made by background tasks. Call these from one thread.
  *
- * Events in its rows: "reset", "lost", "found", "suspend", "clock step", "gap", "throttle" and "marker", each alone
- * or followed by ": " and words. */
+ * Events in its rows: "reset", "recovered", "lost", "found", "suspend", "clock step", "gap", "throttle" and "marker",
+ * each alone or followed by ": " and words. */
 #pragma once
 #include "core/device/registers.h"
 #include "metric/card.h"

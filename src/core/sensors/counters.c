@@ -1,6 +1,5 @@
 /* What the drivers tell by ioctl: their counters, and for radeon what amdgpu has in sysfs. */
 #include <amdgpu_drm.h>
-#include <errno.h>
 #include <radeon_drm.h>
 
 #include "base/memory.h"
@@ -19,9 +18,7 @@ static const struct query {
 	{ DRIVER_AMDGPU, METRIC_EVICTIONS, QUERY_COUNTER, AMDGPU_INFO_NUM_EVICTIONS, 8, 1 },
 	{ DRIVER_AMDGPU, METRIC_BYTES_MOVED, QUERY_COUNTER, AMDGPU_INFO_NUM_BYTES_MOVED, 8, 1 / MIB },
 	{ DRIVER_AMDGPU, METRIC_PAGE_FAULTS, QUERY_COUNTER, AMDGPU_INFO_NUM_VRAM_CPU_PAGE_FAULTS, 8, 1 },
-	{ DRIVER_AMDGPU, METRIC_RESETS, QUERY_COUNTER, AMDGPU_INFO_VRAM_LOST_COUNTER, 4, 1 },
 	{ DRIVER_RADEON, METRIC_BYTES_MOVED, QUERY_COUNTER, RADEON_INFO_NUM_BYTES_MOVED, 8, 1 / MIB },
-	{ DRIVER_RADEON, METRIC_RESETS, QUERY_COUNTER, RADEON_INFO_GPU_RESET_COUNTER, 4, 1 },
 	{ DRIVER_RADEON, METRIC_CLOCK_GFX, QUERY_LEVEL, RADEON_INFO_CURRENT_GPU_SCLK, 4, 1 },
 	{ DRIVER_RADEON, METRIC_CLOCK_MEM, QUERY_LEVEL, RADEON_INFO_CURRENT_GPU_MCLK, 4, 1 },
 	{ DRIVER_RADEON, METRIC_VRAM_USED, QUERY_LEVEL, RADEON_INFO_VRAM_USAGE, 8, 1 / MIB },
@@ -30,19 +27,12 @@ static const struct query {
 	{ DRIVER_RADEON, METRIC_GTT_TOTAL, QUERY_GTT_SIZE, 0, 8, 1 / MIB },
 };
 
-struct counters {
-	const struct query *reset_query;
-	bool resets_known;
-	uint64_t resets;
-};
-
 static int ask_radeon(struct sensors *sensors, const struct query *query, void *result)
 {
-	struct drm_radeon_info info = { .request = query->request, .value = (uintptr_t)result };
 	struct drm_radeon_gem_info sizes = { 0 };
 
 	if (query->request)
-		return HOST_CALL(sensors->host, ioctl, sensors->request->node, DRM_IOCTL_RADEON_INFO, &info);
+		return driver_query_radeon(sensors->gpu, sensors->request->node, query->request, result);
 
 	int ret = HOST_CALL(sensors->host, ioctl, sensors->request->node, DRM_IOCTL_RADEON_GEM_INFO, &sizes);
 
@@ -57,15 +47,13 @@ static int ask(struct sensors *sensors, const struct query *query, uint64_t *val
 		uint64_t wide;
 		uint32_t narrow;
 	} result = { 0 };
+	int node = sensors_node(sensors);
 
-	if (!sensors_may_wake(sensors))
-		return -EAGAIN;
-	if (sensors->request->node < 0)
-		return -EBADF;
+	if (node < 0)
+		return node;
 
-	int ret = query->driver == DRIVER_RADEON
-			  ? ask_radeon(sensors, query, &result)
-			  : driver_query(sensors->gpu, sensors->request->node, &info, &result, query->bytes);
+	int ret = query->driver == DRIVER_RADEON ? ask_radeon(sensors, query, &result)
+						 : driver_query(sensors->gpu, node, &info, &result, query->bytes);
 
 	*value = query->bytes == sizeof(result.wide) ? result.wide : result.narrow;
 	return ret;
@@ -77,8 +65,6 @@ static double read_query(struct sensors *sensors, struct feed *feed)
 	uint64_t value = 0;
 
 	feed->error = ask(sensors, query, &value);
-	if (feed->error == -EBADF)
-		return feed_fail(feed, "it comes from the device node, which is not open");
 	if (feed->error)
 		return NAN;
 	if (query->kind != QUERY_COUNTER)
@@ -90,7 +76,6 @@ void counters_add(struct sensors *sensors)
 {
 	if (sensors->host->saved)
 		return;
-	sensors->counters = memory_new(1, sizeof(*sensors->counters));
 	for (size_t i = 0; i < ARRAY_SIZE(queries); i++) {
 		if (queries[i].driver != sensors->gpu->driver)
 			continue;
@@ -99,23 +84,5 @@ void counters_add(struct sensors *sensors)
 
 		feed->which = i;
 		feed->scale = queries[i].scale;
-		if (queries[i].id == METRIC_RESETS)
-			sensors->counters->reset_query = &queries[i];
 	}
-}
-
-/* Whatever columns are chosen, and however long ago the last look was. */
-void counters_report_resets(struct sensors *sensors, struct row *reading)
-{
-	struct counters *counters = sensors->counters;
-	uint64_t resets;
-
-	if (!counters || ask(sensors, counters->reset_query, &resets))
-		return;
-	if (counters->resets_known && resets > counters->resets)
-		row_add_event(reading, sensors->gpu->driver == DRIVER_AMDGPU
-					       ? "reset: the contents of video memory were lost"
-					       : "reset: the driver counted one");
-	counters->resets = resets;
-	counters->resets_known = true;
 }

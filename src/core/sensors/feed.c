@@ -18,6 +18,13 @@ bool sensors_may_wake(const struct sensors *sensors)
 	return request->may_wake && !(request->cancelled && atomic_load(request->cancelled));
 }
 
+int sensors_node(const struct sensors *sensors)
+{
+	if (!sensors_may_wake(sensors))
+		return -EAGAIN;
+	return sensors->request->node < 0 ? -EBADF : sensors->request->node;
+}
+
 int sensors_fetch(struct sensors *sensors, struct sensor_file *file, int64_t max_age_ns)
 {
 	if (file->reading == sensors->reading)

@@ -48,7 +48,7 @@ struct sensors {
 
 	/* Each is the state of the file of that name; NULL if the card lacks the source. */
 	struct firmware *firmware;
-	struct counters *counters;
+	struct resets *resets;
 	struct rings *rings;
 	struct traffic *traffic;
 	struct words *words;
@@ -65,6 +65,8 @@ struct sensor_file *sensors_file(struct sensors *sensors, const char *folder, co
 				 size_t capacity);
 /* Whether something that wakes the card may be done now. */
 bool sensors_may_wake(const struct sensors *sensors);
+/* The device node; -EAGAIN if it may not be used now, or -EBADF if it is closed. */
+int sensors_node(const struct sensors *sensors);
 /* Makes sure that the file's data is of this reading, or at most that old. Returns 0, a negative errno, or -EAGAIN if
  * it may not be read now. */
 int sensors_fetch(struct sensors *sensors, struct sensor_file *file, int64_t max_age_ns);

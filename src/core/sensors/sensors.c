@@ -36,6 +36,7 @@ struct sensors *sensors_new(const struct gpu *gpu)
 	firmware_add(sensors);
 	sysfs_add_fallbacks(sensors);
 	counters_add(sensors);
+	resets_add(sensors);
 	traffic_add(sensors);
 	words_add(sensors);
 	return sensors;
@@ -48,7 +49,7 @@ void sensors_free(struct sensors *sensors)
 	traffic_free(sensors->traffic);
 	sensor_files_free(sensors->files, sensors->host);
 	free(sensors->firmware);
-	free(sensors->counters);
+	free(sensors->resets);
 	free(sensors->rings);
 	free(sensors->words);
 	free(sensors->feed);
@@ -70,7 +71,7 @@ static void explain_lack(const struct sensors *sensors, enum metric_id id, struc
 	const struct metric *metric = &metrics[id];
 
 	if (id == METRIC_GFXOFF && sensors->no_debugfs.code)
-		dict_set(absent, metric->key, "%s", sensors->no_debugfs.text);
+		dict_set(absent, metric->key, "%s", error_without_object(sensors->no_debugfs.text, sensors->gpu->id));
 	else if (id == METRIC_ENERGY_GPU)
 		dict_set(absent, metric->key, "the card does not report its power");
 	else if (sensors->gpu->apu && text_after(metric->key, "pcie."))
@@ -122,6 +123,8 @@ static void explain_failure(const struct feed *feed, struct dict *absent)
 
 	if (feed->error == -EAGAIN)
 		dict_set(absent, feed->key, "not read, so that the card can sleep");
+	else if (feed->error == -EBADF)
+		dict_set(absent, feed->key, "it comes from the device node, which is not open");
 	else if (strstr(why, source))
 		dict_set(absent, feed->key, "%s", why);
 	else
@@ -160,7 +163,7 @@ int sensors_read(struct sensors *sensors, const struct sensors_request *request,
 			explain_failure(feed, &reading->absent);
 	}
 	firmware_report_throttling(sensors, reading);
-	counters_report_resets(sensors, reading);
+	resets_report(sensors, reading);
 	words_report(sensors, reading);
 	sensors->request = NULL;
 	return diagnose(sensors);

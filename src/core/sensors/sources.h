@@ -6,7 +6,7 @@
 void hwmon_find_folder(struct sensors *sensors);
 void hwmon_add(struct sensors *sensors);
 
-/* sysfs.c: load and memory; the link as its DPM table gives it; and what stands in where gpu_metrics has no figure. */
+/* sysfs.c: load and memory; the link's best source; and what stands in where gpu_metrics has no figure. */
 void sysfs_add_load_and_memory(struct sensors *sensors);
 void sysfs_add_link(struct sensors *sensors);
 void sysfs_add_fallbacks(struct sensors *sensors);
@@ -17,7 +17,10 @@ void firmware_report_throttling(struct sensors *sensors, struct row *reading);
 
 /* counters.c: the driver's ioctls. */
 void counters_add(struct sensors *sensors);
-void counters_report_resets(struct sensors *sensors, struct row *reading);
+
+/* resets.c */
+void resets_add(struct sensors *sensors);
+void resets_report(struct sensors *sensors, struct row *reading);
 
 /* debugfs.c: GFXOFF and fences. */
 void debugfs_add(struct sensors *sensors);

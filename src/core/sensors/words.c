@@ -87,6 +87,7 @@ static bool read_active_function(struct sensors *sensors, char *name, size_t siz
 	registers_close(registers);
 	if (ret || value == UINT32_MAX)
 		return false;
+	/* The driver never reads this field. SDMA0_ACTIVE_FCN_ID has the same layout, and calls the bit VF. */
 	if (asic_field_value(is_virtual, value))
 		text_format(name, size, "VF %u", asic_field_value(number, value));
 	else

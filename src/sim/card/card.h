@@ -39,7 +39,7 @@ struct sim_card {
 	int64_t suspend_ns, gfxoff_at_ns; /* When each happens, if the card is idle and is left alone. */
 	int64_t asleep_ns, gfxoff_ns, kept_on_ns;
 	int64_t reset_start_ns, reset_end_ns;
-	unsigned resets;
+	unsigned resets, ring_resets;
 	struct sim_run run_before_reset;
 	struct sim_work work_before_reset;
 

@@ -249,6 +249,25 @@ static int drm_version(const struct sim_card *card, struct drm_version *version)
 	return 0;
 }
 
+/* amdgpu_ctx_ioctl(), with one context for each file. */
+static int amdgpu_context(struct sim_file *file, union drm_amdgpu_ctx *call)
+{
+	unsigned resets = file->node->card->resets + file->node->card->ring_resets;
+
+	if (call->in.op == AMDGPU_CTX_OP_ALLOC_CTX) {
+		file->has_context = true;
+		call->out.alloc.ctx_id = 1;
+	} else if (call->in.op == AMDGPU_CTX_OP_QUERY_STATE && file->has_context && call->in.ctx_id == 1) {
+		*call = (union drm_amdgpu_ctx){ 0 };
+		call->out.state.reset_status =
+			resets == file->context_resets ? AMDGPU_CTX_NO_RESET : AMDGPU_CTX_UNKNOWN_RESET;
+	} else {
+		return -EINVAL;
+	}
+	file->context_resets = resets;
+	return 0;
+}
+
 static int drm_ioctl(struct sim_file *file, unsigned long request, void *argument)
 {
 	struct sim_card *card = file->node->card;
@@ -263,6 +282,8 @@ static int drm_ioctl(struct sim_file *file, unsigned long request, void *argumen
 	}
 	if (!card)
 		return -EINVAL;
+	if (!sim_chip_has(card->chip, CHIP_RADEON) && request == DRM_IOCTL_AMDGPU_CTX)
+		return amdgpu_context(file, argument);
 	if (!sim_chip_has(card->chip, CHIP_RADEON))
 		return request == DRM_IOCTL_AMDGPU_INFO ? amdgpu_info(card, argument) : -EINVAL;
 	if (request == DRM_IOCTL_RADEON_GEM_INFO) {

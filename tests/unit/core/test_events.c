@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "core/watch.h"
 
 TEST(a_reset_is_a_state_and_an_event_and_sampling_comes_back)
@@ -15,6 +16,41 @@ TEST(a_reset_is_a_state_and_an_event_and_sampling_comes_back)
 	CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), 3);
 	CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 60, 2);
 	watch_end(&watch);
+}
+
+static void check_one_reset_is_told(const char *chip, const char *globs, int64_t interval_ns, int64_t length_ns)
+{
+	struct watch watch;
+
+	watch_machine(&watch, chip, "steady");
+	watch.config.interval_ns = interval_ns;
+	watch.config.metrics = globs;
+	watch_start(&watch);
+	watch_run(&watch, 2);
+	if (length_ns)
+		sim_reset(watch.sim, 0, length_ns);
+	else
+		sim_reset_ring(watch.sim, 0);
+	watch_run(&watch, 20);
+	CHECK_INT(watch_events(&watch, "reset: "), 1);
+	CHECK_INT(watch_events(&watch, "video memory"), length_ns && !strstr(chip, "radeon"));
+	for (size_t i = 0; i < watch.count; i++)
+		CHECK(!watch.row[i]->event || !strstr(strstr(watch.row[i]->event, "reset: ") ?: "", ";reset: "));
+	if (interval_ns == SECOND && !globs)
+		CHECK_NEAR(watch_mean(&watch, "driver.resets_per_s") * (double)watch.count, 1, 0.1);
+	watch_end(&watch);
+}
+
+TEST(a_reset_of_any_kind_and_length_is_one_event)
+{
+	static const int64_t lengths_ns[] = { 0, 100 * MILLISECOND, 6 * SECOND };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lengths_ns); i++) {
+		check_one_reset_is_told("navi21", NULL, SECOND, lengths_ns[i]);
+		check_one_reset_is_told("navi21", NULL, 10 * SECOND, lengths_ns[i]);
+		check_one_reset_is_told("navi21", "gpu.busy_pct", 100 * MILLISECOND, lengths_ns[i]);
+	}
+	check_one_reset_is_told("hawaii-radeon", NULL, SECOND, SECOND);
 }
 
 TEST(an_unplugged_card_is_lost_and_is_found_when_it_returns)

@@ -192,6 +192,17 @@ TEST(sensors_prefer_hwmon_and_fall_back_on_gpu_metrics)
 	finish();
 }
 
+TEST(a_polaris_card_on_a_narrow_riser_shows_its_true_lanes)
+{
+	machine_start("polaris10", "steady");
+	choose("pcie.*", false);
+	machine_set_text(device_file("pp_dpm_pcie"), "0: 2.5GT/s, x8 \n1: 8.0GT/s, x16 *\n");
+	machine_set_text(device_file("current_link_width"), "1\n");
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(row_get(row, METRIC_PCIE_LANES), 1, 0);
+	finish();
+}
+
 TEST(sensors_tell_a_reset_from_an_unplugged_card_and_recover)
 {
 	machine_start("navi21", "steady");
@@ -201,11 +212,12 @@ TEST(sensors_tell_a_reset_from_an_unplugged_card_and_recover)
 	sim_reset(sim, 0, 3 * SECOND);
 	CHECK_INT(read_after(SECOND), -EBUSY);
 	CHECK(isnan(row_get(row, METRIC_TEMP_EDGE)));
+	CHECK_NEAR(row_get(row, METRIC_RESETS), 1, 0.01);
 	CHECK_INT(read_after(3 * SECOND), 0);
-	CHECK_CONTAINS(row->event, "reset: ");
-	CHECK_NEAR(row_get(row, METRIC_RESETS), 1.0 / 3, 0.01);
+	CHECK_CONTAINS(dict_get(&row->details, SENSORS_RESET), "video memory");
+	CHECK_NEAR(row_get(row, METRIC_RESETS), 0, 0);
 	CHECK_INT(read_after(SECOND), 0);
-	CHECK(!row->event);
+	CHECK(!dict_get(&row->details, SENSORS_RESET));
 
 	sim_set_plugged(sim, 0, false);
 	CHECK_INT(read_after(SECOND), -ENODEV);
