@@ -16,6 +16,7 @@ struct moments {
 	double first_x, first_y;
 	double count, x, y, xx, yy, xy;
 	double typical_sum, typical_count;
+	int64_t rows; /* Those of the log that have a value, while there are frames. */
 };
 
 struct study_progress {
@@ -25,7 +26,7 @@ struct study_progress {
 	struct moments *moments;
 	struct slow_frame **by_time;
 	size_t first_in_reach, next_to_fill;
-	int64_t counted_from_ns;
+	struct memory_reading reading;
 	double powered_frames, joules;
 };
 
@@ -86,6 +87,23 @@ static int earliest_first(const void *left, const void *right)
 	return (a->index > b->index) - (a->index < b->index);
 }
 
+/* A reading covers several frames, and what it shows may belong to another slow one among them. */
+static void find_slow_neighbours(const struct frames *frames, int64_t median_ns, struct slow_frame *slow)
+{
+	const struct frame *frame = frames->frame;
+	int64_t length_ns = frame[slow->index].length_ns, reach_ns = MAX(VERDICT_REACH_NS, length_ns);
+	int64_t slow_ns = MIN(2 * median_ns, (median_ns + length_ns) / 2);
+
+	slow->alone_from_ns = slow->start_ns - reach_ns;
+	slow->alone_until_ns = slow->end_ns + reach_ns;
+	for (size_t i = slow->index; i-- > 0 && frame[i].end_ns > slow->alone_from_ns;)
+		if (frame[i].length_ns >= slow_ns)
+			slow->alone_from_ns = frame[i].end_ns;
+	for (size_t i = slow->index + 1; i < frames->count && frames_start_ns(frames, i) < slow->alone_until_ns; i++)
+		if (frame[i].length_ns >= slow_ns)
+			slow->alone_until_ns = frames_start_ns(frames, i);
+}
+
 static void choose_slow_frames(struct study *study, size_t wanted)
 {
 	const struct frames *frames = study->frames;
@@ -101,6 +119,7 @@ static void choose_slow_frames(struct study *study, size_t wanted)
 						      .start_ns = frames_start_ns(frames, worst[i]),
 						      .end_ns = frames->frame[worst[i]].end_ns,
 						      .error_ns = frames->error_ns };
+		find_slow_neighbours(frames, llround(study->pacing.p50_ms * 1e6), &study->slow[i]);
 		by_time[i] = &study->slow[i];
 	}
 	qsort(by_time, count, sizeof(*by_time), earliest_first);
@@ -119,7 +138,7 @@ struct study *study_new(const struct frames *frames, const struct columns *of_lo
 	progress->receive = receive;
 	progress->context = context;
 	progress->moments = memory_new(study->added.columns->count, sizeof(*progress->moments));
-	progress->counted_from_ns = INT64_MAX;
+	progress->reading = (struct memory_reading){ INT64_MAX, NAN, NAN };
 	choose_slow_frames(study, slow_count);
 	return study;
 }
@@ -130,15 +149,17 @@ void study_add_row(struct study *study, const struct row *row)
 	struct slow_frame **slow = progress->by_time;
 	int64_t start_ns = row->mono_ns - row->interval_ns;
 
-	progress->counted_from_ns = MIN(progress->counted_from_ns, start_ns);
+	progress->reading.mono_ns = MIN(progress->reading.mono_ns, start_ns);
 	while (progress->first_in_reach < study->slow_count &&
 	       slow[progress->first_in_reach]->end_ns + VERDICT_REACH_NS < start_ns)
 		progress->first_in_reach++;
 	for (size_t i = progress->first_in_reach;
 	     i < study->slow_count && slow[i]->start_ns - VERDICT_REACH_NS <= row->mono_ns; i++)
-		slow_frame_see_row(slow[i], row, progress->counted_from_ns);
-	if (!isnan(row_get(row, METRIC_EVICTIONS)))
-		progress->counted_from_ns = row->mono_ns;
+		slow_frame_see_row(slow[i], row, &progress->reading);
+	memory_reading_update(&progress->reading, row);
+	if (row->mono_ns > frames_start_ns(study->frames, 0) && start_ns < frames_end_ns(study->frames))
+		for (size_t i = 0; i < row->columns->count; i++)
+			progress->moments[i].rows += !isnan(row->value[i]);
 	join_add_row(progress->join, row);
 }
 
@@ -164,10 +185,12 @@ static void rank_correlations(struct study *study)
 	for (size_t i = 0; i < columns->count; i++) {
 		const struct moments *moments = &study->progress->moments[i];
 		double r = moments->count >= least ? pearson(moments) : NAN;
+		int64_t frames = (int64_t)moments->count;
 
 		if (!isnan(r) && could_explain_frame_time(columns->metric[i]))
 			study->correlation[study->correlation_count++] =
-				(struct correlation){ columns->metric[i], r, (int64_t)moments->count };
+				(struct correlation){ columns->metric[i], r, frames,
+						      MIN(moments->rows ?: frames, frames) };
 	}
 	qsort(study->correlation, study->correlation_count, sizeof(*study->correlation), strongest_first);
 }
@@ -205,5 +228,5 @@ void study_free(struct study *study)
 
 bool correlation_is_notable(const struct correlation *correlation)
 {
-	return fabs(correlation->r) >= fmax(NOTABLE_R, NOTABLE_SIGMAS / sqrt((double)correlation->frames));
+	return fabs(correlation->r) >= fmax(NOTABLE_R, NOTABLE_SIGMAS / sqrt((double)correlation->independent));
 }

@@ -8,6 +8,7 @@ struct correlation {
 	const struct metric *metric;
 	double r; /* Pearson's, with frame time. */
 	int64_t frames; /* Those that have a value. */
+	int64_t independent; /* Frames that share one reading count once. */
 };
 
 struct study {

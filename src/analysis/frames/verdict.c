@@ -11,6 +11,12 @@
 #define CLOCK_DROP_RATIO 0.8
 #define EVICTION_RATIO 3
 #define EVICTED_MIB_MIN 64
+#define HUD_JUMP_RATIO 3
+#define VRAM_FULL_RATIO 0.9
+/* 100 MiB/s, far below any link's speed: what moved less than this did not cost the time. */
+#define SLOWEST_MOVE_MIB_PER_MS 0.1
+/* Polling that was paused starts again this long after the work does, at most. */
+#define WAKING_NS 1.5e9
 
 const struct verdict_name verdict_names[VERDICT_COUNT] = {
 	[VERDICT_UNKNOWN] = { "unknown", "cannot tell" },
@@ -20,13 +26,39 @@ const struct verdict_name verdict_names[VERDICT_COUNT] = {
 	[VERDICT_EVICTED] = { "evicted", "memory evicted" },
 };
 
+static const struct {
+	enum metric_id id;
+	const char *name;
+} clocks[CLOCK_COUNT] = { { METRIC_CLOCK_GFX, "core" }, { METRIC_CLOCK_MEM, "memory" } };
+
+/* A frame that waits for a copy engine waits for the GPU, though GUI_ACTIVE is clear. */
+static double working_pct(const struct row *row)
+{
+	double pct = row_get(row, METRIC_GPU_BUSY), copy_pct = row_get(row, METRIC_BREAKDOWN_COPY);
+
+	return copy_pct > 0 && pct < 100 ? fmin(pct + copy_pct, 100) : pct;
+}
+
+static void end_rest(struct slow_frame *slow)
+{
+	slow->idle_ns += fmax(slow->resting_ns - WAKING_NS, 0);
+	slow->samples += slow->resting_ns > WAKING_NS ? SAMPLES_MIN : 0;
+	slow->resting_ns = 0;
+}
+
 static void see_activity(struct slow_frame *slow, const struct row *row)
 {
-	double length_ns = (double)row->interval_ns, busy_ns = row_get(row, METRIC_GPU_BUSY) / 100 * length_ns;
+	double length_ns = (double)row->interval_ns, busy_ns = working_pct(row) / 100 * length_ns;
 	double inside_ns = (double)(MIN(slow->end_ns - slow->error_ns, row->mono_ns) -
 				    MAX(slow->start_ns + slow->error_ns, row->mono_ns - row->interval_ns));
 
-	if (inside_ns <= 0 || !(busy_ns >= 0 && busy_ns <= length_ns) || row->samples == 0)
+	if (inside_ns <= 0)
+		return;
+	if (isnan(busy_ns) && (row->state == STATE_IDLE || row->state == STATE_ASLEEP))
+		slow->resting_ns += inside_ns;
+	else
+		end_rest(slow);
+	if (!(busy_ns >= 0 && busy_ns <= length_ns) || row->samples == 0)
 		return;
 	/* Only what cannot fit in the rest of the row was surely in the frame. */
 	slow->busy_ns += fmax(busy_ns - (length_ns - inside_ns), 0);
@@ -34,58 +66,115 @@ static void see_activity(struct slow_frame *slow, const struct row *row)
 	slow->samples += row->samples > 0 ? (double)row->samples * inside_ns / length_ns : SAMPLES_MIN;
 }
 
-void slow_frame_see_row(struct slow_frame *slow, const struct row *row, int64_t counted_from_ns)
+static bool tells_of_memory(const struct row *row)
 {
-	double evictions = row_get(row, METRIC_EVICTIONS);
-	struct memory_use use = { true, row_get(row, METRIC_VRAM_USED), row_get(row, METRIC_GTT_USED) };
-	int64_t counted_ns = row->mono_ns - counted_from_ns;
+	return !isnan(row_get(row, METRIC_EVICTIONS)) || !isnan(row_get(row, METRIC_GTT_USED));
+}
+
+void memory_reading_update(struct memory_reading *reading, const struct row *row)
+{
+	if (tells_of_memory(row))
+		*reading = (struct memory_reading){ row->mono_ns, row_get(row, METRIC_VRAM_USED),
+						    row_get(row, METRIC_GTT_USED) };
+}
+
+/* A rate covers the time since the reading before it. */
+static void add_traffic(struct memory_traffic *traffic, const struct row *row, const struct memory_reading *previous)
+{
+	double seconds = seconds_of(row->mono_ns - previous->mono_ns), vram_mib = row_get(row, METRIC_VRAM_USED);
+	struct memory_shift shift = { vram_mib - previous->vram_mib,
+				      row_get(row, METRIC_GTT_USED) - previous->gtt_mib };
+
+	traffic->seen = true;
+	if (!isnan(row_get(row, METRIC_EVICTIONS))) {
+		traffic->counted_s += seconds;
+		traffic->evictions += row_get(row, METRIC_EVICTIONS) * seconds;
+		traffic->moved_mib += row_get(row, METRIC_BYTES_MOVED) * seconds;
+	}
+	if (isnan(shift.vram_mib + shift.gtt_mib))
+		return;
+	traffic->vram_full |= vram_mib >= VRAM_FULL_RATIO * row_get(row, METRIC_VRAM_TOTAL);
+	traffic->net.vram_mib += shift.vram_mib;
+	traffic->net.gtt_mib += shift.gtt_mib;
+	if (traffic->net.gtt_mib > traffic->peak.gtt_mib)
+		traffic->peak = traffic->net;
+}
+
+void slow_frame_see_row(struct slow_frame *slow, const struct row *row, const struct memory_reading *previous)
+{
+	bool alone = previous->mono_ns >= slow->alone_from_ns && row->mono_ns <= slow->alone_until_ns;
 
 	see_activity(slow, row);
-	/* A rate covers the time since the reading before it. */
-	if (!isnan(evictions) && row->mono_ns > slow->start_ns && counted_from_ns < slow->end_ns &&
-	    counted_ns <= MAX(VERDICT_REACH_NS, slow->end_ns - slow->start_ns)) {
-		slow->evictions += evictions * seconds_of(counted_ns);
-		slow->evictions_s += seconds_of(counted_ns);
+	if (tells_of_memory(row) && row->mono_ns > slow->start_ns && previous->mono_ns < slow->end_ns &&
+	    row->mono_ns - previous->mono_ns <= MAX(VERDICT_REACH_NS, slow->end_ns - slow->start_ns))
+		add_traffic(alone ? &slow->own : &slow->shared, row, previous);
+	for (size_t i = 0; i < CLOCK_COUNT; i++) {
+		double mhz = row_get(row, clocks[i].id);
+
+		if (mhz > 0 && row->mono_ns <= slow->start_ns)
+			slow->mhz_before[i] = mhz;
+		else if (mhz > 0 && slow->mhz_after[i] == 0)
+			slow->mhz_after[i] = mhz;
 	}
-	if (isnan(use.vram_mib) || isnan(use.gtt_mib))
-		return;
-	if (row->mono_ns <= slow->start_ns && row->mono_ns >= slow->start_ns - VERDICT_REACH_NS)
-		slow->before = use;
-	if (!slow->after.known && row->mono_ns >= slow->end_ns && row->mono_ns <= slow->end_ns + VERDICT_REACH_NS)
-		slow->after = use;
 }
 
 #define SAY(slow, ...) text_append((slow)->evidence, sizeof((slow)->evidence), __VA_ARGS__)
 
-static bool was_evicted(struct slow_frame *slow, const struct row *typical)
+/* amdgpu_bo_move() counts each eviction that copies, and its bytes. */
+static bool evictions_explain_it(struct slow_frame *slow, const struct memory_traffic *traffic,
+				 const struct row *typical, double extra_ms)
 {
-	double usual = fmax(row_get(typical, METRIC_EVICTIONS), 0) * slow->evictions_s;
-	double left_mib = slow->before.vram_mib - slow->after.vram_mib;
+	double usual = fmax(row_get(typical, METRIC_EVICTIONS), 0) * traffic->counted_s;
 
-	if (slow->evictions > 0.5 && slow->evictions > EVICTION_RATIO * usual) {
-		SAY(slow, "; the driver evicted %.0f buffers", slow->evictions);
-		return true;
+	if (traffic->evictions <= fmax(0.5, EVICTION_RATIO * usual))
+		return false;
+	if (traffic->moved_mib > 0 && traffic->moved_mib < SLOWEST_MOVE_MIB_PER_MS * extra_ms) {
+		SAY(slow, "; evictions moved only %.3g MiB", traffic->moved_mib);
+		return false;
 	}
-	if (slow->before.known && slow->after.known && left_mib >= EVICTED_MIB_MIN &&
-	    slow->after.gtt_mib - slow->before.gtt_mib >= left_mib / 2) {
+	SAY(slow, "; the driver evicted %.0f buffer%s", traffic->evictions, traffic->evictions < 1.5 ? "" : "s");
+	if (traffic->moved_mib > 0)
+		SAY(slow, " and moved %.0f MiB", traffic->moved_mib);
+	return true;
+}
+
+/* Freeing textures while staging others looks the same, so this is only for radeon and logs that lack the counter. */
+static bool usage_shows_eviction(struct slow_frame *slow, const struct memory_traffic *traffic)
+{
+	double left_mib = -traffic->peak.vram_mib, grown_mib = traffic->peak.gtt_mib;
+
+	if (left_mib >= EVICTED_MIB_MIN && grown_mib >= left_mib / 2)
 		SAY(slow, "; %.0f MiB left VRAM while GTT grew", left_mib);
+	else if (traffic->vram_full && grown_mib >= EVICTED_MIB_MIN)
+		SAY(slow, "; GTT grew by %.0f MiB while VRAM was full", grown_mib);
+	else
+		return false;
+	return true;
+}
+
+static bool was_evicted(struct slow_frame *slow, const struct row *typical, double extra_ms)
+{
+	const struct memory_traffic *traffic = slow->own.seen ? &slow->own : &slow->shared;
+
+	if (traffic->counted_s > 0 ? evictions_explain_it(slow, traffic, typical, extra_ms)
+				   : usage_shows_eviction(slow, traffic))
 		return true;
-	}
+	if (slow->own.seen && slow->shared.evictions > 0.5)
+		SAY(slow, "; evictions in it or the slow frame beside it");
 	return false;
 }
 
 /* Asked only of a busy GPU: a low clock on a waiting one is the effect, not the cause. */
 static bool clocks_explain_it(struct slow_frame *slow, const struct row *typical, double extra_ms)
 {
-	static const struct {
-		enum metric_id id;
-		const char *name;
-	} clocks[] = { { METRIC_CLOCK_GFX, "core" }, { METRIC_CLOCK_MEM, "memory" } };
 	double busy_ms = row_get(slow->row, METRIC_GPU_BUSY) / 100 * row_get(slow->row, METRIC_FRAME_TIME);
 
-	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+	for (size_t i = 0; i < CLOCK_COUNT; i++) {
 		double mhz = row_get(slow->row, clocks[i].id), usual_mhz = row_get(typical, clocks[i].id);
 
+		/* A frame between two readings had a low clock if both are low. */
+		if (isnan(mhz) && slow->mhz_before[i] > 0 && slow->mhz_after[i] > 0)
+			mhz = fmax(slow->mhz_before[i], slow->mhz_after[i]);
 		if (mhz < CLOCK_DROP_RATIO * usual_mhz && busy_ms * (1 - mhz / usual_mhz) >= extra_ms / 3) {
 			SAY(slow, "; %s clock %.0f MHz (typical %.0f)", clocks[i].name, mhz, usual_mhz);
 			return true;
@@ -114,10 +203,30 @@ static void name_busiest_class(struct slow_frame *slow, const struct row *typica
 		SAY(slow, " (typical %.0f%%)", row_get(typical, busiest));
 }
 
+/* Such as num-compilations, which tells a shader compile from other waits. */
+static void name_hud_jump(struct slow_frame *slow, const struct row *typical)
+{
+	const struct columns *columns = typical->columns;
+	size_t named = columns->count;
+	double most = HUD_JUMP_RATIO;
+
+	for (size_t i = 0; i < columns->count; i++) {
+		double ratio = slow->row->value[i] / typical->value[i];
+
+		if (ratio > most && text_after(columns->metric[i]->key, "hud.")) {
+			most = ratio;
+			named = i;
+		}
+	}
+	if (named < columns->count)
+		SAY(slow, "; %s %.4g (typical %.4g)", columns->metric[named]->key, slow->row->value[named],
+		    typical->value[named]);
+}
+
 /* How busy the frame must be for the GPU to have had at least half of its extra time. */
 static double busy_threshold_pct(double ms, const struct row *typical)
 {
-	double usual_ms = row_get(typical, METRIC_FRAME_TIME), usual_pct = row_get(typical, METRIC_GPU_BUSY);
+	double usual_ms = row_get(typical, METRIC_FRAME_TIME), usual_pct = working_pct(typical);
 
 	if (!(ms >= STALL_RATIO * usual_ms))
 		return WHOLE_FRAME_BUSY_PCT;
@@ -140,8 +249,11 @@ static void say_why_unknown(struct slow_frame *slow, bool placed)
 
 void slow_frame_judge(struct slow_frame *slow, const struct row *typical)
 {
+	end_rest(slow);
+
 	double length_ns = (double)(slow->end_ns - slow->start_ns), ms = row_get(slow->row, METRIC_FRAME_TIME);
-	double threshold_pct = busy_threshold_pct(ms, typical), busy_pct = row_get(slow->row, METRIC_GPU_BUSY);
+	double usual_ms = row_get(typical, METRIC_FRAME_TIME);
+	double threshold_pct = busy_threshold_pct(ms, typical), busy_pct = working_pct(slow->row);
 	bool placed = 2 * (double)slow->error_ns < length_ns, sampled = slow->samples >= SAMPLES_MIN;
 
 	slow->busy_low_pct = 100 * slow->busy_ns / length_ns;
@@ -150,18 +262,21 @@ void slow_frame_judge(struct slow_frame *slow, const struct row *typical)
 		SAY(slow, "no samples");
 	else
 		SAY(slow, "busy %.0f%%", busy_pct);
-	if (!isnan(busy_pct) && !isnan(row_get(typical, METRIC_GPU_BUSY)))
-		SAY(slow, " (typical %.0f%%)", row_get(typical, METRIC_GPU_BUSY));
-	if (placed && was_evicted(slow, typical)) {
+	if (!isnan(busy_pct) && !isnan(working_pct(typical)))
+		SAY(slow, " (typical %.0f%%)", working_pct(typical));
+	if (placed && ms >= STALL_RATIO * usual_ms && was_evicted(slow, typical, ms - usual_ms)) {
 		slow->verdict = VERDICT_EVICTED;
 	} else if (sampled && slow->busy_high_pct < threshold_pct) {
 		slow->verdict = VERDICT_GPU_IDLE;
 	} else if (!sampled || slow->busy_low_pct < threshold_pct) {
 		say_why_unknown(slow, placed);
-	} else if (clocks_explain_it(slow, typical, ms - row_get(typical, METRIC_FRAME_TIME))) {
+	} else if (clocks_explain_it(slow, typical, ms - usual_ms)) {
 		slow->verdict = VERDICT_CLOCKS_DROPPED;
 	} else {
 		slow->verdict = VERDICT_GPU_BUSY;
 		name_busiest_class(slow, typical);
 	}
+	name_hud_jump(slow, typical);
+	if (placed && slow->row->state >= STATE_RESET)
+		SAY(slow, "; the GPU was %s", row_state_names[slow->row->state]);
 }

@@ -21,20 +21,33 @@ extern const struct verdict_name verdict_names[VERDICT_COUNT];
 /* Rows this far before and after a frame can bear on it, since sensors are read ten times a second. */
 #define VERDICT_REACH_NS INT64_C(250000000)
 
-struct memory_use {
-	bool known;
+enum { CLOCK_CORE, CLOCK_MEMORY, CLOCK_COUNT };
+
+/* NAN is unknown. */
+struct memory_reading {
+	int64_t mono_ns;
 	double vram_mib, gtt_mib;
+};
+
+/* What happened to memory, summed over the spans between readings. */
+struct memory_traffic {
+	bool seen, vram_full;
+	double counted_s, evictions, moved_mib; /* By the driver's counters. */
+	struct memory_shift {
+		double vram_mib, gtt_mib;
+	} net, peak; /* The peak is where GTT had grown most. */
 };
 
 struct slow_frame {
 	/* Set these, and zero the rest. */
 	size_t index;
 	int64_t start_ns, end_ns, error_ns;
+	int64_t alone_from_ns, alone_until_ns; /* No other slow frame lies between these. */
 
 	/* What is certain however the frame lies within its error, and however work lies within a row. */
-	double busy_ns, idle_ns, samples;
-	double evictions, evictions_s;
-	struct memory_use before, after;
+	double busy_ns, idle_ns, samples, resting_ns;
+	struct memory_traffic own, shared; /* A span is shared if it reaches another slow frame. */
+	double mhz_before[CLOCK_COUNT], mhz_after[CLOCK_COUNT]; /* 0 is unknown. */
 
 	struct row *row; /* What the GPU did during it. The owner frees it. */
 	enum verdict verdict;
@@ -43,7 +56,9 @@ struct slow_frame {
 	char evidence[256];
 };
 
-/* `counted_from_ns` is the last reading of the driver's counters before this row. */
-void slow_frame_see_row(struct slow_frame *slow, const struct row *row, int64_t counted_from_ns);
+/* Leaves `reading` as it is if the row has nothing on memory. */
+void memory_reading_update(struct memory_reading *reading, const struct row *row);
+/* `previous` is the last reading before this row. */
+void slow_frame_see_row(struct slow_frame *slow, const struct row *row, const struct memory_reading *previous);
 /* Once `row` is set. `typical` has the same columns. */
 void slow_frame_judge(struct slow_frame *slow, const struct row *typical);

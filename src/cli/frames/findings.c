@@ -11,7 +11,7 @@
 
 static const char *const next_steps[VERDICT_COUNT] = {
 	[VERDICT_UNKNOWN] =
-		"Cannot tell: record with `wavetop log --hud`, and for short frames add --rate 10000 -i 1ms.",
+		"Cannot tell: a verdict needs short rows, as `wavetop log --hud` makes. For short frames add --rate 10000 -i 1ms.",
 	[VERDICT_GPU_BUSY] =
 		"GPU busy: it had more to do. Capture such a frame with RenderDoc or RGP, or look for another process.",
 	[VERDICT_GPU_IDLE] =

@@ -1,0 +1,76 @@
+"""Verdicts on logs shaped as the monitor writes them: rows of 4 ms, and the sensors in every 25th."""
+from support import ProgramTest
+
+ROW_MS, READING_MS, FRAME_MS, BEFORE = 4, 100, 16, 100
+START_MS = BEFORE * FRAME_MS
+SAMPLED = {"gpu.busy_pct": 75, "breakdown.copy_pct": 0}
+SENSORS = {"clock.gfx_mhz": 2000, "mem.vram_used_mib": 4000, "mem.vram_total_mib": 8000, "mem.gtt_used_mib": 100,
+           "driver.evictions_per_s": 0, "driver.moved_mib_per_s": 0}
+IDLE, BUSY = {"gpu.busy_pct": 0}, {"gpu.busy_pct": 100}
+UNSAMPLED = dict.fromkeys(SAMPLED, "") | {"samples": 0}
+FOREVER = 10**9
+
+
+class VerdictTest(ProgramTest):
+    def judge(self, slow_ms, *changes, without=(), series=None):
+        """The slow frames follow each other. A change is (from, to, cells), in ms from the first one's start."""
+        lengths = [FRAME_MS] * BEFORE + slow_ms + [FRAME_MS] * 100
+        (self.folder / "hud").mkdir(exist_ok=True)
+        (self.folder / "hud/frametime_(ms)").write_text("".join(f"{ms}\n" for ms in lengths))
+        if series:
+            (self.folder / "hud" / series).write_text("".join(f"{3 * (ms > FRAME_MS)}\n" for ms in lengths))
+        keys = ["samples", "state", *SAMPLED, *(key for key in SENSORS if key not in without)]
+        lines = [",".join(["mono_s", "interval_s", *keys])]
+        for end in range(ROW_MS, sum(lengths) + 100, ROW_MS):
+            cells = {"samples": ROW_MS, "state": "active"} | SAMPLED | SENSORS
+            for first, last, change in changes:
+                cells |= change if first < end - START_MS <= last else {}
+            cells |= dict.fromkeys(SENSORS, "") if end % READING_MS else {}
+            lines.append(",".join(map(str, [100 + end / 1000, ROW_MS / 1000, *(cells[key] for key in keys)])))
+        (self.folder / "log.csv").write_text("\n".join(lines) + "\n")
+        result = self.wavetop_json("correlate", "log.csv", "--hud", "hud", "--offset", 0, "--slow", len(slow_ms) + 200)
+        self.by_number = sorted(result["slow_frames"], key=lambda frame: frame["frame"])
+        self.slow = self.by_number[BEFORE:BEFORE + len(slow_ms)]
+        return [frame["verdict"] for frame in self.slow]
+
+    @staticmethod
+    def evictions(at_ms, count, mib):
+        return at_ms - 1, at_ms, {"driver.evictions_per_s": 10 * count, "driver.moved_mib_per_s": 10 * mib}
+
+    def test_an_eviction_too_small_to_cost_the_time_is_not_blamed(self):
+        self.assertEqual(self.judge([320], (0, 320, IDLE), self.evictions(200, 1, 0.004)), ["gpu_idle"])
+        self.assertEqual(self.judge([320], (0, 320, IDLE), self.evictions(200, 1, 512)), ["evicted"])
+
+    def test_evictions_are_not_blamed_on_the_frames_that_share_their_reading(self):
+        storm = [self.evictions(at_ms, 50, 500) for at_ms in (100, 200, 300)]
+        self.assertEqual(self.judge([240, 320], (0, 560, IDLE), *storm), ["evicted", "gpu_idle"])
+        self.assertEqual([frame["verdict"] for frame in self.by_number].count("evicted"), 1)
+        self.assertEqual(self.judge([48] * 6, (0, 288, IDLE), *storm), ["evicted"] * 6)
+
+    def test_the_drivers_counter_outranks_memory_use(self):
+        level_change = (0, 320, IDLE), (150, FOREVER, {"mem.vram_used_mib": 3000, "mem.gtt_used_mib": 900})
+        self.assertEqual(self.judge([320], *level_change), ["gpu_idle"])
+        self.assertEqual(self.judge([320], *level_change, without=["driver.evictions_per_s"]), ["evicted"])
+
+    def test_without_the_counter_gtt_that_grows_is_eviction_only_if_vram_is_full(self):
+        spill, radeon = ((0, 320, IDLE), (150, 250, {"mem.gtt_used_mib": 900})), ["driver.evictions_per_s"]
+        self.assertEqual(self.judge([320], *spill, without=radeon), ["gpu_idle"])
+        full = (-FOREVER, FOREVER, {"mem.vram_used_mib": 7900})
+        self.assertEqual(self.judge([320], *spill, full, without=radeon), ["evicted"])
+
+    def test_a_frame_between_two_low_clock_readings_had_a_low_clock(self):
+        self.assertEqual(self.judge([16, 40], (16, 56, BUSY), (-50, 150, {"clock.gfx_mhz": 600}))[1], "clocks_dropped")
+        self.assertEqual(self.judge([16, 40], (16, 56, BUSY), (-50, 50, {"clock.gfx_mhz": 600}))[1], "gpu_busy")
+
+    def test_waiting_for_a_copy_engine_is_waiting_for_the_gpu(self):
+        self.assertEqual(self.judge([200], (0, 200, IDLE | {"breakdown.copy_pct": 100})), ["gpu_busy"])
+        self.assertEqual(self.slow[0]["class"], "breakdown.copy_pct")
+
+    def test_a_stall_so_long_that_polling_pauses_is_idle(self):
+        paused = UNSAMPLED | {"state": "idle"}
+        self.assertEqual(self.judge([8000], (0, 1000, IDLE), (1000, 8000, paused)), ["gpu_idle"])
+        self.assertEqual(self.judge([800], (0, 800, paused)), ["unknown"])
+
+    def test_a_reset_and_a_hud_series_that_jumps_are_named(self):
+        self.judge([400], (0, 400, UNSAMPLED | {"state": "reset"}), series="num_compilations")
+        self.assertIn("hud.num_compilations 3 (typical 0); the GPU was reset", self.slow[0]["evidence"])
