@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import random
+import re
 import shutil
 import statistics
 import time
@@ -73,7 +74,8 @@ class CorrelateTest(ProgramTest):
 
     def assert_aligned(self, run, method, error_below_s):
         result = self.correlate()
-        self.assertEqual(result["alignment"]["method"], method)
+        if method:
+            self.assertEqual(result["alignment"]["method"], method)
         self.assertLess(result["alignment"]["error_s"], error_below_s)
         for frame in result["slow_frames"]:
             self.assertAlmostEqual(frame["mono_s"], run.ends_s[frame["frame"] - 1], delta=result["alignment"]["error_s"])
@@ -126,6 +128,42 @@ class CorrelateTest(ProgramTest):
         self.assertEqual({frame["verdict"] for frame in result["slow_frames"]}, {"unknown"})
         self.assertIn("--offset 3.000", result["warnings"][0])
 
+    def test_another_run_with_the_same_stalls_is_not_taken_for_this_one(self):
+        for seed in range(2, 8):
+            Run().write_log(self.folder / "log.csv")
+            Run(seed=seed).write_dump(self.folder / "hud", 86400)
+            self.assertIn("do not overlap", self.wavetop("correlate", "log.csv", "--hud", "hud", status=1).stderr)
+        # Rows too long to show the rhythm: a later file may be a copy, but an earlier one cannot be.
+        self.prepare(Run(jitter_ms=0), 3600, row_ms=20)
+        self.assertIn("another run", self.correlate()["warnings"][0])
+        self.prepare(Run(jitter_ms=0), -3600, row_ms=20)
+        self.assertRegex(self.wavetop("correlate", "log.csv", "--hud", "hud", status=1).stderr,
+                         r"another run.* --offset (0\.9|1\.0)")
+
+    def test_a_file_time_that_is_a_little_late_stays_within_the_error(self):
+        for late_s in (0.02, 0.035, 0.06, 0.1):
+            self.assert_aligned(self.prepare(Run(), late_s, row_ms=4), None, 0.1)
+
+    def test_a_file_time_cut_to_seconds_stays_within_the_error(self):
+        run = Run()
+        end_s = UNIX_S + run.ends_s[-1] - MONO_S
+        path = self.folder / time.strftime("game_%Y-%m-%d_%H-%M-%S.csv", time.localtime(end_s))
+        path.write_text("fps,frametime,elapsed\n" + "".join(
+            f"{1000 / ms},{ms * 1000:.0f},{(at_s - MONO_S - LEAD_S) * 1e9:.0f}\n" for ms, at_s in zip(run.ms, run.ends_s)))
+        os.utime(path, (int(end_s), int(end_s)))
+        run.write_log(self.folder / "log.csv")
+        result = self.wavetop_json("correlate", "log.csv", "--mangohud", path)
+        self.assertAlmostEqual(result["slow_frames"][0]["mono_s"], run.ends_s[50], delta=result["alignment"]["error_s"])
+
+    def test_frames_that_share_a_reading_are_not_independent_evidence(self):
+        run = Run({})
+        run.ms = [10 + i // 80 + ms / 100 for i, ms in enumerate(run.ms)]
+        run.write_dump(self.folder / "hud")
+        (self.folder / "log.csv").write_text("mono_s,interval_s,temp.edge_c\n" + "".join(
+            f"{MONO_S + i + 1},1,{celsius}\n" for i, celsius in enumerate((50, 52, 51, 54, 53))))
+        self.assertGreater(self.correlate("--offset", 0)["correlations"][0]["r"], 0.5)
+        self.assertIn("No metric", self.wavetop("correlate", "log.csv", "--hud", "hud", "--offset", 0).stdout)
+
     def test_frames_of_other_runs_are_never_matched(self):
         Run().write_log(self.folder / "log.csv")
         for seed in range(2, 22):
@@ -153,6 +191,7 @@ class CorrelateTest(ProgramTest):
 
     def test_the_trace_has_every_frame_without_overlap_and_text_stays_text(self):
         run = self.prepare(Run())
+        (self.folder / "hud/draw-calls").write_text("7\n" * len(run.ms))
         self.correlate("--offset", LEAD_S, "--trace", "trace.json", "--html", "page.html", "-o", "merged.csv")
         events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
         frames = [event for event in events if event["name"] == "frame"]
@@ -160,8 +199,8 @@ class CorrelateTest(ProgramTest):
         for frame, following, end_s in zip(frames, frames[1:], run.ends_s):
             self.assertEqual(frame["ts"] + frame["dur"], following["ts"])
             self.assertAlmostEqual(following["ts"], end_s * 1e6, delta=2)
-        self.assertLessEqual({("C", "gpu.busy_pct"), ("i", "=<b>marker"), ("X", "GPU idle"), ("X", "no samples")},
-                             {(event["ph"], event["name"]) for event in events})
+        self.assertLessEqual({("C", "gpu.busy_pct"), ("i", "=<b>marker"), ("X", "GPU idle"), ("X", "no samples"),
+                              ("C", "hud.draw-calls")}, {(event["ph"], event["name"]) for event in events})
         self.assertIn("=&lt;b&gt;marker", (self.folder / "page.html").read_text())
         self.assertIn("'=<b>marker", (self.folder / "merged.csv").read_text())
 
@@ -212,6 +251,12 @@ class FramesAsMetricsTest(ProgramTest):
         for name in ("log.csv.gz", "log-part000001.csv.gz"):
             (self.folder / name).write_bytes(gzip.compress((self.folder / "log.csv").read_bytes()))
             self.assertEqual(self.wavetop_json("correlate", name)["frames"]["count"], 400)
+
+    def test_dates_that_a_spreadsheet_cut_to_minutes_keep_the_frames(self):
+        self.collect("log.csv", Run())
+        log = self.folder / "log.csv"
+        log.write_text(re.sub(r":\d\d\.\d+Z", ":00Z", log.read_text()))
+        self.assertEqual(self.wavetop_json("correlate", "log.csv")["frames"]["count"], 400)
 
     def test_frames_from_another_boot_are_not_used(self):
         self.collect("log.csv", Run())

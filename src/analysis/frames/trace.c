@@ -176,6 +176,13 @@ static void put_events(struct trace *trace, const struct card_track *track, cons
 	free(events);
 }
 
+static void put_frame_counter(struct trace *trace, const char *key, int64_t at_ns, const char *value)
+{
+	begin_event(trace, 'C', APPLICATION_PID, THREAD_FRAMES);
+	put_time(trace, "ts", at_ns);
+	fprintf(trace->stream, "\"name\":\"%s\",\"args\":{\"value\":%s}}", key, value);
+}
+
 static void put_frame(struct trace *trace, size_t index)
 {
 	const struct frames *frames = trace->frames;
@@ -196,9 +203,12 @@ static void put_frame(struct trace *trace, size_t index)
 	fputs("}}", trace->stream);
 	if (trace->source->columns->column_of[METRIC_FRAME_TIME] >= 0)
 		return;
-	begin_event(trace, 'C', APPLICATION_PID, THREAD_FRAMES);
-	put_time(trace, "ts", start_ns);
-	fprintf(trace->stream, "\"name\":\"%s\",\"args\":{\"value\":%s}}", metrics[METRIC_FRAME_TIME].key, text);
+	put_frame_counter(trace, metrics[METRIC_FRAME_TIME].key, start_ns, text);
+	for (const struct frame_series *series = frames->series; series < frames->series + frames->series_count;
+	     series++)
+		if ((!index || series->value[index] != series->value[index - 1]) &&
+		    number_format(text, series->value[index], 3))
+			put_frame_counter(trace, series->key, start_ns, text);
 }
 
 void trace_add_row(struct trace *trace, const struct row *row)

@@ -268,8 +268,11 @@ int collection_read(const char *folder, struct frames *out, struct error *err)
 
 int collection_check_row(const char *folder, const struct frames *frames, const struct row *row, struct error *err)
 {
+	/* A spreadsheet may have cut the date to minutes. */
+	int64_t slack_ns = SAME_BOOT_NS + (row->time_ns % (60 * SECOND) ? 0 : 60 * SECOND);
+
 	if (!row->time_ns ||
-	    fabs((double)row->time_ns - (double)row->mono_ns - (double)frames->mono_to_unix_ns) < (double)SAME_BOOT_NS)
+	    fabs((double)row->time_ns - (double)row->mono_ns - (double)frames->mono_to_unix_ns) < (double)slack_ns)
 		return 0;
 	return error_set(
 		err, -ESTALE,

@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
 
 #define SERIES_VALUES_MAX 200000000
+#define TIME_ZONES_APART_MAX_NS (SECOND * 26 * 3600)
 #define MEDIAN_SAMPLE 4095
 
 void frames_clear(struct frames *frames)
@@ -87,6 +89,18 @@ void frames_shift(struct frames *frames, int64_t by_ns)
 {
 	for (size_t i = 0; i < frames->count; i++)
 		frames->frame[i].end_ns += by_ns;
+}
+
+/* FAT and zip keep even seconds; tar and scp, whole ones. */
+int64_t file_time_rounding_ns(int64_t time_ns)
+{
+	return time_ns % SECOND ? 0 : time_ns % (2 * SECOND) ? SECOND : 2 * SECOND;
+}
+
+bool time_zones_apart(int64_t apart_ns, int64_t margin_ns)
+{
+	return llabs(apart_ns) < TIME_ZONES_APART_MAX_NS &&
+	       (llabs(apart_ns) + margin_ns) % TIME_ZONE_STEP_NS <= 2 * margin_ns;
 }
 
 size_t frames_first_after(const struct frames *frames, int64_t time_ns)

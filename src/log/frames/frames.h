@@ -8,6 +8,7 @@
 /* An hour, and 31 years: past these a number is damage, and sums would overflow. */
 #define FRAME_MS_MAX 3.6e6
 #define FRAMES_SPAN_MAX_NS INT64_C(1000000000000000000)
+#define TIME_ZONE_STEP_NS INT64_C(900000000000)
 
 /* One frame, or one period of a HUD that gave no time for each. */
 struct frame {
@@ -57,6 +58,11 @@ float *frames_series(struct frames *frames, const char *name);
 void frames_concatenate(struct frames *frames, const struct frames *parts, size_t count);
 void frames_keep(struct frames *frames, size_t first, size_t count);
 void frames_shift(struct frames *frames, int64_t by_ns);
+
+/* How much earlier than the truth a file's time may be, if a file system or an archive has cut it. */
+int64_t file_time_rounding_ns(int64_t time_ns);
+/* Whether two times are the same in some two time zones. */
+bool time_zones_apart(int64_t apart_ns, int64_t margin_ns);
 
 /* The first frame that ends after that time; `count` if there is none. */
 size_t frames_first_after(const struct frames *frames, int64_t time_ns);

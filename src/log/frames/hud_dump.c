@@ -240,14 +240,17 @@ static int read_file_clock(struct dump *dump, struct error *err)
 
 	if (statx(AT_FDCWD, path_in(path, dump->folder, dump->frames_name), 0, STATX_BASIC_STATS | STATX_BTIME, &info))
 		return 0;
-	frames->file = (struct file_clock){ ns_of(info.stx_mtime), TICK_NS, INT64_MAX, 0 };
+
+	int64_t error_ns = TICK_NS + file_time_rounding_ns(ns_of(info.stx_mtime));
+
+	frames->file = (struct file_clock){ ns_of(info.stx_mtime), error_ns, INT64_MAX, 0 };
 	if (!(info.stx_mask & STATX_BTIME) || ns_of(info.stx_ctime) != ns_of(info.stx_mtime))
 		return 0;
 
 	int64_t life_ns = ns_of(info.stx_mtime) - ns_of(info.stx_btime), span_ns = frames_end_ns(frames);
 	int64_t start_up_ns = life_ns - span_ns;
 
-	if (start_up_ns >= -TICK_NS - frames->error_ns)
+	if (start_up_ns >= -error_ns - frames->error_ns)
 		frames->file.doubt_ns = start_up_ns < USUAL_START_UP_NS ? 0 : start_up_ns;
 	else if (life_ns < SECOND / 2 || life_ns < span_ns / 8)
 		frames->file.modified_ns = 0;

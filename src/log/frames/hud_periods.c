@@ -8,9 +8,15 @@
 #define RATE_MAX_FPS 1e7
 /* Half of the last of the six decimals that older Mesa prints. */
 #define RATE_ROUNDING_FPS 5.1e-7
-#define LATE_FRAMES_MAX 8
+/* A stall at a period's end makes it longer by as many mean frames. */
+#define LATE_FRAMES_MAX 64
+#define USUAL_LATE_FRAMES 2
+/* One rate in three also fits a shorter period, when its frames and microseconds share a factor. */
+#define EXACT_PERIODS_MIN 7
 /* The results of a GPU query come some frames late, so its last few are never written. */
 #define QUERY_LAG_MAX 4
+
+static const int usual_ms[] = { 500, 1000, 100, 250, 200, 50, 2000, 5000, 10 };
 
 /* A rate is whole frames over whole microseconds, and six decimals are enough to tell which. */
 static bool lasts_whole_microseconds(double frames, double fps)
@@ -20,29 +26,50 @@ static bool lasts_whole_microseconds(double frames, double fps)
 	return fabs(length_us - round(length_us)) <= length_us * RATE_ROUNDING_FPS / fps;
 }
 
-static bool has_a_rate_for_each_frame(const struct hud_file *rates)
-{
-	size_t exact = 0, telling = 0;
-
-	for (size_t i = 1; i < rates->count; i++) {
-		if (rates->value[i] == round(rates->value[i]))
-			continue;
-		telling++;
-		exact += lasts_whole_microseconds(1, rates->value[i]);
-	}
-	return !rates->rounded && telling >= 3 && exact == telling;
-}
-
 /* The frames in a period, and whether that is exact. */
-static bool count_frames(double fps, int64_t period_ns, bool rounded, double *count)
+static bool count_frames(double fps, int64_t period_ns, int late_max, double *count)
 {
 	double least = fmax(ceil(fps * seconds_of(period_ns)), 1);
 
-	for (int late = 0; !rounded && late <= LATE_FRAMES_MAX; late++)
+	for (int late = 0; late <= late_max; late++)
 		if (lasts_whole_microseconds(*count = least + late, fps))
 			return true;
 	*count = least;
 	return false;
+}
+
+/* How many rates are exact at that period, if that is enough to believe in it; else 0. */
+static size_t fit_of_period(const struct hud_file *rates, int64_t period_ns)
+{
+	size_t exact = 0, telling = 0;
+	double count;
+
+	for (size_t i = 1; i < rates->count && !rates->rounded; i++) {
+		if (rates->value[i] == round(rates->value[i]))
+			continue;
+		telling++;
+		exact += count_frames(rates->value[i], period_ns, period_ns ? USUAL_LATE_FRAMES : 0, &count);
+	}
+	return exact >= (period_ns ? MAX(telling * 3 / 4, EXACT_PERIODS_MIN) : MAX(telling, 3)) ? exact : 0;
+}
+
+/* Of those that fit best the shortest, since its multiples fit too; -1 if none fits. */
+static int64_t recognise_period(const struct hud_file *rates)
+{
+	int64_t period_ns = -1;
+	size_t best = 0;
+
+	if (fit_of_period(rates, 0))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(usual_ms); i++) {
+		size_t fit = fit_of_period(rates, usual_ms[i] * MILLISECOND);
+
+		if (fit > best || (fit == best && usual_ms[i] * MILLISECOND < period_ns)) {
+			best = fit;
+			period_ns = usual_ms[i] * MILLISECOND;
+		}
+	}
+	return period_ns;
 }
 
 bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, int64_t period_ns)
@@ -50,8 +77,8 @@ bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, 
 	for (size_t i = 0; i < rates->count; i++)
 		if (!(rates->value[i] >= RATE_MIN_FPS && rates->value[i] <= RATE_MAX_FPS))
 			return false;
-	if (period_ns < 0 && has_a_rate_for_each_frame(rates))
-		period_ns = 0;
+	if (period_ns < 0)
+		period_ns = recognise_period(rates);
 	if (period_ns < 0) {
 		period_ns = DEFAULT_PERIOD_NS;
 		notes_add(&frames->notes,
@@ -62,7 +89,7 @@ bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, 
 		/* The first period also counts the swap that starts it. */
 		double fps = rates->value[i], extra = i == 0, count = 1 + extra;
 
-		if (frames->periods && !count_frames(fps, period_ns, rates->rounded, &count))
+		if (frames->periods && !count_frames(fps, period_ns, rates->rounded ? -1 : LATE_FRAMES_MAX, &count))
 			frames->error_ns += llround(1e9 / fps);
 
 		int64_t length_ns = llround(count / fps * 1e9);
@@ -110,8 +137,6 @@ static size_t replay_periods(const struct frames *frames, const struct hud_file 
 
 bool hud_spread_by_period(const struct frames *frames, const struct hud_file *series, int64_t period_ns, float *out)
 {
-	static const int usual_ms[] = { 500, 1000, 100, 250, 200, 50, 2000, 5000, 10 };
-
 	if (spread_one_for_one(frames, series, out))
 		return true;
 	/* First for an exact count, then for a query that is a line short. */

@@ -18,7 +18,6 @@
 #define COLUMNS_MAX 64
 #define NAME_TIME_FORMAT "%Y-%m-%d_%H-%M-%S"
 #define NAME_TIME_LENGTH 19
-#define TIME_ZONE_STEP_NS (900 * SECOND)
 /* `elapsed` is on CLOCK_MONOTONIC_RAW. NTP slews CLOCK_MONOTONIC by the crystal's error, which is seldom more. */
 #define CLOCK_DRIFT 50e-6
 #define WRITE_DELAY_NS (10 * MILLISECOND)
@@ -240,15 +239,16 @@ static void read_file_clock(const struct table *table, struct frames *frames)
 	if (stat(table->input.path, &info) || info.st_mtime < 0 || info.st_mtime > INT64_MAX / SECOND / 2)
 		return;
 	clock->modified_ns = info.st_mtim.tv_sec * SECOND + info.st_mtim.tv_nsec;
+	clock->error_ns += file_time_rounding_ns(clock->modified_ns);
 	if (!clock->named_ns)
 		return;
 
 	int64_t apart_ns = llabs(clock->modified_ns - clock->named_ns), margin_ns = SECOND / 2 + clock->error_ns;
 
-	/* The name may be in any time zone. */
-	if (apart_ns < 26 * 3600 * SECOND && (apart_ns + margin_ns) % TIME_ZONE_STEP_NS <= 2 * margin_ns)
+	/* The name may be in another time zone, but a copy that is made just so much later looks the same. */
+	if (apart_ns <= margin_ns)
 		clock->doubt_ns = 0;
-	else if (apart_ns < 2 * SECOND)
+	else if (apart_ns < 2 * SECOND || time_zones_apart(apart_ns, margin_ns))
 		clock->doubt_ns = apart_ns + SECOND / 2;
 	else
 		clock->modified_ns = 0;

@@ -136,8 +136,10 @@ TEST(periods_are_recovered_from_rates_alone)
 {
 	int64_t end_us[12];
 
-	for (uint64_t seed = 0; seed < 20; seed++) {
-		int64_t period_us = seed % 2 ? 500000 : 0;
+	static const int64_t periods_us[] = { 0, 250000, 500000, 1000000 };
+
+	for (uint64_t seed = 0; seed < 40; seed++) {
+		int64_t period_us = periods_us[seed % 4];
 		size_t count = write_periods(seed, period_us, false, end_us);
 
 		CHECK_INT(read_dump(), 0);

@@ -7,11 +7,10 @@
 #include "analysis/frames/align/match.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/text.h"
 
 /* A copy is not made this soon after the last frame, so a match this sharp proves a file's time. */
 #define SHARP_MATCH_NS (100 * MILLISECOND)
-/* Time zones differ by more, so a name from another zone cannot fall inside such a log. */
-#define SHORT_LOG_NS (15 * 60 * SECOND)
 #define OFFSET_CURE "give --offset, the time from the log's start to the first frame's"
 
 static const struct {
@@ -53,23 +52,58 @@ static int refuse_apart(const struct extent *extent, const char *log_name, const
 	char apart[NUMBER_TEXT_MAX], length[NUMBER_TEXT_MAX];
 	bool before = end_ns <= extent->start_ns;
 
-	return error_set(err, -ERANGE, "%s: the frames do not overlap this log of %s: by %s they end %s %s it: %s",
+	return error_set(err, -ERANGE, "%s: the frames do not overlap this log of %s: by %s they end %s %s it; %s",
 			 log_name, number_format_duration(length, extent->end_ns - extent->start_ns), evidence,
 			 number_format_duration(apart, before ? extent->start_ns - end_ns : end_ns - extent->end_ns),
 			 before ? "before" : "after", cure);
 }
 
+static double offset_of_end_s(const struct frames *frames, const struct extent *extent, int64_t end_ns)
+{
+	return seconds_of(end_ns - frames_end_ns(frames) - extent->start_ns);
+}
+
 /* Copying can only make a file's time later, so the truth lies between there and the log's start. */
 static void place_unconfirmed(struct frames *frames, const struct extent *extent, int64_t error_ns)
 {
-	int64_t end_ns = extent->asked_mono_ns, offset_ns = end_ns - frames_end_ns(frames) - extent->start_ns;
+	int64_t end_ns = extent->asked_mono_ns;
 
 	notes_add(
 		&frames->notes,
 		"only the file's time places the frames, and a copy would have changed it. If you know it is true, add --offset %.3f",
-		seconds_of(offset_ns));
+		offset_of_end_s(frames, extent, end_ns));
 	place_end(frames, "file_time_unconfirmed", end_ns,
 		  error_ns + MIN(frames->file.doubt_ns, end_ns - extent->start_ns));
+}
+
+/* Copying makes a file's time later, and never earlier; nor does it change the time in a name. */
+static bool dates_allow(const struct file_clock *file, const struct extent *extent, int64_t end_ns, int64_t error_ns)
+{
+	int64_t late_ns = extent->asked_mono_ns - end_ns;
+
+	if (!extent->has_dates)
+		return true;
+	if (!file->modified_ns)
+		return time_zones_apart(late_ns, error_ns + SECOND);
+	return late_ns >= -error_ns && late_ns - error_ns <= file->doubt_ns;
+}
+
+static int refuse_unplaced(const struct frames *frames, const struct extent *extent, const char *log_name,
+			   const struct match *match, struct error *err)
+{
+	const struct file_clock *file = &frames->file;
+	char cure[256] = "the GPU's activity does not show them. If they are of this run, " OFFSET_CURE;
+
+	if (match->strength != MATCH_NONE)
+		text_format(
+			cure, sizeof(cure),
+			"the log has stalls like theirs, as another run of the program would. If they are of this run, give --offset %.3f",
+			offset_of_end_s(frames, extent, match->end_ns));
+	if (extent->has_dates && !would_overlap(frames, extent, extent->asked_mono_ns))
+		return refuse_apart(extent, log_name, file->modified_ns ? "the file's time" : "the file's name",
+				    extent->asked_mono_ns, cure, err);
+	return error_set(err, -ERANGE, "%s: nothing places the frames: %s, and %s", log_name,
+			 file->modified_ns ? "the log has no dates" : "their file's time is that of a copy", cure);
 }
 
 static int place_by_evidence(struct frames *frames, const struct extent *extent, const char *log_name,
@@ -78,30 +112,33 @@ static int place_by_evidence(struct frames *frames, const struct extent *extent,
 	const struct file_clock *file = &frames->file;
 	struct match match = match_frames(frames, &extent->activity);
 	int64_t dated_ns = extent->asked_mono_ns, dated_error_ns = file->error_ns + extent->date_error_ns;
-	int64_t apart_ns = llabs(match.end_ns - dated_ns);
-	bool inside = extent->has_dates && would_overlap(frames, extent, dated_ns),
-	     by_time = inside && file->modified_ns;
+	int64_t late_ns = dated_ns - match.end_ns, slack_ns = match.error_ns + dated_error_ns + frames->error_ns;
+	bool inside = extent->has_dates && would_overlap(frames, extent, dated_ns);
+	bool by_time = inside && file->modified_ns;
+	bool by_activity = match.strength == MATCH_RHYTHM ||
+			   (match.strength == MATCH_STALLS && dates_allow(file, extent, match.end_ns, slack_ns));
+	bool agree = by_time && match.strength != MATCH_NONE && llabs(late_ns) <= match.error_ns + dated_error_ns;
+	/* The GPU's work never comes before its frame, so what a file's time is later than that is a copy's delay. */
+	int64_t agreed_error_ns =
+		match.error_ns <= SHARP_MATCH_NS ? dated_error_ns + MAX(late_ns, 0) : match.error_ns + llabs(late_ns);
 
-	if (by_time && !file->doubt_ns)
+	if (by_time && !file->doubt_ns) {
 		place_end(frames, "file_time", dated_ns, dated_error_ns);
-	else if (by_time && match.strength != MATCH_NONE && apart_ns <= match.error_ns + dated_error_ns)
-		place_end(frames, "file_time_and_activity", dated_ns,
-			  match.error_ns <= SHARP_MATCH_NS ? dated_error_ns : match.error_ns + apart_ns);
-	else if (match.strength == MATCH_STRONG)
+	} else if (agree && !(by_activity && match.error_ns < agreed_error_ns && llabs(late_ns) > SHARP_MATCH_NS / 2)) {
+		place_end(frames, "file_time_and_activity", dated_ns, agreed_error_ns);
+	} else if (by_activity) {
+		if (match.strength == MATCH_STALLS && !agree)
+			notes_add(&frames->notes,
+				  "only their stalls place the frames: another run with the same stalls would fit too");
 		place_end(frames, "activity", match.end_ns, match.error_ns);
-	else if (by_time)
+	} else if (by_time) {
 		place_unconfirmed(frames, extent, dated_error_ns);
-	else if (inside && extent->end_ns - extent->start_ns < SHORT_LOG_NS)
+	} else if (inside && extent->end_ns - extent->start_ns < TIME_ZONE_STEP_NS) {
+		/* A name from another time zone cannot fall inside so short a log. */
 		place_end(frames, "file_name", dated_ns, SECOND / 2 + dated_error_ns);
-	else if (extent->has_dates && !inside)
-		return refuse_apart(
-			extent, log_name, file->modified_ns ? "the file's time" : "the file's name", dated_ns,
-			"its activity does not show them either. If they are of this run, " OFFSET_CURE, err);
-	else
-		return error_set(
-			err, -ERANGE,
-			"%s: nothing places the frames: %s, and the GPU's activity does not show them: " OFFSET_CURE,
-			log_name, file->modified_ns ? "the log has no dates" : "their file's time is that of a copy");
+	} else {
+		return refuse_unplaced(frames, extent, log_name, &match, err);
+	}
 	return 0;
 }
 

@@ -15,6 +15,7 @@
 #define RHYTHM_SWAPS_MAX 400
 #define RHYTHM_LEAD 1.5 /* Over the best place elsewhere. */
 #define RHYTHM_SIGMAS 6
+#define PULSE_RATIO 1.5
 
 #define STALLS_MAX 16
 #define STALL_FLANK_MAX_NS (250 * MILLISECOND)
@@ -29,7 +30,8 @@ struct search {
 	int64_t typical_ns;
 	int64_t cells, places; /* The last frame may end after the log does. */
 	double *busy_before; /* Running sums. */
-	float *score;
+	float *rhythm, *stalls; /* The score of each place. */
+	double rhythm_least; /* A score that chance does not reach; 0 if the rhythm was not tried. */
 };
 
 static int64_t steps_in(const struct search *search, int64_t ns)
@@ -67,22 +69,20 @@ struct peak {
 	int64_t width; /* How far from it a place scores nearly as well. */
 };
 
-/* Also zeroes the scores, for the next search. */
-static struct peak take_peak(struct search *search, int64_t near)
+static struct peak find_peak(const struct search *search, const float *scores, int64_t near)
 {
 	struct peak peak = { 0 };
 
 	for (int64_t place = 0; place < search->places; place++)
-		if (fabsf(search->score[place]) > peak.score)
-			peak = (struct peak){ .place = place, .score = fabsf(search->score[place]) };
+		if (fabsf(scores[place]) > peak.score)
+			peak = (struct peak){ .place = place, .score = fabsf(scores[place]) };
 	for (int64_t place = 0; place < search->places; place++) {
-		double score = fabsf(search->score[place]);
+		double score = fabsf(scores[place]);
 
 		if (llabs(place - peak.place) > near)
 			peak.rival = fmax(peak.rival, score);
 		else if (score > 0.8 * peak.score)
 			peak.width = MAX(peak.width, llabs(place - peak.place));
-		search->score[place] = 0;
 	}
 	return peak;
 }
@@ -120,15 +120,44 @@ static struct match match_rhythm(struct search *search)
 	for (size_t i = 0; i < swaps; i++) {
 		const struct frame *frame = &frames->frame[(uint64_t)i * frames->count / swaps];
 
-		add_scores(search->score + steps_before_end(search, frame->end_ns), rise, search->cells);
+		add_scores(search->rhythm + steps_before_end(search, frame->end_ns), rise, search->cells);
 	}
 	free(rise);
 
-	struct peak peak = take_peak(search, steps_in(search, 4 * search->typical_ns));
-	double noise = sqrt(squares / (double)search->cells * (double)swaps);
-	bool stands_out = peak.score > RHYTHM_LEAD * peak.rival && peak.score > RHYTHM_SIGMAS * noise;
+	struct peak peak = find_peak(search, search->rhythm, steps_in(search, 4 * search->typical_ns));
 
-	return match_at(search, &peak, stands_out ? MATCH_STRONG : MATCH_NONE);
+	search->rhythm_least = RHYTHM_SIGMAS * sqrt(squares / (double)search->cells * (double)swaps);
+
+	bool stands_out = peak.score > RHYTHM_LEAD * peak.rival && peak.score > search->rhythm_least;
+
+	return match_at(search, &peak, stands_out ? MATCH_RHYTHM : MATCH_NONE);
+}
+
+static double change_over(const struct search *search, int64_t lag, int64_t from, int64_t to)
+{
+	double squares = 0;
+
+	for (int64_t i = MAX(from, 0); i + lag < MIN(to, search->cells); i++) {
+		double change = mean_busy(search, i + lag, i + lag + 1) - mean_busy(search, i, i + 1);
+
+		squares += change * change;
+	}
+	return squares;
+}
+
+/* If the GPU pulses once a frame there, but not with these frames, the log is of another run. */
+static bool rhythm_denies(const struct search *search, const struct peak *peak)
+{
+	int64_t frame = steps_in(search, search->typical_ns), reach = peak->width + (LAG_FRAMES + 1) * frame;
+	int64_t first = peak->place - steps_before_end(search, search->frames->frame[0].end_ns);
+
+	if (search->rhythm_least == 0 || change_over(search, frame / 2, first, peak->place) <=
+						 PULSE_RATIO * change_over(search, frame, first, peak->place))
+		return false;
+	for (int64_t place = MAX(peak->place - reach, 0); place < MIN(peak->place + reach, search->places); place++)
+		if (fabsf(search->rhythm[place]) > search->rhythm_least)
+			return false;
+	return true;
 }
 
 /* In steps. */
@@ -183,14 +212,15 @@ static struct match match_stalls(struct search *search)
 		return (struct match){ .strength = MATCH_NONE };
 	for (size_t i = 0; i < count; i++)
 		for (int64_t end = 0; end < search->cells; end++)
-			search->score[end + stall[i].before_end] += (float)contrast(search, &stall[i], end);
+			search->stalls[end + stall[i].before_end] += (float)contrast(search, &stall[i], end);
 
-	struct peak peak = take_peak(search, stall[0].length + stall[0].flank);
+	struct peak peak = find_peak(search, search->stalls, stall[0].length + stall[0].flank);
 
 	for (size_t i = 0; i < count; i++)
 		seen += contrast(search, &stall[i], peak.place - stall[i].before_end) > STALL_CONTRAST_PCT;
-	if (seen >= STALL_STRONG_COUNT && 5 * seen >= 3 * count && peak.score > STALL_STRONG_LEAD * peak.rival)
-		return match_at(search, &peak, MATCH_STRONG);
+	if (seen >= STALL_STRONG_COUNT && 5 * seen >= 3 * count && peak.score > STALL_STRONG_LEAD * peak.rival &&
+	    !rhythm_denies(search, &peak))
+		return match_at(search, &peak, MATCH_STALLS);
 	return match_at(search, &peak, seen && peak.score > STALL_WEAK_LEAD * peak.rival ? MATCH_WEAK : MATCH_NONE);
 }
 
@@ -205,13 +235,15 @@ struct match match_frames(const struct frames *frames, const struct activity *ac
 	if (search.places > PLACES_MAX)
 		return (struct match){ .strength = MATCH_NONE };
 	search.busy_before = running_sums(activity);
-	search.score = memory_new((size_t)search.places, sizeof(*search.score));
+	search.rhythm = memory_new((size_t)search.places, sizeof(*search.rhythm));
+	search.stalls = memory_new((size_t)search.places, sizeof(*search.stalls));
 
 	struct match match = match_rhythm(&search);
 
 	if (match.strength == MATCH_NONE)
 		match = match_stalls(&search);
 	free(search.busy_before);
-	free(search.score);
+	free(search.rhythm);
+	free(search.stalls);
 	return match;
 }

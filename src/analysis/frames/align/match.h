@@ -6,7 +6,8 @@
 enum match_strength {
 	MATCH_NONE,
 	MATCH_WEAK, /* Enough to confirm other evidence, but chance alone could give it. */
-	MATCH_STRONG,
+	MATCH_STALLS, /* No chance, but another run of the same program could have the same stalls. */
+	MATCH_RHYTHM, /* These very frames. */
 };
 
 struct match {
