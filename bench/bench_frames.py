@@ -1,4 +1,4 @@
-"""Joining a million frames, against what `report` takes on the same log."""
+"""How closely real Mesa's stalls are placed; and joining a million frames, against `report` on the same log."""
 import json
 import os
 import random
@@ -34,7 +34,29 @@ def run(*command: object) -> tuple[float, bytes]:
     return after.children_user + after.children_system - before.children_user - before.children_system, output
 
 
+def measure_placement(build: Path, scratch: Path) -> Figure:
+    """Against the program's own clock, just before each swap."""
+    stalls, log = (60, 130, 200), scratch / "live.csv"
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            assert server.stdout
+            _, swaps = run("env", f"DISPLAY=:{server.stdout.readline().strip()}", "LIBGL_ALWAYS_SOFTWARE=1",
+                           build / "wavetop", "log", "--demo", "--hud", "-o", log, "--", "sh", "-c",
+                           'sleep 1; "$@"; sleep 1', "sh", build / "gl-stalls", 1, 240, *(f"{at}:200" for at in stalls))
+        finally:
+            server.terminate()
+    result = json.loads(run(build / "wavetop", "correlate", log, "--json", "--slow", 240)[1])
+    end_s = {frame["frame"]: frame["mono_s"] for frame in result["slow_frames"]}
+    worst_s = max(abs(end_s[at] - int(swaps.splitlines()[at].split()[0]) / 1e9) for at in stalls)
+    return Figure("the worst placed of three stalls, with real Mesa", 1000 * worst_s, "ms", at_most=20,
+                  detail=f"correlate states {1000 * result['alignment']['error_s']:.2f} ms")
+
+
 def measure(build: Path, scratch: Path) -> Iterator[Figure]:
+    yield measure_placement(build, scratch)
+    scratch /= "million"
+    scratch.mkdir()
     rng, log, dump = random.Random(1), scratch / "log.csv", scratch / "frametime_(ms)"
     write_log(log, rng)
     frames_us = [STALL_US if index == STALL_FRAME else rng.randrange(4000, 5800) for index in range(FRAMES)]

@@ -12,6 +12,7 @@
 #include "cli/addon.h"
 #include "cli/frames/dump_watch.h"
 #include "cli/frames/environment.h"
+#include "cli/frames/own_dump.h"
 #include "log/frames/collection.h"
 
 /* Four rows for a frame at 60 fps. */
@@ -23,7 +24,7 @@ struct hud_state {
 
 	/* From prepare() to finish(). */
 	char folder[PATH_MAX], socket_name[LINK_NAME_MAX];
-	bool old_mangohud;
+	bool old_mangohud, replace;
 	char *wrapper, **command;
 	struct dump_watch *watch;
 };
@@ -102,7 +103,6 @@ static int prepare_mangohud(struct hud_state *state, struct recording_plan *plan
 static int prepare(void *context, struct recording_plan *plan, struct error *err)
 {
 	struct hud_state *state = context;
-	const char *own_folder = getenv("GALLIUM_HUD_DUMP_DIR");
 	char inbox[PATH_MAX];
 	int ret = check_usage(state, plan, err) ?: name_folder(state, plan->log_path, err);
 
@@ -116,8 +116,7 @@ static int prepare(void *context, struct recording_plan *plan, struct error *err
 			release(state);
 		return ret;
 	}
-	if (own_folder && *own_folder)
-		cli_say("Mesa dumps to one folder only: this run's is %s, not %s", state->folder, own_folder);
+	state->replace = plan->replace;
 	environment_for_hud(plan->environment, state->queries, inbox);
 	return 0;
 }
@@ -151,6 +150,7 @@ static void tell_outcome(const char *folder)
 static void finish(void *context, struct json_object *meta)
 {
 	struct hud_state *state = context;
+	const char *own_folder = state->mangohud ? NULL : getenv("GALLIUM_HUD_DUMP_DIR");
 	struct error err;
 
 	if (state->watch && dump_watch_stop(state->watch, &err))
@@ -160,6 +160,8 @@ static void finish(void *context, struct json_object *meta)
 	if (state->watch && meta) {
 		json_set(meta, "frames", json_new_text(basename(state->folder)));
 		tell_outcome(state->folder);
+		if (own_folder && *own_folder && own_dump_fill(state->folder, own_folder, state->replace, &err))
+			cli_say("GALLIUM_HUD_DUMP_DIR was not filled: %s", err.text);
 	}
 	release(state);
 }

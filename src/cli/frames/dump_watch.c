@@ -22,6 +22,7 @@
 /* Between two anchors, so that the cost does not grow with the frame rate. */
 #define REST_NS (50 * MILLISECOND)
 #define LOOK_EVERY_NS (100 * MILLISECOND)
+#define ANCHOR_TRIES 3
 #define FLUSH_EVERY_NS (500 * MILLISECOND)
 
 struct followed_file {
@@ -207,6 +208,9 @@ static void take_anchors(struct dump_watch *watch)
 		/* The clock is read after the count: an anchor may be late, but never early. */
 		struct anchor anchor = { timebase_now(watch->time), file->lines };
 
+		/* If this thread was held up between the two, the frames would seem not to follow the clock. */
+		for (int tries = 1; file->has_frames && tries < ANCHOR_TRIES && count_lines(watch, file); tries++)
+			anchor = (struct anchor){ timebase_now(watch->time), file->lines };
 		anchors_write_seen(watch->anchors, file->name, anchor);
 		watch->rested_ns = anchor.mono_ns + REST_NS;
 	}
