@@ -4,11 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "cli/waves/browse.h"
 #include "cli/waves/files.h"
 #include "cli/waves/options.h"
-#include "core/waves/inspect.h"
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 
@@ -44,24 +42,10 @@ static int inspect(const struct gpu *gpu, const struct waves_options *options, s
 	}
 	pthread_sigmask(SIG_BLOCK, &held, NULL);
 
-	int ret = wave_inspect(gpu, &request, capture, err);
+	int ret = shader_inspect(gpu, &request, &options->search, capture, err);
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return ret;
-}
-
-static int check_ring(const struct gpu *gpu, const char *ring, struct error *err)
-{
-	char folder[HOST_PATH_MAX], file[HOST_PATH_MAX];
-	int ret = driver_find_debugfs(gpu, folder, err);
-
-	if (ret || (!strchr(ring, '/') &&
-		    host_exists(gpu->host, folder, text_format(file, sizeof(file), "amdgpu_ring_%s", ring))))
-		return ret;
-	if (!strcmp(ring, "gfx") && host_exists(gpu->host, folder, "amdgpu_ring_gfx_0.0.0"))
-		return 0;
-	return error_set(err, -ENOENT, "%s: there is no ring %s: `wavetop ring` lists them; for a file, use --from",
-			 gpu->id, ring);
 }
 
 static int capture_live(const struct invocation *call, const struct waves_options *options,
@@ -72,9 +56,7 @@ static int capture_live(const struct invocation *call, const struct waves_option
 
 	if (ret)
 		return ret;
-	if (options->target)
-		ret = check_ring(machine.gpus.gpu, options->target, err);
-	ret = ret ?: inspect(machine.gpus.gpu, options, capture, err);
+	ret = inspect(machine.gpus.gpu, options, capture, err);
 	machine_close(&machine);
 	return ret;
 }
@@ -91,14 +73,33 @@ static int show(const struct waves_options *options, struct wave_capture *captur
 		waves_show(capture, &options->format, options->json);
 	} else {
 		waves_say_notes(capture);
-		if (strcmp(options->save, "-"))
+		if (strcmp(options->save, "-")) {
 			waves_print_summary(stdout, capture);
+			waves_print_shaders(stdout, capture, options->format.bits);
+		}
 	}
 	if (options->save && !saved)
 		return cli_fail(&err);
 	if (saved && strcmp(options->save, "-"))
 		cli_say("saved in %s: `wavetop waves --from` opens it", options->save);
 	return capture->left_halted ? EXIT_FAILED : status;
+}
+
+static int take(const struct invocation *call, struct waves_options *options, struct wave_capture *capture,
+		struct error *err)
+{
+	struct code_objects objects;
+	int ret = code_objects_load(call, &options->code_objects, &objects, err);
+
+	options->search.objects = &objects;
+	if (!ret)
+		ret = options->from ? waves_load(options->from, options->chip, capture, err)
+				    : capture_live(call, options, capture, err);
+	if (!ret && options->from)
+		shader_name_saved(capture, &objects);
+	options->search.objects = NULL;
+	code_objects_clear(&objects);
+	return ret;
 }
 
 static int run(struct invocation *call)
@@ -112,8 +113,7 @@ static int run(struct invocation *call)
 		return status;
 	if (options.save && waves_check_save(options.save, options.force, &err))
 		return cli_fail(&err);
-	if (options.from ? waves_load(options.from, options.chip, &capture, &err)
-			 : capture_live(call, &options, &capture, &err))
+	if (take(call, &options, &capture, &err))
 		return cli_fail(&err);
 	status = show(&options, &capture);
 	wave_capture_clear(&capture);
@@ -124,8 +124,11 @@ const struct command waves_command = {
 	.name = "waves",
 	.rank = 80,
 	.summary = "Show where every wave stands, and what it waits for",
-	.usage =
-		"[RING|none] [OPTION...]\nReading a GPU's waves needs root. `wavetop waves --demo=hang --halt` needs no GPU.",
+	.usage = "[RING|uq|VMID@ADDR.SIZE|none] [OPTION...]\n"
+		 "The operand says where to look for each wave's shader: in a ring, ROCm's user\n"
+		 "queues, a buffer (hexadecimal; SIZE in bytes) or nowhere. Without it, in all\n"
+		 "rings and queues.\n"
+		 "Reading a GPU's waves needs root. `wavetop waves --demo=hang --halt` needs no GPU.",
 	.umr_flag = "--waves",
 	.run = run,
 };

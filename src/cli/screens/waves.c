@@ -6,7 +6,8 @@
 #include "cli/screen.h"
 #include "cli/waves/browse.h"
 #include "cli/waves/files.h"
-#include "core/waves/inspect.h"
+#include "core/shaders/search.h"
+#include "decode/shaders/words.h"
 #include "ui/waves/browser.h"
 
 enum {
@@ -23,7 +24,7 @@ enum {
 
 #define VIEW_KEYS \
 	{ '/', ACTION_FILTER, "Filter", "Show only waves with these words, such as: vmid=3 se0 !barrier" }, \
-		{ 'o', ACTION_MAP, "Map", "Show or hide the map of occupancy" }, \
+		{ 'o', ACTION_MAP, "Map", "Show or hide the map of occupancy, and the list of shaders" }, \
 		{ 'x', ACTION_BITS, "Bits", "Show or hide the fields of a wave's registers" }, \
 		{ 'v', ACTION_REGS, "Regs", "Show all, scalar, vector or system registers" }, \
 		{ 'f', ACTION_WHOLE, "Shader", "Show a wave's whole program, or the lines around its PC" }, \
@@ -69,7 +70,7 @@ static void scan_work(const struct tui *tui, void *context)
 		.halt = scan->halt, .regs = REGS_ALL, .whole_shaders = true, .cancelled = cancelled, .context = tui
 	};
 
-	scan->status = wave_inspect(scan->gpu, &request, &scan->capture, &scan->err);
+	scan->status = shader_inspect(scan->gpu, &request, &(struct shader_search){ 0 }, &scan->capture, &scan->err);
 }
 
 static void enter(struct tui *tui, void *context);
@@ -181,6 +182,17 @@ static bool act(struct tui *tui, void *context, int action)
 	return true;
 }
 
+static void print_shader(FILE *out, const struct wave_capture *capture, const struct wave_group *group, bool bits)
+{
+	const struct shader *shader = shader_map_find(&capture->shaders, group->vmid, group->pc).shader;
+	char title[SHADER_PHRASE_MAX];
+
+	if (!shader)
+		return;
+	fprintf(out, "Shader\n  %s\n", shader_words_title(title, &capture->shaders, shader));
+	waves_print_launch(out, &capture->model.asic, shader, bits);
+}
+
 static void print_page(FILE *out, const struct state *state, int width)
 {
 	const struct wave_browser *browser = &state->browser;
@@ -191,6 +203,7 @@ static void print_page(FILE *out, const struct state *state, int width)
 
 	if (browser->level == LEVEL_MAP) {
 		waves_print_occupancy(out, browser->capture);
+		waves_print_shaders(out, browser->capture, format.bits);
 		return;
 	}
 	if (!shown)
@@ -200,6 +213,7 @@ static void print_page(FILE *out, const struct state *state, int width)
 		return;
 	}
 	waves_print_wave_state(out, browser->capture, shown->group, wave);
+	print_shader(out, browser->capture, shown->group, format.bits);
 	fputs("Code\n", out);
 	waves_print_code(out, shown->group, &format);
 	fputs("Registers\n", out);

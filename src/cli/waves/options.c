@@ -52,6 +52,24 @@ static int parse_chip(const char *text, void *field, struct error *err)
 	return *chip ? 0 : error_set(err, -EINVAL, "give a chip that wavetop knows, such as gfx1030 or navi21");
 }
 
+static int parse_user_queue(const char *text, void *field, struct error *err)
+{
+	struct waves_options *options = field;
+
+	options->user_queue = true;
+	return queue_choice_parse(text, &options->search.queues, err);
+}
+
+static int parse_target(const char *text, struct shader_search *search, struct error *err)
+{
+	search->scope = !strcmp(text, "none") ? SCOPE_NONE
+			: !strcmp(text, "uq") ? SCOPE_QUEUES
+			: strchr(text, '@')   ? SCOPE_BUFFER
+					      : SCOPE_RING;
+	search->ring = search->scope == SCOPE_RING ? text : NULL;
+	return search->scope == SCOPE_BUFFER ? command_buffer_parse(text, &search->buffer, err) : 0;
+}
+
 #define FIELD(name) offsetof(struct waves_options, name)
 
 static const struct cli_option table[] = {
@@ -60,6 +78,7 @@ static const struct cli_option table[] = {
 	{ "full-shader", 0, NULL, option_flag, FIELD(format.whole_shaders),
 	  "show whole programs, not only the lines around a PC" },
 	{ "regs", 0, "GROUPS", parse_regs, FIELD(format.regs), "only these of general, scalar, vector and system" },
+	{ "user-queue", 0, "QUEUE", parse_user_queue, 0, "for uq: kfd,comm=NAME,queue=N or kfd,pid=PID,queue=N" },
 	{ "save", 0, "FILE", option_text, FIELD(save), "write a capture, and print only the summary" },
 	{ "force", 0, NULL, option_flag, FIELD(force), "let --save replace a file" },
 	{ "from", 0, "FILE", option_text, FIELD(from), "read a capture or umr's text, not a GPU" },
@@ -74,9 +93,12 @@ static const struct cli_option table[] = {
 static const char *contradiction(const struct waves_options *options)
 {
 	const struct machine_options *machine = &options->machine;
+	bool aimed = options->search.scope != SCOPE_ALL && options->search.scope != SCOPE_NONE;
 
-	if (options->from && (options->halt || options->target || machine->device || machine->demo || machine->access))
-		return "--from reads a file, not a GPU: leave out --halt, -d, --demo, --access and the ring";
+	if (options->from && (options->halt || aimed || machine->device || machine->demo || machine->access))
+		return "--from reads a file, not a GPU: leave out --halt, -d, --demo, --access and the ring or queue";
+	if (options->user_queue && options->search.scope != SCOPE_QUEUES)
+		return "--user-queue is for `waves uq`: give uq in place of the ring";
 	if (options->chip && !options->from)
 		return "--gfx is for a file: add --from, or leave it out";
 	if (machine->access == ACCESS_IOCTL || machine->access == ACCESS_MMIO)
@@ -90,7 +112,11 @@ static const char *contradiction(const struct waves_options *options)
 
 int waves_parse_options(struct invocation *call, struct waves_options *options)
 {
-	const struct option_group groups[] = { { table, options }, { machine_option_table, &options->machine }, { 0 } };
+	const struct option_group groups[] = { { table, options },
+					       { code_object_option_table, &options->code_objects },
+					       { machine_option_table, &options->machine },
+					       { 0 } };
+	struct error err;
 
 	*options = (struct waves_options){ 0 };
 
@@ -98,8 +124,10 @@ int waves_parse_options(struct invocation *call, struct waves_options *options)
 
 	if (status != OPTIONS_PARSED)
 		return status;
-	if (call->operand_count && strcmp(call->operands[0], "none"))
-		options->target = call->operands[0];
+	if (options->user_queue)
+		options->search.scope = SCOPE_QUEUES;
+	if (call->operand_count && parse_target(call->operands[0], &options->search, &err))
+		return cli_usage_error(call, "%s", err.text);
 	options->format.regs = options->format.regs ?: REGS_ALL;
 	return contradiction(options) ? cli_usage_error(call, "%s", contradiction(options)) : OPTIONS_PARSED;
 }

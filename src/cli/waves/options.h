@@ -1,11 +1,15 @@
 /* The options of `wavetop waves`, in its own spelling and in umr's. */
 #pragma once
 #include "cli/machine.h"
+#include "cli/waves/code_objects.h"
 #include "cli/waves/print.h"
+#include "core/shaders/search.h"
 
 struct waves_options {
 	struct machine_options machine;
-	const char *target; /* The operand; NULL without one, and for "none". */
+	struct shader_search search; /* But for its code objects. */
+	bool user_queue;
+	struct code_object_options code_objects;
 	bool halt, json, tui, force;
 	struct wave_format format;
 	const char *save, *from;

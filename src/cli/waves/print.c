@@ -211,6 +211,7 @@ void waves_print_all_code(FILE *out, const struct wave_capture *capture, const s
 		fprintf(out, "\nGroup %zu: %s wave%s at %s@%s%s%s\n", i + 1, wave_words_count(count, group->count),
 			group->count == 1 ? "" : "s", wave_words_decimal(vmid, group->vmid),
 			wave_words_hex(pc, group->pc), *wait ? ", " : "", wait);
+		waves_print_place(out, capture, group);
 		if (shown && !*shown) {
 			print_listing(out, group, format, capture);
 			*shown = i + 1;
@@ -236,6 +237,7 @@ void waves_print_all_waves(FILE *out, const struct wave_capture *capture, const 
 void waves_print(FILE *out, const struct wave_capture *capture, const struct wave_format *format)
 {
 	waves_print_summary(out, capture);
+	waves_print_shaders(out, capture, format->bits);
 	if (!capture->wave_count)
 		return;
 	fputc('\n', out);

@@ -11,14 +11,20 @@ struct wave_format {
 	int width; /* In columns; 0 for the usual. */
 };
 
-/* The four parts in turn. */
+/* All parts in turn. */
 void waves_print(FILE *out, const struct wave_capture *capture, const struct wave_format *format);
 /* The card, and a line for each group. */
 void waves_print_summary(FILE *out, const struct wave_capture *capture);
+/* Nothing if none is known. */
+void waves_print_shaders(FILE *out, const struct wave_capture *capture, bool bits);
 void waves_print_occupancy(FILE *out, const struct wave_capture *capture);
 void waves_print_all_code(FILE *out, const struct wave_capture *capture, const struct wave_format *format);
 void waves_print_all_waves(FILE *out, const struct wave_capture *capture, const struct wave_format *format);
 
+/* What started a shader, and its registers. */
+void waves_print_launch(FILE *out, const struct asic *asic, const struct shader *shader, bool bits);
+/* A line on where the group's PC is in its shader or function, if that is known. */
+void waves_print_place(FILE *out, const struct wave_capture *capture, const struct wave_group *group);
 /* One group's code, with its PC marked, or why there is none. */
 void waves_print_code(FILE *out, const struct wave_group *group, const struct wave_format *format);
 /* One wave, in two parts. */

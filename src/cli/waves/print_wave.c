@@ -167,6 +167,7 @@ void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const
 		wave_words_decimal(lanes, wave_lanes(model, wave)));
 	wave_words_wait(wait, wave_waits_for(model, wave, group->code));
 	fprintf(out, "  At %s%s%s\n", wave_words_instruction(text, group), *wait ? ", " : "", wait);
+	waves_print_place(out, capture, group);
 	fprintf(out, "  Exceptions: %s%s\n", wave_words_exceptions(text, model, wave),
 		wave_may_hide_exceptions(model, wave) ? " (DX10_CLAMP hides some floating-point ones)" : "");
 }

@@ -127,6 +127,12 @@ static bool take_process(void *context, const char *name)
 	return true;
 }
 
+void rocm_find_nodes(struct rocm *rocm, struct host *host, const struct gpu_list *gpus)
+{
+	rocm->node_count = 0;
+	HOST_CALL(host, list, KFD_NODES, take_node, &(struct walk){ rocm, host, gpus, true });
+}
+
 void rocm_update(struct rocm *rocm, struct host *host, const struct gpu_list *gpus)
 {
 	struct walk walk = { rocm, host, gpus, false };

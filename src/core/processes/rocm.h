@@ -18,5 +18,7 @@ struct rocm {
 	size_t count, capacity;
 };
 
+/* Only fills `node`. */
+void rocm_find_nodes(struct rocm *rocm, struct host *host, const struct gpu_list *gpus);
 void rocm_update(struct rocm *rocm, struct host *host, const struct gpu_list *gpus);
 void rocm_clear(struct rocm *rocm);

@@ -93,10 +93,14 @@ int wave_take(struct wave_probe *probe, struct gpu_memory *memory, const struct 
 		return ret;
 	if (request->halt && wave_halt_begin(probe, &session.halt, &no_halt))
 		wave_capture_note(capture, "the waves were not halted: %s", no_halt.text);
+	if (request->hooks.starting)
+		request->hooks.starting(request->hooks.context, probe, memory, capture);
 
 	bool scanned = scan_for(&session, session.halt ? SCAN_SHARE_NS : NEVER);
 
 	note_owners(capture, memory);
+	if (request->hooks.scanned && !(request->cancelled && request->cancelled(request->context)))
+		request->hooks.scanned(request->hooks.context, probe, memory, capture);
 	read_gprs(&session);
 	if (session.halt)
 		end_halt(&session, scanned);
@@ -133,8 +137,11 @@ int wave_inspect(const struct gpu *gpu, const struct wave_request *request, stru
 	struct gpu_memory *memory = gpu_memory_new(gpu, probe.registers);
 
 	ret = wave_take(&probe, memory, request, capture, err);
-	if (!ret && !(request->cancelled && request->cancelled(request->context)))
+	if (!ret && !(request->cancelled && request->cancelled(request->context))) {
 		wave_fetch_code(capture, memory, request->whole_shaders);
+		if (request->hooks.listed)
+			request->hooks.listed(request->hooks.context, &probe, memory, capture);
+	}
 	gpu_memory_free(memory);
 	wave_probe_close(&probe);
 	return ret;

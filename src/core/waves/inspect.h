@@ -4,6 +4,16 @@
 #include "core/waves/probe.h"
 #include "decode/waves/capture_json.h"
 
+typedef void wave_hook(void *context, struct wave_probe *probe, struct gpu_memory *memory,
+		       struct wave_capture *capture);
+
+/* For reading more of the card at the same moment. Any may be NULL. */
+struct wave_hooks {
+	wave_hook *starting, *scanned; /* Just before and after the scan, within the halt. The capture has no groups. */
+	wave_hook *listed; /* Once wave_inspect() has fetched the code. */
+	void *context;
+};
+
 struct wave_request {
 	bool halt;
 	unsigned regs; /* A set of enum register_group: which GPRs to read from halted waves. 0 for none. */
@@ -11,6 +21,7 @@ struct wave_request {
 	/* May be NULL. Once it says yes, the waves are resumed, and the rest is left unread. */
 	bool (*cancelled)(const void *context);
 	const void *context;
+	struct wave_hooks hooks;
 };
 
 /* Scans and reads GPRs, under a halt if asked; by the time it returns, the waves run again. If they cannot be halted,

@@ -17,6 +17,7 @@ void wave_capture_clear(struct wave_capture *capture)
 		code_listing_clear(&capture->listing[i]);
 	for (size_t i = 0; i < capture->note_count; i++)
 		free(capture->note[i]);
+	shader_map_clear(&capture->shaders);
 	free(capture->wave);
 	free(capture->listing);
 	free(capture->group);

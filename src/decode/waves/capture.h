@@ -1,6 +1,7 @@
 /* All of a card's waves at one moment, as plain data: from a scan, a saved capture or umr's text. */
 #pragma once
 #include "base/number.h"
+#include "decode/shaders/map.h"
 #include "decode/waves/state.h"
 #include "metric/row.h"
 
@@ -44,6 +45,7 @@ struct wave_capture {
 	size_t wave_count, wave_capacity;
 	struct code_listing *listing;
 	size_t listing_count, listing_capacity;
+	struct shader_map shaders;
 	char *note[CAPTURE_NOTES_MAX]; /* What is missing or doubtful, and why. */
 	size_t note_count;
 

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "decode/shaders/map_json.h"
 #include "decode/waves/capture_json.h"
 
 #define FORMAT_VERSION 1
@@ -190,6 +191,7 @@ static int read_document(struct json_object *document, bool cut, struct wave_cap
 	if (!json_object_is_type(waves, json_type_array))
 		return error_set(err, -EBADMSG, "%s: copy it again",
 				 cut ? "is cut short before its first wave" : "has no list of waves");
+	damaged += shader_map_from_json(document, &capture->shaders);
 	for (size_t i = 0; i < length_of(code, CAPTURE_WAVES_MAX); i++)
 		damaged += !read_listing(json_object_array_get_idx(code, i), capture);
 	for (size_t i = 0; i < length_of(waves, SIZE_MAX); i++)

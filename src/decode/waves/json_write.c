@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "decode/shaders/map_json.h"
 #include "decode/waves/capture_json.h"
 
 static struct json_object *new_hex(int64_t value)
@@ -91,6 +92,7 @@ static struct json_object *new_wave(const struct wave_capture *capture, const st
 	json_set(object, "pc", new_hex(wave->pc));
 	json_set(object, "instruction", json_new_text(wave_group_instruction(group)));
 	json_set(object, "waiting_for", new_wait(wave_waits_for(model, wave, group->code)));
+	shader_place_to_json(object, shader_map_find(&capture->shaders, wave->vmid, wave->pc));
 	json_set(object, "exec", wave_exec(model, wave, &exec) ? json_new_hex(exec) : NULL);
 	json_set(object, "lanes", new_count(wave_lanes(model, wave)));
 	json_set(object, "halted", json_object_new_boolean(wave_is_halted(model, wave)));
@@ -116,6 +118,7 @@ static struct json_object *new_group(const struct wave_capture *capture, const s
 	json_set(object, "count", new_count((int64_t)group->count));
 	json_set(object, "instruction", json_new_text(wave_group_instruction(group)));
 	json_set(object, "waiting_for", new_wait(group->waits));
+	shader_place_to_json(object, shader_map_find(&capture->shaders, group->vmid, group->pc));
 	json_set(object, "code", new_count(group->code ? group->code - capture->listing : UNKNOWN));
 	return object;
 }
@@ -180,6 +183,7 @@ struct json_object *wave_capture_to_json(const struct wave_capture *capture, uns
 	json_set(document, "halt_s", capture->halt_ns ? json_new_number(seconds_of(capture->halt_ns)) : NULL);
 	json_set(document, "shape", new_shape(&capture->shape));
 	json_set(document, "wave_count", new_count((int64_t)capture->wave_count));
+	shader_map_to_json(document, &capture->shaders);
 
 	struct json_object *notes = json_set(document, "notes", json_object_new_array());
 	struct json_object *groups = json_set(document, "groups", json_object_new_array());

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "decode/shaders/words.h"
 #include "decode/waves/words.h"
 #include "ui/keys.h"
 
@@ -29,15 +30,16 @@ static bool passes(const struct wave_browser *browser, const struct wave_group *
 {
 	const struct wave_model *model = &browser->capture->model;
 	char slot[SLOT_NAME_MAX], vmid[NUMBER_TEXT_MAX], pc[NUMBER_TEXT_MAX], phrase[3][PHRASE_MAX];
-	char text[4 * PHRASE_MAX], words[WAVE_FILTER_MAX], *rest;
+	char place[SHADER_PHRASE_MAX], text[4 * PHRASE_MAX + SHADER_PHRASE_MAX], words[WAVE_FILTER_MAX], *rest;
 
 	if (!*browser->filter)
 		return true;
-	text_format(text, sizeof(text), "%s vmid=%s %s %s %s %s %s",
+	text_format(text, sizeof(text), "%s vmid=%s %s %s %s %s %s %s",
 		    wave_capture_slot_name(slot, browser->capture, wave), wave_words_decimal(vmid, wave->vmid),
 		    wave_words_hex(pc, wave->pc), wave_words_instruction(phrase[0], group),
 		    wave_words_wait(phrase[1], wave_waits_for(model, wave, group->code)), wave_words_state(model, wave),
-		    wave_words_exceptions(phrase[2], model, wave));
+		    wave_words_exceptions(phrase[2], model, wave),
+		    shader_words_place(place, shader_map_find(&browser->capture->shaders, wave->vmid, wave->pc)));
 	text_copy(words, sizeof(words), browser->filter);
 	for (const char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
 		bool unwanted = *word == '!' && word[1];

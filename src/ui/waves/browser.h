@@ -27,8 +27,8 @@ struct wave_browser {
 
 /* Both go back to the groups. `capture` is borrowed, and may be NULL. */
 void wave_browser_set_capture(struct wave_browser *browser, const struct wave_capture *capture);
-/* A wave passes if each word is in its slot, "vmid=N", PC, instruction, wait, state or exceptions; after "!", if not.
- */
+/* A wave passes if each word is in its slot, "vmid=N", PC, instruction, wait, state, exceptions or shader; after "!",
+ * if not. */
 void wave_browser_set_filter(struct wave_browser *browser, const char *filter);
 void wave_browser_clear(struct wave_browser *browser);
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "decode/shaders/words.h"
 #include "decode/waves/words.h"
 #include "ui/waves/browser.h"
 
@@ -64,13 +65,17 @@ static struct canvas take_code_pane(struct canvas *canvas, size_t list_rows, con
 	return canvas_take_bottom(canvas, canvas->height < 3 * CODE_ROWS_MIN ? 0 : rows);
 }
 
-static void draw_code(struct canvas *canvas, const char *code)
+static void draw_code(struct canvas *canvas, const char *code, struct shader_place place)
 {
+	char where[SHADER_PHRASE_MAX], title[SHADER_PHRASE_MAX];
 	const char *marked = text_after(code, "=>") ? code : strstr(code, "\n=>");
 	struct canvas rule = canvas_take_top(canvas, 1);
 	int lines = count_lines(code), at = marked && marked != code ? lines - count_lines(marked + 1) : 0;
 
-	canvas_rule(&rule, 0, "Code", NULL);
+	shader_words_place(where, place);
+	text_format(title, sizeof(title), "Code%s%s%s", place.fit == FIT_OUTSIDE ? " of uncertain alignment" : "",
+		    *where ? ": " : "", where);
+	canvas_rule(&rule, 0, title, NULL);
 	draw_lines(canvas, code, MAX(MIN(at - canvas->height / 2, lines - canvas->height), 0), 0);
 }
 
@@ -140,7 +145,7 @@ static void draw_page(struct wave_browser *browser, const char *text, struct can
 	list_fit(&browser->page, count_lines(text), canvas->height);
 	text_format(note, sizeof(note), "lines %d-%d of %d", browser->page.top + 1, list_end(&browser->page),
 		    browser->page.count);
-	canvas_rule(&rule, 0, browser->level == LEVEL_MAP ? "Occupancy" : "Code and registers", note);
+	canvas_rule(&rule, 0, browser->level == LEVEL_MAP ? "Occupancy and shaders" : "Code and registers", note);
 	draw_lines(canvas, text, browser->page.top, browser->page_column);
 }
 
@@ -165,5 +170,6 @@ void wave_browser_draw(struct wave_browser *browser, const char *text, const str
 	else
 		draw_groups(browser, canvas);
 	if (shown)
-		draw_code(&code, text);
+		draw_code(&code, text,
+			  shader_map_find(&browser->capture->shaders, shown->group->vmid, shown->group->pc));
 }

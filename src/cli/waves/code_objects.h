@@ -1,0 +1,18 @@
+/* --code-object, for `waves` and `profile`. */
+#pragma once
+#include "cli/options.h"
+#include "decode/shaders/code_object.h"
+
+#define CODE_OBJECT_OPTIONS_MAX 256
+
+struct code_object_options {
+	const char *uri[CODE_OBJECT_OPTIONS_MAX];
+	size_t count;
+};
+
+/* Into a zeroed struct code_object_options. */
+extern const struct cli_option code_object_option_table[];
+
+/* Says on stderr what is damaged but still of use. Clear `objects` afterwards, also on failure. */
+int code_objects_load(const struct invocation *call, const struct code_object_options *options,
+		      struct code_objects *objects, struct error *err);

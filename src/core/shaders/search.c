@@ -1,0 +1,353 @@
+#include "core/shaders/search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "core/shaders/jobs.h"
+
+struct finder {
+	const struct gpu *gpu;
+	const struct shader_search *search;
+	bool whole_shaders;
+	struct fence_list fences;
+	struct kfd_queues queues;
+	int64_t *head; /* For each queue, as from aql_add_queue(). */
+	struct launch_survey survey;
+	struct gpu_memory *memory;
+	struct vm_hub hub[VMID_COUNT]; /* Where each VMID's waves are. */
+	bool has_waves[VMID_COUNT], passed_on[VMID_COUNT];
+};
+
+static size_t read_memory(void *context, unsigned vmid, uint64_t address, void *buffer, size_t size, struct error *err)
+{
+	struct finder *finder = context;
+
+	gpu_memory_choose_hub(finder->memory, finder->hub[vmid]);
+
+	size_t got = gpu_memory_read(finder->memory, vmid, address, buffer, size, err);
+
+	gpu_memory_choose_hub(finder->memory, (struct vm_hub){ 0 });
+	return got;
+}
+
+static void note_vmids(struct finder *finder, const struct wave_capture *capture)
+{
+	for (size_t i = 0; i < capture->wave_count; i++) {
+		const struct wave *wave = &capture->wave[i];
+
+		if (wave->vmid != UNKNOWN && !finder->has_waves[wave->vmid]) {
+			finder->has_waves[wave->vmid] = true;
+			finder->hub[wave->vmid] = wave_hub(wave);
+		}
+	}
+}
+
+/* Another process's packets may name the same addresses. */
+static void check_owners(struct finder *finder)
+{
+	for (unsigned vmid = 0; vmid < VMID_COUNT; vmid++) {
+		gpu_memory_choose_hub(finder->memory, finder->hub[vmid]);
+		finder->passed_on[vmid] = finder->has_waves[vmid] &&
+					  !gpu_memory_note_owner(finder->memory, vmid, NULL) &&
+					  !gpu_memory_same_owner(finder->memory, vmid);
+	}
+	gpu_memory_choose_hub(finder->memory, (struct vm_hub){ 0 });
+}
+
+static void read_queues(struct finder *finder, struct wave_probe *probe, struct gpu_memory *memory,
+			struct wave_capture *capture)
+{
+	bool asked = finder->search->scope == SCOPE_QUEUES;
+	char name[QUEUE_NAME_MAX];
+	struct error err;
+
+	if (user_queues_locate(finder->gpu, probe->registers, &finder->queues, &err)) {
+		wave_capture_note(capture, "%s", err.text);
+		return;
+	}
+	for (size_t i = 0; i < finder->queues.count; i++) {
+		const struct kfd_queue *queue = &finder->queues.queue[i];
+
+		user_queue_name(name, queue);
+		if (queue->vmid == UNKNOWN && asked)
+			wave_capture_note(
+				capture,
+				"%s, is not in debugfs kfd/hqds, the only place that gives its VMID: it is idle, or waits for its turn",
+				name);
+		if (queue->vmid == UNKNOWN || (!asked && !finder->has_waves[queue->vmid]))
+			continue;
+		if (user_queue_read(finder->gpu, memory, queue, &capture->shaders, &finder->head[i], &err))
+			wave_capture_note(capture, "%s: %s", name, err.text);
+		else if (asked && finder->head[i] == UNKNOWN)
+			wave_capture_note(capture, "%s, holds no dispatch", name);
+	}
+}
+
+/* Under a halt the waves' job cannot end, so this is the moment at which its packets are surely there. */
+static void read_packets(void *context, struct wave_probe *probe, struct gpu_memory *memory,
+			 struct wave_capture *capture)
+{
+	struct finder *finder = context;
+	const struct shader_search *search = finder->search;
+	struct vm_reader reader = { read_memory, finder };
+
+	finder->memory = memory;
+	note_vmids(finder, capture);
+	if (!capture->wave_count && search->scope != SCOPE_QUEUES)
+		return;
+	if (search->scope == SCOPE_BUFFER)
+		finder->survey = launches_in_buffer(&capture->shaders, &finder->gpu->asic, search->buffer, &reader);
+	if (search->scope == SCOPE_ALL || search->scope == SCOPE_RING)
+		finder->survey = shader_jobs_read(finder->gpu, probe->registers, search->ring, &finder->fences,
+						  &capture->shaders);
+	if (finder->queues.count)
+		read_queues(finder, probe, memory, capture);
+	check_owners(finder);
+}
+
+static int64_t hardware_id(const struct wave_model *model, const struct wave *wave, const char *name)
+{
+	enum wave_register id = wave_model_has(model, WAVE_HW_ID2) ? WAVE_HW_ID2 : WAVE_HW_ID;
+	struct asic_register reg;
+	struct asic_field field;
+
+	if (wave->reg[id] == UNKNOWN || !asic_find_register(&model->asic, wave_register_names[id], &reg) ||
+	    !asic_find_field(&reg, name, &field))
+		return UNKNOWN;
+	return asic_field_value(field, (uint32_t)wave->reg[id]);
+}
+
+/* KFD's queues are all on the first compute engine. */
+static bool is_of_queue(const struct wave_model *model, const struct wave *wave, const struct kfd_queue *queue)
+{
+	return wave->vmid == queue->vmid && hardware_id(model, wave, "ME_ID") == 1 &&
+	       hardware_id(model, wave, "PIPE_ID") == queue->pipe &&
+	       hardware_id(model, wave, "QUEUE_ID") == queue->slot;
+}
+
+/* The kernel that the queue's other waves are in, or else the one at its head. */
+static struct shader *dispatch_of(const struct shader_map *map, const struct kfd_queue *queue, int64_t head)
+{
+	struct shader *found = NULL;
+
+	for (size_t i = 0; head != UNKNOWN && i < map->count; i++) {
+		struct shader *shader = map->shader[i];
+		const int64_t *fact = shader->launch.fact;
+		bool at_head = shader->start == (uint64_t)head;
+
+		if (shader->vmid != queue->vmid)
+			continue;
+		if (at_head && shader->used)
+			return shader;
+		if ((at_head && !found) ||
+		    (shader->used && fact[LAUNCH_PID] == queue->pid && fact[LAUNCH_QUEUE] == queue->id))
+			found = shader;
+	}
+	return found;
+}
+
+static void place_strays(const struct finder *finder, struct wave_capture *capture, const struct code_source *code)
+{
+	for (size_t i = 0; i < finder->queues.count; i++) {
+		const struct kfd_queue *queue = &finder->queues.queue[i];
+		struct shader *shader = dispatch_of(&capture->shaders, queue, finder->head[i]);
+
+		if (!shader)
+			continue;
+		shader_measure(&capture->shaders, shader, code);
+		shader->used |= finder->search->scope == SCOPE_QUEUES;
+		for (size_t n = 0; n < capture->group_count; n++) {
+			const struct wave_group *group = &capture->group[n];
+
+			if (group->pc != UNKNOWN && is_of_queue(&capture->model, group->wave, queue) &&
+			    !shader_map_find(&capture->shaders, group->vmid, group->pc).fit)
+				shader_add_stray(shader, (uint64_t)group->pc);
+		}
+	}
+}
+
+static bool has_place(const struct wave_group *group)
+{
+	return group->vmid != UNKNOWN && group->pc != UNKNOWN;
+}
+
+static void name_groups(struct wave_capture *capture, const struct code_objects *objects,
+			const struct vm_reader *memory)
+{
+	size_t named = 0;
+
+	if (!objects || !objects->count || !capture->group_count)
+		return;
+	/* Twice, since a function that has been found tells where the rest of its file is. */
+	for (size_t i = 0; i < 2 * capture->group_count; i++) {
+		const struct wave_group *group = &capture->group[i % capture->group_count];
+		enum symbol_match match = has_place(group) && group->line
+						  ? code_objects_place(objects, memory, (unsigned)group->vmid,
+								       (uint64_t)group->pc, &capture->shaders)
+						  : SYMBOL_NONE;
+
+		named += match != SYMBOL_NONE;
+		if (match == SYMBOL_AMBIGUOUS && i >= capture->group_count)
+			wave_capture_note(capture,
+					  "some PCs have no name, since several functions have the same code there");
+	}
+	if (!named)
+		wave_capture_note(capture, "the code objects have none of the waves' code: are they those for %s?",
+				  capture->model.asic.chip->isa);
+}
+
+/* With its start known, a whole program need not be sought backwards from a PC. */
+static void relist(struct wave_capture *capture, const struct wave_group *group, const struct shader *shader,
+		   const struct code_source *code)
+{
+	struct code_listing *old = &capture->listing[group->code - capture->listing], fresh;
+	const struct code_line *last = &old->line[old->count - 1];
+
+	if (old->line[0].address <= shader->start || last->address - shader->start >= (uint64_t)shader->size) {
+		old->has_start |= old->line[0].address == shader->start;
+		return;
+	}
+	code_list_from(code, shader->vmid, shader->start, (size_t)shader->size, &fresh);
+	fresh.pc = old->pc;
+	if (!code_listing_find(&fresh, old->pc)) {
+		code_listing_clear(&fresh);
+		return;
+	}
+	code_listing_clear(old);
+	*old = fresh;
+	wave_capture_group(capture);
+}
+
+static void explain(const struct finder *finder, struct wave_capture *capture)
+{
+	const struct shader_search *search = finder->search;
+	size_t lost = 0;
+
+	for (size_t i = 0; i < capture->group_count; i++)
+		if (!shader_map_find(&capture->shaders, capture->group[i].vmid, capture->group[i].pc).fit)
+			lost += capture->group[i].count;
+	if (!lost || search->scope == SCOPE_NONE)
+		return;
+	if (*finder->survey.fault)
+		wave_capture_note(capture, "not all packets could be read: %s", finder->survey.fault);
+	if (capture->shaders.overflowed)
+		wave_capture_note(capture, "the packets name more than %d shaders: the rest are left out", SHADERS_MAX);
+	if (search->scope != SCOPE_ALL)
+		wave_capture_note(
+			capture,
+			"%zu of %zu waves are in no shader that %s starts: plain `wavetop waves` looks everywhere",
+			lost, capture->wave_count,
+			search->scope == SCOPE_RING	? "an unfinished job of that ring"
+			: search->scope == SCOPE_BUFFER ? "that buffer"
+							: "such a queue");
+}
+
+static void place_waves(void *context, struct wave_probe *probe, struct gpu_memory *memory,
+			struct wave_capture *capture)
+{
+	struct finder *finder = context;
+	const struct asic_chip *chip = capture->model.asic.chip;
+	struct code_source code[2] = { { { read_memory, finder }, NULL, chip->gfx_major } }; /* 32 lanes, and 64. */
+
+	(void)probe;
+	finder->memory = memory;
+	note_vmids(finder, capture);
+	code[1] = code[0];
+	for (size_t i = 0; capture->shaders.count && i < ARRAY_SIZE(code); i++)
+		disassembler_open(chip->isa, i, &code[i].disassembler, NULL);
+	name_groups(capture, finder->search->objects, &code->memory);
+	for (size_t i = 0; i < capture->group_count; i++) {
+		const struct wave_group *group = &capture->group[i];
+
+		if (!has_place(group) || finder->passed_on[group->vmid])
+			continue;
+
+		const struct code_source *source = &code[wave_lanes(&capture->model, group->wave) == 64];
+		struct shader_place place =
+			shader_map_claim(&capture->shaders, source, (unsigned)group->vmid, (uint64_t)group->pc);
+
+		if (finder->whole_shaders && place.fit == FIT_INSIDE && group->line)
+			relist(capture, group, place.shader, source);
+	}
+	place_strays(finder, capture, code);
+	shader_map_prune(&capture->shaders);
+	for (size_t i = 0; i < capture->shaders.count; i++)
+		code_objects_place(finder->search->objects, &code->memory, capture->shaders.shader[i]->vmid,
+				   capture->shaders.shader[i]->start, &capture->shaders);
+	explain(finder, capture);
+	disassembler_close(code[0].disassembler);
+	disassembler_close(code[1].disassembler);
+}
+
+static int prepare(struct finder *finder, struct error *err)
+{
+	const struct shader_search *search = finder->search;
+	int ret = 0;
+
+	if (search->scope == SCOPE_RING)
+		ret = shader_jobs_check_ring(finder->gpu, search->ring, err);
+	else if (search->scope == SCOPE_QUEUES)
+		ret = user_queues_find(finder->gpu, &search->queues, &finder->queues, err);
+	else if (search->scope == SCOPE_ALL)
+		user_queues_find(finder->gpu, &(struct queue_choice){ 0 }, &finder->queues, NULL);
+	finder->head = memory_new(finder->queues.count, sizeof(*finder->head));
+	for (size_t i = 0; i < finder->queues.count; i++)
+		finder->head[i] = UNKNOWN;
+	return ret;
+}
+
+static void note_fences(void *context, struct wave_probe *probe, struct gpu_memory *memory,
+			struct wave_capture *capture)
+{
+	struct finder *finder = context;
+
+	(void)probe, (void)memory, (void)capture;
+	if (finder->search->scope == SCOPE_ALL || finder->search->scope == SCOPE_RING)
+		fence_list_read(finder->gpu, &finder->fences);
+}
+
+int shader_inspect(const struct gpu *gpu, const struct wave_request *request, const struct shader_search *search,
+		   struct wave_capture *capture, struct error *err)
+{
+	struct finder finder = { gpu, search, .whole_shaders = request->whole_shaders };
+	struct wave_request hooked = *request;
+	int ret = prepare(&finder, err);
+
+	*capture = (struct wave_capture){ 0 };
+	hooked.hooks = (struct wave_hooks){ note_fences, read_packets, place_waves, &finder };
+	ret = ret ?: wave_inspect(gpu, &hooked, capture, err);
+	if (!ret && request->cancelled && request->cancelled(request->context))
+		shader_map_prune(&capture->shaders);
+	kfd_queues_clear(&finder.queues);
+	free(finder.head);
+	return ret;
+}
+
+static size_t read_listed(void *context, unsigned vmid, uint64_t address, void *buffer, size_t size, struct error *err)
+{
+	const struct wave_capture *capture = context;
+	size_t best = 0;
+
+	for (const struct code_listing *listing = capture->listing;
+	     best < size && listing < capture->listing + capture->listing_count; listing++) {
+		const struct code_line *line = NULL;
+		size_t done = 0;
+
+		for (uint64_t back = 0; listing->vmid == vmid && !line && back < INSTRUCTION_WORDS_MAX; back++)
+			line = code_listing_find(listing, address - 4 * back);
+		for (; line && line < listing->line + listing->count && done < size; line++)
+			for (size_t word = (address + done - line->address) / 4;
+			     word < line->word_count && done + 4 <= size; word++, done += 4)
+				memcpy((char *)buffer + done, &line->word[word], 4);
+		best = MAX(best, done);
+	}
+	if (best < size)
+		error_format(err, -EFAULT, "the capture does not have this code");
+	return best;
+}
+
+void shader_name_saved(struct wave_capture *capture, const struct code_objects *objects)
+{
+	name_groups(capture, objects, &(struct vm_reader){ read_listed, capture });
+}

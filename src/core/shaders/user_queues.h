@@ -1,0 +1,30 @@
+/* A live card's ROCm queues, through KFD's debugfs and sysfs. Needs root. */
+#pragma once
+#include "core/memory/gpu_memory.h"
+#include "decode/shaders/aql.h"
+
+/* A zeroed one chooses all. */
+struct queue_choice {
+	int pid;
+	char name[16]; /* As in /proc/PID/comm. */
+	bool by_id;
+	unsigned id;
+};
+
+/* umr's form: kfd,comm=NAME,queue=N or kfd,pid=PID,queue=N */
+int queue_choice_parse(const char *text, struct queue_choice *choice, struct error *err);
+
+/* The chosen AQL queues of the card. Does not touch it. Fails if there are none, and says which there are, or which
+ * kernel interface is missing; `queues` is then empty. */
+int user_queues_find(const struct gpu *gpu, const struct queue_choice *choice, struct kfd_queues *queues,
+		     struct error *err);
+/* Which of them are on the hardware now, and in which VMID. */
+int user_queues_locate(const struct gpu *gpu, struct registers *registers, struct kfd_queues *queues,
+		       struct error *err);
+/* aql_add_queue() for a queue that has a VMID. */
+int user_queue_read(const struct gpu *gpu, struct gpu_memory *memory, const struct kfd_queue *queue,
+		    struct shader_map *map, int64_t *head, struct error *err);
+
+#define QUEUE_NAME_MAX 96
+/* "queue 0 of python3, pid 41870". Returns `out`. */
+char *user_queue_name(char out[QUEUE_NAME_MAX], const struct kfd_queue *queue);
