@@ -7,6 +7,7 @@
 #include "analysis/frames/trace.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "cli/frames/findings.h"
 #include "cli/options.h"
 #include "log/frames/collection.h"
@@ -31,8 +32,9 @@ static int parse_period(const char *text, void *field, struct error *err)
 {
 	int ret = option_offset(text, field, err);
 
-	return ret == 0 && *(int64_t *)field < 0 ? error_set(err, -EINVAL, "give a duration, or 0 for each frame")
-						 : ret;
+	if (ret == 0 && (*(int64_t *)field < 0 || *(int64_t *)field > 3600 * SECOND))
+		return error_set(err, -EINVAL, "give a duration of up to an hour, or 0 for each frame");
+	return ret;
 }
 
 #define FIELD(name) offsetof(struct request, name)

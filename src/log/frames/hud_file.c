@@ -22,6 +22,9 @@ static bool parse_value(char *text, double *value, struct digit_habits *habits)
 {
 	size_t length = strlen(text);
 
+	/* A spreadsheet may end each row with its separator. */
+	while (length > 1 && strchr(",;", text[length - 1]))
+		text[--length] = '\0';
 	if (length > 2 && text[0] == '"' && text[length - 1] == '"') {
 		text[--length] = '\0';
 		text++, length--;

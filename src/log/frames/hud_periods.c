@@ -72,6 +72,14 @@ static int64_t recognise_period(const struct hud_file *rates)
 	return period_ns;
 }
 
+/* The time that a period lost against its faster neighbour. A stall at its end made it longer by as much. */
+static int64_t stalled_ns(const struct hud_file *rates, size_t line, int64_t period_ns)
+{
+	double usual_fps = fmax(rates->value[line ? line - 1 : 0], rates->value[MIN(line + 1, rates->count - 1)]);
+
+	return llround(CLAMP(usual_fps / rates->value[line] - 1, 0, LATE_FRAMES_MAX) * (double)period_ns);
+}
+
 bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, int64_t period_ns)
 {
 	for (size_t i = 0; i < rates->count; i++)
@@ -85,18 +93,26 @@ bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, 
 			  "the HUD's period is taken to be Mesa's usual 0.5 s: if not, give --hud-period");
 	}
 	frames->periods = period_ns > 0;
+
+	/* A count can also be exact by chance, but seldom. */
+	int64_t worst_stall_ns = 0;
+
 	for (size_t i = 0; i < rates->count && frames_end_ns(frames) < FRAMES_SPAN_MAX_NS; i++) {
 		/* The first period also counts the swap that starts it. */
 		double fps = rates->value[i], extra = i == 0, count = 1 + extra;
 
 		if (frames->periods && !count_frames(fps, period_ns, rates->rounded ? -1 : LATE_FRAMES_MAX, &count))
-			frames->error_ns += llround(1e9 / fps);
+			frames->error_ns += MIN(llround(1e9 / fps) + stalled_ns(rates, i, period_ns),
+						FRAMES_SPAN_MAX_NS - frames->error_ns);
+		else
+			worst_stall_ns = MAX(worst_stall_ns, stalled_ns(rates, i, period_ns));
 
 		int64_t length_ns = llround(count / fps * 1e9);
 
 		frames_add(frames,
 			   (struct frame){ frames_end_ns(frames) + length_ns, length_ns, fmax(count - extra, 1) });
 	}
+	frames->error_ns += worst_stall_ns;
 	return true;
 }
 

@@ -41,9 +41,10 @@ TEST(hud_frames_read_alike_with_commas_and_windows_line_ends)
 {
 	static const char *const texts[] = { "16.500000\n17\n120.250000\n", "16,500000\n17\n120,250000\n",
 					     "\xef\xbb\xbf"
-					     "16.5\r\n\r\n17\r\n120.25\r\n" };
+					     "16.5\r\n\r\n17\r\n120.25\r\n",
+					     "16.5,\n17,\n120,25;\n" };
 
-	for (size_t i = 0; i < 3; i++) {
+	for (size_t i = 0; i < 4; i++) {
 		CHECK_INT(read_times(texts[i]), 0);
 		CHECK_INT(frames.count, 3);
 		CHECK_INT(frames.frame[1].end_ns, 33500000);
