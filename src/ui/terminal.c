@@ -217,7 +217,61 @@ void terminal_end_frame(void)
 	refresh();
 }
 
-int terminal_next_key(void)
+/* `text` is what follows ESC [ or ESC O. Modifiers are passed over; 0 for a key that has no use here. */
+static int key_of_sequence(const char *text)
+{
+	static const char letters[] = "ABCDHFZPM";
+	static const int by_letter[] = { PRESS_UP,  PRESS_DOWN,	    PRESS_RIGHT, PRESS_LEFT, PRESS_HOME,
+					 PRESS_END, PRESS_BACK_TAB, PRESS_F1,	 PRESS_ENTER };
+	static const int by_number[] = { [1] = PRESS_HOME, [4] = PRESS_END, [5] = PRESS_PAGE_UP, [6] = PRESS_PAGE_DOWN,
+					 [7] = PRESS_HOME, [8] = PRESS_END, [11] = PRESS_F1 };
+	char last = text[strlen(text) - 1];
+	unsigned long number = strtoul(text, NULL, 10);
+
+	if (last == '~')
+		return number < ARRAY_SIZE(by_number) ? by_number[number] : 0;
+	return strchr(letters, last) ? by_letter[strchr(letters, last) - letters] : 0;
+}
+
+/* ncurses passes on a sequence that terminfo lacks byte by byte, and End's ESC [ 4 ~ would open screen 4. */
+static int key_after_escape(void)
+{
+	char text[16];
+	size_t length = 0;
+	int opener = getch();
+
+	if (opener != '[' && opener != 'O') {
+		if (opener != ERR)
+			ungetch(opener);
+		return PRESS_ESCAPE;
+	}
+	for (int byte; (byte = getch()) != ERR;) {
+		if (byte < ' ' || byte > '~') {
+			ungetch(byte);
+			break;
+		}
+		length = MIN(length, sizeof(text) - 2);
+		text[length++] = (char)byte;
+		text[length] = '\0';
+		if (byte >= '@')
+			return key_of_sequence(text);
+	}
+	if (length)
+		return 0;
+	ungetch(opener);
+	return PRESS_ESCAPE;
+}
+
+static int key_of_character(wint_t character)
+{
+	if (character == PRESS_ESCAPE)
+		return key_after_escape();
+	return character == '\r'			? PRESS_ENTER
+	       : character == '\b' || character == 0x7f ? PRESS_BACKSPACE
+							: (int)character;
+}
+
+static int key_of_code(wint_t code)
 {
 	static const int special[][2] = {
 		{ KEY_UP, PRESS_UP },	    { KEY_DOWN, PRESS_DOWN },	  { KEY_LEFT, PRESS_LEFT },
@@ -225,14 +279,19 @@ int terminal_next_key(void)
 		{ KEY_HOME, PRESS_HOME },   { KEY_END, PRESS_END },	  { KEY_BTAB, PRESS_BACK_TAB },
 		{ KEY_ENTER, PRESS_ENTER }, { KEY_F(1), PRESS_F1 },	  { KEY_BACKSPACE, PRESS_BACKSPACE },
 	};
-	wint_t key;
 
-	for (int kind; (kind = get_wch(&key)) != ERR;) {
-		if (kind == OK && key)
-			return key == '\r' ? PRESS_ENTER : key == '\b' || key == 0x7f ? PRESS_BACKSPACE : (int)key;
-		for (size_t i = 0; i < ARRAY_SIZE(special); i++)
-			if (special[i][0] == (int)key)
-				return special[i][1];
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(special); i++)
+		if (special[i][0] == (int)code)
+			return special[i][1];
 	return 0;
+}
+
+int terminal_next_key(void)
+{
+	wint_t input;
+	int key = 0;
+
+	for (int kind; !key && (kind = get_wch(&input)) != ERR;)
+		key = kind == OK ? key_of_character(input) : key_of_code(input);
+	return key;
 }

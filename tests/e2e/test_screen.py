@@ -140,6 +140,13 @@ class BytesTest(ProgramTest):
                 self.see(b"###")
                 self.assertTrue(self.output.isascii())
 
+    def test_a_key_that_terminfo_lacks_is_understood_or_ignored_but_never_typed(self):
+        self.start("--demo", env={"TERM": "vt100"})
+        self.see(b"MHz")
+        self.terminal.write(b"\033[4~\033[15~\033[1;5q\0333\033[4~\033[1~\033[B")
+        self.see(b"energy.gpu_j")
+        self.assertIsNone(self.program.poll())
+
     def test_only_the_cells_that_changed_are_sent(self):
         self.start("--demo", "-i", "1h")
         self.see(b"MHz")
