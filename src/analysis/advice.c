@@ -105,24 +105,35 @@ static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
 	       FOUND(advice, "x%.0f of x%.0f lanes, copy engines %.0f%% busy", lanes, most, dma);
 }
 
-/* Up to gfx8 the video engines have busy bits. */
-static double sampled_video_pct(const struct row *row)
+/* The most that the firmware, the busy bits of chips up to gfx8, or the processes' jobs show. */
+static double video_pct(const struct row *row)
 {
-	static const char *const keys[] = { "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
+	static const char *const keys[] = { "video.busy_pct", "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
 					    "srbm_status2.vce0_busy_pct" };
-	double pct = NAN;
+	double pct = 0;
 
+	for (size_t i = 0; row->processes && i < row->processes->count; i++)
+		pct += fmax(process_video_pct(&row->processes->process[i]), 0);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		int column = columns_find(row->columns, keys[i]);
 
 		pct = column < 0 ? pct : fmax(pct, row->value[column]);
 	}
-	return pct;
+	return fmin(pct, 100);
+}
+
+/* The video engine works on while polling is paused. */
+static bool is_only_playing_video(const struct evidence *seen, struct advice *advice)
+{
+	double video = video_pct(seen->row);
+
+	return seen->row->state == STATE_IDLE && video >= WORKING_PCT &&
+	       FOUND(advice, "video engine %.0f%% busy, graphics idle", video);
 }
 
 static bool is_playing_video(const struct evidence *seen, struct advice *advice)
 {
-	double video = fmax(row_get(seen->row, METRIC_VIDEO_BUSY), sampled_video_pct(seen->row));
+	double video = video_pct(seen->row);
 
 	return video >= WORKING_PCT && video > seen->busy_pct &&
 	       FOUND(advice, "video engine %.0f%% busy, graphics %.0f%%", video, seen->busy_pct);
@@ -195,6 +206,7 @@ static const struct rule {
 	bool (*holds)(const struct evidence *seen, struct advice *advice);
 	struct advice advice;
 } rules[] = {
+	{ is_only_playing_video, { "video", ADVICE_NOTE, "Only video work", "", "The processes show whose it is." } },
 	{ card_is_away, { 0 } },
 	{ is_evicting,
 	  { "vram_evictions", ADVICE_WARNING, "Out of VRAM", "",

@@ -92,3 +92,18 @@ TEST(a_handful_of_samples_gives_no_verdict)
 {
 	CHECK_TEXT(ADVISE_WITH(5, false, { METRIC_GPU_BUSY, 100 }), "unknown");
 }
+
+TEST(video_that_only_a_process_shows_is_named_while_polling_is_paused)
+{
+	struct columns *columns = columns_new();
+	struct row *row = row_new(columns);
+	struct process player = { .engine_pct = { [ENGINE_DECODE] = 30 } };
+
+	row->state = STATE_IDLE;
+	CHECK_TEXT(advice_for(row, NULL).id, "idle");
+	row->processes = &(struct process_list){ .process = &player, .count = 1 };
+	CHECK_TEXT(advice_for(row, NULL).id, "video");
+	row->processes = NULL;
+	row_free(row);
+	columns_free(columns);
+}
