@@ -19,8 +19,7 @@ extern const char *const engine_names[ENGINE_COUNT];
 
 struct process {
 	int pid;
-	unsigned uid;
-	char name[64], command[192]; /* Cleaned with text_clean(). */
+	char user[33], name[64], command[192]; /* Cleaned with text_clean(). The user may be a number, or empty. */
 	double engine_pct[ENGINE_COUNT];
 	double vram_mib, gtt_mib, evicted_mib;
 	double compute_units; /* Occupied by its ROCm queues. */

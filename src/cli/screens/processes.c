@@ -9,7 +9,8 @@ static const struct key_binding keys[] = {
 	{ PRESS_ENTER, ACTION_OPEN, "Detail", "Show every figure of the selected process" },
 	{ 's', SORT, "Sort", "Sort by the next column" },
 	{ 'S', REVERSE, "Reverse", "Reverse the order" },
-	{ '/', FILTER, "Filter", "Show only the processes whose name, command or PID has some text" },
+	{ '/', FILTER, "Filter",
+	  "Show only the processes whose name, command or PID has some text, or those of a user" },
 	{ 0 },
 };
 

@@ -1,6 +1,8 @@
 #include "core/processes/scanner.h"
 
 #include <math.h>
+#include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +10,8 @@
 #include "base/text.h"
 #include "core/processes/clients.h"
 #include "core/processes/rocm.h"
+
+#define PASSWD_MAX (256 * 1024)
 
 /* The names of the processes that use a card: the rest of each struct process is blank. */
 struct identities {
@@ -57,6 +61,25 @@ static struct process *find_process(struct process *processes, size_t count, int
 	return NULL;
 }
 
+/* Not getpwuid(), which may wait for a directory server, and knows nothing of a saved or simulated machine. */
+static void name_user(struct host *host, uid_t uid, struct process *process)
+{
+	char *table = memory_resize(NULL, PASSWD_MAX, 1), line[1024];
+	ssize_t size = host_read_file(host, "/etc/passwd", table, PASSWD_MAX);
+	FILE *stream = size > 0 ? fmemopen(table, (size_t)size, "r") : NULL;
+	struct passwd entry, *found = NULL;
+
+	while (stream && fgetpwent_r(stream, &entry, line, sizeof(line), &found) == 0 && found->pw_uid != uid)
+		found = NULL;
+	if (found)
+		text_clean(process->user, sizeof(process->user), found->pw_name);
+	else
+		text_format(process->user, sizeof(process->user), "%u", uid);
+	if (stream)
+		fclose(stream);
+	free(table);
+}
+
 static void read_command(struct host *host, const char *folder, struct process *process)
 {
 	char path[64], *command = process->command;
@@ -69,7 +92,8 @@ static void read_command(struct host *host, const char *folder, struct process *
 		if (!command[i])
 			command[i] = ' ';
 	text_clean(command, sizeof(process->command), text_trim(command));
-	process->uid = HOST_CALL(host, stat, folder, &info) ? (unsigned)-1 : info.uid;
+	if (HOST_CALL(host, stat, folder, &info) == 0)
+		name_user(host, info.uid, process);
 }
 
 /* Reading a command line takes the process's memory lock, so it is read again only when the name changes. */

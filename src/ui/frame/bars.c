@@ -87,7 +87,8 @@ void tabs_draw(struct canvas *canvas, const struct tab *tabs, int count, int cur
 	struct canvas nowhere = { 0 };
 	enum tab_form form = TABS_ROOMY;
 
-	while (form < TABS_DIGITS && draw_tabs_as(&nowhere, tabs, count, current, form) > canvas->width)
+	/* Measured with the last tab open, which takes the most room, so that the titles stay as the user moves. */
+	while (form < TABS_DIGITS && draw_tabs_as(&nowhere, tabs, count, count - 1, form) > canvas->width)
 		form++;
 	draw_tabs_as(canvas, tabs, count, current, form);
 }

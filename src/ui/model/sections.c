@@ -205,13 +205,24 @@ static enum board_kind board_of_absent(const char *key)
 	return place_of(key, &instance)->board;
 }
 
-/* Limits and sizes seldom change, so they come after the readings. */
-static void add_columns(struct board_builder *builder, bool limits)
+/* The order within a panel. Limits and sizes seldom change. */
+enum interest { READINGS, LIMITS, NEVER_READ };
+
+static enum interest interest_of(const struct view *view, int column)
+{
+	const struct metric *metric = view->columns->metric[column];
+
+	if (view->known_ns[column] == NEVER_KNOWN && dict_get(&view->now->absent, metric->key))
+		return NEVER_READ;
+	return metric->fold == FOLD_LAST ? LIMITS : READINGS;
+}
+
+static void add_columns(struct board_builder *builder, enum interest interest)
 {
 	const struct columns *columns = builder->view->columns;
 
 	for (int i = 0; i < (int)columns->count; i++)
-		if (card_has(builder->view, i) && (columns->metric[i]->fold == FOLD_LAST) == limits)
+		if (card_has(builder->view, i) && interest_of(builder->view, i) == interest)
 			add_by_key(builder, columns->metric[i]->key,
 				   (struct gauge){ .metric = columns->metric[i], .column = i });
 }
@@ -245,10 +256,11 @@ struct section_list sections_of_board(const struct view *view, enum board_kind b
 	const struct dict *details = &view->now->details, *facts = &view->card->facts;
 	const int last = ARRAY_SIZE(places);
 
-	add_columns(&builder, false);
+	add_columns(&builder, READINGS);
 	for (size_t i = 0; i < details->count; i++)
 		add_by_key(&builder, details->entry[i].key, words_of(&details->entry[i]));
-	add_columns(&builder, true);
+	add_columns(&builder, LIMITS);
+	add_columns(&builder, NEVER_READ);
 	for (size_t i = 0; i < facts->count; i++)
 		add_to_board(&builder, &card_place, last, NO_INSTANCE, words_of(&facts->entry[i]));
 	add_absent(&builder, last + 1);

@@ -21,6 +21,12 @@ void advice_draw(struct canvas *canvas, const struct advice *advice)
 			y++;
 			x = 2;
 		}
+		/* A part that is cut short could lose half of a number. */
+		if (*parts[i] && x + canvas_text_width(parts[i]) + 1 > canvas->width && y == 0) {
+			if (i == 0)
+				canvas_put(canvas, x - 1, 0, STYLE_PLAIN, '.');
+			return;
+		}
 		if (*parts[i])
 			x = canvas_text(canvas, x + 1, y, i ? STYLE_DIM : STYLE_PLAIN, "%s%s", parts[i], i ? "" : ".");
 	}

@@ -124,6 +124,23 @@ int gauge_height(const struct gauge *gauge, int width)
 	return gauge->metric ? 1 : draw_words(&nowhere, 0, gauge);
 }
 
+/* For a line with no room for the whole reason, which the metric's explanation still gives. */
+static const char *gist_of(const char *reason)
+{
+	static const char *const gists[][2] = {
+		{ "only root", "needs root" },	      { "lockdown", "lockdown" },
+		{ "can sleep", "left to sleep" },     { "--power passive", "passive" },
+		{ "two readings", "no reading yet" }, { "not report", "not reported" },
+		{ "leaves it out", "not reported" },  { "lacks this", "not reported" },
+		{ "no such", "not reported" },	      { "there is none", "not reported" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(gists); i++)
+		if (strstr(reason, gists[i][0]))
+			return gists[i][1];
+	return reason;
+}
+
 static void draw_absent(struct canvas *canvas, int x, int right, int y, const char *reason)
 {
 	char text[256];
@@ -132,6 +149,8 @@ static void draw_absent(struct canvas *canvas, int x, int right, int y, const ch
 	for (size_t i = 0; i < STATE_COUNT; i++)
 		is_state |= reason == row_state_names[i];
 	text_format(text, sizeof(text), is_state ? "%s" : "n/a (%s)", reason);
+	if (canvas_text_width(text) > right - x)
+		text_format(text, sizeof(text), "n/a (%s)", gist_of(reason));
 	if (canvas_text_width(text) <= right - x)
 		canvas_text_right(canvas, right, y, STYLE_DIM, "%s", text);
 	else if (right - x >= BAR_ROOMY)

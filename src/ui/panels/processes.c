@@ -10,6 +10,7 @@
 #define NAME_X (PID_RIGHT + 2)
 #define NAME_WIDTH_MAX 28
 #define COMMAND_WIDTH_MIN 20
+#define USER_WIDTH 10
 #define DETAIL_LABEL_WIDTH 14
 #define DETAIL_BAR_MAX 30
 
@@ -85,7 +86,7 @@ static bool passes(const struct process *process, const char *filter)
 	char pid[16];
 
 	return strcasestr(process->name, filter) || strcasestr(process->command, filter) ||
-	       text_after(text_format(pid, sizeof(pid), "%d", process->pid), filter);
+	       !strcmp(process->user, filter) || text_after(text_format(pid, sizeof(pid), "%d", process->pid), filter);
 }
 
 static int name_width(int width)
@@ -132,6 +133,10 @@ static void draw_line(struct canvas *canvas, int y, const struct process *proces
 			canvas_text_right(canvas, x, y, figure_of(process, field) < 0.05 ? STYLE_DIM : STYLE_PLAIN,
 					  "%.*f", fields[field].decimals, figure_of(process, field));
 	}
+	if (x + COMMAND_WIDTH_MIN > canvas->width)
+		return;
+	canvas_field(canvas, x + 3, y, USER_WIDTH, STYLE_DIM, process ? process->user : "USER");
+	x += USER_WIDTH + 1;
 	if (x + COMMAND_WIDTH_MIN <= canvas->width)
 		canvas_text(canvas, x + 3, y, STYLE_DIM, "%s", process ? process->command : "COMMAND LINE");
 }
@@ -253,8 +258,8 @@ void process_draw_detail(struct canvas *canvas, const struct view *view, int pid
 	text[0] = '\0';
 	if (!view->replayed)
 		text_format(text, sizeof(text),
-			    "User %u. DRM clients counted here: %d; other processes that share one: %d. ", process->uid,
-			    process->clients, process->sharers);
+			    "User %s. DRM clients counted here: %d; other processes that share one: %d. ",
+			    *process->user ? process->user : "unknown", process->clients, process->sharers);
 	if (process->rocm)
 		text_append(text, sizeof(text), "The engine figures leave out the work of its ROCm queues.");
 	canvas_paragraph(canvas, 1, y + 1, STYLE_DIM, text);

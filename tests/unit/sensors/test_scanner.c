@@ -280,3 +280,16 @@ TEST(scanner_finds_new_processes_by_their_pids_and_takes_no_thread_for_one)
 	CHECK(listed(PID - 500));
 	finish();
 }
+
+TEST(a_process_is_listed_with_its_users_name_or_else_the_number)
+{
+	start("navi21", "steady");
+	ADD_PROCESS(.pid = PID, .name = "before", .gpu_files = 1);
+	scan_after(SECOND);
+	CHECK_TEXT(process_of(PID)->user, "1000");
+	machine_set_text("/etc/passwd", "root:x:0:0::/root:/bin/sh\nbroken\nada\033:x:1000:1000::/home/ada:/bin/sh\n");
+	ADD_PROCESS(.pid = PID + 1, .name = "after", .gpu_files = 1);
+	scan_after(SECOND);
+	CHECK_TEXT(process_of(PID + 1)->user, "ada?");
+	finish();
+}

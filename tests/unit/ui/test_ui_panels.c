@@ -224,3 +224,36 @@ TEST(the_top_row_keeps_its_warnings_however_narrow_it_is)
 		CHECK_CONTAINS(text_of(canvas), "REC 02:14  SIMULATED  PAUSED");
 	}
 }
+
+TEST(the_tabs_keep_their_titles_whichever_is_open)
+{
+	static const struct tab tabs[] = { { "Overview", "Over" }, { "Processes", "Procs" }, { "Registers", "Regs" } };
+
+	for (int width = 30; width < 45; width++) {
+		int long_titles = 0;
+
+		for (int current = 0; current < 3; current++) {
+			struct canvas *canvas = blank(width, 1, false);
+
+			tabs_draw(canvas, tabs, 3, current);
+			long_titles += strstr(text_of(canvas), "Processes") != NULL;
+		}
+		CHECK(long_titles == 0 || long_titles == 3);
+	}
+}
+
+TEST(a_reason_too_long_for_its_line_is_told_in_short)
+{
+	BEGIN("power.gpu_w");
+	dict_set(&row->absent, "power.gpu_w", "not read, so that the card can sleep");
+	ADD(NAN);
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 40, 1), " Power              n/a (left to sleep)\n");
+}
+
+TEST(narrow_advice_leaves_its_evidence_out_rather_than_cut_it)
+{
+	struct canvas *canvas = blank(26, 1, false);
+
+	advice_draw(canvas, &(struct advice){ "id", ADVICE_NOTE, "Not GPU-bound", "no work 29% of the time", "Look." });
+	CHECK_SCREEN(canvas, " ► Not GPU-bound.\n");
+}
