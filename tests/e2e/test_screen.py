@@ -224,6 +224,27 @@ class ScreenTest(ProgramTest):
             self.wait_until(lambda: width < 40 or re.fullmatch(
                 f"(?s).*\n[^\n]{{{width - 6}}}q Quit\n", self.tmux("capture-pane", "-p")), f"{width} columns")
 
+    def test_the_waves_screen_leads_from_groups_to_gprs_and_halts_only_when_confirmed(self):
+        self.start("--demo=hang")
+        self.see("MHz")
+        self.see("SIMULATED", "waiting for vector memory", "=> 0x", after=["w"])
+        self.see("[y/N]", after=["H"])
+        self.assertNotIn("halted", self.see("SLOT", "running", after=["n", "Enter"]))
+        self.see("halted for", "Groups", after=["H", "y"])
+        self.assertRegex(self.see(" s0 ", after=["Enter", "Enter", "v", "End"]), r" s0 +[0-9a-f]{8} ")
+        self.see("No wave passes", after=["Escape", "/", "vmid=15", "Enter"])
+        self.tmux("resize-window", "-x", 40, "-y", 12)
+        self.see("WAVES  WAITING FOR", "vector memory  s_waitcnt", after=["Escape"])
+
+    def test_the_registers_screen_searches_reads_and_decodes(self):
+        self.start("--demo=hang")
+        self.see("MHz")
+        self.see("CP_CPC_STATUS", after=["8"])
+        self.see("1 of 1 ", "CMDFIFO_AVAIL", after=["/", "grbm_statu[s]", "Enter"])
+        self.assertRegex(self.see("  live", "31 GUI_ACTIVE", after=["Enter", "End"]), r"GUI_ACTIVE +1\n")
+        self.tmux("resize-window", "-x", 40, "-y", 12)
+        self.assertRegex(self.see("0x00000008  as typed", after=["v", "8", "Enter"]), r"3:0 ME0PIPE0\S+ +8\n")
+
     def test_layout_choices_last_until_the_next_run(self):
         self.start("--demo", times=2)
         self.see("MHz")

@@ -11,6 +11,8 @@
 #define NOTE_ROWS_MAX 3
 #define CODE_ROWS_MIN 4
 #define GROUP_ROW "%6s %4s  %-14s  %-20s  %s"
+#define NARROW_GROUP_ROW "%6s  %-13s  %s"
+#define NARROW_COLUMNS 64
 #define WAVE_ROW "%-*s  %-7s  %-18s  %s"
 
 static int count_lines(const char *text)
@@ -91,21 +93,31 @@ static void draw_rule(const struct wave_browser *browser, struct canvas *canvas,
 	canvas_rule(canvas, 0, title, note);
 }
 
+/* What the waves wait for, and in which instruction, matters more than where. */
+static void draw_group_row(struct canvas *canvas, int row, enum style style, const char *const cell[5])
+{
+	if (canvas->width < NARROW_COLUMNS)
+		canvas_text(canvas, 1, row, style, NARROW_GROUP_ROW, cell[0], cell[3], cell[4]);
+	else
+		canvas_text(canvas, 1, row, style, GROUP_ROW, cell[0], cell[1], cell[2], cell[3], cell[4]);
+}
+
 static void draw_groups(struct wave_browser *browser, struct canvas *canvas)
 {
 	struct canvas top = canvas_take_top(canvas, 2);
 	char count[NUMBER_TEXT_MAX], vmid[NUMBER_TEXT_MAX], pc[NUMBER_TEXT_MAX], wait[WAIT_TEXT_MAX], text[PHRASE_MAX];
 
 	draw_rule(browser, &top, "Groups", browser->shown_wave_count, browser->capture->wave_count);
-	canvas_text(&top, 1, 1, STYLE_DIM, GROUP_ROW, "WAVES", "VMID", "PC", "WAITING FOR", "INSTRUCTION");
+	draw_group_row(&top, 1, STYLE_DIM, (const char *[]){ "WAVES", "VMID", "PC", "WAITING FOR", "INSTRUCTION" });
 	list_fit(&browser->groups, (int)browser->shown_group_count, canvas->height);
 	for (int i = browser->groups.top; i < list_end(&browser->groups); i++) {
 		const struct wave_group *group = browser->shown_group[i].group;
+		const char *cells[] = { wave_words_count(count, browser->shown_group[i].count),
+					wave_words_decimal(vmid, group->vmid), wave_words_hex(pc, group->pc),
+					wave_wait_text(wait, group->waits) ?: "?",
+					wave_words_instruction(text, group) };
 
-		canvas_text(canvas, 1, i - browser->groups.top, STYLE_PLAIN, GROUP_ROW,
-			    wave_words_count(count, browser->shown_group[i].count),
-			    wave_words_decimal(vmid, group->vmid), wave_words_hex(pc, group->pc),
-			    wave_wait_text(wait, group->waits) ?: "?", wave_words_instruction(text, group));
+		draw_group_row(canvas, i - browser->groups.top, STYLE_PLAIN, cells);
 	}
 	if (browser->shown_group_count)
 		list_mark(&browser->groups, canvas);
