@@ -89,6 +89,9 @@ static int run(struct invocation *call)
 		print_json(gpu, &list, options.all ? RING_WHOLE : RING_PENDING, asleep);
 	else
 		print_text(gpu, &list, &options, asleep);
+	if (list.why_no_fences.code)
+		cli_say("without fences any job may be the running one, and --all shows them all: %s",
+			list.why_no_fences.text);
 	ring_list_clear(&list);
 	machine_close(&machine);
 	return status;

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "core/memory/gpu_memory.h"
 
+#define FENCE_FILE "amdgpu_fence_info"
 #define RING_FILE_PREFIX "amdgpu_ring_"
 
 struct capture {
@@ -88,9 +89,12 @@ static int list_rings(struct capture *capture, const char *name, struct error *e
 static bool read_fences(struct capture *capture, const char *name, struct fence_ring *out)
 {
 	struct fence_ring fences[FENCE_RINGS_MAX];
+	ssize_t got = host_read_text(capture->gpu->host, capture->folder, FENCE_FILE, capture->file, FENCE_TEXT_MAX);
 
-	if (host_read_text(capture->gpu->host, capture->folder, "amdgpu_fence_info", capture->file, FENCE_TEXT_MAX) < 0)
+	if (got < 0) {
+		driver_explain_refusal(capture->gpu, FENCE_FILE, (int)got, &capture->list->why_no_fences);
 		return false;
+	}
 	for (size_t i = fences_parse(capture->file, fences, ARRAY_SIZE(fences)); i--;) {
 		if (!strcmp(fences[i].name, name)) {
 			*out = fences[i];

@@ -8,6 +8,7 @@
 struct ring_list {
 	struct ring_capture *ring;
 	size_t count;
+	struct error why_no_fences; /* Its code is 0 if amdgpu_fence_info could be read. */
 };
 
 struct ring_request {

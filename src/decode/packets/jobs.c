@@ -98,6 +98,9 @@ static void find_pending(struct jobs *jobs)
 	/* The read pointer may be inside a packet, so start after the fence before it, or from the oldest packet. */
 	size_t before = find_fence(jobs, jobs->rptr, 0, UINT32_MAX, &fence);
 
+	/* Nothing says that this fence was signalled, and a stuck job has usually been fetched to its end. */
+	if (before != NOWHERE && !jobs->ring->has_fences)
+		before = find_fence(jobs, before, 0, UINT32_MAX, &fence);
 	jobs->pending = before != NOWHERE ? before + fence.count : MIN(earliest_start(jobs, jobs->count), jobs->rptr);
 }
 
@@ -130,9 +133,11 @@ static bool may_follow(struct jobs *jobs, const struct packet *call)
 {
 	enum job_state job = jobs->position->job;
 
-	if (job == JOB_RUNNING || job == JOB_UNKNOWN)
+	if (job == JOB_FINISHED || jobs->at <= jobs->pending)
+		return false;
+	if (job != JOB_QUEUED)
 		jobs->own_vmids |= 1U << call->target.vmid;
-	return job != JOB_FINISHED && jobs->own_vmids >> call->target.vmid & 1;
+	return jobs->own_vmids >> call->target.vmid & 1;
 }
 
 static enum walk_step visit_packet(void *context, const struct packet *packet)
@@ -210,7 +215,8 @@ void jobs_walk(const struct ring_capture *ring, const struct asic *asic, enum ri
 	for (size_t i = 0; i < jobs.count; i++)
 		jobs.words[i] = ring->words[(ring->wptr + i) % jobs.count];
 	jobs.rptr = jobs.count - (ring->wptr + jobs.count - ring->rptr) % jobs.count;
-	*position = (struct ring_position){ JOB_FINISHED, ring->fences.signaled, .starts_job = true };
+	*position = (struct ring_position){ ring->has_fences ? JOB_FINISHED : JOB_UNKNOWN, ring->fences.signaled,
+					    .starts_job = true };
 	if (asic->chip && ring_format(ring, &jobs.decoder.format)) {
 		find_pending(&jobs);
 		walk_from(&jobs, extent == RING_WHOLE ? earliest_start(&jobs, jobs.pending) : skip_tail(&jobs), memory);

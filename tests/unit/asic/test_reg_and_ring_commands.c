@@ -46,8 +46,8 @@ static void wavetop(int status, const char *line)
 	stderr = real_err;
 	out = test_read(test_path("out"), NULL);
 	messages = test_read(test_path("err"), NULL);
-	CHECK_THAT(status == DONE_OR_FAILED ? got == (*messages != 0) : got == status, "`%s` gave %d:\n%s%s", line, got,
-		   out, messages);
+	CHECK_THAT(status == DONE_OR_FAILED ? got == 0 || (got == 1 && *messages) : got == status,
+		   "`%s` gave %d:\n%s%s", line, got, out, messages);
 	CHECK_INT(sim_open_count(sim), 0);
 }
 
@@ -190,6 +190,7 @@ TEST(ring_shows_what_it_can_when_a_part_is_missing)
 	sim_break_file(sim, DEBUGFS "amdgpu_fence_info", -EIO);
 	sim_break_file(sim, DEBUGFS "amdgpu_vram", -EIO);
 	wavetop(0, "ring");
+	CHECK_CONTAINS(messages, "amdgpu_fence_info");
 	CHECK_CONTAINS(out, "too short");
 	CHECK_CONTAINS(out, "no fence shows the running job");
 	CHECK_CONTAINS(out, " 0000000b 0000000c\n");

@@ -107,11 +107,12 @@ TEST(a_queued_jobs_buffer_in_another_vmid_is_not_read)
 	CHECK_INT(ring.buffer_count, 1);
 }
 
-TEST(without_fences_the_walk_starts_at_a_packet_before_the_read_pointer)
+TEST(without_fences_no_job_is_called_finished_and_the_last_one_fetched_is_shown)
 {
-	make_ring("gfx", 0, 0, 0, 15, WORDS(DISPATCH(1), FENCE(5), DISPATCH(2), FENCE(6)));
+	make_ring("gfx", 0, 0, 0, 28, WORDS(DISPATCH(1), FENCE(4), DISPATCH(2), FENCE(5), DISPATCH(3), FENCE(6)));
 	ring.has_fences = false;
-	CHECK_TEXT(walk("gfx900", RING_PENDING), "[unknown] dispatch* fence");
+	CHECK_TEXT(walk("gfx900", RING_PENDING), "[unknown] dispatch fence dispatch* fence");
+	CHECK(!strstr(walk("gfx900", RING_WHOLE), "finished"));
 }
 
 TEST(an_idle_ring_has_no_pending_packets)
