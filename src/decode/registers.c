@@ -1,5 +1,6 @@
 #include "decode/registers.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -69,14 +70,31 @@ static int find_register(const struct asic *asic, const char *name, struct asic_
 			 asic->chip->isa);
 }
 
+/* umr writes navi21.gfx1030.mmGRBM_STATUS. The block can change the name here, so this only serves a hint. */
+static const char *register_in_path(const char *text)
+{
+	for (const char *dot = text; (dot = strchr(dot, '.')); dot++) {
+		const char *bare = text_after(dot, ".mm") ?: text_after(dot, ".reg");
+
+		if (bare && isupper((unsigned char)*bare))
+			return dot;
+	}
+	return NULL;
+}
+
 int register_resolve(const struct asic *asic, const char *text, struct register_target *target, struct error *err)
 {
-	const char *dot = strchr(text, '.');
+	const char *dot = strchr(text, '.'), *in_path = register_in_path(text);
 	struct nearest nearest = { 0 };
 	char name[2 * ASIC_NAME_MAX];
 
 	if (!asic->chip)
 		return error_set(err, -ENOTSUP, "%s: the registers of this chip are not known", text);
+	if (*text == '.' || !*text)
+		return error_set(err, -ENOENT, "'%.96s' names no register: want NAME or NAME.FIELD", text);
+	if (in_path)
+		return error_set(err, -ENOENT, "%.96s: leave out the chip and the block, as in %.96s", text,
+				 in_path + 1);
 	text_format(name, sizeof(name), "%.*s", (int)strcspn(text, "."), text);
 	if (find_register(asic, name, &target->reg, err) < 0)
 		return -ENOENT;
@@ -112,6 +130,9 @@ int register_parse_value(const struct register_target *target, const char *text,
 	if (!number_parse_unsigned(text, &number))
 		return error_set(err, -EINVAL,
 				 "'%.64s' is not a value: write it in decimal, or in hexadecimal after 0x", text);
+	if (text[0] == '0' && isdigit((unsigned char)text[1]) && number > 9)
+		return error_set(err, -EINVAL,
+				 "%.64s may be hexadecimal, as in a dump: put 0x before it, or drop the zeros", text);
 	if (number & ~(uint64_t)room)
 		return error_set(err, -ERANGE, "%.64s does not fit %s, which holds at most %#x", text,
 				 target->field.name ?: target->reg.name, room);

@@ -17,6 +17,12 @@ class RegTest(ProgramTest):
         text = self.wavetop("reg", "decode", "0x2004", "16", "--gfx", "gfx900").stdout
         self.assertIn("outside any field: 0x00000010", text)
 
+    def test_each_generation_has_its_video_engines_status(self):
+        for chip, offset in (("vega10", 0x7e00 + 0x5af), ("navi10", 0x7e00 + 0x26f), ("navi21", 0x7e00 + 0x80),
+                             ("navi48", None)):
+            decoded = self.wavetop_json("reg", "decode", "UVD_STATUS", "2", "--gfx", chip)
+            self.assertEqual((decoded["offset"], decoded["fields"]["VCPU_REPORT"]), (offset and hex(offset), 1))
+
     def test_an_unknown_name_gets_the_nearest(self):
         for name, nearest in (("GRBM_STATSU", "are GRBM_STATUS,"), ("GRBM_STATUS.GUI", "GUI_ACTIVE"),
                               ("pgm_rsrc1", "PGM_RSRC1")):
@@ -33,6 +39,9 @@ class RegTest(ProgramTest):
 
     def test_bad_usage_is_refused_with_the_cure(self):
         for words, cure in ((["decode", "CP_STAT", "ff", "--gfx", "gfx900"], "after 0x"),
+                            (["decode", "CP_STAT", "00000010", "--gfx", "gfx900"], "put 0x before it"),
+                            (["decode", "vega10.gfx90.mmCP_STAT", "0", "--gfx", "gfx900"], "as in mmCP_STAT"),
+                            (["decode", ".ME_BUSY", "0", "--gfx", "gfx900"], "NAME.FIELD"),
                             (["decode", "CP_STAT", "0x100000000", "--gfx", "gfx900"], "at most 0xffffffff"),
                             (["decode", "CP_STAT", "--gfx", "gfx900"], "NAME VALUE"),
                             (["list", "--gfx", "gfx1300"], "gfx1201"),

@@ -93,6 +93,13 @@ class SavedWavesTest(ProgramTest):
             (self.folder / "file").write_bytes(source.read_text().replace("\n", "\r\n").encode("utf-16"))
             self.assertEqual(self.wavetop_json("waves", "--from", "file"), self.wavetop_json("waves", "--from", source))
 
+    def test_a_capture_opens_from_a_bug_report_and_with_numbers_that_a_tool_rewrote(self):
+        text = CAPTURE_1.read_text()
+        for changed in (f"wavetop: a note\nIt hung {{twice}}:\n```json\n{text}\n```\nThanks.\n",
+                        json.dumps(json.loads(text, parse_int=float))):
+            (self.folder / "file").write_text(changed)
+            self.assertEqual(self.wavetop_json("decode", "file"), self.wavetop_json("decode", CAPTURE_1))
+
     def test_a_cut_capture_shows_its_whole_waves_and_says_so(self):
         (self.folder / "cut").write_text(CAPTURE_1.read_text()[:-200])
         done = self.wavetop("waves", "--from", "cut")

@@ -36,7 +36,8 @@ struct gpu_memory {
 	struct registers *registers;
 	int fd[ARRAY_SIZE(spaces)];
 	struct vm_hub hub;
-	struct owner owner[2][HUB_COPIES_MAX][VMID_COUNT];
+	/* The last of each row stands for the numbers that no card has, and is never known. */
+	struct owner owner[2][HUB_COPIES_MAX + 1][VMID_COUNT + 1];
 	struct page *bucket[BUCKETS];
 	size_t pages_kept, pages_fetched;
 };
@@ -114,12 +115,11 @@ static struct vm_hub hub_of(const struct gpu_memory *memory, unsigned vmid)
 	return vmid ? memory->hub : (struct vm_hub){ 0 };
 }
 
-/* NULL if no card has that hub or VMID. */
 static struct owner *owner_of(struct gpu_memory *memory, unsigned vmid)
 {
 	struct vm_hub hub = hub_of(memory, vmid);
 
-	return hub.copy < HUB_COPIES_MAX && vmid < VMID_COUNT ? &memory->owner[hub.multimedia][hub.copy][vmid] : NULL;
+	return &memory->owner[hub.multimedia][MIN(hub.copy, HUB_COPIES_MAX)][MIN(vmid, VMID_COUNT)];
 }
 
 static int read_context(struct gpu_memory *memory, unsigned vmid, struct vm_context *context, struct error *err)
@@ -139,15 +139,9 @@ static int read_context(struct gpu_memory *memory, unsigned vmid, struct vm_cont
 int gpu_memory_note_owner(struct gpu_memory *memory, unsigned vmid, struct error *err)
 {
 	struct owner *owner = owner_of(memory, vmid);
-	struct vm_context context;
+	int ret = owner->known ? 0 : read_context(memory, vmid, &owner->context, err);
 
-	if (owner && owner->known)
-		return 0;
-
-	int ret = read_context(memory, vmid, &context, err);
-
-	if (!ret && owner)
-		*owner = (struct owner){ true, context };
+	owner->known = !ret;
 	return ret;
 }
 
@@ -156,7 +150,7 @@ bool gpu_memory_same_owner(struct gpu_memory *memory, unsigned vmid)
 	const struct owner *owner = owner_of(memory, vmid);
 	struct vm_context now = { 0 };
 
-	return owner && owner->known && !read_context(memory, vmid, &now, NULL) && now.root == owner->context.root;
+	return owner->known && !read_context(memory, vmid, &now, NULL) && now.root == owner->context.root;
 }
 
 static const struct page *get_page(struct gpu_memory *memory, unsigned vmid, uint64_t address, struct error *err)

@@ -155,6 +155,8 @@ int wave_halt_begin(const struct wave_probe *probe, struct wave_halt **out, stru
 	if (ret)
 		return ret;
 
+	registers_hold_power(halt->registers); /* This waits out a reset, which is then not counted as halted time. */
+
 	struct guardian_duty duty = {
 		send_halt, send_resume, halt, GUARDIAN_LIMIT_NS, halt->lock_file, TURN_PATIENCE_NS
 	};

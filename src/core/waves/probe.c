@@ -75,6 +75,9 @@ int wave_probe_open(struct wave_probe *probe, const struct gpu *gpu, struct erro
 {
 	*probe = (struct wave_probe){ .gpu = gpu, .wave_file = -1, .gpr_file = -1 };
 
+	if (gpu_presence(gpu) == GPU_GONE)
+		return error_set(err, -ENODEV, "%s is gone: it was unplugged, or its driver was unloaded", gpu->id);
+
 	int ret = open_files(probe, err);
 
 	if (!ret && gpu_presence(gpu) == GPU_ASLEEP)

@@ -1,5 +1,6 @@
 /* A capture from JSON. Only what was read from the card is taken; groups and waits are worked out again. */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@
 
 #define FORMAT_VERSION 1
 #define VALUES_MAX (1 << 23) /* json-c needs some 100 bytes for each. */
+#define BLANKS " \t\r\n"
 #define WAVE_DEPTH 2 /* Within the document and its list of waves. */
 
 static struct json_object *member(struct json_object *object, const char *key)
@@ -36,10 +38,13 @@ static bool flag_of(struct json_object *value)
 /* A number or a string such as "0x1f", from 0 to `limit`; else UNKNOWN. */
 static int64_t number_of(struct json_object *value, int64_t limit)
 {
+	double real = json_object_is_type(value, json_type_double) ? json_object_get_double(value) : -1;
 	uint64_t number = UINT64_MAX;
 
 	if (json_object_is_type(value, json_type_int))
 		number = (uint64_t)json_object_get_int64(value);
+	else if (real >= 0 && real < 0x1p53 && real == floor(real)) /* A tool may have made 4.0 of 4. */
+		number = (uint64_t)real;
 	else if (text_of(value))
 		number_parse_unsigned(text_of(value), &number);
 	return number <= (uint64_t)limit ? (int64_t)number : UNKNOWN;
@@ -237,15 +242,27 @@ static struct outline outline_of(const char *text, size_t size)
 	return outline;
 }
 
-static int parse(const char *text, size_t size, struct outline outline, struct json_object **document,
+/* The first line that starts with a brace. Before it may be a bug report's words, or wavetop's own messages. */
+static size_t find_start(const char *text)
+{
+	const char *line = text + strspn(text, BLANKS);
+
+	while (*line && *line != '{') {
+		line += strcspn(line, "\n");
+		line += strspn(line, BLANKS);
+	}
+	return *line ? (size_t)(line - text) : 0;
+}
+
+static int parse(const char *text, size_t start, size_t size, struct outline outline, struct json_object **document,
 		 struct error *err)
 {
 	struct json_tokener *tokener = json_tokener_new();
-	size_t used = outline.closed ? size : outline.whole;
+	size_t used = outline.closed ? size - start : outline.whole;
 
-	*document = json_tokener_parse_ex(tokener, text, (int)used);
+	*document = json_tokener_parse_ex(tokener, text + start, (int)used);
 
-	size_t end = json_tokener_get_parse_end(tokener);
+	size_t end = start + json_tokener_get_parse_end(tokener);
 
 	if (!outline.closed && json_tokener_get_error(tokener) == json_tokener_continue)
 		*document = json_tokener_parse_ex(tokener, "]}", 2);
@@ -253,11 +270,11 @@ static int parse(const char *text, size_t size, struct outline outline, struct j
 	const char *fault = json_tokener_error_desc(json_tokener_get_error(tokener));
 
 	json_tokener_free(tokener);
-	if (!*document && !outline.closed && end == used)
+	if (!*document && !outline.closed && end == start + used)
 		return error_set(err, -EBADMSG, "is cut short before its first wave: copy it again");
 	if (!*document)
 		return error_set(err, -EBADMSG, "is damaged at byte %zu (%s): copy it again", end, fault);
-	if (outline.closed && text[end + strspn(text + end, " \t\r\n\x1a")]) {
+	if (outline.closed && strchr(text + end, '{')) {
 		json_object_put(*document);
 		return error_set(err, -EBADMSG,
 				 "goes on after the capture ends, at byte %zu: keep one capture in a file", end);
@@ -267,7 +284,8 @@ static int parse(const char *text, size_t size, struct outline outline, struct j
 
 bool wave_capture_json_recognise(const char *text)
 {
-	if (text[strspn(text, " \t\r\n")] != '{')
+	text += find_start(text);
+	if (*text != '{')
 		return false;
 	for (const char *key = text; (key = strstr(key, "\"kind\"")); key++) {
 		const char *value = key + strlen("\"kind\"");
@@ -280,7 +298,8 @@ bool wave_capture_json_recognise(const char *text)
 
 int wave_capture_from_json(const char *text, size_t size, struct wave_capture *out, struct error *err)
 {
-	struct outline outline = outline_of(text, size);
+	size_t start = find_start(text);
+	struct outline outline = outline_of(text + start, size - start);
 	struct json_object *document;
 
 	*out = (struct wave_capture){ 0 };
@@ -288,7 +307,7 @@ int wave_capture_from_json(const char *text, size_t size, struct wave_capture *o
 		return error_set(err, -EFBIG, "has more than %d values, which no scan gives: it is not a capture",
 				 VALUES_MAX);
 
-	int ret = parse(text, size, outline, &document, err);
+	int ret = parse(text, start, size, outline, &document, err);
 
 	if (ret)
 		return ret;

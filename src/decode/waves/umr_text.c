@@ -375,7 +375,7 @@ static void settle_waves(struct wave_capture *capture)
 
 bool umr_text_recognise(const char *text)
 {
-	char line[LINE_MAX_BYTES];
+	char line[LINE_MAX_BYTES] = "";
 	struct wave_slot slot;
 
 	while ((text = next_line(text, line)))
@@ -387,7 +387,7 @@ bool umr_text_recognise(const char *text)
 int umr_text_read(const char *text, const struct asic_chip *chip, struct wave_capture *out, struct error *err)
 {
 	struct parser parser = { .capture = out };
-	char line[LINE_MAX_BYTES];
+	char line[LINE_MAX_BYTES] = "";
 
 	*out = (struct wave_capture){ 0 };
 	while ((text = next_line(text, line)))

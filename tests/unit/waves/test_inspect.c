@@ -148,6 +148,30 @@ TEST(a_sleeping_card_is_not_woken)
 	CHECK_CONTAINS(notes(), "asleep");
 }
 
+TEST(a_halt_waits_for_a_reset_to_end_and_does_not_count_that_time)
+{
+	struct wave_probe probe;
+	struct wave_halt *halt;
+	int64_t halted_ns;
+
+	start("navi21", "full", 0);
+	CHECK_INT(wave_probe_open(&probe, gpus.gpu, &err), 0);
+	sim_reset(sim, 0, 2 * SECOND);
+	CHECK_INT(wave_halt_begin(&probe, &halt, &err), 0);
+	CHECK(wave_halt_holds(halt));
+	CHECK_INT(wave_halt_end(halt, &halted_ns, &err), 0);
+	CHECK(halted_ns < HALT_LIMIT_NS);
+	wave_probe_close(&probe);
+}
+
+TEST(an_unplugged_card_is_not_blamed_on_the_kernel)
+{
+	start("navi21", "hang", 0);
+	sim_set_plugged(sim, 0, false);
+	CHECK_INT(try_inspect(&running), -ENODEV);
+	CHECK_CONTAINS(err.text, "unplugged");
+}
+
 TEST(each_refusal_names_its_cause)
 {
 	static const struct {
