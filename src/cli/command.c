@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/complete/complete.h"
 #include "config.h"
 #include "registry.h"
 
@@ -54,20 +55,16 @@ static int by_rank(const void *a, const void *b)
 	return (*(const struct command *const *)a)->rank - (*(const struct command *const *)b)->rank;
 }
 
-static int print_help(void)
+const struct command *cli_command_at(size_t index)
 {
 	const struct command *sorted[ARRAY_SIZE(commands)];
 
 	memcpy(sorted, commands, sizeof(sorted));
 	qsort(sorted, ARRAY_SIZE(sorted), sizeof(*sorted), by_rank);
-	puts("usage: wavetop [COMMAND] [OPTION...]\n\nA monitor for AMD GPUs. Without a command it runs `top`.\n\nCommands:");
-	for (size_t i = 0; i < ARRAY_SIZE(sorted); i++)
-		printf("  %-10s %s\n", sorted[i]->name, sorted[i]->summary);
-	puts("\n`wavetop COMMAND --help` lists a command's options. `wavetop --demo` needs no GPU.");
-	return EXIT_DONE;
+	return index < ARRAY_SIZE(sorted) ? sorted[index] : NULL;
 }
 
-static const struct command *find_command(const char *name)
+const struct command *cli_find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(commands[i]->name, name))
@@ -75,13 +72,24 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-static const char *implied_command(char **argv)
+const struct command *cli_implied_command(char *const *words)
 {
-	for (char **word = argv; *word; word++)
+	for (char *const *word = words; *word; word++)
 		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 			if (commands[i]->umr_flag && text_after(*word, commands[i]->umr_flag))
-				return commands[i]->name;
-	return DEFAULT_COMMAND;
+				return commands[i];
+	return cli_find_command(DEFAULT_COMMAND);
+}
+
+static int print_help(void)
+{
+	const struct command *command;
+
+	puts("usage: wavetop [COMMAND] [OPTION...]\n\nA monitor for AMD GPUs. Without a command it runs `top`.\n\nCommands:");
+	for (size_t i = 0; (command = cli_command_at(i)); i++)
+		printf("  %-10s %s\n", command->name, command->summary);
+	puts("\n`wavetop COMMAND --help` lists a command's options. `wavetop --demo` needs no GPU.");
+	return EXIT_DONE;
 }
 
 static int refuse_command(const char *name)
@@ -109,6 +117,8 @@ static int dispatch(int argc, char **argv, struct host *host)
 		puts("wavetop " WAVETOP_VERSION);
 		return EXIT_DONE;
 	}
+	if (!strcmp(first, "--complete"))
+		return complete_line(argv + 2, argc - 2, host);
 	if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
 		if (argc == 2)
 			return print_help();
@@ -116,12 +126,12 @@ static int dispatch(int argc, char **argv, struct host *host)
 		call.argc = 2;
 		call.argv = help;
 	} else if (*first == '-') {
-		name = implied_command(argv);
+		name = cli_implied_command(argv)->name;
 	} else {
 		call.argc--;
 		call.argv++;
 	}
-	call.command = find_command(name);
+	call.command = cli_find_command(name);
 	if (!call.command)
 		return refuse_command(name);
 

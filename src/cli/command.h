@@ -5,11 +5,14 @@
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_RULE_MET };
 
+struct option_reader;
+
 struct invocation {
 	const struct command *command;
 	int argc; /* argv[0] is the command's name. */
 	char **argv;
 	struct host *host; /* Borrowed. If set, it stands in for the real machine, for --demo and for --sysroot. */
+	const struct option_reader *reader; /* Set by options_read(). */
 
 	/* Set by options_parse(); both end with NULL. */
 	char **operands;
@@ -28,6 +31,13 @@ struct command {
 
 /* The whole program. `host` is NULL but in tests. */
 int cli_run(int argc, char **argv, struct host *host);
+
+/* The commands in the order of `wavetop --help`; NULL past the last. */
+const struct command *cli_command_at(size_t index);
+/* NULL if there is none. */
+const struct command *cli_find_command(const char *name);
+/* The command that runs when `words`, which end with NULL, name none. */
+const struct command *cli_implied_command(char *const *words);
 
 /* These print one cleaned message on stderr. The first two return the exit status that goes with it. */
 int cli_fail(const struct error *err);

@@ -52,16 +52,30 @@ int option_duration(const char *text, void *field, struct error *err)
 	return ret == 0 && *(int64_t *)field <= 0 ? error_set(err, -EINVAL, "give a duration above 0") : ret;
 }
 
+/* Set only while option_list_choices() runs a parser. */
+static struct dict *offered_choices;
+
 int option_choice(const char *text, const char *const *names, size_t count, struct error *err)
 {
 	char list[256] = "";
 
 	for (size_t i = 0; i < count; i++) {
+		if (offered_choices)
+			dict_set(offered_choices, names[i], "%s", "");
 		if (!strcmp(text, names[i]))
 			return (int)i;
 		text_append(list, sizeof(list), "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", names[i]);
 	}
 	return error_set(err, -EINVAL, "choose %s", list);
+}
+
+void option_list_choices(const struct cli_option *option, void *target, struct dict *choices)
+{
+	struct error err;
+
+	offered_choices = choices;
+	option->parse("?", (char *)target + option->offset, &err);
+	offered_choices = NULL;
 }
 
 /* The groups' options in one list, and the same in getopt_long()'s two forms. */
@@ -153,6 +167,10 @@ int options_parse(struct invocation *call, const struct option_group *groups, in
 	struct option_index index = { 0 };
 	int status = OPTIONS_PARSED, at = 1;
 
+	if (call->reader) {
+		call->reader->read(groups, max_operands, call->reader->context);
+		return EXIT_DONE;
+	}
 	build_index(&index, groups);
 	call->operands = memory_new((size_t)call->argc + 1, sizeof(*call->operands));
 	optind = 0;
@@ -177,4 +195,11 @@ int options_parse(struct invocation *call, const struct option_group *groups, in
 		return cli_usage_error(call, "an argument is missing: wavetop %s %.*s", call->command->name,
 				       (int)strcspn(call->command->usage, "\n"), call->command->usage);
 	return OPTIONS_PARSED;
+}
+
+void options_read(const struct command *command, const struct option_reader *reader)
+{
+	char *argv[] = { (char *)command->name, NULL };
+
+	command->run(&(struct invocation){ .command = command, .argc = 1, .argv = argv, .reader = reader });
 }

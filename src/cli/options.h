@@ -1,7 +1,8 @@
-/* Options as tables, which give both the parser and --help. */
+/* Options as tables, which give the parser, --help, shell completion and the man page. */
 #pragma once
 #include <stddef.h>
 
+#include "base/dict.h"
 #include "cli/command.h"
 
 /* Stores `text`, which is NULL if no value was given. On failure the message says what was wanted. */
@@ -33,3 +34,13 @@ int option_choice(const char *text, const char *const *names, size_t count, stru
 #define ANY_OPERANDS (1 << 30)
 /* Fills the targets and call->operands. Returns OPTIONS_PARSED, or the exit status after --help or a usage error. */
 int options_parse(struct invocation *call, const struct option_group *groups, int min_operands, int max_operands);
+
+struct option_reader {
+	void (*read)(const struct option_group *groups, int max_operands, void *context);
+	void *context;
+};
+
+/* Shows `reader` the tables of a command, which gets no further than it would with --help. */
+void options_read(const struct command *command, const struct option_reader *reader);
+/* Adds, as keys, the names among which the option's parser calls option_choice(). `target` is its group's. */
+void option_list_choices(const struct cli_option *option, void *target, struct dict *choices);

@@ -63,6 +63,11 @@ static void add_demo_card(struct sim *sim, const struct demo_card *demo)
 	sim_proc_name_workload(&sim->card[index], demo->command);
 }
 
+const char *sim_demo_name(size_t index)
+{
+	return index < ARRAY_SIZE(scenarios) ? scenarios[index].name : NULL;
+}
+
 int sim_demo_new(const char *name, struct host **out, struct error *err)
 {
 	char names[256] = "";

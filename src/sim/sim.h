@@ -9,6 +9,8 @@ struct sim;
 
 /* A lifelike machine on the real clock, seen as root. "" is the usual scenario; an unknown one is -EINVAL. */
 int sim_demo_new(const char *scenario, struct host **out, struct error *err);
+/* The name of scenario number `index`; NULL after the last. */
+const char *sim_demo_name(size_t index);
 
 /* A machine with only another maker's card0, seen as root. HOST_CALL(sim_host(sim), free) frees it. */
 struct sim *sim_new(struct timebase *time);

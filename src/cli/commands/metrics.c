@@ -2,12 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asicdb/asicdb.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "cli/known_metrics.h"
 #include "cli/options.h"
-#include "metric/bits.h"
-#include "metric/columns.h"
 
 #define LINE_WIDTH 80
 
@@ -27,36 +25,6 @@ static const struct cli_option option_table[] = {
 static const char *const fold_names[] = {
 	[FOLD_MEAN] = "mean", [FOLD_MAX] = "max", [FOLD_SUM] = "sum", [FOLD_LAST] = "last"
 };
-
-static void add_bits(struct columns *known, const struct status_register *status, const struct asic_chip *chip)
-{
-	char key[METRIC_KEY_MAX];
-	struct asic_register reg;
-	struct asic asic;
-
-	asic_init(&asic, chip);
-	if (!asic_find_register(&asic, status->name, &reg))
-		return;
-	for (size_t i = 0; i < reg.field_count; i++) {
-		struct asic_field field = asic_field_at(&reg, i);
-
-		if (bit_is_sampled(status, field.name, field.mask))
-			columns_add(known, bit_key(key, status, field.name));
-	}
-}
-
-static struct columns *list_known(bool bits, const struct asic_chip *only)
-{
-	struct columns *known = columns_new();
-
-	for (size_t id = 0; id < METRIC_COUNT; id++)
-		columns_add(known, metrics[id].key);
-	for (size_t i = 0; bits && i < status_register_count; i++)
-		for (size_t n = 0; asic_chip_at(n); n++)
-			if (!only || only == asic_chip_at(n))
-				add_bits(known, &status_registers[i], asic_chip_at(n));
-	return known;
-}
 
 static struct columns *list_matching(const struct columns *known, const char *globs)
 {
@@ -171,7 +139,7 @@ static int run(struct invocation *call)
 		return cli_usage_error(call, "--gfx '%s': no such chip: give a name such as gfx1030 or navi21",
 				       options.gfx);
 
-	struct columns *known = list_known(bits, chip);
+	struct columns *known = known_metrics_list(bits, chip);
 
 	status = EXIT_DONE;
 	if (call->operand_count)

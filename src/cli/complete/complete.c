@@ -1,0 +1,180 @@
+/* Finds what the word at the cursor is: a command, an option, an option's value or an operand. */
+#include "cli/complete/complete.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/complete/request.h"
+
+struct found_option {
+	const struct cli_option *option; /* NULL if there is none. */
+	void *target;
+	const char *value; /* If the same word holds it, as in "--device=0" and "-d0". */
+};
+
+static struct found_option find_option(const struct option_group *groups, const char *word)
+{
+	for (const struct option_group *group = groups; *word == '-' && group->options; group++) {
+		for (const struct cli_option *option = group->options; option->name; option++) {
+			const char *end = word[1] == '-' ? text_after(word + 2, option->name) : NULL;
+
+			if (end && (!*end || *end == '='))
+				return (struct found_option){ option, group->target, *end ? end + 1 : NULL };
+			if (option->letter && word[1] == option->letter)
+				return (struct found_option){ option, group->target, word[2] ? word + 2 : NULL };
+		}
+	}
+	return (struct found_option){ 0 };
+}
+
+static bool needs_next_word(struct found_option found)
+{
+	return found.option && found.option->value && *found.option->value != '[' && !found.value;
+}
+
+static void offer_options(struct completion *completion, const struct option_group *groups)
+{
+	char word[64];
+
+	for (const struct option_group *group = groups; group->options; group++) {
+		for (const struct cli_option *option = group->options; option->name; option++) {
+			completion_offer(completion, text_format(word, sizeof(word), "--%s", option->name),
+					 option->help);
+			if (option->value && *option->value == '[')
+				completion_offer(completion, text_append(word, sizeof(word), "="), option->help);
+			if (option->letter)
+				completion_offer(completion, text_format(word, sizeof(word), "-%c", option->letter),
+						 option->help);
+		}
+	}
+	completion_offer(completion, "--help", "show the help");
+}
+
+/* These options say which chip's names to offer. */
+static void note_option(struct completion *completion, struct found_option found)
+{
+	if (!strcmp(found.option->name, "demo"))
+		completion->machine.demo = found.value ?: "";
+	else if (!strcmp(found.option->name, "device"))
+		completion->machine.device = found.value;
+	else if (!strcmp(found.option->name, "gfx"))
+		completion->gfx = found.value;
+}
+
+/* Returns the option that still waits for its value, if any. `dashes` gets the index of "--". */
+static struct found_option read_finished_words(struct completion *completion, const struct option_group *groups,
+					       int *dashes)
+{
+	const struct invocation *call = &completion->call;
+
+	for (int i = 0; i < call->argc; i++) {
+		const char *word = call->argv[i];
+		struct found_option found = find_option(groups, word);
+
+		if (*dashes >= 0 || *word != '-' || !word[1]) {
+			if (completion->operand_count++ == 0)
+				completion->first_operand = word;
+		} else if (!strcmp(word, "--")) {
+			*dashes = i;
+		} else if (found.option) {
+			if (needs_next_word(found) && i + 1 == call->argc)
+				return found;
+			if (needs_next_word(found))
+				found.value = call->argv[++i];
+			note_option(completion, found);
+		}
+	}
+	return (struct found_option){ 0 };
+}
+
+static void complete_command(const struct option_group *groups, int max_operands, void *context)
+{
+	struct completion *completion = context;
+	int dashes = -1;
+	struct found_option waiting = read_finished_words(completion, groups, &dashes);
+	struct found_option joined = find_option(groups, completion->word);
+	bool takes_operand = completion->operand_count < max_operands;
+
+	completion->reads_gpu = find_option(groups, "--demo").option;
+	if (strstr(completion->call.command->usage, "-- COMMAND")) {
+		takes_operand = false;
+		if (dashes >= 0) {
+			completion->answer = ANSWER_COMMAND;
+			completion->command_from = dashes + 1;
+			return;
+		}
+	}
+	if (waiting.option) {
+		completion_offer_value(completion, waiting.option, waiting.target);
+	} else if (dashes < 0 && joined.value && joined.option->value) {
+		completion->rest = joined.value;
+		completion_offer_value(completion, joined.option, joined.target);
+	} else if (dashes < 0 && (*completion->word == '-' || !takes_operand)) {
+		offer_options(completion, groups);
+	} else if (takes_operand) {
+		completion_offer_operand(completion);
+	}
+}
+
+static void offer_commands(struct completion *completion)
+{
+	const struct command *command;
+
+	for (size_t i = 0; (command = cli_command_at(i)); i++)
+		completion_offer(completion, command->name, command->summary);
+}
+
+static void offer_program_options(struct completion *completion)
+{
+	const struct command *command;
+
+	completion_offer(completion, "--version", "show the version");
+	for (size_t i = 0; (command = cli_command_at(i)); i++)
+		if (command->umr_flag)
+			completion_offer(completion, command->umr_flag, command->summary);
+}
+
+static void print_answer(const struct completion *completion, int skipped_words)
+{
+	static const char *const names[] = {
+		[ANSWER_WORDS] = "words", [ANSWER_FILES] = "files", [ANSWER_FOLDERS] = "folders"
+	};
+
+	if (completion->answer == ANSWER_COMMAND)
+		printf("command %d\n", skipped_words + completion->command_from);
+	else
+		puts(names[completion->answer]);
+	for (size_t i = 0; i < completion->offers.count; i++)
+		printf("%s\t%s\n", completion->offers.entry[i].key, completion->offers.entry[i].value);
+}
+
+int complete_line(char **words, int count, struct host *host)
+{
+	const char *word = count ? words[count - 1] : "", *first = count ? words[0] : "";
+	struct completion completion = { .word = word, .rest = word };
+	const struct command *command = NULL;
+	int skipped_words = 0;
+
+	if (count == 2 && (!strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h"))) {
+		offer_commands(&completion);
+	} else if (*first == '-') {
+		command = cli_implied_command(words);
+		if (count == 1)
+			offer_program_options(&completion);
+	} else if (count <= 1) {
+		offer_commands(&completion);
+	} else {
+		command = cli_find_command(first);
+		skipped_words = 1;
+	}
+	if (command) {
+		completion.call = (struct invocation){ .command = command,
+						       .argc = count - 1 - skipped_words,
+						       .argv = words + skipped_words,
+						       .host = host };
+		options_read(command, &(struct option_reader){ complete_command, &completion });
+	}
+	print_answer(&completion, skipped_words);
+	dict_clear(&completion.offers);
+	return EXIT_DONE;
+}
