@@ -21,6 +21,10 @@ endef
 # Calls $(1) with each file's mode, source and destination, so that install and uninstall share one list.
 define each_installed
 $(call $(1),755,$(BUILD)/wavetop,$(BINDIR)/wavetop)
+$(call $(1),644,man/wavetop.1,$(MANDIR)/man1/wavetop.1)
+$(call $(1),644,completions/wavetop.bash,$(BASH_COMPLETION_DIR)/wavetop)
+$(call $(1),644,completions/wavetop.zsh,$(ZSH_COMPLETION_DIR)/_wavetop)
+$(call $(1),644,completions/wavetop.fish,$(FISH_COMPLETION_DIR)/wavetop.fish)
 $(call $(1),644,dist/systemd/wavetop.service,$(UNITDIR)/wavetop.service)
 $(foreach file,$(DOCUMENTS),$(call $(1),644,$(file),$(DOCDIR)/$(file))$(NEWLINE))
 endef
