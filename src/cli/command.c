@@ -81,6 +81,11 @@ const struct command *cli_implied_command(char *const *words)
 	return cli_find_command(DEFAULT_COMMAND);
 }
 
+bool cli_asks_for_help(const char *word)
+{
+	return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
 static int print_help(void)
 {
 	const struct command *command;
@@ -119,7 +124,7 @@ static int dispatch(int argc, char **argv, struct host *host)
 	}
 	if (!strcmp(first, "--complete"))
 		return complete_line(argv + 2, argc - 2, host);
-	if (!strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help")) {
+	if (cli_asks_for_help(first)) {
 		if (argc == 2)
 			return print_help();
 		name = argv[2];

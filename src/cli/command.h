@@ -38,6 +38,8 @@ const struct command *cli_command_at(size_t index);
 const struct command *cli_find_command(const char *name);
 /* The command that runs when `words`, which end with NULL, name none. */
 const struct command *cli_implied_command(char *const *words);
+/* For the word after "wavetop". */
+bool cli_asks_for_help(const char *word);
 
 /* These print one cleaned message on stderr. The first two return the exit status that goes with it. */
 int cli_fail(const struct error *err);

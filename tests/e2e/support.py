@@ -3,6 +3,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -39,6 +40,17 @@ class ProgramTest(unittest.TestCase):
 
     def wavetop_json(self, *args, **options):
         return json.loads(self.wavetop(*args, "--json", **options).stdout)
+
+    def commands(self):
+        """As `wavetop --help` lists them."""
+        found = re.findall(r"^  (\w+) ", self.wavetop("--help").stdout, re.M)
+        self.assertIn("log", found)
+        return found
+
+    def options(self, command):
+        """As its --help lists them: the name of each one's value, by long option."""
+        listing = self.wavetop(command, "--help").stdout.split("\nOptions:\n")[1]
+        return dict(re.findall(r"^  (?:-\w,|   ) (--[\w-]+) ?(\S*)", listing, re.M))
 
     def wait_until(self, condition, what):
         end = time.monotonic() + PATIENCE_S

@@ -155,14 +155,12 @@ int complete_line(char **words, int count, struct host *host)
 	const struct command *command = NULL;
 	int skipped_words = 0;
 
-	if (count == 2 && (!strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h"))) {
+	if ((count <= 1 && *first != '-') || (count == 2 && cli_asks_for_help(first))) {
 		offer_commands(&completion);
 	} else if (*first == '-') {
 		command = cli_implied_command(words);
 		if (count == 1)
 			offer_program_options(&completion);
-	} else if (count <= 1) {
-		offer_commands(&completion);
 	} else {
 		command = cli_find_command(first);
 		skipped_words = 1;
