@@ -127,6 +127,8 @@ class CorrelateTest(ProgramTest):
         result = self.assert_aligned(self.prepare(Run(), 2, flat=True), "file_time_unconfirmed", 60)
         self.assertEqual({frame["verdict"] for frame in result["slow_frames"]}, {"unknown"})
         self.assertIn("--offset 3.000", result["warnings"][0])
+        os.utime(self.folder / "hud" / FRAMETIME, (UNIX_S + 8, UNIX_S + 8))
+        self.assertNotRegex(self.correlate()["warnings"][0], r"--offset \d")
 
     def test_another_run_with_the_same_stalls_is_not_taken_for_this_one(self):
         for seed in range(2, 8):
@@ -236,6 +238,15 @@ class FramesAsMetricsTest(ProgramTest):
         for side, run in runs.items():
             self.assertAlmostEqual(by_key["frame.time_ms"][side], statistics.mean(run.ms), delta=0.02)
             self.assertEqual(by_key["hud.draw-calls"][side], 7)
+
+    def test_a_stall_weighs_on_the_huds_loads_but_not_on_its_counts(self):
+        for row_ms in (2, 100):
+            run = self.collect(f"{row_ms}.csv", Run({100: (2000, "gpu_idle")}), row_ms=row_ms)
+            for name in ("draw_calls", "cpu"):
+                (self.folder / f"{row_ms}.csv.frames/1" / name).write_text("10\n" * 100 + "90\n" + "10\n" * 299)
+            metrics = self.wavetop_json("report", f"{row_ms}.csv")["metrics"]
+            self.assertAlmostEqual(metrics["hud.draw_calls"]["mean"], 10 + 80 / 400, delta=0.01)
+            self.assertAlmostEqual(metrics["hud.cpu"]["mean"], 10 + 80 * 2000 / sum(run.ms), delta=0.3)
 
     def test_reports_trace_works_with_and_without_frames(self):
         self.collect("log.csv", Run())

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/frames/weight.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "log/frames/collection.h"
@@ -16,8 +17,10 @@ void frame_columns_init(struct frame_columns *added, const struct columns *of_lo
 	columns_add(added->columns, metrics[METRIC_FRAME_TIME].key);
 	if (of_log->column_of[METRIC_ENERGY_GPU] >= 0 || of_log->column_of[METRIC_POWER_GPU] >= 0)
 		columns_add(added->columns, metrics[METRIC_FRAME_EFFICIENCY].key);
-	for (size_t i = 0; i < frames->series_count; i++)
+	for (size_t i = 0; i < frames->series_count; i++) {
 		added->series_column[i] = columns_add(added->columns, frames->series[i].key);
+		added->per_frame[i] = hud_series_is_per_frame(frames->series[i].key);
+	}
 }
 
 void frame_columns_clear(struct frame_columns *added)
@@ -35,18 +38,22 @@ static int64_t overlap_ns(const struct frames *frames, size_t index, const struc
 	       MAX(frames_start_ns(frames, index), row->mono_ns - row->interval_ns);
 }
 
-static double series_mean_in(const struct frames *frames, const float *value, size_t first, const struct row *row)
+static double series_mean_in(const struct frame_columns *added, size_t series, size_t first, const struct row *row)
 {
-	double sum = 0, known_ns = 0;
+	const struct frames *frames = added->frames;
+	const float *value = frames->series[series].value;
+	double sum = 0, known = 0;
 	int64_t inside_ns;
 
 	for (size_t i = first; (inside_ns = overlap_ns(frames, i, row)) > 0; i++) {
+		double weight = (double)inside_ns / (added->per_frame[series] ? frame_time_ms(&frames->frame[i]) : 1);
+
 		if (!isnan(value[i])) {
-			sum += value[i] * (double)inside_ns;
-			known_ns += (double)inside_ns;
+			sum += value[i] * weight;
+			known += weight;
 		}
 	}
-	return known_ns > 0 ? sum / known_ns : NAN;
+	return known > 0 ? sum / known : NAN;
 }
 
 void frame_columns_fill(const struct frame_columns *added, size_t first, struct row *row)
@@ -71,8 +78,7 @@ void frame_columns_fill(const struct frame_columns *added, size_t first, struct 
 	row_set(row, METRIC_FRAME_TIME, 1000 / fps);
 	row_set(row, METRIC_FRAME_EFFICIENCY, watts > 0 ? fps / watts : NAN);
 	for (size_t i = 0; i < frames->series_count; i++)
-		row->value[added->series_column[i]] =
-			known ? series_mean_in(frames, frames->series[i].value, first, row) : NAN;
+		row->value[added->series_column[i]] = known ? series_mean_in(added, i, first, row) : NAN;
 }
 
 int frames_of_source(struct row_source *source, const char *folder, struct frames *frames, struct error *err)

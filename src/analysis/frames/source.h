@@ -11,6 +11,7 @@ struct frame_columns {
 	const struct frames *frames; /* Borrowed, and aligned. */
 	struct columns *columns; /* Those of the log, in their places, and then the new ones. */
 	int series_column[FRAME_SERIES_MAX];
+	bool per_frame[FRAME_SERIES_MAX];
 };
 
 void frame_columns_init(struct frame_columns *added, const struct columns *of_log, const struct frames *frames);

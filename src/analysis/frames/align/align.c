@@ -68,10 +68,15 @@ static void place_unconfirmed(struct frames *frames, const struct extent *extent
 {
 	int64_t end_ns = extent->asked_mono_ns;
 
-	notes_add(
-		&frames->notes,
-		"only the file's time places the frames, and a copy would have changed it. If you know it is true, add --offset %.3f",
-		offset_of_end_s(frames, extent, end_ns));
+	if (file_time_rounding_ns(frames->file.modified_ns))
+		notes_add(
+			&frames->notes,
+			"only the file's time places the frames, and an archive or a copy has cut it to seconds: " OFFSET_CURE);
+	else
+		notes_add(
+			&frames->notes,
+			"only the file's time places the frames, and a copy would have changed it. If you know it is true, add --offset %.3f",
+			offset_of_end_s(frames, extent, end_ns));
 	place_end(frames, "file_time_unconfirmed", end_ns,
 		  error_ns + MIN(frames->file.doubt_ns, end_ns - extent->start_ns));
 }
