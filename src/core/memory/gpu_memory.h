@@ -23,6 +23,8 @@ struct vm_reader gpu_memory_reader(struct gpu_memory *memory);
  * first read would. The second tells whether it still has them; if not, what was read may be someone else's. */
 int gpu_memory_note_owner(struct gpu_memory *memory, unsigned vmid, struct error *err);
 bool gpu_memory_same_owner(struct gpu_memory *memory, unsigned vmid);
+/* Notes the owner, and gives the root of its tables, which is the same under whichever VMID it has. */
+int gpu_memory_owner(struct gpu_memory *memory, unsigned vmid, uint64_t *root, struct error *err);
 
 /* Drops all pages and roots, so that the next read sees the card as it is then. */
 void gpu_memory_forget(struct gpu_memory *memory);

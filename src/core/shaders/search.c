@@ -189,12 +189,10 @@ static void name_groups(struct wave_capture *capture, const struct code_objects 
 
 		named += match != SYMBOL_NONE;
 		if (match == SYMBOL_AMBIGUOUS && i >= capture->group_count)
-			wave_capture_note(capture,
-					  "some PCs have no name, since several functions have the same code there");
+			wave_capture_note(capture, SYMBOLS_AMBIGUOUS_NOTE);
 	}
 	if (!named)
-		wave_capture_note(capture, "the code objects have none of the waves' code: are they those for %s?",
-				  capture->model.asic.chip->isa);
+		wave_capture_note(capture, SYMBOLS_MISSING_NOTE, capture->model.asic.chip->isa);
 }
 
 /* With its start known, a whole program need not be sought backwards from a PC. */

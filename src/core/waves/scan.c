@@ -25,7 +25,7 @@ static uint8_t take_digit(size_t *number, size_t base)
 	return (uint8_t)digit;
 }
 
-static struct wave_slot slot_at(const struct wave_probe *probe, size_t index)
+struct wave_slot wave_slot_at(const struct wave_probe *probe, size_t index)
 {
 	struct wave_slot slot;
 
@@ -46,7 +46,7 @@ bool wave_scan_step(struct wave_scan *scan, struct wave_probe *probe, struct wav
 	    scan->failed_in_a_row == FAILURES_IN_A_ROW_MAX)
 		return false;
 
-	int content = wave_probe_read(probe, slot_at(probe, scan->done++), &wave);
+	int content = wave_probe_read(probe, wave_slot_at(probe, scan->done++), &wave);
 
 	scan->failed += content < 0;
 	scan->failed_in_a_row = content < 0 ? scan->failed_in_a_row + 1 : 0;

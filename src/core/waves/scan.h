@@ -13,6 +13,9 @@ struct wave_scan {
 /* Makes `capture` an empty one that names the card and the time. Fails for an unknown chip. */
 int wave_capture_begin(struct wave_capture *capture, const struct gpu *gpu, struct error *err);
 
+/* `index` is below wave_shape_slots(). */
+struct wave_slot wave_slot_at(const struct wave_probe *probe, size_t index);
+
 /* Reads one more slot, and adds its wave. False if there was none left, or the card has stopped answering. */
 bool wave_scan_step(struct wave_scan *scan, struct wave_probe *probe, struct wave_capture *capture);
 /* Leaves notes on the slots that could not be read, and fails if that is all of them. Does not group. */

@@ -28,6 +28,8 @@ int code_objects_add(struct code_objects *objects, void *data, size_t size, stru
 void code_objects_clear(struct code_objects *objects);
 
 enum symbol_match { SYMBOL_NONE, SYMBOL_FOUND, SYMBOL_AMBIGUOUS };
+#define SYMBOLS_AMBIGUOUS_NOTE "some PCs have no name, since several functions have the same code there"
+#define SYMBOLS_MISSING_NOTE "the code objects have none of the waves' code: give those that the program loaded for %s"
 
 /* Adds to the map the function that the code at the PC is of, unless it is there. `objects` may be NULL. */
 enum symbol_match code_objects_place(const struct code_objects *objects, const struct vm_reader *memory, unsigned vmid,

@@ -1,0 +1,265 @@
+#include "core/profile/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "core/shaders/jobs.h"
+#include "core/shaders/user_queues.h"
+#include "core/waves/inspect.h"
+#include "decode/code/opcode.h"
+#include "decode/profile/attribute.h"
+
+#define BUCKETS (2 * (size_t)PROFILE_SPOTS_MAX)
+#define NO_SPACE SIZE_MAX
+#define UNREAD_ROOT (UINT64_MAX << 16)
+#define RETRIES 3 /* Looks at the packets after the last new code: a ring holds only a moment's jobs. */
+
+/* A VMID passes from process to process, so a process is known by its page tables. Each has a reader of its own, which
+ * keeps their root. */
+struct owner {
+	uint64_t root;
+	struct gpu_memory *memory;
+};
+
+/* What tells a wave's wait at one spot. */
+struct spot_code {
+	int64_t word_before;
+	bool before_is_instruction;
+};
+
+struct ledger {
+	struct wave_probe *probe;
+	struct profile *profile;
+	struct disassembler *disassembler[2]; /* For 32 lanes and for 64. */
+	struct owner owner[PROFILE_SPACES_MAX];
+	struct spot_code code[PROFILE_SPOTS_MAX];
+	uint32_t bucket[BUCKETS]; /* 1 + the number of a spot. */
+	struct vm_hub hub[VMID_COUNT]; /* Where each VMID's waves were last seen. */
+	size_t ended, unlisted;
+	int looks_due;
+};
+
+struct ledger *ledger_new(struct wave_probe *probe, struct profile *profile)
+{
+	struct ledger *ledger = memory_new(1, sizeof(*ledger));
+	struct error err;
+
+	ledger->probe = probe;
+	ledger->profile = profile;
+	for (size_t wide = 0; wide < ARRAY_SIZE(ledger->disassembler); wide++)
+		if (disassembler_open(probe->model.asic.chip->isa, wide, &ledger->disassembler[wide], &err))
+			wave_capture_note(&profile->about, "code is shown as hex words: %s", err.text);
+	return ledger;
+}
+
+static size_t space_of(struct ledger *ledger, struct vm_hub hub, unsigned vmid)
+{
+	struct profile *profile = ledger->profile;
+	const struct wave_probe *probe = ledger->probe;
+	struct gpu_memory *memory = gpu_memory_new(probe->gpu, probe->registers);
+	struct error err;
+
+	gpu_memory_choose_hub(memory, hub);
+
+	uint64_t root = UNREAD_ROOT | hub.copy << 4 | vmid;
+	size_t space = 0;
+
+	if (gpu_memory_owner(memory, vmid, &root, &err))
+		wave_capture_note(&profile->about, "code cannot be read: %s", err.text);
+	while (space < profile->space_count && ledger->owner[space].root != root)
+		space++;
+	if (space < profile->space_count || space == PROFILE_SPACES_MAX) {
+		gpu_memory_free(memory);
+		return space == PROFILE_SPACES_MAX ? NO_SPACE : space;
+	}
+	ledger->owner[space] = (struct owner){ root, memory };
+	profile->space[profile->space_count++].vmid = vmid;
+	return space;
+}
+
+static struct code_source source_of(const struct ledger *ledger, size_t space, bool wide)
+{
+	return (struct code_source){ gpu_memory_reader(ledger->owner[space].memory), ledger->disassembler[wide],
+				     ledger->probe->model.asic.chip->gfx_major };
+}
+
+static bool may_hold_up(const struct code_source *source, uint32_t word)
+{
+	enum opcode_kind kind = opcode_decode(source->gfx_major, word).kind;
+
+	return kind == OPCODE_WAIT || kind == OPCODE_BARRIER || kind == OPCODE_SLEEP || kind == OPCODE_TRAP;
+}
+
+/* Whether the word before the PC is an instruction takes long to find out, and matters only if it looks like a wait. */
+static struct spot_code read_code(const struct code_source *source, unsigned vmid, struct profile_spot *spot)
+{
+	uint32_t words[INSTRUCTION_WORDS_MAX], before;
+	struct spot_code code = { UNKNOWN, false };
+	char text[INSTRUCTION_TEXT_MAX];
+	struct code_listing listing;
+	struct error err;
+	size_t count = spot->pc % 4 ? 0 : vm_read(&source->memory, vmid, spot->pc, words, sizeof(words), &err) / 4;
+
+	spot->word = count ? words[0] : UNKNOWN;
+	if (count && source->disassembler && disassembler_decode(source->disassembler, words, count, text))
+		spot->instruction = memory_strdup(text);
+	if (!count || vm_read(&source->memory, vmid, spot->pc - 4, &before, 4, &err) < 4 ||
+	    !may_hold_up(source, before))
+		return code;
+	code_list_around(source, vmid, spot->pc, false, &listing);
+
+	const struct code_line *line = code_listing_find(&listing, spot->pc - 4);
+
+	if (line)
+		code = (struct spot_code){ before, line->text != NULL };
+	code_listing_clear(&listing);
+	return code;
+}
+
+/* NULL if there is no room for another. */
+static struct profile_spot *spot_of(struct ledger *ledger, size_t space, const struct wave *wave)
+{
+	struct profile *profile = ledger->profile;
+	uint64_t pc = (uint64_t)wave->pc, state = pc ^ (uint64_t)space << 48;
+	size_t at = random_next(&state) % BUCKETS;
+
+	for (; ledger->bucket[at]; at = (at + 1) % BUCKETS) {
+		struct profile_spot *spot = &profile->spot[ledger->bucket[at] - 1];
+
+		if (spot->pc == pc && spot->space == space)
+			return spot;
+	}
+	if (profile->spot_count == PROFILE_SPOTS_MAX)
+		return NULL;
+
+	struct profile_spot *spot = ARRAY_APPEND(profile->spot, profile->spot_count, profile->spot_capacity);
+	struct code_source source = source_of(ledger, space, wave_lanes(&ledger->probe->model, wave) == 64);
+
+	spot->space = space;
+	spot->pc = pc;
+	ledger->bucket[at] = (uint32_t)profile->spot_count;
+	ledger->code[profile->spot_count - 1] = read_code(&source, profile->space[space].vmid, spot);
+	ledger->looks_due = RETRIES;
+	return spot;
+}
+
+static unsigned waits_at(const struct ledger *ledger, const struct profile_spot *spot, const struct wave *wave)
+{
+	if (!spot || spot->word == UNKNOWN)
+		return wave_waits_for(&ledger->probe->model, wave, NULL);
+
+	const struct spot_code *code = &ledger->code[spot - ledger->profile->spot];
+	char some_text[] = "";
+	struct code_line lines[] = {
+		{ spot->pc - 4, { (uint32_t)code->word_before }, 1, code->before_is_instruction ? some_text : NULL },
+		{ spot->pc, { (uint32_t)spot->word }, 1, spot->instruction },
+	};
+	size_t first = code->word_before == UNKNOWN;
+
+	return wave_waits_for(&ledger->probe->model, wave,
+			      &(struct code_listing){ .line = lines + first, .count = ARRAY_SIZE(lines) - first });
+}
+
+void ledger_add(struct ledger *ledger, const struct wave_sample *samples, size_t count, unsigned group)
+{
+	struct profile *profile = ledger->profile;
+	size_t spaces[SHAPE_XCCS_MAX][VMID_COUNT];
+	uint32_t known[SHAPE_XCCS_MAX] = { 0 };
+
+	for (const struct wave_sample *sample = samples; sample < samples + count; sample++) {
+		const struct wave *wave = &sample->wave;
+
+		profile->read_weight += sample->weight;
+		if (wave->vmid == UNKNOWN || wave->pc == UNKNOWN) {
+			ledger->ended++;
+			continue;
+		}
+
+		size_t *space = &spaces[wave->slot.xcc][wave->vmid];
+
+		ledger->hub[wave->vmid] = wave_hub(wave);
+		if (!(known[wave->slot.xcc] >> wave->vmid & 1))
+			*space = space_of(ledger, wave_hub(wave), (unsigned)wave->vmid);
+		known[wave->slot.xcc] |= 1u << wave->vmid;
+
+		struct profile_spot *spot = *space == NO_SPACE ? NULL : spot_of(ledger, *space, wave);
+		unsigned waits = waits_at(ledger, spot, wave);
+
+		hits_add(&profile->all, group, sample->weight);
+		hits_add(&profile->wait[waits], group, sample->weight);
+		ledger->unlisted += !spot;
+		if (spot) {
+			hits_add(&spot->count.hits, group, sample->weight);
+			spot->count.wait_weight[waits] += sample->weight;
+		}
+	}
+}
+
+static void read_queues(struct ledger *ledger, struct shader_map *map)
+{
+	const struct wave_probe *probe = ledger->probe;
+	struct kfd_queues queues;
+	int64_t head;
+
+	if (user_queues_find(probe->gpu, &(struct queue_choice){ 0 }, &queues, NULL))
+		return;
+
+	struct gpu_memory *memory = gpu_memory_new(probe->gpu, probe->registers);
+
+	user_queues_locate(probe->gpu, probe->registers, &queues, NULL);
+	for (size_t i = 0; i < queues.count; i++)
+		if (queues.queue[i].vmid != UNKNOWN)
+			user_queue_read(probe->gpu, memory, &queues.queue[i], map, &head, NULL);
+	gpu_memory_free(memory);
+	kfd_queues_clear(&queues);
+}
+
+void ledger_read_packets(struct ledger *ledger)
+{
+	struct shader_map found = { 0 };
+	size_t space = NO_SPACE;
+
+	if (!ledger->looks_due)
+		return;
+	ledger->looks_due--;
+	shader_jobs_read(ledger->probe->gpu, ledger->probe->registers, NULL, NULL, &found);
+	read_queues(ledger, &found);
+	for (size_t i = 0; i < found.count; i++) {
+		struct shader shader = *found.shader[i];
+
+		if (!i || shader.vmid != found.shader[i - 1]->vmid)
+			space = space_of(ledger, ledger->hub[shader.vmid], shader.vmid);
+		if (space == NO_SPACE)
+			continue;
+		found.shader[i]->launch.argument = NULL;
+		shader.vmid = ledger->profile->space[space].vmid;
+		shader.launch.fact[LAUNCH_COUNT] = UNKNOWN; /* It is only an example. */
+		shader_map_add(&ledger->profile->space[space].shaders, &shader);
+	}
+	shader_map_clear(&found);
+}
+
+void ledger_close(struct ledger *ledger, const struct code_objects *objects)
+{
+	struct profile *profile = ledger->profile;
+	struct code_source sources[PROFILE_SPACES_MAX];
+
+	for (size_t i = 0; i < profile->space_count; i++)
+		sources[i] = source_of(ledger, i, true);
+	profile_attribute(profile, sources, objects);
+	if (ledger->ended)
+		wave_capture_note(&profile->about, "%zu waves ended while they were read, and are left out",
+				  ledger->ended);
+	if (ledger->unlisted)
+		wave_capture_note(
+			&profile->about,
+			"%zu samples are past the limit of %d instructions in %d processes, and count only in the total: profile for less time",
+			ledger->unlisted, PROFILE_SPOTS_MAX, PROFILE_SPACES_MAX);
+	for (size_t i = 0; i < profile->space_count; i++)
+		gpu_memory_free(ledger->owner[i].memory);
+	disassembler_close(ledger->disassembler[0]);
+	disassembler_close(ledger->disassembler[1]);
+	free(ledger);
+}
