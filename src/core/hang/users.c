@@ -1,0 +1,138 @@
+#include "core/hang/users.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "core/processes/scanner.h"
+
+#define WORK_PCT 5.0
+#define SUSPECT_PCT 40.0
+/* A process is often killed, and so gone, by the time its reset is noticed. */
+#define SUSPECT_LASTS_NS (5 * SECOND)
+
+enum kind { KIND_GFX, KIND_COMPUTE, KIND_DMA, KIND_VIDEO, KIND_COUNT };
+
+struct card_use {
+	bool busy;
+	struct suspect {
+		struct culprit who;
+		double pct;
+		int64_t seen_ns;
+	} suspect[KIND_COUNT];
+};
+
+struct users {
+	const struct gpu_list *gpus;
+	struct host *host;
+	struct scanner *scanner;
+	struct task *task;
+	int64_t period_ns;
+
+	pthread_mutex_t lock; /* For the rest. */
+	struct card_use *card;
+};
+
+static void see_process(struct card_use *use, const struct process *process, int64_t now_ns)
+{
+	const double *pct = process->engine_pct;
+	const double share[KIND_COUNT] = { pct[ENGINE_GFX], process->compute_units > 0 ? 100 : pct[ENGINE_COMPUTE],
+					   pct[ENGINE_DMA], process_video_pct(process) };
+
+	use->busy |= share[KIND_GFX] >= WORK_PCT || share[KIND_COMPUTE] >= WORK_PCT;
+	for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+		struct suspect *suspect = &use->suspect[kind];
+
+		if (share[kind] >= SUSPECT_PCT && (suspect->seen_ns != now_ns || share[kind] > suspect->pct)) {
+			*suspect = (struct suspect){ { .pid = process->pid, .tid = NOT_GIVEN }, share[kind], now_ns };
+			text_copy(suspect->who.name, sizeof(suspect->who.name), process->name);
+		}
+	}
+}
+
+static int64_t step(void *context)
+{
+	struct users *users = context;
+
+	scanner_scan(users->scanner);
+
+	int64_t now_ns = host_now(users->host);
+
+	for (size_t card = 0; card < users->gpus->count; card++) {
+		struct process_list *list = scanner_list(users->scanner, card);
+
+		pthread_mutex_lock(&users->lock);
+		users->card[card].busy = false;
+		for (size_t i = 0; i < list->count; i++)
+			see_process(&users->card[card], &list->process[i], now_ns);
+		pthread_mutex_unlock(&users->lock);
+		process_list_free(list);
+	}
+	return now_ns + users->period_ns;
+}
+
+int users_new(const struct gpu_list *gpus, int64_t period_ns, struct users **out, struct error *err)
+{
+	struct users *users = memory_new(1, sizeof(*users));
+
+	*users = (struct users){ .gpus = gpus, .host = gpus->gpu[0].host, .period_ns = period_ns };
+	users->scanner = scanner_new(users->host, gpus);
+	users->card = memory_new(gpus->count, sizeof(*users->card));
+	pthread_mutex_init(&users->lock, NULL);
+
+	int ret = timebase_start_task(users->host->time, "hang-users", step, users, &users->task, err);
+
+	if (ret < 0)
+		users_free(users);
+	*out = ret < 0 ? NULL : users;
+	return ret;
+}
+
+void users_free(struct users *users)
+{
+	if (!users)
+		return;
+	timebase_stop_task(users->host->time, &users->task);
+	scanner_free(users->scanner);
+	pthread_mutex_destroy(&users->lock);
+	free(users->card);
+	free(users);
+}
+
+bool users_keep_busy(struct users *users, size_t card)
+{
+	pthread_mutex_lock(&users->lock);
+
+	bool busy = users->card[card].busy;
+
+	pthread_mutex_unlock(&users->lock);
+	return busy;
+}
+
+static enum kind kind_of(const char *ring)
+{
+	if (text_after(ring, "gfx"))
+		return KIND_GFX;
+	if (text_after(ring, "comp"))
+		return KIND_COMPUTE;
+	return text_after(ring, "sdma") || text_after(ring, "page") ? KIND_DMA : KIND_VIDEO;
+}
+
+struct culprit users_suspect(struct users *users, size_t card, const char *ring)
+{
+	struct suspect best = { .who = CULPRIT_UNKNOWN };
+	int64_t now_ns = host_now(users->host);
+
+	pthread_mutex_lock(&users->lock);
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+		const struct suspect *suspect = &users->card[card].suspect[kind];
+
+		if ((!ring || kind == kind_of(ring)) && suspect->pct > best.pct &&
+		    now_ns - suspect->seen_ns <= SUSPECT_LASTS_NS)
+			best = *suspect;
+	}
+	pthread_mutex_unlock(&users->lock);
+	return best.who;
+}

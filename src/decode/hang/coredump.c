@@ -1,0 +1,251 @@
+#include "decode/hang/coredump.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define TITLE "AMDGPU Device Coredump"
+
+enum section { IN_HEADER, IN_CARD, IN_OTHER_REGISTERS, IN_GFX_REGISTERS, IN_RINGS };
+
+struct parser {
+	struct coredump *dump;
+	enum section section;
+	uint32_t gc_version;
+	int64_t fault_status;
+	bool ended;
+
+	char ring[sizeof(((struct fence_ring *)0)->name)]; /* Whose words these are. */
+	int64_t ring_words, words_seen;
+	bool is_wanted;
+};
+
+bool coredump_recognise(const char *text)
+{
+	return strstr(text, TITLE) || (strstr(text, "Ring timed out details") && strstr(text, "Ring Name:"));
+}
+
+static void copy_rest(char *out, size_t size, const char *rest)
+{
+	if (rest)
+		line_copy(out, size, rest, strchr(rest, '\0'));
+}
+
+static void read_process(struct culprit *culprit, const char *rest)
+{
+	const char *label = strstr(rest, " PID:");
+
+	/* The name is the process's own choice, so the last label is the kernel's. */
+	for (const char *later; label && (later = strstr(label + 1, " PID:"));)
+		label = later;
+	if (!label)
+		return;
+	line_copy(culprit->name, sizeof(culprit->name), rest, label);
+	culprit->pid = line_number_after(label, "PID:", 10) ?: NOT_GIVEN;
+}
+
+/* "HWIP: GC[1][0]: v9.1.0.0.0" */
+static uint32_t read_version(const char *line)
+{
+	const char *at = line_after(line, "]: v");
+	uint32_t version = 0;
+	uint64_t part;
+
+	for (int i = 0; i < 3; i++, at += *at == '.') {
+		if (!line_number(at, 10, &part, &at) || part > UINT8_MAX)
+			return 0;
+		version = version << 8 | (uint32_t)part;
+	}
+	return version;
+}
+
+static void read_fact(struct parser *parser, const char *line)
+{
+	struct coredump *dump = parser->dump;
+	const char *rest;
+
+	if (parser->section == IN_HEADER) {
+		copy_rest(dump->kernel, sizeof(dump->kernel), text_after(line, "kernel:"));
+		copy_rest(dump->time, sizeof(dump->time), text_after(line, "time:"));
+	}
+	if ((rest = text_after(line, "process_name:")))
+		read_process(&dump->culprit, rest);
+	else if (text_after(line, "SOC Device id:"))
+		dump->device_id = line_number_after(line, ":", 10);
+	else if (text_after(line, "HWIP: GC[") && !parser->gc_version)
+		parser->gc_version = read_version(line);
+	else if (text_after(line, "IP Type:"))
+		copy_rest(dump->ring.fences.name, sizeof(dump->ring.fences.name), line_after(line, "Ring Name:"));
+	else if (*line == '[' && (rest = strstr(line, "] Page fault observed")))
+		line_copy(dump->fault.hub, sizeof(dump->fault.hub), line + 1, rest);
+	else if ((rest = text_after(line, "Faulty page starting at address:")))
+		dump->fault.has_address = line_number(rest, 16, &dump->fault.address, NULL) == 16;
+	else if (text_after(line, "Protection fault status register:"))
+		parser->fault_status = line_number_after(line, ":", 16);
+}
+
+/* "mmGRBM_STATUS 0xe5c83028" */
+static void read_register(struct parser *parser, const char *line)
+{
+	const char *name = text_after(line, "mm") ?: text_after(line, "reg"), *end = strchr(line, ' ');
+	char plain[sizeof(parser->dump->registers.value->name)];
+	uint64_t value;
+
+	if (text_after(line, "num_me")) {
+		parser->section = IN_OTHER_REGISTERS;
+	} else if (name && line_number(end, 16, &value, NULL) == 8) {
+		line_copy(plain, sizeof(plain), name, end);
+		status_add(&parser->dump->registers, plain, (uint32_t)value);
+	}
+}
+
+static void read_pointers(struct coredump *dump, const char *line)
+{
+	int64_t mask = line_number_after(line, "RB mask:", 16);
+	uint64_t rptr, wptr;
+
+	dump->has_pointers = mask > 0 && !(mask & (mask + 1)) &&
+			     line_number(line_after(line, "Rptr:"), 16, &rptr, NULL) &&
+			     line_number(line_after(line, "Wptr:"), 16, &wptr, NULL);
+	if (dump->has_pointers) {
+		dump->ring.rptr = (uint32_t)rptr & (uint32_t)mask;
+		dump->ring.wptr = dump->ring.driver_wptr = (uint32_t)wptr & (uint32_t)mask;
+	}
+}
+
+static void read_word(struct parser *parser, const char *line)
+{
+	struct coredump *dump = parser->dump;
+	uint64_t offset, word;
+	const char *end;
+
+	if (!line_number(line, 16, &offset, &end) || !line_number(end, 16, &word, NULL) || word > UINT32_MAX)
+		return;
+	if (parser->is_wanted && dump->ring.words && !dump->damaged_line) {
+		if (parser->words_seen < parser->ring_words && offset == 4 * (uint64_t)parser->words_seen)
+			dump->ring.words[parser->words_seen] = (uint32_t)word;
+		else
+			dump->damaged_line = dump->lines;
+		/* Only a whole ring is walked. */
+		if (!dump->damaged_line && parser->words_seen + 1 == parser->ring_words)
+			dump->ring.word_count = (size_t)parser->ring_words;
+	}
+	parser->words_seen++;
+}
+
+static void read_ring_line(struct parser *parser, const char *line)
+{
+	struct ring_capture *ring = &parser->dump->ring;
+
+	if (text_after(line, "0x")) {
+		read_word(parser, line);
+	} else if (text_after(line, "ring name:")) {
+		copy_rest(parser->ring, sizeof(parser->ring), line_after(line, ":"));
+		parser->is_wanted = !ring->words && !strcmp(parser->ring, ring->fences.name);
+		parser->ring_words = NOT_GIVEN;
+		parser->words_seen = 0;
+	} else if (text_after(line, "Rptr:") && parser->is_wanted && !ring->words) {
+		read_pointers(parser->dump, line);
+	} else if (text_after(line, "Ring size in dwords:") && parser->ring_words == NOT_GIVEN) {
+		parser->ring_words = line_number_after(line, ":", 10);
+		if (parser->is_wanted && parser->dump->has_pointers &&
+		    parser->ring_words > MAX(ring->rptr, ring->wptr) &&
+		    parser->ring_words <= (int64_t)RING_FILE_MAX / 4)
+			ring->words = memory_new((size_t)parser->ring_words, sizeof(*ring->words));
+	}
+}
+
+static void read_line(struct parser *parser, const char *line)
+{
+	const char *ip = text_after(line, "IP: ");
+
+	if (strstr(line, TITLE))
+		parser->ended = parser->section != IN_HEADER || *parser->dump->time;
+	else if (text_after(line, "VRAM is lost due to GPU reset"))
+		parser->dump->vram_lost = true;
+	else if (parser->section == IN_RINGS)
+		read_ring_line(parser, line);
+	else if (!strcmp(line, "Ring buffer information"))
+		parser->section = IN_RINGS;
+	else if (ip)
+		parser->section = text_after(ip, "gfx_") ? IN_GFX_REGISTERS : IN_OTHER_REGISTERS;
+	else if (parser->section == IN_GFX_REGISTERS)
+		read_register(parser, line);
+	else if (!strcmp(line, "SOC Information") || !strcmp(line, "Ring timed out details"))
+		parser->section = IN_CARD;
+	else
+		read_fact(parser, line);
+}
+
+/* An old kernel's dump is only the header, so it cannot be told from one that is cut at the end of a line. */
+static void note_cut(const struct parser *parser, bool ends_in_a_line)
+{
+	struct coredump *dump = parser->dump;
+
+	if (parser->section == IN_HEADER && (ends_in_a_line || !*dump->time))
+		text_copy(dump->cut_in, sizeof(dump->cut_in), "the header");
+	else if (parser->section == IN_CARD)
+		text_copy(dump->cut_in, sizeof(dump->cut_in), "the part before the registers");
+	else if (parser->section == IN_GFX_REGISTERS || parser->section == IN_OTHER_REGISTERS)
+		text_copy(dump->cut_in, sizeof(dump->cut_in), "the registers");
+	else if (parser->section == IN_RINGS && (parser->ring_words <= 0 || parser->words_seen < parser->ring_words))
+		text_format(dump->cut_in, sizeof(dump->cut_in), "%s%s", *parser->ring ? "ring " : "the rings",
+			    parser->ring);
+}
+
+void coredump_parse(const char *text, const struct asic_chip *chip, struct coredump *dump)
+{
+	struct parser parser = { .dump = dump };
+	char line[HANG_LINE_MAX];
+
+	*dump = (struct coredump){ .device_id = NOT_GIVEN, .culprit = CULPRIT_UNKNOWN, .fault = PAGE_FAULT_UNKNOWN };
+	for (const char *at = text; at && !parser.ended;) {
+		at = line_take(at, line);
+		dump->lines++;
+		read_line(&parser, line);
+	}
+	note_cut(&parser, !text_ends_with(text, "\n"));
+	dump->chip = asic_chip_by_gc_version(parser.gc_version);
+	if (!dump->chip && dump->device_id > 0 && dump->device_id <= UINT16_MAX)
+		dump->chip = asic_chip_by_pci_id((uint16_t)dump->device_id);
+	dump->chip = dump->chip ?: chip;
+
+	/* The kernel always says "Page fault observed"; it records only faults whose status is not 0. */
+	dump->has_fault = parser.fault_status > 0;
+	if (dump->has_fault && (dump->chip || parser.gc_version)) {
+		int gfx_major = dump->chip ? dump->chip->gfx_major : (int)(parser.gc_version >> 16);
+
+		fault_set_status(&dump->fault, (uint32_t)parser.fault_status, gfx_major < 9);
+		fault_name_client(&dump->fault, gfx_major);
+	} else if (dump->has_fault) {
+		dump->fault.status = parser.fault_status;
+	}
+}
+
+void coredump_clear(struct coredump *dump)
+{
+	ring_clear(&dump->ring);
+}
+
+void coredump_to_json(struct json_object *object, const struct coredump *dump)
+{
+	json_set(object, "kernel", json_given_text(dump->kernel));
+	json_set(object, "time", json_given_text(dump->time));
+	json_set(object, "gfx", json_new_text(dump->chip ? dump->chip->isa : NULL));
+	json_set(object, "device_id", dump->device_id == NOT_GIVEN ? NULL : json_new_hex((uint64_t)dump->device_id));
+	json_set(object, "process", json_given_text(dump->culprit.name));
+	json_set(object, "pid", json_given_number(dump->culprit.pid));
+	json_set(object, "ring", json_given_text(dump->ring.fences.name));
+	json_set(object, "rptr", dump->has_pointers ? json_given_number(dump->ring.rptr) : NULL);
+	json_set(object, "wptr", dump->has_pointers ? json_given_number(dump->ring.wptr) : NULL);
+
+	struct json_object *fault = json_set(object, "page_fault", dump->has_fault ? json_object_new_object() : NULL);
+
+	if (fault)
+		fault_to_json(fault, &dump->fault);
+	json_set(object, "vram_lost", dump->vram_lost ? json_object_new_boolean(true) : NULL);
+	json_set(object, "registers", status_to_json(&dump->registers));
+	json_set(object, "cut_off_at_line", *dump->cut_in ? json_given_number((int64_t)dump->lines) : NULL);
+	json_set(object, "damaged_line", dump->damaged_line ? json_given_number((int64_t)dump->damaged_line) : NULL);
+}

@@ -1,0 +1,71 @@
+/* The packet that a stuck job stands at, as far as its ring alone tells. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "decode/hang/record.h"
+
+struct search {
+	struct hang_job *job;
+	struct ring_position position;
+	size_t launches, waits, others;
+	char launch[HANG_PHRASE_MAX], wait[HANG_PHRASE_MAX], other[HANG_PHRASE_MAX], fault[HANG_PHRASE_MAX];
+};
+
+static void describe(char out[HANG_PHRASE_MAX], const struct packet *packet)
+{
+	if (*out)
+		return;
+	text_copy(out, HANG_PHRASE_MAX, packet->name);
+	if (*packet->summary)
+		text_append(out, HANG_PHRASE_MAX, " (%s)", packet->summary);
+	if (packet->depth)
+		text_append(out, HANG_PHRASE_MAX, " at %u@0x%" PRIx64, packet->vmid, packet->address);
+	else
+		text_append(out, HANG_PHRASE_MAX, " at word %" PRIu64 " of the ring", packet->address);
+}
+
+static enum walk_step see_packet(void *context, const struct packet *packet)
+{
+	struct search *search = context;
+	struct hang_job *job = search->job;
+
+	if (search->position.job == JOB_FINISHED)
+		return WALK_ON;
+	if (search->position.job == JOB_QUEUED)
+		return WALK_STOP;
+	if (packet->role == PACKET_CALL && !packet->depth && !*job->buffer) {
+		job->vmid = packet->target.vmid;
+		text_format(job->buffer, sizeof(job->buffer), "%u@0x%" PRIx64 ".0x%" PRIx64, packet->target.vmid,
+			    packet->target.address, 4 * (uint64_t)packet->target.value);
+	} else if (packet->role == PACKET_DRAW || packet->role == PACKET_DISPATCH) {
+		search->launches++;
+		describe(search->launch, packet);
+	} else if (packet->role == PACKET_WAIT && packet->depth) {
+		search->waits++;
+		describe(search->wait, packet);
+	} else if (packet->role == PACKET_OTHER && packet->depth) {
+		search->others++;
+		describe(search->other, packet);
+	} else if (packet->role == PACKET_FAULT) {
+		describe(search->fault, packet);
+	}
+	return WALK_ON;
+}
+
+void hang_job_read_ring(struct hang_job *job, const struct ring_capture *ring, const struct asic *asic)
+{
+	struct search search = { .job = job };
+
+	ring_walk(ring, asic, RING_PENDING, &(struct packet_visitor){ .packet = see_packet, .context = &search },
+		  &search.position);
+
+	size_t count = search.launches ?: search.waits ?: search.others;
+	const char *first = search.launches ? search.launch : search.waits ? search.wait : search.other;
+	const char *kind = search.launches ? "draws and dispatches" : search.waits ? "waits" : "packets";
+
+	if (count > 1)
+		text_format(job->packet, sizeof(job->packet), "one of %zu %s, the first being %s", count, kind, first);
+	else
+		text_copy(job->packet, sizeof(job->packet), count ? first : search.fault);
+}

@@ -1,0 +1,53 @@
+/* hang.json, the heart of a folder from `log --on-hang`. docs/hangs.md describes it. */
+#pragma once
+#include "base/number.h"
+#include "decode/hang/status.h"
+#include "decode/packets/ring.h"
+#include "metric/row.h"
+
+#define HANG_RECORD_FILE "hang.json"
+#define HANG_WAVES_FILE "waves.json"
+#define HANG_DUMP_FILE "devcoredump.txt"
+#define HANG_FORMAT_VERSION 1
+#define HANG_JOBS_MAX 8
+#define HANG_NOTES_MAX 12
+
+enum hang_sign { SIGN_FENCES, SIGN_STATUS, SIGN_RESET, SIGN_COUNT };
+enum hang_outcome { OUTCOME_PROVISIONAL, OUTCOME_UNDECIDED, OUTCOME_RESET, OUTCOME_LOST, OUTCOME_COUNT };
+extern const char *const hang_outcome_names[OUTCOME_COUNT];
+
+/* The oldest job of a ring whose fence stood still. Unknown numbers are NOT_GIVEN, and unknown text is empty. */
+struct hang_job {
+	char ring[32];
+	int64_t fence, pending, vmid;
+	char buffer[64]; /* The first that the job calls, as VMID@ADDRESS.SIZE. */
+	char packet[HANG_PHRASE_MAX], shader[HANG_PHRASE_MAX];
+};
+
+struct hang_record {
+	enum hang_sign sign;
+	enum hang_outcome outcome;
+	char gpu[GPU_ID_MAX], name[96], gfx[16], time[NUMBER_TEXT_MAX], kernel[96], wavetop[32];
+	bool simulated;
+	bool waves_moved;
+	double mono_s; /* Of the capture, as in the log. */
+	double stood_s, ended_after_s; /* Until the capture and until the outcome; NAN if unknown. */
+
+	struct hang_job job[HANG_JOBS_MAX];
+	size_t job_count;
+	struct culprit suspect; /* By fdinfo. */
+	struct status_values registers;
+	char note[HANG_NOTES_MAX][HANG_PHRASE_MAX]; /* What is missing, and why. */
+	size_t note_count;
+};
+
+void hang_record_init(struct hang_record *record);
+/* A note that it has already is not repeated. */
+void hang_record_note(struct hang_record *record, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Fills the job's `vmid`, `buffer` and `packet` from the ring's running job. */
+void hang_job_read_ring(struct hang_job *job, const struct ring_capture *ring, const struct asic *asic);
+
+/* A whole document. */
+struct json_object *hang_record_to_json(const struct hang_record *record);
+/* -EBADMSG if it is damaged, -ENOTSUP if its format is newer. The message lacks the file's name. */
+int hang_record_from_json(const char *text, size_t size, struct hang_record *record, struct error *err);
