@@ -190,7 +190,7 @@ static bool is_in_one_class(const struct evidence *seen, struct advice *advice)
 		advice->id = classes[i].name;
 		advice->next_step = classes[i].next_step;
 		text_copy(advice->verdict, sizeof(advice->verdict), classes[i].verdict);
-		return FOUND(advice, "%.0f%% busy, %.0f%% in that class", seen->busy_pct, pct);
+		return FOUND(advice, "%.0f%% busy, %s %.0f%%", seen->busy_pct, metrics[classes[i].id].label, pct);
 	}
 	return false;
 }

@@ -28,7 +28,7 @@ static void read_driver_name(struct host *host, const char *sysfs, char *name, s
 
 	const char *line = text_after(text, "DRIVER=") ?: "";
 
-	text_format(name, size, "%.*s", (int)strcspn(line, "\r\n"), line);
+	text_format(name, size, "%.*s", (int)strcspn(line, " \t\r\n"), line);
 }
 
 /* Fails for a card that neither of the two drivers has. */
@@ -163,6 +163,21 @@ enum gpu_presence gpu_presence(const struct gpu *gpu)
 	    (got == -ENOENT && host_exists(gpu->host, gpu->sysfs, "power/control")))
 		return GPU_GONE;
 	return GPU_AWAKE;
+}
+
+/* No query says so, but the files do. A virtual function lacks pcie_replay_count (amdgpu_device.c); alone on its GPU it
+ * cannot set clocks, and beside others it has no power files at all (amdgpu_pm.c). */
+bool gpu_is_virtual_function(const struct gpu *gpu)
+{
+	char path[HOST_PATH_MAX];
+	struct host_stat clocks;
+
+	if (gpu->driver != DRIVER_AMDGPU || gpu->host->saved || host_exists(gpu->host, gpu->sysfs, "pcie_replay_count"))
+		return false;
+	if (HOST_CALL(gpu->host, stat, text_format(path, sizeof(path), "%s/pp_dpm_sclk", gpu->sysfs), &clocks) == 0)
+		return !(clocks.mode & S_IWUSR);
+	return !host_exists(gpu->host, gpu->sysfs, "hwmon") &&
+	       !host_exists(gpu->host, gpu->sysfs, "power_dpm_force_performance_level");
 }
 
 struct display_search {

@@ -69,6 +69,18 @@ static void explain_no_samples(struct card *card, const char *reason)
 			 "%s", reason);
 }
 
+static int survey_ways(struct register_ways *ways, const struct gpu *gpu, enum register_access access,
+		       struct error *err)
+{
+	/* amdgpu_device_rreg() sends a virtual function's reads through a ring, so polling would measure itself. */
+	if (access == ACCESS_AUTO && gpu_is_virtual_function(gpu))
+		return error_set(
+			err, -ENOTSUP,
+			"%s: on a virtual function each register read is a job for the GPU, so none is polled: --access ioctl polls anyway",
+			gpu->id);
+	return register_ways_survey(ways, gpu, access, err);
+}
+
 static int survey_card(struct watched_card *watched, const struct gpu *gpu, const struct monitor_config *config,
 		       struct columns *offered, struct error *err)
 {
@@ -81,7 +93,7 @@ static int survey_card(struct watched_card *watched, const struct gpu *gpu, cons
 		explain_no_samples(&watched->card, "--power passive reads no register");
 		return 0;
 	}
-	watched->has_ways = register_ways_survey(&watched->ways, gpu, config->access, &why) == 0;
+	watched->has_ways = survey_ways(&watched->ways, gpu, config->access, &why) == 0;
 	if (watched->has_ways) {
 		plan_offer(&watched->ways, offered, &watched->card);
 		dict_set(&watched->card.facts, "access", "%s",

@@ -145,6 +145,7 @@ void sim_pm_add(struct sim_card *card, struct sim_node *device)
 	sim_add_text(device, "power_dpm_force_performance_level", "auto\n")->ops = &setting_ops;
 	if (sim_chip_has(chip, CHIP_RADEON))
 		return;
+	sim_add_text(device, "pcie_replay_count", "0\n");
 	add_readings(device, load_readings, ARRAY_SIZE(load_readings), &sensor_ops);
 	add_readings(device, memory_readings, ARRAY_SIZE(memory_readings), &counter_ops);
 	sim_add_text(device, "mem_info_vram_total", "%" PRIu64 "\n", chip->vram_mib * SIM_BYTES_PER_MIB);

@@ -128,11 +128,12 @@ int gauge_height(const struct gauge *gauge, int width)
 static const char *gist_of(const char *reason)
 {
 	static const char *const gists[][2] = {
-		{ "only root", "needs root" },	      { "lockdown", "lockdown" },
-		{ "can sleep", "left to sleep" },     { "--power passive", "passive" },
-		{ "two readings", "no reading yet" }, { "not report", "not reported" },
-		{ "leaves it out", "not reported" },  { "lacks this", "not reported" },
-		{ "no such", "not reported" },	      { "there is none", "not reported" },
+		{ "only root", "needs root" },	       { "lockdown", "lockdown" },
+		{ "virtual function", "virtual GPU" }, { "can sleep", "left to sleep" },
+		{ "--power passive", "passive" },      { "two readings", "no reading yet" },
+		{ "not report", "not reported" },      { "leaves it out", "not reported" },
+		{ "lacks this", "not reported" },      { "no such", "not reported" },
+		{ "there is none", "not reported" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(gists); i++)

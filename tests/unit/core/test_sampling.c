@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "base/text.h"
 #include "core/monitor/jitter.h"
 #include "core/watch.h"
 
@@ -240,6 +241,38 @@ TEST(all_ones_is_a_lost_card_and_not_a_busy_one)
 	CHECK(isnan(row_get(watch.row[3], METRIC_GPU_BUSY)));
 	CHECK_INT(watch_events(&watch, "all ones"), 1);
 	watch_end(&watch);
+}
+
+static void hide_device_file(struct watch *watch, const char *name)
+{
+	char path[HOST_PATH_MAX];
+
+	text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(watch->sim, 0), name);
+	sim_break_file(watch->sim, path, -ENOENT);
+}
+
+TEST(a_virtual_function_is_polled_only_on_request)
+{
+	for (int variant = 0; variant < 4; variant++) {
+		bool shares_its_gpu = variant & 1, asked = variant & 2;
+		struct watch watch;
+
+		watch_machine(&watch, "navi21", "steady");
+		hide_device_file(&watch, "pcie_replay_count");
+		if (shares_its_gpu) {
+			hide_device_file(&watch, "hwmon");
+			hide_device_file(&watch, "pp_dpm_sclk");
+			hide_device_file(&watch, "power_dpm_force_performance_level");
+		}
+		watch.config.access = asked ? ACCESS_IOCTL : ACCESS_AUTO;
+		watch_start(&watch);
+		watch_run(&watch, 2);
+		CHECK_INT(sim_audit(watch.sim, 0).counts.register_reads > 0, asked);
+		CHECK(watch_mean(&watch, "mem.vram_used_mib") > 0);
+		if (!asked)
+			CHECK_CONTAINS(monitor_warning(watch.monitor, 0), "virtual function");
+		watch_end(&watch);
+	}
 }
 
 TEST(an_unknown_chip_gets_sensors_a_message_and_no_register_read)
