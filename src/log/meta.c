@@ -22,12 +22,17 @@ struct log_meta *log_meta_new(void)
 	return meta;
 }
 
+void log_meta_clear_cards(struct log_meta *meta)
+{
+	while (meta->card_count)
+		card_clear(&meta->card[--meta->card_count]);
+}
+
 void log_meta_free(struct log_meta *meta)
 {
 	if (!meta)
 		return;
-	for (size_t i = 0; i < meta->card_count; i++)
-		card_clear(&meta->card[i]);
+	log_meta_clear_cards(meta);
 	free(meta->card);
 	free(meta->command);
 	dict_clear(&meta->environment);

@@ -30,6 +30,7 @@ void log_meta_free(struct log_meta *meta);
 
 /* Adds a copy of the card, unless one with its `gpu` is there. */
 void log_meta_add_card(struct log_meta *meta, const struct card *card);
+void log_meta_clear_cards(struct log_meta *meta);
 /* Notes the row's performance level and power cap, if its card has none yet. True if that changed anything. */
 bool log_meta_see_row(struct log_meta *meta, const struct row *row);
 

@@ -10,8 +10,6 @@
 
 /* Where a run is one of many, only its mean and a rough chart are needed. */
 #define SPANS_AMONG_MANY 240
-#define PART_MARK "-part"
-#define PART_DIGITS 6
 
 struct run_files {
 	char *key; /* The path without a part's number and without its extensions. */
@@ -26,32 +24,13 @@ struct side_files {
 	size_t count, capacity;
 };
 
-/* night-part000002.csv.gz gives night. Returns whether it had a part's number. */
-static bool cut_to_key(char *path)
-{
-	char *name = basename(path), *dot;
-
-	if (text_ends_with(name, ".gz"))
-		*strrchr(name, '.') = '\0';
-	if ((dot = strrchr(name, '.')) && dot > name && !strpbrk(dot, "0123456789"))
-		*dot = '\0';
-
-	size_t length = strlen(name), suffix = strlen(PART_MARK) + PART_DIGITS;
-	const char *digits = length > suffix ? text_after(name + length - suffix, PART_MARK) : NULL;
-
-	if (!digits || strspn(digits, "0123456789") != PART_DIGITS)
-		return false;
-	name[length - suffix] = '\0';
-	return true;
-}
-
 static int find_runs(struct side_files *side, const char *const *paths, size_t count, struct error *err)
 {
 	int ret = path_list_add_logs(&side->paths, paths, count, err);
 
 	for (size_t i = 0; !ret && i < side->paths.count; i++) {
 		char *key = memory_strdup(side->paths.path[i]);
-		bool is_part = cut_to_key(key);
+		bool is_part = path_cut_to_run(key) != 0;
 		size_t index = 0;
 
 		while (index < side->count &&

@@ -6,23 +6,19 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-#define HOLD_MAX_NS (10 * SECOND)
-#define HOLD_MAX_ROWS 2000
+#define KEEP_MAX_NS (60 * SECOND)
+#define KEEP_MAX_ROWS 2000
 /* Listing the devices, as Vulkan does, opens every card and takes a little memory on each. */
 #define IN_USE_MIB 32
 
 struct finder {
 	struct monitor *monitor;
 	enum power_mode power;
-	finder_output *output;
-	void *context;
+	struct finder_output output;
 	size_t card_count, usual;
-	bool used[GPU_MAX], any_used, holding;
-	struct held_row {
-		size_t card;
-		struct row *row;
-	} * held;
-	size_t held_count, held_capacity;
+	bool used[GPU_MAX], any_used, keeping;
+	struct row **row; /* Interval by interval, one for each card. While `keeping`, all since the start. */
+	size_t row_count, row_capacity;
 };
 
 static size_t usual_card(const struct machine *machine)
@@ -39,28 +35,32 @@ static size_t usual_card(const struct machine *machine)
 }
 
 struct finder *finder_new(const struct machine *machine, struct monitor *monitor, enum power_mode power,
-			  finder_output *output, void *context)
+			  struct finder_output output)
 {
 	struct finder finder = { .monitor = monitor,
 				 .power = power,
 				 .output = output,
-				 .context = context,
 				 .card_count = machine->gpus.count,
 				 .usual = usual_card(machine),
-				 .holding = true };
+				 .keeping = true };
 
 	if (gpu_presence(&machine->gpus.gpu[finder.usual]) == GPU_AWAKE)
 		monitor_set_power(monitor, finder.usual, power);
 	return memory_copy(&finder, sizeof(finder));
 }
 
+static void drop_rows(struct finder *finder)
+{
+	while (finder->row_count)
+		row_free(finder->row[--finder->row_count]);
+}
+
 void finder_free(struct finder *finder)
 {
 	if (!finder)
 		return;
-	for (size_t i = 0; i < finder->held_count; i++)
-		row_free(finder->held[i].row);
-	free(finder->held);
+	drop_rows(finder);
+	free(finder->row);
 	free(finder);
 }
 
@@ -85,46 +85,46 @@ const struct process *finder_user_in(const struct row *row)
 	return NULL;
 }
 
-static void pass_on(struct finder *finder, size_t card, struct row *row)
+static bool is_logged(const struct finder *finder, size_t card)
 {
-	if (finder->any_used ? finder->used[card] : card == finder->usual)
-		finder->output(finder->context, card, row);
-	else
-		row_free(row);
+	return finder->any_used ? finder->used[card] : card == finder->usual;
 }
 
-void finder_give_up(struct finder *finder)
+/* Returns the first of the kept rows that is still to go out. */
+static size_t note_use(struct finder *finder, size_t present)
 {
-	for (size_t i = 0; i < finder->held_count; i++)
-		pass_on(finder, finder->held[i].card, finder->held[i].row);
-	finder->held_count = 0;
-	finder->holding = false;
-}
+	bool was_logged[GPU_MAX], was_sought = !finder->any_used;
 
-static void note_use(struct finder *finder, size_t card, struct row *row)
-{
-	if (!finder->holding && (finder->any_used || card != finder->usual))
-		row_add_event(row, "card: the command began to use this card");
-	for (size_t i = 0; i < finder->card_count; i++)
-		if (i == card || !finder->any_used)
-			monitor_set_power(finder->monitor, i, i == card ? finder->power : POWER_PASSIVE);
-	finder->used[card] = finder->any_used = true;
-}
-
-void finder_add(struct finder *finder, size_t card, struct row *row)
-{
-	if (!finder->used[card] && finder_user_in(row))
-		note_use(finder, card, row);
-	if (!finder->holding) {
-		pass_on(finder, card, row);
-		return;
+	for (size_t card = 0; card < finder->card_count; card++)
+		was_logged[card] = is_logged(finder, card);
+	for (size_t card = 0; card < finder->card_count; card++) {
+		if (finder->used[card] || !finder_user_in(finder->row[present + card]))
+			continue;
+		finder->used[card] = finder->any_used = true;
+		monitor_set_power(finder->monitor, card, finder->power);
 	}
-	*ARRAY_APPEND(finder->held, finder->held_count, finder->held_capacity) = (struct held_row){ card, row };
+	for (size_t card = 0; was_sought && card < finder->card_count; card++)
+		if (finder->any_used && !finder->used[card])
+			monitor_set_power(finder->monitor, card, POWER_PASSIVE);
+	if (finder->keeping &&
+	    (!present || (!is_logged(finder, finder->usual) && finder->output.take_back(finder->output.context))))
+		return 0;
+	for (size_t card = 0; card < finder->card_count; card++)
+		if (finder->used[card] && !was_logged[card])
+			row_add_event(finder->row[present + card], "card: the command began to use this card");
+	return present;
+}
 
-	const struct row *first = finder->held[0].row;
-	bool waited_enough = row->mono_ns - (first->mono_ns - first->interval_ns) >= HOLD_MAX_NS ||
-			     finder->held_count >= HOLD_MAX_ROWS;
-
-	if (card + 1 == finder->card_count && (finder->any_used || waited_enough))
-		finder_give_up(finder);
+void finder_add(struct finder *finder, struct row *row)
+{
+	*ARRAY_APPEND(finder->row, finder->row_count, finder->row_capacity) = row;
+	if (finder->row_count % finder->card_count)
+		return;
+	for (size_t i = note_use(finder, finder->row_count - finder->card_count); i < finder->row_count; i++)
+		if (is_logged(finder, i % finder->card_count))
+			finder->output.add(finder->output.context, i % finder->card_count, finder->row[i]);
+	finder->keeping &= !finder->any_used && finder->row_count < KEEP_MAX_ROWS &&
+			   row->mono_ns - finder->row[0]->mono_ns < KEEP_MAX_NS;
+	if (!finder->keeping)
+		drop_rows(finder);
 }

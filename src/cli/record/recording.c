@@ -83,7 +83,7 @@ static void inspect_user(struct recording *recording, const struct row *row)
 		recording->mesa_fd = fd;
 }
 
-static void write_row(void *context, size_t card, struct row *row)
+static void write_row(void *context, size_t card, const struct row *row)
 {
 	struct recording *recording = context;
 
@@ -93,7 +93,17 @@ static void write_row(void *context, size_t card, struct row *row)
 		summary_add(&recording->summary[card], row);
 	}
 	log_writer_add(recording->writer, row);
-	row_free(row);
+}
+
+static bool take_rows_back(void *context)
+{
+	struct recording *recording = context;
+
+	if (!log_writer_take_back(recording->writer))
+		return false;
+	log_meta_clear_cards(recording->meta);
+	memset(recording->summary, 0, sizeof(recording->summary));
+	return true;
 }
 
 static size_t card_of(const struct recording *recording, const struct row *row)
@@ -129,10 +139,12 @@ static void take_rows(struct recording *recording)
 			recording->limit_reached = is_last_interval(recording, row);
 		}
 		addons_see_row(recording->request->addons, row);
-		if (recording->finder)
-			finder_add(recording->finder, card, row);
-		else
+		if (recording->finder) {
+			finder_add(recording->finder, row);
+		} else {
 			write_row(recording, card, row);
+			row_free(row);
+		}
 	}
 }
 
@@ -143,8 +155,6 @@ static void stop_sampling(struct recording *recording)
 	recording->sampling = false;
 	monitor_stop(recording->monitor, !recording->limit_reached);
 	take_rows(recording);
-	if (recording->finder)
-		finder_give_up(recording->finder);
 	flush(recording);
 }
 
@@ -247,7 +257,6 @@ static struct monitor_config config_for(const struct recording_request *request)
 		config.power = POWER_ALWAYS;
 	config.metrics = request->metrics;
 	config.processes = request->output.encoding == LOG_JSONL || request->command;
-	config.details = request->output.path && !request->metrics; /* For the performance level in the metadata. */
 	config.follow_pid = request->command ? getpid() : 0;
 	return config;
 }
@@ -266,8 +275,8 @@ static int make_monitor(struct recording *recording, struct error *err)
 	if (ret < 0)
 		return ret;
 	if (searches)
-		recording->finder =
-			finder_new(machine, recording->monitor, recording->config.power, write_row, recording);
+		recording->finder = finder_new(machine, recording->monitor, recording->config.power,
+					       (struct finder_output){ write_row, take_rows_back, recording });
 	for (size_t i = 0; !recording->request->unattended && i < machine->gpus.count; i++)
 		if (monitor_warning(recording->monitor, i))
 			cli_say("%s", monitor_warning(recording->monitor, i));

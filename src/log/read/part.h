@@ -17,6 +17,7 @@ struct part {
 	bool resumed; /* The header has just come again, so time may have passed unrecorded. */
 
 	/* Learnt from the first rows. */
+	uint64_t number; /* From its name; 0 if it has none. */
 	int64_t first_time_ns, first_mono_ns;
 	int64_t usual_interval_ns;
 };

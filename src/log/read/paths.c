@@ -1,4 +1,5 @@
 /* Finding the logs among what a folder or a shell pattern holds. */
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -9,6 +10,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "log/read/reader.h"
+#include "log/write/parts.h"
 
 static bool lies_beside_a_log(const char *path)
 {
@@ -34,10 +36,46 @@ bool path_is_folder(const char *path)
 	return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+uint64_t path_cut_to_run(char *path)
+{
+	char *name = basename(path), *end, *dot;
+	uint64_t number = 0;
+
+	if (text_ends_with(name, ".gz"))
+		*strrchr(name, '.') = '\0';
+	end = strrchr(name, '.') ?: name + strlen(name);
+
+	char *digits = end;
+
+	while (digits > name && isdigit((unsigned char)digits[-1]))
+		digits--;
+	if (end - digits >= LOG_PART_DIGITS && (size_t)(digits - name) > strlen(LOG_PART_MARK) &&
+	    text_after(digits - strlen(LOG_PART_MARK), LOG_PART_MARK)) {
+		number = strtoull(digits, NULL, 10);
+		memmove(digits - strlen(LOG_PART_MARK), end, strlen(end) + 1);
+	}
+	/* The 2 of mesa-24.2 is no extension. */
+	if ((dot = strrchr(name, '.')) && dot > name && !strpbrk(dot, "0123456789"))
+		*dot = '\0';
+	return number;
+}
+
+/* Takes `path` over. Patterns that overlap name a file twice, which would pass for two runs that agree perfectly. */
+static void add_file(struct path_list *list, char *path)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (!strcmp(list->path[i], path)) {
+			free(path);
+			return;
+		}
+	}
+	*ARRAY_APPEND(list->path, list->count, list->capacity) = path;
+}
+
 static int add_folder(struct path_list *list, const char *folder, struct error *err)
 {
 	struct dirent **entries;
-	size_t before = list->count;
+	size_t logs = 0;
 	int count = scandir(folder, &entries, is_named_like_a_log, versionsort);
 
 	if (count < 0)
@@ -46,14 +84,16 @@ static int add_folder(struct path_list *list, const char *folder, struct error *
 		char *path =
 			memory_printf("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
 
-		if (path_is_folder(path))
+		if (path_is_folder(path)) {
 			free(path);
-		else
-			*ARRAY_APPEND(list->path, list->count, list->capacity) = path;
+		} else {
+			add_file(list, path);
+			logs++;
+		}
 		free(entries[i]);
 	}
 	free(entries);
-	if (list->count == before)
+	if (!logs)
 		return error_set(err, -ENOENT, "%s: the folder holds no *.csv or *.jsonl: name the logs themselves",
 				 folder);
 	return 0;
@@ -77,7 +117,7 @@ int path_list_add_logs(struct path_list *list, const char *const *paths, size_t 
 		if (path_is_folder(paths[i]))
 			ret = add_folder(list, paths[i], err);
 		else
-			*ARRAY_APPEND(list->path, list->count, list->capacity) = memory_strdup(paths[i]);
+			add_file(list, memory_strdup(paths[i]));
 		if (ret)
 			return ret;
 	}

@@ -100,6 +100,34 @@ static int compare_parts(const void *first, const void *second)
 								     strverscmp(a->input.path, b->input.path);
 }
 
+static int compare_part_numbers(const void *first, const void *second)
+{
+	const struct part *a = first, *b = second;
+
+	/* The present part has no number, and wraps round to the last place. */
+	return (a->number - 1 > b->number - 1) - (a->number - 1 < b->number - 1);
+}
+
+/* The numbers that rotation gave are surer than dates, which can be set back during a run. */
+static void sort_parts(struct reader *reader)
+{
+	char *first = memory_strdup(reader->part->input.path);
+	size_t unnumbered = 0, strangers = 0;
+
+	path_cut_to_run(first);
+	for (struct part *part = reader->part; part < reader->part + reader->part_count; part++) {
+		char *run = memory_strdup(part->input.path);
+
+		part->number = path_cut_to_run(run);
+		unnumbered += !part->number;
+		strangers += strcmp(run, first) != 0;
+		free(run);
+	}
+	free(first);
+	qsort(reader->part, reader->part_count, sizeof(*reader->part),
+	      strangers || unnumbered > 1 ? compare_parts : compare_part_numbers);
+}
+
 /* Among several parts, one that rotation has only just begun is no reason to refuse the others. */
 static int open_parts(struct reader *reader, const struct reader_options *options, struct error *err)
 {
@@ -146,7 +174,7 @@ static int order_parts(struct reader *reader, struct error *err)
 				 warnings->text[of_headers]);
 	if (!reader->part_count)
 		return error_set(err, -ENODATA, "%s: the log has a header but no rows", reader->paths.path[0]);
-	qsort(reader->part, reader->part_count, sizeof(*reader->part), compare_parts);
+	sort_parts(reader);
 	return 0;
 }
 

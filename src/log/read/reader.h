@@ -25,3 +25,5 @@ struct path_list {
 int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err);
 void path_list_clear(struct path_list *list);
 bool path_is_folder(const char *path);
+/* Leaves what the parts of a run share: night-part000002.csv.gz gives night. Returns the part's number, or 0. */
+uint64_t path_cut_to_run(char *path);

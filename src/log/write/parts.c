@@ -10,8 +10,6 @@
 #include "base/user.h"
 #include "log/meta.h"
 
-#define PART_MARK "-part"
-
 static const char *extension_of(const char *path)
 {
 	return strrchr(basename(path), '.') ?: path + strlen(path);
@@ -21,14 +19,14 @@ char *log_part_path(const char *log_path, uint64_t number)
 {
 	const char *extension = extension_of(log_path);
 
-	return memory_printf("%.*s" PART_MARK "%06" PRIu64 "%s", (int)(extension - log_path), log_path, number,
-			     extension);
+	return memory_printf("%.*s" LOG_PART_MARK "%0*" PRIu64 "%s", (int)(extension - log_path), log_path,
+			     LOG_PART_DIGITS, number, extension);
 }
 
 /* 0 unless `name` is exactly what log_part_path() gives. */
 static uint64_t part_number(const char *log_name, const char *name)
 {
-	size_t digits_at = (size_t)(extension_of(log_name) - log_name) + strlen(PART_MARK);
+	size_t digits_at = (size_t)(extension_of(log_name) - log_name) + strlen(LOG_PART_MARK);
 	uint64_t number = strlen(name) > digits_at ? strtoull(name + digits_at, NULL, 10) : 0;
 	char *expected = log_part_path(log_name, number);
 	bool same = !strcmp(expected, name);

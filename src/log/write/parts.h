@@ -2,6 +2,9 @@
 #pragma once
 #include <stdint.h>
 
+#define LOG_PART_MARK "-part"
+#define LOG_PART_DIGITS 6
+
 struct log_parts {
 	uint64_t count, oldest, newest; /* Their numbers; 0 if there are none. */
 };

@@ -26,6 +26,8 @@ int log_writer_close(struct log_writer *writer, struct error *err);
 
 /* Queues a row. Follow a batch of them with log_writer_flush(). */
 void log_writer_add(struct log_writer *writer, const struct row *row);
+/* Removes every row that was added. False, with nothing changed, if some are out of reach: in a stream or a part. */
+bool log_writer_take_back(struct log_writer *writer);
 /* 0 if all is written; -EAGAIN if a reader is slow; -EPIPE if it has gone; else why the file takes no more for now. */
 int log_writer_flush(struct log_writer *writer);
 /* What to poll beside the rows. Flush on POLLOUT; POLLERR or POLLHUP means that the reader has gone. */
