@@ -74,14 +74,22 @@ int file_make_folder(const char *path, struct error *err)
 	free(partial);
 	if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
 		return 0;
-	return error_set(err, -cause, "%s: cannot create the folder: %s: choose another place", path, strerror(cause));
+	return error_set(err, -cause, "%s: cannot create the folder: %s: %s", path, strerror(cause),
+			 user_write_cure(cause));
+}
+
+void file_remove(const char *path)
+{
+	user_files_begin();
+	unlink(path);
+	user_files_end();
 }
 
 static int cannot_write(const char *path, int cause, struct error *err)
 {
 	if (cause == EEXIST)
 		return error_set(err, -cause, "%s: already exists: choose another name, or add --force", path);
-	return error_set(err, -cause, "%s: cannot write: %s: choose another place", path, strerror(cause));
+	return error_set(err, -cause, "%s: cannot write: %s: %s", path, strerror(cause), user_write_cure(cause));
 }
 
 int file_create(struct new_file *file, const char *path, bool replace, struct error *err)
@@ -147,7 +155,7 @@ void file_discard(struct new_file *file)
 	if (file->stream && file->stream != stdout)
 		fclose(file->stream);
 	if (file->temporary)
-		unlink(file->temporary);
+		file_remove(file->temporary);
 	free(file->path);
 	free(file->temporary);
 	*file = (struct new_file){ 0 };

@@ -11,6 +11,8 @@ int file_read(const char *path, size_t limit, char **data, size_t *size, struct 
 
 /* Creates a folder and those above it, as the user behind sudo. */
 int file_make_folder(const char *path, struct error *err);
+/* Removes a file if it can, as that user. */
+void file_remove(const char *path);
 
 /* A file that appears whole or not at all. Write to `stream`; "-" is standard output. */
 struct new_file {

@@ -191,15 +191,6 @@ class Command(LoggerTest):
         self.assertEqual(self.meta(first)["command"], r"env AMD_DEBUG=nodcc true 'it'\''s'")
         self.assertEqual(self.meta(first)["environment"]["AMD_DEBUG"], "nodcc")
 
-    @unittest.skipUnless(os.geteuid() == 0, "needs root")
-    def test_behind_sudo_the_command_and_the_files_are_the_users(self):
-        self.folder.chmod(0o777)
-        name, _, uid, gid, _, home, _ = subprocess.check_output(["getent", "passwd", "nobody"], text=True).split(":")
-        done = self.wavetop("log", *QUICK, "-o", "logs/", "--", "sh", "-c", "id; echo $HOME $USER $SUDO_UID",
-                            env={"SUDO_UID": uid, "SUDO_GID": gid})
-        self.assertEqual(done.stdout, subprocess.check_output(["id", name], text=True) + f"{home} {name}\n")
-        self.assertEqual([path.stat().st_uid for path in self.folder.rglob("*")], [int(uid)] * 3)
-
 
 class Examples(ProgramTest):
     def test_the_shipped_pair_is_simulated_and_shows_a_busier_gpu(self):

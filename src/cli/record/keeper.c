@@ -2,9 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <limits.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -14,50 +12,15 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "base/user.h"
 #include "cli/command.h"
+#include "cli/record/session.h"
 
 static void report(int socket, int value)
 {
 	send(socket, &value, sizeof(value), MSG_NOSIGNAL);
 }
 
-static void set_user_variables(const struct passwd *user, uid_t uid)
-{
-	static const char *const stale[] = { "SUDO_UID", "SUDO_GID", "SUDO_USER", "SUDO_COMMAND",
-					     "USER",	 "LOGNAME",  "MAIL",	  NULL };
-	char runtime[PATH_MAX];
-
-	for (const char *const *name = stale; *name; name++)
-		unsetenv(*name);
-	setenv("HOME", user ? user->pw_dir : "/", true);
-	if (user) {
-		setenv("USER", user->pw_name, true);
-		setenv("LOGNAME", user->pw_name, true);
-		setenv("SHELL", user->pw_shell, true);
-	}
-	/* sudo drops it, and Wayland and sound need it. */
-	if (access(text_format(runtime, sizeof(runtime), "/run/user/%u", uid), X_OK) == 0)
-		setenv("XDG_RUNTIME_DIR", runtime, false);
-}
-
 /* These return 0 or an errno. */
-static int become_user_behind_sudo(void)
-{
-	uid_t uid;
-	gid_t gid;
-
-	if (!user_behind_sudo(&uid, &gid))
-		return 0;
-
-	const struct passwd *user = getpwuid(uid);
-
-	set_user_variables(user, uid);
-	if ((user ? initgroups(user->pw_name, gid) : setgroups(1, &gid)) || setgid(gid) || setuid(uid))
-		return errno;
-	return 0;
-}
-
 static int check_runnable(const char *path)
 {
 	struct stat info;
@@ -102,7 +65,7 @@ static int leave_unattended(void)
 
 static _Noreturn void run_command(const struct keeper_job *job, int socket, const sigset_t *mask)
 {
-	int cause = become_user_behind_sudo();
+	int cause = session_become_user();
 	char go;
 
 	for (size_t i = 0; i < job->environment->count; i++)

@@ -5,6 +5,7 @@
 
 #include "analysis/run.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "cli/tui/tui.h"
 #include "ui/panels/comparison.h"
 
@@ -74,7 +75,7 @@ static void open_log(struct tui *tui, void *context, const char *text)
 {
 	static const struct tui_job job = { "Reading the log", read_log, take_log };
 	struct state *state = context;
-	const char *in_home = text_after(text, "~/"), *home = getenv("HOME");
+	const char *in_home = text_after(text, "~/"), *home = user_home();
 
 	if (!*text || !strcmp(text, "-") || tui_job_running(tui))
 		return;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,10 +11,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/user.h"
+#include "decode/saved_text.h"
 
 #define SETTINGS_VERSION 1
 #define SETTINGS_SIZE_MAX (64 * 1024)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct place {
 	char folder[PATH_MAX], path[PATH_MAX];
@@ -24,16 +23,11 @@ struct place {
 /* False if the user has no home. The XDG specification has a relative path ignored. */
 static bool find_place(struct place *place)
 {
-	const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-	uid_t uid;
-	gid_t gid;
+	const char *config = getenv("XDG_CONFIG_HOME"), *home = user_home();
 
 	if (config && *config == '/') {
 		text_format(place->folder, PATH_MAX, "%s/wavetop", config);
 	} else {
-		const struct passwd *user = user_behind_sudo(&uid, &gid) ? getpwuid(uid) : NULL;
-
-		home = user ? user->pw_dir : home;
 		if (!home || *home != '/')
 			return false;
 		text_format(place->folder, PATH_MAX, "%s/.config/wavetop", home);
@@ -64,7 +58,11 @@ static int read_document(const char *path, struct json_object **document, struct
 
 	if (ret < 0)
 		return ret;
-	*document = json_tokener_parse(text_after(text, BYTE_ORDER_MARK) ?: text);
+
+	char *plain = saved_text_normalise(text, size, &size);
+
+	*document = plain ? json_tokener_parse(plain) : NULL;
+	free(plain);
 	free(text);
 	if (!json_object_is_type(*document, json_type_object))
 		ret = error_set(err, -EBADMSG, "%s: not a JSON object, so the layout is not kept: mend or delete it",

@@ -50,13 +50,9 @@ int sink_open_path(const char *path, bool may_exist, struct error *err)
 	if (fd < 0 && errno == EEXIST)
 		return error_set(err, -EEXIST, "%s: already exists: choose another name, or add --append or --force",
 				 path);
-	if (fd < 0 && errno == EACCES && user_behind_sudo(&(uid_t){ 0 }, &(gid_t){ 0 }))
-		return error_set(
-			err, -EACCES,
-			"%s: permission denied: under sudo the log is yours, so choose a place where you may write",
-			path);
 	if (fd < 0)
-		return error_set(err, -errno, "%s: cannot write: %s: choose another place", path, strerror(errno));
+		return error_set(err, -errno, "%s: cannot write: %s: %s", path, strerror(errno),
+				 user_write_cure(errno));
 	if (special) {
 		fcntl(fd, F_SETFL, O_NONBLOCK);
 		return fd;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
@@ -20,6 +21,7 @@
 #define BATCH_BYTES (32 << 10)
 #define EARLIER_RUNS_MAX 16
 #define ROTATE_RETRY_NS (10 * SECOND)
+#define APPENDED_EVENT "gap: logging began again"
 
 struct log_writer {
 	struct log_writer_config config;
@@ -40,6 +42,7 @@ struct log_writer {
 	struct error notice;
 
 	int64_t part_bytes, part_rows, part_start_ns, last_row_ns, rotate_after_ns;
+	int64_t found_bytes; /* What the file held when it was opened; -1 if it cannot be cut back to that. */
 };
 
 static const char *name_of(const struct log_writer *writer)
@@ -124,6 +127,7 @@ static void begin_part(struct log_writer *writer)
 	writer->part_rows = writer->part_bytes > 0;
 	writer->needs_header = writer->part_bytes == 0;
 	writer->part_start_ns = 0;
+	writer->found_bytes = -1;
 }
 
 /* Returns the name that the file now has, to be freed; NULL if it could not be moved. */
@@ -256,6 +260,20 @@ void log_writer_add(struct log_writer *writer, const struct row *row)
 	writer->last_row_ns = row->mono_ns;
 }
 
+bool log_writer_take_back(struct log_writer *writer)
+{
+	int64_t kept = writer->found_bytes;
+
+	if (kept < 0 || lseek(writer->sink.fd, 0, SEEK_END) < kept || ftruncate(writer->sink.fd, kept))
+		return false;
+	begin_part(writer);
+	writer->found_bytes = kept;
+	writer->backlog_size = 0;
+	writer->dropped = 0;
+	text_copy(writer->event, sizeof(writer->event), kept ? APPENDED_EVENT : "");
+	return true;
+}
+
 struct pollfd log_writer_pollfd(const struct log_writer *writer)
 {
 	return (struct pollfd){ .fd = writer->sink.regular ? -1 : writer->sink.fd,
@@ -317,7 +335,7 @@ static int continue_file(struct log_writer *writer, int fd, struct error *err)
 		error_format(&writer->notice, -EBADMSG, "%s: cut off a torn last line of %" PRId64 " bytes",
 			     writer->path, cut);
 	if (lseek(fd, 0, SEEK_END) > 0) {
-		text_copy(writer->event, sizeof(writer->event), "gap: logging began again");
+		text_copy(writer->event, sizeof(writer->event), APPENDED_EVENT);
 		keep_earlier_meta(writer->meta, writer->path);
 	}
 	return fd;
@@ -375,7 +393,7 @@ static int write_beginning(struct log_writer *writer, struct error *err)
 		return 0;
 	}
 	if (writer->path && writer->sink.regular && !writer->config.append && !writer->config.replace)
-		unlink(writer->path);
+		file_remove(writer->path);
 	sink_close(&writer->sink);
 	return error_set(err, cause, "%s: cannot write: %s: choose another place", name_of(writer), cause_text(cause));
 }
@@ -402,6 +420,8 @@ int log_writer_open(const struct log_writer_config *config, const struct columns
 		if (!writer->path || !writer->sink.regular)
 			writer->meta = NULL;
 		begin_part(writer);
+		if (writer->path && writer->sink.regular)
+			writer->found_bytes = writer->part_bytes;
 		ret = write_beginning(writer, err);
 	}
 	if (ret < 0)
