@@ -40,6 +40,24 @@ static inline char *fuzz_folder(void)
 	return path;
 }
 
+struct fuzz_memory {
+	const uint8_t *data;
+	size_t size;
+};
+
+/* For a struct vm_reader: every VMID has these bytes at address 0, and nothing else. */
+static inline size_t fuzz_read_memory(void *context, unsigned vmid, uint64_t address, void *out, size_t size,
+				      struct error *err)
+{
+	const struct fuzz_memory *memory = context;
+	size_t got = address < memory->size ? MIN(size, memory->size - address) : 0;
+
+	if (got)
+		memcpy(out, memory->data + address, got);
+	error_format(err, -1, "VMID %u ends here", vmid);
+	return got;
+}
+
 static inline int fuzz_run(struct host *host, char **argv)
 {
 	int argc = 0;

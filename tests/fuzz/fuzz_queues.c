@@ -1,0 +1,66 @@
+/* The first byte chooses the chip. The rest is the text of kfd/mqds and kfd/hqds, a buffer's name, and all of GPU
+ * memory: PM4 packets from its start, and an AQL queue whose two indices come first. */
+#include "decode/shaders/aql.h"
+#include "decode/shaders/launches.h"
+#include "decode/shaders/map_json.h"
+#include "decode/shaders/words.h"
+#include "fuzz.h"
+
+#define QUEUES_READ 4
+
+static void read_queues(struct shader_map *map, const struct asic *asic, const char *text,
+			const struct vm_reader *memory)
+{
+	struct kfd_queue plain = { .base = 64, .bytes = 256, .write_index_at = 8, .vmid = 8 };
+	struct kfd_queues queues = { 0 };
+	struct error err;
+	int64_t head;
+
+	kfd_parse_mqds(text, asic->chip ? asic->chip->gfx_major : 9, &queues);
+	kfd_parse_hqds(text, &queues);
+	for (size_t i = 0; i < MIN(queues.count, QUEUES_READ); i++)
+		if (queues.queue[i].vmid != UNKNOWN)
+			aql_add_queue(map, asic, &queues.queue[i], memory, &head, &err);
+	aql_add_queue(map, asic, &plain, memory, &head, &err);
+	kfd_queues_clear(&queues);
+}
+
+static void show(const struct shader_map *map)
+{
+	struct json_object *document = json_object_new_object();
+	struct shader_map again = { 0 };
+	char phrase[SHADER_PHRASE_MAX];
+
+	for (size_t i = 0; i < map->count; i++) {
+		shader_words_title(phrase, map, map->shader[i]);
+		shader_words_launch(phrase, map->shader[i]);
+		shader_words_extent(phrase, &map->shader[i]->launch);
+	}
+	shader_map_to_json(document, map);
+	if (shader_map_from_json(document, &again) || again.count != map->count)
+		abort();
+	shader_map_clear(&again);
+	json_object_put(document);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (size < 2)
+		return 0;
+
+	struct vm_reader memory = { fuzz_read_memory, &(struct fuzz_memory){ data + 1, size - 1 } };
+	struct command_buffer buffer = { 3, 0, (uint32_t)(size - 1) & ~3u };
+	char *text = fuzz_text(data + 1, size - 1);
+	struct shader_map map = { 0 };
+	struct error err;
+	struct asic asic;
+
+	asic_init(&asic, asic_chip_at(data[0] % 64));
+	command_buffer_parse(text, &buffer, &err);
+	launches_in_buffer(&map, &asic, buffer, &memory);
+	read_queues(&map, &asic, text, &memory);
+	show(&map);
+	shader_map_clear(&map);
+	free(text);
+	return 0;
+}
