@@ -80,7 +80,7 @@ bool log_meta_see_row(struct log_meta *meta, const struct row *row)
 
 	bool level_is_new = note_fact(card, FACT_PERFORMANCE_LEVEL, dict_get(&row->details, FACT_PERFORMANCE_LEVEL));
 
-	return note_fact(card, FACT_POWER_CAP, cap) || level_is_new;
+	return note_fact(card, FACT_POWER_CAP, dict_get(&row->details, FACT_POWER_CAP) ?: cap) || level_is_new;
 }
 
 static struct json_object *known_text(const char *text)

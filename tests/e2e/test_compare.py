@@ -71,6 +71,11 @@ class Compare(ProgramTest):
         parts = write(self.folder / "n-part000001.csv", rows[:90]), write(self.folder / "n.csv", rows[:1] + rows[90:])
         self.assertEqual(self.wavetop_json("compare", *parts, "--vs", self.log("b.csv"))["a"]["duration_s"], 200)
 
+    def test_a_file_named_twice_is_one_run(self):
+        (self.folder / "link.csv").symlink_to(self.log("a.csv"))
+        result = self.wavetop_json("compare", "a.csv", "./a.csv", "link.csv", "--vs", self.log("b.csv"), "b.csv")
+        self.assertEqual((result["a"]["runs"], result["b"]["runs"]), (1, 1))
+
     def test_folders_are_paired_by_name_and_counted(self):
         for name, watts in (("down", 90), ("also-down", 80), ("up", 110), ("same", 100)):
             self.log(f"old/{name}.csv")

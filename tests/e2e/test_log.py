@@ -50,6 +50,11 @@ class Log(LoggerTest):
         self.assertEqual(meta["cards"][0]["facts"]["performance_level"], "auto")
         self.assertNotIn("hush", json.dumps(meta))
 
+    def test_the_metadata_has_the_level_and_the_cap_whatever_the_columns(self):
+        self.wavetop("log", "--demo", "-i", "200ms", "--count", 2, "--metrics", "gpu.*", "-o", "a.csv")
+        facts = self.meta("a.csv")["cards"][0]["facts"]
+        self.assertEqual((facts["performance_level"], facts["power_cap_w"]), ("auto", "339"))
+
     def test_only_force_replaces_a_file(self):
         (self.folder / "a.csv").write_text("mine\n")
         self.assertIn("--force", self.wavetop("log", *QUICK, "-o", "a.csv", status=1).stderr)

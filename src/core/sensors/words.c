@@ -1,10 +1,13 @@
 /* The readings that are words: the performance level, DPM levels, gating features and the SR-IOV function. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/device/registers.h"
 #include "core/sensors/sources.h"
 #include "decode/sensors/dpm.h"
 #include "decode/sensors/gating.h"
+#include "decode/sensors/range.h"
 
 /* They are for people to read, and each table costs the firmware several messages: about once a second is enough. */
 #define WORDS_AGE_NS (900 * MILLISECOND)
@@ -107,6 +110,26 @@ static void report_sriov(struct sensors *sensors, struct row *reading)
 	dict_set(&reading->details, "sriov_function", "%s (%.0f virtual functions)", name, sensor_file_number(file));
 }
 
+/* A log's metadata has the cap even if its columns do not. Like the level, it is then read as a setting. */
+static void report_unchosen_cap(struct sensors *sensors, struct row *reading)
+{
+	char text[NUMBER_TEXT_MAX];
+
+	for (const struct feed *feed = sensors->feed; feed < sensors->feed + sensors->feed_count; feed++) {
+		if (feed->column >= 0 || strcmp(feed->key, metrics[METRIC_POWER_CAP].key) ||
+		    !fetch(sensors, feed->file, SETTING_AGE_NS))
+			continue;
+
+		double watts = sensor_file_number(feed->file) * feed->scale;
+
+		if (!sensor_value_is_possible(&metrics[METRIC_POWER_CAP], watts))
+			continue;
+		number_format(text, watts, units[UNIT_WATT].decimals);
+		set_words(reading, "power_cap_w", text);
+		return;
+	}
+}
+
 void words_report(struct sensors *sensors, struct row *reading)
 {
 	struct sensor_file *level = sensors->words->level;
@@ -114,6 +137,7 @@ void words_report(struct sensors *sensors, struct row *reading)
 
 	if (fetch(sensors, level, sensors->details ? WORDS_AGE_NS : SETTING_AGE_NS))
 		set_words(reading, "performance_level", text_clean(text, sizeof(text), text_trim(level->data)));
+	report_unchosen_cap(sensors, reading);
 	if (!sensors->details)
 		return;
 	report_sriov(sensors, reading);

@@ -12,6 +12,12 @@
 #include "log/read/reader.h"
 #include "log/write/parts.h"
 
+/* Zero for what is no file, such as "-". */
+struct file_identity {
+	dev_t device;
+	ino_t inode;
+};
+
 static bool lies_beside_a_log(const char *path)
 {
 	return strstr(basename(path), LOG_META_SUFFIX) || text_ends_with(path, ".lock");
@@ -63,13 +69,21 @@ uint64_t path_cut_to_run(char *path)
 /* Takes `path` over. Patterns that overlap name a file twice, which would pass for two runs that agree perfectly. */
 static void add_file(struct path_list *list, char *path)
 {
+	struct stat info;
+	struct file_identity file = { 0 };
+
+	if (stat(path, &info) == 0)
+		file = (struct file_identity){ info.st_dev, info.st_ino };
 	for (size_t i = 0; i < list->count; i++) {
-		if (!strcmp(list->path[i], path)) {
+		if (file.inode ? file.inode == list->identity[i].inode && file.device == list->identity[i].device
+			       : !strcmp(list->path[i], path)) {
 			free(path);
 			return;
 		}
 	}
 	*ARRAY_APPEND(list->path, list->count, list->capacity) = path;
+	list->identity = memory_resize(list->identity, list->capacity, sizeof(file));
+	list->identity[list->count - 1] = file;
 }
 
 static int add_folder(struct path_list *list, const char *folder, struct error *err)
@@ -132,5 +146,6 @@ void path_list_clear(struct path_list *list)
 	for (size_t i = 0; i < list->count; i++)
 		free(list->path[i]);
 	free(list->path);
+	free(list->identity);
 	*list = (struct path_list){ 0 };
 }

@@ -2,6 +2,7 @@
 #include "log/read/reader.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -11,6 +12,7 @@
 #include "base/text.h"
 #include "log/read/describe.h"
 #include "log/read/part.h"
+#include "log/write/parts.h"
 
 /* A spreadsheet may have rounded mono_s to this, or cut the date to whole minutes. */
 #define ROUNDED_CLOCK_NS SECOND
@@ -344,6 +346,25 @@ static int choose_card(struct reader *reader, const char *choice, struct error *
 	return error_set(err, -ENODEV, "%s: no card is \"%s\": the log has %s", info->name, choice, known);
 }
 
+/* After rotation, the name that was given to `wavetop log` holds only the end of the night. */
+static void note_unread_parts(struct reader *reader)
+{
+	const struct part *last = &reader->part[reader->part_count - 1];
+	uint64_t beside = reader->paths.count == 1 && !last->number ? log_parts_find(last->input.path).count : 0;
+
+	if (!beside)
+		return;
+
+	char *run = memory_strdup(last->input.path);
+
+	path_cut_to_run(run);
+	notes_add(&reader->info.warnings,
+		  "%s: this is only the last part of a rotated log: add %s" LOG_PART_MARK "* for the %" PRIu64
+		  " before it",
+		  last->input.path, run, beside);
+	free(run);
+}
+
 static void name_run(struct reader *reader)
 {
 	struct run_info *info = &reader->info;
@@ -389,6 +410,7 @@ int reader_open(const char *const *paths, size_t count, const struct reader_opti
 	}
 	if (!ret) {
 		name_run(reader);
+		note_unread_parts(reader);
 		ret = find_start(reader, err);
 	}
 	if (!ret && options->gpu && strcmp(options->gpu, "all"))

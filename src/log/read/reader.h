@@ -17,11 +17,12 @@ int reader_open(const char *const *paths, size_t count, const struct reader_opti
 
 struct path_list {
 	char **path;
+	struct file_identity *identity; /* Of each path. */
 	size_t count, capacity;
 };
 
 /* Adds files, and the logs in folders by name: at least one. Leaves out what lies beside logs, such as
- * FILE.meta.json. */
+ * FILE.meta.json, and a file that the list has already, under any name. */
 int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err);
 void path_list_clear(struct path_list *list);
 bool path_is_folder(const char *path);

@@ -28,6 +28,10 @@ static uint64_t part_number(const char *log_name, const char *name)
 {
 	size_t digits_at = (size_t)(extension_of(log_name) - log_name) + strlen(LOG_PART_MARK);
 	uint64_t number = strlen(name) > digits_at ? strtoull(name + digits_at, NULL, 10) : 0;
+
+	if (!number)
+		return 0;
+
 	char *expected = log_part_path(log_name, number);
 	bool same = !strcmp(expected, name);
 

@@ -348,3 +348,30 @@ TEST(the_metadata_gains_the_first_power_cap_and_keeps_earlier_runs)
 	CHECK_INT(json_object_array_length(json_object_object_get(meta->extra, "earlier")), 1);
 	log_meta_free(meta);
 }
+
+TEST(taking_rows_back_leaves_what_the_file_held_before)
+{
+	struct log_writer_config config = { .path = test_path("a.csv"), .append = true };
+
+	for (int run = 0; run < 2; run++) {
+		struct log_writer *writer = open_log(config);
+
+		CHECK(!put(writer, row_at(1)) && !put(writer, row_at(2)) && log_writer_take_back(writer));
+		CHECK(!put(writer, row_at(3)) && !log_writer_close(writer, &err));
+		CHECK_INT(lines_in(config.path), 2 + run);
+		CHECK_INT(count_of(test_read(config.path, NULL), "mono_s"), 1);
+		CHECK_INT(count_of(test_read(config.path, NULL), "gap: "), run);
+	}
+}
+
+TEST(rows_in_a_finished_part_are_not_taken_back)
+{
+	struct log_writer_config config = { .path = test_path("a.csv"), .rotate_ns = 2 * SECOND };
+	struct log_writer *writer = open_log(config);
+
+	for (int second = 1; second <= 3; second++)
+		CHECK_INT(put(writer, row_at(second)), 0);
+	CHECK(!log_writer_take_back(writer) && !log_writer_close(writer, &err));
+	CHECK_INT(lines_in(test_path("a-part000001.csv")), 3);
+	CHECK_INT(lines_in(config.path), 2);
+}

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "analysis/run.h"
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -273,4 +274,35 @@ TEST(a_window_counts_from_the_start_or_back_from_the_end)
 	CHECK_NEAR(next(source)->value[0], 2, 0);
 	CHECK_NEAR(next(source)->value[0], 3, 0);
 	finish(source);
+}
+
+static const char *write_text(const char *name, const char *text)
+{
+	return test_write(name, text, strlen(text));
+}
+
+TEST(parts_are_read_by_number_although_the_date_was_set_back)
+{
+	const char *paths[] = { write_text("n.csv", HEADER "2026-01-01T01:00:00Z,13,1,a,3,\n"),
+				write_text("n-part1000000.csv", HEADER "2026-01-01T02:00:00Z,12,1,a,2,\n"),
+				write_text("n-part999999.csv", HEADER "2026-01-01T03:00:00Z,11,1,a,1,\n") };
+	struct row_source *source;
+
+	CHECK_THAT(run_open(paths, ARRAY_SIZE(paths), NULL, &source, &err) == 0, "%s", err.text);
+	for (int watts = 1; watts <= 3; watts++)
+		CHECK_NEAR(value_of(next(source), "power.gpu_w"), watts, 0);
+	CHECK_INT(source->info->warnings.count, 0);
+	finish(source);
+}
+
+TEST(the_last_part_alone_says_that_there_are_others)
+{
+	const char *path = write_text("n.csv", HEADER "2026-01-01T00:00:02Z,12,1,a,2,\n");
+	struct row_source *source;
+
+	write_text("n-part000001.csv", HEADER "2026-01-01T00:00:01Z,11,1,a,1,\n");
+	CHECK_THAT(run_open(&path, 1, NULL, &source, &err) == 0, "%s", err.text);
+	CHECK_INT(source->info->warnings.count, 1);
+	CHECK_CONTAINS(source->info->warnings.text[0], "/n-part* for the 1 before it");
+	source_free(source);
 }

@@ -208,20 +208,61 @@ static void start_on_second_card(void)
 						    .vram_mib = 900 });
 }
 
-TEST(the_log_moves_to_a_card_that_the_command_takes_up_late)
+/* The command begins to use the second of two cards at `start_s`, and is stopped after 90 rows. */
+static void log_a_late_start(const char *options, double start_s)
 {
-	const struct incident script[] = { { 20500 * MILLISECOND, start_on_second_card },
-					   { 29900 * MILLISECOND, terminate },
+	const struct incident script[] = { { llround(start_s * 1e9), start_on_second_card },
+					   { 95 * SECOND, terminate },
 					   { 0 } };
+	char words[128];
 
 	machine_with("navi21", "idle");
 	machine_with("navi31", "steady");
 	sim_end_process(sim, SIM_WORKLOAD_PID);
 	sim_end_process(sim, SIM_WORKLOAD_PID + 1);
-	run_log("--rate 20 --count 30 -- sleep 1000", script, 128 + SIGTERM);
+	run_log(text_format(words, sizeof(words), "%s --count 90 -- sleep 1000", options), script, 128 + SIGTERM);
+}
+
+TEST(the_card_that_the_command_takes_up_soon_replaces_the_rows_of_the_usual_one)
+{
+	log_a_late_start("--rate 20", 20.5);
+	CHECK_INT(row_count, 90);
+	for (size_t i = 0; i < row_count; i++) {
+		CHECK_CONTAINS(rows[i]->gpu, sim_card_slot(sim, 1));
+		CHECK_NEAR(seconds_of(end_of(rows[i])), (double)i + 1, 0.1);
+	}
+	CHECK_INT(source->info->meta->card_count, 1);
+	CHECK_CONTAINS(source->info->meta->card[0].gpu, sim_card_slot(sim, 1));
+	CHECK(!strstr(test_read(test_path("stderr"), NULL), sim_card_slot(sim, 0)));
+}
+
+TEST(the_log_moves_to_a_card_that_the_command_takes_up_late)
+{
+	log_a_late_start("--rate 20", 70.5);
+	CHECK_INT(row_count, 90);
 	CHECK_NEAR(seconds_of(end_of(rows[0])), 1, 0.1);
 	CHECK_CONTAINS(rows[0]->gpu, sim_card_slot(sim, 0));
 	CHECK_INT(rows[15]->state, STATE_ACTIVE);
-	CHECK_NEAR(minute_of("card: ") * 60, 21.5, 0.6);
-	CHECK_CONTAINS(rows[row_count - 2]->gpu, sim_card_slot(sim, 1));
+	CHECK_NEAR(minute_of("card: ") * 60, 71.5, 0.6);
+	CHECK_CONTAINS(rows[row_count - 1]->gpu, sim_card_slot(sim, 1));
+	CHECK_INT(source->info->meta->card_count, 2);
+}
+
+static const char *log_so_far;
+
+static void look_at_log(void)
+{
+	log_so_far = test_read(test_path("night.csv"), NULL);
+}
+
+TEST(rows_are_in_the_file_while_the_card_is_still_sought)
+{
+	machine_with("navi21", "idle");
+	machine_with("navi31", "idle");
+	sim_end_process(sim, SIM_WORKLOAD_PID);
+	sim_end_process(sim, SIM_WORKLOAD_PID + 1);
+	run_log("--rate 20 --count 5 -- sleep 1000",
+		(struct incident[]){ { 1900 * MILLISECOND, look_at_log }, { 9 * SECOND, terminate }, { 0 } },
+		128 + SIGTERM);
+	CHECK_CONTAINS(log_so_far, sim_card_slot(sim, 0));
 }
