@@ -22,10 +22,11 @@ char *figure_text(char out[FIGURE_MAX], double value, int decimals, bool is_sign
 		return text_copy(out, FIGURE_MAX, "n/a");
 
 	double size = fabs(value);
-	bool is_zero = size < 0.5 * pow(10, -decimals);
+	bool is_zero = size <= 0.5 * pow(10, -decimals);
 	const char *sign = is_zero ? "" : value < 0 ? "-" : is_signed ? "+" : "";
 
-	text_format(out, FIGURE_MAX, size < 1e12 ? "%s%.*f" : "%s%.*e", sign, size < 1e12 ? decimals : 3, size);
+	text_format(out, FIGURE_MAX, size < 1e12 ? "%s%.*f" : "%s%.*e", sign, size < 1e12 ? decimals : 3,
+		    is_zero ? 0 : size);
 	return text_append(out, FIGURE_MAX, "%s%s", *symbol && *symbol != '%' && *symbol != '/' ? " " : "", symbol);
 }
 

@@ -27,7 +27,8 @@ class Compare(ProgramTest):
     def test_the_change_comes_first_and_one_sentence_last(self):
         lines = self.wavetop("compare", self.log("a.csv"), self.log("b.csv", 110)).stdout.splitlines()
         self.assertRegex(lines[3], r"power.gpu_w .* worse$")
-        self.assertRegex(lines[-1], r"^From A to B, power.gpu_w rose (9\.9|10\.[01])%.*run-to-run noise is not included")
+        self.assertRegex(lines[-1],
+                         r"^From A to B, power.gpu_w rose (9\.9|10\.[01])%.*run-to-run noise is not included")
 
     def test_the_length_of_rows_is_no_change_in_energy(self):
         write(self.folder / "a.csv", table({"energy.gpu_j": [180] * 100}))
@@ -89,6 +90,33 @@ class Compare(ProgramTest):
         done = self.wavetop("compare", "old", "new", "--fail-if", "power.gpu_w>+5%", "--html", "page.html", status=3)
         self.assertIn("2 improved, 1 got worse", done.stdout)
         self.assertIn("up.csv: --fail-if", done.stderr)
+
+    def test_a_pair_that_cannot_be_trusted_is_named(self):
+        self.log("old/x.csv")
+        write(self.folder / "new/x.csv", table({"power.gpu_w": self.noise(90)}, gpu="sim:0000:03:00.0"))
+        self.assertIn("x.csv: Only B is simulated", self.wavetop("compare", "old", "new").stdout)
+
+    def test_changes_that_cancel_out_over_the_pairs_are_printed_plainly(self):
+        low, high = self.noise(100), self.noise(200)
+        for name, joules in (("old/x", low), ("new/x", high), ("old/y", high), ("new/y", low)):
+            write(self.folder / f"{name}.csv", table({"energy.gpu_j": joules}))
+        self.assertRegex(self.wavetop("compare", "old", "new").stdout, r"J/s +0\.0 J/s .* 1 better, 1 worse")
+
+    def test_one_step_of_a_thermometer_is_no_change_in_a_short_run(self):
+        for rows, degrees, verdict in ((20, 66, "too_short"), (20, 70, "changed"), (200, 66, "changed")):
+            write(self.folder / "a.csv", table({"temp.edge_c": [65] * rows}))
+            write(self.folder / "b.csv", table({"temp.edge_c": [degrees] * rows}))
+            self.assertEqual(self.wavetop_json("compare", "a.csv", "b.csv")["metrics"][0]["verdict"], verdict)
+
+    def test_five_runs_are_enough_to_call_a_metric_constant(self):
+        a, b = ([self.log(f"{side}{index}.csv", rows=1, **{"cmd.video_pct": [0]}) for index in range(5)]
+                for side in "ab")
+        self.assertRegex(self.wavetop("compare", *a, "--vs", *b, "--all").stdout, r"cmd.video_pct .* constant")
+
+    def test_half_a_unit_is_never_printed_as_minus_zero(self):
+        write(self.folder / "a.csv", table({"clock.gfx_mhz": [1990, 2011] * 50}))
+        write(self.folder / "b.csv", table({"clock.gfx_mhz": [1990, 2010] * 50}))
+        self.assertIn("  0 MHz", self.wavetop("compare", "a.csv", "b.csv").stdout)
 
     def test_a_rule_about_a_missing_metric_is_an_error(self):
         logs = self.log("a.csv", **{"temp.edge_c": self.noise(60)}), self.log("b.csv")

@@ -41,6 +41,7 @@ struct comparison {
 	struct setup_difference *difference;
 	size_t difference_count, difference_capacity;
 	struct notes notes; /* What the reader must know to judge the result. */
+	size_t notes_on_runs; /* So many of them come first, and are about these runs and not the method. */
 	char summary[512]; /* One sentence. */
 };
 

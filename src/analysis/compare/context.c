@@ -156,5 +156,6 @@ void context_add(struct comparison *comparison, const struct run_set sides[2])
 {
 	add_differences(comparison, sides);
 	note_sides(comparison, sides);
+	comparison->notes_on_runs = comparison->notes.count;
 	note_method(comparison);
 }

@@ -20,6 +20,8 @@
 #define ENOUGH_RUNS 5
 /* A reading that stays the same for fewer rows than this may be chance. */
 #define CONSTANT_READINGS 10
+/* Most firmware gives whole degrees, and a card's temperature can rest between two of them for this long. */
+#define DEGREE_HOLDS_S 60
 
 /* What one side says of the metric. Its observations are the means of its runs or, for one run, of its batches. */
 struct evidence {
@@ -212,6 +214,17 @@ bool change_is_resolved(const struct change *change)
 	       fmax(0.5 * pow(10, -units[change->metric->unit].decimals), relative * fabs(change->mean[SIDE_A]));
 }
 
+/* Whether values that never varied were seen for long enough to be taken at their word. */
+static bool constants_are_sure(const struct change *change, const struct evidence side[2])
+{
+	if (change->metric->fold == FOLD_LAST || MIN(side[0].runs, side[1].runs) >= ENOUGH_RUNS)
+		return true;
+	if (change->metric->unit == UNIT_CELSIUS && !change->by_runs && change->delta != 0 &&
+	    fabs(change->delta) < 1.5 && fmin(side[0].duration_s, side[1].duration_s) < DEGREE_HOLDS_S)
+		return false;
+	return MIN(side[0].readings, side[1].readings) >= (run_metric_of(change->metric) >= 0 ? 2 : CONSTANT_READINGS);
+}
+
 void estimate_change(struct change *change, const struct run_set sides[2])
 {
 	const struct evidence side[2] = { gather(&sides[0], change->metric), gather(&sides[1], change->metric) };
@@ -231,12 +244,9 @@ void estimate_change(struct change *change, const struct run_set sides[2])
 		(change->by_runs ? compare_runs : compare_batches)(change, side);
 	else if (is_setting)
 		change->error = 0;
-
-	int64_t enough = is_setting ? 1 : is_of_run ? 2 : CONSTANT_READINGS;
-
 	if (change->error > 0) {
 		change->verdict = change->thin ? VERDICT_TOO_SHORT : VERDICT_NO_CHANGE_FOUND;
-	} else if (change->error == 0 && MIN(side[0].readings, side[1].readings) >= enough) {
+	} else if (change->error == 0 && constants_are_sure(change, side)) {
 		change->verdict = change_is_resolved(change) ? VERDICT_CHANGED : VERDICT_CONSTANT;
 		change->thin = false;
 	} else {

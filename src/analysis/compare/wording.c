@@ -1,5 +1,6 @@
 /* A comparison in words. */
 #include "analysis/compare/comparison.h"
+#include "analysis/compare/estimate.h"
 #include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -40,8 +41,8 @@ void change_describe(const struct change *change, struct change_text *text)
 	double percent = 100 * change->delta / fabs(change->mean[SIDE_A]);
 	char low[FIGURE_MAX], high[FIGURE_MAX];
 
-	/* A change that is real must not round to nothing. */
-	if (change->verdict == VERDICT_CHANGED)
+	/* A change that is real must not round to nothing. Those of several pairs can cancel out. */
+	if (change->verdict == VERDICT_CHANGED && change_is_resolved(change))
 		decimals = MAX(decimals, figure_decimals(change->delta) - 1);
 	decimals = MIN(decimals, MAX(units[change->metric->unit].decimals, 1));
 	*text = (struct change_text){ 0 };

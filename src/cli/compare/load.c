@@ -10,6 +10,7 @@
 
 /* Where a run is one of many, only its mean and a rough chart are needed. */
 #define SPANS_AMONG_MANY 240
+#define PAIR_NOTES_SHOWN 6
 
 struct run_files {
 	char *key; /* The path without a part's number and without its extensions. */
@@ -167,6 +168,19 @@ static int load_pair(struct result *result, const struct run_files *a, const str
 	return 0;
 }
 
+static void gather_pair_notes(struct result *result)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < result->count; i++)
+		for (size_t note = 0; note < result->comparison[i]->notes_on_runs; note++)
+			if (count++ < PAIR_NOTES_SHOWN)
+				notes_add(&result->suite->notes, "%s: %s", result->pair[i].name,
+					  result->comparison[i]->notes.text[note]);
+	if (count > PAIR_NOTES_SHOWN)
+		notes_add(&result->suite->notes, "--json lists %zu more of these notes.", count - PAIR_NOTES_SHOWN);
+}
+
 int load_folders(struct result *result, const char *const folders[2], const struct compare_options *options,
 		 struct error *err)
 {
@@ -198,6 +212,7 @@ int load_folders(struct result *result, const char *const folders[2], const stru
 		notes_add(&result->warnings, "%s: the other folder has no log of this name, so it is left out",
 			  result->unpaired.text[i]);
 	result->suite = suite_combine(result->comparison, result->count);
+	gather_pair_notes(result);
 	return 0;
 }
 

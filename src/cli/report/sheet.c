@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -136,7 +137,7 @@ void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *forma
 	start_block(sheet);
 	if (sheet->style == SHEET_MARKDOWN)
 		put_markdown(sheet->stream, tone == TONE_LEAD ? "**" : "", text, tone == TONE_LEAD ? "**\n" : "\n");
-	else if (tone == TONE_LEAD)
+	else if (tone == TONE_LEAD && !isatty(fileno(sheet->stream)))
 		put_line(sheet->stream, text);
 	else
 		put_wrapped(sheet->stream, "", text);
