@@ -150,3 +150,7 @@ class Report(ProgramTest):
         log = write(self.folder / "log.csv", small_log())
         self.assertIn("is 5 s long", self.wavetop("report", log, "--from", "1m", status=1).stderr)
         self.wavetop("report", log, "--from", "3", "--to", "2", status=2)
+
+    def test_the_lines_of_the_timeline_never_touch(self):
+        log = write(self.folder / "log.csv", table({"gpu.busy_pct": [0] * 28 + [100] * 28}))
+        self.assertIn("▁" * 28 + "▇" * 28, self.wavetop("report", log, env={"LC_ALL": "C.UTF-8"}).stdout)

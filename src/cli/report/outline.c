@@ -8,7 +8,8 @@
 #include "cli/report/show.h"
 
 #define CELLS 56
-#define LEVELS 8
+/* Without the full block, which would join the lines of a busy card into one slab. */
+#define LEVELS 7
 
 static bool terminal_takes_utf8(void)
 {
@@ -25,8 +26,8 @@ static bool terminal_takes_utf8(void)
 
 static const char *glyph(double share)
 {
-	static const char *const glyphs[2][LEVELS] = { { "_", ".", ":", "-", "=", "+", "*", "#" },
-						       { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" } };
+	static const char *const glyphs[2][LEVELS] = { { "_", ".", ":", "-", "=", "*", "#" },
+						       { "▁", "▂", "▃", "▄", "▅", "▆", "▇" } };
 
 	return isnan(share) ? " " : glyphs[terminal_takes_utf8()][(int)CLAMP(share * LEVELS, 0, LEVELS - 1)];
 }
