@@ -162,7 +162,11 @@ enum gpu_presence gpu_presence(const struct gpu *gpu)
 	if (got == -ENODEV || !host_exists(gpu->host, gpu->sysfs, "drm") ||
 	    (got == -ENOENT && host_exists(gpu->host, gpu->sysfs, "power/control")))
 		return GPU_GONE;
-	return GPU_AWAKE;
+	if (got > 0 || got == -ENOENT)
+		return GPU_AWAKE;
+	/* In doubt the card is left alone. The PCI core's own record does not wake it either. */
+	host_read_text(gpu->host, gpu->sysfs, "power_state", status, sizeof(status));
+	return text_after(status, "D0") ? GPU_AWAKE : GPU_ASLEEP;
 }
 
 /* No query says so, but the files do. A virtual function lacks pcie_replay_count (amdgpu_device.c); alone on its GPU it

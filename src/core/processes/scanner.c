@@ -275,7 +275,7 @@ static void add_rocm(const struct scanner *scanner, size_t card, struct process_
 
 		/* A process's uses come together. Its buffers are in fdinfo too, so the two are not added. */
 		vram_mib = process->rocm ? sum_known(vram_mib, use->vram_mib) : use->vram_mib;
-		process->vram_mib = fmax(process->vram_mib, vram_mib);
+		process->vram_mib = process->vram_mib > 0 ? fmax(process->vram_mib, vram_mib) : vram_mib;
 		process->compute_units = sum_known(process->compute_units, use->compute_units);
 		process->rocm = true;
 		if (process->engine_pct[ENGINE_COMPUTE] == 0)

@@ -75,12 +75,14 @@ int wave_probe_open(struct wave_probe *probe, const struct gpu *gpu, struct erro
 {
 	*probe = (struct wave_probe){ .gpu = gpu, .wave_file = -1, .gpr_file = -1 };
 
-	if (gpu_presence(gpu) == GPU_GONE)
+	enum gpu_presence presence = gpu_presence(gpu);
+
+	if (presence == GPU_GONE)
 		return error_set(err, -ENODEV, "%s is gone: it was unplugged, or its driver was unloaded", gpu->id);
 
 	int ret = open_files(probe, err);
 
-	if (!ret && gpu_presence(gpu) == GPU_ASLEEP)
+	if (!ret && presence == GPU_ASLEEP)
 		ret = error_set(err, WAVES_ASLEEP, "%s is asleep, so it has no waves; it was not woken", gpu->id);
 	ret = ret ?: registers_open(gpu, ACCESS_AUTO, false, &probe->registers, err);
 	ret = ret ?: wave_model_init(&probe->model, gpu->asic.chip, err);

@@ -26,12 +26,17 @@ static const struct scenario scenarios[] = {
 	{ "mi210", "rocm", "log --count 2 --rate 10 --format jsonl", PRINTS_JSON },
 	{ "vega10", "full", "log --count 2 --rate 10 -o log.csv --prometheus log.prom --access debugfs", OLD_KERNEL },
 	{ "navi23", "idle", "log --count 2 --rate 10", ASLEEP },
+	{ "renoir", "hang", "log --count 3 --rate 5 --metrics gpu.* --on-hang hangs", 0 },
+	{ "navi23", "idle", "log --count 1 --rate 5 --metrics gpu.* --on-hang hangs", ASLEEP },
 	{ "tahiti", "full", "log --count 1 -i 10ms --access mmio --metrics gpu.*", 0 },
 	{ "navi21", "full", "ab --runs 1 --rate 10 --metrics gpu.* : :", 0 },
 	{ "navi48", "full", "top --rate 10", ON_TERMINAL | AS_USER },
 	{ "renoir", "hang", "waves --json", PRINTS_JSON },
-	{ "navi23", "hang", "waves --halt --regs none --save waves.json", WRITES_REGISTERS },
+	{ "navi23", "hang", "waves --halt --regs general --save waves.json", WRITES_REGISTERS },
 	{ "navi23", "idle", "waves", ASLEEP },
+	{ "mi210", "rocm", "waves uq --json", PRINTS_JSON },
+	{ "renoir", "full", "profile --duration 20ms", 0 },
+	{ "navi23", "full", "profile --duration 20ms --halt --folded", WRITES_REGISTERS },
 	{ "mi210", "hang", "resume", WRITES_REGISTERS },
 	{ "navi21", "hang", "ring --json", PRINTS_JSON },
 	{ "navi31", "full", "reg read GRBM_STATUS TA_STATUS --json", PRINTS_JSON },
@@ -43,7 +48,16 @@ static const struct scenario scenarios[] = {
 static const char *const exempt_commands[] = { "compare", "correlate", "decode", "metrics", "replay", "report" };
 
 /* The option that switches each add-on on; NULL if it makes no call to the host. */
-static const char *const addon_options[][2] = { { "hud", NULL }, { "prometheus", "--prometheus" } };
+static const char *const addon_options[][2] = { { "hud", NULL },
+						{ "on_hang", "--on-hang" },
+						{ "prometheus", "--prometheus" } };
+
+/* With fewer samples left, a bit that is not always set may never be met. */
+static bool may_become_zero(const char *key, struct json_object *sound)
+{
+	return !strcmp(key, "samples") || (strchr(key, '.') && text_ends_with(key, "_pct") &&
+					   !text_after(key, "driver.") && json_object_get_double(sound) < 100);
+}
 
 /* A number that a failure has turned into 0. Lists that changed their length no longer line up. */
 static bool has_false_zero(struct json_object *sound, struct json_object *got, char where[FINDING_MAX])
@@ -51,7 +65,8 @@ static bool has_false_zero(struct json_object *sound, struct json_object *got, c
 	if (json_object_is_type(sound, json_type_object) && json_object_is_type(got, json_type_object)) {
 		json_object_object_foreach(sound, key, value)
 		{
-			if (strcmp(key, "samples") && has_false_zero(value, json_object_object_get(got, key), where))
+			if (!may_become_zero(key, value) &&
+			    has_false_zero(value, json_object_object_get(got, key), where))
 				return text_append(where, FINDING_MAX, " in %s", key);
 		}
 	} else if (json_object_is_type(sound, json_type_array) && json_object_is_type(got, json_type_array)) {
@@ -134,10 +149,10 @@ static const char *judge_harm(const struct scenario *scenario, const struct tria
 
 /* What is wrong with a run, or NULL. */
 static const char *judge(const struct scenario *scenario, const struct trial *sound, const struct trial *trial,
-			 bool lasting)
+			 const struct sabotage *sabotage)
 {
-	const char *finding = judge_harm(scenario, trial, lasting) ?: judge_words(trial);
-	bool explained = text_after(trial->messages, "wavetop: ") || strstr(trial->output ?: "", "FAIL");
+	const char *finding = judge_harm(scenario, trial, sabotage->lasting) ?: judge_words(trial);
+	bool explained = text_after(trial->messages, "wavetop: ") || strstr(trial->output ?: "", "failed");
 
 	if (finding)
 		return finding;
@@ -147,6 +162,9 @@ static const char *judge(const struct scenario *scenario, const struct trial *so
 		return "it fails without a word";
 	if (trial->status == EXIT_DONE && trial->output && *sound->output && !*trial->output && !explained)
 		return "it succeeds with nothing to show";
+	/* A process that KFD does not list has only fdinfo's figures, and those may well be 0. */
+	if (text_after(sabotage->call.what, "list /sys/class/kfd") || strstr(sabotage->call.what, "/kfd/topology/"))
+		return NULL;
 	return scenario->traits & PRINTS_JSON ? judge_json(sound, trial) : NULL;
 }
 
@@ -164,12 +182,10 @@ static void try_failure(struct sweep *sweep, const struct sabotage *sabotage)
 		    sabotage->error ? strerror(-sabotage->error) : "nothing");
 
 	struct trial trial = trial_run(sweep->scenario, sabotage);
-	const char *finding = judge(sweep->scenario, &sweep->sound, &trial, sabotage->lasting);
+	const char *finding = judge(sweep->scenario, &sweep->sound, &trial, sabotage);
 
 	if (finding)
 		fprintf(stderr, "%s: %s (status %d)\n%s", sweep->story, finding, trial.status, trial.messages);
-	if (getenv("SHOW"))
-		fprintf(stderr, "@@ %s: %d\n%s", sweep->story, trial.status, trial.messages);
 	sweep->findings += finding != NULL;
 	sweep->strikes += saboteur_has_struck();
 	trial_clear(&trial);
@@ -205,15 +221,13 @@ static _Noreturn void sweep_scenario(const struct scenario *scenario, char *stor
 	sweep.sound = trial_run(scenario, NULL);
 
 	struct host_call *calls = saboteur_calls(&count);
-	const char *finding = judge(scenario, &sweep.sound, &sweep.sound, false);
+	const char *finding = judge(scenario, &sweep.sound, &sweep.sound, &(struct sabotage){ .lasting = false });
 
 	CHECK_THAT(sweep.sound.status == EXIT_DONE && !finding, "with no failure: %s: %s", finding ?: "it fails",
 		   sweep.sound.messages);
 	for (size_t i = 0; i < count; i++)
 		try_call(&sweep, calls[i], i);
 	text_format(story, STORY_MAX, "`%s` on %s", scenario->line, scenario->chip);
-	if (getenv("TIMES"))
-		fprintf(stderr, "%s: %zu kinds, %d strikes, %.2f s\n", story, count, sweep.strikes, clock() / 1e6);
 	CHECK(count && (size_t)sweep.strikes >= count);
 	trial_clear(&sweep.sound);
 	free(calls);

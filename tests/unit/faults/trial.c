@@ -22,11 +22,13 @@
 #define HANG_NS (24 * 3600 * SECOND)
 
 static int terminal = -1;
+static FILE *messages; /* Never closed: LLVM keeps the stderr that it finds when it is loaded. */
 
 void trial_prepare(const struct scenario *scenario)
 {
 	int output = memfd_create("output", 0);
 
+	messages = fdopen(memfd_create("messages", 0), "w");
 	mkdir(test_path("work"), 0777);
 	CHECK(chdir(test_path("work")) == 0);
 	setenv("XDG_CONFIG_HOME", test_path("work"), true);
@@ -89,27 +91,36 @@ static int remove_below(const char *path, const struct stat *info, int type, str
 	return place->level ? remove(path) : 0;
 }
 
+static char *take_output(FILE *stream)
+{
+	char path[32], *text;
+	size_t size;
+
+	fflush(stream);
+	text_format(path, sizeof(path), "/proc/self/fd/%d", fileno(stream));
+	CHECK(file_read(path, 1 << 30, &text, &size, NULL) == 0);
+	CHECK(ftruncate(fileno(stream), 0) == 0);
+	rewind(stream);
+	return text;
+}
+
 static void run_line(const char *line, struct host *host, struct trial *trial)
 {
 	char words[256], *rest = text_copy(words, sizeof(words), line), *argv[24] = { "wavetop" };
 	FILE *real_stderr = stderr;
-	size_t size;
 	int argc = 1;
 
 	while (rest)
 		argv[argc++] = strsep(&rest, " ");
 	trial->open_here = -count_descriptors();
-	stderr = open_memstream(&trial->messages, &size);
+	stderr = messages;
 	trial->status = cli_run(argc, argv, host);
-	fclose(stderr);
 	stderr = real_stderr;
 	trial->open_here += count_descriptors();
+	trial->messages = take_output(messages);
 	drain_terminal();
-	if (terminal < 0) {
-		CHECK(file_read("/proc/self/fd/1", 1 << 30, &trial->output, &size, NULL) == 0);
-		CHECK(ftruncate(STDOUT_FILENO, 0) == 0);
-		rewind(stdout);
-	}
+	if (terminal < 0)
+		trial->output = take_output(stdout);
 	CHECK(nftw(".", remove_below, 16, FTW_DEPTH | FTW_PHYS) == 0);
 }
 
