@@ -43,7 +43,7 @@ class DecodeTest(ProgramTest):
     def test_what_cannot_be_read_is_refused_by_name_and_cause(self):
         with open(self.folder / "huge", "wb") as file:
             file.truncate(1 << 30)
-        (self.folder / "folder").mkdir()
+        (self.folder / "folder/other").mkdir(parents=True)
         for name, cause in ((self.save("short", discrete_table()[:60]), "60 bytes"), (self.save("empty", b""), "empty"),
                             (self.save("newer", b"\x78\0\1\x63" + bytes(116)), "1.99 is unknown"),
                             (self.save("words", b"hello\n"), "none of"), ("folder", "none of"), ("huge", "128 MiB"),

@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/waves/inspect.h"
+#include "core/shaders/search.h"
+#include "decode/shaders/words.h"
 #include "metric/bits.h"
 
 /* The kernel resets the GPU 10 s into a graphics job. */
@@ -114,13 +115,33 @@ static bool is_late(const void *context)
 	return host_now(deadline->host) >= deadline->at_ns;
 }
 
+/* A job's shader is the one that most of its waves stand in. */
+static void name_shaders(struct evidence *evidence)
+{
+	const struct wave_capture *waves = &evidence->waves;
+	struct hang_record *record = &evidence->record;
+	char title[SHADER_PHRASE_MAX];
+
+	for (struct hang_job *job = record->job; job < record->job + record->job_count; job++) {
+		for (size_t i = 0; i < waves->group_count && !*job->shader; i++) {
+			const struct shader *shader =
+				shader_map_find(&waves->shaders, waves->group[i].vmid, waves->group[i].pc).shader;
+
+			if (shader && !strcmp(shader->launch.source, job->ring))
+				text_copy(job->shader, sizeof(job->shader),
+					  shader_words_title(title, &waves->shaders, shader));
+		}
+	}
+}
+
 void evidence_read_waves(struct evidence *evidence, const struct gpu *gpu)
 {
 	const struct deadline deadline = { gpu->host, host_now(gpu->host) + WAVES_NS };
 	const struct wave_request request = { .cancelled = is_late, .context = &deadline };
 	struct error err;
 
-	evidence->has_waves = wave_inspect(gpu, &request, &evidence->waves, &err) == 0;
+	evidence->has_waves = shader_inspect(gpu, &request, &(struct shader_search){ 0 }, &evidence->waves, &err) == 0;
+	name_shaders(evidence);
 	if (!evidence->has_waves)
 		note_failure(evidence, "waves", &err);
 	else if (is_late(&deadline))

@@ -1,0 +1,19 @@
+/* The same text as a devcoredump, a kernel log and a hang folder's record. */
+#include "cli/hang/explain.h"
+#include "decode/hang/record.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = fuzz_text(data, size);
+	const struct format_input input = { .path = "input", .data = text, .size = size, .json = size & 1 };
+	static struct hang_record record;
+	struct error err;
+
+	explain_coredump(&input);
+	explain_kernel_log(&input);
+	if (hang_record_from_json(text, size, &record, &err) == 0)
+		json_object_put(hang_record_to_json(&record));
+	free(text);
+	return 0;
+}

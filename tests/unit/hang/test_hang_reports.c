@@ -1,0 +1,114 @@
+/* The kernel's own reports. The fixture's lines follow the format strings of gmc_v11_0.c and amdgpu_job.c. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "decode/hang/coredump.h"
+#include "decode/hang/kernel_log.h"
+#include "test.h"
+
+#define LOG_FIXTURE "tests/fixtures/kernel-log.txt"
+#define DUMP_FIXTURE "tests/fixtures/hang1/devcoredump.txt"
+
+static void check_story(const char *text)
+{
+	struct kernel_log log;
+
+	kernel_log_parse(text, &log);
+	CHECK_INT(log.count, 3);
+	CHECK_INT(log.event[0].fault.address, 0x800104a00000);
+	CHECK_INT(log.event[0].fault.vmid, 5);
+	CHECK_INT(log.event[0].fault.access, FAULT_WRITE);
+	CHECK_TEXT(log.event[0].fault.client, "TCP");
+	CHECK_TEXT(log.event[0].culprit.name, "My Game");
+	CHECK_TEXT(log.event[1].ring, "gfx_0.0.0");
+	CHECK_INT(log.event[1].signaled, 900);
+	CHECK_INT(log.event[1].culprit.pid, 7001);
+	CHECK_INT(log.event[2].result, RESET_SUCCEEDED);
+	CHECK(log.event[2].vram_lost);
+	kernel_log_clear(&log);
+}
+
+TEST(a_kernel_log_reads_the_same_quoted_coloured_or_newest_first)
+{
+	static const char *const prefixes[] = { "", "> ", "\033[31m", "Mar 03 01:02:03 box kernel: " };
+	char *rest = memory_strdup(test_read(LOG_FIXTURE, NULL)), *lines[16], *text;
+	size_t count = 0, size;
+
+	while (*rest)
+		lines[count++] = strsep(&rest, "\n");
+	for (size_t variant = 0; variant < 2 * ARRAY_SIZE(prefixes); variant++) {
+		FILE *stream = open_memstream(&text, &size);
+
+		for (size_t i = 0; i < count; i++)
+			fprintf(stream, "%s%s\n", prefixes[variant / 2], lines[variant & 1 ? count - 1 - i : i]);
+		fclose(stream);
+		check_story(text);
+		free(text);
+	}
+	free(lines[0]);
+}
+
+TEST(a_kernel_log_cut_anywhere_gives_a_true_address_or_none)
+{
+	size_t size;
+	char *text = memory_strdup(test_read(LOG_FIXTURE, &size));
+
+	for (; size--; text[size] = '\0') {
+		struct kernel_log log;
+
+		kernel_log_parse(text, &log);
+		if (log.count && log.event->fault.has_address)
+			CHECK_INT(log.event->fault.address, 0x800104a00000);
+		if (log.count > 1 && log.event[1].signaled != NOT_GIVEN)
+			CHECK_INT(log.event[1].signaled, 900);
+		kernel_log_clear(&log);
+	}
+	free(text);
+}
+
+TEST(before_gfx9_a_fault_gives_a_page_number_and_its_vmid_in_the_status)
+{
+	uint64_t seed = 8;
+
+	for (int i = 0; i < 200; i++) {
+		uint32_t page = random_below(&seed, 1 << 28), vmid = random_below(&seed, 16), write = i & 1;
+		/* VM_CONTEXT1_PROTECTION_FAULT_STATUS in gmc_8_1_sh_mask.h */
+		char *text = memory_printf("amdgpu 0000:01:00.0: GPU fault detected: 146 0x0000480c\n"
+					   "amdgpu 0000:01:00.0:   VM_CONTEXT1_PROTECTION_FAULT_ADDR   0x%08X\n"
+					   "amdgpu 0000:01:00.0:   VM_CONTEXT1_PROTECTION_FAULT_STATUS 0x%08X\n",
+					   page, vmid << 25 | write << 24 | 0xc);
+		struct kernel_log log;
+
+		kernel_log_parse(text, &log);
+		CHECK_INT(log.count, 1);
+		CHECK_INT(log.event->fault.address, page * 4096ULL);
+		CHECK_INT(log.event->fault.vmid, vmid);
+		CHECK_INT(log.event->fault.access, write ? FAULT_WRITE : FAULT_READ);
+		kernel_log_clear(&log);
+		free(text);
+	}
+}
+
+TEST(a_devcoredump_cut_anywhere_gives_no_false_register_and_no_fault)
+{
+	size_t size, with_register = 0;
+	char *text = memory_strdup(test_read(DUMP_FIXTURE, &size));
+
+	for (; size--; text[size] = '\0') {
+		struct coredump dump;
+
+		coredump_parse(text, NULL, &dump);
+		CHECK(!dump.has_fault);
+		CHECK(*dump.cut_in || !strstr(text, "SOC Information"));
+		if (dump.registers.count) {
+			CHECK_INT(status_get(&dump.registers, "GRBM_STATUS"), 0xb8403028);
+			CHECK_TEXT(dump.ring.fences.name, "gfx_0.0.0");
+			with_register++;
+		}
+		coredump_clear(&dump);
+	}
+	CHECK(with_register);
+	free(text);
+}
