@@ -10,8 +10,12 @@
 
 #define DUMP_WORDS_MAX 192
 #define LINE_BYTES_MAX 160
-#define NO_UPDATE_RPTR (1u << 27) /* Of CP_HQD_PQ_CONTROL. update_mqd() sets it only for AQL. */
+#define WRITE_INDEX_BEFORE_READ_INDEX 72 /* In amd_queue_t. */
+
+/* Of CP_HQD_PQ_CONTROL. */
 #define QUEUE_SIZE_MASK 0x3fu
+#define NO_UPDATE_RPTR (1u << 27)
+#define GFX9_SLOT_BASED_WPTR (3u << 25)
 
 /* The registers from CP_MQD_BASE_ADDR on, in the same order in the hardware and in every generation's descriptor. */
 enum hqd_word {
@@ -25,8 +29,9 @@ enum hqd_word {
 	HQD_WORDS
 };
 
-/* The rows under one heading, as far as they follow each other. */
+/* Rows under one heading that follow each other. */
 struct dump {
+	bool last_run; /* Else the first. */
 	uint32_t word[DUMP_WORDS_MAX];
 	size_t count;
 	uint64_t first;
@@ -55,6 +60,8 @@ static bool add_row(struct dump *dump, const char *line)
 
 	if (at - line != 8 || *at++ != ':')
 		return false;
+	if (dump->last_run && offset != dump->first + 4 * dump->count)
+		dump->count = 0;
 	if (!dump->count)
 		dump->first = offset;
 	if (offset != dump->first + 4 * dump->count)
@@ -83,6 +90,12 @@ static int64_t number_after(const char *line, const char *label, int base)
 	return (int64_t)(strtoull(at + strlen(label), NULL, base) & UINT32_MAX);
 }
 
+/* update_mqd() sets both fields only for AQL. update_mqd_v9_4_3() clears NO_UPDATE_RPTR again on the first XCC. */
+static bool is_aql(uint32_t control, int gfx_major)
+{
+	return control & NO_UPDATE_RPTR || (gfx_major == 9 && control & GFX9_SLOT_BASED_WPTR);
+}
+
 /* cik_structs.h, and vi_structs.h to v12_structs.h. A queue on several XCCs has one for each; the first will do. */
 static void describe(struct kfd_queue *queue, const struct dump *dump, int gfx_major)
 {
@@ -92,12 +105,14 @@ static void describe(struct kfd_queue *queue, const struct dump *dump, int gfx_m
 	if (!queue || !queue->compute || dump->first || dump->count < first + HQD_WORDS)
 		return;
 	queue->described = (words[HQD_PQ_CONTROL] & QUEUE_SIZE_MASK) < 32;
-	queue->aql = words[HQD_PQ_CONTROL] & NO_UPDATE_RPTR;
+	queue->aql = is_aql(words[HQD_PQ_CONTROL], gfx_major);
 	queue->descriptor = pair_at(words, HQD_MQD_BASE);
 	queue->base = base_of(words);
 	queue->bytes = queue->described ? UINT64_C(8) << (words[HQD_PQ_CONTROL] & QUEUE_SIZE_MASK) : 0;
 	queue->read_index_at = pair_at(words, HQD_RPTR_REPORT);
-	queue->write_index_at = pair_at(words, HQD_WPTR_POLL);
+	/* kfd_mqd_manager_cik.c does not record the write index's address. */
+	queue->write_index_at =
+		gfx_major < 8 ? queue->read_index_at - WRITE_INDEX_BEFORE_READ_INDEX : pair_at(words, HQD_WPTR_POLL);
 }
 
 void kfd_parse_mqds(const char *text, int gfx_major, struct kfd_queues *queues)
@@ -155,7 +170,7 @@ static void place(struct kfd_queues *queues, struct hardware_queue at, const str
 void kfd_parse_hqds(const char *text, struct kfd_queues *queues)
 {
 	struct hardware_queue at = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
-	struct dump dump = { 0 };
+	struct dump dump = { .last_run = true }; /* On gfx7 and gfx8, kgd_hqd_dump() begins with other registers. */
 	char line[LINE_BYTES_MAX];
 
 	while (take_line(&text, line)) {

@@ -76,6 +76,8 @@ static void show_hqds(const struct sim_node *node, FILE *out)
 			if (queue == SIM_ROCM_QUEUE && has_queue(card))
 				sim_queue_fill_hqd(card, SIM_ROCM_VMID, hqd);
 			fprintf(out, " Inst 0,  CP Pipe 0, Queue %d\n", queue);
+			if (card->chip->gfx < 9) /* COMPUTE_STATIC_THREAD_MGMT_SE0 to SE3 */
+				fputs("    0000b858: ffffffff ffffffff\n    0000b864: ffffffff ffffffff\n", out);
 			print_rows(out, 4 * sim_queue_first_register(card->chip), hqd, SIM_HQD_WORDS);
 		}
 	}

@@ -79,7 +79,8 @@ void sim_queue_fill_hqd(struct sim_card *card, unsigned vmid, uint32_t words[SIM
 	words[3] = vmid;
 	put64(words + 8, address_of(card, BUFFER_AQL_QUEUE) >> 8);
 	put64(words + 11, address_of(card, BUFFER_ARGUMENTS) + READ_INDEX);
-	put64(words + 13, address_of(card, BUFFER_ARGUMENTS) + WRITE_INDEX);
+	if (card->chip->gfx >= 8)
+		put64(words + 13, address_of(card, BUFFER_ARGUMENTS) + WRITE_INDEX);
 	words[15] = 0x1000 << 2;
 	/* QUEUE_SIZE, SLOT_BASED_WPTR and NO_UPDATE_RPTR */
 	words[17] = (uint32_t)(__builtin_ctz(SIM_AQL_QUEUE_SIZE / 4) - 1) | 2u << (card->chip->gfx < 10 ? 25 : 18) |
