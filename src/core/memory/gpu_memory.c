@@ -162,6 +162,35 @@ bool gpu_memory_same_owner(struct gpu_memory *memory, unsigned vmid)
 	return owner->known && !read_context(memory, vmid, &now, NULL) && now.root == owner->context.root;
 }
 
+static struct page **bucket_of(struct gpu_memory *memory, uint64_t root, uint64_t start)
+{
+	return &memory->bucket[(start + root) / VM_PAGE_BYTES % BUCKETS];
+}
+
+static const struct page *kept_page(struct gpu_memory *memory, uint64_t root, uint64_t start)
+{
+	const struct page *page = *bucket_of(memory, root, start);
+
+	while (page && (page->root != root || page->address != start))
+		page = page->next;
+	return page;
+}
+
+void gpu_memory_recheck(struct gpu_memory *memory, unsigned vmid, uint64_t address)
+{
+	const struct owner *owner = owner_of(memory, vmid);
+	uint64_t at = vm_address(address) / 4 * 4, offset = at % VM_PAGE_BYTES;
+	const struct page *page = owner->known ? kept_page(memory, owner->context.root, at - offset) : NULL;
+	struct vm_place place;
+	struct error err;
+	uint32_t word;
+
+	if (page && !vm_translate(&owner->context, at, read_physical, memory, &place, &err) &&
+	    !read_physical(memory, place, &word, sizeof(word), &err) &&
+	    memcmp(&word, page->bytes + offset, sizeof(word)) != 0)
+		drop_pages(memory);
+}
+
 static const struct page *get_page(struct gpu_memory *memory, unsigned vmid, uint64_t address, struct error *err)
 {
 	if (gpu_memory_note_owner(memory, vmid, err))
@@ -169,12 +198,12 @@ static const struct page *get_page(struct gpu_memory *memory, unsigned vmid, uin
 
 	const struct vm_context *context = &owner_of(memory, vmid)->context;
 	uint64_t start = address - address % VM_PAGE_BYTES;
-	struct page **bucket = &memory->bucket[(start + context->root) / VM_PAGE_BYTES % BUCKETS];
+	struct page **bucket = bucket_of(memory, context->root, start);
+	const struct page *kept = kept_page(memory, context->root, start);
 	struct vm_place place;
 
-	for (const struct page *page = *bucket; page; page = page->next)
-		if (page->root == context->root && page->address == start)
-			return page;
+	if (kept)
+		return kept;
 	if (vm_translate(context, address, read_physical, memory, &place, err))
 		return NULL;
 

@@ -26,6 +26,8 @@ bool gpu_memory_same_owner(struct gpu_memory *memory, unsigned vmid);
 /* Notes the owner, and gives the root of its tables, which is the same under whichever VMID it has. */
 int gpu_memory_owner(struct gpu_memory *memory, unsigned vmid, uint64_t *root, struct error *err);
 
+/* Reads the one word at `address` again, if its page is kept, and drops all pages if it has changed. Roots stay. */
+void gpu_memory_recheck(struct gpu_memory *memory, unsigned vmid, uint64_t address);
 /* Drops all pages and roots, so that the next read sees the card as it is then. */
 void gpu_memory_forget(struct gpu_memory *memory);
 /* Since gpu_memory_new(). */

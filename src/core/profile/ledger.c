@@ -140,6 +140,8 @@ static struct profile_spot *spot_of(struct ledger *ledger, size_t space, const s
 	spot->space = space;
 	spot->pc = pc;
 	ledger->bucket[at] = (uint32_t)profile->spot_count;
+	/* Drivers put new shaders in pages that hold old ones. */
+	gpu_memory_recheck(ledger->owner[space].memory, profile->space[space].vmid, pc);
 	ledger->code[profile->spot_count - 1] = read_code(&source, profile->space[space].vmid, spot);
 	ledger->looks_due = RETRIES;
 	return spot;
