@@ -236,8 +236,8 @@ static void explain(const struct finder *finder, struct wave_capture *capture)
 			capture,
 			"%zu of %zu waves are in no shader that %s starts: plain `wavetop waves` looks everywhere",
 			lost, capture->wave_count,
-			search->scope == SCOPE_RING	? "an unfinished job of that ring"
-			: search->scope == SCOPE_BUFFER ? "that buffer"
+			search->scope == SCOPE_RING	? "an unfinished job of the ring"
+			: search->scope == SCOPE_BUFFER ? "the buffer"
 							: "such a queue");
 }
 

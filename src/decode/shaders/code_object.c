@@ -13,12 +13,14 @@
 #define OBJECTS_MAX 16384
 #define HEADERS_MAX 4096
 #define STEPS_MAX (1 << 24) /* Headers and symbols looked at in one file, however its tables overlap. */
+#define OVERLAP_MAX 16 /* Times the file's size that its functions may add up to, since each is searched for a PC. */
 #define STT_OLD_KERNEL 10 /* STT_AMDGPU_HSA_KERNEL, of code objects of version 2. */
 
 struct reading {
 	struct code_objects *objects;
 	const uint8_t *file, *image; /* The image is one code object, and goes on to the file's end. */
 	size_t size, steps;
+	uint64_t code_left;
 	Elf *elf;
 	char fault[200];
 };
@@ -108,13 +110,17 @@ static void read_symbols(struct reading *reading, const struct symbol_table *tab
 		const char *name = name_of(reading, table, &symbol);
 		const uint8_t *bytes = bytes_at(reading, function_offset(reading, table, &symbol), symbol.st_size);
 
-		if (name && bytes)
+		if (!name || !bytes) {
+			fault(reading, at, "the %s of symbol %" PRIu64 " is not in the file", name ? "code" : "name",
+			      i);
+		} else if (symbol.st_size > reading->code_left) {
+			fault(reading, at, "its functions overlap more than %d times", OVERLAP_MAX);
+		} else {
+			reading->code_left -= symbol.st_size;
 			*ARRAY_APPEND(objects->function, objects->count, objects->capacity) =
 				(struct code_function){ name, bytes, symbol.st_value, symbol.st_size,
 							objects->object_count };
-		else
-			fault(reading, at, "the %s of symbol %" PRIu64 " is not in the file", name ? "code" : "name",
-			      i);
+		}
 	}
 }
 
@@ -204,6 +210,15 @@ static bool is_code_object(const uint8_t *image, size_t size)
 	       header.e_machine == EM_AMDGPU;
 }
 
+/* A compressed offload bundle begins with "CCOB", a 16-bit version, and a 16-bit method: zlib or zstd. */
+static bool has_compressed_bundle(const uint8_t *file, size_t size)
+{
+	for (const uint8_t *at = file; (at = memmem(at, size - (size_t)(at - file), "CCOB", 4)); at++)
+		if (size - (size_t)(at - file) >= 8 && at[4] && !at[5] && at[6] <= 1 && !at[7])
+			return true;
+	return false;
+}
+
 static int explain_none(const uint8_t *file, size_t size, struct error *err)
 {
 	if (!size)
@@ -211,7 +226,7 @@ static int explain_none(const uint8_t *file, size_t size, struct error *err)
 	if (size < sizeof(Elf64_Ehdr) && !memcmp(file, ELFMAG, MIN(size, SELFMAG)))
 		return error_set(err, -EBADMSG, "is damaged at byte %zu: it ends within its ELF header: copy it again",
 				 size);
-	if (memmem(file, size, "CCOB", 4))
+	if (has_compressed_bundle(file, size))
 		return error_set(
 			err, -ENOTSUP,
 			"has its code objects compressed: unpack them with `clang-offload-bundler --unbundle`");
@@ -222,7 +237,7 @@ static int explain_none(const uint8_t *file, size_t size, struct error *err)
 int code_objects_add(struct code_objects *objects, void *data, size_t size, struct error *err)
 {
 	uint8_t *file = memory_resize(data, size + 1, 1);
-	struct reading reading = { objects, file, .image = file };
+	struct reading reading = { objects, file, .image = file, .code_left = OVERLAP_MAX * (uint64_t)size };
 	size_t before = objects->count, found = 0;
 
 	file[size] = '\0';

@@ -224,7 +224,8 @@ static void complete_start(struct shader_map *map, unsigned vmid, uint64_t pc)
 	shader.size = UNKNOWN;
 	shader.low_bits_only = shader.measured = shader.used = false;
 	shader.stray_pc = NULL;
-	shader.stray_count = shader.stray_capacity = 0;
+	shader.launch.argument = NULL;
+	shader.stray_count = shader.stray_capacity = shader.launch.argument_count = 0;
 	if (!whole || whole->start < shader.start)
 		shader_map_add(map, &shader);
 }
