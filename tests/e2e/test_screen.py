@@ -216,6 +216,18 @@ class ScreenTest(ProgramTest):
         self.see("On every screen", after=["F1"])
         self.see("ended=0", after=["q"])
 
+    def test_the_profile_screen_leads_from_a_shader_to_its_instructions_and_saves(self):
+        self.start("--demo=compute")
+        self.see("MHz")
+        self.see("Instructions, hottest first", "#1+0x20", "vector memory", after=["9"])
+        self.see("Shaders, hottest first", "compute shader at 8@", after=["v"])
+        self.see("in order", after=["Enter"])
+        self.see("Shaders, hottest first", after=["Escape"])
+        self.see("Saved in", after=["S", "Enter"])
+        self.assertIn("SIMULATED;VMID 8;", (self.folder / "profile.folded").read_text())
+        self.see("Sampling waves", after=["t", "10m", "Enter"])
+        self.see("ended=0", after=["q"])
+
     def test_the_layout_follows_a_resize(self):
         self.start("--demo")
         self.see("MHz")

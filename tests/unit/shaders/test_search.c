@@ -1,0 +1,147 @@
+/* Each wave's shader on a live card, against the simulator's own account. */
+#include "core/shaders/search.h"
+#include "decode/shaders/words.h"
+#include "reads.h"
+
+#define KFD_DEBUGFS "/sys/kernel/debug/kfd"
+
+static const char *const chips[] = { "hawaii", "polaris10", "vega10", "renoir", "navi21", "navi31", "navi48" };
+static struct gpu_list gpus;
+static struct wave_capture capture;
+static struct error err;
+
+static void start(const char *chip, const char *load)
+{
+	gpu_list_clear(&gpus);
+	boot(chip, load);
+	CHECK_THAT(!gpu_list_find(host, &gpus, &err), "%s", err.text);
+}
+
+static int search(struct shader_search where)
+{
+	wave_capture_clear(&capture);
+
+	int ret = shader_inspect(gpus.gpu, &(struct wave_request){ .halt = true }, &where, &capture, &err);
+
+	CHECK_INT(sim_audit(sim, 0).halted_waves, 0);
+	CHECK_INT(sim_audit(sim, 0).counts.reads_while_off, 0);
+	CHECK_INT(sim_open_count(sim), 0);
+	return ret;
+}
+
+static int search_queue(const char *text)
+{
+	struct shader_search where = { .scope = SCOPE_QUEUES };
+
+	return queue_choice_parse(text, &where.queues, &err) ?: search(where);
+}
+
+static const char *notes(void)
+{
+	static char text[4096];
+
+	*text = '\0';
+	for (size_t i = 0; i < capture.note_count; i++)
+		text_append(text, sizeof(text), "%s\n", capture.note[i]);
+	return text;
+}
+
+static void check_every_wave(const char *packet)
+{
+	static struct sim_wave truth[8192];
+	size_t count = sim_waves(sim, 0, truth, ARRAY_SIZE(truth));
+
+	CHECK(count > 0);
+	for (const struct sim_wave *wave = truth; wave < truth + count; wave++) {
+		const struct shader *shader = shader_map_find(&capture.shaders, wave->vmid, (int64_t)wave->pc).shader;
+
+		CHECK_THAT(shader, "%s: a wave has no shader: %s", capture.name, notes());
+		CHECK_INT(shader->start, wave->shader_address);
+		CHECK_CONTAINS(shader->launch.packet, packet);
+	}
+}
+
+TEST(every_wave_gets_the_draw_or_dispatch_that_started_it)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+		start(chips[i], "hang");
+		CHECK_INT(search((struct shader_search){ .scope = SCOPE_RING, .ring = "gfx" }), 0);
+		check_every_wave("DRAW_INDEX");
+		start(chips[i], "full");
+		CHECK_INT(search((struct shader_search){ .scope = SCOPE_ALL }), 0);
+		check_every_wave("DRAW_INDEX");
+	}
+}
+
+TEST(every_rocm_wave_gets_its_aql_dispatch_in_each_generation)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+		start(chips[i], "rocm");
+		CHECK_THAT(!search_queue("kfd,pid=41870,queue=0"), "%s", err.text);
+		check_every_wave("AQL");
+		CHECK_INT(capture.shaders.shader[0]->launch.grid[0], 1 << 20);
+		CHECK_INT(capture.shaders.shader[0]->launch.argument[5], 0x3f000000);
+	}
+}
+
+TEST(a_wrong_ring_or_queue_is_refused_before_any_halt_with_the_choices)
+{
+	start("mi210", "rocm");
+	CHECK_INT(search((struct shader_search){ .scope = SCOPE_RING, .ring = "sdma0" }), -EINVAL);
+	CHECK_CONTAINS(err.text, "comp_1.0.0");
+	CHECK_INT(search_queue("kfd,comm=other"), -ENOENT);
+	CHECK_CONTAINS(err.text, "choose among queue 0 of");
+	CHECK_INT(search_queue("kfd,pid=41870,queue=1"), -ENOENT);
+	CHECK_INT(search_queue("kfd,pid=0"), -EINVAL);
+	CHECK_INT(search_queue("kgd,comm=game"), -ENOTSUP);
+	sim_set_load(sim, 0, "full");
+	CHECK_INT(search_queue("kfd"), -ENOENT);
+	CHECK_CONTAINS(err.text, "no ROCm queue");
+	CHECK_INT(sim_audit(sim, 0).counts.halts, 0);
+}
+
+TEST(a_missing_kernel_interface_is_named)
+{
+	start("mi210", "rocm");
+	sim_break_file(sim, "/sys/class/kfd/kfd/proc/41870/queues", -ENOENT);
+	CHECK_INT(search_queue("kfd,queue=0"), -ENOENT);
+	CHECK_CONTAINS(err.text, "lacks /sys/class/kfd/kfd/proc/41870/queues");
+	CHECK_INT(search_queue("kfd"), 0);
+	check_every_wave("AQL");
+	sim_break_file(sim, KFD_DEBUGFS "/hqds", -ENOENT);
+	CHECK_INT(search_queue("kfd"), 0);
+	CHECK_CONTAINS(notes(), "lacks " KFD_DEBUGFS "/hqds");
+	CHECK(capture.wave_count > 0);
+	sim_break_file(sim, KFD_DEBUGFS "/mqds", -ENOENT);
+	CHECK_INT(search_queue("kfd"), -ENOENT);
+	CHECK_CONTAINS(err.text, "lacks " KFD_DEBUGFS "/mqds");
+	CHECK_INT(search((struct shader_search){ .scope = SCOPE_ALL }), 0);
+}
+
+/* The kernel's descriptor starts a page. This points it at an s_endpgm past the code that the waves run. */
+static void read_with_another_kernel(void *buffer, ssize_t got)
+{
+	uint32_t *words = buffer;
+
+	if (got == 4096 && words[0] == 1024 && words[4] == 0x100) {
+		words[4] = 0x800;
+		words[0x800 / 4] = 0xbf810000;
+	}
+}
+
+TEST(a_pc_outside_the_dispatched_kernel_still_shows_that_dispatch)
+{
+	char text[SHADER_PHRASE_MAX];
+
+	start("mi210", "rocm");
+	watch_reads(read_with_another_kernel);
+	CHECK_INT(search_queue("kfd"), 0);
+	CHECK(capture.group_count > 0);
+	for (size_t i = 0; i < capture.group_count; i++) {
+		struct shader_place place = shader_map_find(&capture.shaders, SIM_ROCM_VMID, capture.group[i].pc);
+
+		CHECK_INT(place.fit, FIT_OUTSIDE);
+		CHECK_CONTAINS(place.shader->launch.packet, "AQL");
+		CHECK_CONTAINS(shader_words_place(text, place), "outside compute shader");
+	}
+}
