@@ -105,7 +105,7 @@ enum symbol_match code_objects_place(const struct code_objects *objects, const s
 	struct match matches[MATCHES_MAX], best = { 0 };
 	struct window window;
 	bool tied = false;
-	int best_score = -1;
+	int best_score = 0;
 
 	if (!objects || !objects->count)
 		return SYMBOL_NONE;
@@ -118,7 +118,7 @@ enum symbol_match code_objects_place(const struct code_objects *objects, const s
 	for (size_t i = 0; i < count; i++) {
 		int score = plausibility(objects, matches[i], vmid, map, count > 1 && count <= 64);
 
-		if (score > best_score) {
+		if (!best.function || score > best_score) {
 			best = matches[i];
 			best_score = score;
 			tied = false;

@@ -42,15 +42,15 @@ static bool open_shader(struct profile_view *view)
 	    selected >= (view->page == PAGE_SHADERS ? profile->shader_count : profile->spot_count))
 		return false;
 
-	const struct profile_spot *chosen = view->page == PAGE_SHADERS ? NULL : &profile->spot[selected];
-
-	view->shader = chosen ? chosen->shader : selected;
+	view->shader = view->page == PAGE_SHADERS ? selected : profile->spot[selected].shader;
 	view->spot = memory_resize(view->spot, profile->spot_count, sizeof(struct profile_spot *));
 	view->spot_count = 0;
 	for (size_t i = 0; i < profile->spot_count; i++)
 		if (profile->spot[i].shader == view->shader)
 			view->spot[view->spot_count++] = &profile->spot[i];
-	chosen = chosen ?: view->spot[0];
+
+	const struct profile_spot *chosen = view->page == PAGE_SHADERS ? view->spot[0] : &profile->spot[selected];
+
 	qsort(view->spot, view->spot_count, sizeof(struct profile_spot *), by_address);
 	view->page_before = view->page;
 	view->page = PAGE_ONE_SHADER;
