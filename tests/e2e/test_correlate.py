@@ -16,8 +16,9 @@ FRAMETIME = "frametime_(ms)"
 KEYS = ("gpu.busy_pct", "breakdown.shader_pct", "breakdown.texture_pct", "clock.gfx_mhz", "power.gpu_w",
         "driver.evictions_per_s")
 # What the log shows, in the order of KEYS, for a millisecond of each kind.
-DOING = {"work": (100, 100, 0, 2000, 100, 0), "gpu_idle": (0, 0, 0, 500, 100, 0), "gpu_busy": (100, 0, 100, 2000, 100, 0),
-         "clocks_dropped": (100, 100, 0, 400, 100, 0), "evicted": (0, 0, 0, 2000, 100, 500), "unknown": None}
+DOING = {"work": (100, 100, 0, 2000, 100, 0), "gpu_idle": (0, 0, 0, 500, 100, 0),
+         "gpu_busy": (100, 0, 100, 2000, 100, 0), "clocks_dropped": (100, 100, 0, 400, 100, 0),
+         "evicted": (0, 0, 0, 2000, 100, 500), "unknown": None}
 STALLS = {50: (300, "gpu_idle"), 120: (200, "gpu_busy"), 200: (150, "evicted"), 260: (120, "unknown"),
           330: (100, "clocks_dropped")}
 
@@ -78,7 +79,8 @@ class CorrelateTest(ProgramTest):
             self.assertEqual(result["alignment"]["method"], method)
         self.assertLess(result["alignment"]["error_s"], error_below_s)
         for frame in result["slow_frames"]:
-            self.assertAlmostEqual(frame["mono_s"], run.ends_s[frame["frame"] - 1], delta=result["alignment"]["error_s"])
+            self.assertAlmostEqual(frame["mono_s"], run.ends_s[frame["frame"] - 1],
+                                   delta=result["alignment"]["error_s"])
         return result
 
     def test_each_kind_of_slow_frame_gets_its_verdict(self):
@@ -151,7 +153,8 @@ class CorrelateTest(ProgramTest):
         end_s = UNIX_S + run.ends_s[-1] - MONO_S
         path = self.folder / time.strftime("game_%Y-%m-%d_%H-%M-%S.csv", time.localtime(end_s))
         path.write_text("fps,frametime,elapsed\n" + "".join(
-            f"{1000 / ms},{ms * 1000:.0f},{(at_s - MONO_S - LEAD_S) * 1e9:.0f}\n" for ms, at_s in zip(run.ms, run.ends_s)))
+            f"{1000 / ms},{ms * 1000:.0f},{(at_s - MONO_S - LEAD_S) * 1e9:.0f}\n"
+            for ms, at_s in zip(run.ms, run.ends_s)))
         os.utime(path, (int(end_s), int(end_s)))
         run.write_log(self.folder / "log.csv")
         result = self.wavetop_json("correlate", "log.csv", "--mangohud", path)
@@ -209,8 +212,10 @@ class CorrelateTest(ProgramTest):
     def test_of_several_cards_the_busiest_is_taken(self):
         self.prepare(Run())
         header, *rows = (self.folder / "log.csv").read_text().splitlines()
-        idle = [",".join([*row.split(",")[:3], "sim:0000:01:00.0", "2", "active", *["0"] * len(KEYS), ""]) for row in rows]
-        (self.folder / "log.csv").write_text("\n".join([header, *(row for pair in zip(idle, rows) for row in pair), ""]))
+        idle = [",".join([*row.split(",")[:3], "sim:0000:01:00.0", "2", "active", *["0"] * len(KEYS), ""])
+                for row in rows]
+        mixed = [row for pair in zip(idle, rows) for row in pair]
+        (self.folder / "log.csv").write_text("\n".join([header, *mixed, ""]))
         self.assertEqual(self.correlate("--offset", LEAD_S)["slow_frames"][1]["verdict"], "gpu_busy")
         self.assertEqual(self.correlate("--offset", LEAD_S, "-d", 0)["slow_frames"][1]["verdict"], "gpu_idle")
 

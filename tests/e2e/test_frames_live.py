@@ -1,7 +1,7 @@
 """`log --hud` and `--mangohud` with the real Mesa (llvmpipe) and MangoHud. The truth is the GL program's own clock.
 
-How soon wavetop sees a frame depends on the machine, so `make bench` measures it. Here the scripts wait for wavetop, and
-a frame may be as late as the least delay of that run.
+How soon wavetop sees a frame depends on the machine, so `make bench` measures it. Here the scripts wait for wavetop,
+and a frame may be as late as the least delay of that run.
 """
 import os
 import shutil
@@ -179,7 +179,8 @@ class LiveFramesTest(ProgramTest):
         def is_swap(row, index):
             last, now = swaps[index - 1], swaps[index]
             return (now[0] - error_s <= float(row["mono_s"]) <= now[1] + error_s and
-                    now[0] - last[1] - ROUNDING_S <= float(row["frame.time_ms"]) / 1000 <= now[1] - last[0] + ROUNDING_S)
+                    now[0] - last[1] - ROUNDING_S <= float(row["frame.time_ms"]) / 1000
+                    <= now[1] - last[0] + ROUNDING_S)
 
         # Only some stall must fit, since a program that is held up just as its log restarts moves that part.
         self.assertTrue(any(all(is_swap(rows[at + i], stall + i) for i in (-1, 0, 1))

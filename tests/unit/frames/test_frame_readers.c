@@ -40,9 +40,7 @@ static int read_mangohud(const char *text)
 TEST(hud_frames_read_alike_with_commas_and_windows_line_ends)
 {
 	static const char *const texts[] = { "16.500000\n17\n120.250000\n", "16,500000\n17\n120,250000\n",
-					     "\xef\xbb\xbf"
-					     "16.5\r\n\r\n17\r\n120.25\r\n",
-					     "16.5,\n17,\n120,25;\n" };
+					     "\357\273\27716.5\r\n\r\n17\r\n120.25\r\n", "16.5,\n17,\n120,25;\n" };
 
 	for (size_t i = 0; i < 4; i++) {
 		CHECK_INT(read_times(texts[i]), 0);
