@@ -26,7 +26,7 @@ struct floor {
 static size_t find_floors(const struct series *series, size_t track, struct floor floors[SLICES])
 {
 	double total = 0, before = 0;
-	size_t count = 0, last_slice = SLICES;
+	size_t count = 0, last_slice = 0;
 
 	for (size_t i = 0; i < series->count; i++)
 		total += series_cell(series, i, track)->seconds;
@@ -38,7 +38,7 @@ static size_t find_floors(const struct series *series, size_t track, struct floo
 
 		size_t slice = MIN((size_t)(SLICES * before / total), SLICES - 1);
 
-		if (slice != last_slice)
+		if (!count || slice != last_slice)
 			floors[count++] = (struct floor){ cell->min, series->span[i].start_ns, 0 };
 		floors[count - 1].mib = fmin(floors[count - 1].mib, cell->min);
 		floors[count - 1].end_ns = series->span[i].end_ns;

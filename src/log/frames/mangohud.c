@@ -56,7 +56,7 @@ static size_t column_named(const struct table *table, const char *name)
 
 static bool take_header(struct table *table, char *text)
 {
-	table->delimiter = text[strcspn(text, ",;\t|")] ?: ',';
+	table->delimiter = *(strpbrk(text, ",;\t|") ?: ",");
 	for (table->columns = 0; text && table->columns < COLUMNS_MAX; table->columns++)
 		text_lower(text_copy(table->name[table->columns], METRIC_KEY_MAX, take_cell(&text, table->delimiter)));
 	while (table->columns && !*table->name[table->columns - 1])

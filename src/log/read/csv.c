@@ -196,8 +196,9 @@ static int read_header(struct part *part, struct csv *csv, struct columns *colum
 	struct column_probe *probes = NULL;
 	size_t count = 0, capacity = 0;
 
-	while (cursor && count <= LOG_COLUMNS_MAX)
+	do
 		ARRAY_APPEND(probes, count, capacity)->name = usual_name(take_cell(&cursor, csv->delimiter));
+	while (cursor && count <= LOG_COLUMNS_MAX);
 	csv->count = count;
 
 	int ret = count > LOG_COLUMNS_MAX
@@ -281,7 +282,7 @@ static int read_cells(struct part *part, char *cursor, struct row *row, struct f
 	const struct csv *csv = part->state;
 	const char delimiter = csv->delimiter;
 	/* A decimal comma between commas is in quotes, and takes the slow way: no line holds a newline. */
-	const char mark = csv->mark == delimiter ? '\n' : csv->mark;
+	const char mark = (char)(csv->mark == delimiter ? '\n' : csv->mark);
 	size_t index = 0;
 
 	for (; cursor && index < csv->count; index++) {

@@ -17,7 +17,7 @@
 
 static int cannot(const struct input *input, const char *action, struct error *err)
 {
-	int cause = errno ?: EIO;
+	int cause = errno > 0 ? errno : EIO;
 
 	return error_set(err, -cause, "%s: cannot %s: %s%s", input->path, action, strerror(cause),
 			 cause == ENOENT || cause == EACCES ? ": check the path and its permissions" : "");

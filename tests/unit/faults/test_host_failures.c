@@ -165,7 +165,7 @@ static const char *judge(const struct scenario *scenario, const struct trial *so
 	/* A process that KFD does not list has only fdinfo's figures, and those may well be 0. */
 	if (text_after(sabotage->call.what, "list /sys/class/kfd") || strstr(sabotage->call.what, "/kfd/topology/"))
 		return NULL;
-	return scenario->traits & PRINTS_JSON ? judge_json(sound, trial) : NULL;
+	return scenario->traits & PRINTS_JSON && trial->output ? judge_json(sound, trial) : NULL;
 }
 
 struct sweep {
