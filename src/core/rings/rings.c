@@ -20,6 +20,7 @@ struct capture {
 	char folder[HOST_PATH_MAX];
 	char *file; /* Room for the largest. */
 	size_t budget;
+	bool named;
 };
 
 static bool add_ring(void *context, const char *file)
@@ -131,10 +132,24 @@ static bool stands(const struct ring_capture *ring)
 	return ring->has_fences && fence_ring_pending(&ring->fences) && !ring->moved;
 }
 
+/* The video engines, VPE and their scheduler have power only while they have jobs, and the driver takes their rings'
+ * pointers from registers all the same (vcn_v4_0_unified_ring_get_rptr). */
+static bool may_be_off(const struct ring_capture *ring)
+{
+	enum asic_packet_format format;
+
+	return ring->has_fences && !fence_ring_pending(&ring->fences) && !ring_format(ring, &format) &&
+	       !text_after(ring->fences.name, "mes");
+}
+
 /* Each ring is done in one go, since on a working card a job's buffers last only milliseconds. */
 static int capture_ring(struct capture *capture, struct ring_capture *ring, struct error *err)
 {
 	ring->has_fences = read_fences(capture, ring->fences.name, &ring->fences);
+	if (!capture->named && may_be_off(ring)) {
+		text_copy(ring->problem, sizeof(ring->problem), "idle, maybe off: name it to read it");
+		return 0;
+	}
 
 	int ret = read_words(capture, ring, err);
 
@@ -175,7 +190,7 @@ static void watch_fences(struct capture *capture, int64_t watch_ns)
 int rings_capture(const struct gpu *gpu, struct registers *registers, const struct ring_request *request,
 		  struct ring_list *list, struct error *err)
 {
-	struct capture capture = { gpu, registers, list, .budget = RINGS_BUFFER_BYTES_MAX };
+	struct capture capture = { gpu, registers, list, .budget = RINGS_BUFFER_BYTES_MAX, .named = request->name };
 	struct error last = { 0 };
 	size_t readable = 0;
 

@@ -12,7 +12,8 @@ struct ring_list {
 };
 
 struct ring_request {
-	/* NULL for all. If no ring has the name, those that start with it: "gfx" also finds gfx_0.0.0. */
+	/* NULL for all; an idle video ring then gets only its fences. If no ring has the name, those that start with
+	 * it: "gfx" also finds gfx_0.0.0. */
 	const char *name;
 	/* If a ring has a job, look at its fence again this long after, for `stood_ns`. May be 0. */
 	int64_t watch_ns;

@@ -199,6 +199,17 @@ TEST(ring_shows_what_it_can_when_a_part_is_missing)
 	CHECK_CONTAINS(messages, "gfx_0.0.0");
 }
 
+TEST(ring_reads_an_idle_video_engine_only_if_it_is_named)
+{
+	machine_with("navi21", "hang");
+	sim_set_file(sim, DEBUGFS "amdgpu_ring_vcn_dec_0", "short", 5);
+	wavetop(0, "ring --all --brief");
+	CHECK_CONTAINS(out, "name it to read it");
+	CHECK(!strstr(out, "too short"));
+	wavetop(1, "ring vcn");
+	CHECK_CONTAINS(messages, "too short");
+}
+
 TEST(ring_and_reg_end_cleanly_whichever_call_fails)
 {
 	static const char *const lines[] = { "ring", "reg write --force SCRATCH_REG0.SCRATCH_REG0 1" };
