@@ -82,3 +82,9 @@ void row_join_events(struct row *row, const char *events)
 	free(row->event);
 	row->event = joined;
 }
+
+bool row_saw_reset(const struct row *row)
+{
+	return row->state == STATE_RESET ||
+	       (row->event && (text_after(row->event, "reset") || strstr(row->event, ";reset")));
+}

@@ -55,5 +55,7 @@ static inline void row_set(struct row *row, enum metric_id id, double value)
 
 /* Adds one event, cleaned, with ',' for each ';' in it. */
 void row_add_event(struct row *row, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Whether the GPU was reset during the row, or still is being. */
+bool row_saw_reset(const struct row *row);
 /* Adds events that are joined already. `events` may be NULL. */
 void row_join_events(struct row *row, const char *events);

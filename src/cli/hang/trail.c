@@ -47,16 +47,10 @@ void trail_free(struct trail *trail)
 	free(trail);
 }
 
-static bool tells_of_reset(const struct row *row)
-{
-	return row->state == STATE_RESET ||
-	       (row->event && (text_after(row->event, "reset") || strstr(row->event, ";reset")));
-}
-
 void trail_see_row(struct trail *trail, struct row *row)
 {
 	pthread_mutex_lock(&trail->lock);
-	if (tells_of_reset(row))
+	if (row_saw_reset(row))
 		trail->reset_ns = MIN(trail->reset_ns, row->mono_ns - row->interval_ns);
 	if (row_get(row, METRIC_GPU_BUSY) >= BUSY_PCT)
 		trail->busy_ns = row->mono_ns;

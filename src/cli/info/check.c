@@ -152,8 +152,16 @@ static void check_monitoring(struct checklist *list, const struct gpu_list *gpus
 		return;
 	}
 	for (size_t i = 0; i < gpus->count; i++) {
-		check_sampling(list, &gpus->gpu[i], snapshot.row[i], config.rate_hz);
-		check_readings(list, &gpus->gpu[i], snapshot.row[i]);
+		const struct row *row = snapshot.row[i];
+
+		if (row->state == STATE_LOST || row_saw_reset(row)) {
+			note(list, &gpus->gpu[i], "card", OUTCOME_FAILED,
+			     "it %s during the check: see `dmesg`, and report it with --bundle",
+			     row->state == STATE_LOST ? "went away" : "was reset");
+			continue;
+		}
+		check_sampling(list, &gpus->gpu[i], row, config.rate_hz);
+		check_readings(list, &gpus->gpu[i], row);
 	}
 	snapshot_clear(&snapshot);
 }
