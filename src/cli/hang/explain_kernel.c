@@ -85,6 +85,7 @@ static void print_reset(const struct kernel_event *event)
 {
 	static const char *const results[] = {
 		[RESET_BEGUN] = "the log does not say how it ended",
+		[RESET_RESUMING] = "the chip was reset, but the log does not say that the driver got it working again",
 		[RESET_SUCCEEDED] = "it succeeded",
 		[RESET_FAILED] = "it failed",
 		[RESET_DISABLED] = "none was tried, as GPU recovery is disabled (amdgpu.gpu_recovery)",

@@ -92,7 +92,8 @@ static void read_register(struct parser *parser, const char *line)
 	char plain[sizeof(parser->dump->registers.value->name)];
 	uint64_t value;
 
-	if (text_after(line, "num_me")) {
+	/* The registers of each queue follow "num_mec:", "num_me:" or "num_xcc:". */
+	if (text_after(line, "num_")) {
 		parser->section = IN_OTHER_REGISTERS;
 	} else if (name && line_number(end, 16, &value, NULL) == 8) {
 		line_copy(plain, sizeof(plain), name, end);
@@ -210,6 +211,10 @@ void coredump_parse(const char *text, const struct asic_chip *chip, struct cored
 	if (!dump->chip && dump->device_id > 0 && dump->device_id <= UINT16_MAX)
 		dump->chip = asic_chip_by_pci_id((uint16_t)dump->device_id);
 	dump->chip = dump->chip ?: chip;
+
+	/* The kernel calls every hub but the first "mmhub", the other XCCs' graphics hubs too. */
+	if (dump->chip && asic_has_xccs(dump->chip) && !strcmp(dump->fault.hub, "mmhub"))
+		*dump->fault.hub = '\0';
 
 	/* The kernel always says "Page fault observed"; it records only faults whose status is not 0. */
 	dump->has_fault = parser.fault_status > 0;

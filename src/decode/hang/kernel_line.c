@@ -213,10 +213,13 @@ static bool read_reset_end(struct reading *reading)
 	const char *counted = find(reading, "GPU reset(");
 
 	counted = counted ? counted + strspn(counted, "0123456789") : "";
-	if (text_after(counted, ") succeeded") || find(reading, "GPU reset succeeded") ||
-	    find_ring(reading, "Ring ", " reset succeeded"))
+	if (text_after(counted, ") succeeded") || find_ring(reading, "Ring ", " reset succeeded"))
 		reading->event->result = RESET_SUCCEEDED;
+	/* "..., trying to resume": amdgpu has most of the work before it, and radeon says no more unless it fails. */
+	else if (find(reading, "GPU reset succeeded"))
+		reading->event->result = find(reading, "radeon ") ? RESET_SUCCEEDED : RESET_RESUMING;
 	else if (text_after(counted, ") failed") || find(reading, "GPU reset end with ret = -") ||
+		 (find(reading, "radeon ") && find(reading, "GPU reset failed")) ||
 		 find(reading, "GPU Recovery Failed") || find_ring(reading, "Ring ", " reset fail"))
 		reading->event->result = RESET_FAILED;
 	else if (find(reading, "GPU recovery disabled."))

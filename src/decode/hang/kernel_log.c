@@ -235,7 +235,7 @@ void kernel_log_clear(struct kernel_log *log)
 
 static void add_details(struct json_object *object, const struct kernel_event *event)
 {
-	static const char *const results[] = { NULL, "succeeded", "failed", "disabled" };
+	static const char *const results[] = { NULL, "resuming", "succeeded", "failed", "disabled" };
 
 	if (event->kind != KERNEL_RESET)
 		culprit_to_json(object, &event->culprit);

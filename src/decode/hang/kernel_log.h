@@ -6,7 +6,7 @@
 #define KERNEL_EVENTS_MAX 1000
 
 enum kernel_event_kind { KERNEL_FAULT, KERNEL_TIMEOUT, KERNEL_RESET };
-enum reset_result { RESET_BEGUN, RESET_SUCCEEDED, RESET_FAILED, RESET_DISABLED };
+enum reset_result { RESET_BEGUN, RESET_RESUMING, RESET_SUCCEEDED, RESET_FAILED, RESET_DISABLED };
 
 /* One report, or a run of like ones. The details are those of the first. */
 struct kernel_event {

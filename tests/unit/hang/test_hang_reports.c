@@ -112,3 +112,48 @@ TEST(a_devcoredump_cut_anywhere_gives_no_false_register_and_no_fault)
 	CHECK(with_register);
 	free(text);
 }
+
+TEST(a_reset_has_succeeded_only_once_the_driver_is_back)
+{
+	/* amdgpu_device.c and radeon_device.c */
+#define AMDGPU "amdgpu 0000:03:00.0: amdgpu: "
+#define RADEON "radeon 0000:01:00.0: "
+#define RESUMING "GPU reset succeeded, trying to resume\n"
+	static const struct {
+		const char *text;
+		enum reset_result result;
+	} cases[] = {
+		{ AMDGPU "GPU reset begin!\n" AMDGPU RESUMING, RESET_RESUMING },
+		{ AMDGPU RESUMING AMDGPU "GPU reset(1) succeeded!\n", RESET_SUCCEEDED },
+		{ AMDGPU RESUMING AMDGPU "GPU reset(1) failed\n", RESET_FAILED },
+		{ RADEON RESUMING, RESET_SUCCEEDED },
+		{ RADEON RESUMING RADEON "GPU reset failed\n", RESET_FAILED },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct kernel_log log;
+
+		kernel_log_parse(cases[i].text, &log);
+		CHECK_INT(log.count, 1);
+		CHECK_INT(log.event->result, cases[i].result);
+		kernel_log_clear(&log);
+	}
+}
+
+TEST(an_mi300s_dump_gives_no_queue_register_as_the_chips_and_no_false_hub)
+{
+	/* amdgpu_devcoredump_read() and gfx_v9_4_3_ip_print() */
+	static const char text[] = "**** AMDGPU Device Coredump ****\nSOC Information\nHWIP: GC[1][0]: v9.4.3.0.0\n"
+				   "[mmhub] Page fault observed\nProtection fault status register: 0x301031\n"
+				   "IP: gfx_v9_4_3\nNumber of Instances:8\n\nInstance id:0\n"
+				   "regGRBM_STATUS \t 0xa0403028\n\nnum_xcc: 8 num_mec: 1 num_pipe: 4 num_queue: 8\n"
+				   "\nxcc:0 mec:0, pipe:0, queue:0\nregCP_HQD_VMID \t 0x00000003\n";
+	struct coredump dump;
+
+	coredump_parse(text, NULL, &dump);
+	CHECK_INT(status_get(&dump.registers, "GRBM_STATUS"), 0xa0403028);
+	CHECK_INT(dump.registers.count, 1);
+	CHECK(dump.has_fault);
+	CHECK_TEXT(dump.fault.hub, "");
+	coredump_clear(&dump);
+}
