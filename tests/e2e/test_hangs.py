@@ -31,6 +31,12 @@ class HangTest(ProgramTest):
         for part in ("hang.json", "s_waitcnt", "skyforge", "SIMULATED"):
             self.assertIn(part, text)
 
+    def test_a_capture_without_a_reset_is_not_passed_off_as_a_hang(self):
+        record = self.copy() / "hang.json"
+        self.assertNotIn("no hang", self.wavetop("decode", "hangs").stdout)
+        record.write_text(record.read_text().replace('"outcome":"reset"', '"outcome":"undecided"'))
+        self.assertIn("may have been no hang", self.wavetop("decode", "hangs").stdout)
+
     def test_a_newer_format_is_refused(self):
         record = self.copy() / "hang.json"
         record.write_text(record.read_text().replace('"format":1', '"format":2'))

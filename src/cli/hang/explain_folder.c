@@ -208,6 +208,9 @@ static void print_outcome(const struct hang_record *record)
 	if (!isnan(record->stood_s))
 		text_append(text, sizeof(text), "; the capture is from %.1f s in", record->stood_s);
 	explain_line("Outcome", "%s", text);
+	if (record->outcome == OUTCOME_UNDECIDED)
+		explain_line("", "With no reset, this may have been no hang: %s looks the same.",
+			     record->sign == SIGN_STATUS ? "a steady load" : "a long job that waits");
 }
 
 static void print_text(const struct saved_hang *hang)

@@ -1,5 +1,6 @@
 #include "core/hang/evidence.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -115,6 +116,20 @@ static bool is_late(const void *context)
 	return host_now(deadline->host) >= deadline->at_ns;
 }
 
+/* The ring alone cannot tell a job's draws and dispatches apart, but the shader that is running does. */
+static void name_packet(struct hang_job *job, const struct shader *shader)
+{
+	const struct launch *launch = &shader->launch;
+
+	if (launch->job != JOB_RUNNING || launch->fact[LAUNCH_ADDRESS] == UNKNOWN)
+		return;
+	text_format(job->packet, sizeof(job->packet), "%s at %u@0x%" PRIx64, launch->packet, shader->vmid,
+		    (uint64_t)launch->fact[LAUNCH_ADDRESS]);
+	if (launch->fact[LAUNCH_COUNT] > 1)
+		text_append(job->packet, sizeof(job->packet), ", or one of %" PRId64 " later ones with the same shader",
+			    launch->fact[LAUNCH_COUNT] - 1);
+}
+
 /* A job's shader is the one that most of its waves stand in. */
 static void name_shaders(struct evidence *evidence)
 {
@@ -127,9 +142,10 @@ static void name_shaders(struct evidence *evidence)
 			const struct shader *shader =
 				shader_map_find(&waves->shaders, waves->group[i].vmid, waves->group[i].pc).shader;
 
-			if (shader && !strcmp(shader->launch.source, job->ring))
-				text_copy(job->shader, sizeof(job->shader),
-					  shader_words_title(title, &waves->shaders, shader));
+			if (!shader || strcmp(shader->launch.source, job->ring))
+				continue;
+			text_copy(job->shader, sizeof(job->shader), shader_words_title(title, &waves->shaders, shader));
+			name_packet(job, shader);
 		}
 	}
 }
