@@ -48,7 +48,7 @@ static int write_screen_keys(const struct tui *tui, struct canvas *canvas, int y
 {
 	for (int i = 0; tui->screen_count > 1 && i < tui->screen_count; i++) {
 		const struct screen *screen = tui->screen[i].screen;
-		const struct key_binding keys[] = { { '1' + i, .help = screen->title },
+		const struct key_binding keys[] = { { tab_digit(i), .help = screen->title },
 						    { .key = screen->hot_key },
 						    { 0 } };
 

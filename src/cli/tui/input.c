@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/tui/tui.h"
+#include "ui/frame/bars.h"
 
 #define MESSAGE_NS (4 * SECOND)
 #define READING_NS_PER_BYTE (40 * MILLISECOND)
@@ -126,7 +127,7 @@ static void act_anywhere(struct tui *tui, int action)
 static bool switch_screen(struct tui *tui, int key)
 {
 	for (int i = 0; i < tui->screen_count; i++) {
-		if (key == '1' + i || key == tui->screen[i].screen->hot_key) {
+		if (key == tab_digit(i) || key == tui->screen[i].screen->hot_key) {
 			tui_show(tui, &tui->screen[i]);
 			return true;
 		}

@@ -6,7 +6,7 @@
 #include "ui/frame/bars.h"
 #include "ui/panels/processes.h"
 
-#define SCREENS_MAX 9 /* One for each digit. */
+#define SCREENS_MAX 10 /* One for each digit. */
 
 /* Where the rows come from: the monitor, or a log. It is the first member of its owner. */
 struct feed {

@@ -70,9 +70,9 @@ static int draw_tabs_as(struct canvas *canvas, const struct tab *tabs, int count
 		const char *title = form == TABS_SHORT && tabs[i].short_title ? tabs[i].short_title : tabs[i].title;
 
 		if (i == current) {
-			x = canvas_text(canvas, x, 0, STYLE_SELECTED, "[%d %s]", i + 1, title);
+			x = canvas_text(canvas, x, 0, STYLE_SELECTED, "[%c %s]", tab_digit(i), title);
 		} else {
-			x = canvas_text(canvas, x + (i == 0), 0, STYLE_STRONG, "%d", i + 1);
+			x = canvas_text(canvas, x + (i == 0), 0, STYLE_STRONG, "%c", tab_digit(i));
 			if (form != TABS_DIGITS)
 				x = canvas_text(canvas, x + 1, 0, STYLE_DIM, "%s", title);
 		}

@@ -21,6 +21,12 @@ struct tab {
 	const char *title, *short_title;
 };
 
+/* In the keyboard's order, so the tenth is 0. */
+static inline char tab_digit(int index)
+{
+	return (char)('0' + (index + 1) % 10);
+}
+
 void tabs_draw(struct canvas *canvas, const struct tab *tabs, int count, int current);
 /* The labelled keys of the tables, which end with NULL, between help and quit. */
 void key_bar_draw(struct canvas *canvas, const struct key_binding *const *tables);

@@ -242,6 +242,17 @@ TEST(the_tabs_keep_their_titles_whichever_is_open)
 	}
 }
 
+TEST(a_tenth_tab_has_the_key_0)
+{
+	struct canvas *canvas = blank(80, 1, false);
+	struct tab tabs[10];
+
+	for (size_t i = 0; i < ARRAY_SIZE(tabs); i++)
+		tabs[i] = (struct tab){ .title = "Tab" };
+	tabs_draw(canvas, tabs, ARRAY_SIZE(tabs), 9);
+	CHECK_CONTAINS(text_of(canvas), "9 Tab [0 Tab]");
+}
+
 TEST(a_reason_too_long_for_its_line_is_told_in_short)
 {
 	BEGIN("power.gpu_w");
