@@ -172,9 +172,16 @@ int wave_halt_begin(const struct wave_probe *probe, struct wave_halt **out, stru
 		*out = halt;
 		return 0;
 	}
-	ret = finish(halt).enter_status ?: ret;
+
+	struct guardian_outcome outcome = finish(halt);
+
 	free_halt(halt);
-	return explain_no_halt(probe->gpu, ret, err);
+	ret = explain_no_halt(probe->gpu, outcome.enter_status ?: ret, err);
+	/* The halt may have reached some XCCs. */
+	if (outcome.leave_status && err)
+		error_format(err, ret, "%s; if waves stand still, run `wavetop resume -d %s`", err->text,
+			     probe->gpu->slot);
+	return ret;
 }
 
 bool wave_halt_holds(const struct wave_halt *halt)

@@ -9,7 +9,8 @@
 
 struct wave_halt;
 
-/* Waits if another wavetop is halting the card. On failure nothing is halted. Waves that start later are not halted. */
+/* Waits if another wavetop is halting the card. A failed halt is undone, or the message names the rescue. Waves that
+ * start later are not halted. */
 int wave_halt_begin(const struct wave_probe *probe, struct wave_halt **out, struct error *err);
 /* If this is true, the waves have been halted all the time since then. */
 bool wave_halt_holds(const struct wave_halt *halt);

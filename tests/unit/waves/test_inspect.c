@@ -304,6 +304,24 @@ TEST(code_is_fetched_after_the_waves_have_resumed)
 	CHECK(sim_audit(sim, 0).counts.code_reads > 0);
 }
 
+static ssize_t refuse_writes(struct host *self, int fd, const void *buffer, size_t size, uint64_t offset)
+{
+	(void)self, (void)fd, (void)buffer, (void)size, (void)offset;
+	return -EIO;
+}
+
+TEST(a_failed_halt_that_cannot_be_undone_names_the_rescue)
+{
+	static struct host_ops ops;
+
+	start("renoir", "hang", 0);
+	ops = *host->ops;
+	ops.pwrite = refuse_writes;
+	host->ops = &ops;
+	inspect(&halting);
+	CHECK_CONTAINS(notes(), "wavetop resume");
+}
+
 static void write_register(const char *name, uint32_t value)
 {
 	struct registers *registers;
