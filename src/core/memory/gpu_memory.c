@@ -60,12 +60,6 @@ static void drop_pages(struct gpu_memory *memory)
 	memory->pages_kept = 0;
 }
 
-void gpu_memory_forget(struct gpu_memory *memory)
-{
-	drop_pages(memory);
-	memset(memory->owner, 0, sizeof(memory->owner));
-}
-
 void gpu_memory_free(struct gpu_memory *memory)
 {
 	if (!memory)

@@ -28,7 +28,5 @@ int gpu_memory_owner(struct gpu_memory *memory, unsigned vmid, uint64_t *root, s
 
 /* Reads the one word at `address` again, if its page is kept, and drops all pages if it has changed. Roots stay. */
 void gpu_memory_recheck(struct gpu_memory *memory, unsigned vmid, uint64_t address);
-/* Drops all pages and roots, so that the next read sees the card as it is then. */
-void gpu_memory_forget(struct gpu_memory *memory);
 /* Since gpu_memory_new(). */
 size_t gpu_memory_pages_fetched(const struct gpu_memory *memory);

@@ -81,13 +81,3 @@ int wave_scan_end(const struct wave_scan *scan, const struct wave_probe *probe, 
 				  slots, why);
 	return 0;
 }
-
-int wave_scan_all(struct wave_probe *probe, struct wave_capture *capture, struct error *err)
-{
-	struct wave_scan scan = { 0 };
-	int ret = wave_capture_begin(capture, probe->gpu, err);
-
-	while (!ret && wave_scan_step(&scan, probe, capture))
-		continue;
-	return ret ?: wave_scan_end(&scan, probe, capture, err);
-}

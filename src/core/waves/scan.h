@@ -21,6 +21,3 @@ bool wave_scan_step(struct wave_scan *scan, struct wave_probe *probe, struct wav
 /* Leaves notes on the slots that could not be read, and fails if that is all of them. Does not group. */
 int wave_scan_end(const struct wave_scan *scan, const struct wave_probe *probe, struct wave_capture *capture,
 		  struct error *err);
-
-/* All of the above: no halt, no GPRs, no code and no groups. Clear `capture` afterwards, also on failure. */
-int wave_scan_all(struct wave_probe *probe, struct wave_capture *capture, struct error *err);
