@@ -12,7 +12,9 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null))))$(LIBRARY_CFLAGS)
 LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -ldl -pthread
-SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -I$(BUILD)/gen $(LIBRARY_CFLAGS)
+# An empty array is NULL, and loops add its count of 0 to that. C defines this only from C2y; the -f flag does so now.
+SOURCE_FLAGS = -std=gnu11 -fno-delete-null-pointer-checks -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-Isrc -I$(BUILD)/gen $(LIBRARY_CFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(WERROR) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 

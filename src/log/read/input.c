@@ -172,8 +172,11 @@ static int open_text(struct input *input, struct error *err)
 
 	if (encoding && (ret = reopen_as_utf8(input, encoding, err)))
 		return ret;
-	input->newline =
-		memchr(input->buffer, '\r', input->end) && !memchr(input->buffer, '\n', input->end) ? '\r' : '\n';
+
+	bool only_returns =
+		input->buffer && memchr(input->buffer, '\r', input->end) && !memchr(input->buffer, '\n', input->end);
+
+	input->newline = only_returns ? '\r' : '\n';
 	return 0;
 }
 

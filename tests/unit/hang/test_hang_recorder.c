@@ -22,6 +22,7 @@ struct turn {
 static struct timebase *virtual;
 static struct sim *sim;
 static glob_t found;
+static int64_t start_ns;
 
 static size_t count_captures(void)
 {
@@ -36,8 +37,8 @@ static int64_t follow_script(void *context)
 	for (; (*next)->at_s; ++*next) {
 		const struct turn *turn = *next;
 
-		if (timebase_now(virtual) < VIRTUAL_START_NS + turn->at_s * SECOND)
-			return VIRTUAL_START_NS + turn->at_s * SECOND;
+		if (timebase_now(virtual) < start_ns + turn->at_s * SECOND)
+			return start_ns + turn->at_s * SECOND;
 		CHECK_THAT(count_captures() == turn->folders, "%zu captures at %d s", count_captures(), turn->at_s);
 		if (turn->load)
 			CHECK(sim_set_load(sim, 0, turn->load) == 0);
@@ -57,7 +58,10 @@ static void record(const char *chip, const char *load, bool root, char *duration
 			 "-o",	       (char *)test_path("log.csv"),
 			 "--on-hang",  (char *)test_path("hangs") };
 
-	virtual = timebase_virtual_new();
+	if (sim)
+		HOST_CALL(sim_host(sim), free);
+	virtual = virtual ?: timebase_virtual_new();
+	start_ns = timebase_now(virtual);
 	sim = sim_new(virtual);
 	CHECK(sim_add_card(sim, chip, load) == 0);
 	sim_set_root(sim, root);
