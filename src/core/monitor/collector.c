@@ -37,6 +37,7 @@ struct collector {
 	/* The task's own. */
 	struct cadence rows;
 	int64_t begin_ns, due_ns;
+	bool has_rows;
 	struct clock_offsets offsets;
 	uint64_t dropped;
 	char **carried; /* For each card: the events of its dropped rows. */
@@ -197,6 +198,7 @@ static void end_interval(struct collector *collector, int64_t end_ns, bool on_ti
 		rows[card]->time_ns = end_ns + collector->offsets.unix_ns;
 	}
 	collector->begin_ns = end_ns;
+	collector->has_rows = true;
 	pthread_mutex_lock(&collector->lock);
 	move_events(collector, rows, count, end_ns);
 	enqueue(collector, rows, count);
@@ -261,7 +263,8 @@ void collector_finish(struct collector *collector, int64_t end_ns, bool short_ro
 	if (end_ns - collector->due_ns > HELD_UP_NS)
 		bridge_gap(collector, end_ns);
 	end_intervals(collector, end_ns, false);
-	if (short_row && (end_ns - collector->begin_ns >= MILLISECOND || collector->event_count))
+	if (short_row &&
+	    (end_ns - collector->begin_ns >= MILLISECOND || collector->event_count || !collector->has_rows))
 		end_interval(collector, MAX(end_ns, collector->begin_ns + MICROSECOND), false);
 }
 

@@ -110,6 +110,19 @@ TEST(rows_that_nobody_takes_are_dropped_and_counted_but_keep_their_events)
 	watch_end(&watch);
 }
 
+TEST(a_run_that_takes_no_time_still_has_a_row)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	watch_start(&watch);
+	monitor_stop(watch.monitor, true);
+	watch_run(&watch, 0);
+	CHECK_INT(watch.count, 1);
+	CHECK(isnan(row_get(watch.row[0], METRIC_GPU_BUSY)));
+	watch_end(&watch);
+}
+
 TEST(stopping_turns_the_unfinished_interval_into_a_short_row)
 {
 	struct watch watch;
