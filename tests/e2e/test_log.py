@@ -155,7 +155,9 @@ class Command(LoggerTest):
         self.assertAlmostEqual(float(err.split("Energy")[1].split()[0]), joules, delta=0.06)
 
     def test_it_starts_with_the_signals_and_descriptors_that_it_would_have_had(self):
-        for probe in (["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"], ["ls", "/proc/self/fd"]):
+        # Of the ignored signals only 1 to 28 count: the C library takes over two higher ones when a thread starts.
+        signals = ["sed", "-nE", r"/^SigBlk/p; s/^SigIgn.*(.{7})$/\1/p", "/proc/self/status"]
+        for probe in (signals, ["ls", "/proc/self/fd"]):
             self.assertEqual(self.wavetop("log", *QUICK, "--", *probe).stdout,
                              subprocess.check_output(probe, text=True))
 

@@ -12,7 +12,8 @@
 #include "base/memory.h"
 
 /* Only bounds a hang: no test passes or fails by speed. */
-#define PATIENCE_S 300
+#define PATIENCE_S 1200
+#define JOBS_MAX 4
 
 static struct test *first, **last = &first;
 static char *folder;
@@ -81,25 +82,46 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
 	return remove(path);
 }
 
-static bool passes(const struct test *test)
-{
-	int status = 1;
+struct job {
+	const struct test *test;
+	pid_t pid;
+	char *folder;
+};
 
+static struct job start(const struct test *test)
+{
 	folder = memory_printf("%s/wavetop-test-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	CHECK(mkdtemp(folder));
 	fflush(NULL);
+
 	pid_t child = fork();
 
+	CHECK(child >= 0);
 	if (child == 0) {
 		alarm(PATIENCE_S);
 		test->run();
 		exit(0);
 	}
-	waitpid(child, &status, 0);
-	nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-	free(folder);
+	return (struct job){ test, child, folder };
+}
+
+/* Waits for any of the jobs, and takes it off the list. */
+static bool next_passes(struct job *jobs, int *count)
+{
+	int status = 1, index = 0;
+	pid_t child = wait(&status);
+
+	while (index < *count && jobs[index].pid != child)
+		index++;
+	CHECK(index < *count);
+
+	struct job job = jobs[index];
+
+	jobs[index] = jobs[--*count];
+	nftw(job.folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	free(job.folder);
 	if (status)
-		printf("FAILED %s: %s%s%s\n", test->file, test->name, WIFSIGNALED(status) ? ": " : "",
+		printf("FAILED %s: %s%s%s\n", job.test->file, job.test->name, WIFSIGNALED(status) ? ": " : "",
 		       WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
 	return status == 0;
 }
@@ -114,13 +136,18 @@ static bool chosen(const struct test *test, char **words)
 
 int main(int argc, char **argv)
 {
-	int passed = 0, failed = 0;
+	static struct job jobs[JOBS_MAX];
+	int passed = 0, failed = 0, running = 0;
+	long room = MIN(sysconf(_SC_NPROCESSORS_ONLN), JOBS_MAX);
 
 	(void)argc;
 	unsetenv("SUDO_UID");
-	for (const struct test *test = first; test; test = test->next)
+	for (const struct test *test = first; test; test = test->next) {
 		if (chosen(test, argv + 1))
-			passes(test) ? passed++ : failed++;
+			jobs[running++] = start(test);
+		while (running && (running >= room || !test->next))
+			next_passes(jobs, &running) ? passed++ : failed++;
+	}
 	printf("unit tests: %d ok, %d not ok\n", passed, failed);
 	return failed != 0;
 }
