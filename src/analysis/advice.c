@@ -125,10 +125,9 @@ static double video_pct(const struct row *row)
 /* The video engine works on while polling is paused. */
 static bool is_only_playing_video(const struct evidence *seen, struct advice *advice)
 {
-	double video = video_pct(seen->row);
+	double video = seen->row->state == STATE_IDLE ? video_pct(seen->row) : NAN;
 
-	return seen->row->state == STATE_IDLE && video >= WORKING_PCT &&
-	       FOUND(advice, "video engine %.0f%% busy, graphics idle", video);
+	return video >= WORKING_PCT && FOUND(advice, "video engine %.0f%% busy, graphics idle", video);
 }
 
 static bool is_playing_video(const struct evidence *seen, struct advice *advice)
@@ -145,11 +144,12 @@ static bool finishes_no_job(const struct evidence *seen, struct advice *advice)
 	const struct columns *columns = seen->row->columns;
 	double jobs = NAN;
 
+	if (!seen->sampled || seen->busy_pct < UNBROKEN_PCT)
+		return false;
 	for (size_t i = 0; i < columns->count; i++)
 		if (text_after(columns->metric[i]->key, "fences."))
 			jobs = fmax(jobs, seen->row->value[i]);
-	return seen->sampled && seen->busy_pct >= UNBROKEN_PCT && jobs == 0 &&
-	       FOUND(advice, "%.0f%% busy, and no ring's fence moved", seen->busy_pct);
+	return jobs == 0 && FOUND(advice, "%.0f%% busy, and no ring's fence moved", seen->busy_pct);
 }
 
 static bool is_nearly_idle(const struct evidence *seen, struct advice *advice)

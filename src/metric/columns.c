@@ -50,10 +50,11 @@ int columns_add(struct columns *columns, const char *key)
 	return column;
 }
 
+/* The advice calls this for every row of a log, so first letters are compared in line. */
 int columns_find(const struct columns *columns, const char *key)
 {
 	for (size_t i = 0; i < columns->count; i++)
-		if (!strcmp(columns->metric[i]->key, key))
+		if (*columns->metric[i]->key == *key && !strcmp(columns->metric[i]->key, key))
 			return (int)i;
 	return -1;
 }
