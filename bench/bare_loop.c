@@ -1,4 +1,5 @@
-/* The least that sampling can cost: sleep to a deadline, read the registers, and nothing else, until a signal.
+/* The least that sampling can cost: sleep to a deadline, read the registers, and nothing else, until a signal. Like
+ * wavetop, it skips a sample that is more than a period late.
  * usage: bench-bare_loop HZ NODE REGS2 [ioctl|debugfs FIRST COUNT EVERY]... */
 #include <amdgpu_drm.h>
 #include <fcntl.h>
@@ -48,7 +49,7 @@ static bool make_read(const struct read *read, int node, int regs)
 int main(int argc, char **argv)
 {
 	struct read reads[READS_MAX];
-	struct timespec due;
+	struct timespec due, now;
 	int count = 0;
 
 	if (argc < 8 || argc > 4 + 4 * READS_MAX || !number(argv[1]))
@@ -68,6 +69,9 @@ int main(int argc, char **argv)
 		due.tv_sec += due.tv_nsec / SECOND;
 		due.tv_nsec %= SECOND;
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		if ((now.tv_sec - due.tv_sec) * SECOND + now.tv_nsec - due.tv_nsec > period_ns)
+			continue;
 		for (int i = 0; i < count; i++)
 			if (sample % reads[i].every == 0 && !make_read(&reads[i], node, regs))
 				return 1;

@@ -135,16 +135,18 @@ def ratio(name: str, pairs: list[tuple[float, float]], at_most: Optional[float],
 
 
 def against_the_bare_loop(bench: Bench, rate: int, root: bool, share_pct: float) -> Iterator[Figure]:
-    pairs, shares, resident = [], [], []
+    pairs, shares, bare_shares, resident = [], [], [], []
     for _ in range(ROUNDS):
         ours, cost, program = bench.cpu_per_sample([bench.wavetop, "log", "--rate", rate], root)
-        bare, _, _ = bench.cpu_per_sample(bench.bare_loop(rate, program), root)
+        bare, _, loop = bench.cpu_per_sample(bench.bare_loop(rate, program), root)
         rows = program.rows()
         pairs.append((ours * 1e6, bare * 1e6))
         shares.append(sum(int(row["samples"]) for row in rows) / sum(float(row["interval_s"]) for row in rows) / rate)
+        bare_shares.append(loop.sample_rate() / rate)
         resident.append(cost.resident_mib)
     where = f"at {rate} Hz" + " as root" * root
-    yield Figure(f"samples taken {where}", 100 * statistics.median(shares), "%", at_least=share_pct)
+    yield Figure(f"samples taken {where}", 100 * statistics.median(shares), "%", at_least=share_pct,
+                 detail=f"the bare loop took {100 * statistics.median(bare_shares):.1f}")
     yield ratio(f"CPU for each sample {where}, against the bare loop", pairs, 1.3)
     if root:
         yield Figure("resident memory of log, with the simulator's", max(resident), "MiB", at_most=8)

@@ -24,9 +24,9 @@ class Screen:
 
     def wait_for(self, pattern: bytes) -> float:
         """The time at which new output matches."""
-        output = b""
+        output, end = b"", time.monotonic() + PATIENCE_S
         while not re.search(pattern, output):
-            if not select.select([self.terminal], [], [], PATIENCE_S)[0]:
+            if time.monotonic() > end or not select.select([self.terminal], [], [], PATIENCE_S)[0]:
                 raise TimeoutError(f"the screen never showed {pattern!r}")
             output += os.read(self.terminal, 65536)
         return time.monotonic()
@@ -67,7 +67,7 @@ def first_screen(build: Path, scratch: Path) -> Iterator[Figure]:
     drawn, filled = [], []
     for _ in range(9):
         with screen_of(scratch, build / "wavetop", "--demo") as screen:
-            drawn.append((screen.wait_for(b"Quit") - screen.began) * 1000)
+            drawn.append((screen.wait_for(b"Help") - screen.began) * 1000)
         with screen_of(scratch, build / "wavetop", "--demo") as screen:
             filled.append((screen.wait_for(rb"\d%") - screen.began) * 1000)
     yield Figure("first screen", statistics.median(drawn), "ms", at_most=100, detail="median of 9")

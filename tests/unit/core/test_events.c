@@ -115,7 +115,7 @@ TEST(a_run_that_takes_no_time_still_has_a_row)
 	struct watch watch;
 
 	watch_machine(&watch, "navi21", "steady");
-	watch_start(&watch);
+	CHECK_INT(watch_try_start(&watch), 0);
 	monitor_stop(watch.monitor, true);
 	watch_run(&watch, 0);
 	CHECK_INT(watch.count, 1);
