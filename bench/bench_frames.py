@@ -66,8 +66,8 @@ def measure(build: Path, scratch: Path) -> Iterator[Figure]:
     stall_end_s = MONO_S + LEAD_S + sum(frames_us[:STALL_FRAME + 1]) / 1e6
 
     report_s, _ = run(build / "wavetop", "report", log, "--json")
-    for name, options in (("with --offset", ["--offset", str(LEAD_S)]), ("searching the activity too", [])):
-        join_s, output = run(build / "wavetop", "correlate", log, "--hud", scratch, "--json", *options)
+    for name, options in (("with --offset", f"--offset {LEAD_S}"), ("searching the activity too", "")):
+        join_s, output = run(build / "wavetop", "correlate", log, "--hud", scratch, "--json", *options.split())
         if abs(json.loads(output)["slow_frames"][0]["mono_s"] - stall_end_s) > 0.002:
             raise AssertionError(f"{name}: the stall is misplaced")
         yield Figure(f"a million frames joined {name}, over 5 reports and a second", join_s / (5 * report_s + 1),
