@@ -16,6 +16,8 @@
 #define SWEPT_PER_S 150
 #define SWEPT_PER_S_WITHOUT_COUNTS 1500
 #define FOLDER_COST 4
+/* With counts a sweep finds little, so a small machine does not spend its whole budget on it. */
+#define SWEEP_MIN_S 30.0
 /* A process whose descriptors keep changing waits this long for each of them between looks. */
 #define REST_PER_DESCRIPTOR_NS (10 * MILLISECOND)
 /* Most programs open the card soon after they start. */
@@ -333,19 +335,33 @@ static void count_in_turn(struct roster *roster, double elapsed_s)
 	}
 }
 
+static double sweep_cost(const struct member *member)
+{
+	return FOLDER_COST + (double)member->descriptors;
+}
+
+static double sweep_budget(const struct roster *roster)
+{
+	double whole = 0;
+
+	if (!roster->kernel_counts)
+		return SWEPT_PER_S_WITHOUT_COUNTS;
+	for (size_t i = 0; i < roster->count; i++)
+		whole += sweep_cost(&roster->member[i]);
+	return MIN(whole / SWEEP_MIN_S, SWEPT_PER_S);
+}
+
 /* Finds what counting cannot: one descriptor closed and another opened, and changes of permission. */
 static void sweep_in_turn(struct roster *roster, double elapsed_s)
 {
-	double per_s = roster->kernel_counts ? SWEPT_PER_S : SWEPT_PER_S_WITHOUT_COUNTS;
-
-	roster->sweep_credit = MIN(roster->sweep_credit, 0) + per_s * elapsed_s;
+	roster->sweep_credit = MIN(roster->sweep_credit, 0) + sweep_budget(roster) * elapsed_s;
 	for (size_t turns = 0; turns < roster->count && roster->sweep_credit > 0; turns++) {
 		struct member *member = next_in_turn(roster, &roster->next_to_sweep);
 
 		if (member->looked_ns == roster->now_ns || member->gone)
 			continue;
 		look_at(roster, member);
-		roster->sweep_credit -= FOLDER_COST + (double)member->descriptors;
+		roster->sweep_credit -= sweep_cost(member);
 	}
 }
 

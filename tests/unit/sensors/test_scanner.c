@@ -150,7 +150,7 @@ TEST(scanner_finds_in_turn_a_descriptor_that_took_the_place_of_another)
 		ADD_PROCESS(.pid = PID + i, .name = "sleeper", .plain_files = 11);
 	scan_after(SECOND);
 	ADD_PROCESS(.pid = PID + 99, .name = "swapped", .plain_files = 10, .gpu_files = 1);
-	for (int i = 0; i < 12; i++)
+	for (int i = 0; i < 32; i++)
 		scan_after(SECOND);
 	CHECK(listed(PID + 99));
 	finish();
