@@ -360,7 +360,9 @@ static void sweep_in_turn(struct roster *roster, double elapsed_s)
 
 		if (member->looked_ns == roster->now_ns || member->gone)
 			continue;
-		look_at(roster, member);
+		/* Most processes are kernel threads, and a count shows whether the pid is still theirs. */
+		if (!member->hollow || !roster->kernel_counts || count_descriptors(roster, member))
+			look_at(roster, member);
 		roster->sweep_credit -= sweep_cost(member);
 	}
 }
