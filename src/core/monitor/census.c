@@ -114,6 +114,8 @@ static int64_t step(void *context)
 		census->scanner = scanner_new(census->gpus->gpu[0].host, census->gpus);
 		if (census->config.follow_pid)
 			scanner_follow(census->scanner, census->config.follow_pid);
+		else if (!census->config.processes)
+			scanner_skip_names(census->scanner);
 	}
 	scanner_scan(census->scanner);
 

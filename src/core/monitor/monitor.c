@@ -293,11 +293,13 @@ int monitor_start(struct monitor *monitor, struct error *err)
 		if (ret == 0)
 			ret = probe_start(monitor->probes[i], reading_cadence(rows, READING_PERIOD_MAX_NS, 0.25), err);
 	}
+
+	/* A scan that only looks for work goes with the sensors' reading, so that the CPU leaves its sleep once. */
+	double scan_lead = config->processes || config->follow_pid ? 0.1 : 0.25;
+	int64_t scan_period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
+
 	if (ret == 0)
-		ret = census_start(
-			monitor->census,
-			reading_cadence(rows, config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS, 0.1),
-			err);
+		ret = census_start(monitor->census, reading_cadence(rows, scan_period_ns, scan_lead), err);
 	if (ret < 0)
 		monitor_stop(monitor, false);
 	return ret;

@@ -17,7 +17,7 @@
 #define SWEPT_PER_S_WITHOUT_COUNTS 1500
 #define FOLDER_COST 4
 /* With counts a sweep finds little, so a small machine does not spend its whole budget on it. */
-#define SWEEP_MIN_S 30.0
+#define SWEEP_MIN_S 60.0
 /* A process whose descriptors keep changing waits this long for each of them between looks. */
 #define REST_PER_DESCRIPTOR_NS (10 * MILLISECOND)
 /* Most programs open the card soon after they start. */

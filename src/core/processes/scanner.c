@@ -24,6 +24,7 @@ struct scanner {
 	struct clients clients;
 	struct rocm rocm;
 	struct identities identities;
+	bool skips_names;
 };
 
 /* These open the card for a compositor, and keep a copy of its descriptor. */
@@ -51,6 +52,11 @@ void scanner_free(struct scanner *scanner)
 void scanner_follow(struct scanner *scanner, int pid)
 {
 	roster_follow(&scanner->roster, pid);
+}
+
+void scanner_skip_names(struct scanner *scanner)
+{
+	scanner->skips_names = true;
 }
 
 static struct process *find_process(struct process *processes, size_t count, int pid)
@@ -127,6 +133,8 @@ void scanner_scan(struct scanner *scanner)
 	roster_update(roster);
 	clients_update(&scanner->clients, roster);
 	rocm_update(&scanner->rocm, roster->host, roster->gpus);
+	if (scanner->skips_names)
+		return;
 
 	scanner->identities = (struct identities){ 0 };
 	for (size_t i = 0; i < roster->count; i++)
@@ -155,6 +163,7 @@ static struct process *entry_for(const struct scanner *scanner, struct process_l
 		return process;
 	process = ARRAY_APPEND(list->process, list->count, list->capacity);
 	*process = *identity_of(scanner, pid);
+	process->pid = pid;
 	process->followed = member && member->followed;
 	process->vram_mib = process->gtt_mib = process->evicted_mib = process->compute_units = NAN;
 	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)

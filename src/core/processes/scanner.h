@@ -11,6 +11,8 @@ void scanner_free(struct scanner *scanner);
 
 /* Marks the descendants of `pid` as followed, and looks at their descriptors on every scan. */
 void scanner_follow(struct scanner *scanner, int pid);
+/* For one who asks only whether there is work: the processes' names, users and commands are not read. */
+void scanner_skip_names(struct scanner *scanner);
 
 /* Reads the known clients, and looks for more in new processes and in a share of the old ones. */
 void scanner_scan(struct scanner *scanner);

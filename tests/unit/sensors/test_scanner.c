@@ -150,7 +150,7 @@ TEST(scanner_finds_in_turn_a_descriptor_that_took_the_place_of_another)
 		ADD_PROCESS(.pid = PID + i, .name = "sleeper", .plain_files = 11);
 	scan_after(SECOND);
 	ADD_PROCESS(.pid = PID + 99, .name = "swapped", .plain_files = 10, .gpu_files = 1);
-	for (int i = 0; i < 32; i++)
+	for (int i = 0; i < 62; i++)
 		scan_after(SECOND);
 	CHECK(listed(PID + 99));
 	finish();
@@ -173,6 +173,17 @@ TEST(scanner_counts_unreadable_processes_but_not_kernel_threads)
 	sim_set_root(sim, true);
 	scan_after(MILLISECOND);
 	CHECK(list->unreadable <= before && listed(PID));
+	finish();
+}
+
+TEST(a_scanner_that_only_looks_for_work_reads_no_names)
+{
+	start("navi21", "full");
+	scanner_skip_names(scanner);
+	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1);
+	scan_after(SECOND);
+	CHECK(listed(PID));
+	CHECK_INT(sim_file_reads(sim, proc_file(PID, "comm")), 0);
 	finish();
 }
 
