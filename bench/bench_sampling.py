@@ -145,8 +145,9 @@ def against_the_bare_loop(bench: Bench, rate: int, root: bool, share_pct: float)
         bare_shares.append(loop.sample_rate() / rate)
         resident.append(cost.resident_mib)
     where = f"at {rate} Hz" + " as root" * root
+    # As root, the reads that keep GFXOFF off would count among the loop's samples.
     yield Figure(f"samples taken {where}", 100 * statistics.median(shares), "%", at_least=share_pct,
-                 detail=f"the bare loop took {100 * statistics.median(bare_shares):.1f}")
+                 detail="" if root else f"the bare loop took {100 * statistics.median(bare_shares):.1f}")
     yield ratio(f"CPU for each sample {where}, against the bare loop", pairs, 1.3)
     if root:
         yield Figure("resident memory of log, with the simulator's", max(resident), "MiB", at_most=8)
