@@ -267,6 +267,9 @@ void monitor_free(struct monitor *monitor)
 	free(monitor);
 }
 
+#define SENSOR_LEAD 0.25
+#define SCAN_LEAD 0.1
+
 /* A whole number of readings a row where they fit, each `lead` of a period early, so as to be done when the row ends.
  */
 static struct cadence reading_cadence(struct cadence rows, int64_t longest_ns, double lead)
@@ -291,11 +294,12 @@ int monitor_start(struct monitor *monitor, struct error *err)
 		if (monitor->cards[i].sampler)
 			ret = sampler_start(monitor->cards[i].sampler, now, err);
 		if (ret == 0)
-			ret = probe_start(monitor->probes[i], reading_cadence(rows, READING_PERIOD_MAX_NS, 0.25), err);
+			ret = probe_start(monitor->probes[i], reading_cadence(rows, READING_PERIOD_MAX_NS, SENSOR_LEAD),
+					  err);
 	}
 
 	/* A scan that only looks for work goes with the sensors' reading, so that the CPU leaves its sleep once. */
-	double scan_lead = config->processes || config->follow_pid ? 0.1 : 0.25;
+	double scan_lead = config->processes || config->follow_pid ? SCAN_LEAD : SENSOR_LEAD;
 	int64_t scan_period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
 
 	if (ret == 0)
