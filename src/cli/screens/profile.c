@@ -1,9 +1,8 @@
 /* The Profile screen. It samples when it is first opened and when asked, never by itself, and never halts. */
-#include <errno.h>
-
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/screen.h"
+#include "cli/tui/save.h"
 #include "core/profile/profiler.h"
 #include "ui/profile/view.h"
 
@@ -110,10 +109,8 @@ static void save(struct tui *tui, void *context, const char *path)
 	struct new_file file;
 	struct error err;
 
-	if (!profile || !*path || (path[0] == '-' && !path[1])) {
-		tui_say(tui, "Nothing was saved: give a file's name");
+	if (!tui_may_save(tui, profile, path))
 		return;
-	}
 
 	int ret = file_create(&file, path, false, &err);
 
@@ -122,10 +119,7 @@ static void save(struct tui *tui, void *context, const char *path)
 	else if (!ret)
 		profile_print_folded(file.stream, profile);
 	ret = ret ?: file_commit(&file, &err);
-	if (ret == -EEXIST)
-		tui_say(tui, "%s already exists: choose another name", path);
-	else
-		tui_say(tui, "%s%s", ret ? "" : "Saved in ", ret ? err.text : path);
+	tui_say_saved(tui, path, ret ? &err : NULL);
 }
 
 static bool act(struct tui *tui, void *context, int action)

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/screen.h"
+#include "cli/tui/save.h"
 #include "cli/waves/browse.h"
 #include "cli/waves/files.h"
 #include "core/shaders/search.h"
@@ -124,14 +125,8 @@ static void save(struct tui *tui, void *context, const char *path)
 	const struct wave_capture *capture = ((struct state *)context)->browser.capture;
 	struct error err;
 
-	if (!capture || !*path || (path[0] == '-' && !path[1]))
-		tui_say(tui, "Nothing was saved: give a file's name");
-	else if (!waves_save(path, false, capture, &err))
-		tui_say(tui, "Saved in %s", path);
-	else if (err.code == -EEXIST)
-		tui_say(tui, "%s already exists: choose another name", path);
-	else
-		tui_say(tui, "%s", err.text);
+	if (tui_may_save(tui, capture, path))
+		tui_say_saved(tui, path, waves_save(path, false, capture, &err) ? &err : NULL);
 }
 
 static void change_format(struct tui *tui, struct state *state, int action)
