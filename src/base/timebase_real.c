@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/hot.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/timebase.h"
@@ -27,7 +28,7 @@ static struct timespec timespec_of(int64_t ns)
 	return (struct timespec){ .tv_sec = ns / SECOND, .tv_nsec = ns % SECOND };
 }
 
-static int64_t real_now(struct timebase *time, clockid_t clock)
+HOT static int64_t real_now(struct timebase *time, clockid_t clock)
 {
 	struct timespec now;
 
@@ -46,19 +47,16 @@ static int real_poll(struct timebase *time, struct pollfd *fds, nfds_t count, in
 }
 
 /* A futex is one system call a wait, like a plain sleep, and can still be cut short. */
-static void wait_for_wake(struct task *task, unsigned wakes, int64_t deadline_ns)
+HOT static void wait_for_wake(struct task *task, unsigned wakes, int64_t deadline_ns)
 {
 	struct timespec deadline = timespec_of(deadline_ns);
 
-	if (deadline_ns <= real_now(NULL, CLOCK_MONOTONIC))
-		return;
-	while (syscall(SYS_futex, &task->wakes, FUTEX_WAIT_BITSET_PRIVATE, wakes,
-		       deadline_ns == NEVER ? NULL : &deadline, NULL, FUTEX_BITSET_MATCH_ANY) < 0 &&
-	       errno == EINTR)
-		continue;
+	while (atomic_load(&task->wakes) == wakes && real_now(NULL, CLOCK_MONOTONIC) < deadline_ns)
+		syscall(SYS_futex, &task->wakes, FUTEX_WAIT_BITSET_PRIVATE, wakes,
+			deadline_ns == NEVER ? NULL : &deadline, NULL, FUTEX_BITSET_MATCH_ANY);
 }
 
-static void *run_task(void *argument)
+HOT static void *run_task(void *argument)
 {
 	struct task *task = argument;
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hot.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -186,16 +187,18 @@ int registers_route(const struct registers *registers, const struct asic_registe
 	return register_ways_route(&registers->ways, reg, err);
 }
 
-static int read_by_ioctl(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
+HOT static int read_by_ioctl(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
 {
 	const struct gpu *gpu = registers->ways.gpu;
-	struct drm_amdgpu_info request = { .query = AMDGPU_INFO_READ_MMR_REG,
+	struct drm_amdgpu_info request = { .return_pointer = (uintptr_t)values,
+					   .return_size = count * 4,
+					   .query = AMDGPU_INFO_READ_MMR_REG,
 					   .read_mmr_reg = {
 						   .dword_offset = first, .count = count, .instance = BANK_ALL } };
 	int ret = 0;
 
 	if (gpu->driver == DRIVER_AMDGPU)
-		return driver_query(gpu, registers->node, &request, values, count * 4);
+		return HOST_CALL(gpu->host, ioctl, registers->node, DRM_IOCTL_AMDGPU_INFO, &request);
 	for (uint32_t i = 0; i < count && ret == 0; i++) {
 		values[i] = (first + i) * 4;
 		ret = driver_query_radeon(gpu, registers->node, RADEON_INFO_READ_REG, &values[i]);
@@ -204,7 +207,7 @@ static int read_by_ioctl(struct registers *registers, uint32_t first, uint32_t c
 }
 
 /* The ioctl also waits out a reset and resumes the card, which neither debugfs nor the BAR would do. */
-int registers_hold_power(struct registers *registers)
+HOT int registers_hold_power(struct registers *registers)
 {
 	int64_t now = host_now(registers->ways.gpu->host);
 	uint32_t status;
@@ -252,8 +255,8 @@ static uint64_t bank_position(const struct register_bank *bank)
 	return 0;
 }
 
-static int transfer_by_debugfs(struct registers *registers, const struct register_bank *bank, uint32_t first,
-			       uint32_t count, uint32_t *values, bool write)
+HOT static int transfer_by_debugfs(struct registers *registers, const struct register_bank *bank, uint32_t first,
+				   uint32_t count, uint32_t *values, bool write)
 {
 	struct host *host = registers->ways.gpu->host;
 	uint64_t position = first * 4ull | (registers->old_debugfs ? bank_position(bank) : 0);
@@ -272,7 +275,7 @@ static int transfer_by_debugfs(struct registers *registers, const struct registe
 	return done < 0 ? (int)done : (size_t)done == size ? 0 : -EIO;
 }
 
-static int read_by_mmio(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
+HOT static int read_by_mmio(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
 {
 	int ret = (first + (size_t)count) * 4 > registers->bar.size ? -ERANGE : registers_hold_power(registers);
 
@@ -281,8 +284,8 @@ static int read_by_mmio(struct registers *registers, uint32_t first, uint32_t co
 	return ret;
 }
 
-int registers_read_run(struct registers *registers, enum register_access way, uint32_t first, uint32_t count,
-		       uint32_t *values)
+HOT int registers_read_run(struct registers *registers, enum register_access way, uint32_t first, uint32_t count,
+			   uint32_t *values)
 {
 	if (way == ACCESS_IOCTL)
 		return read_by_ioctl(registers, first, count, values);

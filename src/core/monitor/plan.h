@@ -23,11 +23,11 @@ struct pipeline_masks {
 };
 
 struct plan {
-	struct planned_register registers[PLAN_REGISTERS_MAX]; /* By offset. A sample has a value for each. */
 	size_t count;
 	int status_index; /* Of GRBM_STATUS; -1 if no column needs it. */
 	struct pipeline_masks pipeline;
 	bool sees_video;
+	struct planned_register registers[PLAN_REGISTERS_MAX]; /* By offset. A sample has a value for each. */
 };
 
 /* Adds the columns that the card's registers can give, and the reasons for those out of this user's reach. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hot.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -24,6 +25,7 @@ struct sampler {
 	const struct plan *plan;
 	enum register_access access;
 	int rate_hz;
+	bool has_gfxoff;
 	struct task *task;
 
 	/* The task's own. */
@@ -38,7 +40,7 @@ struct sampler {
 
 	atomic_bool polling, failure_waits;
 	struct error failure; /* The task's while failure_waits is false. */
-	_Atomic int64_t blocked_since;
+	_Atomic int64_t blocked_since, taken_ns;
 	_Atomic uint64_t taken, working, all_ones;
 
 	char *ring;
@@ -59,10 +61,13 @@ struct sampler *sampler_new(const struct gpu *gpu, enum register_access access, 
 	sampler->plan = plan;
 	sampler->access = access;
 	sampler->rate_hz = rate_hz;
+	sampler->has_gfxoff = gpu_may_have_gfxoff(gpu);
 	sampler->slot_ns = SECOND / rate_hz;
 	sampler->blocked_since = NEVER;
 	sampler->stride = sizeof(struct sample) + (plan->count + 1) / 2 * sizeof(int64_t);
 	sampler->ring = memory_new(RING_SAMPLES, sampler->stride);
+	/* VALUE_UNKNOWN, which stays in the places of the registers that are left out. */
+	memset(sampler->ring, 0xff, RING_SAMPLES * sampler->stride);
 	return sampler;
 }
 
@@ -109,7 +114,7 @@ int sampler_check(struct sampler *sampler, struct dict *absent, struct error *er
 }
 
 /* Slots that passed more than one slot ago are missed for good: a burst would count one moment many times. */
-static void schedule_after(struct sampler *sampler, int64_t now)
+HOT static void schedule_after(struct sampler *sampler, int64_t now)
 {
 	int64_t oldest_ns = now - sampler->slot_ns;
 
@@ -149,7 +154,7 @@ static void note_failed_read(struct sampler *sampler, int cause, int64_t now)
 	give_up_for_now(sampler, &err, now);
 }
 
-static void publish(struct sampler *sampler, const struct sample *sample, unsigned head)
+HOT static void publish(struct sampler *sampler, const struct sample *sample, unsigned head)
 {
 	const struct plan *plan = sampler->plan;
 	bool working = false, known = false;
@@ -164,11 +169,12 @@ static void publish(struct sampler *sampler, const struct sample *sample, unsign
 	}
 	atomic_store_explicit(&sampler->working, sampler->counts.working += working, memory_order_relaxed);
 	atomic_store_explicit(&sampler->taken, ++sampler->counts.taken, memory_order_relaxed);
+	atomic_store_explicit(&sampler->taken_ns, sample->time_ns, memory_order_relaxed);
 	atomic_store_explicit(&sampler->head, head + 1, memory_order_release);
 }
 
 /* Returns the time afterwards. */
-static int64_t take_sample(struct sampler *sampler, int64_t now)
+HOT static int64_t take_sample(struct sampler *sampler, int64_t now)
 {
 	unsigned head = atomic_load_explicit(&sampler->head, memory_order_relaxed);
 	struct sample *sample = ring_at(sampler, head);
@@ -177,7 +183,6 @@ static int64_t take_sample(struct sampler *sampler, int64_t now)
 		return now;
 	/* Its own slot's time where that is near enough, so that each row gets just its own slots. */
 	sample->time_ns = now - sampler->due_ns < MILLISECOND ? sampler->due_ns : now;
-	memset(sample->value, 0xff, sampler->plan->count * sizeof(*sample->value));
 	atomic_store_explicit(&sampler->blocked_since, now, memory_order_relaxed);
 
 	int ret = reads_fetch(&sampler->reads, sampler->registers, sample->value);
@@ -194,11 +199,10 @@ static int64_t take_sample(struct sampler *sampler, int64_t now)
 	return after;
 }
 
-static int64_t step(void *context)
+HOT static int64_t step(void *context)
 {
 	struct sampler *sampler = context;
 	int64_t now = host_now(sampler->gpu->host);
-	bool has_gfxoff = gpu_may_have_gfxoff(sampler->gpu);
 	struct error err;
 
 	if (!atomic_load_explicit(&sampler->polling, memory_order_relaxed)) {
@@ -214,10 +218,10 @@ static int64_t step(void *context)
 		if (now - sampler->due_ns <= sampler->slot_ns)
 			now = take_sample(sampler, now);
 		schedule_after(sampler, now);
-	} else if (has_gfxoff) {
+	} else if (sampler->has_gfxoff) {
 		registers_hold_power(sampler->registers);
 	}
-	return has_gfxoff ? MIN(sampler->due_ns, now + KEEP_AWAKE_NS) : sampler->due_ns;
+	return sampler->has_gfxoff ? MIN(sampler->due_ns, now + KEEP_AWAKE_NS) : sampler->due_ns;
 }
 
 int sampler_start(struct sampler *sampler, int64_t origin_ns, struct error *err)
@@ -245,6 +249,11 @@ void sampler_set_polling(struct sampler *sampler, bool polling)
 struct sampler_counts sampler_counts(const struct sampler *sampler)
 {
 	return (struct sampler_counts){ sampler->taken, sampler->working, sampler->all_ones };
+}
+
+int64_t sampler_last_taken(const struct sampler *sampler)
+{
+	return sampler->taken_ns;
 }
 
 int64_t sampler_blocked_since(const struct sampler *sampler)

@@ -29,6 +29,8 @@ void sampler_stop(struct sampler *sampler);
 /* The rest is safe on any thread. While it does not poll, the sampler keeps no file open. */
 void sampler_set_polling(struct sampler *sampler, bool polling);
 struct sampler_counts sampler_counts(const struct sampler *sampler);
+/* The time of the newest sample; 0 before the first. */
+int64_t sampler_last_taken(const struct sampler *sampler);
 /* Since when it has been inside one read; NEVER if it is not in one. The ioctl blocks for the whole of a reset. */
 int64_t sampler_blocked_since(const struct sampler *sampler);
 /* True, once for each spell of failures, with the cause. */
