@@ -90,34 +90,59 @@ static void report(struct census *census, size_t card, int64_t now)
 	process_list_free(list);
 }
 
-static bool is_needed(const struct census *census)
+/* The most that the rows or any card's policy ask for. */
+static enum search search_asked(const struct census *census)
 {
-	bool needed = census->config.processes || census->config.follow_pid;
+	enum search most = census->config.processes || census->config.follow_pid ? SEARCH_FULL : SEARCH_NONE;
 
-	for (size_t i = 0; i < census->gpus->count && !needed; i++)
-		needed = probe_needs_processes(census->probes[i]);
-	return needed;
+	for (size_t i = 0; i < census->gpus->count && most != SEARCH_FULL; i++) {
+		enum search search = probe_search(census->probes[i]);
+
+		most = MAX(most, search);
+	}
+	return most;
+}
+
+/* The probes may not have seen it yet. */
+static bool a_card_has_woken(const struct census *census)
+{
+	for (size_t i = 0; i < census->gpus->count; i++)
+		if (probe_search(census->probes[i]) == SEARCH_ON_WAKING &&
+		    gpu_presence(&census->gpus->gpu[i]) != GPU_ASLEEP)
+			return true;
+	return false;
+}
+
+static void scan(struct census *census, enum search search)
+{
+	if (!census->scanner) {
+		census->scanner = scanner_new(census->gpus->gpu[0].host, census->gpus);
+		if (census->config.follow_pid)
+			scanner_follow(census->scanner, census->config.follow_pid);
+		else if (!census->config.processes)
+			scanner_seek_only_work(census->scanner);
+	}
+	if (search == SEARCH_FULL || !census->continuous || a_card_has_woken(census))
+		scanner_scan(census->scanner);
+	else if (search == SEARCH_UNHURRIED)
+		scanner_scan_unhurried(census->scanner);
+	else
+		scanner_pass(census->scanner);
 }
 
 static int64_t step(void *context)
 {
 	struct census *census = context;
 	int64_t now = timebase_now(time_of(census));
+	enum search search = search_asked(census);
 
-	if (!is_needed(census)) {
+	if (search == SEARCH_NONE) {
 		census->continuous = false;
 		return NEVER;
 	}
 	if (now < census->due_ns)
 		return census->due_ns;
-	if (!census->scanner) {
-		census->scanner = scanner_new(census->gpus->gpu[0].host, census->gpus);
-		if (census->config.follow_pid)
-			scanner_follow(census->scanner, census->config.follow_pid);
-		else if (!census->config.processes)
-			scanner_skip_names(census->scanner);
-	}
-	scanner_scan(census->scanner);
+	scan(census, search);
 
 	int64_t scanned_ns = timebase_now(time_of(census));
 

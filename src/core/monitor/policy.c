@@ -82,11 +82,14 @@ void policy_see_samples(struct policy *policy, struct sampler_counts counts, int
 {
 	if (policy->state != STATE_ACTIVE)
 		policy->window_counts = counts;
-	if (now < policy_deadline(policy))
-		return;
 
 	double work_pct = window_work_pct(policy, counts);
+	/* Plain work may end a window early, at a reading of the sensors, so that its end needs no wake-up of its own.
+	 */
+	int64_t early_ns = work_pct >= LIGHT_LOAD_PCT ? WINDOW_NS / 2 : 0;
 
+	if (now < policy_deadline(policy) - early_ns)
+		return;
 	policy->window_ns = now;
 	if (isnan(work_pct))
 		return;
@@ -111,11 +114,15 @@ void policy_see_processes(struct policy *policy, double work_pct, double video_p
 	}
 }
 
+static bool is_blind(const struct policy *policy)
+{
+	return isnan(policy->firmware_pct) || policy->false_alarm_pct + FALSE_ALARM_MARGIN_PCT > 100;
+}
+
 static bool is_blind_look_due(const struct policy *policy, int64_t now)
 {
-	bool blind = isnan(policy->firmware_pct) || policy->false_alarm_pct + FALSE_ALARM_MARGIN_PCT > 100;
-
-	return blind && now - policy->since_ns >= (policy->has_gfxoff ? BLIND_LOOK_WITH_GFXOFF_NS : BLIND_LOOK_NS);
+	return is_blind(policy) &&
+	       now - policy->since_ns >= (policy->has_gfxoff ? BLIND_LOOK_WITH_GFXOFF_NS : BLIND_LOOK_NS);
 }
 
 void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now)
@@ -160,11 +167,15 @@ bool policy_needs_firmware(const struct policy *policy)
 	return may_rest(policy) && (policy->state == STATE_IDLE || !samples_decide(policy));
 }
 
-bool policy_needs_processes(const struct policy *policy)
+enum search policy_search(const struct policy *policy)
 {
-	if (!may_rest(policy) || policy->state == STATE_LOST)
-		return false;
-	return policy->state != STATE_ACTIVE || policy->light_load;
+	if (!may_rest(policy) || policy->state == STATE_LOST || (policy->state == STATE_ACTIVE && !policy->light_load))
+		return SEARCH_NONE;
+	if (policy->state == STATE_ASLEEP)
+		return SEARCH_ON_WAKING;
+	if (policy_polls(policy) && samples_decide(policy))
+		return SEARCH_UNHURRIED;
+	return can_suspend(policy) || is_blind(policy) ? SEARCH_FULL : SEARCH_UNHURRIED;
 }
 
 int64_t policy_deadline(const struct policy *policy)

@@ -3,6 +3,14 @@
 #include "core/monitor/monitor.h"
 #include "core/monitor/sampler.h"
 
+/* How hard to look for work among the card's processes. */
+enum search {
+	SEARCH_NONE,
+	SEARCH_ON_WAKING, /* Opening a card wakes it, and so does work. */
+	SEARCH_UNHURRIED, /* The registers or the firmware would show most work of a client not yet found. */
+	SEARCH_FULL,
+};
+
 struct policy {
 	/* Set before policy_begin(). */
 	enum power_mode mode;
@@ -37,6 +45,6 @@ bool policy_polls(const struct policy *policy);
 bool policy_reads_sensors(const struct policy *policy, int64_t now);
 bool policy_holds_node(const struct policy *policy);
 bool policy_needs_firmware(const struct policy *policy);
-bool policy_needs_processes(const struct policy *policy);
+enum search policy_search(const struct policy *policy);
 /* When policy_see_samples() should next be called. */
 int64_t policy_deadline(const struct policy *policy);

@@ -10,6 +10,7 @@
 #define QUEUE_MAX 64u
 /* Whether the card can suspend changes with its displays, and when a laptop's power manager sees the charger go. */
 #define AUTOSUSPEND_AGE_NS (5 * SECOND)
+#define JUST_SAMPLED_NS (20 * MILLISECOND)
 
 struct probe {
 	struct probe_setup setup;
@@ -38,7 +39,7 @@ static void lock(struct probe *probe)
 /* Acts on whatever the policy has decided meanwhile. */
 static void unlock(struct probe *probe)
 {
-	bool needed = probe->needed_processes, needs = policy_needs_processes(&probe->policy);
+	bool needed = probe->needed_processes, needs = policy_search(&probe->policy) != SEARCH_NONE;
 
 	probe->needed_processes = needs;
 	if (probe->setup.sampler)
@@ -134,9 +135,11 @@ static void take_reading(struct probe *probe, const struct policy *decided, int6
 	probe_queue(probe, reading);
 }
 
-static void follow_autosuspend(struct probe *probe, int64_t now)
+/* It decides nothing while the card is polled. */
+static void follow_autosuspend(struct probe *probe, struct policy *decided, int64_t now)
 {
-	if (now - probe->autosuspend_read_ns < AUTOSUSPEND_AGE_NS)
+	if (now - probe->autosuspend_read_ns < AUTOSUSPEND_AGE_NS ||
+	    (policy_polls(decided) && decided->samples_show_work))
 		return;
 
 	int64_t autosuspend_ns = gpu_autosuspend_ns(probe->setup.gpu);
@@ -144,7 +147,17 @@ static void follow_autosuspend(struct probe *probe, int64_t now)
 	probe->autosuspend_read_ns = now;
 	lock(probe);
 	probe->policy.autosuspend_ns = autosuspend_ns;
+	*decided = probe->policy;
 	unlock(probe);
+}
+
+/* A card that has just answered the sampler is there and awake. */
+static enum gpu_presence find_presence(const struct probe *probe, int64_t now)
+{
+	const struct sampler *sampler = probe->setup.sampler;
+
+	return sampler && now - sampler_last_taken(sampler) < JUST_SAMPLED_NS ? GPU_AWAKE
+									      : gpu_presence(probe->setup.gpu);
 }
 
 static int64_t step(void *context)
@@ -153,10 +166,8 @@ static int64_t step(void *context)
 	const struct gpu *gpu = probe->setup.gpu;
 	int64_t now = host_now(gpu->host);
 	bool due = now >= probe->due_ns;
-	enum gpu_presence presence = due ? gpu_presence(gpu) : GPU_AWAKE;
+	enum gpu_presence presence = due ? find_presence(probe, now) : GPU_AWAKE;
 
-	if (due && presence == GPU_AWAKE)
-		follow_autosuspend(probe, now);
 	lock(probe);
 	if (due)
 		policy_see_presence(&probe->policy, presence, now);
@@ -167,6 +178,8 @@ static int64_t step(void *context)
 	struct policy decided = probe->policy;
 
 	unlock(probe);
+	if (decided.state == STATE_ACTIVE || decided.state == STATE_IDLE)
+		follow_autosuspend(probe, &decided, now);
 	/* Closing wakes a card too, so it is done at once, while the card is still awake. */
 	if (!policy_holds_node(&decided))
 		close_node(probe);
@@ -206,14 +219,14 @@ void probe_set_mode(struct probe *probe, enum power_mode mode)
 	unlock(probe);
 }
 
-bool probe_needs_processes(struct probe *probe)
+enum search probe_search(struct probe *probe)
 {
 	lock(probe);
 
-	bool needs = probe->needed_processes;
+	enum search search = policy_search(&probe->policy);
 
 	unlock(probe);
-	return needs;
+	return search;
 }
 
 void probe_see_processes(struct probe *probe, const struct process_list *list, int64_t from_ns)

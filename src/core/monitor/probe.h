@@ -15,7 +15,7 @@ struct probe_setup {
 	bool details;
 	struct sampler *sampler; /* NULL if no register is read. */
 	struct policy policy;
-	/* Called, on any thread, when probe_needs_processes() has become true. */
+	/* Called, on any thread, when probe_search() has ceased to be SEARCH_NONE. */
 	void (*on_needs_processes)(void *context);
 	void *context;
 };
@@ -29,7 +29,7 @@ int probe_start(struct probe *probe, struct cadence cadence, struct error *err);
 void probe_stop(struct probe *probe);
 
 void probe_set_mode(struct probe *probe, enum power_mode mode);
-bool probe_needs_processes(struct probe *probe);
+enum search probe_search(struct probe *probe);
 /* What the card's processes did between `from_ns` and now. */
 void probe_see_processes(struct probe *probe, const struct process_list *list, int64_t from_ns);
 

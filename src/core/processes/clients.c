@@ -7,7 +7,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
+
+/* A child may close the descriptor that it inherited and open the card under the same number: only fdinfo tells. */
+#define SHARING_TRUSTED_NS (30 * SECOND)
 
 static struct client *find(const struct clients *clients, const struct handle *handle)
 {
@@ -102,8 +106,9 @@ static bool read_handle(struct clients *clients, const struct roster *roster, co
 
 	if (handle->kind == HANDLE_FOREIGN)
 		return true;
-	if (known && known->read_in == roster->updates)
-		return roster_check_handle(roster, member->pid, handle);
+	if (known && known->read_in == roster->updates && roster->now_ns - handle->read_ns < SHARING_TRUSTED_NS)
+		return clients->ignores_holders || roster_check_handle(roster, member->pid, handle);
+	handle->read_ns = roster->now_ns;
 	if (read_fdinfo(roster->host, member->pid, handle->fd, &info)) {
 		if (!roster_check_handle(roster, member->pid, handle))
 			return false;
@@ -140,6 +145,18 @@ void clients_update(struct clients *clients, struct roster *roster)
 			clients->client[kept++] = clients->client[i];
 	clients->count = kept;
 	clients->scanned_ns = roster->now_ns;
+}
+
+void clients_pass(struct clients *clients, int64_t now_ns)
+{
+	for (struct client *client = clients->client; client < clients->client + clients->count; client++) {
+		for (size_t engine = 0; engine < ENGINE_COUNT; engine++) {
+			client->engine_pct[engine] = client->info.has_engine_time ? 0 : NAN;
+			client->highest[engine].at_ns = now_ns;
+		}
+		client->read_ns = now_ns;
+	}
+	clients->scanned_ns = now_ns;
 }
 
 void clients_clear(struct clients *clients)

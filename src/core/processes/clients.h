@@ -19,10 +19,13 @@ struct clients {
 	struct client *client;
 	size_t count, capacity;
 	int64_t scanned_ns;
+	bool ignores_holders; /* Nobody asks which processes share a client. */
 };
 
 /* Settles the kind of each handle, drops those that were closed, and reads the clients. */
 void clients_update(struct clients *clients, struct roster *roster);
+/* As an update in which no counter has moved. */
+void clients_pass(struct clients *clients, int64_t now_ns);
 /* NULL unless the handle is of the kind HANDLE_CLIENT. */
 const struct client *clients_find(const struct clients *clients, const struct handle *handle);
 void clients_clear(struct clients *clients);

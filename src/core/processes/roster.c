@@ -23,6 +23,7 @@
 /* Most programs open the card soon after they start. */
 #define YOUTH_NS (5 * SECOND)
 #define RELIST_NS (5 * SECOND)
+#define UNHURRIED_SLOWER 10
 #define PIDS_LISTED_FOR_A_TRY 8
 
 #define PF_KTHREAD 0x00200000 /* The kernel's sched.h */
@@ -289,7 +290,7 @@ static bool is_process(const struct roster *roster, int pid)
 /* Listing /proc costs as much as all the rest of a scan. Pids are given out in order, so while there are few new ones,
  * it is cheaper to try each. Each is tried in two scans, since it is given out just before its folder appears.
  * Containers may fake /proc/loadavg, so a listing is never put off for long. */
-static void find_new_processes(struct roster *roster)
+static void find_new_processes(struct roster *roster, int64_t relist_ns)
 {
 	struct pids pids = { .own = roster->host->saved ? 0 : getpid() };
 	int newest = read_newest_pid(roster), tried = roster->newest_pid[1];
@@ -298,7 +299,7 @@ static void find_new_processes(struct roster *roster)
 
 	roster->newest_pid[1] = roster->newest_pid[0];
 	roster->newest_pid[0] = newest;
-	if (first || !few || roster->now_ns - roster->listed_ns >= RELIST_NS) {
+	if (first || !few || roster->now_ns - roster->listed_ns >= relist_ns) {
 		roster->error = HOST_CALL(roster->host, list, "/proc", take_pid, &pids);
 		roster->listed_ns = roster->now_ns;
 		admit(roster, &pids, first);
@@ -322,15 +323,25 @@ static struct member *next_in_turn(struct roster *roster, size_t *next)
 	return &roster->member[(*next)++];
 }
 
+static bool is_countable(const struct member *member)
+{
+	return !member->unreadable && !member->hollow;
+}
+
 static void count_in_turn(struct roster *roster, double elapsed_s)
 {
+	size_t countable = 0;
+
+	for (size_t i = 0; i < roster->count; i++)
+		countable += is_countable(&roster->member[i]);
+
 	/* A little more than all of them, so that jitter in a scan a second skips none. */
-	double budget = ceil(MIN((double)roster->count * 1.25, COUNTS_PER_S) * elapsed_s);
+	double budget = ceil(MIN((double)countable * 1.25, COUNTS_PER_S) * elapsed_s);
 
 	for (size_t turns = 0; turns < roster->count && budget > 0; turns++) {
 		struct member *member = next_in_turn(roster, &roster->next_to_count);
 
-		budget -= !member->unreadable && !member->hollow;
+		budget -= is_countable(member);
 		look_if_changed(roster, member);
 	}
 }
@@ -367,20 +378,22 @@ static void sweep_in_turn(struct roster *roster, double elapsed_s)
 	}
 }
 
-void roster_update(struct roster *roster)
+void roster_update(struct roster *roster, bool unhurried)
 {
+	int slower = unhurried ? UNHURRIED_SLOWER : 1;
 	int64_t now_ns = host_now(roster->host);
-	double elapsed_s = roster->updates ? seconds_of(now_ns - roster->now_ns) : 0;
+	double elapsed_s = roster->updates ? seconds_of(now_ns - roster->now_ns) / slower : 0;
 
 	for (size_t i = 0; i < roster->count; i++)
 		roster->member[i].was_current = roster->member[i].current_in == roster->updates;
 	roster->now_ns = now_ns;
 	roster->updates++;
-	find_new_processes(roster);
+	find_new_processes(roster, RELIST_NS * slower);
 	for (size_t i = 0; i < roster->count; i++) {
 		struct member *member = &roster->member[i];
 
-		if (member->followed || is_young(roster, member) || (member->handle_count && roster->kernel_counts))
+		if (member->followed || is_young(roster, member) ||
+		    (member->handle_count && roster->kernel_counts && !unhurried))
 			look_if_changed(roster, member);
 	}
 	if (roster->kernel_counts)

@@ -13,6 +13,7 @@ struct handle {
 	enum { HANDLE_NEW, HANDLE_CLIENT, HANDLE_SILENT, HANDLE_FOREIGN } kind;
 	size_t card;
 	uint64_t client;
+	int64_t read_ns;
 };
 
 struct member {
@@ -45,7 +46,8 @@ struct roster {
 	double sweep_credit;
 };
 
-void roster_update(struct roster *roster);
+/* If `unhurried`, old processes get a tenth of the attention. */
+void roster_update(struct roster *roster, bool unhurried);
 void roster_follow(struct roster *roster, int pid);
 /* Whether the descriptor is a DRM node now. If so, sets handle->node_card. */
 bool roster_check_handle(const struct roster *roster, int pid, struct handle *handle);

@@ -24,7 +24,6 @@ struct scanner {
 	struct clients clients;
 	struct rocm rocm;
 	struct identities identities;
-	bool skips_names;
 };
 
 /* These open the card for a compositor, and keep a copy of its descriptor. */
@@ -54,9 +53,9 @@ void scanner_follow(struct scanner *scanner, int pid)
 	roster_follow(&scanner->roster, pid);
 }
 
-void scanner_skip_names(struct scanner *scanner)
+void scanner_seek_only_work(struct scanner *scanner)
 {
-	scanner->skips_names = true;
+	scanner->clients.ignores_holders = true;
 }
 
 static struct process *find_process(struct process *processes, size_t count, int pid)
@@ -125,15 +124,15 @@ static void identify(struct scanner *scanner, const struct identities *earlier, 
 	*ARRAY_APPEND(identities->process, identities->count, identities->capacity) = process;
 }
 
-void scanner_scan(struct scanner *scanner)
+static void scan(struct scanner *scanner, bool unhurried)
 {
 	struct roster *roster = &scanner->roster;
 	struct identities earlier = scanner->identities;
 
-	roster_update(roster);
+	roster_update(roster, unhurried);
 	clients_update(&scanner->clients, roster);
 	rocm_update(&scanner->rocm, roster->host, roster->gpus);
-	if (scanner->skips_names)
+	if (scanner->clients.ignores_holders)
 		return;
 
 	scanner->identities = (struct identities){ 0 };
@@ -144,6 +143,22 @@ void scanner_scan(struct scanner *scanner)
 	for (size_t i = 0; i < scanner->rocm.count; i++)
 		identify(scanner, &earlier, scanner->rocm.use[i].pid);
 	free(earlier.process);
+}
+
+void scanner_scan(struct scanner *scanner)
+{
+	scan(scanner, false);
+}
+
+void scanner_scan_unhurried(struct scanner *scanner)
+{
+	scan(scanner, true);
+}
+
+void scanner_pass(struct scanner *scanner)
+{
+	clients_pass(&scanner->clients, host_now(scanner->roster.host));
+	scanner->rocm.count = 0;
 }
 
 static const struct process *identity_of(const struct scanner *scanner, int pid)

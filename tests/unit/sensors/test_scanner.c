@@ -156,6 +156,20 @@ TEST(scanner_finds_in_turn_a_descriptor_that_took_the_place_of_another)
 	finish();
 }
 
+TEST(scanner_notices_that_a_child_has_opened_its_own_client_under_an_inherited_number)
+{
+	start("navi21", "full");
+	ADD_PROCESS(.pid = PID, .name = "launcher", .gpu_files = 1);
+	ADD_PROCESS(.pid = PID + 1, .name = "child", .shares_with = PID);
+	scan_after(SECOND);
+	CHECK(!listed(PID + 1));
+	ADD_PROCESS(.pid = PID + 1, .name = "child", .gpu_files = 1, .work_share = 0.5);
+	for (int i = 0; i < 31; i++)
+		scan_after(SECOND);
+	CHECK_NEAR(process_of(PID + 1)->engine_pct[ENGINE_GFX], 50, 0.1);
+	finish();
+}
+
 TEST(scanner_counts_unreadable_processes_but_not_kernel_threads)
 {
 	start("navi21", "full");
@@ -179,7 +193,7 @@ TEST(scanner_counts_unreadable_processes_but_not_kernel_threads)
 TEST(a_scanner_that_only_looks_for_work_reads_no_names)
 {
 	start("navi21", "full");
-	scanner_skip_names(scanner);
+	scanner_seek_only_work(scanner);
 	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1);
 	scan_after(SECOND);
 	CHECK(listed(PID));

@@ -1,0 +1,129 @@
+/* What the search for work costs beside a resting card, and how soon it finds some. */
+#include "base/text.h"
+#include "core/monitor/policy.h"
+#include "core/watch.h"
+
+#define PID 5000000 /* Above any pid that Linux gives, so never the test's own. */
+#define SLEEPERS 300
+#define HOLDERS_FDINFO "/proc/4999999/fdinfo/0"
+
+static void watch_among_sleepers(struct watch *watch, const char *chip, const char *load)
+{
+	watch_machine(watch, chip, load);
+	for (int i = 0; i < SLEEPERS; i++)
+		sim_add_process(watch->sim, &(struct sim_process){ .pid = PID + i, .name = "old", .plain_files = 20 });
+	sim_add_process(watch->sim, &(struct sim_process){ .pid = PID - 1, .name = "holder", .gpu_files = 1 });
+	watch_start(watch);
+	watch_run(watch, 20);
+}
+
+/* The firmware's figure does not show copies, so only this process's fdinfo can. */
+static void start_copying_in_an_old_process(struct watch *watch)
+{
+	sim_add_process(
+		watch->sim,
+		&(struct sim_process){
+			.pid = PID + SLEEPERS / 2, .name = "old", .plain_files = 20, .gpu_files = 1, .work_share = 1 });
+	sim_set_load(watch->sim, 0, "copy");
+}
+
+static int seconds_until_polled(struct watch *watch)
+{
+	int seconds = 0;
+
+	do
+		watch_run(watch, 1);
+	while (++seconds < 60 && !watch->row[0]->samples);
+	return seconds;
+}
+
+static uint64_t calls_per_second(struct watch *watch)
+{
+	uint64_t before = sim_call_count(watch->sim);
+
+	watch_run(watch, 100);
+	return (sim_call_count(watch->sim) - before) / 100;
+}
+
+TEST(no_process_is_looked_at_while_the_card_sleeps_and_its_first_work_is_seen_at_once)
+{
+	struct watch watch;
+
+	watch_among_sleepers(&watch, "navi23", "idle");
+
+	uint64_t scans = sim_file_reads(watch.sim, HOLDERS_FDINFO);
+
+	CHECK(scans > 0);
+	CHECK(calls_per_second(&watch) < SLEEPERS / 10);
+	CHECK_INT(sim_file_reads(watch.sim, HOLDERS_FDINFO), scans);
+	start_copying_in_an_old_process(&watch);
+	CHECK_INT(seconds_until_polled(&watch), 1);
+	watch_end(&watch);
+}
+
+TEST(a_long_sleep_does_not_water_down_the_work_that_ends_it)
+{
+	struct watch watch;
+
+	watch_among_sleepers(&watch, "navi23", "idle");
+	watch_run(&watch, 1000);
+	sim_set_load(watch.sim, 0, "light");
+	CHECK_INT(seconds_until_polled(&watch), 1);
+	watch_end(&watch);
+}
+
+TEST(old_processes_are_asked_in_turn_while_the_firmware_watches_an_idle_card)
+{
+	struct watch watch;
+
+	watch_among_sleepers(&watch, "navi21", "idle");
+	CHECK(calls_per_second(&watch) < SLEEPERS / 2);
+	start_copying_in_an_old_process(&watch);
+	CHECK(seconds_until_polled(&watch) <= 10);
+	watch_end(&watch);
+}
+
+TEST(every_process_is_asked_each_second_while_an_idle_card_is_left_alone)
+{
+	struct watch watch;
+
+	watch_among_sleepers(&watch, "navi23", "steady");
+	sim_set_load(watch.sim, 0, "idle");
+	watch_run(&watch, 4);
+	CHECK_INT(watch.row[3]->state, STATE_IDLE);
+	start_copying_in_an_old_process(&watch);
+	CHECK_INT(seconds_until_polled(&watch), 1);
+	watch_end(&watch);
+}
+
+TEST(a_card_that_answers_the_sampler_is_not_asked_whether_it_sleeps)
+{
+	static const char *const files[] = { "power/runtime_status", "power/control" };
+	struct watch watch;
+	char path[HOST_PATH_MAX];
+
+	watch_among_sleepers(&watch, "navi23", "steady");
+	for (size_t i = 0; i < 2; i++) {
+		text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(watch.sim, 0), files[i]);
+
+		uint64_t reads = sim_file_reads(watch.sim, path);
+
+		watch_run(&watch, 20);
+		CHECK_INT(sim_file_reads(watch.sim, path), reads);
+	}
+	watch_end(&watch);
+}
+
+TEST(work_is_confirmed_at_a_reading_but_idleness_takes_a_whole_second)
+{
+	struct policy busy = { .has_registers = true, .samples_show_work = true }, idle;
+
+	policy_begin(&busy, GPU_AWAKE, 0);
+	idle = busy;
+	policy_see_samples(&busy, (struct sampler_counts){ .taken = 750, .working = 300 }, 750 * MILLISECOND);
+	CHECK_INT(policy_deadline(&busy), 1750 * MILLISECOND);
+	policy_see_samples(&idle, (struct sampler_counts){ .taken = 750 }, 750 * MILLISECOND);
+	CHECK_INT(idle.state, STATE_ACTIVE);
+	policy_see_samples(&idle, (struct sampler_counts){ .taken = 1000 }, SECOND);
+	CHECK_INT(idle.state, STATE_IDLE);
+}
