@@ -30,6 +30,7 @@ struct users {
 	struct scanner *scanner;
 	struct task *task;
 	int64_t period_ns;
+	bool scanned;
 
 	pthread_mutex_t lock; /* For the rest. */
 	struct card_use *card;
@@ -52,11 +53,23 @@ static void see_process(struct card_use *use, const struct process *process, int
 	}
 }
 
+static bool all_sleep(const struct gpu_list *gpus)
+{
+	for (size_t card = 0; card < gpus->count; card++)
+		if (gpu_presence(&gpus->gpu[card]) != GPU_ASLEEP)
+			return false;
+	return true;
+}
+
 static int64_t step(void *context)
 {
 	struct users *users = context;
 
-	scanner_scan(users->scanner);
+	if (users->scanned && all_sleep(users->gpus))
+		scanner_pass(users->scanner);
+	else
+		scanner_scan(users->scanner);
+	users->scanned = true;
 
 	int64_t now_ns = host_now(users->host);
 

@@ -1,5 +1,6 @@
 /* What the search for work costs beside a resting card, and how soon it finds some. */
 #include "base/text.h"
+#include "core/hang/users.h"
 #include "core/monitor/policy.h"
 #include "core/watch.h"
 
@@ -58,6 +59,27 @@ TEST(no_process_is_looked_at_while_the_card_sleeps_and_its_first_work_is_seen_at
 	CHECK_INT(sim_file_reads(watch.sim, HOLDERS_FDINFO), scans);
 	start_copying_in_an_old_process(&watch);
 	CHECK_INT(seconds_until_polled(&watch), 1);
+	watch_end(&watch);
+}
+
+TEST(the_hang_recorder_looks_at_no_process_either_until_the_card_wakes)
+{
+	struct watch watch;
+	struct users *users;
+
+	watch_among_sleepers(&watch, "navi23", "idle");
+	CHECK_INT(users_new(&watch.gpus, SECOND, &users, NULL), 0);
+	watch_run(&watch, 1.5);
+
+	uint64_t scans = sim_file_reads(watch.sim, HOLDERS_FDINFO);
+
+	watch_run(&watch, 100);
+	CHECK_INT(sim_file_reads(watch.sim, HOLDERS_FDINFO), scans);
+	CHECK(!users_keep_busy(users, 0));
+	sim_set_load(watch.sim, 0, "steady");
+	watch_run(&watch, 1);
+	CHECK(users_keep_busy(users, 0));
+	users_free(users);
 	watch_end(&watch);
 }
 
