@@ -17,6 +17,7 @@ import subprocess
 import sys
 import termios
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Iterator, NamedTuple, Optional
 
@@ -170,11 +171,12 @@ def row_errors(bench: Bench, command: list[Any], frame_rates: list[float]) -> li
 
 def against_radeontop(bench: Bench) -> Iterator[Figure]:
     alike, in_full, rates = [], [], []
-    log = [bench.wavetop, "log", "--rate", RADEONTOP_HZ]
+    log: list[Any] = [bench.wavetop, "log", "--rate", RADEONTOP_HZ]
     for _ in range(2 * ROUNDS + 1):
-        ours, _, _ = bench.cpu_per_sample([*log, "--metrics", RADEONTOP_METRICS])
-        theirs, _, program = bench.cpu_per_sample(RADEONTOP)
-        everything, _, _ = bench.cpu_per_sample(log)
+        # At the same time, since what a wake-up costs can drift by more than the tools differ.
+        with ThreadPoolExecutor() as pool:
+            (ours, _, _), (theirs, _, program), (everything, _, _) = pool.map(
+                bench.cpu_per_sample, [[*log, "--metrics", RADEONTOP_METRICS], RADEONTOP, log])
         alike.append((ours * 1e6, theirs * 1e6))
         in_full.append((everything * 1e6, theirs * 1e6))
         rates.append(program.sample_rate())
