@@ -31,20 +31,32 @@ unsigned block_copies(const struct gpu *gpu, enum asic_ip ip)
 	return count;
 }
 
+size_t block_read_bases(const struct gpu *gpu, const char *folder, uint32_t bases[ASIC_SEGMENTS])
+{
+	char text[256] = "", *end;
+	size_t count = 0;
+
+	host_read_text(gpu->host, folder, "base_addr", text, sizeof(text));
+	for (const char *at = text; count < ASIC_SEGMENTS; at = end) {
+		uint32_t base = (uint32_t)strtoul(at, &end, 16);
+
+		if (end == at)
+			break;
+		bases[count++] = base;
+	}
+	return count;
+}
+
 bool block_choose(const struct gpu *gpu, enum asic_ip ip, unsigned copy, struct asic *map)
 {
-	char folder[HOST_PATH_MAX], text[256] = "", *end;
+	char folder[HOST_PATH_MAX];
 	uint32_t bases[ASIC_SEGMENTS];
-	size_t count = 0;
 
 	if (!find_copy(gpu, ip, copy, folder))
 		return copy == 0;
-	host_read_text(gpu->host, folder, "base_addr", text, sizeof(text));
-	for (const char *at = text; count < ASIC_SEGMENTS; at = end, count++) {
-		bases[count] = (uint32_t)strtoul(at, &end, 16);
-		if (end == at)
-			break;
-	}
+
+	size_t count = block_read_bases(gpu, folder, bases);
+
 	asic_set_ip(map, ip, map->version[ip], bases, count);
 	return count > 0 || copy == 0;
 }

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "config.h"
+#include "core/device/blocks.h"
 #include "core/device/driver.h"
 
 #define NAMES_FILE_MAX (256 * 1024)
@@ -20,7 +21,7 @@ struct discovered_ip {
 
 static bool read_discovered_ip(const struct gpu *gpu, enum asic_ip ip, struct discovered_ip *out)
 {
-	char folder[HOST_PATH_MAX], text[256] = "", *end;
+	char folder[HOST_PATH_MAX];
 	uint64_t major, minor, revision;
 
 	text_format(folder, sizeof(folder), "%s/ip_discovery/die/0/%s/0", gpu->sysfs, asic_ip_name(ip));
@@ -29,14 +30,7 @@ static bool read_discovered_ip(const struct gpu *gpu, enum asic_ip ip, struct di
 	    host_read_unsigned(gpu->host, folder, "revision", &revision))
 		return false;
 	*out = (struct discovered_ip){ .version = ASIC_VERSION(major, minor, revision) };
-	host_read_text(gpu->host, folder, "base_addr", text, sizeof(text));
-	for (const char *at = text; out->base_count < ASIC_SEGMENTS; at = end) {
-		uint32_t base = (uint32_t)strtoul(at, &end, 16);
-
-		if (end == at)
-			break;
-		out->base[out->base_count++] = base;
-	}
+	out->base_count = block_read_bases(gpu, folder, out->base);
 	return true;
 }
 
