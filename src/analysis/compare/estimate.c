@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/compare/student.h"
 #include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/student.h"
 
 #define BATCHES 30
 /* These were chosen with bench/compare_trials.c, for under 5% of false alarms at every length of run. */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analysis/compare/estimate.h"
-#include "analysis/compare/student.h"
 #include "base/number.h"
+#include "base/student.h"
 #include "base/text.h"
 
 int rule_parse(const char *text, struct rule *rule, struct error *err)

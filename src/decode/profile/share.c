@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/student.h"
+
 #define GROUPS_MIN 8
 
 void hits_add(struct hits *hits, unsigned group, double weight)
@@ -19,10 +21,14 @@ void hits_merge(struct hits *into, const struct hits *from)
 		into->group[i] += from->group[i];
 }
 
-/* Student's t at 97.5%, to within 0.01 from 7 degrees of freedom. */
-static double student(double freedom)
+/* Finding t is a search, and a profile has up to 65,536 shares with the same groups. */
+static double t_of_groups(size_t groups)
 {
-	return 1.96 + 2.4 / freedom + 3 / (freedom * freedom);
+	static _Thread_local double known[HIT_GROUPS + 1];
+
+	if (known[groups] == 0)
+		known[groups] = student_t(0.05, (double)groups - 1);
+	return known[groups];
 }
 
 struct share hits_share(const struct hits *part, const struct hits *whole)
@@ -39,7 +45,7 @@ struct share hits_share(const struct hits *part, const struct hits *whole)
 	if (groups < GROUPS_MIN)
 		return (struct share){ 100 * ratio, NAN };
 
-	double error = student(groups - 1) * sqrt(squares * groups / (groups - 1)) / whole->weight;
+	double error = t_of_groups((size_t)groups) * sqrt(squares * groups / (groups - 1)) / whole->weight;
 
 	/* What n samples never met may still have a share of 3 / n. */
 	return (struct share){ 100 * ratio, 100 * fmax(error, 3.0 / (double)whole->samples) };

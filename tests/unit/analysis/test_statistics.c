@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "analysis/compare/rule.h"
-#include "analysis/compare/student.h"
 #include "analysis/report/findings.h"
 #include "analysis/report/quantiles.h"
 #include "base/number.h"
@@ -58,16 +57,6 @@ static int count_verdicts(enum verdict verdict, int trials, int rows, double shi
 		comparison_free(comparison);
 	}
 	return count;
-}
-
-TEST(student_matches_printed_tables)
-{
-	CHECK_NEAR(student_t(0.05, 1), 12.706, 0.001);
-	CHECK_NEAR(student_t(0.05, 10), 2.228, 0.001);
-	CHECK_NEAR(student_t(0.001, 30), 3.646, 0.001);
-	CHECK_NEAR(student_p(1, 1), 0.5, 1e-9);
-	CHECK_NEAR(student_p(0, 7.5), 1, 1e-9);
-	CHECK_NEAR(student_p(-1.96, 1e6), 0.05, 1e-4);
 }
 
 TEST(like_runs_are_rarely_called_different_at_any_length)

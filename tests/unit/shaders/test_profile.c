@@ -105,6 +105,28 @@ TEST(error_bars_allow_for_bursts_whose_samples_are_all_alike)
 	CHECK_NEAR(held / 1000, 0.95, 0.025);
 }
 
+/* Groups at 40% and 60% in turn have a standard error of 10 / sqrt(groups - 1) points. */
+TEST(an_error_bar_is_students_t_of_the_printed_tables_times_the_standard_error)
+{
+	static const struct {
+		unsigned groups;
+		double t;
+	} cases[] = { { 8, 2.3646 }, { 16, 2.1314 }, { 32, 2.0395 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct hits part = { 0 }, whole = { 0 };
+
+		for (unsigned sample = 0; sample < 100 * cases[i].groups; sample++) {
+			unsigned group = sample / 100;
+
+			hits_add(&whole, group, 1);
+			if (sample % 100 < (group % 2 ? 40 : 60))
+				hits_add(&part, group, 1);
+		}
+		CHECK_NEAR(hits_share(&part, &whole).error_pct * sqrt(cases[i].groups - 1) / 10, cases[i].t, 1e-4);
+	}
+}
+
 TEST(too_few_bursts_give_an_unknown_error_and_a_share_of_all_is_never_certain)
 {
 	struct hits hits = { 0 };

@@ -1,4 +1,4 @@
-#include "analysis/compare/student.h"
+#include "base/student.h"
 
 #include <math.h>
 
