@@ -67,6 +67,21 @@ struct json_object *json_new_dict(const struct dict *dict)
 	return object;
 }
 
+struct json_object *json_given_number(int64_t value)
+{
+	return value < 0 ? NULL : json_object_new_int64(value);
+}
+
+struct json_object *json_given_hex(int64_t value)
+{
+	return value < 0 ? NULL : json_new_hex((uint64_t)value);
+}
+
+struct json_object *json_given_text(const char *text)
+{
+	return text && *text ? json_new_text(text) : NULL;
+}
+
 struct json_object *json_set(struct json_object *object, const char *key, struct json_object *value)
 {
 	char *clean = cleaned(key);
@@ -88,4 +103,55 @@ void json_print(FILE *stream, struct json_object *document)
 	      stream);
 	fputc('\n', stream);
 	json_object_put(document);
+}
+
+struct json_object *json_get(struct json_object *object, const char *key)
+{
+	return json_object_is_type(object, json_type_object) ? json_object_object_get(object, key) : NULL;
+}
+
+struct json_object *json_item(struct json_object *array, size_t index)
+{
+	return index < json_length(array, SIZE_MAX) ? json_object_array_get_idx(array, index) : NULL;
+}
+
+size_t json_length(struct json_object *array, size_t limit)
+{
+	return json_object_is_type(array, json_type_array) ? MIN(json_object_array_length(array), limit) : 0;
+}
+
+const char *json_text_of(struct json_object *value)
+{
+	return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
+}
+
+int64_t json_whole_of(struct json_object *value, int64_t limit)
+{
+	double real = json_object_is_type(value, json_type_double) ? json_object_get_double(value) : -1;
+	uint64_t number = UINT64_MAX;
+
+	if (json_object_is_type(value, json_type_int))
+		number = (uint64_t)json_object_get_int64(value);
+	else if (real >= 0 && real < 0x1p53 && real == floor(real)) /* A tool may have made 4.0 of 4. */
+		number = (uint64_t)real;
+	else
+		number_parse_unsigned(json_text_of(value) ?: "", &number);
+	return number <= (uint64_t)limit ? (int64_t)number : -1;
+}
+
+const char *json_text_at(struct json_object *object, const char *key)
+{
+	return json_text_of(json_get(object, key)) ?: "";
+}
+
+int64_t json_whole_at(struct json_object *object, const char *key, int64_t limit)
+{
+	return json_whole_of(json_get(object, key), limit);
+}
+
+bool json_flag_at(struct json_object *object, const char *key)
+{
+	struct json_object *value = json_get(object, key);
+
+	return json_object_is_type(value, json_type_boolean) && json_object_get_boolean(value);
 }

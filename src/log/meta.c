@@ -83,18 +83,13 @@ bool log_meta_see_row(struct log_meta *meta, const struct row *row)
 	return note_fact(card, FACT_POWER_CAP, dict_get(&row->details, FACT_POWER_CAP) ?: cap) || level_is_new;
 }
 
-static struct json_object *known_text(const char *text)
-{
-	return text && *text ? json_new_text(text) : NULL;
-}
-
 static struct json_object *card_json(const struct card *card)
 {
 	struct json_object *object = json_object_new_object();
 
-	json_set(object, "gpu", known_text(card->gpu));
-	json_set(object, "name", known_text(card->name));
-	json_set(object, "gfx", known_text(card->gfx));
+	json_set(object, "gpu", json_given_text(card->gpu));
+	json_set(object, "name", json_given_text(card->name));
+	json_set(object, "gfx", json_given_text(card->gfx));
 	json_set(object, "apu", json_object_new_boolean(card->apu));
 	json_set(object, "facts", json_new_dict(&card->facts));
 	json_set(object, "absent", json_new_dict(&card->absent));
@@ -106,13 +101,13 @@ struct json_object *log_meta_json(const struct log_meta *meta)
 	struct json_object *document = json_object_new_object();
 
 	json_set(document, "version", json_object_new_int(LOG_FORMAT_VERSION));
-	json_set(document, "wavetop", known_text(meta->wavetop));
-	json_set(document, "kernel", known_text(meta->kernel));
-	json_set(document, "mesa", known_text(meta->mesa));
+	json_set(document, "wavetop", json_given_text(meta->wavetop));
+	json_set(document, "kernel", json_given_text(meta->kernel));
+	json_set(document, "mesa", json_given_text(meta->mesa));
 	json_set(document, "rate_hz", json_new_number(meta->rate_hz ? (double)meta->rate_hz : NAN));
 	json_set(document, "interval_s", json_new_number(meta->interval_ns ? seconds_of(meta->interval_ns) : NAN));
-	json_set(document, "power", known_text(meta->power));
-	json_set(document, "command", known_text(meta->command));
+	json_set(document, "power", json_given_text(meta->power));
+	json_set(document, "command", json_given_text(meta->command));
 	json_set(document, "environment", json_new_dict(&meta->environment));
 
 	struct json_object *cards = json_set(document, "cards", json_object_new_array());
@@ -145,9 +140,7 @@ int log_meta_write(const struct log_meta *meta, const char *log_path, struct err
  */
 static void take_text(struct json_object *object, const char *key, char *out, size_t size)
 {
-	struct json_object *value = json_object_object_get(object, key);
-
-	text_clean(out, size, json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "");
+	text_clean(out, size, json_text_at(object, key));
 	json_object_object_del(object, key);
 }
 
@@ -173,9 +166,8 @@ static void take_dict(struct json_object *object, const char *name, struct dict 
 static void take_cards(struct log_meta *meta)
 {
 	struct json_object *cards = json_object_object_get(meta->extra, "cards");
-	size_t count = json_object_is_type(cards, json_type_array) ? json_object_array_length(cards) : 0;
 
-	for (size_t i = 0; i < MIN(count, ENTRIES_MAX); i++) {
+	for (size_t i = 0; i < json_length(cards, ENTRIES_MAX); i++) {
 		struct json_object *object = json_object_array_get_idx(cards, i);
 
 		if (!json_object_is_type(object, json_type_object))
@@ -196,11 +188,10 @@ static void take_cards(struct log_meta *meta)
 static struct log_meta *meta_from(struct json_object *document)
 {
 	struct log_meta *meta = memory_new(1, sizeof(*meta));
-	struct json_object *command = json_object_object_get(document, "command");
+	const char *command = json_text_of(json_get(document, "command"));
 
 	meta->extra = document;
-	if (json_object_is_type(command, json_type_string))
-		meta->command = memory_strdup(json_object_get_string(command));
+	meta->command = command ? memory_strdup(command) : NULL;
 	json_object_object_del(document, "command");
 	take_text(document, "wavetop", meta->wavetop, sizeof(meta->wavetop));
 	take_text(document, "kernel", meta->kernel, sizeof(meta->kernel));

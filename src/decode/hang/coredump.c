@@ -238,7 +238,7 @@ void coredump_to_json(struct json_object *object, const struct coredump *dump)
 	json_set(object, "kernel", json_given_text(dump->kernel));
 	json_set(object, "time", json_given_text(dump->time));
 	json_set(object, "gfx", json_new_text(dump->chip ? dump->chip->isa : NULL));
-	json_set(object, "device_id", dump->device_id == NOT_GIVEN ? NULL : json_new_hex((uint64_t)dump->device_id));
+	json_set(object, "device_id", json_given_hex(dump->device_id));
 	json_set(object, "process", json_given_text(dump->culprit.name));
 	json_set(object, "pid", json_given_number(dump->culprit.pid));
 	json_set(object, "ring", json_given_text(dump->ring.fences.name));

@@ -108,16 +108,6 @@ const char *culprit_describe(char out[HANG_PHRASE_MAX], const struct culprit *cu
 	return culprit->pid != NOT_GIVEN || culprit->tid != NOT_GIVEN ? out : NULL;
 }
 
-struct json_object *json_given_number(int64_t value)
-{
-	return value == NOT_GIVEN ? NULL : json_object_new_int64(value);
-}
-
-struct json_object *json_given_text(const char *text)
-{
-	return *text ? json_new_text(text) : NULL;
-}
-
 void fault_to_json(struct json_object *object, const struct page_fault *fault)
 {
 	json_set(object, "address", fault->has_address ? json_new_hex(fault->address) : NULL);
@@ -127,7 +117,7 @@ void fault_to_json(struct json_object *object, const struct page_fault *fault)
 	json_set(object, "hub", json_given_text(fault->hub));
 	json_set(object, "vmid", json_given_number(fault->vmid));
 	json_set(object, "pasid", json_given_number(fault->pasid));
-	json_set(object, "status", fault->status == NOT_GIVEN ? NULL : json_new_hex((uint64_t)fault->status));
+	json_set(object, "status", json_given_hex(fault->status));
 }
 
 void culprit_to_json(struct json_object *object, const struct culprit *culprit)

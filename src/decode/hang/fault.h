@@ -41,7 +41,3 @@ const char *culprit_describe(char out[HANG_PHRASE_MAX], const struct culprit *cu
 /* These set their keys in `object`. */
 void fault_to_json(struct json_object *object, const struct page_fault *fault);
 void culprit_to_json(struct json_object *object, const struct culprit *culprit);
-
-/* null for NOT_GIVEN and for empty text. */
-struct json_object *json_given_number(int64_t value);
-struct json_object *json_given_text(const char *text);

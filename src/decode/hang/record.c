@@ -81,72 +81,53 @@ struct json_object *hang_record_to_json(const struct hang_record *record)
 	return document;
 }
 
-/* NULL unless it is there, and of that type. */
-static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
-{
-	struct json_object *value = NULL;
-
-	json_object_object_get_ex(object, key, &value);
-	return json_object_is_type(value, type) ? value : NULL;
-}
-
-static const char *text_at(struct json_object *object, const char *key)
-{
-	return json_object_get_string(member(object, key, json_type_string)) ?: "";
-}
-
-#define READ_TEXT(field, object, key) text_clean(field, sizeof(field), text_at(object, key))
-
-static int64_t count_at(struct json_object *object, const char *key)
-{
-	struct json_object *value = member(object, key, json_type_int);
-
-	return value ? CLAMP(json_object_get_int64(value), NOT_GIVEN, (int64_t)UINT32_MAX) : NOT_GIVEN;
-}
+#define READ_TEXT(field, object, key) text_clean(field, sizeof(field), json_text_at(object, key))
 
 static double seconds_at(struct json_object *object, const char *key)
 {
-	struct json_object *value = member(object, key, json_type_double) ?: member(object, key, json_type_int);
-	double seconds = value ? json_object_get_double(value) : NAN;
+	struct json_object *value = json_get(object, key);
+	bool is_number = json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
+	double seconds = is_number ? json_object_get_double(value) : NAN;
 
 	return seconds >= 0 && seconds < 1e9 ? seconds : NAN;
 }
 
 static int choice_at(struct json_object *object, const char *key, const char *const *names, int count)
 {
-	while (count-- && strcmp(text_at(object, key), names[count]))
+	while (count-- && strcmp(json_text_at(object, key), names[count]))
 		continue;
 	return count;
 }
 
 static void read_lists(struct json_object *document, struct hang_record *record)
 {
-	struct json_object *jobs = member(document, "jobs", json_type_array);
-	struct json_object *notes = member(document, "notes", json_type_array);
-	struct json_object *registers = member(document, "registers", json_type_object);
+	struct json_object *jobs = json_get(document, "jobs");
+	struct json_object *notes = json_get(document, "notes");
+	struct json_object *registers = json_get(document, "registers");
 	struct json_object_iter entry;
-	uint64_t value;
 
-	for (size_t i = 0; jobs && i < MIN(json_object_array_length(jobs), HANG_JOBS_MAX); i++) {
-		struct json_object *item = json_object_array_get_idx(jobs, i);
+	for (size_t i = 0; i < json_length(jobs, HANG_JOBS_MAX); i++) {
+		struct json_object *item = json_item(jobs, i);
 		struct hang_job *job = &record->job[record->job_count++];
 
 		READ_TEXT(job->ring, item, "ring");
 		READ_TEXT(job->buffer, item, "buffer");
 		READ_TEXT(job->packet, item, "packet");
 		READ_TEXT(job->shader, item, "shader");
-		job->fence = count_at(item, "fence");
-		job->pending = count_at(item, "pending");
-		job->vmid = count_at(item, "vmid");
+		job->fence = json_whole_at(item, "fence", UINT32_MAX);
+		job->pending = json_whole_at(item, "pending", UINT32_MAX);
+		job->vmid = json_whole_at(item, "vmid", UINT32_MAX);
 	}
-	for (size_t i = 0; notes && i < json_object_array_length(notes); i++)
-		if (json_object_is_type(json_object_array_get_idx(notes, i), json_type_string))
-			hang_record_note(record, "%s", json_object_get_string(json_object_array_get_idx(notes, i)));
-	if (!registers)
+	for (size_t i = 0; i < json_length(notes, SIZE_MAX); i++)
+		if (json_text_of(json_item(notes, i)))
+			hang_record_note(record, "%s", json_text_of(json_item(notes, i)));
+	if (!json_object_is_type(registers, json_type_object))
 		return;
 	json_object_object_foreachC(registers, entry)
 	{
-		if (number_parse_unsigned(text_at(registers, entry.key), &value) && value <= UINT32_MAX)
+		int64_t value = json_whole_of(entry.val, UINT32_MAX);
+
+		if (value != NOT_GIVEN)
 			status_add(&record->registers, entry.key, (uint32_t)value);
 	}
 }
@@ -155,11 +136,12 @@ static int read_document(struct json_object *document, struct hang_record *recor
 {
 	int sign = choice_at(document, "sign", sign_names, SIGN_COUNT);
 	int outcome = choice_at(document, "outcome", hang_outcome_names, OUTCOME_COUNT);
+	int64_t format = json_whole_at(document, "format", INT64_MAX);
 
-	if (count_at(document, "format") > HANG_FORMAT_VERSION)
+	if (format > HANG_FORMAT_VERSION)
 		return error_set(err, -ENOTSUP, "has format %lld, and this wavetop reads up to %d: use a newer one",
-				 (long long)count_at(document, "format"), HANG_FORMAT_VERSION);
-	if (strcmp(text_at(document, "kind"), KIND) || sign < 0 || outcome < 0)
+				 (long long)format, HANG_FORMAT_VERSION);
+	if (strcmp(json_text_at(document, "kind"), KIND) || sign < 0 || outcome < 0)
 		return error_set(err, -EBADMSG, "lacks the `kind`, `sign` or `outcome` of a hang record");
 	record->sign = (enum hang_sign)sign;
 	record->outcome = (enum hang_outcome)outcome;
@@ -170,9 +152,9 @@ static int read_document(struct json_object *document, struct hang_record *recor
 	READ_TEXT(record->kernel, document, "kernel");
 	READ_TEXT(record->wavetop, document, "wavetop");
 	READ_TEXT(record->suspect.name, document, "process");
-	record->suspect.pid = count_at(document, "pid");
-	record->simulated = json_object_get_boolean(member(document, "simulated", json_type_boolean));
-	record->waves_moved = json_object_get_boolean(member(document, "waves_moved", json_type_boolean));
+	record->suspect.pid = json_whole_at(document, "pid", UINT32_MAX);
+	record->simulated = json_flag_at(document, "simulated");
+	record->waves_moved = json_flag_at(document, "waves_moved");
 	record->mono_s = seconds_at(document, "mono_s");
 	record->stood_s = seconds_at(document, "stood_s");
 	record->ended_after_s = seconds_at(document, "ended_after_s");

@@ -58,7 +58,7 @@ static enum walk_step add_packet(void *context, const struct packet *packet)
 
 	json_set(item, "name", json_new_text(packet->name));
 	json_set(item, "role", json_new_text(packet_role_name(packet->role)));
-	json_set(item, "summary", json_new_text(*packet->summary ? packet->summary : NULL));
+	json_set(item, "summary", json_given_text(packet->summary));
 	json_set(item, "job", json_new_text(job_state_name(position->job)));
 	json_set(item, "fence", has_fence ? json_new_number(position->fence) : NULL);
 	json_set(item, "depth", json_new_number(packet->depth));
@@ -94,7 +94,7 @@ struct json_object *ring_to_json(const struct ring_capture *ring, const struct a
 	struct builder builder = { .asic = asic };
 
 	json_set(object, "name", json_new_text(ring->fences.name));
-	json_set(object, "problem", json_new_text(*ring->problem ? ring->problem : NULL));
+	json_set(object, "problem", json_given_text(ring->problem));
 	json_set(object, "size_words", number_if(ring->word_count, (double)ring->word_count));
 	json_set(object, "rptr", number_if(ring->word_count, ring->rptr));
 	json_set(object, "wptr", number_if(ring->word_count, ring->wptr));

@@ -106,7 +106,7 @@ struct json_object *profile_to_json(const struct profile *profile)
 		json_set(item, "vmid", new_count(profile->space[spot->space].vmid));
 		json_set(item, "pc", json_new_hex(spot->pc));
 		json_set(item, "instruction", json_new_text(spot->instruction));
-		json_set(item, "word", spot->word == UNKNOWN ? NULL : json_new_hex((uint64_t)spot->word));
+		json_set(item, "word", json_given_hex(spot->word));
 		set_count(item, profile, &spot->count);
 		shader_place_to_json(item, spot->place);
 		json_set(item, "shader", new_count(spot->shader)); /* Code in no known shader has a row too. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/text.h"
 
 #define ADDRESS_MAX ((int64_t)vm_address(UINT64_MAX))
@@ -28,18 +27,13 @@ static const struct {
 	[LAUNCH_SCRATCH_BYTES] = { "scratch_bytes", false },
 };
 
-static struct json_object *new_value(int64_t value, bool hex)
-{
-	return value == UNKNOWN ? NULL : hex ? json_new_hex((uint64_t)value) : json_object_new_int64(value);
-}
-
 static struct json_object *new_extent(const int64_t extent[3])
 {
 	bool known = extent[0] != UNKNOWN || extent[1] != UNKNOWN || extent[2] != UNKNOWN;
 	struct json_object *array = known ? json_object_new_array() : NULL;
 
 	for (size_t i = 0; known && i < 3; i++)
-		json_push(array, new_value(extent[i], false));
+		json_push(array, json_given_number(extent[i]));
 	return array;
 }
 
@@ -51,11 +45,11 @@ static struct json_object *new_launch(const struct launch *launch)
 	struct json_object *object = json_object_new_object();
 
 	json_set(object, "packet", json_new_text(launch->packet));
-	json_set(object, "source", json_new_text(*launch->source ? launch->source : NULL));
+	json_set(object, "source", json_given_text(launch->source));
 	json_set(object, "job", json_new_text(launch->job == JOB_UNKNOWN ? NULL : job_state_name(launch->job)));
 	json_set(object, "late", json_object_new_boolean(launch->late));
 	for (size_t i = 0; i < LAUNCH_FACT_COUNT; i++)
-		json_set(object, facts[i].key, new_value(launch->fact[i], facts[i].hex));
+		json_set(object, facts[i].key, (facts[i].hex ? json_given_hex : json_given_number)(launch->fact[i]));
 	json_set(object, "grid", new_extent(launch->grid));
 	json_set(object, "workgroup", new_extent(launch->workgroup));
 
@@ -71,9 +65,9 @@ void shader_to_json(struct json_object *object, const struct shader_map *map, co
 {
 	const struct code_symbol *symbol = shader_map_symbol(map, shader->vmid, shader->start);
 
-	json_set(object, "vmid", new_value(shader->vmid, false));
+	json_set(object, "vmid", json_given_number(shader->vmid));
 	json_set(object, "start", json_new_hex(shader->start));
-	json_set(object, "size", new_value(shader->size, false));
+	json_set(object, "size", json_given_number(shader->size));
 	json_set(object, "stage", json_new_text(shader_stage_names[shader->stage]));
 	json_set(object, "symbol", json_new_text(symbol ? symbol->name : NULL));
 
@@ -97,9 +91,9 @@ void shader_map_to_json(struct json_object *document, const struct shader_map *m
 	for (size_t i = 0; i < map->symbol_count; i++) {
 		struct json_object *item = json_push(symbols, json_object_new_object());
 
-		json_set(item, "vmid", new_value(map->symbol[i].vmid, false));
+		json_set(item, "vmid", json_given_number(map->symbol[i].vmid));
 		json_set(item, "start", json_new_hex(map->symbol[i].start));
-		json_set(item, "size", new_value((int64_t)map->symbol[i].size, false));
+		json_set(item, "size", json_given_number((int64_t)map->symbol[i].size));
 		json_set(item, "name", json_new_text(map->symbol[i].name));
 	}
 }
@@ -109,61 +103,35 @@ void shader_place_to_json(struct json_object *object, struct shader_place place)
 	static const char *const fits[] = { NULL, "inside", "nearest", "outside" };
 	bool within = place.shader && place.fit != FIT_OUTSIDE;
 
-	json_set(object, "shader", place.shader ? new_value((int64_t)place.index, false) : NULL);
+	json_set(object, "shader", place.shader ? json_given_number((int64_t)place.index) : NULL);
 	json_set(object, "offset", within ? json_new_hex(place.pc - place.shader->start) : NULL);
 	json_set(object, "fit", json_new_text(fits[place.fit]));
 	json_set(object, "symbol", json_new_text(place.symbol ? place.symbol->name : NULL));
 	json_set(object, "symbol_offset", place.symbol ? json_new_hex(place.pc - place.symbol->start) : NULL);
 }
 
-static struct json_object *member(struct json_object *object, const char *key)
-{
-	return json_object_is_type(object, json_type_object) ? json_object_object_get(object, key) : NULL;
-}
-
-static size_t length_of(struct json_object *array, size_t limit)
-{
-	return json_object_is_type(array, json_type_array) ? MIN(json_object_array_length(array), limit) : 0;
-}
-
-static const char *text_of(struct json_object *value)
-{
-	return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
-}
-
-static int64_t number_of(struct json_object *value, int64_t limit)
-{
-	uint64_t number = UINT64_MAX;
-
-	if (json_object_is_type(value, json_type_int))
-		number = (uint64_t)json_object_get_int64(value);
-	else
-		number_parse_unsigned(text_of(value), &number);
-	return number <= (uint64_t)limit ? (int64_t)number : UNKNOWN;
-}
-
 static int64_t number_at(struct json_object *array, size_t index, int64_t limit)
 {
-	return index < length_of(array, SIZE_MAX) ? number_of(json_object_array_get_idx(array, index), limit) : UNKNOWN;
+	return json_whole_of(json_item(array, index), limit);
 }
 
 static void read_launch(struct json_object *object, struct launch *launch)
 {
-	struct json_object *arguments = member(object, "arguments");
+	struct json_object *arguments = json_get(object, "arguments");
 	uint32_t words[ARGUMENT_WORDS_MAX];
 	size_t count = 0;
 
-	text_clean(launch->packet, sizeof(launch->packet), text_of(member(object, "packet")));
-	text_clean(launch->source, sizeof(launch->source), text_of(member(object, "source")));
+	text_clean(launch->packet, sizeof(launch->packet), json_text_at(object, "packet"));
+	text_clean(launch->source, sizeof(launch->source), json_text_at(object, "source"));
 	for (enum job_state job = 0; job < JOB_UNKNOWN; job++)
-		if (!strcmp(text_of(member(object, "job")), job_state_name(job)))
+		if (!strcmp(json_text_at(object, "job"), job_state_name(job)))
 			launch->job = job;
-	launch->late = json_object_get_boolean(member(object, "late"));
+	launch->late = json_flag_at(object, "late");
 	for (size_t i = 0; i < LAUNCH_FACT_COUNT; i++)
-		launch->fact[i] = number_of(member(object, facts[i].key), INT64_MAX);
+		launch->fact[i] = json_whole_at(object, facts[i].key, INT64_MAX);
 	for (size_t i = 0; i < 3; i++) {
-		launch->grid[i] = number_at(member(object, "grid"), i, INT64_MAX);
-		launch->workgroup[i] = number_at(member(object, "workgroup"), i, INT64_MAX);
+		launch->grid[i] = number_at(json_get(object, "grid"), i, INT64_MAX);
+		launch->workgroup[i] = number_at(json_get(object, "workgroup"), i, INT64_MAX);
 	}
 	for (; count < ARGUMENT_WORDS_MAX && number_at(arguments, count, UINT32_MAX) != UNKNOWN; count++)
 		words[count] = (uint32_t)number_at(arguments, count, UINT32_MAX);
@@ -179,7 +147,7 @@ static void read_registers(struct json_object *registers, struct shader *shader)
 	struct json_object_iterator at = json_object_iter_begin(registers), end = json_object_iter_end(registers);
 
 	for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
-		int64_t value = number_of(json_object_iter_peek_value(&at), UINT32_MAX);
+		int64_t value = json_whole_of(json_object_iter_peek_value(&at), UINT32_MAX);
 
 		if (value != UNKNOWN)
 			shader_set_register(shader, json_object_iter_peek_name(&at), (uint32_t)value);
@@ -188,9 +156,9 @@ static void read_registers(struct json_object *registers, struct shader *shader)
 
 static bool read_shader(struct json_object *object, struct shader_map *map, size_t *strays_left)
 {
-	int64_t vmid = number_of(member(object, "vmid"), VMID_COUNT - 1);
-	int64_t start = number_of(member(object, "start"), ADDRESS_MAX);
-	struct json_object *strays = member(object, "outside_pcs");
+	int64_t vmid = json_whole_at(object, "vmid", VMID_COUNT - 1);
+	int64_t start = json_whole_at(object, "start", ADDRESS_MAX);
+	struct json_object *strays = json_get(object, "outside_pcs");
 
 	if (vmid == UNKNOWN || start == UNKNOWN)
 		return false;
@@ -198,12 +166,12 @@ static bool read_shader(struct json_object *object, struct shader_map *map, size
 	struct shader shader = shader_blank((unsigned)vmid, (uint64_t)start, STAGE_UNKNOWN);
 
 	for (enum shader_stage stage = STAGE_UNKNOWN + 1; stage < STAGE_COUNT; stage++)
-		if (!strcmp(text_of(member(object, "stage")), shader_stage_names[stage]))
+		if (!strcmp(json_text_at(object, "stage"), shader_stage_names[stage]))
 			shader.stage = stage;
-	shader.size = number_of(member(object, "size"), ADDRESS_MAX);
+	shader.size = json_whole_at(object, "size", ADDRESS_MAX);
 	shader.measured = shader.used = true;
-	read_registers(member(object, "registers"), &shader);
-	read_launch(member(object, "launch"), &shader.launch);
+	read_registers(json_get(object, "registers"), &shader);
+	read_launch(json_get(object, "launch"), &shader.launch);
 	for (size_t i = 0; *strays_left && number_at(strays, i, INT64_MAX) != UNKNOWN; i++, --*strays_left)
 		shader_add_stray(&shader, (uint64_t)number_at(strays, i, INT64_MAX));
 	shader_map_add(map, &shader);
@@ -212,10 +180,10 @@ static bool read_shader(struct json_object *object, struct shader_map *map, size
 
 static bool read_symbol(struct json_object *object, struct shader_map *map)
 {
-	int64_t vmid = number_of(member(object, "vmid"), VMID_COUNT - 1);
-	int64_t start = number_of(member(object, "start"), ADDRESS_MAX);
-	int64_t size = number_of(member(object, "size"), ADDRESS_MAX);
-	const char *name = text_of(member(object, "name"));
+	int64_t vmid = json_whole_at(object, "vmid", VMID_COUNT - 1);
+	int64_t start = json_whole_at(object, "start", ADDRESS_MAX);
+	int64_t size = json_whole_at(object, "size", ADDRESS_MAX);
+	const char *name = json_text_at(object, "name");
 
 	if (vmid == UNKNOWN || start == UNKNOWN || size == UNKNOWN || !*name)
 		return false;
@@ -225,12 +193,12 @@ static bool read_symbol(struct json_object *object, struct shader_map *map)
 
 size_t shader_map_from_json(struct json_object *document, struct shader_map *map)
 {
-	struct json_object *shaders = member(document, "shaders"), *symbols = member(document, "symbols");
+	struct json_object *shaders = json_get(document, "shaders"), *symbols = json_get(document, "symbols");
 	size_t damaged = 0, strays_left = STRAYS_MAX;
 
-	for (size_t i = 0; i < length_of(shaders, SHADERS_MAX); i++)
+	for (size_t i = 0; i < json_length(shaders, SHADERS_MAX); i++)
 		damaged += !read_shader(json_object_array_get_idx(shaders, i), map, &strays_left);
-	for (size_t i = 0; i < length_of(symbols, SYMBOLS_MAX); i++)
+	for (size_t i = 0; i < json_length(symbols, SYMBOLS_MAX); i++)
 		damaged += !read_symbol(json_object_array_get_idx(symbols, i), map);
 	return damaged;
 }

@@ -6,21 +6,6 @@
 #include "decode/shaders/map_json.h"
 #include "decode/waves/capture_json.h"
 
-static struct json_object *new_hex(int64_t value)
-{
-	return value == UNKNOWN ? NULL : json_new_hex((uint64_t)value);
-}
-
-static struct json_object *new_count(int64_t value)
-{
-	return value == UNKNOWN ? NULL : json_object_new_int64(value);
-}
-
-static struct json_object *new_known_text(const char *text)
-{
-	return json_new_text(*text ? text : NULL);
-}
-
 /* An array that holds only its own text. There are millions of GPRs, and an object for each takes ten times the room.
  */
 static struct json_object *new_words(const int64_t *values, size_t count)
@@ -88,13 +73,13 @@ static struct json_object *new_wave(const struct wave_capture *capture, const st
 	uint64_t exec;
 
 	json_set(object, "slot", json_new_text(wave_capture_slot_name(slot, capture, wave)));
-	json_set(object, "vmid", new_count(wave->vmid));
-	json_set(object, "pc", new_hex(wave->pc));
+	json_set(object, "vmid", json_given_number(wave->vmid));
+	json_set(object, "pc", json_given_hex(wave->pc));
 	json_set(object, "instruction", json_new_text(wave_group_instruction(group)));
 	json_set(object, "waiting_for", new_wait(wave_waits_for(model, wave, group->code)));
 	shader_place_to_json(object, shader_map_find(&capture->shaders, wave->vmid, wave->pc));
 	json_set(object, "exec", wave_exec(model, wave, &exec) ? json_new_hex(exec) : NULL);
-	json_set(object, "lanes", new_count(wave_lanes(model, wave)));
+	json_set(object, "lanes", json_given_number(wave_lanes(model, wave)));
 	json_set(object, "halted", json_object_new_boolean(wave_is_halted(model, wave)));
 	json_set(object, "ended", json_object_new_boolean(wave->ended));
 	json_set(object, "exceptions", new_exceptions(model, wave));
@@ -104,7 +89,7 @@ static struct json_object *new_wave(const struct wave_capture *capture, const st
 
 	for (enum wave_register reg = 0; reg < WAVE_REGISTER_COUNT; reg++)
 		if (wave_model_has(model, reg) || wave->reg[reg] != UNKNOWN)
-			json_set(registers, wave_register_names[reg], new_hex(wave->reg[reg]));
+			json_set(registers, wave_register_names[reg], json_given_hex(wave->reg[reg]));
 	set_gprs(object, model, wave, regs);
 	return object;
 }
@@ -113,13 +98,13 @@ static struct json_object *new_group(const struct wave_capture *capture, const s
 {
 	struct json_object *object = json_object_new_object();
 
-	json_set(object, "vmid", new_count(group->vmid));
-	json_set(object, "pc", new_hex(group->pc));
-	json_set(object, "count", new_count((int64_t)group->count));
+	json_set(object, "vmid", json_given_number(group->vmid));
+	json_set(object, "pc", json_given_hex(group->pc));
+	json_set(object, "count", json_given_number((int64_t)group->count));
 	json_set(object, "instruction", json_new_text(wave_group_instruction(group)));
 	json_set(object, "waiting_for", new_wait(group->waits));
 	shader_place_to_json(object, shader_map_find(&capture->shaders, group->vmid, group->pc));
-	json_set(object, "code", new_count(group->code ? group->code - capture->listing : UNKNOWN));
+	json_set(object, "code", json_given_number(group->code ? group->code - capture->listing : UNKNOWN));
 	return object;
 }
 
@@ -127,7 +112,7 @@ static struct json_object *new_listing(const struct code_listing *listing)
 {
 	struct json_object *object = json_object_new_object();
 
-	json_set(object, "vmid", new_count(listing->vmid));
+	json_set(object, "vmid", json_given_number(listing->vmid));
 	json_set(object, "pc", json_new_hex(listing->pc));
 	json_set(object, "problem", json_new_text(listing->problem));
 	json_set(object, "has_start", json_object_new_boolean(listing->has_start));
@@ -157,10 +142,10 @@ static struct json_object *new_shape(const struct wave_shape *shape)
 
 	struct json_object *object = json_object_new_object();
 
-	json_set(object, "xccs", new_count(shape->xccs));
-	json_set(object, "engines", new_count(shape->engines));
-	json_set(object, "arrays", new_count(shape->arrays));
-	json_set(object, "units", new_count(shape->units));
+	json_set(object, "xccs", json_given_number(shape->xccs));
+	json_set(object, "engines", json_given_number(shape->engines));
+	json_set(object, "arrays", json_given_number(shape->arrays));
+	json_set(object, "units", json_given_number(shape->units));
 
 	struct json_object *fused = json_set(object, "fused", json_object_new_array());
 
@@ -174,15 +159,15 @@ struct json_object *wave_capture_to_json(const struct wave_capture *capture, uns
 	struct json_object *document = json_new_document();
 
 	json_set(document, "kind", json_new_text(CAPTURE_KIND));
-	json_set(document, "gpu", new_known_text(capture->gpu));
-	json_set(document, "name", new_known_text(capture->name));
+	json_set(document, "gpu", json_given_text(capture->gpu));
+	json_set(document, "name", json_given_text(capture->name));
 	json_set(document, "gfx", json_new_text(capture->model.asic.chip->isa));
 	json_set(document, "gfx_assumed", json_object_new_boolean(capture->chip_assumed));
 	json_set(document, "simulated", json_object_new_boolean(capture->simulated));
-	json_set(document, "time", new_known_text(capture->time));
+	json_set(document, "time", json_given_text(capture->time));
 	json_set(document, "halt_s", capture->halt_ns ? json_new_number(seconds_of(capture->halt_ns)) : NULL);
 	json_set(document, "shape", new_shape(&capture->shape));
-	json_set(document, "wave_count", new_count((int64_t)capture->wave_count));
+	json_set(document, "wave_count", json_given_number((int64_t)capture->wave_count));
 	shader_map_to_json(document, &capture->shaders);
 
 	struct json_object *notes = json_set(document, "notes", json_object_new_array());

@@ -1,13 +1,13 @@
 #include "log/frames/collection.h"
 
 #include <errno.h>
-#include <json-c/json.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -58,7 +58,7 @@ static bool drop_part_number(char *path)
 
 char *collection_beside(const struct run_info *info)
 {
-	struct json_object *named = info->meta ? json_object_object_get(info->meta->extra, "frames") : NULL;
+	const char *named = info->meta ? json_text_of(json_get(info->meta->extra, "frames")) : NULL;
 	char folder[PATH_MAX];
 
 	for (size_t i = 0; i < info->path_count; i++) {
@@ -71,10 +71,10 @@ char *collection_beside(const struct run_info *info)
 			return memory_strdup(folder);
 	}
 	/* The log may have been renamed with its metadata. */
-	if (!json_object_is_type(named, json_type_string) || !info->path_count)
+	if (!named || !info->path_count)
 		return NULL;
 	text_format(folder, sizeof(folder), "%.*s%s", (int)(basename(info->paths[0]) - info->paths[0]), info->paths[0],
-		    basename(json_object_get_string(named)));
+		    basename(named));
 	return collection_exists(folder) ? memory_strdup(folder) : NULL;
 }
 

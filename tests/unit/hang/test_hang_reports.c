@@ -1,4 +1,5 @@
 /* The kernel's own reports. The fixture's lines follow the format strings of gmc_v11_0.c and amdgpu_job.c. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -6,6 +7,7 @@
 #include "base/random.h"
 #include "decode/hang/coredump.h"
 #include "decode/hang/kernel_log.h"
+#include "decode/hang/record.h"
 #include "test.h"
 
 #define LOG_FIXTURE "tests/fixtures/kernel-log.txt"
@@ -156,4 +158,18 @@ TEST(an_mi300s_dump_gives_no_queue_register_as_the_chips_and_no_false_hub)
 	CHECK(dump.has_fault);
 	CHECK_TEXT(dump.fault.hub, "");
 	coredump_clear(&dump);
+}
+
+/* JSON has one kind of number (RFC 8259, section 6), and some tools write every one with a fraction. */
+TEST(a_hang_record_is_read_alike_when_a_tool_has_made_4_0_of_4)
+{
+#define RECORD "{\"kind\":\"hang\",\"sign\":\"fences\",\"outcome\":\"reset\","
+	static const char same[] = RECORD "\"format\":1.0,\"pid\":7001.0,\"jobs\":[{\"fence\":901.0,\"vmid\":4.0}]}";
+	static const char newer[] = RECORD "\"format\":2.0}";
+	static struct hang_record record;
+
+	CHECK_INT(hang_record_from_json(same, strlen(same), &record, NULL), 0);
+	CHECK_INT(record.suspect.pid, 7001);
+	CHECK(record.job->fence == 901 && record.job->vmid == 4 && record.job->pending == NOT_GIVEN);
+	CHECK_INT(hang_record_from_json(newer, strlen(newer), &record, NULL), -ENOTSUP);
 }

@@ -197,6 +197,23 @@ TEST(a_capture_loses_nothing_in_json)
 	free(second);
 }
 
+/* JSON has one kind of number (RFC 8259, section 6), and some tools write every one with a fraction. */
+TEST(a_captures_shaders_are_read_alike_when_a_tool_has_made_4_0_of_4)
+{
+	static const char text[] = "{\"version\":1.0,\"kind\":\"waves\",\"gfx\":\"gfx1030\",\"waves\":[],"
+				   "\"shaders\":[{\"vmid\":4.0,\"start\":\"0x100\",\"size\":88.0,"
+				   "\"launch\":{\"packet\":\"DISPATCH_DIRECT\",\"fence\":7.0,\"grid\":[640.0,2.5,1]}}],"
+				   "\"symbols\":[{\"vmid\":4.0,\"start\":\"0x100\",\"size\":88.0,\"name\":\"train\"}]}";
+
+	CHECK_INT(wave_capture_from_json(text, strlen(text), &capture, &err), 0);
+	CHECK_THAT(!capture.note_count, "%s", capture.note[0]);
+
+	struct shader_place place = shader_map_find(&capture.shaders, 4, 0x110);
+
+	CHECK(place.fit == FIT_INSIDE && place.symbol && place.shader->launch.fact[LAUNCH_FENCE] == 7);
+	CHECK(place.shader->launch.grid[0] == 640 && place.shader->launch.grid[1] == UNKNOWN);
+}
+
 static void check_only_true_values(const struct wave_capture *part)
 {
 	for (const struct wave *wave = part->wave; wave < part->wave + part->wave_count; wave++) {
