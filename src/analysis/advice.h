@@ -7,7 +7,7 @@ enum advice_level { ADVICE_NOTE, ADVICE_WARNING };
 struct advice {
 	const char *id; /* Stable: scripts see it in a report's findings. */
 	enum advice_level level;
-	char verdict[48]; /* "Held back by the power limit" */
+	char verdict[48]; /* "At the power limit" */
 	char evidence[96]; /* "99% busy at 254 of 255 W" */
 	const char *next_step;
 };

@@ -51,7 +51,8 @@ static void window_free(struct row_source *source)
 
 static const struct row_source_ops window_ops = { window_next, window_tell, window_seek, window_free };
 
-int run_find_end(struct row_source *source, int64_t *end_ns, struct error *err)
+/* Reads every row to find where the last one ends, and goes back to the start. */
+static int find_end(struct row_source *source, int64_t *end_ns, struct error *err)
 {
 	const struct row *row;
 	int ret = source_seek(source, NULL, err);
@@ -80,7 +81,7 @@ static int find_window_start(struct window *window, struct error *err)
 	char length[NUMBER_TEXT_MAX];
 	int64_t end_ns;
 
-	if ((ret = run_find_end(window->whole, &end_ns, err)))
+	if ((ret = find_end(window->whole, &end_ns, err)))
 		return ret;
 	return error_set(err, -ERANGE, "%s: no row lies between --from and --to: the log is %s long", info->name,
 			 number_format_duration(length, end_ns - info->start_ns));
@@ -91,7 +92,7 @@ static int cut_window(struct row_source **source, const struct run_options *opti
 {
 	struct window *window = memory_new(1, sizeof(*window));
 	int64_t start_ns = (*source)->info->start_ns, end_ns = 0;
-	int ret = options->from_ns < 0 || options->to_ns < 0 ? run_find_end(*source, &end_ns, err) : 0;
+	int ret = options->from_ns < 0 || options->to_ns < 0 ? find_end(*source, &end_ns, err) : 0;
 
 	window->whole = *source;
 	window->source = (struct row_source){ &window_ops, (*source)->columns, (*source)->info };

@@ -14,6 +14,3 @@ struct run_options {
  * Show info->warnings after the last row, and end with source_free(). */
 int run_open(const char *const *paths, size_t count, const struct run_options *options, struct row_source **out,
 	     struct error *err);
-
-/* Reads every row to find where the last one ends, and goes back to the start. */
-int run_find_end(struct row_source *source, int64_t *end_ns, struct error *err);

@@ -1,4 +1,4 @@
-/* Numbers, durations and sizes as text. wavetop never sets LC_NUMERIC, so the decimal mark is always a point. */
+/* Numbers, durations and dates as text. wavetop never sets LC_NUMERIC, so the decimal mark is always a point. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

@@ -69,15 +69,12 @@ void comparison_summarise(struct comparison *comparison);
 /* 1 if it changed for the better, -1 if for the worse, else 0. */
 int change_merit(const struct change *change);
 
-/* Whether the sides know the metric for such different shares of their time that the means may mislead. */
-bool change_is_patchy(const struct change *change);
-
 /* A change in words and figures, the same on every screen and page. */
 struct change_text {
 	char mean[2][40]; /* "181.2 W" */
 	char delta[40], percent[24]; /* "+12.1 W" and "+6.7%" */
 	char interval[64]; /* "+9.8 to +14.4" */
-	char verdict[64]; /* "worse", "no clear change", "too short to tell", ... */
+	char verdict[64]; /* "worse", "within noise", "too short to tell", ... */
 };
 
 void change_describe(const struct change *change, struct change_text *text);

@@ -60,7 +60,8 @@ static void set_if_known(struct digest *digest, const char *what, const char *va
 		dict_set(&digest->setup, what, "%s", value);
 }
 
-void digest_describe(struct digest *digest, const struct log_meta *meta, const struct card *card)
+/* `meta` and `card` may be NULL. */
+static void describe_setup(struct digest *digest, const struct log_meta *meta, const struct card *card)
 {
 	double cap_w = totals_mean(digest->totals, digest->columns->column_of[METRIC_POWER_CAP]);
 
@@ -131,7 +132,7 @@ int digest_read(struct row_source *source, struct digest **out, struct error *er
 	if (!digest)
 		return ret ?: error_set(err, -ENODATA, "%s: it has no rows", info->name);
 	digest->simulated |= info->simulated;
-	digest_describe(digest, info->meta, run_info_card(info, digest->gpu));
+	describe_setup(digest, info->meta, run_info_card(info, digest->gpu));
 	for (size_t i = 0; i < info->warnings.count; i++)
 		notes_add(&digest->warnings, "%s", info->warnings.text[i]);
 	*out = digest;

@@ -25,8 +25,5 @@ void digest_free(struct digest *digest);
 /* Rows of one card in the order of time, with the columns that digest_new() was given. */
 void digest_add(struct digest *digest, const struct row *row);
 
-/* Fills in the setup. `meta` and `card` may be NULL. */
-void digest_describe(struct digest *digest, const struct log_meta *meta, const struct card *card);
-
 /* Reads the rest of the source. Of several cards it takes the busiest, with a warning. */
 int digest_read(struct row_source *source, struct digest **out, struct error *err);

@@ -8,7 +8,8 @@
 #define NAMED_IN_SUMMARY 3
 #define PATCHY_DIFFERENCE 0.05
 
-bool change_is_patchy(const struct change *change)
+/* Whether the sides know the metric for such different shares of their time that the means may mislead. */
+static bool change_is_patchy(const struct change *change)
 {
 	return change->verdict != VERDICT_ONE_SIDE &&
 	       fabs(change->coverage[SIDE_A] - change->coverage[SIDE_B]) > PATCHY_DIFFERENCE;

@@ -29,7 +29,9 @@ const struct verdict_name verdict_names[VERDICT_COUNT] = {
 static const struct {
 	enum metric_id id;
 	const char *name;
-} clocks[CLOCK_COUNT] = { { METRIC_CLOCK_GFX, "core" }, { METRIC_CLOCK_MEM, "memory" } };
+} clocks[CLOCK_COUNT] = {
+	[CLOCK_CORE] = { METRIC_CLOCK_GFX, "core" }, [CLOCK_MEMORY] = { METRIC_CLOCK_MEM, "memory" }
+};
 
 /* A frame that waits for a copy engine waits for the GPU, though GUI_ACTIVE is clear. */
 static double working_pct(const struct row *row)

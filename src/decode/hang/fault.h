@@ -33,7 +33,7 @@ void fault_set_status(struct page_fault *fault, uint32_t status, bool before_gfx
 /* Names the graphics hub's client from the status, where the kernel has not. */
 void fault_name_client(struct page_fault *fault, int gfx_major);
 
-/* "a read at 0x1000 by TCP (a shader's ...): the page is not mapped". Returns `out`. */
+/* "a read at 0x1000 by TCP, a shader's ...: the page is not mapped". Returns `out`. */
 char *fault_describe(char out[HANG_PHRASE_MAX], const struct page_fault *fault);
 /* "game (pid 12), thread game:cs0 (13)"; NULL if nothing is known. */
 const char *culprit_describe(char out[HANG_PHRASE_MAX], const struct culprit *culprit);

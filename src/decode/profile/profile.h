@@ -66,7 +66,7 @@ size_t profile_waits(const struct profile *profile, unsigned waits[WAIT_SETS]);
 
 /* Phrases that the text and the screen share. Each returns `out`. */
 char *profile_words_headline(char out[SHADER_PHRASE_MAX], const struct profile *profile);
-/* "30000 reads in 3 s found 8400 waves; 120 were on the card on average" */
+/* "8400 samples from 30000 reads in 3 s; 120 waves on average" */
 char *profile_words_effort(char out[SHADER_PHRASE_MAX], const struct profile *profile);
 /* " 55.0%  1.1", in fixed columns. */
 char *profile_words_share(char out[NUMBER_TEXT_MAX], struct share share);

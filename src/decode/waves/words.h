@@ -17,7 +17,7 @@ char *wave_words_wait(char out[PHRASE_MAX], unsigned waits);
 char *wave_words_instruction(char out[PHRASE_MAX], const struct wave_group *group);
 /* "memory violation, overflow", "none" or "?". */
 char *wave_words_exceptions(char out[PHRASE_MAX], const struct wave_model *model, const struct wave *wave);
-/* "halted", "running" or "ended". */
+/* "halted", "running", "ended" or "?". */
 const char *wave_words_state(const struct wave_model *model, const struct wave *wave);
 /* "1,184 of 1,200 waves are at s_waitcnt vmcnt(0), waiting for vector memory." */
 char *wave_words_headline(char out[PHRASE_MAX], const struct wave_capture *capture);

@@ -16,9 +16,8 @@
 #include "log/frames/mangohud.h"
 #include "log/meta.h"
 #include "log/read/reader.h"
+#include "log/write/parts.h"
 
-#define PART_MARK "-part"
-#define PART_DIGITS 6
 #define ANCHORS_SIZE_MAX (1 << 30)
 /* Parts that follow each other can seem to overlap by their errors. */
 #define OVERLAP_SLACK_NS (20 * MILLISECOND)
@@ -45,10 +44,10 @@ bool collection_exists(const char *folder)
 /* The parts of a rotated log share its frames: night-part000001.csv has those of night.csv. */
 static bool drop_part_number(char *path)
 {
-	for (char *mark = basename(path); (mark = strstr(mark, PART_MARK)); mark++) {
-		char *number = mark + strlen(PART_MARK), *rest = number + strspn(number, "0123456789");
+	for (char *mark = basename(path); (mark = strstr(mark, LOG_PART_MARK)); mark++) {
+		char *number = mark + strlen(LOG_PART_MARK), *rest = number + strspn(number, "0123456789");
 
-		if (rest - number >= PART_DIGITS && *rest == '.') {
+		if (rest - number >= LOG_PART_DIGITS && *rest == '.') {
 			memmove(mark, rest, strlen(rest) + 1);
 			return true;
 		}

@@ -187,8 +187,7 @@ static struct process_list *read_processes(struct json_object *array)
 				number_at(object, text_format(key, sizeof(key), "%s_pct", engine_names[engine]));
 		process->vram_mib = number_at(object, "vram_mib");
 		process->gtt_mib = number_at(object, "gtt_mib");
-		process->evicted_mib = number_at(object, "evicted_mib");
-		process->compute_units = number_at(object, "compute_units");
+		process->evicted_mib = process->compute_units = NAN; /* A log does not hold them. */
 		process->rocm = json_object_get_boolean(json_object_object_get(object, "rocm"));
 	}
 	return list;

@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "log/frames/anchors.h"
 #include "log/read/reader.h"
 #include "log/write/parts.h"
 
@@ -116,7 +117,7 @@ static int add_folder(struct path_list *list, const char *folder, struct error *
 /* `night.csv*` also matches night.csv.meta.json, and the folder of frames that belongs to it. */
 static bool belongs_to_a_log(const char *path)
 {
-	return lies_beside_a_log(path) || (path_is_folder(path) && strstr(basename(path), ".frames"));
+	return lies_beside_a_log(path) || (path_is_folder(path) && strstr(basename(path), COLLECTION_SUFFIX));
 }
 
 int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err)

@@ -1,4 +1,5 @@
-/* PM4 written by hand. Opcodes are those of nvd.h, and registers those of each generation's *_offset.h. */
+/* PM4 that does not come from the simulator. Opcodes are those of nvd.h, and registers those of each generation's
+ * *_offset.h. */
 #include "base/random.h"
 #include "decode/shaders/launches.h"
 #include "flat.h"

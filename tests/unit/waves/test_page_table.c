@@ -1,4 +1,4 @@
-/* The entries here are put together by hand from amdgpu_vm.h and gmc_v9_0.c. */
+/* The entries here are put together from amdgpu_vm.h and gmc_v9_0.c. */
 #include <errno.h>
 
 #include "base/memory.h"
