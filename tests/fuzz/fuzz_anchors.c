@@ -1,16 +1,11 @@
 /* Any anchors that parse either refuse frames, or leave them in order. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/memory.h"
 #include "base/number.h"
+#include "fuzz.h"
 #include "log/frames/anchor_fit.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = memcpy(memory_new(size + 1, 1), data, size);
+	char *text = fuzz_text(data, size);
 	struct anchors anchors;
 	struct frames frames = { 0 };
 

@@ -1,14 +1,9 @@
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "decode/fdinfo.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = strndup((const char *)data, size);
+	char *text = fuzz_text(data, size);
 	struct fdinfo info;
 
 	if (fdinfo_parse(text, &info) && (info.vram_mib < 0 || !info.engine_capacity[ENGINE_GFX]))

@@ -1,9 +1,6 @@
-#include <stdint.h>
-
 #include "decode/sensors/gating.h"
 #include "decode/sensors/gpu_metrics.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

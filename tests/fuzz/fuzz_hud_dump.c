@@ -1,22 +1,16 @@
 /* The input is the files of a dump, between '|': frame times, fps and another series. An empty one is absent. */
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <limits.h>
 
-#include "base/memory.h"
-#include "base/text.h"
+#include "fuzz.h"
 #include "log/frames/hud_dump.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const names[] = { "frametime_(ms)", "fps", "cpu" };
-	char folder[] = "/tmp/wavetop-fuzz-XXXXXX", path[ARRAY_SIZE(names)][64];
+	const char *folder = fuzz_folder();
+	char path[ARRAY_SIZE(names)][PATH_MAX];
 	struct frames frames;
 
-	if (!mkdtemp(folder))
-		abort();
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const uint8_t *bar = size ? memchr(data, '|', size) : NULL;
 		size_t length = bar ? (size_t)(bar - data) : size;
@@ -37,6 +31,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	frames_clear(&frames);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		unlink(path[i]);
-	rmdir(folder);
 	return 0;
 }

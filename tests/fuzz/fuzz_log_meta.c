@@ -1,9 +1,6 @@
-#include <stdint.h>
-
 #include "base/json.h"
+#include "fuzz.h"
 #include "log/meta.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

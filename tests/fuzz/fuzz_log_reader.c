@@ -1,14 +1,8 @@
 /* Any file, through the reader of every log format, and on into a report and a comparison. */
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "analysis/compare/comparison.h"
 #include "analysis/report/report.h"
-#include "base/text.h"
+#include "fuzz.h"
 #include "log/read/reader.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void analyse(struct row_source *source)
 {
@@ -29,16 +23,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct reader_options options = { .processes = size % 2 };
 	struct row_source *source;
-	char buffer[32];
-	int fd = memfd_create("log", 0);
-	const char *path = text_format(buffer, sizeof(buffer), "/proc/self/fd/%d", fd);
+	const char *path = fuzz_file(data, size);
 
-	if (fd < 0 || write(fd, data, size) != (ssize_t)size)
-		abort();
 	if (reader_open(&path, 1, &options, &source, NULL) == 0) {
 		analyse(source);
 		source_free(source);
 	}
-	close(fd);
 	return 0;
 }

@@ -1,11 +1,6 @@
 /* --append either refuses a file and leaves it alone, or leaves it empty or ending in a newline. */
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
+#include "fuzz.h"
 #include "log/write/resume.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,25 +1,18 @@
 /* Four bytes shape the tables; then come the address, and the entries in the order in which they are read. */
 #include <errno.h>
-#include <string.h>
 
 #include "decode/vm/page_table.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-struct bytes {
-	const uint8_t *data;
-	size_t size;
-};
+#include "fuzz.h"
 
 static int take(void *context, struct vm_place place, void *buffer, size_t size, struct error *err)
 {
-	struct bytes *bytes = context;
+	struct fuzz_memory *bytes = context;
 
 	(void)place, (void)err;
 	if (bytes->size < size)
 		return -ENXIO;
 	memcpy(buffer, bytes->data, size);
-	*bytes = (struct bytes){ bytes->data + size, bytes->size - size };
+	*bytes = (struct fuzz_memory){ bytes->data + size, bytes->size - size };
 	return 0;
 }
 
@@ -31,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size < 4)
 		return 0;
 
-	struct bytes bytes = { data + 4, size - 4 };
+	struct fuzz_memory bytes = { data + 4, size - 4 };
 	struct vm_context vm = { .gfx_major = data[0],
 				 .depth = data[1],
 				 .block_size = data[2],

@@ -1,21 +1,13 @@
 /* Four bytes choose the chip, the ring and its fences. The rest is the ring's file, and also all of GPU memory. */
 #include <stdio.h>
-#include <string.h>
 
-#include "base/memory.h"
-#include "base/text.h"
 #include "cli/ring/listing.h"
+#include "fuzz.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-struct input {
-	const uint8_t *data;
-	size_t size;
-};
-
+/* Unlike fuzz_read_memory(), every address has bytes, so that any buffer is followed. */
 static size_t read_input(void *context, unsigned vmid, uint64_t address, void *out, size_t size, struct error *err)
 {
-	const struct input *input = context;
+	const struct fuzz_memory *input = context;
 	size_t start = (size_t)(address % input->size), got = MIN(size, input->size - start);
 
 	memcpy(out, input->data + start, got);
@@ -30,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size <= 4)
 		return 0;
 
-	struct input input = { data + 4, size - 4 };
+	struct fuzz_memory input = { data + 4, size - 4 };
 	struct ring_capture ring = { { .signaled = data[2], .emitted = data[2] + data[3] },
 				     .has_fences = data[1] < 128 };
 	size_t budget = 1 << 16;

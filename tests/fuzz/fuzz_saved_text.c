@@ -1,10 +1,5 @@
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "decode/saved_text.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

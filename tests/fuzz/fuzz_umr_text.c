@@ -1,16 +1,11 @@
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/memory.h"
 #include "cli/waves/print.h"
 #include "decode/waves/umr_text.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static FILE *nowhere;
-	char *text = memcpy(memory_new(size + 1, 1), data, size);
+	char *text = fuzz_text(data, size);
 	struct wave_capture capture;
 
 	nowhere = nowhere ?: fopen("/dev/null", "w");
