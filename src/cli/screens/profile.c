@@ -1,7 +1,8 @@
-/* The Profile screen. It samples when it is first opened and when asked, never by itself, and never halts. */
+/* The Profile screen. It never halts. */
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/screen.h"
+#include "cli/tui/inspection.h"
 #include "cli/tui/save.h"
 #include "core/profile/profiler.h"
 #include "ui/profile/view.h"
@@ -20,87 +21,65 @@ static const struct key_binding keys[] = {
 };
 
 struct state {
+	struct inspection inspection;
 	struct profile_view view;
 	struct profile profile;
-	const struct gpu *gpu; /* Whose profile or failure is shown. */
-	struct error failure;
-	int64_t duration_ns; /* 0 for the usual. */
 
 	/* The job's, until it is done. */
-	struct run {
-		const struct gpu *gpu;
-		int64_t duration_ns;
-		int status;
-		struct profile profile;
-		struct error err;
-	} run;
+	int64_t duration_ns; /* 0 for the usual. */
+	struct profile taken;
 };
 
-static bool cancelled(const void *tui)
+static int take(const struct tui *tui, void *context, const struct gpu *gpu, struct error *err)
 {
-	return tui_job_cancelled(tui);
+	struct state *state = context;
+	const struct profile_request request = { .duration_ns = state->duration_ns ?: USUAL_DURATION_NS,
+						 .cancelled = inspection_cancelled,
+						 .context = tui };
+
+	return profile_take(gpu, &request, &state->taken, err);
 }
 
-static void sample_work(const struct tui *tui, void *context)
-{
-	struct run *run = &((struct state *)context)->run;
-	struct profile_request request = { .duration_ns = run->duration_ns, .cancelled = cancelled, .context = tui };
-
-	run->status = profile_take(run->gpu, &request, &run->profile, &run->err);
-}
-
-static void enter(struct tui *tui, void *context);
-
-static void sample_done(struct tui *tui, void *context)
+static void adopt(struct tui *tui, void *context)
 {
 	struct state *state = context;
 
+	(void)tui;
 	profile_clear(&state->profile);
-	state->profile = state->run.profile;
-	state->failure = state->run.err;
-	state->gpu = state->run.gpu;
-	profile_view_set(&state->view, state->run.status ? NULL : &state->profile);
-	if (state->gpu != tui_gpu(tui) && !tui_job_cancelled(tui))
-		enter(tui, state);
+	state->profile = state->taken;
 }
 
-static void start_sampling(struct tui *tui, struct state *state)
+static void show(void *context, bool shown)
 {
-	static const struct tui_job job = { "Sampling waves", sample_work, sample_done };
+	struct state *state = context;
 
-	if (tui_job_running(tui)) {
-		tui_say(tui, "The last sampling has not ended yet");
+	profile_view_set(&state->view, shown ? &state->profile : NULL);
+}
+
+static void enter(struct tui *tui, void *state)
+{
+	static const struct inspector sampler = { "Sampling waves", "No waves have been sampled yet.", take, adopt,
+						  show };
+
+	inspection_enter(tui, state, &sampler);
+}
+
+static void sample(struct tui *tui, struct state *state, int64_t duration_ns)
+{
+	if (!inspection_may_start(tui, &state->inspection))
 		return;
-	}
-	state->run.gpu = tui_gpu(tui);
-	state->run.duration_ns = state->duration_ns ?: USUAL_DURATION_NS;
-	if (!tui_start_job(tui, &job))
-		tui_say(tui, "Cannot start a thread to sample the waves: check the limit on processes");
+	state->duration_ns = duration_ns;
+	inspection_start(tui, &state->inspection);
 }
 
-static void enter(struct tui *tui, void *context)
+static void set_duration(struct tui *tui, void *state, const char *text)
 {
-	struct state *state = context;
-
-	if (state->gpu != tui_gpu(tui)) {
-		profile_view_set(&state->view, NULL);
-		state->gpu = NULL;
-	}
-	if (!state->view.profile && !tui_job_running(tui))
-		start_sampling(tui, state);
-}
-
-static void set_duration(struct tui *tui, void *context, const char *text)
-{
-	struct state *state = context;
 	int64_t ns;
 
-	if (!number_parse_duration(text, &ns) || ns <= 0 || ns > DURATION_MAX_NS) {
+	if (number_parse_duration(text, &ns) && ns > 0 && ns <= DURATION_MAX_NS)
+		sample(tui, state, ns);
+	else
 		tui_say(tui, "Give a time such as 500ms or 10s, of at most 10m");
-		return;
-	}
-	state->duration_ns = ns;
-	start_sampling(tui, state);
 }
 
 static void save(struct tui *tui, void *context, const char *path)
@@ -127,7 +106,7 @@ static bool act(struct tui *tui, void *context, int action)
 	struct state *state = context;
 
 	if (action == ACTION_SAMPLE)
-		start_sampling(tui, state);
+		sample(tui, state, state->duration_ns);
 	else if (action == ACTION_DURATION)
 		tui_ask(tui, "Sample for how long, such as 10s", NULL, set_duration);
 	else if (!state->view.profile)
@@ -144,13 +123,11 @@ static bool act(struct tui *tui, void *context, int action)
 static void draw(struct tui *tui, void *context, struct canvas *canvas)
 {
 	struct state *state = context;
-	bool failed = state->gpu && !tui_job_running(tui);
 
 	if (state->view.profile)
 		profile_view_draw(&state->view, canvas);
 	else
-		canvas_paragraph(canvas, 1, 1, failed ? STYLE_WARNING : STYLE_DIM,
-				 failed ? state->failure.text : "No waves have been sampled yet.");
+		inspection_draw_absent(tui, &state->inspection, canvas);
 }
 
 static void clear(void *context)

@@ -1,9 +1,10 @@
-/* The Waves screen. It scans when it is first opened and when asked, never by itself: a scan keeps the GPU awake. */
+/* The Waves screen. */
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/screen.h"
+#include "cli/tui/inspection.h"
 #include "cli/tui/save.h"
 #include "cli/waves/browse.h"
 #include "cli/waves/files.h"
@@ -43,75 +44,68 @@ static const struct key_binding live_keys[] = {
 static const struct key_binding saved_keys[] = { VIEW_KEYS, { 0 } };
 
 struct state {
+	struct inspection inspection;
 	struct wave_browser browser;
 	struct wave_format format;
 	struct wave_capture capture;
-	const struct gpu *gpu; /* Whose capture or failure is shown. */
-	struct error failure;
+	char still_halted[192]; /* What to tell the user if a halt could not be ended; else empty. */
 
 	/* The job's, until it is done. */
-	struct scan {
-		const struct gpu *gpu;
-		bool halt;
-		int status;
-		struct wave_capture capture;
-		struct error err;
-	} scan;
+	bool halt;
+	struct wave_capture taken;
 };
 
-static bool cancelled(const void *tui)
-{
-	return tui_job_cancelled(tui);
-}
-
-static void scan_work(const struct tui *tui, void *context)
-{
-	struct scan *scan = &((struct state *)context)->scan;
-	struct wave_request request = {
-		.halt = scan->halt, .regs = REGS_ALL, .whole_shaders = true, .cancelled = cancelled, .context = tui
-	};
-
-	scan->status = shader_inspect(scan->gpu, &request, &(struct shader_search){ 0 }, &scan->capture, &scan->err);
-}
-
-static void enter(struct tui *tui, void *context);
-
-static void scan_done(struct tui *tui, void *context)
+static int take(const struct tui *tui, void *context, const struct gpu *gpu, struct error *err)
 {
 	struct state *state = context;
+	const struct wave_request request = { .halt = state->halt,
+					      .regs = REGS_ALL,
+					      .whole_shaders = true,
+					      .cancelled = inspection_cancelled,
+					      .context = tui };
+
+	return shader_inspect(gpu, &request, &(struct shader_search){ 0 }, &state->taken, err);
+}
+
+static void adopt(struct tui *tui, void *context)
+{
+	struct state *state = context;
+	const struct gpu *gpu = state->inspection.gpu;
 
 	wave_capture_clear(&state->capture);
-	state->capture = state->scan.capture;
-	state->failure = state->scan.err;
-	state->gpu = state->scan.gpu;
-	wave_browser_set_capture(&state->browser, state->scan.status ? NULL : &state->capture);
-	if (state->gpu != tui_gpu(tui) && !tui_job_cancelled(tui))
-		enter(tui, state);
+	state->capture = state->taken;
+	state->halt = false;
+	/* The capture has a note of it, but the user may have left the screen, the card or the program. */
+	if (state->capture.left_halted)
+		tui_say(tui, "%s",
+			text_format(state->still_halted, sizeof(state->still_halted),
+				    "%s: the waves may still be halted: run `wavetop resume -d %s`", gpu->id,
+				    gpu->slot));
 }
 
-static void start_scan(struct tui *tui, struct state *state, bool halt)
-{
-	static const struct tui_job job = { "Reading waves", scan_work, scan_done };
-
-	if (tui_job_running(tui)) {
-		tui_say(tui, "The last scan has not ended yet");
-		return;
-	}
-	state->scan = (struct scan){ .gpu = tui_gpu(tui), .halt = halt };
-	if (!tui_start_job(tui, &job))
-		tui_say(tui, "Cannot start a thread to read the waves: check the limit on processes");
-}
-
-static void enter(struct tui *tui, void *context)
+static void show(void *context, bool shown)
 {
 	struct state *state = context;
 
-	if (state->gpu != tui_gpu(tui)) {
-		wave_browser_set_capture(&state->browser, NULL);
-		state->gpu = NULL;
-	}
-	if (!state->browser.capture && !tui_job_running(tui))
-		start_scan(tui, state, false);
+	wave_browser_set_capture(&state->browser, shown ? &state->capture : NULL);
+}
+
+static void enter(struct tui *tui, void *state)
+{
+	static const struct inspector scanner = { "Reading waves", "No waves have been read yet.", take, adopt, show };
+
+	inspection_enter(tui, state, &scanner);
+}
+
+static void scan(struct tui *tui, struct state *state, bool halt)
+{
+	if (!inspection_may_start(tui, &state->inspection))
+		return;
+	state->halt = halt;
+	inspection_start(tui, &state->inspection);
+	/* If there was no thread, the next scan must not halt unasked. */
+	if (!tui_job_running(tui))
+		state->halt = false;
 }
 
 static void set_filter(struct tui *tui, void *context, const char *text)
@@ -157,7 +151,7 @@ static bool act(struct tui *tui, void *context, int action)
 	struct state *state = context;
 
 	if (action == ACTION_SCAN || action == ACTION_HALT)
-		start_scan(tui, state, action == ACTION_HALT);
+		scan(tui, state, action == ACTION_HALT);
 	else if (action == ACTION_ASK_HALT)
 		tui_confirm(tui,
 			    "Halt every wave on this GPU for up to 500 ms? Its desktop and programs freeze meanwhile.",
@@ -222,10 +216,7 @@ static void draw(struct tui *tui, void *context, struct canvas *canvas)
 	size_t size;
 
 	if (!state->browser.capture) {
-		bool failed = state->gpu && !tui_job_running(tui);
-
-		canvas_paragraph(canvas, 1, 1, failed ? STYLE_WARNING : STYLE_DIM,
-				 failed ? state->failure.text : "No waves have been read yet.");
+		inspection_draw_absent(tui, &state->inspection, canvas);
 		return;
 	}
 
@@ -243,6 +234,8 @@ static void clear(void *context)
 {
 	struct state *state = context;
 
+	if (*state->still_halted)
+		cli_say("%s", state->still_halted);
 	wave_browser_clear(&state->browser);
 	wave_capture_clear(&state->capture);
 }

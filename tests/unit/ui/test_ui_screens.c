@@ -1,4 +1,5 @@
 /* The whole program but its terminal, on the virtual clock. */
+#include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -161,6 +162,83 @@ TEST(a_card_is_polled_only_while_it_is_in_sight)
 	CHECK(sim_audit(sim, 1).counts.samples > 1000);
 	CHECK_CONTAINS(screen(), "100%");
 	quit();
+}
+
+/* The keys come before the job's task has had its turn. */
+static void type_at_once(const char *keys)
+{
+	for (; *keys; keys++)
+		tui_press(&tui, *keys);
+}
+
+TEST(waves_are_read_only_on_a_card_that_their_screen_is_showing)
+{
+	static const char *const screens[] = { "w", "9" };
+
+	add_card("renoir", "full");
+	add_card("renoir", "full");
+	watch(POWER_AUTO);
+	for (size_t i = 0; i < ARRAY_SIZE(screens); i++) {
+		int first = tui.card_index, second = !first;
+		struct sim_counts before[] = { sim_audit(sim, 0).counts, sim_audit(sim, 1).counts };
+
+		type_at_once(screens[i]);
+		type_at_once("1d");
+		pass(5);
+		CHECK(sim_audit(sim, first).counts.wave_reads > before[first].wave_reads);
+		CHECK_INT(sim_audit(sim, second).counts.wave_reads, before[second].wave_reads);
+		type(screens[i]);
+		pass(5);
+		CHECK(sim_audit(sim, second).counts.wave_reads > before[second].wave_reads);
+	}
+	quit();
+}
+
+TEST(turning_to_another_card_during_a_halt_scans_that_one_without_a_halt)
+{
+	add_card("renoir", "hang");
+	add_card("renoir", "hang");
+	watch(POWER_AUTO);
+	type("w");
+	pass(1);
+	type_at_once("Hyd");
+	pass(2);
+	CHECK_INT(sim_audit(sim, 0).counts.halts, 1);
+	CHECK_INT(sim_audit(sim, 1).counts.halts, 0);
+	CHECK_CONTAINS(screen(), "waiting for vector memory");
+	CHECK_LACKS(screen(), "halted for");
+	quit();
+}
+
+static const struct host_ops *plain_ops;
+
+static ssize_t write_until_halted(struct host *host, int fd, const void *buffer, size_t size, uint64_t offset)
+{
+	return sim_audit(sim, 0).halted_waves ? -EIO : plain_ops->pwrite(host, fd, buffer, size, offset);
+}
+
+TEST(waves_that_stay_halted_are_told_of_on_any_screen_and_at_the_end)
+{
+	struct host_ops ops;
+	FILE *terminal = stderr;
+
+	add_card("renoir", "hang");
+	plain_ops = sim_host(sim)->ops;
+	ops = *plain_ops;
+	ops.pwrite = write_until_halted;
+	sim_host(sim)->ops = &ops;
+	watch(POWER_AUTO);
+	type("w");
+	pass(1);
+	type_at_once("Hy1");
+	pass(1);
+	CHECK(sim_audit(sim, 0).halted_waves > 0);
+	CHECK_CONTAINS(screen(), "may still be halted");
+	stderr = fopen(test_path("stderr"), "w");
+	quit();
+	fclose(stderr);
+	stderr = terminal;
+	CHECK_CONTAINS(test_read(test_path("stderr"), NULL), "wavetop resume -d 0000:03:00.0");
 }
 
 TEST(pause_freezes_the_figures_and_loses_no_row)
