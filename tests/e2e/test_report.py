@@ -2,6 +2,7 @@
 import gzip
 import html.parser
 import json
+import os
 import subprocess
 
 from made_up import as_text, table, write
@@ -145,6 +146,18 @@ class Report(ProgramTest):
         self.assertIn(",9,987]", (self.folder / "page.html").read_text())
         self.assertTrue(json.loads((self.folder / "trace.json").read_text())["traceEvents"])
         self.assertIn("--force", self.wavetop("report", log, "--html", log, status=1).stderr)
+
+    def test_a_named_pipe_gets_the_whole_page(self):
+        log = write(self.folder / "log.csv", table({"power.gpu_w": [9] * 5000}))
+        os.mkfifo(self.folder / "pipe")
+        for words in (["report", log], ["compare", log, log]):
+            with subprocess.Popen([WAVETOP, *words, "--html", "pipe"], cwd=self.folder, env=self.env,
+                                  stdout=subprocess.DEVNULL) as program:
+                page = (self.folder / "pipe").read_text()
+                if not page:
+                    program.kill()
+            self.assertIn("</html>", page)
+            self.assertEqual(program.returncode, 0)
 
     def test_an_empty_window_names_the_length_of_the_log(self):
         log = write(self.folder / "log.csv", small_log())

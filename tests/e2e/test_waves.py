@@ -49,6 +49,12 @@ class LiveWavesTest(ProgramTest):
                       ["--gfx", "gfx900"], ["--json", "--tui"]):
             self.wavetop("waves", *words, status=2)
 
+    def test_no_wave_is_halted_for_a_screen_or_a_file_that_cannot_be_had(self):
+        for words, cause in ((["--tui"], "not a terminal"), (["--save", "absent/w.json"], "absent/w.json")):
+            machine = self.machine()
+            self.assertIn(cause, self.wavetop("waves", "--halt", *words, env=machine.env, status=1).stderr)
+            self.assertEqual(machine.audit()["cards"][0]["writes"], 0)
+
     def test_resume_says_what_it_did(self):
         self.assertIn("resume", self.wavetop("resume", env=self.machine().env).stderr)
 
@@ -99,6 +105,17 @@ class SavedWavesTest(ProgramTest):
                         json.dumps(json.loads(text, parse_int=float))):
             (self.folder / "file").write_text(changed)
             self.assertEqual(self.wavetop_json("decode", "file"), self.wavetop_json("decode", CAPTURE_1))
+
+    def test_a_summary_alone_counts_the_groups_past_20_and_promises_no_more(self):
+        capture = json.loads(CAPTURE_1.read_text())
+        wave = capture["waves"][1]
+        waves = [wave | {"slot": f"se0.sa0.wgp{index // 16}.simd0.wave{index % 16}", "pc": hex(4 * index),
+                         "registers": wave["registers"] | {"SQ_WAVE_PC_LO": hex(4 * index), "SQ_WAVE_PC_HI": "0x0"}}
+                 for index in range(25)]
+        (self.folder / "file").write_text(json.dumps(capture | {"waves": waves, "wave_count": 25}))
+        text = self.wavetop("waves", "--from", "file", "--save", "copy").stdout
+        self.assertIn("5  in 5 more groups", text)
+        self.assertNotIn("below", text)
 
     def test_a_cut_capture_shows_its_whole_waves_and_says_so(self):
         (self.folder / "cut").write_text(CAPTURE_1.read_text()[:-200])

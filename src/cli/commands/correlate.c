@@ -10,6 +10,7 @@
 #include "base/number.h"
 #include "cli/frames/findings.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "log/frames/collection.h"
 #include "log/frames/hud_dump.h"
 #include "log/frames/mangohud.h"
@@ -61,7 +62,7 @@ static size_t outputs_to_stdout(const struct request *request)
 	size_t count = 0;
 
 	for (size_t i = 0; i < OUTPUT_COUNT; i++)
-		count += request->path[i] && !strcmp(request->path[i], "-");
+		count += is_standard_output(request->path[i]);
 	return count;
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/frames/trace.h"
 #include "base/file.h"
+#include "cli/output.h"
 #include "cli/report/common.h"
 #include "cli/report/show.h"
 

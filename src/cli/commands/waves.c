@@ -1,12 +1,13 @@
 /* wavetop waves: what every wave is doing. All is captured before anything is printed, so that a blocked pipe holds
  * nothing. */
 #include <signal.h>
-#include <string.h>
 
 #include "base/memory.h"
+#include "cli/output.h"
 #include "cli/waves/browse.h"
 #include "cli/waves/files.h"
 #include "cli/waves/options.h"
+#include "ui/terminal.h"
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 
@@ -73,14 +74,14 @@ static int show(const struct waves_options *options, struct wave_capture *captur
 		waves_show(capture, &options->format, options->json);
 	} else {
 		waves_say_notes(capture);
-		if (strcmp(options->save, "-")) {
+		if (!is_standard_output(options->save)) {
 			waves_print_summary(stdout, capture);
 			waves_print_shaders(stdout, capture, options->format.bits);
 		}
 	}
 	if (options->save && !saved)
 		return cli_fail(&err);
-	if (saved && strcmp(options->save, "-"))
+	if (saved && !is_standard_output(options->save))
 		cli_say("saved in %s: `wavetop waves --from` opens it", options->save);
 	return capture->left_halted ? EXIT_FAILED : status;
 }
@@ -109,9 +110,10 @@ static int run(struct invocation *call)
 	struct error err;
 	int status = waves_parse_options(call, &options);
 
-	if (status != OPTIONS_PARSED)
+	/* What would fail later is refused first, so that no GPU is halted for nothing. */
+	if (status != OPTIONS_PARSED || (status = check_output(options.save, options.force)) != OPTIONS_PARSED)
 		return status;
-	if (options.save && waves_check_save(options.save, options.force, &err))
+	if (options.tui && terminal_check(&err))
 		return cli_fail(&err);
 	if (take(call, &options, &capture, &err))
 		return cli_fail(&err);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/compare/load.h"
+#include "cli/output.h"
 #include "cli/report/common.h"
 
 static int option_rule(const char *text, void *field, struct error *err)

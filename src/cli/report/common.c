@@ -1,9 +1,7 @@
 #include "cli/report/common.h"
 
 #include <errno.h>
-#include <string.h>
 
-#include "base/file.h"
 #include "base/json.h"
 
 void say_warnings(const struct notes *warnings)
@@ -26,24 +24,6 @@ int check_window(const struct invocation *call, const struct run_options *option
 	if (options->to_ns && (options->from_ns < 0) == (options->to_ns < 0) && options->to_ns <= options->from_ns)
 		return cli_usage_error(call, "--to must come after --from");
 	return OPTIONS_PARSED;
-}
-
-int check_output(const char *path, bool force)
-{
-	struct new_file file;
-	struct error err;
-
-	if (!path || is_standard_output(path))
-		return OPTIONS_PARSED;
-	if (file_create(&file, path, force, &err))
-		return cli_fail(&err);
-	file_discard(&file);
-	return OPTIONS_PARSED;
-}
-
-bool is_standard_output(const char *path)
-{
-	return path && !strcmp(path, "-");
 }
 
 int option_end(const char *text, void *field, struct error *err)

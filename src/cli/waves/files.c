@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/json.h"
@@ -47,22 +46,6 @@ int waves_load(const char *path, const struct asic_chip *chip, struct wave_captu
 	ret = read_either(&input, out, err);
 	free(text);
 	free(data);
-	return ret;
-}
-
-int waves_check_save(const char *path, bool replace, struct error *err)
-{
-	struct new_file file;
-	struct stat info;
-
-	/* Opening and closing a pipe would end its reader. */
-	if (!stat(path, &info) && S_ISFIFO(info.st_mode))
-		return 0;
-
-	int ret = file_create(&file, path, replace, err);
-
-	if (!ret)
-		file_discard(&file);
 	return ret;
 }
 

@@ -5,8 +5,6 @@
 
 /* A capture or umr's text; "-" is standard input. `chip` may be NULL. Messages name the file. */
 int waves_load(const char *path, const struct asic_chip *chip, struct wave_capture *out, struct error *err);
-/* Whether saving could work, so that no GPU is halted for nothing. Leaves no file. */
-int waves_check_save(const char *path, bool replace, struct error *err);
 int waves_save(const char *path, bool replace, const struct wave_capture *capture, struct error *err);
 /* What `wavetop decode` does with either kind. Returns the exit status. */
 int waves_decode(const struct format_input *input);

@@ -69,8 +69,7 @@ void waves_print_summary(FILE *out, const struct wave_capture *capture)
 		left -= group->count;
 	}
 	if (left)
-		fprintf(out, "%6s  in %zu more groups, which follow below\n", wave_words_count(count, left),
-			capture->group_count - shown);
+		fprintf(out, "%6s  in %zu more groups\n", wave_words_count(count, left), capture->group_count - shown);
 	print_exception_count(out, capture);
 }
 
