@@ -1,9 +1,11 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -19,17 +21,33 @@ EACH_COMMAND(DECLARE)
 #define ADDRESS(name) &name##_command,
 static const struct command *const commands[] = { EACH_COMMAND(ADDRESS) };
 
-void cli_say(const char *format, ...)
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list args)
 {
 	char message[MESSAGE_MAX];
-	va_list args;
 
-	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
-	va_end(args);
 	fputs("wavetop: ", stderr);
 	text_print(stderr, message);
 	fputc('\n', stderr);
+}
+
+void cli_say(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	say(format, args);
+	va_end(args);
+}
+
+void cli_say_unless_blocked(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (poll(&(struct pollfd){ .fd = STDERR_FILENO, .events = POLLOUT }, 1, 0) > 0)
+		say(format, args);
+	va_end(args);
 }
 
 int cli_fail(const struct error *err)

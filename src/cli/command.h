@@ -45,3 +45,5 @@ bool cli_asks_for_help(const char *word);
 int cli_fail(const struct error *err);
 int cli_usage_error(const struct invocation *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* For what must go on although stderr is a pipe that nobody reads: the message is then dropped. */
+void cli_say_unless_blocked(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -38,3 +38,7 @@ int machine_open(struct machine *machine, const struct invocation *call, const s
 int machine_open_one(struct machine *machine, const struct invocation *call, const struct machine_options *options,
 		     struct error *err);
 void machine_close(struct machine *machine);
+
+/* Indices into machine->gpus: of the card with that id, which must be among them, and of the usual choice. */
+size_t machine_card_index(const struct machine *machine, const char *id);
+size_t machine_usual_card(const struct machine *machine);

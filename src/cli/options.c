@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "asicdb/asicdb.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -50,6 +51,14 @@ int option_duration(const char *text, void *field, struct error *err)
 	int ret = option_offset(text, field, err);
 
 	return ret == 0 && *(int64_t *)field <= 0 ? error_set(err, -EINVAL, "give a duration above 0") : ret;
+}
+
+int option_chip(const char *text, void *field, struct error *err)
+{
+	const struct asic_chip **chip = field;
+
+	*chip = asic_chip_by_name(text);
+	return *chip ? 0 : error_set(err, -EINVAL, "give a chip that wavetop knows, such as gfx1030 or navi21");
 }
 
 /* Set only while option_list_choices() runs a parser. */

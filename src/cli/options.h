@@ -27,6 +27,7 @@ option_parser option_text; /* const char *; "" if an optional value is left out 
 option_parser option_count; /* int64_t, from 1 */
 option_parser option_duration; /* int64_t nanoseconds, above 0 */
 option_parser option_offset; /* int64_t nanoseconds, of either sign */
+option_parser option_chip; /* const struct asic_chip * */
 /* For parsers of enums: the index of `text` among `names`, or a negative errno. */
 int option_choice(const char *text, const char *const *names, size_t count, struct error *err);
 

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -10,6 +9,7 @@
 #include "cli/format.h"
 #include "cli/options.h"
 #include "decode/saved_text.h"
+#include "log/read/reader.h"
 #include "registry.h"
 
 #define FILE_SIZE_MAX ((size_t)128 << 20)
@@ -18,16 +18,6 @@
 #define ADDRESS(name) &name##_format,
 EACH_FORMAT(DECLARE)
 static const struct format *const formats[] = { EACH_FORMAT(ADDRESS) };
-
-static int option_chip(const char *text, void *field, struct error *err)
-{
-	const struct asic_chip *chip = asic_chip_by_name(text);
-
-	if (!chip)
-		return error_set(err, -EINVAL, "want a chip that wavetop knows, such as gfx1030 or navi21");
-	*(const struct asic_chip **)field = chip;
-	return 0;
-}
 
 static const struct cli_option options[] = {
 	{ "gfx", 0, "CHIP", option_chip, offsetof(struct format_input, chip),
@@ -75,13 +65,12 @@ static int run(struct invocation *call)
 	const struct option_group groups[] = { { options, &input }, { 0 } };
 	int status = options_parse(call, groups, 1, 1);
 	struct error err;
-	struct stat info;
 	char *data = NULL;
 
 	if (status != OPTIONS_PARSED)
 		return status;
 	input.path = call->operands[0];
-	if (stat(input.path, &info) == 0 && S_ISDIR(info.st_mode))
+	if (path_is_folder(input.path))
 		return print_in_its_format(&input);
 
 	int ret = read_input(input.path, &data, &input.size, &err);

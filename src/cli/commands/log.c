@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/record/recording.h"
+#include "log/read/reader.h"
 
 #define ROTATE_BYTES_MAX 1e18
 #define STEM_MAX 48
@@ -81,9 +81,7 @@ static const struct cli_option option_table[] = {
 
 static bool is_folder(const char *path)
 {
-	struct stat info;
-
-	return text_ends_with(path, "/") || (stat(path, &info) == 0 && S_ISDIR(info.st_mode));
+	return text_ends_with(path, "/") || path_is_folder(path);
 }
 
 static bool to_stdout(const struct log_options *options)

@@ -11,13 +11,13 @@
 
 struct metrics_options {
 	bool json, bits;
-	const char *gfx;
+	const struct asic_chip *chip;
 };
 
 static const struct cli_option option_table[] = {
 	{ "json", 0, NULL, option_flag, offsetof(struct metrics_options, json), "print JSON" },
 	{ "bits", 0, NULL, option_flag, offsetof(struct metrics_options, bits), "list the register bits too" },
-	{ "gfx", 0, "CHIP", option_text, offsetof(struct metrics_options, gfx),
+	{ "gfx", 0, "CHIP", option_chip, offsetof(struct metrics_options, chip),
 	  "list the bits of this chip alone, such as gfx1030" },
 	{ 0 },
 };
@@ -132,14 +132,8 @@ static int run(struct invocation *call)
 	if (status != OPTIONS_PARSED)
 		return status;
 
-	const struct asic_chip *chip = options.gfx ? asic_chip_by_name(options.gfx) : NULL;
-	bool bits = options.bits || options.json || chip || call->operand_count;
-
-	if (options.gfx && !chip)
-		return cli_usage_error(call, "--gfx '%s': no such chip: give a name such as gfx1030 or navi21",
-				       options.gfx);
-
-	struct columns *known = known_metrics_list(bits, chip);
+	bool bits = options.bits || options.json || options.chip || call->operand_count;
+	struct columns *known = known_metrics_list(bits, options.chip);
 
 	status = EXIT_DONE;
 	if (call->operand_count)

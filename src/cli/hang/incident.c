@@ -1,21 +1,17 @@
 #include "cli/hang/incident.h"
 
-#include <poll.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/command.h"
 #include "config.h"
 #include "core/hang/dumps.h"
 
-/* Standard error may be a pipe that nobody reads, and the watch must go on. */
 __attribute__((format(printf, 3, 4))) static void tell(struct incident *incident, const char *kind, const char *format,
 						       ...)
 {
-	struct pollfd room = { .fd = STDERR_FILENO, .events = POLLOUT };
 	char text[1280];
 	va_list args;
 	size_t length = strlen(text_format(text, sizeof(text), "%s: ", kind));
@@ -24,8 +20,7 @@ __attribute__((format(printf, 3, 4))) static void tell(struct incident *incident
 	vsnprintf(text + length, sizeof(text) - length, format, args);
 	va_end(args);
 	trail_add_event(incident->trail, text);
-	if (poll(&room, 1, 0) > 0)
-		cli_say("%s: %s", incident->gpu->id, text);
+	cli_say_unless_blocked("%s: %s", incident->gpu->id, text);
 }
 
 static void save(struct incident *incident)

@@ -143,7 +143,7 @@ static void read_fences(struct hang_watch *watch)
 static bool all_jobs_progress(const struct hang_watch *watch, const struct hang_record *record)
 {
 	for (const struct hang_job *job = record->job; job < record->job + record->job_count; job++)
-		if (!stalls_ring_runs_shaders(job->ring) || !motion_shows_progress(&watch->motion, job->vmid))
+		if (!ring_runs_shaders(job->ring) || !motion_shows_progress(&watch->motion, job->vmid))
 			return false;
 	return watch->motion.moved;
 }

@@ -1,7 +1,6 @@
 #include "cli/record/finder.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -21,19 +20,6 @@ struct finder {
 	size_t row_count, row_capacity;
 };
 
-static size_t usual_card(const struct machine *machine)
-{
-	struct gpu_list chosen = { 0 };
-	size_t usual = 0;
-
-	if (gpu_list_find(machine->host, &chosen, NULL) == 0 && gpu_list_choose(&chosen, NULL, NULL) == 0)
-		for (size_t i = 0; i < machine->gpus.count; i++)
-			if (!strcmp(machine->gpus.gpu[i].id, chosen.gpu[0].id))
-				usual = i;
-	gpu_list_clear(&chosen);
-	return usual;
-}
-
 struct finder *finder_new(const struct machine *machine, struct monitor *monitor, enum power_mode power,
 			  struct finder_output output)
 {
@@ -41,7 +27,7 @@ struct finder *finder_new(const struct machine *machine, struct monitor *monitor
 				 .power = power,
 				 .output = output,
 				 .card_count = machine->gpus.count,
-				 .usual = usual_card(machine),
+				 .usual = machine_usual_card(machine),
 				 .keeping = true };
 
 	if (gpu_presence(&machine->gpus.gpu[finder.usual]) == GPU_AWAKE)

@@ -44,15 +44,6 @@ static bool has_command(const struct recording *recording)
 	return recording->request->command;
 }
 
-/* Standard error may be the very pipe that has stopped taking rows. */
-static void say_unless_blocked(const char *text)
-{
-	struct pollfd room = { .fd = STDERR_FILENO, .events = POLLOUT };
-
-	if (poll(&room, 1, 0) > 0)
-		cli_say("%s", text);
-}
-
 static void flush(struct recording *recording)
 {
 	recording->reader_gone |= log_writer_flush(recording->writer) == -EPIPE;
@@ -60,7 +51,7 @@ static void flush(struct recording *recording)
 	const char *notice = log_writer_notice(recording->writer);
 
 	if (notice)
-		say_unless_blocked(notice);
+		cli_say_unless_blocked("%s", notice);
 }
 
 /* Wrappers and containers change both the settings and the driver, so the process itself is the best witness. */
@@ -106,16 +97,6 @@ static bool take_rows_back(void *context)
 	return true;
 }
 
-static size_t card_of(const struct recording *recording, const struct row *row)
-{
-	const struct gpu_list *gpus = &recording->machine->gpus;
-	size_t card = 0;
-
-	while (card + 1 < gpus->count && strcmp(gpus->gpu[card].id, row->gpu))
-		card++;
-	return card;
-}
-
 /* Then the last row ends the log, and no timer races with it. */
 static bool ends_with_a_whole_row(const struct recording *recording)
 {
@@ -132,7 +113,7 @@ static bool is_last_interval(const struct recording *recording, const struct row
 static void take_rows(struct recording *recording)
 {
 	for (struct row *row; !recording->limit_reached && (row = monitor_take(recording->monitor));) {
-		size_t card = card_of(recording, row);
+		size_t card = machine_card_index(recording->machine, row->gpu);
 
 		if (card + 1 == recording->machine->gpus.count) {
 			recording->intervals++;
@@ -404,7 +385,7 @@ int recording_run(const struct machine *machine, const struct recording_request 
 	*result =
 		(struct recording_result){ ret == 0 || cannot_run ? recording.child.status : 0, recording.stop_signal };
 	if (finish(&recording, &closing) < 0 && ret == 0) {
-		say_unless_blocked(closing.text);
+		cli_say_unless_blocked("%s", closing.text);
 		return EXIT_FAILED;
 	}
 	if (refusal == -EINVAL)

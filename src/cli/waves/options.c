@@ -44,14 +44,6 @@ static int parse_umr_options(const char *text, void *field, struct error *err)
 	return set;
 }
 
-static int parse_chip(const char *text, void *field, struct error *err)
-{
-	const struct asic_chip **chip = field;
-
-	*chip = asic_chip_by_name(text);
-	return *chip ? 0 : error_set(err, -EINVAL, "give a chip that wavetop knows, such as gfx1030 or navi21");
-}
-
 static int parse_user_queue(const char *text, void *field, struct error *err)
 {
 	struct waves_options *options = field;
@@ -82,7 +74,7 @@ static const struct cli_option table[] = {
 	{ "save", 0, "FILE", option_text, FIELD(save), "write a capture, and print only the summary" },
 	{ "force", 0, NULL, option_flag, FIELD(force), "let --save replace a file" },
 	{ "from", 0, "FILE", option_text, FIELD(from), "read a capture or umr's text, not a GPU" },
-	{ "gfx", 0, "CHIP", parse_chip, FIELD(chip), "the chip that umr's text came from, such as gfx1030" },
+	{ "gfx", 0, "CHIP", option_chip, FIELD(chip), "the chip that umr's text came from, such as gfx1030" },
 	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },
 	{ "tui", 0, NULL, option_flag, FIELD(tui), "browse the waves on a full screen" },
 	{ "waves", 0, NULL, option_flag, FIELD(umr_flag), "umr's name for this command" },

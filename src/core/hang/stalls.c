@@ -6,13 +6,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/rings/rings.h"
 
 #define FENCE_FILE "amdgpu_fence_info"
-
-bool stalls_ring_runs_shaders(const char *name)
-{
-	return text_after(name, "gfx") || text_after(name, "comp");
-}
 
 /* The driver's own queues have no jobs and no timeout. */
 static bool has_jobs(const char *name)
@@ -25,7 +21,7 @@ static void see_ring(struct stalls *stalls, struct ring_stall *stall, const stru
 	bool same_ring = !strcmp(stall->fences.name, now->name);
 	bool moved = same_ring && stall->fences.signaled != now->signaled;
 
-	if (moved && stalls_ring_runs_shaders(now->name))
+	if (moved && ring_runs_shaders(now->name))
 		stalls->progress_ns = now_ns;
 	if (!fence_ring_pending(now) || !has_jobs(now->name))
 		stall->since_ns = NEVER;

@@ -30,5 +30,3 @@ void stalls_forget(struct stalls *stalls);
 int64_t stalls_since(const struct stalls *stalls);
 /* Whether that job is still the ring's oldest. */
 bool stalls_has_job(const struct stalls *stalls, const char *ring, uint32_t fence);
-
-bool stalls_ring_runs_shaders(const char *name);

@@ -218,3 +218,8 @@ void ring_list_clear(struct ring_list *list)
 	free(list->ring);
 	*list = (struct ring_list){ 0 };
 }
+
+bool ring_runs_shaders(const char *name)
+{
+	return text_after(name, "gfx") || text_after(name, "comp");
+}

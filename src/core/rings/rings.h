@@ -24,3 +24,6 @@ struct ring_request {
 int rings_capture(const struct gpu *gpu, struct registers *registers, const struct ring_request *request,
 		  struct ring_list *list, struct error *err);
 void ring_list_clear(struct ring_list *list);
+
+/* By its name: whether it is a graphics or a compute ring. */
+bool ring_runs_shaders(const char *name);

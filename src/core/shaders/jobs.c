@@ -8,13 +8,6 @@
 #include "base/text.h"
 #include "core/rings/rings.h"
 
-static const char *const shader_rings[] = { "gfx", "comp" };
-
-static bool runs_shaders(const char *ring)
-{
-	return text_after(ring, shader_rings[0]) || text_after(ring, shader_rings[1]);
-}
-
 void fence_list_read(const struct gpu *gpu, struct fence_list *list)
 {
 	char folder[HOST_PATH_MAX], *text = memory_new(FENCE_TEXT_MAX, 1);
@@ -37,11 +30,11 @@ static bool see_file(void *context, const char *file)
 	struct ring_search *search = context;
 	const char *ring = text_after(file, "amdgpu_ring_");
 
-	if (ring && runs_shaders(ring))
+	if (ring && ring_runs_shaders(ring))
 		text_append(search->others, sizeof(search->others), " %s", ring);
 	if (ring && *search->wanted && text_after(ring, search->wanted)) {
 		search->found = true;
-		search->usable |= runs_shaders(ring);
+		search->usable |= ring_runs_shaders(ring);
 	}
 	return true;
 }
@@ -106,9 +99,11 @@ struct launch_survey shader_jobs_read(const struct gpu *gpu, struct registers *r
 	}
 	fence_list_read(gpu, &now);
 	for (size_t i = 0; i < now.count; i++)
-		if (runs_shaders(now.ring[i].name) && fence_ring_pending(&now.ring[i]))
+		if (ring_runs_shaders(now.ring[i].name) && fence_ring_pending(&now.ring[i]))
 			read_named(gpu, registers, now.ring[i].name, before, map, &total);
-	for (size_t i = 0; !now.count && i < ARRAY_SIZE(shader_rings); i++)
-		read_named(gpu, registers, shader_rings[i], before, map, &total);
+	if (!now.count) {
+		read_named(gpu, registers, "gfx", before, map, &total);
+		read_named(gpu, registers, "comp", before, map, &total);
+	}
 	return total;
 }

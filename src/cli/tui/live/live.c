@@ -1,7 +1,5 @@
 #include "cli/tui/live/live.h"
 
-#include <string.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/tui/live/recorder.h"
@@ -76,21 +74,12 @@ static void follow_sight(struct tui *tui, struct live *live)
 	live->warned[tui->card_index] = true;
 }
 
-static int card_of(const struct machine *machine, const char *gpu)
-{
-	size_t index = 0;
-
-	while (index + 1 < machine->gpus.count && strcmp(machine->gpus.gpu[index].id, gpu))
-		index++;
-	return (int)index;
-}
-
 static void take_rows(struct tui *tui, struct live *live)
 {
 	for (struct row *row; !live->paused && (row = row_queue_take(&live->held)); row_free(row))
-		tui_add_row(tui, card_of(live->machine, row->gpu), row);
+		tui_add_row(tui, (int)machine_card_index(live->machine, row->gpu), row);
 	for (struct row *row; (row = monitor_take(live->monitor));) {
-		int index = card_of(live->machine, row->gpu);
+		int index = (int)machine_card_index(live->machine, row->gpu);
 
 		if (is_recorded(live, index)) {
 			recorder_add(live->recorder, row);
@@ -209,19 +198,6 @@ static void finish(struct tui *tui)
 		cli_say("%s", news.message);
 }
 
-static int usual_card(const struct machine *machine)
-{
-	struct gpu_list usual = { memory_copy(machine->gpus.gpu, machine->gpus.count * sizeof(struct gpu)),
-				  machine->gpus.count };
-
-	gpu_list_choose(&usual, NULL, NULL);
-
-	int index = card_of(machine, usual.gpu[0].id);
-
-	gpu_list_clear(&usual);
-	return index;
-}
-
 static int make_monitor(struct live *live, struct machine *machine, struct error *err)
 {
 	struct monitor_config config = live->config;
@@ -246,7 +222,7 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	      struct live **out, struct error *err)
 {
 	struct live *live = *out = memory_new(1, sizeof(*live));
-	int usual = usual_card(machine);
+	int usual = (int)machine_usual_card(machine);
 
 	live->machine = machine;
 	live->config = *config;
