@@ -6,7 +6,7 @@
 
 struct signal_watch {
 	int fd;
-	sigset_t before; /* The mask to give back, also to a child process. */
+	sigset_t before; /* The mask to give back. */
 };
 
 /* Blocks the signals in `numbers`, which ends with 0. Under nohup, SIGHUP stays ignored. */

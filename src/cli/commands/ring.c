@@ -99,7 +99,7 @@ static int run(struct invocation *call)
 
 const struct command ring_command = {
 	.name = "ring",
-	.rank = 120,
+	.rank = 125,
 	.summary = "Show the rings, and decode the packets of their pending jobs",
 	.usage = "[NAME] [OPTION]...",
 	.run = run,

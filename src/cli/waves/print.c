@@ -196,7 +196,7 @@ void waves_print_code(FILE *out, const struct wave_group *group, const struct wa
 		print_no_code(out, group);
 }
 
-void waves_print_all_code(FILE *out, const struct wave_capture *capture, const struct wave_format *format)
+static void print_all_code(FILE *out, const struct wave_capture *capture, const struct wave_format *format)
 {
 	size_t *shown_with = memory_new(capture->listing_count, sizeof(*shown_with));
 	char count[NUMBER_TEXT_MAX], vmid[NUMBER_TEXT_MAX], pc[NUMBER_TEXT_MAX], wait[PHRASE_MAX];
@@ -223,7 +223,7 @@ void waves_print_all_code(FILE *out, const struct wave_capture *capture, const s
 	free(shown_with);
 }
 
-void waves_print_all_waves(FILE *out, const struct wave_capture *capture, const struct wave_format *format)
+static void print_all_waves(FILE *out, const struct wave_capture *capture, const struct wave_format *format)
 {
 	for (size_t i = 0; i < capture->group_count; i++)
 		for (size_t wave = 0; wave < capture->group[i].count && !ferror(out); wave++) {
@@ -241,8 +241,8 @@ void waves_print(FILE *out, const struct wave_capture *capture, const struct wav
 		return;
 	fputc('\n', out);
 	waves_print_occupancy(out, capture);
-	waves_print_all_code(out, capture, format);
-	waves_print_all_waves(out, capture, format);
+	print_all_code(out, capture, format);
+	print_all_waves(out, capture, format);
 }
 
 void waves_say_notes(const struct wave_capture *capture)

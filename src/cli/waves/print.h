@@ -18,8 +18,6 @@ void waves_print_summary(FILE *out, const struct wave_capture *capture);
 /* Nothing if none is known. */
 void waves_print_shaders(FILE *out, const struct wave_capture *capture, bool bits);
 void waves_print_occupancy(FILE *out, const struct wave_capture *capture);
-void waves_print_all_code(FILE *out, const struct wave_capture *capture, const struct wave_format *format);
-void waves_print_all_waves(FILE *out, const struct wave_capture *capture, const struct wave_format *format);
 
 /* What started a shader, and its registers. */
 void waves_print_launch(FILE *out, const struct asic *asic, const struct shader *shader, bool bits);

@@ -46,7 +46,7 @@ static void note_owners(const struct wave_capture *capture, struct gpu_memory *m
 {
 	uint32_t vmids[SHAPE_XCCS_MAX] = { 0 };
 
-	for (size_t i = 0; memory && i < capture->wave_count; i++) {
+	for (size_t i = 0; i < capture->wave_count; i++) {
 		const struct wave *wave = &capture->wave[i];
 
 		if (wave->vmid == UNKNOWN || vmids[wave->slot.xcc] >> wave->vmid & 1)
@@ -82,8 +82,9 @@ static void end_halt(struct session *session, bool scanned)
 				  session->scan.done, wave_shape_slots(&session->probe->shape, &session->probe->model));
 }
 
-int wave_take(struct wave_probe *probe, struct gpu_memory *memory, const struct wave_request *request,
-	      struct wave_capture *capture, struct error *err)
+/* All but the code. `memory` notes the owner of each VMID that has waves. */
+static int take(struct wave_probe *probe, struct gpu_memory *memory, const struct wave_request *request,
+		struct wave_capture *capture, struct error *err)
 {
 	struct session session = { .probe = probe, .request = request, .capture = capture };
 	struct error no_halt;
@@ -136,7 +137,7 @@ int wave_inspect(const struct gpu *gpu, const struct wave_request *request, stru
 
 	struct gpu_memory *memory = gpu_memory_new(gpu, probe.registers);
 
-	ret = wave_take(&probe, memory, request, capture, err);
+	ret = take(&probe, memory, request, capture, err);
 	if (!ret && !(request->cancelled && request->cancelled(request->context))) {
 		wave_fetch_code(capture, memory, request->whole_shaders);
 		if (request->hooks.listed)

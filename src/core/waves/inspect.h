@@ -1,4 +1,4 @@
-/* A whole look at a card's waves: scan, GPRs and code. Each step can also be had alone. */
+/* A whole look at a card's waves: scan, GPRs and code. */
 #pragma once
 #include "core/memory/gpu_memory.h"
 #include "core/waves/probe.h"
@@ -24,12 +24,6 @@ struct wave_request {
 	struct wave_hooks hooks;
 };
 
-/* Scans and reads GPRs, under a halt if asked; by the time it returns, the waves run again. If they cannot be halted,
- * they are read as they run, with a note. `memory`, which may be NULL, notes the owner of each VMID that has waves.
- * Gives a grouped capture without code; on failure, an empty one. */
-int wave_take(struct wave_probe *probe, struct gpu_memory *memory, const struct wave_request *request,
-	      struct wave_capture *capture, struct error *err);
-
 /* For gpu_memory_choose_hub(): on a partitioned MI300, one VMID is another process on each XCC. */
 static inline struct vm_hub wave_hub(const struct wave *wave)
 {
@@ -39,6 +33,8 @@ static inline struct vm_hub wave_hub(const struct wave *wave)
 /* Gives each group that lacks code a listing or a problem, and groups again. */
 void wave_fetch_code(struct wave_capture *capture, struct gpu_memory *memory, bool whole_shaders);
 
-/* Both of them, from opening the card to closing it. A sleeping card stays so, and gives no waves and a note. */
+/* Scans and reads GPRs, under a halt if asked, and fetches the code once the waves run again. If they cannot be halted,
+ * they are read as they run, with a note. A sleeping card stays so, and gives no waves and a note. The capture is
+ * grouped; on failure it is empty. */
 int wave_inspect(const struct gpu *gpu, const struct wave_request *request, struct wave_capture *capture,
 		 struct error *err);

@@ -37,7 +37,6 @@ void view_forget(struct view *view)
 {
 	row_clear(view->now);
 	view->history.count = 0;
-	view->last_event[0] = '\0';
 	for (size_t i = 0; i < view->columns->count; i++)
 		view->known_ns[i] = NEVER_KNOWN;
 }
@@ -74,10 +73,6 @@ void view_add_row(struct view *view, const struct row *row)
 		dict_update(&now->details, &before->details);
 		if (!now->absent.count)
 			dict_update(&now->absent, &before->absent);
-	}
-	if (row->event) {
-		text_clean(view->last_event, sizeof(view->last_event), row->event);
-		view->last_event_ns = row->mono_ns;
 	}
 	history_add(&view->history, now);
 	view->now = now;

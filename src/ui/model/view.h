@@ -14,8 +14,6 @@ struct view {
 	int64_t *known_ns; /* By column: the end of the last row that had a value; NEVER_KNOWN if none has. */
 	struct history history;
 	double *baseline; /* By column; NULL if there is none. */
-	char last_event[160];
-	int64_t last_event_ns;
 };
 
 #define NEVER_KNOWN INT64_MIN
