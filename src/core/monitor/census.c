@@ -15,6 +15,7 @@ struct census {
 	struct cadence cadence;
 	int64_t due_ns, scanned_ns;
 	bool continuous; /* The last scan was one period ago, so that shares since then are news. */
+	bool *unread; /* By card: the last scan was passed over while it worked, so the next holds old work. */
 
 	pthread_mutex_t task_lock; /* Probes wake the task until they are stopped. */
 	struct task *task;
@@ -31,6 +32,7 @@ struct census *census_new(const struct gpu_list *gpus, struct probe *const *prob
 	struct census *census = memory_new(1, sizeof(*census));
 
 	*census = (struct census){ .gpus = gpus, .probes = probes, .columns = columns, .config = *config };
+	census->unread = memory_new(gpus->count, sizeof(*census->unread));
 	pthread_mutex_init(&census->task_lock, NULL);
 	return census;
 }
@@ -43,6 +45,7 @@ void census_free(struct census *census)
 	if (census->scanner)
 		scanner_free(census->scanner);
 	pthread_mutex_destroy(&census->task_lock);
+	free(census->unread);
 	free(census);
 }
 
@@ -72,7 +75,7 @@ static void report(struct census *census, size_t card, int64_t now)
 {
 	struct process_list *list = scanner_list(census->scanner, card);
 
-	if (census->continuous)
+	if (census->continuous && !census->unread[card])
 		probe_see_processes(census->probes[card], list, census->scanned_ns);
 	if (census->config.processes || census->config.follow_pid) {
 		struct row *reading = row_new(census->columns);
@@ -113,7 +116,8 @@ static bool a_card_has_woken(const struct census *census)
 	return false;
 }
 
-static void scan(struct census *census, enum search search)
+/* False if nothing had to be read. */
+static bool scan(struct census *census, enum search search)
 {
 	if (!census->scanner) {
 		census->scanner = scanner_new(census->gpus->gpu[0].host, census->gpus);
@@ -122,12 +126,15 @@ static void scan(struct census *census, enum search search)
 		else if (!census->config.processes)
 			scanner_seek_only_work(census->scanner);
 	}
-	if (search == SEARCH_FULL || !census->continuous || a_card_has_woken(census))
+	if (search == SEARCH_FULL || !census->continuous || a_card_has_woken(census)) {
 		scanner_scan(census->scanner);
-	else if (search == SEARCH_UNHURRIED)
+	} else if (search == SEARCH_UNHURRIED) {
 		scanner_scan_unhurried(census->scanner);
-	else
+	} else {
 		scanner_pass(census->scanner);
+		return false;
+	}
+	return true;
 }
 
 static int64_t step(void *context)
@@ -142,12 +149,14 @@ static int64_t step(void *context)
 	}
 	if (now < census->due_ns)
 		return census->due_ns;
-	scan(census, search);
 
+	bool scanned = scan(census, search);
 	int64_t scanned_ns = timebase_now(time_of(census));
 
-	for (size_t card = 0; card < census->gpus->count; card++)
+	for (size_t card = 0; card < census->gpus->count; card++) {
 		report(census, card, scanned_ns);
+		census->unread[card] = !scanned && probe_search(census->probes[card]) == SEARCH_NONE;
+	}
 	census->due_ns = cadence_next(census->cadence, MAX(scanned_ns, (census->continuous ? census->due_ns : now) +
 									       READING_PERIOD_MIN_NS - 1));
 	census->scanned_ns = scanned_ns;

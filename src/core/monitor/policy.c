@@ -27,9 +27,10 @@ static bool may_poll(const struct policy *policy)
 	return policy->has_registers && policy->mode != POWER_PASSIVE;
 }
 
+/* To wait for samples that never come would keep the sensors read, and so the card awake. */
 static bool samples_decide(const struct policy *policy)
 {
-	return may_poll(policy) && policy->samples_show_work;
+	return may_poll(policy) && policy->samples_show_work && !policy->samples_fail;
 }
 
 /* Watching that costs the card nothing need never pause. */
@@ -80,12 +81,12 @@ static double window_work_pct(const struct policy *policy, struct sampler_counts
 
 void policy_see_samples(struct policy *policy, struct sampler_counts counts, int64_t now)
 {
+	policy->samples_fail = counts.failing;
 	if (policy->state != STATE_ACTIVE)
 		policy->window_counts = counts;
 
 	double work_pct = window_work_pct(policy, counts);
-	/* Plain work may end a window early, at a reading of the sensors, so that its end needs no wake-up of its own.
-	 */
+	/* Plain work may end a window early, at a reading of the sensors, which saves a wake-up. */
 	int64_t early_ns = work_pct >= LIGHT_LOAD_PCT ? WINDOW_NS / 2 : 0;
 
 	if (now < policy_deadline(policy) - early_ns)
@@ -149,6 +150,11 @@ bool policy_polls(const struct policy *policy)
 	return policy->state == STATE_ACTIVE && may_poll(policy);
 }
 
+bool policy_follows_samples(const struct policy *policy)
+{
+	return policy->state == STATE_ACTIVE && samples_decide(policy);
+}
+
 bool policy_reads_sensors(const struct policy *policy, int64_t now)
 {
 	if (policy->state != STATE_IDLE)
@@ -173,7 +179,7 @@ enum search policy_search(const struct policy *policy)
 		return SEARCH_NONE;
 	if (policy->state == STATE_ASLEEP)
 		return SEARCH_ON_WAKING;
-	if (policy_polls(policy) && samples_decide(policy))
+	if (policy_follows_samples(policy))
 		return SEARCH_UNHURRIED;
 	return can_suspend(policy) || is_blind(policy) ? SEARCH_FULL : SEARCH_UNHURRIED;
 }

@@ -25,6 +25,7 @@ struct policy {
 	int64_t touched_ns; /* When the suspend timer was last restarted, as far as is known. */
 	int64_t window_ns; /* Work is judged over windows of about a second. */
 	struct sampler_counts window_counts;
+	bool samples_fail;
 	bool light_load;
 	int64_t work_until_ns, video_until_ns; /* Until then, a process or the firmware has vouched for work. */
 	double firmware_pct, false_alarm_pct;
@@ -42,6 +43,8 @@ void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now);
 
 /* The decisions. */
 bool policy_polls(const struct policy *policy);
+/* Whether samples are being taken that will show when the work ends. */
+bool policy_follows_samples(const struct policy *policy);
 bool policy_reads_sensors(const struct policy *policy, int64_t now);
 bool policy_holds_node(const struct policy *policy);
 bool policy_needs_firmware(const struct policy *policy);

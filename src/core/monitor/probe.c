@@ -138,8 +138,7 @@ static void take_reading(struct probe *probe, const struct policy *decided, int6
 /* It decides nothing while the card is polled. */
 static void follow_autosuspend(struct probe *probe, struct policy *decided, int64_t now)
 {
-	if (now - probe->autosuspend_read_ns < AUTOSUSPEND_AGE_NS ||
-	    (policy_polls(decided) && decided->samples_show_work))
+	if (now - probe->autosuspend_read_ns < AUTOSUSPEND_AGE_NS || policy_follows_samples(decided))
 		return;
 
 	int64_t autosuspend_ns = gpu_autosuspend_ns(probe->setup.gpu);
@@ -237,8 +236,7 @@ void probe_see_processes(struct probe *probe, const struct process_list *list, i
 	for (size_t i = 0; i < list->count; i++) {
 		const double *pct = list->process[i].engine_pct;
 
-		/* fmax() passes over NAN. A wave of ROCm's on a compute unit is work, though no engine time shows it.
-		 */
+		/* fmax() passes over NAN. ROCm's waves are work, though no engine time shows them. */
 		work_pct += fmax(pct[ENGINE_GFX], 0) + fmax(pct[ENGINE_COMPUTE], 0) + fmax(pct[ENGINE_DMA], 0);
 		work_pct += list->process[i].compute_units > 0 ? 100 : 0;
 		video_pct += fmax(process_video_pct(&list->process[i]), 0);

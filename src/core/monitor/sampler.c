@@ -31,14 +31,14 @@ struct sampler {
 	/* The task's own. */
 	struct registers *registers;
 	struct reads reads;
-	bool settled, refused, failing;
+	bool settled, refused;
 	int failures;
 	struct jitter jitter;
 	int64_t slot_ns, second_ns, due_ns, reopen_ns;
 	int slot; /* The next to be scheduled, within the second that begins at second_ns. */
 	struct sampler_counts counts;
 
-	atomic_bool polling, failure_waits;
+	atomic_bool polling, failing, failure_waits;
 	struct error failure; /* The task's while failure_waits is false. */
 	_Atomic int64_t blocked_since, taken_ns;
 	_Atomic uint64_t taken, working, all_ones;
@@ -193,7 +193,7 @@ HOT static int64_t take_sample(struct sampler *sampler, int64_t now)
 		note_failed_read(sampler, ret, after);
 	} else if (after - now < READ_MAX_NS) {
 		sampler->failures = 0;
-		sampler->failing = false;
+		atomic_store_explicit(&sampler->failing, false, memory_order_relaxed);
 		publish(sampler, sample, head);
 	}
 	return after;
@@ -248,7 +248,7 @@ void sampler_set_polling(struct sampler *sampler, bool polling)
 
 struct sampler_counts sampler_counts(const struct sampler *sampler)
 {
-	return (struct sampler_counts){ sampler->taken, sampler->working, sampler->all_ones };
+	return (struct sampler_counts){ sampler->taken, sampler->working, sampler->all_ones, sampler->failing };
 }
 
 int64_t sampler_last_taken(const struct sampler *sampler)

@@ -149,3 +149,54 @@ TEST(work_is_confirmed_at_a_reading_but_idleness_takes_a_whole_second)
 	policy_see_samples(&idle, (struct sampler_counts){ .taken = 1000 }, SECOND);
 	CHECK_INT(idle.state, STATE_IDLE);
 }
+
+static size_t active_rows_after_a_minute_of_work(bool beside_a_sleeper)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi23", "idle");
+	if (beside_a_sleeper)
+		sim_add_card(watch.sim, "navi23", "idle");
+	sim_add_process(watch.sim,
+			&(struct sim_process){ .pid = PID, .name = "game", .gpu_files = 1, .work_share = 1 });
+	watch_start(&watch);
+	watch_run(&watch, 20);
+	sim_set_load(watch.sim, 0, "steady");
+	watch_run(&watch, 60);
+	sim_set_load(watch.sim, 0, "idle");
+	watch_run(&watch, 10);
+
+	size_t rows = watch_rows_in(&watch, STATE_ACTIVE);
+
+	watch_end(&watch);
+	return rows;
+}
+
+TEST(work_that_has_ended_is_not_taken_for_new_because_another_card_sleeps)
+{
+	CHECK_INT(active_rows_after_a_minute_of_work(true), active_rows_after_a_minute_of_work(false));
+}
+
+/* The card sleeps at the start, so the refusal comes only with the first work. */
+TEST(a_card_whose_registers_are_refused_late_is_watched_while_it_works_and_then_sleeps)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi23", "idle");
+	sim_set_root(watch.sim, false);
+	sim_set_conditions(watch.sim, SIM_NO_PERMISSION);
+	watch_run(&watch, 20);
+	watch_start(&watch);
+	sim_set_load(watch.sim, 0, "steady");
+	watch_run(&watch, 10);
+	watch_run(&watch, 20);
+	CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), 20);
+	sim_set_load(watch.sim, 0, "idle");
+	watch_run(&watch, 15);
+	CHECK(sim_audit(watch.sim, 0).asleep);
+
+	sim_set_conditions(watch.sim, 0);
+	sim_set_load(watch.sim, 0, "steady");
+	CHECK(seconds_until_polled(&watch) <= 10);
+	watch_end(&watch);
+}
