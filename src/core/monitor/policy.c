@@ -27,10 +27,15 @@ static bool may_poll(const struct policy *policy)
 	return policy->has_registers && policy->mode != POWER_PASSIVE;
 }
 
+static bool samples_could_decide(const struct policy *policy)
+{
+	return may_poll(policy) && policy->samples_show_work;
+}
+
 /* To wait for samples that never come would keep the sensors read, and so the card awake. */
 static bool samples_decide(const struct policy *policy)
 {
-	return may_poll(policy) && policy->samples_show_work && !policy->samples_fail;
+	return samples_could_decide(policy) && !policy->samples_fail;
 }
 
 /* Watching that costs the card nothing need never pause. */
@@ -81,6 +86,11 @@ static double window_work_pct(const struct policy *policy, struct sampler_counts
 
 void policy_see_samples(struct policy *policy, struct sampler_counts counts, int64_t now)
 {
+	/* A failure says nothing of the work, and the firmware and fdinfo have yet to be asked. */
+	if (counts.failing && !policy->samples_fail && policy->state == STATE_ACTIVE) {
+		policy->work_until_ns = now + VOUCH_NS;
+		policy->on_firmware_word = false;
+	}
 	policy->samples_fail = counts.failing;
 	if (policy->state != STATE_ACTIVE)
 		policy->window_counts = counts;
@@ -139,7 +149,7 @@ void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now)
 	policy->firmware_pct = busy_pct;
 	if (busy && !samples_decide(policy))
 		policy->work_until_ns = now + VOUCH_NS;
-	if (policy->state == STATE_IDLE && (busy || (samples_decide(policy) && is_blind_look_due(policy, now)))) {
+	if (policy->state == STATE_IDLE && (busy || (samples_could_decide(policy) && is_blind_look_due(policy, now)))) {
 		enter(policy, STATE_ACTIVE, now);
 		policy->on_firmware_word = busy && samples_decide(policy);
 	}

@@ -200,3 +200,47 @@ TEST(a_card_whose_registers_are_refused_late_is_watched_while_it_works_and_then_
 	CHECK(seconds_until_polled(&watch) <= 10);
 	watch_end(&watch);
 }
+
+TEST(samples_that_fail_are_not_taken_for_a_card_at_rest)
+{
+	struct policy policy = { .has_registers = true, .samples_show_work = true, .autosuspend_ns = 5 * SECOND };
+	const struct sampler_counts failing = { .taken = 900, .working = 900, .failing = true };
+
+	policy_begin(&policy, GPU_AWAKE, 0);
+	policy_see_samples(&policy, failing, SECOND);
+	CHECK_INT(policy.state, STATE_ACTIVE);
+	policy_see_samples(&policy, failing, 2 * SECOND);
+	policy_see_samples(&policy, failing, 3 * SECOND);
+	CHECK_INT(policy.state, STATE_IDLE);
+}
+
+static struct policy idle_policy(void)
+{
+	struct policy policy = { .has_registers = true, .samples_show_work = true, .autosuspend_ns = -1 };
+
+	policy_begin(&policy, GPU_AWAKE, 0);
+	policy_see_samples(&policy, (struct sampler_counts){ .taken = 1000 }, SECOND);
+	CHECK_INT(policy.state, STATE_IDLE);
+	return policy;
+}
+
+TEST(samples_that_fail_do_not_refute_the_firmware)
+{
+	struct policy policy = idle_policy();
+	const struct sampler_counts failing = { .taken = 1000, .failing = true };
+
+	policy_see_firmware(&policy, 60, 2 * SECOND);
+	policy_see_samples(&policy, failing, 3 * SECOND);
+	policy_see_samples(&policy, failing, 5 * SECOND);
+	policy_see_firmware(&policy, 60, 5 * SECOND);
+	CHECK_INT(policy.state, STATE_ACTIVE);
+}
+
+TEST(a_card_without_a_firmware_figure_is_looked_at_again_after_its_samples_failed)
+{
+	struct policy policy = idle_policy();
+
+	policy_see_samples(&policy, (struct sampler_counts){ .taken = 1000, .failing = true }, 2 * SECOND);
+	policy_see_firmware(&policy, NAN, 5 * SECOND);
+	CHECK(policy_polls(&policy));
+}
