@@ -48,7 +48,7 @@ struct state {
 	struct wave_browser browser;
 	struct wave_format format;
 	struct wave_capture capture;
-	char still_halted[192]; /* What to tell the user if a halt could not be ended; else empty. */
+	char still_halted[GPU_MAX][128]; /* What to tell the user of each card whose halt could not be ended. */
 
 	/* The job's, until it is done. */
 	bool halt;
@@ -78,7 +78,7 @@ static void adopt(struct tui *tui, void *context)
 	/* The capture has a note of it, but the user may have left the screen, the card or the program. */
 	if (state->capture.left_halted)
 		tui_say(tui, "%s",
-			text_format(state->still_halted, sizeof(state->still_halted),
+			text_format(state->still_halted[gpu->index], sizeof(*state->still_halted),
 				    "%s: the waves may still be halted: run `wavetop resume -d %s`", gpu->id,
 				    gpu->slot));
 }
@@ -234,8 +234,9 @@ static void clear(void *context)
 {
 	struct state *state = context;
 
-	if (*state->still_halted)
-		cli_say("%s", state->still_halted);
+	for (size_t i = 0; i < GPU_MAX; i++)
+		if (*state->still_halted[i])
+			cli_say("%s", state->still_halted[i]);
 	wave_browser_clear(&state->browser);
 	wave_capture_clear(&state->capture);
 }

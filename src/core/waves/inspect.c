@@ -116,8 +116,12 @@ static int take(struct wave_probe *probe, struct gpu_memory *memory, const struc
 			err, ret,
 			"%s: cannot read the wave slots, and the waves may still be halted: run `wavetop resume -d %s`",
 			probe->gpu->id, probe->gpu->slot);
-	if (ret)
+	if (ret) {
+		bool left_halted = capture->left_halted;
+
 		wave_capture_clear(capture);
+		capture->left_halted = left_halted;
+	}
 	return ret;
 }
 

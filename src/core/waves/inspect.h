@@ -35,6 +35,6 @@ void wave_fetch_code(struct wave_capture *capture, struct gpu_memory *memory, bo
 
 /* Scans and reads GPRs, under a halt if asked, and fetches the code once the waves run again. If they cannot be halted,
  * they are read as they run, with a note. A sleeping card stays so, and gives no waves and a note. The capture is
- * grouped; on failure it is empty. */
+ * grouped; on failure it is empty but for `left_halted`. */
 int wave_inspect(const struct gpu *gpu, const struct wave_request *request, struct wave_capture *capture,
 		 struct error *err);

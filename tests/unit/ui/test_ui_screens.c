@@ -217,7 +217,12 @@ static ssize_t write_until_halted(struct host *host, int fd, const void *buffer,
 	return sim_audit(sim, 0).halted_waves ? -EIO : plain_ops->pwrite(host, fd, buffer, size, offset);
 }
 
-TEST(waves_that_stay_halted_are_told_of_on_any_screen_and_at_the_end)
+static ssize_t read_until_halted(struct host *host, int fd, void *buffer, size_t size, uint64_t offset)
+{
+	return sim_audit(sim, 0).halted_waves ? -EIO : plain_ops->pread(host, fd, buffer, size, offset);
+}
+
+static void check_that_a_stuck_halt_is_told_of(bool reads_fail)
 {
 	struct host_ops ops;
 	FILE *terminal = stderr;
@@ -226,6 +231,8 @@ TEST(waves_that_stay_halted_are_told_of_on_any_screen_and_at_the_end)
 	plain_ops = sim_host(sim)->ops;
 	ops = *plain_ops;
 	ops.pwrite = write_until_halted;
+	if (reads_fail)
+		ops.pread = read_until_halted;
 	sim_host(sim)->ops = &ops;
 	watch(POWER_AUTO);
 	type("w");
@@ -239,6 +246,16 @@ TEST(waves_that_stay_halted_are_told_of_on_any_screen_and_at_the_end)
 	fclose(stderr);
 	stderr = terminal;
 	CHECK_CONTAINS(test_read(test_path("stderr"), NULL), "wavetop resume -d 0000:03:00.0");
+}
+
+TEST(waves_that_stay_halted_are_told_of_on_any_screen_and_at_the_end)
+{
+	check_that_a_stuck_halt_is_told_of(false);
+}
+
+TEST(waves_that_stay_halted_are_told_of_although_their_scan_failed)
+{
+	check_that_a_stuck_halt_is_told_of(true);
 }
 
 TEST(pause_freezes_the_figures_and_loses_no_row)
