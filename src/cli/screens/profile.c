@@ -24,6 +24,7 @@ struct state {
 	struct inspection inspection;
 	struct profile_view view;
 	struct profile profile;
+	int64_t chosen_ns; /* For the next run that the user starts. */
 
 	/* The job's, until it is done. */
 	int64_t duration_ns; /* 0 for the usual. */
@@ -66,6 +67,7 @@ static void enter(struct tui *tui, void *state)
 
 static void sample(struct tui *tui, struct state *state, int64_t duration_ns)
 {
+	state->chosen_ns = duration_ns;
 	if (!inspection_may_start(tui, &state->inspection))
 		return;
 	state->duration_ns = duration_ns;
@@ -106,7 +108,7 @@ static bool act(struct tui *tui, void *context, int action)
 	struct state *state = context;
 
 	if (action == ACTION_SAMPLE)
-		sample(tui, state, state->duration_ns);
+		sample(tui, state, state->chosen_ns);
 	else if (action == ACTION_DURATION)
 		tui_ask(tui, "Sample for how long, such as 10s", NULL, set_duration);
 	else if (!state->view.profile)

@@ -258,6 +258,22 @@ TEST(waves_that_stay_halted_are_told_of_although_their_scan_failed)
 	check_that_a_stuck_halt_is_told_of(true);
 }
 
+TEST(a_time_given_while_waves_are_sampled_holds_for_the_next_profile)
+{
+	add_card("renoir", "hang");
+	watch(POWER_AUTO);
+	type_at_once("9t8s\n");
+	pass(3);
+
+	/* The test's clock runs through a job in one step. */
+	int64_t began_ns = timebase_now(timebase);
+
+	type("s");
+	pass(0.1);
+	CHECK_NEAR(seconds_of(timebase_now(timebase) - began_ns), 8, 0.5);
+	quit();
+}
+
 TEST(pause_freezes_the_figures_and_loses_no_row)
 {
 	add_card("navi21", "full");
