@@ -266,9 +266,9 @@ static int read_newest_pid(const struct roster *roster)
 	char text[128];
 	int pid;
 
-	host_read_text(roster->host, "/proc", "loadavg", text, sizeof(text));
+	kept_files_read(roster->kept, roster->host, "/proc/loadavg", text, sizeof(text));
 
-	const char *space = strrchr(text, ' ');
+	const char *space = strrchr(text_trim(text), ' ');
 
 	return space && parse_id(space + 1, &pid) ? pid : 0;
 }

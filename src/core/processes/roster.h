@@ -2,6 +2,7 @@
  * cost more than the rest of wavetop together, so this looks where something has changed, and at the rest in turn. */
 #pragma once
 #include "core/device/gpu.h"
+#include "core/processes/kept_files.h"
 
 #define NO_CARD (-1)
 
@@ -33,6 +34,7 @@ struct member {
 struct roster {
 	struct host *host;
 	const struct gpu_list *gpus;
+	struct kept_files *kept;
 	struct member *member; /* By pid. */
 	size_t count;
 	uint64_t updates;

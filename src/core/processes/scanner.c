@@ -24,6 +24,7 @@ struct scanner {
 	struct clients clients;
 	struct rocm rocm;
 	struct identities identities;
+	struct kept_files kept;
 };
 
 /* These open the card for a compositor, and keep a copy of its descriptor. */
@@ -33,7 +34,7 @@ struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus)
 {
 	struct scanner *scanner = memory_new(1, sizeof(*scanner));
 
-	scanner->roster = (struct roster){ .host = host, .gpus = gpus };
+	scanner->roster = (struct roster){ .host = host, .gpus = gpus, .kept = &scanner->kept };
 	return scanner;
 }
 
@@ -41,6 +42,7 @@ void scanner_free(struct scanner *scanner)
 {
 	if (!scanner)
 		return;
+	kept_files_close(&scanner->kept, scanner->roster.host);
 	roster_clear(&scanner->roster);
 	clients_clear(&scanner->clients);
 	rocm_clear(&scanner->rocm);
@@ -131,6 +133,7 @@ static void scan(struct scanner *scanner, bool unhurried)
 
 	roster_update(roster, unhurried);
 	clients_update(&scanner->clients, roster);
+	kept_files_close_unused(&scanner->kept, roster->host);
 	rocm_update(&scanner->rocm, roster->host, roster->gpus);
 	if (scanner->clients.ignores_holders)
 		return;

@@ -201,6 +201,39 @@ TEST(a_scanner_that_only_looks_for_work_reads_no_names)
 	finish();
 }
 
+TEST(a_search_for_work_holds_few_files_open_and_misses_no_client_for_it)
+{
+	start("navi21", "full");
+	scanner_seek_only_work(scanner);
+	for (int i = 0; i < 200; i++)
+		ADD_PROCESS(.pid = PID + i, .name = "tab", .gpu_files = 1, .work_share = 0.005);
+	scan_after(SECOND);
+	scan_after(SECOND);
+	for (int i = 0; i < 200; i++)
+		CHECK_NEAR(process_of(PID + i)->engine_pct[ENGINE_GFX], 0.5, 0.01);
+	CHECK_INT(sim_open_count(sim), 64);
+
+	for (int i = 1; i < 200; i++)
+		sim_end_process(sim, PID + i);
+	scan_after(SECOND);
+	CHECK(listed(PID) && !listed(PID + 1));
+	CHECK(sim_open_count(sim) <= 3);
+	finish();
+}
+
+TEST(a_search_for_work_sees_the_client_that_took_the_place_of_another)
+{
+	start("navi21", "full");
+	scanner_seek_only_work(scanner);
+	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1);
+	scan_after(SECOND);
+	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1, .work_share = 0.25);
+	scan_after(SECOND);
+	scan_after(SECOND);
+	CHECK_NEAR(process_of(PID)->engine_pct[ENGINE_GFX], 25, 0.1);
+	finish();
+}
+
 TEST(scanner_cleans_hostile_names)
 {
 	start("navi21", "full");
