@@ -24,7 +24,8 @@ static void done(struct tui *tui, void *state)
 
 void inspection_enter(struct tui *tui, struct inspection *inspection, const struct inspector *inspector)
 {
-	if (!inspection->inspector)
+	/* A running job reads it. */
+	if (!tui_job_running(tui))
 		inspection->inspector = inspector;
 	if (inspection->gpu != tui_gpu(tui)) {
 		inspector->show(inspection, false);
