@@ -65,23 +65,28 @@ static void enter(struct tui *tui, void *state)
 	inspection_enter(tui, state, &sampler);
 }
 
-static void sample(struct tui *tui, struct state *state, int64_t duration_ns)
+static void sample(struct tui *tui, struct state *state)
 {
-	state->chosen_ns = duration_ns;
 	if (!inspection_may_start(tui, &state->inspection))
 		return;
-	state->duration_ns = duration_ns;
+	state->duration_ns = state->chosen_ns;
 	inspection_start(tui, &state->inspection);
 }
 
-static void set_duration(struct tui *tui, void *state, const char *text)
+static void set_duration(struct tui *tui, void *context, const char *text)
 {
+	struct state *state = context;
 	int64_t ns;
 
-	if (number_parse_duration(text, &ns) && ns > 0 && ns <= DURATION_MAX_NS)
-		sample(tui, state, ns);
-	else
+	if (!number_parse_duration(text, &ns) || ns <= 0 || ns > DURATION_MAX_NS) {
 		tui_say(tui, "Give a time such as 500ms or 10s, of at most 10m");
+		return;
+	}
+	state->chosen_ns = ns;
+	if (tui_job_running(tui))
+		tui_say(tui, "When this sampling has ended, s samples for the new time");
+	else
+		sample(tui, state);
 }
 
 static void save(struct tui *tui, void *context, const char *path)
@@ -108,7 +113,7 @@ static bool act(struct tui *tui, void *context, int action)
 	struct state *state = context;
 
 	if (action == ACTION_SAMPLE)
-		sample(tui, state, state->chosen_ns);
+		sample(tui, state);
 	else if (action == ACTION_DURATION)
 		tui_ask(tui, "Sample for how long, such as 10s", NULL, set_duration);
 	else if (!state->view.profile)

@@ -263,6 +263,7 @@ TEST(a_time_given_while_waves_are_sampled_holds_for_the_next_profile)
 	add_card("renoir", "hang");
 	watch(POWER_AUTO);
 	type_at_once("9t8s\n");
+	CHECK_CONTAINS(screen(), "s samples for the new time");
 	pass(3);
 
 	/* The test's clock runs through a job in one step. */
