@@ -52,6 +52,7 @@ struct exported_card {
 	int64_t mono_ns, time_ns; /* Of the last row; 0 before it. */
 	enum row_state state;
 	double sampled_s, events[ARRAY_SIZE(event_kinds)];
+	int64_t unsampled_ns; /* Active time since the last sample. */
 };
 
 struct prometheus {
@@ -112,8 +113,34 @@ static void add_values(struct exported_card *card, const struct row *row)
 		else if (row->state > STATE_IDLE || row->mono_ns - reading->mono_ns > READING_LIFE_NS)
 			reading->latest = NAN;
 	}
-	if (!isnan(row_get(row, METRIC_GPU_BUSY)))
+}
+
+static bool is_sampled(const struct row *row)
+{
+	for (size_t i = 0; i < row->columns->count; i++)
+		if (row->columns->metric[i]->flags & METRIC_SAMPLED && !isnan(row->value[i]))
+			return true;
+	return false;
+}
+
+/* Rest is time without work, or a card that works now and then would seem always busy. But where the work goes
+ * unsampled, to count the rest alone would show no load. */
+static void add_known_time(struct exported_card *card, const struct row *row)
+{
+	int idle_column = row->columns->column_of[METRIC_BREAKDOWN_IDLE];
+	double interval_s = seconds_of(row->interval_ns);
+
+	if (is_sampled(row)) {
 		card->sampled_s += interval_s;
+		card->unsampled_ns = 0;
+	} else if (row->state == STATE_ACTIVE) {
+		card->unsampled_ns += row->interval_ns;
+	} else if ((row->state == STATE_IDLE || row->state == STATE_ASLEEP) && card->sampled_s > 0 &&
+		   card->unsampled_ns < SECOND) {
+		card->sampled_s += interval_s;
+		if (idle_column >= 0)
+			card->reading[idle_column].total += interval_s;
+	}
 }
 
 void prometheus_add_row(struct prometheus *exporter, const struct row *row)
@@ -127,6 +154,7 @@ void prometheus_add_row(struct prometheus *exporter, const struct row *row)
 		card->time_ns = row->time_ns;
 		card->state = row->state;
 		add_values(card, row);
+		add_known_time(card, row);
 		count_events(card, row->event);
 	}
 }

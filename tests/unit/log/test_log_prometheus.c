@@ -56,6 +56,35 @@ TEST(counters_add_up_in_base_units)
 	CHECK_CONTAINS(text, GPU ",name=\"A \\\"card\\\" \\\\?\",gfx=\"gfx1030\",simulated=\"true\"} 1\n");
 }
 
+TEST(a_card_that_works_one_minute_in_five_has_a_load_of_a_fifth)
+{
+	const double unknown[] = { NAN, NAN, NAN, NAN };
+
+	after_row(60000, STATE_ACTIVE, (double[]){ 100, 10, 2400, 1 }, NULL);
+	after_row(40000, STATE_IDLE, unknown, NULL);
+
+	const char *text = after_row(200000, STATE_ASLEEP, unknown, NULL);
+
+	CHECK_CONTAINS(text, "\nwavetop_gpu_busy_seconds_total" GPU "} 60\n");
+	CHECK_CONTAINS(text, "\nwavetop_sampled_seconds_total" GPU "} 300\n");
+}
+
+TEST(rest_is_not_counted_where_the_work_is_unknown)
+{
+	const double unknown[] = { NAN, NAN, NAN, NAN };
+
+	CHECK_CONTAINS(after_row(5000, STATE_IDLE, unknown, NULL), "\nwavetop_sampled_seconds_total" GPU "} 0\n");
+	after_row(1000, STATE_ACTIVE, (double[]){ 100, 10, 2400, 1 }, NULL);
+	after_row(5000, STATE_ACTIVE, unknown, NULL);
+	CHECK_CONTAINS(after_row(5000, STATE_IDLE, unknown, NULL), "\nwavetop_sampled_seconds_total" GPU "} 1\n");
+}
+
+TEST(time_is_known_by_any_sampled_metric)
+{
+	CHECK_CONTAINS(after_row(2000, STATE_ACTIVE, (double[]){ NAN, 10, NAN, NAN }, NULL),
+		       "\nwavetop_sampled_seconds_total" GPU "} 2\n");
+}
+
 TEST(a_reading_outlasts_short_rows_but_not_its_card)
 {
 	const double known[] = { 50, 10, 2400, 1 }, unknown[] = { NAN, NAN, NAN, NAN };
