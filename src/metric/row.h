@@ -37,6 +37,12 @@ void row_free(struct row *row);
 /* Back to what row_new() gave. */
 void row_clear(struct row *row);
 
+/* Polling is paused for lack of work. */
+static inline bool row_state_is_rest(enum row_state state)
+{
+	return state == STATE_IDLE || state == STATE_ASLEEP;
+}
+
 static inline double row_get(const struct row *row, enum metric_id id)
 {
 	int column = row->columns->column_of[id];

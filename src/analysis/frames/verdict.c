@@ -56,7 +56,7 @@ static void see_activity(struct slow_frame *slow, const struct row *row)
 
 	if (inside_ns <= 0)
 		return;
-	if (isnan(busy_ns) && (row->state == STATE_IDLE || row->state == STATE_ASLEEP))
+	if (isnan(busy_ns) && row_state_is_rest(row->state))
 		slow->resting_ns += inside_ns;
 	else
 		end_rest(slow);

@@ -250,7 +250,7 @@ void probe_see_processes(struct probe *probe, const struct process_list *list, i
 	policy_see_processes(&probe->policy, work_pct, video_pct, now);
 	if (presence == GPU_AWAKE)
 		policy_see_presence(&probe->policy, presence, now);
-	if (probe->policy.state == STATE_IDLE || probe->policy.state == STATE_ASLEEP)
+	if (row_state_is_rest(probe->policy.state))
 		probe->rested_ns += now - MAX(from_ns, probe->policy.since_ns);
 	unlock(probe);
 }

@@ -98,9 +98,11 @@ static void count_events(struct exported_card *card, const char *events)
 	}
 }
 
-static void add_values(struct exported_card *card, const struct row *row)
+/* Returns whether a sampled metric had a value. */
+static bool add_values(struct exported_card *card, const struct row *row)
 {
 	double interval_s = seconds_of(row->interval_ns);
+	bool any_sampled = false;
 
 	for (size_t i = 0; i < row->columns->count; i++) {
 		bool sampled = row->columns->metric[i]->flags & METRIC_SAMPLED;
@@ -112,31 +114,24 @@ static void add_values(struct exported_card *card, const struct row *row)
 						     row->mono_ns };
 		else if (row->state > STATE_IDLE || row->mono_ns - reading->mono_ns > READING_LIFE_NS)
 			reading->latest = NAN;
+		any_sampled |= sampled && !isnan(value);
 	}
-}
-
-static bool is_sampled(const struct row *row)
-{
-	for (size_t i = 0; i < row->columns->count; i++)
-		if (row->columns->metric[i]->flags & METRIC_SAMPLED && !isnan(row->value[i]))
-			return true;
-	return false;
+	return any_sampled;
 }
 
 /* Rest is time without work, or a card that works now and then would seem always busy. But where the work goes
  * unsampled, to count the rest alone would show no load. */
-static void add_known_time(struct exported_card *card, const struct row *row)
+static void add_known_time(struct exported_card *card, const struct row *row, bool sampled)
 {
 	int idle_column = row->columns->column_of[METRIC_BREAKDOWN_IDLE];
 	double interval_s = seconds_of(row->interval_ns);
 
-	if (is_sampled(row)) {
+	if (sampled) {
 		card->sampled_s += interval_s;
 		card->unsampled_ns = 0;
 	} else if (row->state == STATE_ACTIVE) {
 		card->unsampled_ns += row->interval_ns;
-	} else if ((row->state == STATE_IDLE || row->state == STATE_ASLEEP) && card->sampled_s > 0 &&
-		   card->unsampled_ns < SECOND) {
+	} else if (row_state_is_rest(row->state) && card->sampled_s > 0 && card->unsampled_ns < SECOND) {
 		card->sampled_s += interval_s;
 		if (idle_column >= 0)
 			card->reading[idle_column].total += interval_s;
@@ -153,8 +148,10 @@ void prometheus_add_row(struct prometheus *exporter, const struct row *row)
 		card->mono_ns = row->mono_ns;
 		card->time_ns = row->time_ns;
 		card->state = row->state;
-		add_values(card, row);
-		add_known_time(card, row);
+
+		bool sampled = add_values(card, row);
+
+		add_known_time(card, row, sampled);
 		count_events(card, row->event);
 	}
 }

@@ -22,7 +22,7 @@ static void activity_coarsen(struct activity *activity)
 
 static void activity_add(struct activity *activity, const struct row *row)
 {
-	bool resting = row->state == STATE_IDLE || row->state == STATE_ASLEEP;
+	bool resting = row_state_is_rest(row->state);
 	double busy = resting ? 0 : row_get(row, METRIC_GPU_BUSY);
 	int64_t end_ns = row->mono_ns - activity->start_ns, start_ns = MAX(end_ns - row->interval_ns, 0);
 
