@@ -119,11 +119,19 @@ static bool add_values(struct exported_card *card, const struct row *row)
 	return any_sampled;
 }
 
+static void add_rest(struct exported_card *card, const struct columns *columns, double interval_s)
+{
+	card->sampled_s += interval_s;
+	for (size_t i = 0; i < columns->count; i++)
+		if ((int)i == columns->column_of[METRIC_BREAKDOWN_IDLE] ||
+		    columns->metric[i]->flags & METRIC_SET_WHEN_IDLE)
+			card->reading[i].total += interval_s;
+}
+
 /* Rest is time without work, or a card that works now and then would seem always busy. But where the work goes
  * unsampled, to count the rest alone would show no load. */
 static void add_known_time(struct exported_card *card, const struct row *row, bool sampled)
 {
-	int idle_column = row->columns->column_of[METRIC_BREAKDOWN_IDLE];
 	double interval_s = seconds_of(row->interval_ns);
 
 	if (sampled) {
@@ -132,9 +140,7 @@ static void add_known_time(struct exported_card *card, const struct row *row, bo
 	} else if (row->state == STATE_ACTIVE) {
 		card->unsampled_ns += row->interval_ns;
 	} else if (row_state_is_rest(row->state) && card->sampled_s > 0 && card->unsampled_ns < SECOND) {
-		card->sampled_s += interval_s;
-		if (idle_column >= 0)
-			card->reading[idle_column].total += interval_s;
+		add_rest(card, row->columns, interval_s);
 	}
 }
 

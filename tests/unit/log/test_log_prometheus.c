@@ -6,11 +6,11 @@ static struct card card = { .gpu = "sim:0000:03:00.0", .name = "A \"card\" \\\n"
 static struct columns *columns;
 static struct prometheus *exporter;
 
-/* The values are busy, TA busy, core clock and energy. Returns the export after this row. */
+static const char *keys[] = { "gpu.busy_pct", "grbm_status.ta_busy_pct", "clock.gfx_mhz", "energy.gpu_j" };
+
+/* The values are those of `keys`. Returns the export after this row. */
 static const char *after_row(int64_t interval_ms, enum row_state state, const double values[4], const char *event)
 {
-	static const char *const keys[] = { "gpu.busy_pct", "grbm_status.ta_busy_pct", "clock.gfx_mhz",
-					    "energy.gpu_j" };
 	static char text[8192];
 	static int64_t now_ns;
 
@@ -67,6 +67,19 @@ TEST(a_card_that_works_one_minute_in_five_has_a_load_of_a_fifth)
 
 	CHECK_CONTAINS(text, "\nwavetop_gpu_busy_seconds_total" GPU "} 60\n");
 	CHECK_CONTAINS(text, "\nwavetop_sampled_seconds_total" GPU "} 300\n");
+}
+
+TEST(what_is_set_on_an_idle_card_stays_set_through_its_rest)
+{
+	keys[2] = "grbm_status.cb_clean_pct";
+	keys[3] = "breakdown.idle_pct";
+	after_row(10000, STATE_ACTIVE, (double[]){ 80, 50, 30, 20 }, NULL);
+
+	const char *text = after_row(90000, STATE_IDLE, (double[]){ NAN, NAN, NAN, NAN }, NULL);
+
+	CHECK_CONTAINS(text, ",field=\"ta_busy\"} 5\n");
+	CHECK_CONTAINS(text, ",field=\"cb_clean\"} 93\n");
+	CHECK_CONTAINS(text, "\nwavetop_breakdown_idle_seconds_total" GPU "} 92\n");
 }
 
 TEST(rest_is_not_counted_where_the_work_is_unknown)
