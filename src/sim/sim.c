@@ -143,6 +143,13 @@ void sim_set_frame_rate(struct sim *sim, int card, double hz)
 	sim_card_set_load(now, now->run.load, hz);
 }
 
+void sim_set_holds(struct sim *sim, int card, unsigned holds)
+{
+	SIM_LOCK;
+
+	sim_card_set_holds(sim_card_now(sim, card), holds);
+}
+
 const char *sim_card_slot(struct sim *sim, int card)
 {
 	return sim->card[card].slot;

@@ -47,6 +47,17 @@ int sim_add_card(struct sim *sim, const char *chip, const char *load);
 int sim_set_load(struct sim *sim, int card, const char *load);
 /* Lasts until the load changes. */
 void sim_set_frame_rate(struct sim *sim, int card, double hz);
+
+/* What keeps a card from runtime suspend although it has no work. */
+enum sim_hold {
+	SIM_HOLD_DISPLAY = 1 << 0, /* One is connected, and dark. */
+	SIM_HOLD_ROCM = 1 << 1, /* The workload stays a KFD process between its jobs. */
+	SIM_HOLD_USER_QUEUE = 1 << 2, /* The workload submits to a user queue: no fence, and no time in fdinfo. */
+	SIM_HOLD_UNSEEN = 1 << 3, /* No file of the card tells, as when its audio function is in use. */
+};
+
+/* Replaces the card's set of enum sim_hold. */
+void sim_set_holds(struct sim *sim, int card, unsigned holds);
 const char *sim_card_slot(struct sim *sim, int card);
 /* The name of chip or load number `index`; NULL after the last. */
 const char *sim_chip_name(size_t index);
@@ -84,6 +95,11 @@ enum sim_condition {
 	SIM_UNMAPPED_CODE = 1 << 6, /* The page table entries of the shaders are not valid. */
 	SIM_LOOPING_TABLES = 1 << 7, /* Each page directory entry points at its own directory. */
 	SIM_SHORT_WAVES = 1 << 8, /* Every seventh running wave ends while it is read. */
+	/* Where it differs from 6.12. Sensors give EBUSY in a reset, and when the card sleeps, which they do not end.
+	 */
+	SIM_LINUX_7_3 = 1 << 9,
+	SIM_CONTAINER = 1 << 10, /* /proc is that of a pid namespace, while KFD's folders go by the host's pids. */
+	SIM_NO_DPM = 1 << 11, /* amdgpu.dpm=0: no sensors. */
 };
 
 /* Replaces the set of enum sim_condition, for the whole machine. */

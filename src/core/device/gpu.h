@@ -48,5 +48,3 @@ enum gpu_presence { GPU_AWAKE, GPU_ASLEEP, GPU_GONE };
 enum gpu_presence gpu_presence(const struct gpu *gpu);
 /* Whether it is an SR-IOV share of a GPU, as in a cloud. */
 bool gpu_is_virtual_function(const struct gpu *gpu);
-/* How long the card must be left alone before it suspends; -1 if it cannot now, as while it lights a display. */
-int64_t gpu_autosuspend_ns(const struct gpu *gpu);

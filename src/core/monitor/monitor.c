@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "core/device/runtime_pm.h"
 #include "core/monitor/census.h"
 #include "core/monitor/choice.h"
 #include "core/monitor/collector.h"
@@ -195,7 +196,7 @@ static void connect_card(struct monitor *monitor, size_t index)
 			    .samples_show_work = watched->plan.status_index >= 0,
 			    .samples_show_video = watched->plan.sees_video,
 			    .has_gfxoff = gpu_may_have_gfxoff(gpu),
-			    .autosuspend_ns = gpu_autosuspend_ns(gpu) },
+			    .autosuspend_ns = runtime_pm_delay_ns(gpu) },
 		.on_needs_processes = census_wake,
 		.context = monitor->census,
 	};

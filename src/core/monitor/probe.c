@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "core/device/runtime_pm.h"
 
 #define QUEUE_MAX 64u
 /* Whether the card can suspend changes with its displays, and when a laptop's power manager sees the charger go. */
@@ -141,7 +142,7 @@ static void follow_autosuspend(struct probe *probe, struct policy *decided, int6
 	if (now - probe->autosuspend_read_ns < AUTOSUSPEND_AGE_NS || policy_follows_samples(decided))
 		return;
 
-	int64_t autosuspend_ns = gpu_autosuspend_ns(probe->setup.gpu);
+	int64_t autosuspend_ns = runtime_pm_delay_ns(probe->setup.gpu);
 
 	probe->autosuspend_read_ns = now;
 	lock(probe);

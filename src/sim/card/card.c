@@ -19,7 +19,7 @@ void sim_card_init(struct sim_card *card, const struct sim_load *load, int64_t n
 
 static bool may_suspend(const struct sim_card *card)
 {
-	return sim_chip_has(card->chip, CHIP_SUSPENDS) && sim_load_is_idle(card->run.load);
+	return sim_chip_has(card->chip, CHIP_SUSPENDS) && !card->holds && sim_load_is_idle(card->run.load);
 }
 
 static bool may_gate(const struct sim_card *card)
@@ -85,6 +85,15 @@ void sim_card_set_load(struct sim_card *card, const struct sim_load *load, doubl
 	card->earlier_work = sim_card_work(card);
 	memcpy(card->earlier_work.signaled, card->earlier_work.emitted, sizeof(card->earlier_work.signaled));
 	card->run = sim_run_start(load, frame_hz > 0 ? frame_hz : load->frame_hz, card->now_ns);
+	card->run.on_user_queue = card->holds & SIM_HOLD_USER_QUEUE;
+}
+
+void sim_card_set_holds(struct sim_card *card, unsigned holds)
+{
+	if (card->holds)
+		card->suspend_ns = card->now_ns + SIM_AUTOSUSPEND_NS;
+	card->holds = holds;
+	card->run.on_user_queue = holds & SIM_HOLD_USER_QUEUE;
 }
 
 void sim_card_reset(struct sim_card *card, int64_t duration_ns)

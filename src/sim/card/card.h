@@ -37,6 +37,7 @@ struct sim_card {
 	int64_t act_end_ns;
 
 	int64_t suspend_ns, gfxoff_at_ns; /* When each happens, if the card is idle and is left alone. */
+	unsigned holds; /* enum sim_hold */
 	int64_t asleep_ns, gfxoff_ns, kept_on_ns;
 	int64_t reset_start_ns, reset_end_ns;
 	unsigned resets, ring_resets;
@@ -60,6 +61,7 @@ struct sim_card {
 void sim_card_init(struct sim_card *card, const struct sim_load *load, int64_t now_ns);
 void sim_card_advance(struct sim_card *card, int64_t now_ns);
 void sim_card_set_load(struct sim_card *card, const struct sim_load *load, double frame_hz);
+void sim_card_set_holds(struct sim_card *card, unsigned holds);
 void sim_card_play(struct sim_card *card, const struct sim_act *script);
 void sim_card_reset(struct sim_card *card, int64_t duration_ns);
 struct sim_work sim_card_work(struct sim_card *card);

@@ -195,7 +195,7 @@ void sim_run_add_work(struct sim_run *run, int64_t now_ns, struct sim_work *work
 		total_ns += ns;
 		start += length;
 	}
-	if (load->busy > 0 && !(load->traits & LOAD_ROCM)) {
+	if (load->busy > 0 && !(load->traits & LOAD_ROCM) && !run->on_user_queue) {
 		work->engine[sim_load_engine(load)] += total_ns;
 		add_jobs(run, phase, work);
 	}

@@ -32,6 +32,7 @@ struct sim_run {
 	double frame_hz;
 	int64_t frame; /* The frame last looked at, and its busy share. */
 	double frame_busy;
+	bool on_user_queue;
 };
 
 /* Nanoseconds, and counts. */

@@ -8,7 +8,7 @@
 
 static bool runs_rocm(const struct sim_node *node)
 {
-	return node->card->run.load->traits & LOAD_ROCM;
+	return node->card->run.load->traits & LOAD_ROCM || node->card->holds & SIM_HOLD_ROCM;
 }
 
 static void show_vram(const struct sim_node *node, FILE *out)

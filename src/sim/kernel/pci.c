@@ -170,6 +170,22 @@ static void add_power(const struct sim_chip *chip, struct sim_node *device)
 	delay->error = sim_chip_has(chip, CHIP_SUSPENDS) ? 0 : -EIO; /* autosuspend_delay_ms_show() */
 }
 
+static void show_connector_status(const struct sim_node *node, FILE *out)
+{
+	fputs(node->card->holds & SIM_HOLD_DISPLAY ? "connected\n" : "disconnected\n", out);
+}
+
+static void add_connector(const struct sim_card *card, struct sim_node *device)
+{
+	static const struct sim_file_ops status_ops = { .show = show_connector_status };
+	int minor = sim_card_minor(card);
+	struct sim_node *connector = sim_add_folder(device, "drm/card%d/card%d-DP-1", minor, minor);
+
+	sim_add_file(connector, "status", &status_ops, NULL);
+	sim_add_text(connector, "enabled", "disabled\n");
+	sim_add_text(connector, "dpms", "Off\n");
+}
+
 static void add_resources(const struct sim_card *card, struct sim_node *device)
 {
 	int register_bar = card->chip->gfx == 6 ? 2 : 5;
@@ -212,6 +228,8 @@ struct sim_node *sim_pci_add(struct sim_card *card)
 
 	add_power(chip, device);
 	add_resources(card, device);
+	if (!sim_chip_has(chip, CHIP_COMPUTE_ONLY))
+		add_connector(card, device);
 	if (sim_chip_has(chip, CHIP_DISCOVERY))
 		add_discovery(chip, device);
 	sim_add_text(device, "sriov_numvfs", "4\n")->ops = &sriov_ops;

@@ -1,0 +1,61 @@
+#include "core/device/runtime_pm.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+
+/* What both drivers set, in case the file cannot be read. */
+#define USUAL_AUTOSUSPEND_MS 5000
+
+struct display_search {
+	struct host *host;
+	char folder[HOST_PATH_MAX];
+	bool found;
+};
+
+static bool connector_says(const struct display_search *search, const char *connector, const char *name,
+			   const char *word)
+{
+	char file[HOST_PATH_MAX], text[16];
+
+	host_read_text(search->host, search->folder, text_format(file, sizeof(file), "%s/%s", connector, name), text,
+		       sizeof(text));
+	return !strcmp(text, word);
+}
+
+static bool check_connector(void *context, const char *name)
+{
+	struct display_search *search = context;
+
+	search->found = text_after(name, "card") && connector_says(search, name, "enabled", "enabled") &&
+			connector_says(search, name, "dpms", "On");
+	return !search->found;
+}
+
+/* amdgpu_runtime_idle_check_display(). The two files only copy a variable, and probe nothing (drm_sysfs.c). */
+static bool lights_a_display(const struct gpu *gpu)
+{
+	struct display_search search = { .host = gpu->host };
+
+	text_format(search.folder, sizeof(search.folder), "%s/drm/%s", gpu->sysfs, basename(gpu->card_node));
+	HOST_CALL(gpu->host, list, search.folder, check_connector, &search);
+	return search.found;
+}
+
+int64_t runtime_pm_delay_ns(const struct gpu *gpu)
+{
+	char text[NUMBER_TEXT_MAX];
+	double delay_ms = USUAL_AUTOSUSPEND_MS;
+
+	host_read_text(gpu->host, gpu->sysfs, "power/control", text, sizeof(text));
+	if (gpu->host->saved || strcmp(text, "auto") || lights_a_display(gpu))
+		return -1;
+	/* The file gives EIO where the driver never asked for autosuspend. */
+	if (host_read_text(gpu->host, gpu->sysfs, "power/autosuspend_delay_ms", text, sizeof(text)) == -EIO)
+		return -1;
+	number_parse(text, &delay_ms);
+	return delay_ms < 0 ? -1 : (int64_t)MIN(delay_ms, INT32_MAX) * MILLISECOND;
+}
