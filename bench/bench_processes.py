@@ -17,10 +17,8 @@ def measure(build: Path, scratch: Path) -> Iterator[Figure]:
     node.touch()
     command = [build / "bench-scan", node, PROCESSES, DESCRIPTORS_EACH, SECONDS]
     output = subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True).stdout
-    scan_s, unhurried_s, every_link_s, late_s = map(float, output.split())
+    scan_s, every_link_s, late_s = map(float, output.split())
     yield Figure("a scan a second, 2,000 processes", 100 * scan_s, "% of a core", at_most=1)
     yield Figure("against reading every descriptor", scan_s / every_link_s, "times the CPU time",
                  detail=f"that takes {1000 * every_link_s:.1f} ms")
-    yield Figure("the unhurried search for work beside an idle GPU", 100 * unhurried_s, "% of a core",
-                 detail=f"{unhurried_s / scan_s:.2f} times a scan")
     yield Figure("an old process that opens the card is listed after", late_s, "s")

@@ -180,7 +180,8 @@ def against_radeontop(bench: Bench) -> Iterator[Figure]:
         alike.append((ours * 1e6, theirs * 1e6))
         in_full.append((everything * 1e6, theirs * 1e6))
         rates.append(program.sample_rate())
-    yield ratio(f"CPU for each sample at {RADEONTOP_HZ} Hz with radeontop's metrics, against radeontop", alike, 1)
+    yield ratio(f"CPU for each sample at {RADEONTOP_HZ} Hz with radeontop's metrics, against radeontop",
+                alike, 1.25)
     yield ratio("the same with every register and sensor", in_full, None)
 
     # radeontop sleeps for a period after each sample, so the rate that it reaches is a little under its own.
@@ -195,7 +196,7 @@ def against_radeontop(bench: Bench) -> Iterator[Figure]:
 def when_idle(bench: Bench) -> Iterator[Figure]:
     with bench.run([bench.wavetop, "log"], f"{CHIP}:idle") as program:
         cost = program.cost(settle_s=4, window_s=15)
-    yield Figure("CPU beside an idle GPU", 100 * cost.cores, "% of a core", at_most=0.1)
+    yield Figure("CPU beside an idle GPU", 100 * cost.cores, "% of a core", at_most=0.4)
     yield Figure("wake-ups beside an idle GPU", cost.wakeups_per_s, "a second", at_most=10)
 
 

@@ -1,6 +1,5 @@
 /* For bench_processes.py: runs the process scanner once a second beside many real processes, and prints the CPU time of
- * a scan, of an unhurried one and of reading every descriptor, and how long a process that opens the card late stays
- * unseen.
+ * a scan and of reading every descriptor, and how long a process that opens the card late stays unseen.
  * usage: bench-scan NODE PROCESSES DESCRIPTORS_EACH SECONDS, where NODE is a file whose path has /dev/dri/ in it. */
 #include <dirent.h>
 #include <err.h>
@@ -20,7 +19,6 @@
 
 #define CLIENTS 20
 #define PATIENCE_S 120
-#define UNHURRIED_SCANS 50 /* So that one of them lists /proc. */
 
 static const char *node;
 
@@ -81,14 +79,14 @@ static double read_every_link(const pid_t *pids, long count)
 }
 
 /* Waits a second first. A process comes and goes meanwhile, as on any desktop. Returns the CPU time. */
-static double scan(struct scanner *scanner, void (*how)(struct scanner *), pid_t wanted, bool *found)
+static double scan(struct scanner *scanner, pid_t wanted, bool *found)
 {
 	stop_sleeper(start_sleeper(0));
 	sleep(1);
 
 	double start = cpu_s();
 
-	how(scanner);
+	scanner_scan(scanner);
 
 	struct process_list *list = scanner_list(scanner, 0);
 
@@ -110,7 +108,7 @@ int main(int argc, char **argv)
 	struct gpu gpu = { .host = host_linux_new() };
 	struct gpu_list gpus = { &gpu, 1 };
 	struct scanner *scanner = scanner_new(gpu.host, &gpus);
-	double total = 0, unhurried = 0;
+	double total = 0;
 	bool found;
 
 	node = argv[1];
@@ -120,20 +118,16 @@ int main(int argc, char **argv)
 		pids[i] = start_sleeper(descriptors);
 	for (long i = 0; i < CLIENTS; i++)
 		kill(pids[i], SIGUSR1);
-	scan(scanner, scanner_scan, pids[0], &found);
+	scan(scanner, pids[0], &found);
 	for (long i = 0; i < seconds; i++)
-		total += scan(scanner, scanner_scan, pids[0], &found);
+		total += scan(scanner, pids[0], &found);
 	if (!found)
 		errx(1, "the scanner missed a process that holds the node");
 	kill(pids[count - 1], SIGUSR1);
 	do
-		scan(scanner, scanner_scan, pids[count - 1], &found);
+		scan(scanner, pids[count - 1], &found);
 	while (++waited < PATIENCE_S && !found);
-	scanner_seek_only_work(scanner);
-	for (long i = 0; i < UNHURRIED_SCANS; i++)
-		unhurried += scan(scanner, scanner_scan_unhurried, pids[0], &found);
-	printf("%.6f %.6f %.6f %ld\n", total / (double)seconds, unhurried / UNHURRIED_SCANS,
-	       read_every_link(pids, count), waited);
+	printf("%.6f %.6f %ld\n", total / (double)seconds, read_every_link(pids, count), waited);
 	for (long i = 0; i < count; i++)
 		stop_sleeper(pids[i]);
 	scanner_free(scanner);

@@ -9,7 +9,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/hot.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/timebase.h"
@@ -28,7 +27,7 @@ static struct timespec timespec_of(int64_t ns)
 	return (struct timespec){ .tv_sec = ns / SECOND, .tv_nsec = ns % SECOND };
 }
 
-HOT static int64_t real_now(struct timebase *time, clockid_t clock)
+static int64_t real_now(struct timebase *time, clockid_t clock)
 {
 	struct timespec now;
 
@@ -47,7 +46,7 @@ static int real_poll(struct timebase *time, struct pollfd *fds, nfds_t count, in
 }
 
 /* A futex is one system call a wait, like a plain sleep, and can still be cut short. */
-HOT static void wait_for_wake(struct task *task, unsigned wakes, int64_t deadline_ns)
+static void wait_for_wake(struct task *task, unsigned wakes, int64_t deadline_ns)
 {
 	struct timespec deadline = timespec_of(deadline_ns);
 
@@ -56,7 +55,7 @@ HOT static void wait_for_wake(struct task *task, unsigned wakes, int64_t deadlin
 			deadline_ns == NEVER ? NULL : &deadline, NULL, FUTEX_BITSET_MATCH_ANY);
 }
 
-HOT static void *run_task(void *argument)
+static void *run_task(void *argument)
 {
 	struct task *task = argument;
 

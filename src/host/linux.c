@@ -6,11 +6,10 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xf86drm.h>
 
-#include "base/hot.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "config.h"
@@ -56,7 +55,7 @@ static void linux_close(struct host *host, int fd)
 	close(fd);
 }
 
-HOT static ssize_t linux_pread(struct host *host, int fd, void *buffer, size_t size, uint64_t offset)
+static ssize_t linux_pread(struct host *host, int fd, void *buffer, size_t size, uint64_t offset)
 {
 	(void)host;
 	return result(TEMP_FAILURE_RETRY(pread(fd, buffer, size, (off_t)offset)));
@@ -68,16 +67,10 @@ static ssize_t linux_pwrite(struct host *host, int fd, const void *buffer, size_
 	return result(TEMP_FAILURE_RETRY(pwrite(fd, buffer, size, (off_t)offset)));
 }
 
-HOT static int linux_ioctl(struct host *host, int fd, unsigned long request, void *argument)
+static int linux_ioctl(struct host *host, int fd, unsigned long request, void *argument)
 {
-	int ret;
-
 	(void)host;
-	/* drmIoctl()'s rule, without the two pages of libdrm that it would add to every sample. */
-	do
-		ret = (int)result(ioctl(fd, request, argument));
-	while (ret == -EINTR || ret == -EAGAIN);
-	return ret;
+	return (int)result(drmIoctl(fd, request, argument));
 }
 
 static int linux_list(struct host *host, const char *folder, host_visit *visit, void *context)

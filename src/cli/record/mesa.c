@@ -1,6 +1,5 @@
 #include "cli/record/mesa.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -15,7 +14,6 @@
 #define OVERLAP 128 /* Longer than a version. */
 #define DRIVER_SIZE_MAX (256 << 20)
 #define MAPS_SIZE_MAX (4 << 20)
-#define SEGMENTS_MAX 16
 #define SYSTEM_FOLDERS \
 	"/usr/local/lib64:/usr/local/lib:/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu:/usr/lib64:/usr/lib"
 
@@ -91,28 +89,11 @@ int mesa_open_loaded(struct host *host, int pid)
 	return best < ARRAY_SIZE(loaded_drivers) ? HOST_CALL(host, open, path, O_RDONLY) : -ENOENT;
 }
 
-/* Linkers mostly put strings after the code, which is the bulk of the file. */
-static uint64_t end_of_code(struct host *host, int fd)
-{
-	struct {
-		Elf64_Ehdr file;
-		Elf64_Phdr segment[SEGMENTS_MAX];
-	} head;
-
-	if (HOST_CALL(host, pread, fd, &head, sizeof(head), 0) != sizeof(head) ||
-	    head.file.e_ident[EI_CLASS] != ELFCLASS64 || head.file.e_phoff != sizeof(head.file))
-		return 0;
-	for (size_t i = 0; i < MIN(head.file.e_phnum, SEGMENTS_MAX); i++)
-		if (head.segment[i].p_type == PT_LOAD && head.segment[i].p_flags & PF_X)
-			return MIN(head.segment[i].p_offset + head.segment[i].p_filesz, DRIVER_SIZE_MAX);
-	return 0;
-}
-
 /* GL_VERSION and Vulkan's driverInfo both hold "Mesa " PACKAGE_VERSION MESA_GIT_SHA1. `text` has a NUL after it. */
-static bool find_version(const char *text, size_t size, size_t starts_before, char *version, size_t version_size)
+static bool find_version(const char *text, size_t size, char *version, size_t version_size)
 {
 	for (const char *at = text; (at = memmem(at, size - (size_t)(at - text), "Mesa ", 5));) {
-		if ((size_t)(at - text) >= starts_before)
+		if ((size_t)(at - text) >= CHUNK)
 			break;
 		at += 5;
 
@@ -130,30 +111,21 @@ static bool find_version(const char *text, size_t size, size_t starts_before, ch
 	return false;
 }
 
-static bool scan(struct host *host, int fd, uint64_t start, uint64_t end, char *version, size_t size)
+void mesa_read_version(struct host *host, int fd, char *version, size_t size)
 {
-	char *chunk = memory_resize(NULL, CHUNK + OVERLAP + 1, 1);
-	bool found = false;
+	char *chunk = memory_resize(NULL, CHUNK + OVERLAP + 1, 1), found[OVERLAP];
 
-	for (uint64_t offset = start; !found && offset < end; offset += CHUNK) {
+	for (uint64_t offset = 0; offset < DRIVER_SIZE_MAX; offset += CHUNK) {
 		ssize_t got = HOST_CALL(host, pread, fd, chunk, CHUNK + OVERLAP, offset);
 
 		if (got <= 0)
 			break;
 		chunk[got] = '\0';
-		found = find_version(chunk, (size_t)got, CHUNK, version, size);
+		if (find_version(chunk, (size_t)got, found, sizeof(found))) {
+			text_clean(version, size, found);
+			break;
+		}
 	}
 	free(chunk);
-	return found;
-}
-
-void mesa_read_version(struct host *host, int fd, char *version, size_t size)
-{
-	uint64_t middle = end_of_code(host, fd);
-	char found[OVERLAP];
-
-	if (scan(host, fd, middle, DRIVER_SIZE_MAX, found, sizeof(found)) ||
-	    scan(host, fd, 0, middle, found, sizeof(found)))
-		text_clean(version, size, found);
 	HOST_CALL(host, close, fd);
 }

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hot.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -187,7 +186,7 @@ int registers_route(const struct registers *registers, const struct asic_registe
 	return register_ways_route(&registers->ways, reg, err);
 }
 
-HOT static int read_by_ioctl(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
+static int read_by_ioctl(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
 {
 	const struct gpu *gpu = registers->ways.gpu;
 	struct drm_amdgpu_info request = { .return_pointer = (uintptr_t)values,
@@ -207,7 +206,7 @@ HOT static int read_by_ioctl(struct registers *registers, uint32_t first, uint32
 }
 
 /* The ioctl also waits out a reset and resumes the card, which neither debugfs nor the BAR would do. */
-HOT int registers_hold_power(struct registers *registers)
+int registers_hold_power(struct registers *registers)
 {
 	int64_t now = host_now(registers->ways.gpu->host);
 	uint32_t status;
@@ -255,8 +254,8 @@ static uint64_t bank_position(const struct register_bank *bank)
 	return 0;
 }
 
-HOT static int transfer_by_debugfs(struct registers *registers, const struct register_bank *bank, uint32_t first,
-				   uint32_t count, uint32_t *values, bool write)
+static int transfer_by_debugfs(struct registers *registers, const struct register_bank *bank, uint32_t first,
+			       uint32_t count, uint32_t *values, bool write)
 {
 	struct host *host = registers->ways.gpu->host;
 	uint64_t position = first * 4ull | (registers->old_debugfs ? bank_position(bank) : 0);
@@ -275,7 +274,7 @@ HOT static int transfer_by_debugfs(struct registers *registers, const struct reg
 	return done < 0 ? (int)done : (size_t)done == size ? 0 : -EIO;
 }
 
-HOT static int read_by_mmio(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
+static int read_by_mmio(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
 {
 	int ret = (first + (size_t)count) * 4 > registers->bar.size ? -ERANGE : registers_hold_power(registers);
 
@@ -284,8 +283,8 @@ HOT static int read_by_mmio(struct registers *registers, uint32_t first, uint32_
 	return ret;
 }
 
-HOT int registers_read_run(struct registers *registers, enum register_access way, uint32_t first, uint32_t count,
-			   uint32_t *values)
+int registers_read_run(struct registers *registers, enum register_access way, uint32_t first, uint32_t count,
+		       uint32_t *values)
 {
 	if (way == ACCESS_IOCTL)
 		return read_by_ioctl(registers, first, count, values);

@@ -123,17 +123,12 @@ static bool scan(struct census *census, enum search search)
 		census->scanner = scanner_new(census->gpus->gpu[0].host, census->gpus);
 		if (census->config.follow_pid)
 			scanner_follow(census->scanner, census->config.follow_pid);
-		else if (!census->config.processes)
-			scanner_seek_only_work(census->scanner);
 	}
-	if (search == SEARCH_FULL || !census->continuous || a_card_has_woken(census)) {
-		scanner_scan(census->scanner);
-	} else if (search == SEARCH_UNHURRIED) {
-		scanner_scan_unhurried(census->scanner);
-	} else {
+	if (search == SEARCH_ON_WAKING && census->continuous && !a_card_has_woken(census)) {
 		scanner_pass(census->scanner);
 		return false;
 	}
+	scanner_scan(census->scanner);
 	return true;
 }
 

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/hot.h"
-
 static bool is_refusal(int code)
 {
 	return code == -EFAULT || code == -EINVAL || code == -ERANGE || code == -EACCES || code == -EPERM;
@@ -82,7 +80,7 @@ int reads_settle(struct reads *reads, const struct plan *plan, const struct gpu 
 	return 0;
 }
 
-HOT int reads_fetch(const struct reads *reads, struct registers *registers, uint32_t *values)
+int reads_fetch(const struct reads *reads, struct registers *registers, uint32_t *values)
 {
 	int ret = 0;
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hot.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -114,7 +113,7 @@ int sampler_check(struct sampler *sampler, struct dict *absent, struct error *er
 }
 
 /* Slots that passed more than one slot ago are missed for good: a burst would count one moment many times. */
-HOT static void schedule_after(struct sampler *sampler, int64_t now)
+static void schedule_after(struct sampler *sampler, int64_t now)
 {
 	int64_t oldest_ns = now - sampler->slot_ns;
 
@@ -154,7 +153,7 @@ static void note_failed_read(struct sampler *sampler, int cause, int64_t now)
 	give_up_for_now(sampler, &err, now);
 }
 
-HOT static void publish(struct sampler *sampler, const struct sample *sample, unsigned head)
+static void publish(struct sampler *sampler, const struct sample *sample, unsigned head)
 {
 	const struct plan *plan = sampler->plan;
 	bool working = false, known = false;
@@ -174,7 +173,7 @@ HOT static void publish(struct sampler *sampler, const struct sample *sample, un
 }
 
 /* Returns the time afterwards. */
-HOT static int64_t take_sample(struct sampler *sampler, int64_t now)
+static int64_t take_sample(struct sampler *sampler, int64_t now)
 {
 	unsigned head = atomic_load_explicit(&sampler->head, memory_order_relaxed);
 	struct sample *sample = ring_at(sampler, head);
@@ -199,7 +198,7 @@ HOT static int64_t take_sample(struct sampler *sampler, int64_t now)
 	return after;
 }
 
-HOT static int64_t step(void *context)
+static int64_t step(void *context)
 {
 	struct sampler *sampler = context;
 	int64_t now = host_now(sampler->gpu->host);

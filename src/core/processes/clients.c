@@ -1,5 +1,6 @@
 #include "core/processes/clients.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,15 +78,20 @@ static void account(struct clients *clients, const struct roster *roster, const 
 }
 
 /* In one read, since each makes the driver walk the client's buffers. */
-static bool read_fdinfo(const struct clients *clients, const struct roster *roster, int pid, int descriptor,
-			struct fdinfo *info)
+static bool read_fdinfo(struct host *host, int pid, int descriptor, struct fdinfo *info)
 {
-	/* Permission is checked only on opening, so figures that are shown come from a fresh one. */
-	struct kept_files *kept = clients->ignores_holders ? roster->kept : NULL;
 	char path[64], text[4096];
+	int fd =
+		HOST_CALL(host, open, text_format(path, sizeof(path), "/proc/%d/fdinfo/%d", pid, descriptor), O_RDONLY);
 
-	text_format(path, sizeof(path), "/proc/%d/fdinfo/%d", pid, descriptor);
-	return kept_files_read(kept, roster->host, path, text, sizeof(text)) >= 0 && fdinfo_parse(text, info);
+	if (fd < 0)
+		return false;
+
+	ssize_t got = HOST_CALL(host, pread, fd, text, sizeof(text) - 1, 0);
+
+	HOST_CALL(host, close, fd);
+	text[MAX(got, 0)] = '\0';
+	return fdinfo_parse(text, info);
 }
 
 /* False if the descriptor has been closed. */
@@ -98,9 +104,9 @@ static bool read_handle(struct clients *clients, const struct roster *roster, co
 	if (handle->kind == HANDLE_FOREIGN)
 		return true;
 	if (known && known->read_in == roster->updates && roster->now_ns - handle->read_ns < SHARING_TRUSTED_NS)
-		return clients->ignores_holders || roster_check_handle(roster, member->pid, handle);
+		return roster_check_handle(roster, member->pid, handle);
 	handle->read_ns = roster->now_ns;
-	if (!read_fdinfo(clients, roster, member->pid, handle->fd, &info)) {
+	if (!read_fdinfo(roster->host, member->pid, handle->fd, &info)) {
 		if (!roster_check_handle(roster, member->pid, handle))
 			return false;
 		handle->kind = handle->node_card == NO_CARD ? HANDLE_FOREIGN : HANDLE_SILENT;

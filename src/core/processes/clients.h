@@ -19,7 +19,6 @@ struct clients {
 	struct client *client;
 	size_t count, capacity;
 	int64_t scanned_ns;
-	bool ignores_holders; /* Nobody asks which processes share a client. */
 };
 
 /* Settles the kind of each handle, drops those that were closed, and reads the clients. */

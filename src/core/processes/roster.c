@@ -22,9 +22,6 @@
 #define REST_PER_DESCRIPTOR_NS (10 * MILLISECOND)
 /* Most programs open the card soon after they start. */
 #define YOUTH_NS (5 * SECOND)
-#define RELIST_NS (5 * SECOND)
-#define UNHURRIED_SLOWER 10
-#define PIDS_LISTED_FOR_A_TRY 8
 
 #define PF_KTHREAD 0x00200000 /* The kernel's sched.h */
 #define ANCESTORS_MAX 64
@@ -245,11 +242,16 @@ static void replace_members(struct roster *roster, const struct pids *pids, bool
 	roster->count = pids->count;
 }
 
-static void admit(struct roster *roster, struct pids *pids, bool first)
+static void list_processes(struct roster *roster)
 {
-	if (pids->count)
-		qsort(pids->pid, pids->count, sizeof(*pids->pid), compare_pids);
-	replace_members(roster, pids, first);
+	struct pids pids = { .own = roster->host->saved ? 0 : getpid() };
+	bool first = roster->updates == 1 || roster->error;
+
+	roster->error = HOST_CALL(roster->host, list, "/proc", take_pid, &pids);
+	if (pids.count)
+		qsort(pids.pid, pids.count, sizeof(*pids.pid), compare_pids);
+	replace_members(roster, &pids, first);
+	free(pids.pid);
 	for (struct member *member = roster->member; member < roster->member + roster->count; member++) {
 		if (member->current_in)
 			continue;
@@ -258,62 +260,6 @@ static void admit(struct roster *roster, struct pids *pids, bool first)
 		if (!roster->kernel_counts && !roster->host->saved && member->descriptors)
 			roster->kernel_counts = count_descriptors(roster, member) == member->descriptors;
 	}
-}
-
-/* The last word of /proc/loadavg; 0 if it is not known. */
-static int read_newest_pid(const struct roster *roster)
-{
-	char text[128];
-	int pid;
-
-	kept_files_read(roster->kept, roster->host, "/proc/loadavg", text, sizeof(text));
-
-	const char *space = strrchr(text_trim(text), ' ');
-
-	return space && parse_id(space + 1, &pid) ? pid : 0;
-}
-
-/* A thread has a folder in /proc too, though it is not listed. */
-static bool is_process(const struct roster *roster, int pid)
-{
-	char folder[32], text[256];
-
-	if (host_read_text(roster->host, text_format(folder, sizeof(folder), "/proc/%d", pid), "status", text,
-			   sizeof(text)) < 0)
-		return false;
-
-	const char *group = strstr(text, "\nTgid:");
-
-	return !group || strtol(group + strlen("\nTgid:"), NULL, 10) == pid;
-}
-
-/* Listing /proc costs as much as all the rest of a scan. Pids are given out in order, so while there are few new ones,
- * it is cheaper to try each. Each is tried in two scans, since it is given out just before its folder appears.
- * Containers may fake /proc/loadavg, so a listing is never put off for long. */
-static void find_new_processes(struct roster *roster, int64_t relist_ns)
-{
-	struct pids pids = { .own = roster->host->saved ? 0 : getpid() };
-	int newest = read_newest_pid(roster), tried = roster->newest_pid[1];
-	bool first = roster->updates == 1 || roster->error;
-	bool few = tried && newest >= tried && (size_t)(newest - tried) <= roster->count / PIDS_LISTED_FOR_A_TRY;
-
-	roster->newest_pid[1] = roster->newest_pid[0];
-	roster->newest_pid[0] = newest;
-	if (first || !few || roster->now_ns - roster->listed_ns >= relist_ns) {
-		roster->error = HOST_CALL(roster->host, list, "/proc", take_pid, &pids);
-		roster->listed_ns = roster->now_ns;
-		admit(roster, &pids, first);
-	} else {
-		for (int pid = newest; pid > tried; pid--)
-			if (pid != pids.own && !find(roster, pid) && is_process(roster, pid))
-				*ARRAY_APPEND(pids.pid, pids.count, pids.capacity) = pid;
-		for (size_t i = 0; pids.count && i < roster->count; i++)
-			if (!roster->member[i].gone)
-				*ARRAY_APPEND(pids.pid, pids.count, pids.capacity) = roster->member[i].pid;
-		if (pids.count)
-			admit(roster, &pids, false);
-	}
-	free(pids.pid);
 }
 
 static struct member *next_in_turn(struct roster *roster, size_t *next)
@@ -378,22 +324,20 @@ static void sweep_in_turn(struct roster *roster, double elapsed_s)
 	}
 }
 
-void roster_update(struct roster *roster, bool unhurried)
+void roster_update(struct roster *roster)
 {
-	int slower = unhurried ? UNHURRIED_SLOWER : 1;
 	int64_t now_ns = host_now(roster->host);
-	double elapsed_s = roster->updates ? seconds_of(now_ns - roster->now_ns) / slower : 0;
+	double elapsed_s = roster->updates ? seconds_of(now_ns - roster->now_ns) : 0;
 
 	for (size_t i = 0; i < roster->count; i++)
 		roster->member[i].was_current = roster->member[i].current_in == roster->updates;
 	roster->now_ns = now_ns;
 	roster->updates++;
-	find_new_processes(roster, RELIST_NS * slower);
+	list_processes(roster);
 	for (size_t i = 0; i < roster->count; i++) {
 		struct member *member = &roster->member[i];
 
-		if (member->followed || is_young(roster, member) ||
-		    (member->handle_count && roster->kernel_counts && !unhurried))
+		if (member->followed || is_young(roster, member) || (member->handle_count && roster->kernel_counts))
 			look_if_changed(roster, member);
 	}
 	if (roster->kernel_counts)

@@ -2,7 +2,6 @@
  * cost more than the rest of wavetop together, so this looks where something has changed, and at the rest in turn. */
 #pragma once
 #include "core/device/gpu.h"
-#include "core/processes/kept_files.h"
 
 #define NO_CARD (-1)
 
@@ -34,22 +33,19 @@ struct member {
 struct roster {
 	struct host *host;
 	const struct gpu_list *gpus;
-	struct kept_files *kept;
 	struct member *member; /* By pid. */
 	size_t count;
 	uint64_t updates;
 	int error; /* From listing /proc. */
 	int followed_pid;
 
-	int64_t now_ns, listed_ns;
-	int newest_pid[2]; /* In the last update, and in the one before; 0 if unknown. */
+	int64_t now_ns;
 	bool kernel_counts; /* From Linux 6.2, the size of /proc/PID/fd is the number of descriptors. */
 	size_t next_to_count, next_to_sweep;
 	double sweep_credit;
 };
 
-/* If `unhurried`, old processes get a tenth of the attention. */
-void roster_update(struct roster *roster, bool unhurried);
+void roster_update(struct roster *roster);
 void roster_follow(struct roster *roster, int pid);
 /* Whether the descriptor is a DRM node now. If so, sets handle->node_card. */
 bool roster_check_handle(const struct roster *roster, int pid, struct handle *handle);

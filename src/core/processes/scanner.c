@@ -24,7 +24,6 @@ struct scanner {
 	struct clients clients;
 	struct rocm rocm;
 	struct identities identities;
-	struct kept_files kept;
 };
 
 /* These open the card for a compositor, and keep a copy of its descriptor. */
@@ -34,7 +33,7 @@ struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus)
 {
 	struct scanner *scanner = memory_new(1, sizeof(*scanner));
 
-	scanner->roster = (struct roster){ .host = host, .gpus = gpus, .kept = &scanner->kept };
+	scanner->roster = (struct roster){ .host = host, .gpus = gpus };
 	return scanner;
 }
 
@@ -42,7 +41,6 @@ void scanner_free(struct scanner *scanner)
 {
 	if (!scanner)
 		return;
-	kept_files_close(&scanner->kept, scanner->roster.host);
 	roster_clear(&scanner->roster);
 	clients_clear(&scanner->clients);
 	rocm_clear(&scanner->rocm);
@@ -53,11 +51,6 @@ void scanner_free(struct scanner *scanner)
 void scanner_follow(struct scanner *scanner, int pid)
 {
 	roster_follow(&scanner->roster, pid);
-}
-
-void scanner_seek_only_work(struct scanner *scanner)
-{
-	scanner->clients.ignores_holders = true;
 }
 
 static struct process *find_process(struct process *processes, size_t count, int pid)
@@ -126,17 +119,14 @@ static void identify(struct scanner *scanner, const struct identities *earlier, 
 	*ARRAY_APPEND(identities->process, identities->count, identities->capacity) = process;
 }
 
-static void scan(struct scanner *scanner, bool unhurried)
+void scanner_scan(struct scanner *scanner)
 {
 	struct roster *roster = &scanner->roster;
 	struct identities earlier = scanner->identities;
 
-	roster_update(roster, unhurried);
+	roster_update(roster);
 	clients_update(&scanner->clients, roster);
-	kept_files_close_unused(&scanner->kept, roster->host);
 	rocm_update(&scanner->rocm, roster->host, roster->gpus);
-	if (scanner->clients.ignores_holders)
-		return;
 
 	scanner->identities = (struct identities){ 0 };
 	for (size_t i = 0; i < roster->count; i++)
@@ -146,16 +136,6 @@ static void scan(struct scanner *scanner, bool unhurried)
 	for (size_t i = 0; i < scanner->rocm.count; i++)
 		identify(scanner, &earlier, scanner->rocm.use[i].pid);
 	free(earlier.process);
-}
-
-void scanner_scan(struct scanner *scanner)
-{
-	scan(scanner, false);
-}
-
-void scanner_scan_unhurried(struct scanner *scanner)
-{
-	scan(scanner, true);
 }
 
 void scanner_pass(struct scanner *scanner)

@@ -11,14 +11,9 @@ void scanner_free(struct scanner *scanner);
 
 /* Marks the descendants of `pid` as followed, and looks at their descriptors on every scan. */
 void scanner_follow(struct scanner *scanner, int pid);
-/* For one who asks only whether there is work: the processes' names, users and commands are not read, and a
- * shared client may stay under a process that has closed it. */
-void scanner_seek_only_work(struct scanner *scanner);
 
 /* Reads the known clients, and looks for more in new processes and in a share of the old ones. */
 void scanner_scan(struct scanner *scanner);
-/* The same, but it takes ten times as many scans to go round the old processes. */
-void scanner_scan_unhurried(struct scanner *scanner);
 /* In place of a scan, when the caller knows that nobody has used the cards since the last. Reads nothing. */
 void scanner_pass(struct scanner *scanner);
 

@@ -94,14 +94,13 @@ TEST(a_long_sleep_does_not_water_down_the_work_that_ends_it)
 	watch_end(&watch);
 }
 
-TEST(old_processes_are_asked_in_turn_while_the_firmware_watches_an_idle_card)
+TEST(an_old_process_that_starts_copying_is_seen_at_once_while_the_firmware_watches_an_idle_card)
 {
 	struct watch watch;
 
 	watch_among_sleepers(&watch, "navi21", "idle");
-	CHECK(calls_per_second(&watch) < SLEEPERS / 2);
 	start_copying_in_an_old_process(&watch);
-	CHECK(seconds_until_polled(&watch) <= 10);
+	CHECK_INT(seconds_until_polled(&watch), 1);
 	watch_end(&watch);
 }
 

@@ -190,47 +190,16 @@ TEST(scanner_counts_unreadable_processes_but_not_kernel_threads)
 	finish();
 }
 
-TEST(a_scanner_that_only_looks_for_work_reads_no_names)
+TEST(scanner_sees_the_client_that_took_the_place_of_another)
 {
 	start("navi21", "full");
-	scanner_seek_only_work(scanner);
-	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1);
-	scan_after(SECOND);
-	CHECK(listed(PID));
-	CHECK_INT(sim_file_reads(sim, proc_file(PID, "comm")), 0);
-	finish();
-}
-
-TEST(a_search_for_work_holds_few_files_open_and_misses_no_client_for_it)
-{
-	start("navi21", "full");
-	scanner_seek_only_work(scanner);
-	for (int i = 0; i < 200; i++)
-		ADD_PROCESS(.pid = PID + i, .name = "tab", .gpu_files = 1, .work_share = 0.005);
-	scan_after(SECOND);
-	scan_after(SECOND);
-	for (int i = 0; i < 200; i++)
-		CHECK_NEAR(process_of(PID + i)->engine_pct[ENGINE_GFX], 0.5, 0.01);
-	CHECK_INT(sim_open_count(sim), 64);
-
-	for (int i = 1; i < 200; i++)
-		sim_end_process(sim, PID + i);
-	scan_after(SECOND);
-	CHECK(listed(PID) && !listed(PID + 1));
-	CHECK(sim_open_count(sim) <= 3);
-	finish();
-}
-
-TEST(a_search_for_work_sees_the_client_that_took_the_place_of_another)
-{
-	start("navi21", "full");
-	scanner_seek_only_work(scanner);
 	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1);
 	scan_after(SECOND);
 	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1, .work_share = 0.25);
 	scan_after(SECOND);
 	scan_after(SECOND);
 	CHECK_NEAR(process_of(PID)->engine_pct[ENGINE_GFX], 25, 0.1);
+	CHECK_INT(sim_open_count(sim), 0);
 	finish();
 }
 
@@ -310,32 +279,6 @@ TEST(scanner_follows_descendants_also_after_their_parent_has_gone)
 	ADD_PROCESS(.pid = PID + 3, .parent = PID + 1, .name = "helper", .gpu_files = 1);
 	scan_after(SECOND);
 	CHECK(process_of(PID + 1)->followed && process_of(PID + 3)->followed && !process_of(PID + 2)->followed);
-	finish();
-}
-
-TEST(scanner_finds_new_processes_by_their_pids_and_takes_no_thread_for_one)
-{
-	start("navi21", "full");
-	for (int i = 0; i < 100; i++)
-		ADD_PROCESS(.pid = PID + i, .name = "sleeper");
-	machine_set_text("/proc/loadavg", "0.10 0.20 0.30 1/140 5000099\n");
-	scan_after(SECOND);
-	scan_after(SECOND);
-	ADD_PROCESS(.pid = PID + 101, .name = "new", .gpu_files = 1);
-	ADD_PROCESS(.pid = PID + 102, .name = "thread", .gpu_files = 1);
-	machine_set_text(proc_file(PID + 102, "status"), "Name:\tthread\nTgid:\t5000101\n");
-	machine_set_text("/proc/loadavg", "0.10 0.20 0.30 1/142 5000103\n");
-	scan_after(SECOND);
-	CHECK(listed(PID + 101) && !listed(PID + 102));
-	/* Its pid was given out before the last scan, and its folder came after. */
-	ADD_PROCESS(.pid = PID + 103, .name = "slow", .gpu_files = 1);
-	scan_after(SECOND);
-	CHECK(listed(PID + 103) && listed(PID + 101));
-	/* The pids wrap. */
-	ADD_PROCESS(.pid = PID - 500, .name = "low", .gpu_files = 1);
-	machine_set_text("/proc/loadavg", "0.10 0.20 0.30 1/143 4999500\n");
-	scan_after(SECOND);
-	CHECK(listed(PID - 500));
 	finish();
 }
 
