@@ -18,6 +18,7 @@ struct scenario {
 	const char *name;
 	bool desktop; /* Runs on the first card. */
 	struct demo_card card[4];
+	unsigned conditions;
 };
 
 /* clang-format off */
@@ -25,21 +26,23 @@ struct scenario {
 #define TRAINING "/usr/bin/python3 train.py --batch 64"
 #define PLAYING SCRIPT({ "game", 19 }, { "game-crowd", 11 }, { "game", 8 }, { "game-loading", 4 })
 static const struct scenario scenarios[] = {
-	{ "game", true, { { "navi31", GAME, PLAYING } } },
-	{ "compute", false, { { "mi210", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }) } } },
-	{ "video", true, { { "polaris10", "/usr/bin/mpv --hwdec=vaapi film.mkv", ALWAYS("video") } } },
-	{ "idle", true, { { "navi21", "/usr/bin/kitty", SCRIPT({ "idle", 20 }, { "desktop", 3 }) } } },
-	{ "throttled", true, { { "navi48", GAME, SCRIPT({ "throttled", 30 }, { "overheated", 45 }) } } },
-	{ "cpu-bound", true, { { "navi31", GAME, ALWAYS("cpu-bound") } } },
-	{ "evicting", true, { { "polaris10", GAME, SCRIPT({ "evicting", 25 }, { "game", 5 }) } } },
+	{ "game", true, { { "navi31", GAME, PLAYING } }, 0 },
+	{ "compute", false, { { "mi210", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }) } }, 0 },
+	{ "video", true, { { "polaris10", "/usr/bin/mpv --hwdec=vaapi film.mkv", ALWAYS("video") } }, 0 },
+	{ "idle", true, { { "navi21", "/usr/bin/kitty", SCRIPT({ "idle", 20 }, { "desktop", 3 }) } }, 0 },
+	{ "throttled", true, { { "navi48", GAME, SCRIPT({ "throttled", 30 }, { "overheated", 45 }) } }, 0 },
+	{ "cpu-bound", true, { { "navi31", GAME, ALWAYS("cpu-bound") } }, 0 },
+	{ "evicting", true, { { "polaris10", GAME, SCRIPT({ "evicting", 25 }, { "game", 5 }) } }, 0 },
 	{ "laptop", true, { { "renoir", "/usr/bin/kitty", ALWAYS("desktop") },
-			    { "navi23", GAME, SCRIPT({ "game", 8 }, { "idle", 25 }) } } },
+			    { "navi23", GAME, SCRIPT({ "game", 8 }, { "idle", 25 }) } }, 0 },
 	{ "multi", true, { { "navi31", GAME, PLAYING },
 			   { "mi210", TRAINING, ALWAYS("compute") },
 			   { "vega10", "/usr/bin/ffmpeg -hwaccel vaapi -i talk.mkv talk.mp4", ALWAYS("video") },
-			   { "navi23", "/usr/bin/blender", ALWAYS("idle") } } },
+			   { "navi23", "/usr/bin/blender", ALWAYS("idle") } }, 0 },
 	/* Ten seconds is the kernel's timeout for a graphics job. */
-	{ "hang", true, { { "navi31", GAME, SCRIPT({ "hang", 10 }, { "reset", 1.5 }, { "desktop", 3 }, { "game", 8 }) } } },
+	{ "hang", true, { { "navi31", GAME, SCRIPT({ "hang", 10 }, { "reset", 1.5 }, { "desktop", 3 }, { "game", 8 }) } }, 0 },
+	{ "ryzen-ai", true, { { "strix-halo", "/usr/bin/llama-server -m model.gguf",
+				SCRIPT({ "prompt", 5 }, { "tokens", 12 }) } }, SIM_LINUX_7_3 },
 };
 
 static const struct sim_process desktop[] = {
@@ -79,6 +82,7 @@ int sim_demo_new(const char *name, struct host **out, struct error *err)
 
 		struct sim *sim = sim_new(timebase_real());
 
+		sim_set_conditions(sim, scenario->conditions);
 		for (size_t i = 0; i < ARRAY_SIZE(scenario->card) && scenario->card[i].chip; i++)
 			add_demo_card(sim, &scenario->card[i]);
 		for (size_t i = 0; scenario->desktop && i < ARRAY_SIZE(desktop); i++)

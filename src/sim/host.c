@@ -133,11 +133,11 @@ static ssize_t read_locked(struct sim *sim, int fd, void *buffer, size_t size, u
 	bool anew = node->ops && (offset == 0 || node->ops->read || !(file->text || node->data));
 
 	node->reads += offset == 0;
+	/* amdgpu_pm_get_access_if_active() */
+	if (anew && node->ops->traits & FILE_IF_AWAKE && sim->conditions & SIM_LINUX_7_3 &&
+	    (sim_card_is_resetting(node->card) || sim_card_is_asleep(node->card)))
+		return -EBUSY;
 	if (anew && node->ops->traits & FILE_FIRMWARE) {
-		/* amdgpu_pm_get_access_if_active() */
-		if (sim->conditions & SIM_LINUX_7_3 &&
-		    (sim_card_is_resetting(node->card) || sim_card_is_asleep(node->card)))
-			return -EBUSY;
 		if (sim_card_is_resetting(node->card))
 			return -EPERM;
 		node->card->shared->counts.firmware_reads++;

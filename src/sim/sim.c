@@ -165,6 +165,7 @@ struct sim_audit sim_audit(struct sim *sim, int index)
 		.asleep_ns = card->asleep_ns,
 		.gfxoff_ns = card->gfxoff_ns,
 		.kept_on_ns = card->kept_on_ns,
+		.energy_j = sim_card_energy_j(card),
 		.counts = card->shared->counts,
 		.asleep = sim_card_is_asleep(card),
 		.gfxoff_holds = card->shared->gfxoff_holds,

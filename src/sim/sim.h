@@ -29,7 +29,8 @@ void sim_set_root(struct sim *sim, bool root);
  * 0000:04:00.0, and so on.
  *
  * Chips: tahiti (gfx6), hawaii (gfx7), tahiti-radeon and hawaii-radeon (the same under the radeon driver), polaris10,
- * vega10, renoir (an APU), mi210, navi21, navi23 (a laptop's: suspends after 5 s), navi31, navi48, unknown.
+ * vega10, renoir (an APU), mi210, navi21, navi23 (a laptop's: suspends after 5 s), navi31, strix-halo (an APU
+ * with an NPU), navi48, unknown.
  *
  * Steady loads, whose true busy shares are exact:
  *   idle      nothing at all                      full      100%
@@ -39,10 +40,11 @@ void sim_set_root(struct sim *sim, bool root);
  *   light     5%                                  copy      40% DMA alone
  *   decode    30% video alone                     dispatch  80% on a compute ring
  *   rocm      90% on a ROCm user queue, which fdinfo does not show
+ *   npu       an APU's NPU alone, 70%
  *   long-job  100%, and fences stand still, but the waves move
  *   hang      100%, and fences and waves stand still until sim_reset() or another load
- * Lifelike loads, which vary: game, game-crowd, game-loading, compute and compute-input (both ROCm), video, desktop,
- * throttled, overheated, cpu-bound, evicting. */
+ * Lifelike loads, which vary: game, game-crowd, game-loading, compute, compute-input, prompt and tokens (these four
+ * are ROCm's), video, desktop, throttled, overheated, cpu-bound, evicting. */
 int sim_add_card(struct sim *sim, const char *chip, const char *load);
 int sim_set_load(struct sim *sim, int card, const char *load);
 /* Lasts until the load changes. */
@@ -96,7 +98,7 @@ enum sim_condition {
 	SIM_LOOPING_TABLES = 1 << 7, /* Each page directory entry points at its own directory. */
 	SIM_SHORT_WAVES = 1 << 8, /* Every seventh running wave ends while it is read. */
 	/* Where it differs from 6.12. Sensors give EBUSY in a reset, and when the card sleeps, which they do not end.
-	 */
+	   There is no pcie_replay_count. */
 	SIM_LINUX_7_3 = 1 << 9,
 	SIM_CONTAINER = 1 << 10, /* /proc is that of a pid namespace, while KFD's folders go by the host's pids. */
 	SIM_NO_DPM = 1 << 11, /* amdgpu.dpm=0: no sensors. */
@@ -171,6 +173,7 @@ struct sim_audit {
 	int64_t busy_ns[SIM_BLOCK_COUNT], stage_ns[SIM_STAGE_COUNT];
 	int64_t asleep_ns, gfxoff_ns;
 	int64_t kept_on_ns; /* With no work, and out of GFXOFF only because of the program. */
+	double energy_j; /* A sleeping card uses none. */
 	struct sim_counts counts;
 	bool asleep;
 	int gfxoff_holds; /* Left by writes to amdgpu_gfxoff. */
@@ -182,6 +185,7 @@ struct sim_audit sim_audit(struct sim *sim, int card);
 struct sim_sensors {
 	double busy_pct, memory_busy_pct, video_busy_pct, gfx_mhz, mem_mhz, gfx_mv, power_w, cap_w;
 	double edge_c, junction_c, mem_c, fan_rpm, vram_mib, gtt_mib, pcie_gts, pcie_lanes;
+	double npu_busy_pct, npu_w, npu_mhz, dram_read_mb_per_s, dram_write_mb_per_s;
 };
 
 /* What the sensors would say now, before the driver's rounding. */

@@ -136,7 +136,9 @@ struct sim_node *sim_add_file(struct sim_node *folder, const char *path, const s
 
 bool sim_node_exists(const struct sim *sim, const struct sim_node *node)
 {
-	return node->error != -ENOENT && !(node->absent_in & sim->conditions) && (!node->card || node->card->plugged) &&
+	if (node->absent_in & sim->conditions || node->only_in & ~sim->conditions)
+		return false;
+	return node->error != -ENOENT && (!node->card || node->card->plugged) &&
 	       (!node->ops || !node->ops->exists || node->ops->exists(node));
 }
 

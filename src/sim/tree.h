@@ -38,9 +38,10 @@ struct sim_file_ops {
 enum sim_file_trait {
 	FILE_WAKES = 1 << 0, /* Reading or writing it wakes the card. */
 	FILE_FIRMWARE = 1 << 1, /* Reading it asks the firmware: slow, and EPERM during a reset. */
+	FILE_IF_AWAKE = 1 << 2, /* Linux 7.3 answers EBUSY while the card sleeps or is being reset. */
 };
 
-#define FILE_SENSOR (FILE_WAKES | FILE_FIRMWARE)
+#define FILE_SENSOR (FILE_WAKES | FILE_FIRMWARE | FILE_IF_AWAKE)
 
 struct sim_node {
 	char *name;
@@ -50,7 +51,7 @@ struct sim_node {
 	const struct sim_file_ops *ops;
 	struct sim_card *card; /* The node goes when this is unplugged. */
 	const void *subject; /* For `ops`. */
-	unsigned absent_in; /* enum sim_condition */
+	unsigned absent_in, only_in; /* enum sim_condition */
 	bool in_debugfs;
 	bool retired; /* Its name is free for a new node. */
 	int error; /* -ENOENT hides the node. */

@@ -77,6 +77,7 @@ void sim_card_wake(struct sim_card *card);
 void sim_card_delay_gfxoff(struct sim_card *card);
 
 struct sim_sensors sim_card_sensors(struct sim_card *card);
+double sim_card_energy_j(struct sim_card *card);
 double sim_card_vram_mib(const struct sim_card *card);
 double sim_card_gtt_mib(const struct sim_card *card);
 double sim_pcie_gts(unsigned generation);

@@ -35,6 +35,8 @@ static const struct sim_chip chips[] = {
 	  100302, NAVI | CHIP_SUSPENDS, 2, 2, 8, { 0x1285, 0x1885 }, 8176, 2416, 875, 100, 4, 8, 13, 2 },
 	{ "navi31", "AMD Radeon RX 7900 XTX", 0x744c, 0xc8, 145, 0x01, 11, IP_VERSION(11, 0, 0), IP_VERSION(6, 0, 0),
 	  110000, NAVI, 6, 2, 8, { 0x1285, 0x1885 }, 24560, 2500, 1249, 339, 4, 16, 16, 1 },
+	{ "strix-halo", "AMD Radeon 8060S Graphics", 0x1586, 0xc1, 150, 0xc1, 11, IP_VERSION(11, 5, 1), IP_VERSION(6, 1, 1),
+	  110501, RENOIR | CHIP_NPU, 2, 2, 10, { 0x1285, 0 }, 512, 2900, 1000, 120, 4, 16, 0, 0 },
 	{ "navi48", "AMD Radeon RX 9070 XT", 0x7550, 0xc0, 152, 0x50, 12, IP_VERSION(12, 0, 1), IP_VERSION(7, 0, 1),
 	  120001, NAVI, 4, 2, 8, { 0x1284, 0x1884 }, 16304, 2970, 1258, 304, 5, 16, 14, 1 },
 	/* A card from the future, which no database knows. */

@@ -14,6 +14,7 @@ enum sim_chip_trait {
 	CHIP_HOTSPOT = 1 << 7, /* Has junction and memory temperatures. */
 	CHIP_POWERPLAY = 1 << 8, /* Has load, power and voltage sensors. */
 	CHIP_GPU_METRICS = 1 << 9,
+	CHIP_NPU = 1 << 10, /* Ryzen AI, from Strix Point on. */
 };
 
 #define IP_VERSION(major, minor, revision) ((major) << 16 | (minor) << 8 | (revision))

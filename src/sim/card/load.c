@@ -25,6 +25,7 @@ static const struct sim_load loads[] = {
 	{ "decode",       61,   0,    0,   RENDERING,                   0,  .30,  .05,  0,  0 },
 	{ "dispatch",     23,  .80,   0,   COMPUTING,                   0,   0,   .50, .85, LOAD_COMPUTE },
 	{ "rocm",         23,  .90,   0,   COMPUTING,                   0,   0,   .50, .85, LOAD_COMPUTE | LOAD_ROCM },
+	{ "npu",          60,   0,    0,   COMPUTING,                   0,   0,   .03,  0,  LOAD_NPU },
 	{ "long-job",     23,   1,    0,   { 0, 0, .55, .45, 0 },       0,   0,   .50, .85, LOAD_COMPUTE | LOAD_ONE_JOB },
 	{ "hang",         61,   1,    0,   { 0, 0, 0, 1, 0 },           0,   0,   .55, .35, LOAD_ONE_JOB | LOAD_HUNG },
 	{ "game",       117.3, .95,  .045, { .05, .11, .55, .16, .13 }, .04, 0,   .55, .90, 0 },
@@ -32,6 +33,8 @@ static const struct sim_load loads[] = {
 	{ "game-loading", 29.7, .17, .12,  { .25, .05, .35, .10, .25 }, .62, 0,   .47, .50, 0 },
 	{ "compute",     11.3, .97,  .025, { .03, 0, .38, .59, 0 },     .11, 0,   .78, .91, LOAD_COMPUTE | LOAD_ROCM },
 	{ "compute-input", 11.3, .35, .2,  { .20, 0, .50, .30, 0 },     .70, 0,   .78, .80, LOAD_COMPUTE | LOAD_ROCM },
+	{ "prompt",      11.3, .12,  .05,  { .10, 0, .50, .40, 0 },     .02, 0,   .85, .60, LOAD_COMPUTE | LOAD_ROCM | LOAD_NPU },
+	{ "tokens",      41.7, .96,  .03,  { .06, 0, .77, .17, 0 },     0,   0,   .85, .75, LOAD_COMPUTE | LOAD_ROCM },
 	{ "video",       59.94, .07, .03,  { .15, .05, .50, .05, .25 }, .02, .36, .06, .45, 0 },
 	{ "desktop",     59.94, .06, .05,  { .20, .10, .35, .05, .30 }, .01, 0,   .04, .45, 0 },
 	{ "throttled",   73.1, .985, .012, { .02, .07, .34, .50, .07 }, .02, 0,   .62,  1,  LOAD_POWER_LIMITED },
@@ -81,6 +84,13 @@ bool sim_load_is_idle(const struct sim_load *load)
 enum sim_engine sim_load_engine(const struct sim_load *load)
 {
 	return load->traits & LOAD_COMPUTE ? ENGINE_COMPUTE : ENGINE_GFX;
+}
+
+double sim_load_power(const struct sim_load *load, double level)
+{
+	if (load->traits & LOAD_POWER_LIMITED)
+		return .996;
+	return SIM_IDLE_POWER + (load->power - SIM_IDLE_POWER) * level + .1 * (load->dma + load->video);
 }
 
 struct sim_run sim_run_start(const struct sim_load *load, double frame_hz, int64_t now_ns)
@@ -201,6 +211,9 @@ void sim_run_add_work(struct sim_run *run, int64_t now_ns, struct sim_work *work
 	}
 	work->block[SIM_DMA] += add_pulses(load->traits & LOAD_ROCM ? &unseen : work, ENGINE_DMA, t, DMA_HZ, load->dma);
 	work->block[SIM_VIDEO] += add_pulses(work, ENGINE_VIDEO, t, VIDEO_HZ, load->video);
+	work->power_limited += load->traits & LOAD_POWER_LIMITED ? t * 1e9 : 0;
+	work->heat_limited += load->traits & LOAD_HEAT_LIMITED ? t * 1e9 : 0;
+	work->energy += t > 0 ? sim_load_power(load, total_ns / (t * 1e9)) * t * 1e9 : 0;
 	if (load->traits & LOAD_EVICTING)
 		work->evictions += EVICTIONS_PER_S * (t + .5 * sin(1.3 * t));
 }

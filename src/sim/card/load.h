@@ -3,6 +3,7 @@
 #include "sim/sim.h"
 
 #define BLOCK(block) (1u << SIM_##block)
+#define SIM_IDLE_POWER .05 /* Of the cap. */
 
 enum sim_load_trait {
 	LOAD_COMPUTE = 1 << 0,
@@ -12,6 +13,7 @@ enum sim_load_trait {
 	LOAD_POWER_LIMITED = 1 << 4,
 	LOAD_HEAT_LIMITED = 1 << 5,
 	LOAD_EVICTING = 1 << 6,
+	LOAD_NPU = 1 << 7, /* An APU's NPU works too. */
 };
 
 enum sim_engine { ENGINE_GFX, ENGINE_COMPUTE, ENGINE_DMA, ENGINE_VIDEO, ENGINE_COUNT };
@@ -40,12 +42,17 @@ struct sim_work {
 	double block[SIM_BLOCK_COUNT], stage[SIM_STAGE_COUNT], engine[ENGINE_COUNT];
 	uint32_t emitted[ENGINE_COUNT], signaled[ENGINE_COUNT];
 	double evictions;
+	double power_limited, heat_limited;
+	double energy; /* As nanoseconds at the power cap. */
 };
 
 const struct sim_load *sim_load_find(const char *name);
 bool sim_load_is_idle(const struct sim_load *load);
 /* The engine whose ring takes the load's shader work. */
 enum sim_engine sim_load_engine(const struct sim_load *load);
+
+/* The share of the power cap that the load draws at a busy share of `level`. */
+double sim_load_power(const struct sim_load *load, double level);
 
 struct sim_run sim_run_start(const struct sim_load *load, double frame_hz, int64_t now_ns);
 /* The busy share of the present frame. */

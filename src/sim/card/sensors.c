@@ -5,7 +5,6 @@
 #include "base/random.h"
 #include "sim/card/card.h"
 
-#define IDLE_POWER .05 /* Of the cap. */
 #define WARMING_S 6.0
 #define ROOM_C 36
 #define FAN_START_C 45
@@ -49,10 +48,12 @@ static double power_share(const struct sim_card *card, double level)
 {
 	const struct sim_load *load = card->run.load;
 
-	if (load->traits & LOAD_POWER_LIMITED)
-		return .996 + .004 * noise(card, 2);
-	return (IDLE_POWER + (load->power - IDLE_POWER) * level + .1 * (load->dma + load->video)) *
-	       (1 + .02 * noise(card, 2));
+	return sim_load_power(load, level) * (1 + (load->traits & LOAD_POWER_LIMITED ? .004 : .02) * noise(card, 2));
+}
+
+double sim_card_energy_j(struct sim_card *card)
+{
+	return card->chip->cap_w * (sim_card_work(card).energy - SIM_IDLE_POWER * (double)card->asleep_ns) / 1e9;
 }
 
 static double clock_share(const struct sim_card *card, double level)
@@ -78,6 +79,17 @@ static void add_temperatures(struct sim_card *card, double power, struct sim_sen
 			round(MIN(SIM_FAN_MAX_RPM, 300 + 1700 * card->heat * card->heat + 9 * noise(card, 5)));
 }
 
+static void add_npu(const struct sim_card *card, struct sim_sensors *sensors)
+{
+	bool working = card->run.load->traits & LOAD_NPU;
+
+	sensors->npu_busy_pct = working ? round(70 + 8 * noise(card, 6)) : 0;
+	sensors->npu_w = sensors->npu_busy_pct * .025;
+	sensors->npu_mhz = working ? 1267 : 12;
+	sensors->dram_read_mb_per_s = 2500 + 1000 * sensors->memory_busy_pct + 200 * sensors->npu_busy_pct;
+	sensors->dram_write_mb_per_s = 600 + 60 * sensors->memory_busy_pct + 20 * sensors->npu_busy_pct;
+}
+
 struct sim_sensors sim_card_sensors(struct sim_card *card)
 {
 	const struct sim_chip *chip = card->chip;
@@ -101,5 +113,7 @@ struct sim_sensors sim_card_sensors(struct sim_card *card)
 	};
 
 	add_temperatures(card, power, &sensors);
+	if (sim_chip_has(chip, CHIP_NPU))
+		add_npu(card, &sensors);
 	return sensors;
 }

@@ -1,10 +1,13 @@
-/* Offsets are those of struct gpu_metrics_v1_3 and _v2_2 in kgd_pp_interface.h. What is not filled is all ones. */
+/* Offsets are those of struct gpu_metrics_v1_3, _v2_2 and _v3_0 in kgd_pp_interface.h. What is not filled is all ones.
+ */
+#include <math.h>
 #include <string.h>
 
 #include "sim/kernel/kernel.h"
 
 #define V1_3_SIZE 120
 #define V2_2_SIZE 128
+#define V3_0_SIZE 264
 #define SMU_THROTTLER_PPT0_BIT 0
 #define SMU_THROTTLER_SPL_BIT 4
 #define SMU_THROTTLER_TEMP_GPU_BIT 32
@@ -31,7 +34,7 @@ static uint64_t throttle_bits(const struct sim_card *card, unsigned power_bit, u
 										 << heat_bit;
 }
 
-static void fill_discrete(const struct sim_card *card, const struct sim_sensors *now, uint8_t *table)
+static void fill_discrete(struct sim_card *card, const struct sim_sensors *now, uint8_t *table)
 {
 	const struct sim_chip *chip = card->chip;
 	bool instinct = sim_chip_has(chip, CHIP_COMPUTE_ONLY);
@@ -40,6 +43,8 @@ static void fill_discrete(const struct sim_card *card, const struct sim_sensors 
 	PUT_WORDS(table, 0, V1_3_SIZE, 0x0301, now->edge_c, now->junction_c, now->mem_c, now->edge_c + 3,
 		  now->edge_c - 4, now->edge_c - 2, now->busy_pct, now->memory_busy_pct,
 		  instinct ? 0xffff : now->video_busy_pct, now->power_w);
+	if (instinct)
+		put(table, 24, 8, (uint64_t)(sim_card_energy_j(card) * 65536));
 	put(table, 32, 8, (uint64_t)card->now_ns);
 	PUT_WORDS(table, 40, now->gfx_mhz, instinct ? soc_mhz : 0xffff, now->mem_mhz, video_mhz, video_mhz);
 	PUT_WORDS(table, 54, now->gfx_mhz, soc_mhz, now->mem_mhz, video_mhz, video_mhz);
@@ -67,17 +72,44 @@ static void fill_apu(const struct sim_card *card, const struct sim_sensors *now,
 	put(table, 120, 8, throttle_bits(card, SMU_THROTTLER_SPL_BIT, SMU_THROTTLER_TEMP_GPU_BIT));
 }
 
+/* smu_v14_0_0_get_gpu_metrics(): hundredths of a degree, whole percent, and milliwatts. */
+static void fill_ryzen_ai(struct sim_card *card, const struct sim_sensors *now, uint8_t *table)
+{
+	struct sim_work work = sim_card_work(card);
+	double npu = now->npu_busy_pct, mw = now->power_w * 1000;
+
+	memset(table, 0, V3_0_SIZE);
+	PUT_WORDS(table, 0, V3_0_SIZE, 0x0003, now->edge_c * 100, now->edge_c * 100 - 150, now->edge_c * 100 + 400);
+	PUT_WORDS(table, 40, 3500, now->busy_pct, now->video_busy_pct, npu, npu, npu, npu, npu, npu, npu, npu, 4, 31,
+		  9);
+	PUT_WORDS(table, 94, now->dram_read_mb_per_s, now->dram_write_mb_per_s, 200 * npu, 20 * npu);
+	put(table, 104, 8, (uint64_t)card->now_ns);
+	put(table, 112, 4, (uint64_t)mw);
+	PUT_WORDS(table, 116, round(now->npu_w * 1000));
+	put(table, 120, 4, (uint64_t)mw);
+	put(table, 124, 4, (uint64_t)(mw * .6));
+	put(table, 132, 4, (uint64_t)(mw * .15));
+	PUT_WORDS(table, 170, 0xffff, 0xffff, now->gfx_mhz, 630, 800, now->npu_mhz, 2000, 800, now->mem_mhz, 6, 3300,
+		  5100);
+	PUT_WORDS(table, 222, 5100, card->run.load->traits & LOAD_POWER_LIMITED ? now->gfx_mhz : card->chip->gfx_mhz);
+	put(table, 232, 4, (uint64_t)(work.power_limited / 1e6));
+	put(table, 248, 4, (uint64_t)(work.heat_limited / 1e6));
+	put(table, 256, 4, 1000000);
+}
+
 static void show_gpu_metrics(const struct sim_node *node, FILE *out)
 {
 	struct sim_sensors now = sim_card_sensors(node->card);
-	uint8_t table[V2_2_SIZE];
+	uint8_t table[V3_0_SIZE];
 
 	memset(table, 0xff, sizeof(table));
-	if (sim_chip_has(node->card->chip, CHIP_APU))
+	if (sim_chip_has(node->card->chip, CHIP_NPU))
+		fill_ryzen_ai(node->card, &now, table);
+	else if (sim_chip_has(node->card->chip, CHIP_APU))
 		fill_apu(node->card, &now, table);
 	else
 		fill_discrete(node->card, &now, table);
-	fwrite(table, 1, table[0], out);
+	fwrite(table, 1, table[0] | (size_t)table[1] << 8, out);
 }
 
 const struct sim_file_ops sim_gpu_metrics_ops = { .show = show_gpu_metrics, .traits = FILE_SENSOR };

@@ -26,7 +26,9 @@ static const struct reading hwmon_readings[] = {
 	{ "temp3_input", SENSOR(mem_c), 1e3, CHIP_HOTSPOT, 0 },
 	{ "freq1_input", SENSOR(gfx_mhz), 1e6, 0, 0 },
 	{ "freq2_input", SENSOR(mem_mhz), 1e6, 0, CHIP_APU | CHIP_RADEON },
-	{ "in0_input", SENSOR(gfx_mv), 1, CHIP_POWERPLAY, 0 },
+	{ "in0_input", SENSOR(gfx_mv), 1, CHIP_POWERPLAY, CHIP_NPU },
+	{ "in0_input", SENSOR(gfx_mv), 0, CHIP_NPU, 0 }, /* smu_v14_0_0_get_smu_metrics_data() gives 0 for both. */
+	{ "in1_input", SENSOR(gfx_mv), 0, CHIP_NPU, 0 },
 	{ "power1_average", SENSOR(power_w), 1e6, CHIP_POWERPLAY, CHIP_APU },
 	{ "power1_input", SENSOR(power_w), 1e6, CHIP_APU, 0 },
 	{ "power1_cap", SENSOR(cap_w), 1e6, CHIP_POWERPLAY, CHIP_APU },
@@ -51,6 +53,7 @@ static const struct fixed hwmon_texts[] = {
 	{ "freq1_label", "sclk", 0, CHIP_RADEON },
 	{ "freq2_label", "mclk", 0, CHIP_APU | CHIP_RADEON },
 	{ "in0_label", "vddgfx", CHIP_POWERPLAY, 0 },
+	{ "in1_label", "vddnb", CHIP_NPU, 0 },
 	{ "power1_label", "PPT", CHIP_POWERPLAY, 0 },
 	{ "fan1_max", DECIMAL(SIM_FAN_MAX_RPM), CHIP_FAN | CHIP_POWERPLAY, 0 },
 	{ "pwm1_max", "255", CHIP_FAN, 0 },
@@ -76,20 +79,33 @@ static void show_reading(const struct sim_node *node, FILE *out)
 	fprintf(out, "%lld\n", llround(*value * reading->scale));
 }
 
-/* A clock with no fixed levels shows its present value between the lowest and the highest (*_print_clk_levels). */
+/* A clock with no fixed levels shows its present value between the lowest and the highest, even if it is outside them
+ * (smu_cmn_print_dpm_clk_levels()). */
 static void show_levels(FILE *out, double low, double now, double high)
 {
 	int level = 0;
 
-	fprintf(out, "%d: %.0fMhz %s\n", level++, low, now <= low ? "*" : "");
-	if (now > low && now < high)
+	fprintf(out, "%d: %.0fMhz %s\n", level++, low, now == low ? "*" : "");
+	if (now != low && now != high)
 		fprintf(out, "%d: %.0fMhz *\n", level++, now);
-	fprintf(out, "%d: %.0fMhz %s\n", level, high, now >= high ? "*" : "");
+	fprintf(out, "%d: %.0fMhz %s\n", level, high, now == high ? "*" : "");
+}
+
+/* RDNA 3 and 4 cards boost past the highest clock that they list. */
+static double listed_gfx_mhz(const struct sim_chip *chip)
+{
+	return chip->gfx >= 11 && !sim_chip_has(chip, CHIP_APU) ? round(.9 * chip->gfx_mhz) : chip->gfx_mhz;
 }
 
 static void show_sclk(const struct sim_node *node, FILE *out)
 {
-	show_levels(out, SIM_GFX_MIN_MHZ, sim_card_sensors(node->card).gfx_mhz, node->card->chip->gfx_mhz);
+	struct sim_card *card = node->card;
+	double high = listed_gfx_mhz(card->chip);
+
+	if (card->sim->conditions & SIM_LINUX_7_3 && sim_card_is_in_gfxoff(card))
+		fprintf(out, "S: 0Mhz *\n1: %dMhz \n2: %.0fMhz \n", SIM_GFX_MIN_MHZ, high);
+	else
+		show_levels(out, SIM_GFX_MIN_MHZ, sim_card_sensors(card).gfx_mhz, high);
 }
 
 static void show_mclk(const struct sim_node *node, FILE *out)
@@ -118,7 +134,7 @@ static const struct sim_file_ops counter_ops = { .show = show_reading };
 static const struct sim_file_ops sclk_ops = { .show = show_sclk, .traits = FILE_SENSOR };
 static const struct sim_file_ops mclk_ops = { .show = show_mclk, .traits = FILE_SENSOR };
 static const struct sim_file_ops pcie_ops = { .show = show_pcie, .traits = FILE_SENSOR };
-static const struct sim_file_ops setting_ops = { .traits = FILE_WAKES };
+static const struct sim_file_ops setting_ops = { .traits = FILE_WAKES | FILE_IF_AWAKE };
 
 static bool fits(const struct sim_chip *chip, unsigned needs, unsigned lacks)
 {
@@ -126,37 +142,73 @@ static bool fits(const struct sim_chip *chip, unsigned needs, unsigned lacks)
 }
 
 static void add_readings(struct sim_node *folder, const struct reading *readings, size_t count,
-			 const struct sim_file_ops *ops)
+			 const struct sim_file_ops *ops, unsigned absent_in)
 {
 	for (const struct reading *reading = readings; reading < readings + count; reading++)
 		if (fits(folder->card->chip, reading->needs, reading->lacks))
-			sim_add_file(folder, reading->name, ops, reading);
+			sim_add_file(folder, reading->name, ops, reading)->absent_in = absent_in;
+}
+
+/* With amdgpu.dpm=0, amdgpu_pm_sysfs_init() makes no file at all. */
+static struct sim_node *add_pm_file(struct sim_node *device, const char *name, const struct sim_file_ops *ops,
+				    const void *subject)
+{
+	struct sim_node *node = sim_add_file(device, name, ops, subject);
+
+	node->absent_in = SIM_NO_DPM;
+	return node;
+}
+
+static void add_hwmon(struct sim_card *card, struct sim_node *device)
+{
+	struct sim_node *hwmon = sim_add_folder(device, "hwmon/hwmon%d", card->index + 2);
+
+	hwmon->parent->absent_in = SIM_NO_DPM;
+	add_readings(hwmon, hwmon_readings, ARRAY_SIZE(hwmon_readings), &sensor_ops, 0);
+	for (const struct fixed *fixed = hwmon_texts; fixed < hwmon_texts + ARRAY_SIZE(hwmon_texts); fixed++)
+		if (fits(card->chip, fixed->needs, fixed->lacks))
+			sim_add_text(hwmon, fixed->name, "%s\n", fixed->text);
+}
+
+static void add_memory(const struct sim_chip *chip, struct sim_node *device)
+{
+	add_readings(device, memory_readings, ARRAY_SIZE(memory_readings), &counter_ops, 0);
+	sim_add_text(device, "mem_info_vram_total", "%" PRIu64 "\n", chip->vram_mib * SIM_BYTES_PER_MIB);
+	sim_add_text(device, "mem_info_vis_vram_total", "%" PRIu64 "\n", chip->vram_mib * SIM_BYTES_PER_MIB);
+	sim_add_text(device, "mem_info_gtt_total", "%" PRIu64 "\n", SIM_GTT_MIB * SIM_BYTES_PER_MIB);
+}
+
+/* smu_v14_0_0_get_smu_metrics_data() divides by 100 what its firmware's header calls a percentage. */
+static void add_video_load(const struct sim_chip *chip, struct sim_node *device)
+{
+	static const struct reading whole = { "vcn_busy_percent", SENSOR(video_busy_pct), 1, 0, 0 };
+	static const struct reading divided = { "vcn_busy_percent", SENSOR(video_busy_pct), .01, 0, 0 };
+
+	if (chip->gfx >= 11 || sim_chip_has(chip, CHIP_APU))
+		add_pm_file(device, whole.name, &sensor_ops, sim_chip_has(chip, CHIP_NPU) ? &divided : &whole)
+			->only_in = SIM_LINUX_7_3;
 }
 
 void sim_pm_add(struct sim_card *card, struct sim_node *device)
 {
 	const struct sim_chip *chip = card->chip;
-	struct sim_node *hwmon = sim_add_folder(device, "hwmon/hwmon%d", card->index + 2);
+	struct sim_node *level = sim_add_text(device, "power_dpm_force_performance_level", "auto\n");
 
-	add_readings(hwmon, hwmon_readings, ARRAY_SIZE(hwmon_readings), &sensor_ops);
-	for (const struct fixed *fixed = hwmon_texts; fixed < hwmon_texts + ARRAY_SIZE(hwmon_texts); fixed++)
-		if (fits(chip, fixed->needs, fixed->lacks))
-			sim_add_text(hwmon, fixed->name, "%s\n", fixed->text);
-	sim_add_text(device, "power_dpm_force_performance_level", "auto\n")->ops = &setting_ops;
+	level->ops = &setting_ops;
+	level->absent_in = SIM_NO_DPM;
+	add_hwmon(card, device);
 	if (sim_chip_has(chip, CHIP_RADEON))
 		return;
-	sim_add_text(device, "pcie_replay_count", "0\n");
-	add_readings(device, load_readings, ARRAY_SIZE(load_readings), &sensor_ops);
-	add_readings(device, memory_readings, ARRAY_SIZE(memory_readings), &counter_ops);
-	sim_add_text(device, "mem_info_vram_total", "%" PRIu64 "\n", chip->vram_mib * SIM_BYTES_PER_MIB);
-	sim_add_text(device, "mem_info_vis_vram_total", "%" PRIu64 "\n", chip->vram_mib * SIM_BYTES_PER_MIB);
-	sim_add_text(device, "mem_info_gtt_total", "%" PRIu64 "\n", SIM_GTT_MIB * SIM_BYTES_PER_MIB);
+	sim_add_text(device, "pcie_replay_count", "0\n")->absent_in = SIM_LINUX_7_3;
+	add_memory(chip, device);
+	add_readings(device, load_readings, ARRAY_SIZE(load_readings), &sensor_ops, SIM_NO_DPM);
+	add_video_load(chip, device);
 	if (sim_chip_has(chip, CHIP_POWERPLAY)) {
-		sim_add_file(device, "pp_dpm_sclk", &sclk_ops, NULL);
-		sim_add_file(device, "pp_dpm_mclk", &mclk_ops, NULL);
+		add_pm_file(device, "pp_dpm_sclk", &sclk_ops, NULL);
+		add_pm_file(device, "pp_dpm_mclk", &mclk_ops, NULL);
 	}
 	if (fits(chip, CHIP_POWERPLAY, CHIP_APU | CHIP_COMPUTE_ONLY))
-		sim_add_file(device, "pp_dpm_pcie", &pcie_ops, NULL);
+		add_pm_file(device, "pp_dpm_pcie", &pcie_ops, NULL);
 	if (sim_chip_has(chip, CHIP_GPU_METRICS))
-		sim_add_file(device, "gpu_metrics", &sim_gpu_metrics_ops, NULL);
+		add_pm_file(device, "gpu_metrics", &sim_gpu_metrics_ops, NULL);
 }

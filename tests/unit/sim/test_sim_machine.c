@@ -205,3 +205,21 @@ TEST(an_unknown_demo_lists_the_known_ones)
 	CHECK_INT(sim_demo_new("nonesuch", &host, &err), -EINVAL);
 	CHECK_CONTAINS(err.text, "game, compute, video, idle, throttled, cpu-bound, evicting, laptop, multi, hang");
 }
+
+TEST(linux_7_3_has_no_replay_count_and_dpm_0_has_no_sensors)
+{
+	static const char *const sensors[] = { "hwmon", "gpu_busy_percent", "gpu_metrics", "pp_dpm_sclk",
+					       "power_dpm_force_performance_level" };
+
+	boot("navi31", "steady");
+	CHECK(host_exists(host, DEVICE, "pcie_replay_count") && !host_exists(host, DEVICE, "vcn_busy_percent"));
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	CHECK(!host_exists(host, DEVICE, "pcie_replay_count") && host_exists(host, DEVICE, "vcn_busy_percent"));
+	for (size_t i = 0; i < ARRAY_SIZE(sensors); i++) {
+		sim_set_conditions(sim, 0);
+		CHECK(host_exists(host, DEVICE, sensors[i]));
+		sim_set_conditions(sim, SIM_NO_DPM);
+		CHECK(!host_exists(host, DEVICE, sensors[i]));
+	}
+	CHECK(host_exists(host, DEVICE, "mem_info_vram_used"));
+}
