@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/sensors/sources.h"
+#include "decode/sensors/energy.h"
 #include "decode/sensors/gpu_metrics.h"
 
 /* A reason is an event again only after it has been away this long. */
@@ -19,6 +20,9 @@ struct firmware {
 	struct gpu_metrics table;
 	struct error damage; /* Its code is 0 if the table is good. */
 	int64_t quiet_from_ns[THROTTLER_COUNT];
+	struct energy_check energy_check;
+	struct energy_reading energy;
+	uint64_t energy_reading; /* The one that `energy` is of. */
 };
 
 static void decode_once(struct sensors *sensors)
@@ -86,6 +90,29 @@ void firmware_add(struct sensors *sensors)
 	for (size_t id = 0; id < METRIC_COUNT; id++)
 		if (gives[id])
 			feed_add(sensors, metrics[id].key, read_field, file)->which = id;
+}
+
+void firmware_report_energy(struct sensors *sensors, struct row *reading)
+{
+	struct firmware *firmware = sensors->firmware;
+	double unit_j = gpu_metrics_energy_unit_j(sensors->gpu->asic.chip);
+
+	if (!firmware || unit_j == 0 || reading->columns->column_of[METRIC_ENERGY_GPU] < 0 ||
+	    sensors_fetch(sensors, firmware->file, 0))
+		return;
+	decode_once(sensors);
+
+	const struct gpu_metrics *table = &firmware->table;
+	struct energy_reading now = { table->counter[COUNTER_ENERGY].value, table->value[METRIC_POWER_GPU],
+				      firmware->file->read_ns };
+
+	if (firmware->damage.code || !table->counter[COUNTER_ENERGY].known)
+		return;
+	if (firmware->energy_reading && firmware->energy_reading + 1 == sensors->reading)
+		row_set(reading, METRIC_ENERGY_GPU,
+			energy_step_j(&firmware->energy_check, firmware->energy, now, unit_j));
+	firmware->energy = now;
+	firmware->energy_reading = sensors->reading;
 }
 
 /* Those of `reasons` that have not been seen lately. */

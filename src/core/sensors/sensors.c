@@ -162,6 +162,7 @@ int sensors_read(struct sensors *sensors, const struct sensors_request *request,
 		if (feed->column >= 0 && isnan(reading->value[feed->column]) && !dict_get(&reading->absent, feed->key))
 			explain_failure(feed, &reading->absent);
 	}
+	firmware_report_energy(sensors, reading);
 	firmware_report_throttling(sensors, reading);
 	resets_report(sensors, reading);
 	words_report(sensors, reading);

@@ -13,6 +13,7 @@ void sysfs_add_fallbacks(struct sensors *sensors);
 
 /* firmware.c: gpu_metrics. */
 void firmware_add(struct sensors *sensors);
+void firmware_report_energy(struct sensors *sensors, struct row *reading);
 void firmware_report_throttling(struct sensors *sensors, struct row *reading);
 
 /* counters.c: the driver's ioctls. */

@@ -221,6 +221,16 @@ static void take_throttle(const struct decoding *decoding, const struct layout_c
 	}
 }
 
+static void take_counter(const struct decoding *decoding, const struct layout_cursor *cursor)
+{
+	struct gpu_metrics_count *count = &decoding->table->counter[cursor->field->target];
+	uint64_t number;
+
+	for (size_t i = 0; i < cursor->field->count; i++)
+		if (gpu_metrics_field(decoding->blob, cursor, i, &number))
+			*count = (struct gpu_metrics_count){ true, count->value + number };
+}
+
 /* Saved copies are often padded with NULs, or end in a newline that an editor added. */
 static bool is_padding(const uint8_t *bytes, size_t size)
 {
@@ -270,6 +280,8 @@ int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_o
 	for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
 		if (cursor.field->meaning <= FIELD_APU_VIDEO_LOAD)
 			take_metric(&decoding, &cursor);
+		else if (cursor.field->meaning == FIELD_COUNTER)
+			take_counter(&decoding, &cursor);
 		else if (cursor.field->meaning != FIELD_UNUSED)
 			take_throttle(&decoding, &cursor);
 	}
@@ -307,6 +319,13 @@ bool gpu_metrics_field(const void *blob, const struct layout_cursor *cursor, siz
 	return filled;
 }
 
+/* 64 bits of 2^-16 J from MI200 on (smu13_driver_if_aldebaran.h, smu_v13_0_6_ppt.c). MI100 and the Radeon cards count
+ * in units that differ by chip and that no header gives, and the driver withholds the counter of some firmware. */
+double gpu_metrics_energy_unit_j(const struct asic_chip *chip)
+{
+	return chip && chip->compute_only && chip->gc_version >= ASIC_VERSION(9, 4, 2) ? 0x1p-16 : 0;
+}
+
 enum layout_family gpu_metrics_families(const struct asic_chip *chip)
 {
 	if (!chip)
@@ -326,7 +345,7 @@ void gpu_metrics_offer(enum layout_family families, bool gives[METRIC_COUNT])
 		for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
 			if (cursor.field->meaning <= FIELD_APU_VIDEO_LOAD)
 				gives[cursor.field->target] = true;
-			else if (cursor.field->meaning != FIELD_UNUSED)
+			else if (cursor.field->meaning < FIELD_COUNTER)
 				for (size_t i = 0; i < ARRAY_SIZE(throttle_metrics); i++)
 					gives[throttle_metrics[i]] = true;
 		}

@@ -21,6 +21,10 @@ struct gpu_metrics {
 	uint64_t throttle; /* THROTTLER_BIT()s */
 	uint64_t counted; /* The throttlers that have a residency. */
 	uint32_t residency[THROTTLER_COUNT];
+	struct gpu_metrics_count {
+		bool known;
+		uint64_t value;
+	} counter[COUNTER_COUNT];
 };
 
 /* Keeps no pointer to `blob`. Returns 0, -EBADMSG (damaged) or -ENOTSUP (unknown revision); on failure `out` is
@@ -32,6 +36,9 @@ void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_m
 
 /* One number of a field, from a blob that was decoded. False if the driver left it all ones. */
 bool gpu_metrics_field(const void *blob, const struct layout_cursor *cursor, size_t index, uint64_t *number);
+
+/* The joules in one count of COUNTER_ENERGY; 0 where the kernel does not say. `chip` may be NULL. */
+double gpu_metrics_energy_unit_j(const struct asic_chip *chip);
 
 /* The families of layouts that a chip may use. `chip` may be NULL. */
 enum layout_family gpu_metrics_families(const struct asic_chip *chip);

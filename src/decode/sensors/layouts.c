@@ -12,6 +12,7 @@
 #define HALF(name, meaning, id) GIVES(name, 2, 1, meaning, id)
 #define OTHER(name, bytes, count) { name, bytes, count, FIELD_UNUSED, 0 }
 #define RESIDENCY(name, throttler) { "throttle_residency_" name, 4, 1, FIELD_RESIDENCY, THROTTLER_##throttler }
+#define COUNTER(name, bytes, count, which) { name, bytes, count, FIELD_COUNTER, COUNTER_##which }
 #define TIMESTAMP OTHER("system_clock_counter", 8, 1)
 #define CHIP_THROTTLE { "throttle_status", 4, 1, FIELD_CHIP_THROTTLE, 0 }
 #define THROTTLE { "indep_throttle_status", 8, 1, FIELD_THROTTLE, 0 }
@@ -60,7 +61,7 @@ static const struct layout_field v1_0[] = {
 
 static const struct layout_field v1_1_to_3[] = {
 	DISCRETE_SENSORS,
-	OTHER("energy_accumulator", 8, 1),
+	COUNTER("energy_accumulator", 8, 1, ENERGY),
 	TIMESTAMP,
 	DISCRETE_CLOCKS,
 	HALF("pcie_link_width", WHOLE, PCIE_LANES),
@@ -89,7 +90,7 @@ static const struct layout_field v1_1_to_3[] = {
 
 /* The driver writes 0 to throttle_status whatever the chip does (smu_v13_0_6_ppt.c). */
 #define INSTINCT_LINKS \
-	OTHER("energy_accumulator", 8, 1), \
+	COUNTER("energy_accumulator", 8, 1, ENERGY), \
 	TIMESTAMP, \
 	OTHER("throttle_status", 4, 1), \
 	OTHER("gfxclk_lock_status", 4, 1), \

@@ -27,15 +27,18 @@ enum field_meaning {
 	FIELD_CHIP_THROTTLE, /* Bits that differ by chip. */
 	FIELD_THROTTLE,
 	FIELD_RESIDENCY, /* Counts up while its throttler acts. */
+	FIELD_COUNTER, /* Of an array, the sum counts. */
 	FIELD_UNUSED,
 };
+
+enum firmware_counter { COUNTER_ENERGY, COUNTER_COUNT };
 
 /* Fields follow the header in order, each aligned to its own width. Where two give one metric, the later one wins. */
 struct layout_field {
 	const char *name;
 	uint8_t bytes, count;
 	enum field_meaning meaning;
-	unsigned target; /* An enum metric_id; for a residency, an enum throttler. */
+	unsigned target; /* An enum metric_id; an enum throttler for a residency; or an enum firmware_counter. */
 };
 
 struct layout {

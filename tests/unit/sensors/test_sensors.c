@@ -348,3 +348,26 @@ TEST(sensors_take_the_link_of_the_cards_own_switch)
 	CHECK_NEAR(row_get(row, METRIC_PCIE_MAX_LANES), 8, 0);
 	finish();
 }
+
+TEST(sensors_energy_counter_has_the_bursts_between_readings)
+{
+	machine_start("mi210", "idle");
+	choose("energy.*", false);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK(isnan(value_of("energy.gpu_j")));
+	CHECK_INT(read_after(2 * SECOND), 0);
+	CHECK_NEAR(value_of("energy.gpu_j"), 2 * 15, 0.01);
+
+	sim_set_load(sim, 0, "full");
+	machine_wait(SECOND / 2);
+	sim_set_load(sim, 0, "idle");
+	CHECK_INT(read_after(SECOND / 2), 0);
+	CHECK_NEAR(value_of("energy.gpu_j"), (240 + 15) / 2.0, 0.01);
+
+	request.may_wake = false;
+	CHECK_INT(read_after(SECOND), 0);
+	request.may_wake = true;
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK(isnan(value_of("energy.gpu_j")));
+	finish();
+}
