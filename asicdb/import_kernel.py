@@ -14,8 +14,13 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 AMD = "drivers/gpu/drm/amd"
 INDEXED = -1  # In place of a segment, for a register behind an index and data pair.
+RADEON_DRIVERS = ("si", "cik")  # The generations that both drivers have.
 IP_SPELLINGS = {"GC": "GC", "SDMA0": "SDMA0", "SDMA1": "SDMA1", "MMHUB": "MMHUB", "OSSSYS": "OSSSYS",
                 "NBIO": "NBIF", "NBIF0": "NBIF", "UVD": "UVD", "UVD0": "UVD", "VCN": "UVD", "VCN0": "UVD"}
+
+
+class UnknownFormat(Exception):
+    """A file of the kernel is not written as this script expects."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,12 @@ class Register:
     segment: int
     offset: int
     fields: str
+
+
+def require(found: object, what: str, path: Path) -> None:
+    """A pattern that has stopped matching must not pass for a table with nothing in it."""
+    if not found:
+        raise UnknownFormat(f"{path}: found no {what}")
 
 
 def defines(path: Path) -> dict[str, int]:
@@ -52,8 +63,8 @@ def read_fields(path: Path) -> dict[str, str]:
 def read_source(folder: Path, source: Mapping[str, Any], filters: Mapping[str, str]) -> dict[str, Register]:
     stem = folder / source["header"]
     old_style = Path(f"{stem}_d.h")
-    macros = defines(old_style if old_style.exists() else Path(f"{stem}_offset.h"))
-    fields = read_fields(Path(f"{stem}_sh_mask.h"))
+    offsets, masks = old_style if old_style.exists() else Path(f"{stem}_offset.h"), Path(f"{stem}_sh_mask.h")
+    macros, fields = defines(offsets), read_fields(masks)
     keep = re.compile(filters[source["keep"]] if "keep" in source else "")
     pattern, replacement = source.get("rename", ("^", ""))
     registers = {}
@@ -66,6 +77,8 @@ def read_source(folder: Path, source: Mapping[str, Any], filters: Mapping[str, s
             continue
         segment = INDEXED if indexed else macros.get(macro + "_BASE_IDX", 0)
         registers[name] = Register(segment, offset, fields.get(match[2], ""))
+    require(registers, "registers", offsets)
+    require(fields, "fields", masks)
     return registers
 
 
@@ -102,16 +115,19 @@ def read_bases(kernel: Path) -> dict[str, dict[str, list[int]]]:
                 bases.pop()
             if bases:
                 table[ip] = bases
+        require("GC" in table, "bases of the graphics block", path)
+    require(tables, "*_ip_offset.h", kernel / AMD / "include")
     return tables
 
 
 def read_pci_ids(kernel: Path) -> dict[str, str]:
     ids: dict[str, set[str]] = {}
-    amdgpu = (kernel / AMD / "amdgpu/amdgpu_drv.c").read_text()
-    radeon = (kernel / "include/drm/drm_pciids.h").read_text()
-    for text in (amdgpu, radeon):
-        for device, chip in re.findall(r"\{\s*0x1002,\s*0x(\w{4}),[^}]*?CHIP_(\w+)", text):
-            if text is amdgpu or chip.lower() in ids:  # Chips that only radeon drives are older than gfx6.
+    amdgpu, radeon = kernel / AMD / "amdgpu/amdgpu_drv.c", kernel / "include/drm/drm_pciids.h"
+    for path in (amdgpu, radeon):
+        rows = re.findall(r"\{\s*(?:PCI_DEVICE\()?0x1002,\s*0x(\w{4})\b[^}]*?CHIP_(\w+)", path.read_text())
+        require(rows, "PCI ids", path)
+        for device, chip in rows:
+            if path == amdgpu or chip.lower() in ids:  # Chips that only radeon drives are older than gfx6.
                 ids.setdefault(chip.lower(), set()).add(device.lower())
     return {chip: " ".join(sorted(devices)) for chip, devices in sorted(ids.items())}
 
@@ -126,19 +142,21 @@ def listed_names(entries: list[str]) -> str:
     return " ".join(names)
 
 
-def between(path: Path, start: str, end: str) -> str:
-    return path.read_text().split(start, 1)[1].split(end, 1)[0]
+def entries_between(path: Path, start: str, end: str, pattern: str) -> list[str]:
+    entries = re.findall(pattern, path.read_text().partition(start)[2].partition(end)[0])
+    require(entries, "list of allowed registers", path)
+    return entries
 
 
 def read_ioctl_lists(kernel: Path) -> dict[str, dict[str, str]]:
     lists = {}
     for driver in json.loads((HERE / "packets.json").read_text())["drivers"]:
-        table = between(kernel / AMD / f"amdgpu/{driver}.c", "_allowed_read_registers[] = {", "};")
-        lists[driver] = {"amdgpu": listed_names(re.findall(r"\{([^}]*)\}", table))}
-        radeon = kernel / f"drivers/gpu/drm/radeon/{driver}.c"
-        if radeon.exists():
-            switch = between(radeon, f"int {driver}_get_allowed_info_register(", "\n}")
-            lists[driver]["radeon"] = listed_names(re.findall(r"case (.*):", switch))
+        amdgpu, radeon = kernel / AMD / f"amdgpu/{driver}.c", kernel / f"drivers/gpu/drm/radeon/{driver}.c"
+        table = entries_between(amdgpu, "_allowed_read_registers[] = {", "};", r"\{([^}]*)\}")
+        lists[driver] = {"amdgpu": listed_names(table)}
+        if driver in RADEON_DRIVERS:
+            cases = entries_between(radeon, f"int {driver}_get_allowed_info_register(", "\n}", r"case (.*):")
+            lists[driver]["radeon"] = listed_names(cases)
     # radeon's sid.h has it at another offset than oss_1_0_d.h, so asking for ours would be refused.
     lists["si"]["radeon"] = lists["si"]["radeon"].replace(" SRBM_STATUS2", "")
     return lists
@@ -152,7 +170,9 @@ def read_pm4(headers: list[Path], labels: Mapping[str, str]) -> dict[str, list[A
     """Of several names for an opcode, the first."""
     names: dict[int, str] = {}
     for header in headers:
-        for name, opcode in re.findall(r"^#define\s+PACKET3_(\w+)\s+0x(\w\w)\b", header.read_text(), re.M):
+        opcodes = re.findall(r"^#define\s+PACKET3_(\w+)\s+0x(\w\w)\b", header.read_text(), re.M)
+        require(opcodes, "PM4 packets", header)
+        for name, opcode in opcodes:
             if name not in names.values():
                 names.setdefault(int(opcode, 16), name)
     return {f"pm4:{name}": packet_row(0xc000ff00, 0xc0000000 | opcode << 8, 2, labels.get(name, ""), 0, 0x3fff0000)
@@ -194,6 +214,7 @@ def read_dma(header: Path, opcodes: Mapping[str, str], bias: int) -> dict[str, l
         for flag in rest[1:]:
             value |= 1 << macros[f"SDMA_PKT_{name}_HEADER_{flag}_shift"]
         rows.update(dma_rows(name, value, word_labels(section), macros, bias))
+    require(rows, "DMA packets", header)
     return rows
 
 
@@ -222,7 +243,7 @@ def import_tree(kernel: Path, out: Path) -> None:
     origin = f"by import_kernel.py from Linux {'.'.join(version)}"
     recipes = json.loads((HERE / "sets.json").read_text())
     headers = kernel / AMD / "include/asic_reg"
-    # Everything is read before anything is written, so that a tree that lacks a file changes nothing.
+    # Everything is read before anything is written, so that a failure changes nothing.
     sets = {name: read_set(headers, recipe, recipes["filters"]) for name, recipe in recipes["sets"].items()}
     tables: dict[str, Mapping[str, Any]] = {
         "bases": read_bases(kernel), "pci_ids": read_pci_ids(kernel), "ioctl_lists": read_ioctl_lists(kernel)}
@@ -242,7 +263,9 @@ def main() -> None:
     try:
         import_tree(arguments.kernel, arguments.output)
     except OSError as error:
-        sys.exit(f"{error.filename}: {error.strerror}: name the top folder of Linux 6.12 or later")
+        sys.exit(f"{error.filename}: {error.strerror}: name the top folder of Linux 7.3 or later")
+    except UnknownFormat as error:
+        sys.exit(f"{error}: adapt import_kernel.py to this kernel's way of writing them; nothing was written")
 
 
 if __name__ == "__main__":
