@@ -41,9 +41,10 @@ static void write_identity(json_object *chip)
 	printf(".apu = %s, .compute_only = %s, .sdma_engines = %s, .register_bar = %s},\n",
 	       text_or(chip, "apu", "false"), text_or(chip, "compute_only", "false"), text(chip, "sdma_engines"),
 	       text_or(chip, "register_bar", "5"));
-	printf(".alias = \"%s\", .family = %s, .first_revision = %d, .last_revision = %d,\n",
-	       text_or(chip, "alias", ""), text(chip, "family"), int_at(need(chip, "revisions"), 0),
-	       int_at(need(chip, "revisions"), 1));
+	printf(".alias = \"%s\",\n", text_or(chip, "alias", ""));
+	if (text_or(chip, "family", NULL))
+		printf(".family = %s, .first_revision = %d, .last_revision = %d,\n", text(chip, "family"),
+		       int_at(need(chip, "revisions"), 0), int_at(need(chip, "revisions"), 1));
 }
 
 static void write_bases(json_object *chip, json_object *tables)

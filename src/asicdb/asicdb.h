@@ -19,10 +19,16 @@ struct asic_chip {
 	int register_bar; /* The PCI BAR that holds the registers. */
 };
 
-/* From MI300 a card has several graphics blocks. */
+/* GC 12.1 has 57-bit addresses. Its PC, page tables and fault status are not laid out as GC 12.0's. */
+static inline bool asic_has_wide_addresses(uint32_t gc_version)
+{
+	return gc_version >= ASIC_VERSION(12, 1, 0);
+}
+
+/* From MI300 an Instinct card has several graphics blocks. */
 static inline bool asic_has_xccs(const struct asic_chip *chip)
 {
-	return chip->gfx_major == 9 && chip->gc_version >= ASIC_VERSION(9, 4, 3);
+	return chip->compute_only && chip->gc_version >= ASIC_VERSION(9, 4, 3);
 }
 
 /* Each gives NULL for a chip that the tables lack. Before gfx9 a version does not tell chips apart, and gives NULL. */

@@ -25,7 +25,7 @@ const struct asic_chip *asic_chip_by_pci_id(uint16_t device_id)
 
 const struct asic_chip *asic_chip_by_family(uint32_t family, uint32_t external_rev)
 {
-	for (size_t i = 0; i < table_chip_count; i++) {
+	for (size_t i = 0; i < table_chip_count && family; i++) {
 		const struct table_chip *row = &table_chips[i];
 
 		if (row->family == family && external_rev >= row->first_revision && external_rev <= row->last_revision)

@@ -40,7 +40,7 @@ struct table_chip {
 	struct asic_chip chip; /* First, so that a pointer to it leads back here. */
 	const char *alias;
 	const char *amdgpu_list, *radeon_list; /* What the ioctl reads: names, each between spaces. */
-	uint16_t family, first_revision, last_revision;
+	uint16_t family, first_revision, last_revision; /* 0 for a chip that is known by its IP version alone. */
 	uint8_t set_count, sets[TABLE_SETS_A_CHIP];
 	struct {
 		uint16_t first, count;

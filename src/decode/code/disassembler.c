@@ -32,6 +32,8 @@ static const struct {
 	      "gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 "
 	      "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1200 gfx1201 " },
 	{ 20, " gfx950 gfx1153 " },
+	{ 21, " gfx1250 " },
+	{ 23, " gfx1154 gfx1170 gfx1171 " },
 };
 
 /* From llvm-c/Disassembler.h, whose headers are not needed to build. */

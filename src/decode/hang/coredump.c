@@ -218,8 +218,11 @@ void coredump_parse(const char *text, const struct asic_chip *chip, struct cored
 
 	/* The kernel always says "Page fault observed"; it records only faults whose status is not 0. */
 	dump->has_fault = parser.fault_status > 0;
-	if (dump->has_fault && (dump->chip || parser.gc_version)) {
-		int gfx_major = dump->chip ? dump->chip->gfx_major : (int)(parser.gc_version >> 16);
+
+	uint32_t gc_version = dump->chip ? dump->chip->gc_version : parser.gc_version;
+
+	if (dump->has_fault && gc_version && !asic_has_wide_addresses(gc_version)) {
+		int gfx_major = (int)(gc_version >> 16);
 
 		fault_set_status(&dump->fault, (uint32_t)parser.fault_status, gfx_major < 9);
 		fault_name_client(&dump->fault, gfx_major);

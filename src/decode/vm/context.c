@@ -129,6 +129,10 @@ int vm_context_read(const struct asic *asic, struct vm_hub hub, unsigned vmid, v
 {
 	if (!asic->chip)
 		return error_set(err, -ENOTSUP, "this chip is unknown, so its page tables cannot be read");
+	if (asic_has_wide_addresses(asic->chip->gc_version))
+		return error_set(err, -ENOTSUP,
+				 "%s: wavetop cannot walk this chip's five-level page tables: a newer release may",
+				 asic->chip->isa);
 	if (vmid >= VMID_COUNT)
 		return error_set(err, -EINVAL, "VMID %u: there are only VMIDs 0 to %d", vmid, VMID_COUNT - 1);
 

@@ -76,6 +76,10 @@ int wave_model_init(struct wave_model *model, const struct asic_chip *chip, stru
 	if (!chip || chip->gfx_major > NEWEST_GFX)
 		return error_set(err, -ENOTSUP,
 				 "this chip's waves are unknown to wavetop: a newer release may know them");
+	if (asic_has_wide_addresses(chip->gc_version))
+		return error_set(err, -ENOTSUP,
+				 "%s: wavetop cannot read this chip's waves, whose PC has 57 bits: a newer release may",
+				 chip->isa);
 
 	uint32_t version = MAX(chip->gc_version, ASIC_VERSION(chip->gfx_major, 0, 0));
 
