@@ -61,11 +61,15 @@ static int refuse_unknown_chip(const struct gpu *gpu, struct error *err)
 			err, -ENOTSUP,
 			"%s: unknown chip (graphics IP %u.%u.%u), so its registers are not read: a newer wavetop may know it",
 			gpu->id, version >> 16, version >> 8 & 0xff, version & 0xff);
+	if (gpu->driver == DRIVER_RADEON)
+		return error_set(
+			err, -ENOTSUP,
+			"%s: wavetop has no register tables for chips before Southern Islands (PCI id 1002:%04x), so it shows sensors but no busy bits: radeontop shows those",
+			gpu->id, gpu->device_id);
 	return error_set(err, -ENOTSUP, "%s: unknown chip (PCI id 1002:%04x), so its registers are not read: %s",
 			 gpu->id, gpu->device_id,
-			 gpu->driver == DRIVER_RADEON	   ? "wavetop knows those of Southern Islands and later"
-			 : gpu_presence(gpu) == GPU_ASLEEP ? "this kernel names the chip only while the card is awake"
-							   : "check access to its render node, or try a newer wavetop");
+			 gpu_presence(gpu) == GPU_ASLEEP ? "this kernel names the chip only while the card is awake"
+							 : "check access to its render node, or try a newer wavetop");
 }
 
 int register_ways_survey(struct register_ways *ways, const struct gpu *gpu, enum register_access access,
