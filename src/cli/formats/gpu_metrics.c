@@ -1,4 +1,4 @@
-/* `wavetop decode` of a copy of sysfs gpu_metrics. */
+/* `wavetop decode` of a copy of sysfs gpu_metrics or xcp_metrics. */
 #include "decode/sensors/gpu_metrics.h"
 
 #include <inttypes.h>
@@ -18,7 +18,7 @@ static bool recognises(const struct format_input *input)
 
 	if (!header)
 		return false;
-	if (!strcmp(basename(input->path), "gpu_metrics"))
+	if (!strcmp(basename(input->path), "gpu_metrics") || !strcmp(basename(input->path), "xcp_metrics"))
 		return true;
 	if (input->size < 4)
 		return false;
@@ -28,10 +28,15 @@ static bool recognises(const struct format_input *input)
 	return claimed >= 4 && claimed <= GPU_METRICS_SIZE_MAX && header[2] >= 1 && header[2] <= 8;
 }
 
-/* Status fields are sets of bits. */
+/* Status fields are sets of bits, but for the links', which has a state for each. */
 static bool is_shown_in_hex(const struct layout_field *field)
 {
-	return text_ends_with(field->name, "_status");
+	return field->name && text_ends_with(field->name, "_status") && field->count == 1;
+}
+
+static const char *field_name(char out[NUMBER_TEXT_MAX], const struct layout_cursor *cursor)
+{
+	return cursor->field.name ?: text_format(out, NUMBER_TEXT_MAX, "unknown_id_%u", cursor->id);
 }
 
 static struct json_object *field_number_json(const void *blob, const struct layout_cursor *cursor, size_t index)
@@ -40,22 +45,25 @@ static struct json_object *field_number_json(const void *blob, const struct layo
 
 	if (!gpu_metrics_field(blob, cursor, index, &number))
 		return NULL;
-	return is_shown_in_hex(cursor->field) ? json_new_hex(number) : json_object_new_uint64(number);
+	if (is_shown_in_hex(&cursor->field))
+		return json_new_hex(number);
+	return cursor->is_signed ? json_object_new_int64((int64_t)number) : json_object_new_uint64(number);
 }
 
-static struct json_object *fields_json(const void *blob, const struct layout *layout)
+static struct json_object *fields_json(const void *blob, const struct gpu_metrics *table)
 {
 	struct json_object *fields = json_object_new_object();
+	char name[NUMBER_TEXT_MAX];
 
-	for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
-		if (cursor.field->count == 1) {
-			json_set(fields, cursor.field->name, field_number_json(blob, &cursor, 0));
+	for (struct layout_cursor cursor = { 0 }; layout_next_field(table->layout, blob, table->size, &cursor);) {
+		if (cursor.field.count == 1) {
+			json_set(fields, field_name(name, &cursor), field_number_json(blob, &cursor, 0));
 			continue;
 		}
 
-		struct json_object *array = json_set(fields, cursor.field->name, json_object_new_array());
+		struct json_object *array = json_set(fields, field_name(name, &cursor), json_object_new_array());
 
-		for (size_t i = 0; i < cursor.field->count; i++)
+		for (size_t i = 0; i < cursor.field.count; i++)
 			json_push(array, field_number_json(blob, &cursor, i));
 	}
 	return fields;
@@ -66,9 +74,10 @@ static void print_json(const void *blob, const struct gpu_metrics *table)
 	struct json_object *document = json_new_document();
 	char text[THROTTLE_TEXT_MAX];
 
-	json_set(document, "kind", json_new_text("gpu_metrics"));
+	json_set(document, "kind", json_new_text(layout_file(table->layout)));
 	text_format(text, sizeof(text), "%u.%u", table->layout->format, table->layout->content);
 	json_set(document, "layout", json_new_text(text));
+	json_set(document, "fault", json_new_text(table->fault));
 
 	struct json_object *values = json_set(document, "metrics", json_object_new_object());
 	struct json_object *absent = json_set(document, "absent", json_object_new_object());
@@ -81,32 +90,56 @@ static void print_json(const void *blob, const struct gpu_metrics *table)
 	}
 	json_set(document, "throttle_reasons",
 		 json_new_text(table->throttle_known ? throttle_describe(text, table->throttle) : NULL));
-	json_set(document, "fields", fields_json(blob, table->layout));
+
+	struct json_object *loads = json_set(document, "xcc_busy_pct", json_object_new_array());
+
+	for (size_t i = 0; i < table->xcc_count; i++)
+		json_push(loads, json_new_number(table->xcc_busy_pct[i]));
+	json_set(document, "fields", fields_json(blob, table));
 	json_print(stdout, document);
 }
 
-static void print_fields(const void *blob, const struct layout *layout)
+static void print_fields(const void *blob, const struct gpu_metrics *table)
 {
+	char name[NUMBER_TEXT_MAX];
 	uint64_t number;
 
 	puts("\nFields, by the kernel's names and in the firmware's units (- is not filled in):");
-	for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
-		printf("  %-28s", cursor.field->name);
-		for (size_t i = 0; i < cursor.field->count; i++) {
-			if (gpu_metrics_field(blob, &cursor, i, &number))
-				printf(is_shown_in_hex(cursor.field) ? " 0x%" PRIx64 : " %" PRIu64, number);
-			else
+	for (struct layout_cursor cursor = { 0 }; layout_next_field(table->layout, blob, table->size, &cursor);) {
+		printf("  %-28s", field_name(name, &cursor));
+		for (size_t i = 0; i < cursor.field.count; i++) {
+			if (!gpu_metrics_field(blob, &cursor, i, &number))
 				fputs(" -", stdout);
+			else if (is_shown_in_hex(&cursor.field))
+				printf(" 0x%" PRIx64, number);
+			else if (cursor.is_signed)
+				printf(" %" PRId64, (int64_t)number);
+			else
+				printf(" %" PRIu64, number);
 		}
 		putchar('\n');
 	}
+}
+
+static void print_xcc_loads(const struct gpu_metrics *table)
+{
+	char number[NUMBER_TEXT_MAX];
+
+	if (!table->xcc_count)
+		return;
+	fputs("\nLoad of each XCC, in percent:", stdout);
+	for (size_t i = 0; i < table->xcc_count; i++)
+		printf(" %s", number_format(number, table->xcc_busy_pct[i], 0) ? number : "n/a");
+	putchar('\n');
 }
 
 static void print_text(const void *blob, const struct gpu_metrics *table)
 {
 	char number[NUMBER_TEXT_MAX], reasons[THROTTLE_TEXT_MAX];
 
-	printf("gpu_metrics, layout %u.%u\n", table->layout->format, table->layout->content);
+	printf("%s, layout %u.%u\n", layout_file(table->layout), table->layout->format, table->layout->content);
+	if (table->fault)
+		printf("Read only in part: %s.\n", table->fault);
 	if (table->throttle)
 		printf("Limits that the firmware names: %s. Some chips name one at light load too.\n",
 		       throttle_describe(reasons, table->throttle));
@@ -119,7 +152,8 @@ static void print_text(const void *blob, const struct gpu_metrics *table)
 		else if (table->why_absent[id])
 			printf("  %-22s %8s (%s)\n", metrics[id].key, "n/a", table->why_absent[id]);
 	}
-	print_fields(blob, table->layout);
+	print_xcc_loads(table);
+	print_fields(blob, table);
 }
 
 static int print(const struct format_input *input)
@@ -137,7 +171,7 @@ static int print(const struct format_input *input)
 }
 
 const struct format gpu_metrics_format = {
-	.description = "a copy of sysfs gpu_metrics",
+	.description = "a copy of sysfs gpu_metrics or xcp_metrics",
 	.recognises = recognises,
 	.print = print,
 };

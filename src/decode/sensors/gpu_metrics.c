@@ -6,8 +6,10 @@
 
 #include "base/memory.h"
 #include "decode/sensors/range.h"
+#include "decode/sensors/tagged.h"
 
 #define COPY_AGAIN "copy it again with `cat /sys/class/drm/cardN/device/gpu_metrics >FILE`"
+#define LEFT_OUT "the driver leaves it out of gpu_metrics"
 
 static const enum metric_id throttle_metrics[] = { METRIC_THROTTLE_POWER, METRIC_THROTTLE_CURRENT,
 						   METRIC_THROTTLE_THERMAL };
@@ -96,28 +98,63 @@ static const char *objection(const struct decoding *decoding, enum metric_id id,
 	return NULL;
 }
 
+static bool read_number(const struct decoding *decoding, const struct layout_cursor *cursor, size_t index, double *out)
+{
+	uint64_t number;
+	bool filled = gpu_metrics_field(decoding->blob, cursor, index, &number);
+
+	*out = cursor->is_signed ? (double)(int64_t)number : (double)number;
+	return filled && !cursor->doubt;
+}
+
 static void take_metric(const struct decoding *decoding, const struct layout_cursor *cursor)
 {
-	const struct layout_field *field = cursor->field;
+	const struct layout_field *field = &cursor->field;
 	struct gpu_metrics *table = decoding->table;
 	enum metric_id id = field->target;
-	const char *why = "the driver leaves it out of gpu_metrics";
-	double best = NAN;
-	uint64_t number;
+	const char *why = cursor->doubt ?: table->why_absent[id] ?: LEFT_OUT;
+	double best = NAN, number;
 
 	for (size_t i = 0; i < field->count && (isnan(best) || field->meaning != FIELD_FIRST_CLOCK); i++) {
-		if (!gpu_metrics_field(decoding->blob, cursor, i, &number))
+		if (!read_number(decoding, cursor, i, &number))
 			continue;
 
-		double value = in_metric_unit(decoding, field->meaning, (double)number);
+		double value = in_metric_unit(decoding, field->meaning, number);
 
 		why = objection(decoding, id, value);
 		if (!why)
 			best = fmax(best, value);
 	}
 	if (!isnan(best))
-		table->value[id] = best;
+		table->value[id] = field->meaning == FIELD_BUSIEST ? fmax(best, table->value[id]) : best;
 	table->why_absent[id] = isnan(table->value[id]) ? why : NULL;
+}
+
+/* Up to layout 1.8 each partition has an array of its own, which is filled from the start. */
+static void take_xcc_loads(const struct decoding *decoding, const struct layout_cursor *cursor)
+{
+	struct gpu_metrics *table = decoding->table;
+	size_t first = table->xcc_count;
+	double pct;
+
+	for (size_t i = 0; i < cursor->field.count && first + i < GPU_METRICS_XCC_MAX; i++) {
+		bool filled = read_number(decoding, cursor, i, &pct);
+
+		table->xcc_busy_pct[first + i] = filled && pct >= 0 && pct <= 100 ? pct : NAN;
+		if (filled)
+			table->xcc_count = first + i + 1;
+	}
+}
+
+/* xcp_metrics has no figure for the whole partition. */
+static void set_partition_load(struct gpu_metrics *table)
+{
+	double sum = table->xcc_count ? 0 : NAN;
+
+	for (size_t i = 0; i < table->xcc_count; i++)
+		sum += table->xcc_busy_pct[i] / (double)table->xcc_count;
+	table->value[METRIC_DRIVER_BUSY] = isnan(sum) ? NAN : fmin(sum, 100);
+	table->why_absent[METRIC_DRIVER_BUSY] = isnan(sum) ? "the table lacks the load of an XCC" : NULL;
 }
 
 /* By bit, THROTTLER_STATUS_* in the firmware's interface headers. NO_NAME where the kernel's own set has no match. */
@@ -203,10 +240,12 @@ static void set_throttle(struct gpu_metrics *table, uint64_t reasons, const char
 static void take_throttle(const struct decoding *decoding, const struct layout_cursor *cursor)
 {
 	struct gpu_metrics *table = decoding->table;
-	const struct layout_field *field = cursor->field;
+	const struct layout_field *field = &cursor->field;
 	uint64_t number, reasons;
 
-	if (!gpu_metrics_field(decoding->blob, cursor, 0, &number))
+	if (cursor->doubt && !table->counted)
+		set_throttle(table, 0, cursor->doubt);
+	if (cursor->doubt || !gpu_metrics_field(decoding->blob, cursor, 0, &number))
 		return;
 	if (field->meaning == FIELD_RESIDENCY) {
 		table->counted |= THROTTLER_BIT(field->target);
@@ -223,10 +262,10 @@ static void take_throttle(const struct decoding *decoding, const struct layout_c
 
 static void take_counter(const struct decoding *decoding, const struct layout_cursor *cursor)
 {
-	struct gpu_metrics_count *count = &decoding->table->counter[cursor->field->target];
+	struct gpu_metrics_count *count = &decoding->table->counter[cursor->field.target];
 	uint64_t number;
 
-	for (size_t i = 0; i < cursor->field->count; i++)
+	for (size_t i = 0; i < cursor->field.count && !cursor->doubt; i++)
 		if (gpu_metrics_field(decoding->blob, cursor, i, &number))
 			*count = (struct gpu_metrics_count){ true, count->value + number };
 }
@@ -240,28 +279,70 @@ static bool is_padding(const uint8_t *bytes, size_t size)
 	return true;
 }
 
-static int find_layout(const uint8_t *blob, size_t size, const struct layout **found, struct error *err)
+static bool starts_with_a_tag(const uint8_t *blob, size_t size)
 {
-	if (size < 4)
-		return error_set(err, -EBADMSG, "%zu bytes are too few for gpu_metrics: " COPY_AGAIN, size);
+	struct layout_cursor cursor = { 0 };
 
-	size_t claimed = blob[0] | (size_t)blob[1] << 8;
-	const struct layout *layout = layouts;
+	return tagged_next_field(blob, size, &cursor) && cursor.field.count;
+}
 
-	while (layout->format != blob[2] || layout->content != blob[3])
-		if (++layout == layouts + layout_count)
-			return error_set(err, -ENOTSUP,
-					 "gpu_metrics layout %u.%u is unknown: a newer wavetop may read it", blob[2],
-					 blob[3]);
-	if (claimed != layout->size)
+/* Two files share the revisions 1.0 and 1.1, and the size tells them apart. */
+static const struct layout *match_layout(const uint8_t *blob, size_t size, size_t claimed)
+{
+	const struct layout *first = NULL;
+
+	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
+		if (layout->format != blob[2] || layout->content != blob[3])
+			continue;
+		if (layout->fields ? layout->size == claimed : starts_with_a_tag(blob, size))
+			return layout;
+		first = first ?: layout;
+	}
+	return first;
+}
+
+static int find_layout(const uint8_t *blob, size_t *size, const struct layout **found, struct error *err)
+{
+	if (*size < LAYOUT_HEADER_BYTES)
+		return error_set(err, -EBADMSG, "%zu bytes are too few for gpu_metrics: " COPY_AGAIN, *size);
+
+	size_t claimed = blob[0] | (size_t)blob[1] << 8, usable = MIN(claimed, *size);
+	const struct layout *layout = match_layout(blob, usable, claimed);
+
+	if (!layout)
+		return error_set(err, -ENOTSUP, "gpu_metrics layout %u.%u is unknown: a newer wavetop may read it",
+				 blob[2], blob[3]);
+	if (layout->fields && claimed != layout->size)
 		return error_set(err, -EBADMSG,
 				 "the header claims %zu bytes, but gpu_metrics %u.%u has %u: " COPY_AGAIN, claimed,
 				 layout->format, layout->content, layout->size);
-	if (size < claimed || !is_padding(blob + claimed, size - claimed))
-		return error_set(err, -EBADMSG, "it has %zu bytes, but gpu_metrics %u.%u has %zu: " COPY_AGAIN, size,
-				 layout->format, layout->content, claimed);
+	/* The fields at the start of a tagged table can be read without the rest. */
+	if ((layout->fields && *size < claimed) || !is_padding(blob + usable, *size - usable))
+		return error_set(err, -EBADMSG, "it has %zu bytes, but this %s %u.%u has %zu: " COPY_AGAIN, *size,
+				 layout_file(layout), layout->format, layout->content, claimed);
+
+	struct layout_cursor cursor = { 0 };
+
+	if (!layout_next_field(layout, blob, usable, &cursor))
+		return error_set(err, -EBADMSG, "%s: " COPY_AGAIN, cursor.fault ?: "the table has no fields");
+	if (!layout->fields && layout->family == LAYOUT_PARTITION && tagged_is_of_board(blob, usable))
+		return error_set(err, -ENOTSUP,
+				 "this is a table of board temperatures, which wavetop does not read: "
+				 "give it gpu_metrics or xcp_metrics");
 	*found = layout;
+	*size = usable;
 	return 0;
+}
+
+/* Any figure that a table of the family usually has may have been in the part that was not read. */
+static void explain_fault(struct gpu_metrics *table)
+{
+	bool gives[METRIC_COUNT] = { 0 };
+
+	gpu_metrics_offer(table->layout->family, gives);
+	for (size_t id = 0; id < METRIC_COUNT; id++)
+		if (gives[id] && isnan(table->value[id]) && !table->why_absent[id])
+			table->why_absent[id] = table->fault;
 }
 
 int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_origin *origin, struct gpu_metrics *out,
@@ -269,45 +350,79 @@ int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_o
 {
 	const struct decoding decoding = { blob, origin, out };
 	const struct layout *layout = NULL;
-	int ret = find_layout(blob, size, &layout, err);
+	struct layout_cursor cursor = { 0 };
+	int ret = find_layout(blob, &size, &layout, err);
 
 	if (ret)
 		return ret;
-	*out = (struct gpu_metrics){ .layout = layout };
+	*out = (struct gpu_metrics){ .layout = layout, .size = size };
 	for (size_t id = 0; id < METRIC_COUNT; id++)
 		out->value[id] = NAN;
-	set_throttle(out, 0, "the driver leaves it out of gpu_metrics");
-	for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
-		if (cursor.field->meaning <= FIELD_APU_VIDEO_LOAD)
+	while (layout_next_field(layout, blob, size, &cursor)) {
+		if (cursor.field.meaning <= FIELD_APU_VIDEO_LOAD)
 			take_metric(&decoding, &cursor);
-		else if (cursor.field->meaning == FIELD_COUNTER)
-			take_counter(&decoding, &cursor);
-		else if (cursor.field->meaning != FIELD_UNUSED)
+		else if (cursor.field.meaning <= FIELD_RESIDENCY)
 			take_throttle(&decoding, &cursor);
+		else if (cursor.field.meaning == FIELD_COUNTER)
+			take_counter(&decoding, &cursor);
+		else if (cursor.field.meaning == FIELD_XCC_LOAD)
+			take_xcc_loads(&decoding, &cursor);
 	}
+	out->fault = cursor.fault;
+	if (out->fault)
+		explain_fault(out);
+	if (layout->family == LAYOUT_PARTITION)
+		set_partition_load(out);
+	else if (!out->throttle_known && !out->why_absent[METRIC_THROTTLE_POWER])
+		set_throttle(out, 0, LEFT_OUT);
 	return 0;
 }
 
+/* Only the low 32 bits of these counters are used: where the table has 64, MI300's firmware still wraps at 32. */
 void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_metrics *earlier)
 {
+	const struct gpu_metrics_count *now = &table->counter[COUNTER_CYCLES],
+				       *then = &earlier->counter[COUNTER_CYCLES];
+	bool timed = now->known && then->known;
+	uint32_t cycles = timed ? (uint32_t)(now->value - then->value) : INT32_MAX, growth[THROTTLER_COUNT];
 	uint64_t reasons = 0;
 
 	if (!table->counted || table->counted != earlier->counted)
 		return;
+	if (!cycles) {
+		set_throttle(table, 0, "the firmware's counters stand still");
+		return;
+	}
 	for (unsigned bit = 0; bit < THROTTLER_COUNT; bit++) {
-		uint32_t growth = table->residency[bit] - earlier->residency[bit];
-
-		if (growth > INT32_MAX) /* The firmware started again. */
+		growth[bit] = table->residency[bit] - earlier->residency[bit];
+		if (growth[bit] > INT32_MAX || cycles > INT32_MAX) {
+			set_throttle(table, 0, "the firmware's counters stepped back");
 			return;
-		if (growth)
+		}
+		if (growth[bit])
 			reasons |= THROTTLER_BIT(bit);
 	}
 	set_throttle(table, reasons, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(throttle_metrics); i++) {
+		enum metric_id id = throttle_metrics[i];
+		uint32_t longest = 0;
+
+		/* Limits of one kind may act at the same time, so their residencies do not add up. */
+		for (unsigned bit = 0; bit < THROTTLER_COUNT; bit++)
+			if (throttle_pct(THROTTLER_BIT(bit), id) > 0)
+				longest = MAX(longest, growth[bit]);
+		if (throttle_pct(table->counted, id) == 0) {
+			table->value[id] = NAN;
+			table->why_absent[id] = "this gpu_metrics counts no limit of the kind";
+		} else if (timed) {
+			table->value[id] = fmin(100, 100.0 * longest / cycles);
+		}
+	}
 }
 
 bool gpu_metrics_field(const void *blob, const struct layout_cursor *cursor, size_t index, uint64_t *number)
 {
-	size_t width = cursor->field->bytes;
+	size_t width = cursor->field.bytes;
 	const uint8_t *bytes = (const uint8_t *)blob + cursor->offset + index * width;
 	bool filled = false;
 
@@ -316,6 +431,8 @@ bool gpu_metrics_field(const void *blob, const struct layout_cursor *cursor, siz
 		*number |= (uint64_t)bytes[i] << 8 * i;
 		filled |= bytes[i] != 0xff;
 	}
+	if (cursor->is_signed && width < sizeof(*number) && bytes[width - 1] >> 7)
+		*number |= UINT64_MAX << 8 * width;
 	return filled;
 }
 
@@ -340,12 +457,13 @@ enum layout_family gpu_metrics_families(const struct asic_chip *chip)
 void gpu_metrics_offer(enum layout_family families, bool gives[METRIC_COUNT])
 {
 	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
-		if (!(layout->family & families))
+		/* A tagged table has what the last plain one of its family has. */
+		if (!(layout->family & families) || !layout->fields)
 			continue;
-		for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, &cursor);) {
-			if (cursor.field->meaning <= FIELD_APU_VIDEO_LOAD)
-				gives[cursor.field->target] = true;
-			else if (cursor.field->meaning < FIELD_COUNTER)
+		for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, NULL, 0, &cursor);) {
+			if (cursor.field.meaning <= FIELD_APU_VIDEO_LOAD)
+				gives[cursor.field.target] = true;
+			else if (cursor.field.meaning <= FIELD_RESIDENCY)
 				for (size_t i = 0; i < ARRAY_SIZE(throttle_metrics); i++)
 					gives[throttle_metrics[i]] = true;
 		}

@@ -3,19 +3,20 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "decode/sensors/tagged.h"
 #include "decode/sensors/throttle.h"
-
-#define HEADER_BYTES 4
 
 /* clang-format off */
 #define GIVES(name, bytes, count, meaning, id) { name, bytes, count, FIELD_##meaning, METRIC_##id }
 #define HALF(name, meaning, id) GIVES(name, 2, 1, meaning, id)
 #define OTHER(name, bytes, count) { name, bytes, count, FIELD_UNUSED, 0 }
-#define RESIDENCY(name, throttler) { "throttle_residency_" name, 4, 1, FIELD_RESIDENCY, THROTTLER_##throttler }
+#define RESIDENCY(name, throttler) { name, 4, 1, FIELD_RESIDENCY, THROTTLER_##throttler }
 #define COUNTER(name, bytes, count, which) { name, bytes, count, FIELD_COUNTER, COUNTER_##which }
 #define TIMESTAMP OTHER("system_clock_counter", 8, 1)
 #define CHIP_THROTTLE { "throttle_status", 4, 1, FIELD_CHIP_THROTTLE, 0 }
 #define THROTTLE { "indep_throttle_status", 8, 1, FIELD_THROTTLE, 0 }
+#define PADDING(bytes) OTHER("", bytes, 1)
+#define ALIGN(bytes) OTHER("", bytes, 0)
 #define END { 0 }
 
 #define DISCRETE_SENSORS \
@@ -85,14 +86,11 @@ static const struct layout_field v1_1_to_3[] = {
 	HALF("temperature_vrsoc", WHOLE, TEMP_VR_SOC), \
 	HALF("curr_socket_power", WHOLE, POWER_GPU), \
 	HALF("average_gfx_activity", WHOLE, DRIVER_BUSY), \
-	HALF("average_umc_activity", WHOLE, MEM_BUSY), \
-	GIVES("vcn_activity", 2, 4, WHOLE, VIDEO_BUSY)
+	HALF("average_umc_activity", WHOLE, MEM_BUSY)
 
-/* The driver writes 0 to throttle_status whatever the chip does (smu_v13_0_6_ppt.c). */
+#define INSTINCT_ENERGY COUNTER("energy_accumulator", 8, 1, ENERGY), TIMESTAMP
+
 #define INSTINCT_LINKS \
-	COUNTER("energy_accumulator", 8, 1, ENERGY), \
-	TIMESTAMP, \
-	OTHER("throttle_status", 4, 1), \
 	OTHER("gfxclk_lock_status", 4, 1), \
 	HALF("pcie_link_width", WHOLE, PCIE_LANES), \
 	HALF("pcie_link_speed", TENTHS, PCIE_SPEED), \
@@ -106,27 +104,91 @@ static const struct layout_field v1_1_to_3[] = {
 	OTHER("pcie_replay_count_acc", 8, 1), \
 	OTHER("pcie_replay_rover_count_acc", 8, 1)
 
+#define INSTINCT_NAKS OTHER("pcie_nak_sent_count_acc", 4, 1), OTHER("pcie_nak_rcvd_count_acc", 4, 1)
+#define XGMI_DATA OTHER("xgmi_read_data_acc", 8, 8), OTHER("xgmi_write_data_acc", 8, 8)
+#define FIRMWARE_TIMESTAMP OTHER("firmware_timestamp", 8, 1)
+
 #define INSTINCT_CLOCKS \
-	OTHER("xgmi_read_data_acc", 8, 8), \
-	OTHER("xgmi_write_data_acc", 8, 8), \
-	OTHER("firmware_timestamp", 8, 1), \
 	GIVES("current_gfxclk", 2, 8, FIRST_CLOCK, CLOCK_GFX), \
 	GIVES("current_socclk", 2, 4, FIRST_CLOCK, CLOCK_SOC), \
 	GIVES("current_vclk0", 2, 4, FIRST_CLOCK, VIDEO_VCLK), \
 	GIVES("current_dclk0", 2, 4, FIRST_CLOCK, VIDEO_DCLK), \
 	HALF("current_uclk", WHOLE, CLOCK_MEM)
 
-static const struct layout_field v1_4[] = { INSTINCT_SENSORS, INSTINCT_LINKS, INSTINCT_CLOCKS, END };
-
-static const struct layout_field v1_5[] = {
+/* In these two the driver writes 0 to throttle_status whatever the chip does (smu_v13_0_6_ppt.c). */
+static const struct layout_field v1_4[] = {
 	INSTINCT_SENSORS,
-	GIVES("jpeg_activity", 2, 32, WHOLE, VIDEO_JPEG_BUSY),
+	GIVES("vcn_activity", 2, 4, WHOLE, VIDEO_BUSY),
+	INSTINCT_ENERGY,
+	OTHER("throttle_status", 4, 1),
 	INSTINCT_LINKS,
-	OTHER("pcie_nak_sent_count_acc", 4, 1),
-	OTHER("pcie_nak_rcvd_count_acc", 4, 1),
+	XGMI_DATA,
+	FIRMWARE_TIMESTAMP,
 	INSTINCT_CLOCKS,
 	END
 };
+
+static const struct layout_field v1_5[] = {
+	INSTINCT_SENSORS,
+	GIVES("vcn_activity", 2, 4, WHOLE, VIDEO_BUSY),
+	GIVES("jpeg_activity", 2, 32, WHOLE, VIDEO_JPEG_BUSY),
+	INSTINCT_ENERGY,
+	OTHER("throttle_status", 4, 1),
+	INSTINCT_LINKS,
+	INSTINCT_NAKS,
+	XGMI_DATA,
+	FIRMWARE_TIMESTAMP,
+	INSTINCT_CLOCKS,
+	END
+};
+
+#define INSTINCT_COUNTERS \
+	INSTINCT_ENERGY, \
+	COUNTER("accumulation_counter", 4, 1, CYCLES), \
+	RESIDENCY("prochot_residency_acc", PROCHOT_GFX), \
+	RESIDENCY("ppt_residency_acc", PPT0), \
+	RESIDENCY("socket_thm_residency_acc", TEMP_GPU), \
+	RESIDENCY("vr_thm_residency_acc", TEMP_VR_SOC), \
+	RESIDENCY("hbm_thm_residency_acc", TEMP_MEM), \
+	INSTINCT_LINKS, \
+	INSTINCT_NAKS, \
+	XGMI_DATA
+
+/* struct amdgpu_xcp_metrics and its successors. Each name begins with `in`. */
+#define XCP_LOADS(in, jpeg_engines) \
+	ALIGN(8), \
+	{ in "gfx_busy_inst", 4, 8, FIELD_XCC_LOAD, 0 }, \
+	GIVES(in "jpeg_busy", 2, jpeg_engines, BUSIEST, VIDEO_JPEG_BUSY), \
+	GIVES(in "vcn_busy", 2, 4, BUSIEST, VIDEO_BUSY), \
+	OTHER(in "gfx_busy_acc", 8, 8)
+#define XCP_V1_0(in) XCP_LOADS(in, 32)
+#define XCP_V1_1(in) XCP_LOADS(in, 32), OTHER(in "gfx_below_host_limit_acc", 8, 8)
+#define XCP_V1_2(in) \
+	XCP_LOADS(in, 40), \
+	OTHER(in "gfx_below_host_limit_ppt_acc", 8, 8), \
+	OTHER(in "gfx_below_host_limit_thm_acc", 8, 8), \
+	OTHER(in "gfx_low_utilization_acc", 8, 8), \
+	OTHER(in "gfx_below_host_limit_total_acc", 8, 8)
+
+#define INSTINCT_PARTITIONS(XCP) \
+	FIRMWARE_TIMESTAMP, \
+	INSTINCT_CLOCKS, \
+	OTHER("num_partition", 2, 1), \
+	XCP("xcp_stats[0]."), XCP("xcp_stats[1]."), XCP("xcp_stats[2]."), XCP("xcp_stats[3]."), \
+	XCP("xcp_stats[4]."), XCP("xcp_stats[5]."), XCP("xcp_stats[6]."), XCP("xcp_stats[7]."), \
+	OTHER("pcie_lc_perf_other_end_recovery", 4, 1)
+
+#define INSTINCT_FROM_V1_7 \
+	INSTINCT_SENSORS, \
+	OTHER("mem_max_bandwidth", 8, 1), \
+	INSTINCT_COUNTERS, \
+	OTHER("xgmi_link_status", 2, 8), \
+	PADDING(2)
+
+static const struct layout_field v1_6[] = { INSTINCT_SENSORS, INSTINCT_COUNTERS, INSTINCT_PARTITIONS(XCP_V1_0), END };
+static const struct layout_field v1_7[] = { INSTINCT_FROM_V1_7, INSTINCT_PARTITIONS(XCP_V1_1), END };
+static const struct layout_field v1_8[] = { INSTINCT_FROM_V1_7, INSTINCT_PARTITIONS(XCP_V1_2), END };
+static const struct layout_field xcp_v1_0[] = { INSTINCT_CLOCKS, XCP_V1_2(""), END };
 
 #define APU_TEMPERATURES(cores) \
 	HALF("temperature_gfx", HUNDREDTHS, TEMP_EDGE), \
@@ -218,13 +280,13 @@ static const struct layout_field v3_0[] = {
 	GIVES("current_coreclk", 2, 16, WHOLE, CLOCK_CPU),
 	OTHER("current_core_maxfreq", 2, 1),
 	OTHER("current_gfx_maxfreq", 2, 1),
-	RESIDENCY("prochot", PROCHOT_CPU),
-	RESIDENCY("spl", SPL),
-	RESIDENCY("fppt", FPPT),
-	RESIDENCY("sppt", SPPT),
-	RESIDENCY("thm_core", TEMP_CORE),
-	RESIDENCY("thm_gfx", TEMP_GPU),
-	RESIDENCY("thm_soc", TEMP_SOC),
+	RESIDENCY("throttle_residency_prochot", PROCHOT_CPU),
+	RESIDENCY("throttle_residency_spl", SPL),
+	RESIDENCY("throttle_residency_fppt", FPPT),
+	RESIDENCY("throttle_residency_sppt", SPPT),
+	RESIDENCY("throttle_residency_thm_core", TEMP_CORE),
+	RESIDENCY("throttle_residency_thm_gfx", TEMP_GPU),
+	RESIDENCY("throttle_residency_thm_soc", TEMP_SOC),
 	OTHER("time_filter_alphavalue", 4, 1),
 	END
 };
@@ -236,23 +298,45 @@ const struct layout layouts[] = {
 	{ 1, 3, 120, LAYOUT_DISCRETE, v1_1_to_3 },
 	{ 1, 4, 288, LAYOUT_INSTINCT, v1_4 },
 	{ 1, 5, 360, LAYOUT_INSTINCT, v1_5 },
+	{ 1, 6, 1664, LAYOUT_INSTINCT, v1_6 },
+	{ 1, 7, 2208, LAYOUT_INSTINCT, v1_7 },
+	{ 1, 8, 3872, LAYOUT_INSTINCT, v1_8 },
+	{ 1, 9, 0, LAYOUT_INSTINCT, NULL },
 	{ 2, 0, 120, LAYOUT_APU, v2_0 },
 	{ 2, 1, 120, LAYOUT_APU, v2_1_to_4 },
 	{ 2, 2, 128, LAYOUT_APU, v2_1_to_4 },
 	{ 2, 3, 152, LAYOUT_APU, v2_1_to_4 },
 	{ 2, 4, 168, LAYOUT_APU, v2_1_to_4 },
 	{ 3, 0, 264, LAYOUT_NEW_APU, v3_0 },
+	{ 1, 0, 488, LAYOUT_PARTITION, xcp_v1_0 },
+	{ 1, 1, 0, LAYOUT_PARTITION, NULL },
 };
 /* clang-format on */
 const size_t layout_count = ARRAY_SIZE(layouts);
 
-bool layout_next_field(const struct layout *layout, struct layout_cursor *cursor)
+static bool next_plain_field(const struct layout *layout, struct layout_cursor *cursor)
 {
-	const struct layout_field *last = cursor->field, *next = last ? last + 1 : layout->fields;
-	size_t end = last ? cursor->offset + (size_t)last->bytes * last->count : HEADER_BYTES;
+	const struct layout_field *next = &layout->fields[cursor->index];
+	size_t end = cursor->index ? cursor->offset + (size_t)cursor->field.bytes * cursor->field.count
+				   : LAYOUT_HEADER_BYTES;
 
 	if (!next->name)
 		return false;
-	*cursor = (struct layout_cursor){ next, roundup(end, (size_t)next->bytes) };
+	cursor->field = *next;
+	cursor->offset = roundup(end, (size_t)next->bytes);
+	cursor->index++;
 	return cursor->offset < layout->size;
+}
+
+bool layout_next_field(const struct layout *layout, const void *blob, size_t size, struct layout_cursor *cursor)
+{
+	while (layout->fields ? next_plain_field(layout, cursor) : tagged_next_field(blob, size, cursor))
+		if (cursor->field.count && (!cursor->field.name || *cursor->field.name))
+			return true;
+	return false;
+}
+
+const char *layout_file(const struct layout *layout)
+{
+	return layout->family == LAYOUT_PARTITION ? "xcp_metrics" : "gpu_metrics";
 }

@@ -1,9 +1,11 @@
-/* The layouts of sysfs gpu_metrics, as data: struct gpu_metrics_v* in the kernel's kgd_pp_interface.h. */
+/* The layouts of sysfs gpu_metrics and xcp_metrics, as data: the structs in the kernel's kgd_pp_interface.h. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
 
 #include "metric/metric.h"
+
+#define LAYOUT_HEADER_BYTES 4
 
 /* The kinds of chip, which each have layouts of their own. */
 enum layout_family {
@@ -11,16 +13,18 @@ enum layout_family {
 	LAYOUT_INSTINCT = 1 << 1, /* From MI300 on. */
 	LAYOUT_APU = 1 << 2,
 	LAYOUT_NEW_APU = 1 << 3, /* From Strix Point on. */
-	LAYOUT_ANY = (1 << 4) - 1
+	LAYOUT_ANY = (1 << 4) - 1,
+	LAYOUT_PARTITION = 1 << 4, /* xcp_metrics, which has the same header and its own revisions. */
 };
 
-/* What a field's number means. Those up to FIELD_APU_VIDEO_LOAD give their metric. */
+/* What a field's number means. Those up to FIELD_APU_VIDEO_LOAD give their metric. Of an array, the highest counts. */
 enum field_meaning {
 	FIELD_WHOLE,
 	FIELD_TENTHS,
 	FIELD_HUNDREDTHS,
 	FIELD_THOUSANDTHS,
-	FIELD_FIRST_CLOCK, /* Of an array, only the first counts, as in hwmon. Otherwise the highest does. */
+	FIELD_FIRST_CLOCK, /* Only the first of an array counts, as in hwmon. */
+	FIELD_BUSIEST, /* The highest of all fields that give the metric counts. */
 	FIELD_SOCKET_POWER, /* The unit of these three depends on the chip and its firmware. */
 	FIELD_APU_LOAD,
 	FIELD_APU_VIDEO_LOAD,
@@ -28,15 +32,21 @@ enum field_meaning {
 	FIELD_THROTTLE,
 	FIELD_RESIDENCY, /* Counts up while its throttler acts. */
 	FIELD_COUNTER, /* Of an array, the sum counts. */
+	FIELD_XCC_LOAD,
 	FIELD_UNUSED,
 };
 
-enum firmware_counter { COUNTER_ENERGY, COUNTER_COUNT };
+enum firmware_counter {
+	COUNTER_ENERGY,
+	COUNTER_CYCLES, /* Of the firmware's accumulation, which Instinct residencies are a part of. */
+	COUNTER_COUNT
+};
 
 /* Fields follow the header in order, each aligned to its own width. Where two give one metric, the later one wins. */
 struct layout_field {
-	const char *name;
-	uint8_t bytes, count;
+	const char *name; /* Empty for padding. */
+	uint8_t bytes;
+	uint16_t count;
 	enum field_meaning meaning;
 	unsigned target; /* An enum metric_id; an enum throttler for a residency; or an enum firmware_counter. */
 };
@@ -45,16 +55,28 @@ struct layout {
 	uint8_t format, content;
 	uint16_t size;
 	enum layout_family family;
-	const struct layout_field *fields; /* Ends with a NULL name. Later layouts may add fields past `size`. */
+	/* Ends with a NULL name. Later layouts may add fields past `size`. NULL if the table is tagged: it then
+	 * describes its own fields, and has any size. */
+	const struct layout_field *fields;
 };
 
 extern const struct layout layouts[];
 extern const size_t layout_count;
 
 struct layout_cursor {
-	const struct layout_field *field;
+	struct layout_field field; /* Its name is NULL if a tagged table has a field that is not known. */
 	size_t offset;
+	unsigned index; /* How many fields have been passed. */
+
+	/* Of tagged tables. The texts are static. */
+	unsigned id;
+	bool is_signed;
+	const char *doubt; /* Why the field's numbers cannot be used, or NULL. */
+	const char *fault; /* After the last field: why the rest cannot be read, or NULL. */
 };
 
-/* Moves a cursor, zeroed at first, to the layout's next field. False after the last. */
-bool layout_next_field(const struct layout *layout, struct layout_cursor *cursor);
+/* Moves a cursor, zeroed at first, to the table's next field. False after the last. Only a tagged layout looks at the
+ * table, and never past `size`. */
+bool layout_next_field(const struct layout *layout, const void *blob, size_t size, struct layout_cursor *cursor);
+/* "gpu_metrics" or "xcp_metrics". */
+const char *layout_file(const struct layout *layout);

@@ -10,17 +10,17 @@
 #include "test.h"
 
 struct blob {
-	uint8_t byte[512];
+	uint8_t byte[GPU_METRICS_SIZE_MAX];
 	size_t size;
-	char fields[4096];
+	char fields[8192];
 };
 
 /* As the driver starts one: all ones after the header. */
-static struct blob blank(unsigned format, unsigned content)
+static struct blob blank_of(const char *prefix, unsigned format, unsigned content)
 {
 	const char *all = test_read("tests/fixtures/gpu_metrics_offsets.txt", NULL);
 	char start[16], *fields;
-	const char *line = strstr(all, text_format(start, sizeof(start), "\n%u.%u ", format, content));
+	const char *line = strstr(all, text_format(start, sizeof(start), "\n%s%u.%u ", prefix, format, content));
 	struct blob blob;
 
 	CHECK(line);
@@ -29,6 +29,16 @@ static struct blob blank(unsigned format, unsigned content)
 	memset(blob.byte, 0xff, sizeof(blob.byte));
 	memcpy(blob.byte, (uint8_t[]){ blob.size & 0xff, blob.size >> 8, format, content }, 4);
 	return blob;
+}
+
+static struct blob blank(unsigned format, unsigned content)
+{
+	return blank_of("", format, content);
+}
+
+static struct blob blank_for(const struct layout *layout)
+{
+	return blank_of(layout->family == LAYOUT_PARTITION ? "xcp" : "", layout->format, layout->content);
 }
 
 static void put_at(struct blob *blob, const char *name, size_t index, uint64_t number)
@@ -60,14 +70,17 @@ static struct gpu_metrics decode(const struct blob *blob, const char *chip, uint
 
 TEST(gpu_metrics_fields_lie_where_the_kernel_puts_them)
 {
-	CHECK_INT(layout_count, 12);
+	CHECK_INT(layout_count, 18);
 	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
-		struct blob blob = blank(layout->format, layout->content);
-		char fields[4096] = "";
+		if (!layout->fields)
+			continue;
 
-		for (struct layout_cursor at = { 0 }; layout_next_field(layout, &at);)
-			text_append(fields, sizeof(fields), " %s@%zu+%d", at.field->name, at.offset,
-				    at.field->bytes * at.field->count);
+		struct blob blob = blank_for(layout);
+		char fields[8192] = "";
+
+		for (struct layout_cursor at = { 0 }; layout_next_field(layout, NULL, 0, &at);)
+			text_append(fields, sizeof(fields), " %s@%zu+%d", at.field.name, at.offset,
+				    at.field.bytes * at.field.count);
 		CHECK_TEXT(fields, blob.fields);
 		CHECK_INT(layout->size, blob.size);
 	}
@@ -76,18 +89,21 @@ TEST(gpu_metrics_fields_lie_where_the_kernel_puts_them)
 TEST(gpu_metrics_left_all_ones_gives_no_value)
 {
 	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
-		struct blob blob = blank(layout->format, layout->content);
+		if (!layout->fields)
+			continue;
+
+		struct blob blob = blank_for(layout);
 		struct gpu_metrics table = decode(&blob, NULL, 0);
 
 		for (size_t id = 0; id < METRIC_COUNT; id++)
 			CHECK_THAT(isnan(table.value[id]), "%s has a value", metrics[id].key);
-		CHECK_CONTAINS(table.why_absent[METRIC_POWER_GPU], "leaves it out");
+		CHECK_CONTAINS(table.why_absent[METRIC_CLOCK_GFX], "leaves it out");
 	}
 }
 
 TEST(gpu_metrics_of_discrete_cards_are_in_whole_units)
 {
-	for (unsigned content = 0; content <= 5; content++) {
+	for (unsigned content = 0; content <= 8; content++) {
 		struct blob blob = blank(1, content);
 
 		put(&blob, "temperature_hotspot", 81);
@@ -104,6 +120,29 @@ TEST(gpu_metrics_of_discrete_cards_are_in_whole_units)
 		CHECK_NEAR(table.value[METRIC_CLOCK_GFX], 2100, 0);
 		CHECK_NEAR(table.value[METRIC_PCIE_SPEED], 2.5, 0);
 		CHECK(isnan(table.value[METRIC_TEMP_MEM]) && isnan(table.value[METRIC_DRIVER_BUSY]));
+	}
+}
+
+TEST(gpu_metrics_with_partitions_give_each_xcc_and_the_busiest_video_engine)
+{
+	for (unsigned content = 6; content <= 8; content++) {
+		struct blob blob = blank(1, content);
+
+		for (size_t half = 0; half < 4; half++) {
+			put_at(&blob, "xcp_stats[0].gfx_busy_inst", half, half == 2 ? 5 : 0);
+			put_at(&blob, "xcp_stats[1].gfx_busy_inst", half, half % 2 ? 0 : 90 + half);
+		}
+		put(&blob, "ppt_residency_acc", 7);
+		put_at(&blob, "xcp_stats[0].vcn_busy", 1, 40);
+		put_at(&blob, "xcp_stats[1].vcn_busy", 1, 3);
+
+		struct gpu_metrics table = decode(&blob, NULL, 0);
+
+		CHECK_INT(table.xcc_count, 4);
+		for (size_t i = 0; i < 4; i++)
+			CHECK_NEAR(table.xcc_busy_pct[i], ((double[]){ 0, 5, 90, 92 })[i], 0);
+		CHECK_NEAR(table.value[METRIC_VIDEO_BUSY], 40, 0);
+		CHECK_INT(table.residency[THROTTLER_PPT0], 7);
 	}
 }
 
@@ -233,7 +272,10 @@ TEST(gpu_metrics_of_any_bytes_give_a_possible_value_or_a_reason)
 	uint64_t seed = 3;
 
 	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
-		struct blob blob = blank(layout->format, layout->content);
+		if (!layout->fields)
+			continue;
+
+		struct blob blob = blank_for(layout);
 
 		for (int round = 0; round < 200; round++) {
 			for (size_t i = 4; i < blob.size; i++)
