@@ -30,7 +30,7 @@ void sim_reset_ring(struct sim *sim, int card)
 {
 	SIM_LOCK;
 
-	sim_card_now(sim, card)->ring_resets++;
+	sim_card_reset_ring(sim_card_now(sim, card));
 }
 
 void sim_set_plugged(struct sim *sim, int index, bool plugged)

@@ -109,7 +109,7 @@ void sim_set_conditions(struct sim *sim, unsigned conditions);
 /* Starts a GPU reset: register ioctls block and sensors give EPERM until it ends. A hung card is idle afterwards, and a
  * devcoredump appears. */
 void sim_reset(struct sim *sim, int card, int64_t duration_ns);
-/* Resets one ring, at once. Video memory is kept, so only a context can tell. */
+/* Resets one ring, at once. Video memory is kept, so only a context and the devcoredump can tell. */
 void sim_reset_ring(struct sim *sim, int card);
 /* Descriptors opened before an unplug fail with ENODEV for good. */
 void sim_set_plugged(struct sim *sim, int card, bool plugged);
@@ -159,6 +159,7 @@ struct sim_counts {
 	uint64_t refused_reads; /* Calls that named a register outside the ioctl's list. */
 	uint64_t reads_while_off; /* Through debugfs, with the graphics block in GFXOFF. */
 	uint64_t firmware_reads;
+	uint64_t contexts; /* Made with AMDGPU_CTX_OP_ALLOC_CTX. */
 	uint64_t register_writes, file_writes;
 	uint64_t wave_reads, gpr_reads, memory_reads, code_reads; /* Calls. A code read is also a memory read. */
 	uint64_t running_gpr_reads; /* From a wave that was not halted. */

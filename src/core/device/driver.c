@@ -60,6 +60,14 @@ int driver_open_node(const struct gpu *gpu, struct error *err)
 	return node;
 }
 
+int driver_minor_version(const struct gpu *gpu, int node)
+{
+	struct drm_version version = { 0 };
+	int ret = HOST_CALL(gpu->host, ioctl, node, DRM_IOCTL_VERSION, &version);
+
+	return ret < 0 ? ret : version.version_minor;
+}
+
 int driver_query(const struct gpu *gpu, int node, struct drm_amdgpu_info *request, void *result, uint32_t size)
 {
 	memset(result, 0, size);

@@ -1,7 +1,5 @@
 #include "core/hang/pulse.h"
 
-#include <amdgpu_drm.h>
-#include <radeon_drm.h>
 #include <string.h>
 
 #define GUI_ACTIVE (UINT32_C(1) << 31) /* Of GRBM_STATUS, in every generation. */
@@ -36,8 +34,7 @@ void pulse_close(struct pulse *pulse)
 	pulse->node = -1;
 	pulse->frozen_ns = NEVER;
 	pulse->changes++;
-	pulse->counter_known = false;
-	pulse->context = 0;
+	pulse->resets = (struct reset_detector){ 0 };
 }
 
 void pulse_sample(struct pulse *pulse)
@@ -57,37 +54,9 @@ void pulse_sample(struct pulse *pulse)
 	pulse->changes++;
 }
 
-/* amdgpu's counter misses the resets that keep video memory, and soft recoveries; a context is told of all. */
-static bool context_saw_reset(struct pulse *pulse)
-{
-	union drm_amdgpu_ctx call = { .in = { .op = pulse->context ? AMDGPU_CTX_OP_QUERY_STATE
-								   : AMDGPU_CTX_OP_ALLOC_CTX,
-					      .ctx_id = pulse->context } };
-
-	if (HOST_CALL(pulse->gpu->host, ioctl, pulse->node, DRM_IOCTL_AMDGPU_CTX, &call) < 0)
-		return false;
-	if (pulse->context)
-		return call.out.state.reset_status != AMDGPU_CTX_NO_RESET;
-	pulse->context = call.out.alloc.ctx_id;
-	return false;
-}
-
 bool pulse_saw_reset(struct pulse *pulse)
 {
-	struct drm_amdgpu_info request = { .query = AMDGPU_INFO_VRAM_LOST_COUNTER };
-	bool amdgpu = pulse->gpu->driver == DRIVER_AMDGPU;
-	uint32_t counter = 0;
+	struct reset_news news;
 
-	if (pulse->node < 0)
-		return false;
-
-	int ret = amdgpu ? driver_query(pulse->gpu, pulse->node, &request, &counter, sizeof(counter))
-			 : driver_query_radeon(pulse->gpu, pulse->node, RADEON_INFO_GPU_RESET_COUNTER, &counter);
-	bool counted = ret >= 0 && pulse->counter_known && counter != pulse->counter;
-
-	if (ret >= 0) {
-		pulse->counter = counter;
-		pulse->counter_known = true;
-	}
-	return (amdgpu && context_saw_reset(pulse)) || counted;
+	return reset_check(&pulse->resets, pulse->gpu, pulse->node, &news) == 0 && (news.begun || news.counted);
 }

@@ -2,6 +2,7 @@
  * Using or closing the node restarts the card's suspend timer, so keep it open only while the card has work. */
 #pragma once
 #include "core/device/registers.h"
+#include "core/device/reset.h"
 
 #define PULSE_REGISTERS 3
 
@@ -17,8 +18,7 @@ struct pulse {
 	int64_t frozen_ns; /* Since when the GPU is busy with these very values; else NEVER. */
 	uint64_t changes; /* Tells one frozen stretch from the next. */
 
-	bool counter_known;
-	uint32_t counter, context;
+	struct reset_detector resets;
 };
 
 void pulse_init(struct pulse *pulse, const struct gpu *gpu, bool reads_registers);

@@ -96,12 +96,24 @@ void sim_card_set_holds(struct sim_card *card, unsigned holds)
 	card->run.on_user_queue = holds & SIM_HOLD_USER_QUEUE;
 }
 
-void sim_card_reset(struct sim_card *card, int64_t duration_ns)
+static void begin_reset(struct sim_card *card, int64_t duration_ns)
 {
 	card->run_before_reset = card->run;
 	card->work_before_reset = sim_card_work(card);
 	card->reset_start_ns = card->now_ns;
 	card->reset_end_ns = card->now_ns + duration_ns;
+}
+
+void sim_card_reset_ring(struct sim_card *card)
+{
+	if (!sim_card_is_resetting(card))
+		begin_reset(card, 0);
+	card->ring_resets++;
+}
+
+void sim_card_reset(struct sim_card *card, int64_t duration_ns)
+{
+	begin_reset(card, duration_ns);
 	card->resets++;
 	card->shared->halted_ns = 0;
 	if (card->run.load->traits & LOAD_ONE_JOB)

@@ -64,6 +64,7 @@ void sim_card_set_load(struct sim_card *card, const struct sim_load *load, doubl
 void sim_card_set_holds(struct sim_card *card, unsigned holds);
 void sim_card_play(struct sim_card *card, const struct sim_act *script);
 void sim_card_reset(struct sim_card *card, int64_t duration_ns);
+void sim_card_reset_ring(struct sim_card *card);
 struct sim_work sim_card_work(struct sim_card *card);
 /* A mask of BLOCK(). */
 unsigned sim_card_blocks(struct sim_card *card);

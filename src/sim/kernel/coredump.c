@@ -72,7 +72,7 @@ static void print_dump(struct sim_card *card, FILE *out)
 {
 	enum sim_engine engine = sim_load_engine(card->run_before_reset.load);
 
-	fprintf(out, "**** AMDGPU Device Coredump ****\nversion: 1\nkernel: 6.12.0-sim\nmodule: amdgpu\n");
+	fprintf(out, "**** AMDGPU Device Coredump ****\nversion: 1\nkernel: 6.12.122-sim\nmodule: amdgpu\n");
 	fprintf(out, "time: %" PRId64 ".%09" PRId64 "\n", card->reset_start_ns / SECOND, card->reset_start_ns % SECOND);
 	fprintf(out, "process_name: %s PID: %d\n", card->workload_name, sim_workload_pid(card));
 	print_card(card, out);
@@ -85,7 +85,8 @@ static void print_dump(struct sim_card *card, FILE *out)
 	      out);
 	print_registers(card, out);
 	print_rings(card, out);
-	fputs("VRAM is lost due to GPU reset!\n", out);
+	if (card->reset_end_ns > card->reset_start_ns)
+		fputs("VRAM is lost due to GPU reset!\n", out);
 }
 
 static void add_dump(struct sim_card *card)
@@ -115,8 +116,8 @@ static void add_dump(struct sim_card *card)
 /* As in the kernel, a second dump is dropped while the first is still there. */
 void sim_coredump_update(struct sim_card *card)
 {
-	if (card->dumped_resets != card->resets && !sim_card_is_resetting(card)) {
-		card->dumped_resets = card->resets;
+	if (card->dumped_resets != card->resets + card->ring_resets && !sim_card_is_resetting(card)) {
+		card->dumped_resets = card->resets + card->ring_resets;
 		if (card->reset_end_ns >= card->dump_end_ns && !(card->sim->conditions & SIM_OLD_KERNEL) &&
 		    !sim_chip_has(card->chip, CHIP_RADEON)) {
 			if (card->dump)

@@ -256,6 +256,7 @@ static int amdgpu_context(struct sim_file *file, union drm_amdgpu_ctx *call)
 
 	if (call->in.op == AMDGPU_CTX_OP_ALLOC_CTX) {
 		file->has_context = true;
+		file->node->card->shared->counts.contexts++;
 		call->out.alloc.ctx_id = 1;
 	} else if (call->in.op == AMDGPU_CTX_OP_QUERY_STATE && file->has_context && call->in.ctx_id == 1) {
 		*call = (union drm_amdgpu_ctx){ 0 };

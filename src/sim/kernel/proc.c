@@ -96,7 +96,12 @@ static void show_children(const struct sim_node *node, FILE *out)
 
 static void show_kernel_release(const struct sim_node *node, FILE *out)
 {
-	fputs(((const struct sim *)node->subject)->conditions & SIM_OLD_KERNEL ? "5.10.0-sim\n" : "6.12.0-sim\n", out);
+	unsigned conditions = ((const struct sim *)node->subject)->conditions;
+
+	fprintf(out, "%s-sim\n",
+		conditions & SIM_OLD_KERNEL  ? "5.10.0"
+		: conditions & SIM_LINUX_7_3 ? "7.3.0"
+					     : "6.12.122");
 }
 
 static void show_lockdown(const struct sim_node *node, FILE *out)

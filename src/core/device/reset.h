@@ -1,0 +1,23 @@
+/* Detects GPU resets, without root and without touching the hardware. */
+#pragma once
+#include "core/device/gpu.h"
+
+/* Zeroed before the first check. */
+struct reset_detector {
+	bool started;
+	enum { CONTEXT_UNDECIDED, CONTEXT_SAFE, CONTEXT_UNSAFE } context_use;
+	uint32_t counter, context;
+	uint64_t dump;
+	unsigned signs; /* Those that the last reset has given. */
+	int64_t first_sign_ns;
+};
+
+struct reset_news {
+	unsigned begun; /* Resets that no earlier check has counted. */
+	bool counted; /* The driver's counter rose, which it does as a reset ends. */
+	bool vram_lost;
+};
+
+/* What happened since the last check. `node` may have been closed and opened again meanwhile. Fails, with no news, if
+ * the driver does not answer on it. */
+int reset_check(struct reset_detector *detector, const struct gpu *gpu, int node, struct reset_news *news);
