@@ -60,6 +60,11 @@ int driver_open_node(const struct gpu *gpu, struct error *err)
 	return node;
 }
 
+int driver_open_awake_node(const struct gpu *gpu)
+{
+	return gpu_presence(gpu) == GPU_AWAKE ? driver_open_node(gpu, NULL) : -EAGAIN;
+}
+
 int driver_minor_version(const struct gpu *gpu, int node)
 {
 	struct drm_version version = { 0 };

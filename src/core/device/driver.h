@@ -6,6 +6,8 @@ struct drm_amdgpu_info;
 
 /* Returns a descriptor of the host. Opening, using and closing the node each wake a sleeping card. */
 int driver_open_node(const struct gpu *gpu, struct error *err);
+/* The same, but -EAGAIN rather than wake the card. */
+int driver_open_awake_node(const struct gpu *gpu);
 /* The minor number of the driver's interface, which rises with each addition; or a negative errno. */
 int driver_minor_version(const struct gpu *gpu, int node);
 /* AMDGPU_INFO. Sets the request's return pointer and size, and zeroes `result` first. */

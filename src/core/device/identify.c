@@ -48,41 +48,62 @@ static bool identify_by_discovery(struct gpu *gpu)
 	return true;
 }
 
-static void identify_by_ioctl(struct gpu *gpu, int node)
+static void identify_by_ioctl(struct gpu *gpu, int node, const struct drm_amdgpu_info_device *device)
 {
-	struct drm_amdgpu_info ip_request = { .query = AMDGPU_INFO_HW_IP_INFO,
-					      .query_hw_ip.type = AMDGPU_HW_IP_COMPUTE };
-	struct drm_amdgpu_info device_request = { .query = AMDGPU_INFO_DEV_INFO };
-	struct drm_amdgpu_info_device device;
+	struct drm_amdgpu_info request = { .query = AMDGPU_INFO_HW_IP_INFO, .query_hw_ip.type = AMDGPU_HW_IP_COMPUTE };
 	uint32_t ip[HW_IP_VERSION_WORD + 1];
 
-	if (driver_query(gpu, node, &ip_request, ip, sizeof(ip)) ||
-	    driver_query(gpu, node, &device_request, &device, sizeof(device)))
+	if (driver_query(gpu, node, &request, ip, sizeof(ip)))
 		return;
 
 	uint32_t version = ip[HW_IP_VERSION_WORD];
 
 	/* A version that the tables lack is a new chip, however well its family is known. */
-	asic_init(&gpu->asic,
-		  version ? asic_chip_by_gc_version(version) : asic_chip_by_family(device.family, device.external_rev));
+	asic_init(&gpu->asic, version ? asic_chip_by_gc_version(version)
+				      : asic_chip_by_family(device->family, device->external_rev));
 	if (version)
 		gpu->asic.version[ASIC_IP_GC] = version;
-	gpu->apu = device.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+}
+
+/* False if the card sleeps, or its node cannot be used. */
+static bool ask_driver(struct gpu *gpu, bool for_chip)
+{
+	struct drm_amdgpu_info request = { .query = AMDGPU_INFO_DEV_INFO };
+	struct drm_amdgpu_info_device device;
+	int node = driver_open_awake_node(gpu);
+
+	if (node < 0)
+		return false;
+
+	bool answered = driver_query(gpu, node, &request, &device, sizeof(device)) == 0;
+
+	if (answered && for_chip)
+		identify_by_ioctl(gpu, node, &device);
+	gpu->apu = answered && device.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+	HOST_CALL(gpu->host, close, node);
+	return answered;
+}
+
+/* "Only APUs have vddnb", which is hwmon's in1 (amdgpu_pm.c). */
+static bool note_vddnb(void *context, const char *hwmon)
+{
+	struct gpu *gpu = context;
+	char name[HOST_PATH_MAX];
+
+	gpu->apu = host_exists(gpu->host, gpu->sysfs, text_format(name, sizeof(name), "hwmon/%s/in1_label", hwmon));
+	return !gpu->apu;
 }
 
 void identify_chip(struct gpu *gpu)
 {
-	if (!identify_by_discovery(gpu)) {
+	bool discovered = identify_by_discovery(gpu);
+	char folder[HOST_PATH_MAX];
+
+	if (!discovered)
 		asic_init(&gpu->asic, asic_chip_by_pci_id(gpu->device_id));
-
-		bool ask = !gpu->asic.chip && gpu->driver == DRIVER_AMDGPU && gpu_presence(gpu) == GPU_AWAKE;
-		int node = ask ? driver_open_node(gpu, NULL) : -1;
-
-		if (node >= 0) {
-			identify_by_ioctl(gpu, node);
-			HOST_CALL(gpu->host, close, node);
-		}
-	}
+	if (!gpu->asic.chip && gpu->driver == DRIVER_AMDGPU && !ask_driver(gpu, !discovered))
+		HOST_CALL(gpu->host, list, text_format(folder, sizeof(folder), "%s/hwmon", gpu->sysfs), note_vddnb,
+			  gpu);
 	if (gpu->asic.chip)
 		gpu->apu = gpu->apu || gpu->asic.chip->apu;
 }

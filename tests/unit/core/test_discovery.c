@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "base/text.h"
 #include "core/watch.h"
 
 static const char *chosen_slot(struct watch *watch, const char *choice)
@@ -20,6 +21,49 @@ TEST(the_usual_card_is_an_awake_discrete_one)
 	sim_set_load(watch.sim, 1, "steady");
 	watch_run(&watch, 1);
 	CHECK_TEXT(chosen_slot(&watch, NULL), "0000:04:00.0");
+	watch_end(&watch);
+}
+
+static void make_chip_unknown(struct watch *watch, int card)
+{
+	char path[HOST_PATH_MAX];
+
+	text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/ip_discovery/die/0/GC/0/minor",
+		    sim_card_slot(watch->sim, card));
+	sim_set_file(watch->sim, path, "99\n", 3);
+}
+
+TEST(an_unknown_apu_is_still_an_apu_with_or_without_its_node)
+{
+	for (int may_open = 0; may_open < 2; may_open++) {
+		struct watch watch;
+
+		/* The simulated Strix Halo has vddnb, and Renoir has not. */
+		watch_machine(&watch, may_open ? "navi21" : "strix-halo", "light");
+		sim_add_card(watch.sim, may_open ? "renoir" : "navi21", "light");
+		make_chip_unknown(&watch, 0);
+		make_chip_unknown(&watch, 1);
+		sim_set_root(watch.sim, false);
+		sim_set_conditions(watch.sim, may_open ? 0 : SIM_NO_PERMISSION);
+		CHECK(chosen_slot(&watch, "all"));
+		for (int card = 0; card < 2; card++) {
+			CHECK(!watch.gpus.gpu[card].asic.chip);
+			CHECK_INT(watch.gpus.gpu[card].apu, card == may_open);
+		}
+		CHECK_TEXT(chosen_slot(&watch, NULL), sim_card_slot(watch.sim, !may_open));
+		watch_end(&watch);
+	}
+}
+
+TEST(an_unknown_chip_is_not_woken_to_be_asked)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi23", "idle");
+	make_chip_unknown(&watch, 0);
+	watch_run(&watch, 10);
+	CHECK(chosen_slot(&watch, NULL) && !watch.gpus.gpu[0].apu);
+	CHECK(sim_audit(watch.sim, 0).asleep && !sim_audit(watch.sim, 0).counts.wakeups);
 	watch_end(&watch);
 }
 
