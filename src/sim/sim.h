@@ -102,6 +102,7 @@ enum sim_condition {
 	SIM_LINUX_7_3 = 1 << 9,
 	SIM_CONTAINER = 1 << 10, /* /proc is that of a pid namespace, while KFD's folders go by the host's pids. */
 	SIM_NO_DPM = 1 << 11, /* amdgpu.dpm=0: no sensors. */
+	SIM_VF_FLAG = 1 << 15, /* With SIM_LINUX_7_3, DEV_INFO calls the card a virtual function. */
 };
 
 /* Replaces the set of enum sim_condition, for the whole machine. */

@@ -1,5 +1,6 @@
 #include "core/device/gpu.h"
 
+#include <amdgpu_drm.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,10 +10,15 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "core/device/driver.h"
 #include "core/device/identify.h"
 
 #define VENDOR_AMD 0x1002
 #define DEVICES_MAX (2 * GPU_MAX)
+/* AMDGPU_IDS_FLAGS_MODE_*, which older headers lack, and the interface that brought them. */
+#define IDS_FLAGS_MODE_MASK 0x300
+#define IDS_FLAGS_MODE_VF 0x100
+#define DRIVER_MINOR_MODE_FLAGS 62
 
 static void read_driver_name(struct host *host, const char *sysfs, char *name, size_t size)
 {
@@ -167,17 +173,43 @@ enum gpu_presence gpu_presence(const struct gpu *gpu)
 	return text_after(status, "D0") ? GPU_AWAKE : GPU_ASLEEP;
 }
 
-/* No query says so, but the files do. A virtual function lacks pcie_replay_count (amdgpu_device.c); alone on its GPU it
- * cannot set clocks, and beside others it has no power files at all (amdgpu_pm.c). */
+/* 1 or 0; negative if the driver cannot be asked, or is too old to say. */
+static int driver_says_virtual_function(const struct gpu *gpu)
+{
+	struct drm_amdgpu_info request = { .query = AMDGPU_INFO_DEV_INFO };
+	struct drm_amdgpu_info_device device;
+	int node = driver_open_awake_node(gpu);
+
+	if (node < 0)
+		return node;
+
+	int ret = driver_minor_version(gpu, node) < DRIVER_MINOR_MODE_FLAGS
+			  ? -ENOTSUP
+			  : driver_query(gpu, node, &request, &device, sizeof(device));
+
+	HOST_CALL(gpu->host, close, node);
+	return ret < 0 ? ret : (device.ids_flags & IDS_FLAGS_MODE_MASK) == IDS_FLAGS_MODE_VF;
+}
+
+/* A virtual function lacks pcie_replay_count, as every card does on newer kernels (amdgpu_nbio.c). Alone on its GPU it
+ * cannot set clocks. Beside others it has no power files, but nor has any card with amdgpu.dpm=0 (amdgpu_pm.c). */
 bool gpu_is_virtual_function(const struct gpu *gpu)
 {
-	char path[HOST_PATH_MAX];
+	char path[HOST_PATH_MAX], dpm[NUMBER_TEXT_MAX];
 	struct host_stat clocks;
 
 	if (gpu->driver != DRIVER_AMDGPU || gpu->host->saved || host_exists(gpu->host, gpu->sysfs, "pcie_replay_count"))
 		return false;
 	if (HOST_CALL(gpu->host, stat, text_format(path, sizeof(path), "%s/pp_dpm_sclk", gpu->sysfs), &clocks) == 0)
 		return !(clocks.mode & S_IWUSR);
-	return !host_exists(gpu->host, gpu->sysfs, "hwmon") &&
-	       !host_exists(gpu->host, gpu->sysfs, "power_dpm_force_performance_level");
+	if (host_exists(gpu->host, gpu->sysfs, "hwmon") ||
+	    host_exists(gpu->host, gpu->sysfs, "power_dpm_force_performance_level"))
+		return false;
+
+	int answer = driver_says_virtual_function(gpu);
+
+	if (answer >= 0)
+		return answer;
+	return host_read_text(gpu->host, "/sys/module/amdgpu/parameters", "dpm", dpm, sizeof(dpm)) > 0 &&
+	       strcmp(dpm, "0");
 }

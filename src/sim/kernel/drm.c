@@ -8,6 +8,7 @@
 #include "sim/kernel/kernel.h"
 
 #define REGISTERS_MAX 128
+#define IDS_FLAGS_MODE_VF 0x100
 #define BYTES_PER_EVICTION (2 * SIM_BYTES_PER_MIB)
 
 static void *pointer_of(uint64_t address)
@@ -51,8 +52,9 @@ static int query_registers(struct sim_card *card, const struct drm_amdgpu_info *
 	return answer(info, values, count * sizeof(*values));
 }
 
-static int query_device(const struct sim_chip *chip, const struct drm_amdgpu_info *info)
+static int query_device(const struct sim_card *card, const struct drm_amdgpu_info *info)
 {
+	const struct sim_chip *chip = card->chip;
 	struct drm_amdgpu_info_device device = {
 		.device_id = chip->device_id,
 		.external_rev = chip->external_revision,
@@ -73,6 +75,8 @@ static int query_device(const struct sim_chip *chip, const struct drm_amdgpu_inf
 		.num_shader_visible_vgprs = 256,
 	};
 
+	if (card->sim->conditions & SIM_LINUX_7_3 && card->sim->conditions & SIM_VF_FLAG)
+		device.ids_flags |= IDS_FLAGS_MODE_VF;
 	/* Shader engines past the fourth go in the spare columns (gfx_v9_0_get_cu_info(), gfx_v11_0_get_cu_info()). */
 	for (unsigned se = 0; se < chip->engines; se++) {
 		for (unsigned sh = 0; sh < chip->arrays; sh++) {
@@ -156,7 +160,7 @@ static int amdgpu_info(struct sim_card *card, const struct drm_amdgpu_info *info
 	case AMDGPU_INFO_ACCEL_WORKING:
 		return answer32(info, 1);
 	case AMDGPU_INFO_DEV_INFO:
-		return query_device(card->chip, info);
+		return query_device(card, info);
 	case AMDGPU_INFO_HW_IP_INFO:
 	case AMDGPU_INFO_HW_IP_COUNT:
 		return query_ip(card, info);
@@ -236,12 +240,19 @@ static void copy_field(char *out, __kernel_size_t *length, const char *text)
 	*length = strlen(text);
 }
 
+static int amdgpu_minor(unsigned conditions)
+{
+	if (conditions & SIM_OLD_KERNEL)
+		return 40;
+	return conditions & SIM_LINUX_7_3 ? 64 : 61;
+}
+
 static int drm_version(const struct sim_card *card, struct drm_version *version)
 {
 	bool radeon = card && sim_chip_has(card->chip, CHIP_RADEON);
 
 	version->version_major = !card ? 1 : radeon ? 2 : 3;
-	version->version_minor = !card ? 6 : radeon ? 50 : card->sim->conditions & SIM_OLD_KERNEL ? 40 : 59;
+	version->version_minor = !card ? 6 : radeon ? 50 : amdgpu_minor(card->sim->conditions);
 	version->version_patchlevel = 0;
 	copy_field(version->name, &version->name_len, !card ? "i915" : radeon ? "radeon" : "amdgpu");
 	copy_field(version->date, &version->date_len, "0");

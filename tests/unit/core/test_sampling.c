@@ -243,6 +243,8 @@ TEST(all_ones_is_a_lost_card_and_not_a_busy_one)
 	watch_end(&watch);
 }
 
+#define DPM_PARAMETER "/sys/module/amdgpu/parameters/dpm"
+
 static void hide_device_file(struct watch *watch, const char *name)
 {
 	char path[HOST_PATH_MAX];
@@ -260,6 +262,7 @@ TEST(a_virtual_function_is_polled_only_on_request)
 		watch_machine(&watch, "navi21", "steady");
 		hide_device_file(&watch, "pcie_replay_count");
 		if (shares_its_gpu) {
+			sim_set_file(watch.sim, DPM_PARAMETER, "-1\n", 3);
 			hide_device_file(&watch, "hwmon");
 			hide_device_file(&watch, "pp_dpm_sclk");
 			hide_device_file(&watch, "power_dpm_force_performance_level");
@@ -271,6 +274,37 @@ TEST(a_virtual_function_is_polled_only_on_request)
 		CHECK(watch_mean(&watch, "mem.vram_used_mib") > 0);
 		if (!asked)
 			CHECK_CONTAINS(monitor_warning(watch.monitor, 0), "virtual function");
+		watch_end(&watch);
+	}
+}
+
+TEST(a_card_without_power_files_is_a_virtual_function_only_on_evidence)
+{
+	static const struct {
+		const char *dpm;
+		unsigned conditions;
+		bool virtual;
+	} cases[] = {
+		{ "0\n", SIM_LINUX_7_3, false },
+		{ "-1\n", SIM_LINUX_7_3, false }, /* Its power management failed to start. */
+		{ "-1\n", SIM_LINUX_7_3 | SIM_VF_FLAG, true },
+		{ "0\n", SIM_LINUX_7_3 | SIM_VF_FLAG, true },
+		{ "0\n", 0, false },
+		{ "-1\n", 0, false }, /* It has pcie_replay_count. */
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		struct watch watch;
+
+		watch_machine(&watch, "navi31", "steady");
+		sim_set_conditions(watch.sim, cases[i].conditions | SIM_NO_DPM);
+		sim_set_file(watch.sim, DPM_PARAMETER, cases[i].dpm, strlen(cases[i].dpm));
+		watch_start(&watch);
+		watch_run(&watch, 3);
+		if (cases[i].virtual)
+			CHECK_CONTAINS(monitor_warning(watch.monitor, 0), "virtual function");
+		else
+			CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 60, 2);
 		watch_end(&watch);
 	}
 }
