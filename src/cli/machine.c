@@ -110,8 +110,11 @@ int machine_open(struct machine *machine, const struct invocation *call, const s
 	if (ret == 0)
 		ret = gpu_list_find(machine->host, &machine->gpus, err);
 	if (ret < 0 && options->sysroot)
-		error_format(err, ret, "%s: no AMD GPU in this tree: give the folder that holds sys/",
-			     options->sysroot);
+		error_format(
+			err, ret, "%s: no AMD GPU in this tree: %s", options->sysroot,
+			host_exists(machine->host, "", "/sys")
+				? "it needs sys/class/drm/cardN/device/uevent, with the DRIVER, PCI_ID and PCI_SLOT_NAME of a card under amdgpu or radeon"
+				: "give the folder that holds sys/");
 	if (ret == 0)
 		ret = gpu_list_choose(&machine->gpus, options->device, err);
 	if (ret < 0)

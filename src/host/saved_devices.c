@@ -1,12 +1,14 @@
 #include "host/saved_devices.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 
 #define SLOT_GLOB "[0-9a-f]*:[0-9a-f][0-9a-f]:[0-9a-f][0-9a-f].[0-7]"
+#define ID_GLOB "[[:xdigit:]][[:xdigit:]][[:xdigit:]][[:xdigit:]]"
 /* Ends the search in a tree whose links form loops. */
 #define FOLDERS_MAX 20000
 
@@ -18,6 +20,32 @@ struct search {
 	size_t count, capacity;
 };
 
+/* The value of KEY= in the device's uevent file; "" if there is none. */
+static char *read_uevent(struct host *host, const char *folder, const char *key, char *out, size_t size)
+{
+	char uevent[512] = "";
+
+	host_read_text(host, folder, "uevent", uevent, sizeof(uevent));
+
+	const char *value = text_after(strstr(uevent, key) ?: "", key) ?: "";
+
+	return text_format(out, size, "%.*s", (int)strcspn(value, "\r\n"), value);
+}
+
+/* LACT's snapshots have the device's id only in uevent. */
+static bool read_pci_id(struct host *host, const char *folder, uint64_t *vendor, uint64_t *device)
+{
+	char id[16], *end;
+
+	if (!host_read_unsigned(host, folder, "vendor", vendor) && !host_read_unsigned(host, folder, "device", device))
+		return true;
+	if (fnmatch(ID_GLOB ":" ID_GLOB, read_uevent(host, folder, "PCI_ID=", id, sizeof(id)), 0))
+		return false;
+	*vendor = strtoul(id, &end, 16);
+	*device = strtoul(end + 1, NULL, 16);
+	return true;
+}
+
 static void add_device(struct search *search, const char *folder, const char *slot)
 {
 	uint64_t vendor, device;
@@ -25,9 +53,7 @@ static void add_device(struct search *search, const char *folder, const char *sl
 	for (size_t i = 0; i < search->count; i++)
 		if (!strcmp(search->found[i].device.slot, slot))
 			return;
-	if (strlen(slot) >= PCI_SLOT_MAX || !host_exists(search->host, folder, "drm") ||
-	    host_read_unsigned(search->host, folder, "vendor", &vendor) ||
-	    host_read_unsigned(search->host, folder, "device", &device))
+	if (strlen(slot) >= PCI_SLOT_MAX || !read_pci_id(search->host, folder, &vendor, &device))
 		return;
 
 	struct saved_device *saved = ARRAY_APPEND(search->found, search->count, search->capacity);
@@ -56,7 +82,7 @@ static bool visit_pci(void *context, const char *name)
 	if ((!is_slot && fnmatch("pci*:*", name, 0)) || strlen(search->folder) + strlen(name) + 1 >= sizeof(folder))
 		return true;
 	text_format(folder, sizeof(folder), "%s/%s", search->folder, name);
-	if (is_slot)
+	if (is_slot && host_exists(search->host, folder, "drm"))
 		add_device(search, folder, name);
 	search_in(search, folder, visit_pci);
 	return ++search->folders < FOLDERS_MAX;
@@ -65,14 +91,10 @@ static bool visit_pci(void *context, const char *name)
 static bool visit_card(void *context, const char *name)
 {
 	struct search *search = context;
-	char folder[HOST_PATH_MAX], uevent[512], slot[PCI_SLOT_MAX];
+	char folder[HOST_PATH_MAX], slot[PCI_SLOT_MAX];
 
 	text_format(folder, sizeof(folder), "%s/%s/device", search->folder, name);
-	host_read_text(search->host, folder, "uevent", uevent, sizeof(uevent));
-
-	const char *value = text_after(strstr(uevent, "PCI_SLOT_NAME=") ?: "", "PCI_SLOT_NAME=") ?: "";
-
-	text_format(slot, sizeof(slot), "%.*s", (int)strcspn(value, "\r\n"), value);
+	read_uevent(search->host, folder, "PCI_SLOT_NAME=", slot, sizeof(slot));
 	if (!fnmatch(SLOT_GLOB, slot, 0))
 		add_device(search, folder, slot);
 	return true;

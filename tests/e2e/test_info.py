@@ -48,6 +48,25 @@ class Info(ProgramTest):
                 gpu, = self.wavetop_json("info", "--sysroot", str(index))["gpus"]
                 self.assertEqual((gpu["gpu"], gpu["metrics"]), (card.name, whole["metrics"]))
 
+    def write_snapshot(self, pci_id):
+        """As LACT saves a card: no drm/, no links, and the device's id only in uevent."""
+        device = self.folder / "sys/class/drm/card1/device"
+        (device / "hwmon/hwmon4").mkdir(parents=True, exist_ok=True)
+        (device / "uevent").write_text(f"DRIVER=amdgpu\nPCI_ID={pci_id}\nPCI_SLOT_NAME=0000:0b:00.0\n")
+        (device / "vendor").write_text("0x1002\n")
+        (device / "hwmon/hwmon4/temp1_input").write_text("41000\n")
+
+    def test_a_snapshot_by_lact_opens(self):
+        self.write_snapshot("1002:67DF")
+        gpu, = self.wavetop_json("info", "--sysroot", ".")["gpus"]
+        self.assertEqual((gpu["gpu"], gpu["gfx"], gpu["metrics"]["temp.edge_c"]), ("0000:0b:00.0", "gfx803", 41))
+
+    def test_a_snapshot_without_a_usable_id_is_told_what_it_lacks(self):
+        for pci_id in ("", "1002", "1002:", "1002:67DF0", "10DE:2684"):
+            with self.subTest(pci_id):
+                self.write_snapshot(pci_id)
+                self.assertIn("PCI_ID", self.wavetop("info", "--sysroot", ".", status=1).stderr)
+
     def test_a_tree_whose_links_form_loops_is_refused(self):
         bus = self.folder / "sys/devices"
         bus.mkdir(parents=True)
