@@ -100,6 +100,19 @@ static int open_host(struct machine *machine, const struct machine_options *opti
 	return 0;
 }
 
+/* Nobody expects the APU where the only discrete card is awake. */
+static bool choice_is_open(const struct gpu_list *gpus)
+{
+	size_t discrete = 0;
+	bool awake = false;
+
+	for (const struct gpu *gpu = gpus->gpu; gpu < gpus->gpu + gpus->count; gpu++) {
+		discrete += !gpu->apu;
+		awake |= !gpu->apu && gpu_presence(gpu) == GPU_AWAKE;
+	}
+	return gpus->count > 1 && !(discrete == 1 && awake);
+}
+
 int machine_open(struct machine *machine, const struct invocation *call, const struct machine_options *options,
 		 struct error *err)
 {
@@ -115,6 +128,8 @@ int machine_open(struct machine *machine, const struct invocation *call, const s
 			host_exists(machine->host, "", "/sys")
 				? "it needs sys/class/drm/cardN/device/uevent, with the DRIVER, PCI_ID and PCI_SLOT_NAME of a card under amdgpu or radeon"
 				: "give the folder that holds sys/");
+	if (ret == 0 && !options->device && choice_is_open(&machine->gpus))
+		machine->chosen_among = machine->gpus.count;
 	if (ret == 0)
 		ret = gpu_list_choose(&machine->gpus, options->device, err);
 	if (ret < 0)

@@ -30,6 +30,7 @@ struct machine {
 	struct host *host;
 	bool owns_host;
 	struct gpu_list gpus; /* The chosen cards: at least one. */
+	size_t chosen_among; /* How many cards there were, if one was chosen without -d and another may be meant. */
 };
 
 int machine_open(struct machine *machine, const struct invocation *call, const struct machine_options *options,

@@ -33,6 +33,13 @@ class LoggerTest(ProgramTest):
 
 
 class Log(LoggerTest):
+    def test_the_card_is_named_when_it_was_chosen_among_several(self):
+        done = self.wavetop("log", "--demo=multi", "-i", "20ms", "--count", "1")
+        self.assertIn(f"logging GPU 0 ({parse_log(done.stdout)[0]['gpu']}, AMD Radeon RX 7900 XTX)", done.stderr)
+        self.assertIn("-d all", done.stderr)
+        for options in (["--demo"], ["--demo=multi", "-d", "0"], ["--demo=multi", "-d", "all"]):
+            self.assertNotIn("logging GPU", self.wavetop("log", *options, "-i", "20ms", "--count", "1").stderr)
+
     def test_json_lines_has_the_keys_of_csv_and_the_processes(self):
         columns = list(parse_log(self.wavetop("log", *QUICK, "--count", 1).stdout)[0])
         self.wavetop("log", "--demo", "-i", "200ms", "--count", 3, "-o", "a.jsonl")

@@ -150,6 +150,10 @@ static int record_on(const struct machine *machine, struct log_options *options)
 		if (!request->command)
 			cli_say("logging to %s", picked);
 	}
+	if (machine->chosen_among)
+		cli_say("logging GPU %d (%s, %s), one of %zu: choose with -d INDEX or -d all; `wavetop info` lists them",
+			machine->gpus.gpu[0].index, machine->gpus.gpu[0].id, machine->gpus.gpu[0].name,
+			machine->chosen_among);
 	request->output.path = to_stdout(options) ? NULL : picked ?: options->output;
 
 	int status = recording_run(machine, request, &result);
