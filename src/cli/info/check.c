@@ -105,6 +105,10 @@ static void check_sampling(struct checklist *list, const struct gpu *gpu, const 
 	double taken_pct = 100 * (double)row->samples / (double)MAX(row->samples_asked, 1);
 	double ours = row_get(row, METRIC_GPU_BUSY), theirs = row_get(row, METRIC_DRIVER_BUSY);
 
+	if (snapshot_sampler_starved(row)) {
+		note(list, gpu, "rate", OUTCOME_FAILED, SAMPLER_STARVED);
+		return;
+	}
 	if (!row->samples) {
 		note(list, gpu, "rate", row->samples_asked ? OUTCOME_FAILED : OUTCOME_SKIPPED, "no sample was taken");
 		return;
@@ -114,6 +118,10 @@ static void check_sampling(struct checklist *list, const struct gpu *gpu, const 
 	     taken_pct >= RATE_GOOD_PCT ? "" : ": the CPUs are busy or slow to wake: lower --rate");
 	if (isnan(theirs))
 		note(list, gpu, "busy", OUTCOME_SKIPPED, "sampled %.1f%%; the firmware has no figure to compare", ours);
+	else if (fabs(ours - theirs) > AGREEMENT_POINTS && fabs(ours - theirs) <= AGREEMENT_POINTS + 100 - taken_pct)
+		note(list, gpu, "busy", OUTCOME_SKIPPED,
+		     "sampled %.1f%%, the firmware says %.1f%%, but the samples that wavetop missed could explain that",
+		     ours, theirs);
 	else if (fabs(ours - theirs) > AGREEMENT_POINTS)
 		note(list, gpu, "busy", OUTCOME_WARNING,
 		     "sampled %.1f%%, but the firmware says %.1f%%: repeat under a steady load, and report it with --bundle if it stays",

@@ -1,6 +1,7 @@
 #include "cli/info/snapshot.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -84,6 +85,13 @@ void snapshot_clear(struct snapshot *snapshot)
 	*snapshot = (struct snapshot){ 0 };
 }
 
+bool snapshot_sampler_starved(const struct row *row)
+{
+	/* A card that refuses reads leaves a gap event, and one that blocks them or gives all ones another state. */
+	return row->state == STATE_ACTIVE && row->samples_asked && !row->samples &&
+	       !(row->event && strstr(row->event, "gap: "));
+}
+
 const char *snapshot_why_absent(const struct snapshot *snapshot, size_t index, const char *key)
 {
 	static const char *const by_state[STATE_COUNT] = {
@@ -98,7 +106,12 @@ const char *snapshot_why_absent(const struct snapshot *snapshot, size_t index, c
 
 	if (column >= 0 && !isnan(row->value[column]))
 		return NULL;
+
+	bool starved =
+		column >= 0 && row->columns->metric[column]->flags & METRIC_SAMPLED && snapshot_sampler_starved(row);
+
 	return card_why_absent(monitor_card(snapshot->monitor, index), key)
+		       ?: (starved ? SAMPLER_STARVED : NULL)
 		       ?: (row->state == STATE_ACTIVE ? dict_get(&row->absent, key) : NULL)
 		       ?: by_state[row->state];
 }

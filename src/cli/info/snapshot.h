@@ -14,3 +14,8 @@ void snapshot_clear(struct snapshot *snapshot);
 
 /* Why the card has no value for the key; NULL if it has one. */
 const char *snapshot_why_absent(const struct snapshot *snapshot, size_t index, const char *key);
+
+#define SAMPLER_STARVED \
+	"wavetop's sampler missed every slot: the CPUs are busy or slow to wake: try again, or lower --rate"
+/* Whether the row lacks samples through no fault of the card. */
+bool snapshot_sampler_starved(const struct row *row);

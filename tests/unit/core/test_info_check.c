@@ -1,5 +1,6 @@
 /* `info --check` on the virtual clock, while something happens to the card. */
 #include <stdio.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -23,16 +24,18 @@ static int64_t make_trouble(void *unplug)
 	return NEVER;
 }
 
-static void check_fails(bool unplug, const char *words)
+static void make_machine(void)
 {
-	char *argv[] = { "wavetop", "info", "--check" };
-	FILE *terminal = stdout;
-
 	virtual = timebase_virtual_new();
 	sim = sim_new(virtual);
 	CHECK(sim_add_card(sim, "navi21", "steady") == 0);
+}
 
-	struct task *task = virtual->task_start(virtual, "trouble", make_trouble, &unplug);
+/* Returns the output. */
+static const char *run_info(char *option, int expected_status)
+{
+	char *argv[] = { "wavetop", "info", option };
+	FILE *terminal = stdout;
 
 	stdout = fopen(test_path("out"), "w");
 
@@ -40,9 +43,19 @@ static void check_fails(bool unplug, const char *words)
 
 	fclose(stdout);
 	stdout = terminal;
+	CHECK_INT(status, expected_status);
+	return test_read(test_path("out"), NULL);
+}
+
+static void check_fails(bool unplug, const char *words)
+{
+	make_machine();
+
+	struct task *task = virtual->task_start(virtual, "trouble", make_trouble, &unplug);
+	const char *output = run_info("--check", 1);
+
 	virtual->task_stop(task);
-	CHECK_CONTAINS(test_read(test_path("out"), NULL), words);
-	CHECK_INT(status, 1);
+	CHECK_CONTAINS(output, words);
 }
 
 TEST(a_card_that_goes_away_fails_the_check)
@@ -53,4 +66,62 @@ TEST(a_card_that_goes_away_fails_the_check)
 TEST(a_reset_fails_the_check)
 {
 	check_fails(false, "it was reset during the check");
+}
+
+static struct {
+	struct task *(*start)(struct timebase *time, const char *name, task_step *step, void *context);
+	task_step *step;
+	int64_t from_ns;
+} starved;
+
+static int64_t starved_step(void *context)
+{
+	return timebase_now(virtual) < starved.from_ns ? starved.step(context) : NEVER;
+}
+
+static struct task *start_starved(struct timebase *time, const char *name, task_step *step, void *context)
+{
+	if (strcmp(name, "sampler"))
+		return starved.start(time, name, step, context);
+	starved.step = step;
+	return starved.start(time, name, starved_step, context);
+}
+
+static void starve_sampler_after(int64_t ns)
+{
+	starved.start = virtual->task_start;
+	starved.from_ns = VIRTUAL_START_NS + ns;
+	virtual->task_start = start_starved;
+}
+
+TEST(a_starved_sampler_is_not_the_cards_fault)
+{
+	make_machine();
+	starve_sampler_after(0);
+	CHECK_CONTAINS(run_info("--check", 1), "sampler missed every slot");
+
+	const char *output = run_info("--json", 0);
+
+	CHECK_CONTAINS(output, "\"gpu.busy_pct\":\"wavetop's sampler missed every slot");
+	CHECK_CONTAINS(output, "\"grbm_status.*\":\"wavetop's sampler missed every slot");
+}
+
+static void make_firmware_say_10_percent(void)
+{
+	sim_set_file(sim, "/sys/bus/pci/devices/0000:03:00.0/gpu_busy_percent", "10\n", 3);
+}
+
+TEST(the_firmware_is_doubted_only_if_missed_samples_cannot_explain_the_difference)
+{
+	make_machine();
+	make_firmware_say_10_percent();
+	CHECK_CONTAINS(run_info("--check", 0), "report it with --bundle");
+	make_machine();
+	make_firmware_say_10_percent();
+	starve_sampler_after(SECOND / 2);
+
+	const char *output = run_info("--check", 0);
+
+	CHECK_CONTAINS(output, "the samples that wavetop missed");
+	CHECK(!strstr(output, "--bundle"));
 }
