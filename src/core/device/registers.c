@@ -64,7 +64,7 @@ static int refuse_unknown_chip(const struct gpu *gpu, struct error *err)
 	if (gpu->driver == DRIVER_RADEON)
 		return error_set(
 			err, -ENOTSUP,
-			"%s: wavetop has no register tables for chips before Southern Islands (PCI id 1002:%04x), so it shows sensors but no busy bits: radeontop shows those",
+			"%s: wavetop has no register tables for chips before Southern Islands (PCI id 1002:%04x), so it shows sensors but no busy bits: from R600 on, radeontop shows those",
 			gpu->id, gpu->device_id);
 	return error_set(err, -ENOTSUP, "%s: unknown chip (PCI id 1002:%04x), so its registers are not read: %s",
 			 gpu->id, gpu->device_id,
