@@ -25,6 +25,7 @@ const struct unit units[UNIT_COUNT] = {
 	[UNIT_MILLISECOND] = { "_ms", "ms", 3 },
 	[UNIT_FPS] = { "_fps", "fps", 2 },
 	[UNIT_PER_JOULE] = { "_per_j", "/J", 4 },
+	[UNIT_MB_PER_SECOND] = { "_mb_per_s", "MB/s", 1 },
 };
 
 const struct metric metrics[METRIC_COUNT] = {

@@ -24,6 +24,7 @@ enum metric_unit {
 	UNIT_MILLISECOND,
 	UNIT_FPS,
 	UNIT_PER_JOULE,
+	UNIT_MB_PER_SECOND,
 	UNIT_COUNT
 };
 

@@ -113,7 +113,7 @@ static void take_metric(const struct decoding *decoding, const struct layout_cur
 	struct gpu_metrics *table = decoding->table;
 	enum metric_id id = field->target;
 	const char *why = cursor->doubt ?: table->why_absent[id] ?: LEFT_OUT;
-	double best = NAN, number;
+	double best = NAN, sum = 0, taken = 0, number;
 
 	for (size_t i = 0; i < field->count && (isnan(best) || field->meaning != FIELD_FIRST_CLOCK); i++) {
 		if (!read_number(decoding, cursor, i, &number))
@@ -122,9 +122,14 @@ static void take_metric(const struct decoding *decoding, const struct layout_cur
 		double value = in_metric_unit(decoding, field->meaning, number);
 
 		why = objection(decoding, id, value);
-		if (!why)
-			best = fmax(best, value);
+		if (why)
+			continue;
+		best = fmax(best, value);
+		sum += value;
+		taken++;
 	}
+	if (taken && field->meaning == FIELD_MEAN)
+		best = sum / taken;
 	if (!isnan(best))
 		table->value[id] = field->meaning == FIELD_BUSIEST ? fmax(best, table->value[id]) : best;
 	table->why_absent[id] = isnan(table->value[id]) ? why : NULL;

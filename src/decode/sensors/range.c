@@ -7,7 +7,7 @@ static const struct range {
 	[UNIT_PERCENT] = { 0, 100 },	 [UNIT_MHZ] = { 0, 10000 },	     [UNIT_WATT] = { 0, 4000 },
 	[UNIT_CELSIUS] = { -200, 200 },	 [UNIT_RPM] = { 0, 30000 },	     [UNIT_MIB] = { 0, 1 << 30 },
 	[UNIT_GTS] = { 2.5, 128 },	 [UNIT_MILLIVOLT] = { 0, 60000 },    [UNIT_AMPERE] = { 0, 4000 },
-	[UNIT_PER_SECOND] = { 0, 1e12 }, [UNIT_MIB_PER_SECOND] = { 0, 1e9 },
+	[UNIT_PER_SECOND] = { 0, 1e12 }, [UNIT_MIB_PER_SECOND] = { 0, 1e9 }, [UNIT_MB_PER_SECOND] = { 0, 1e9 },
 };
 
 bool sensor_value_is_possible(const struct metric *metric, double value)

@@ -86,7 +86,7 @@ static void add_npu(const struct sim_card *card, struct sim_sensors *sensors)
 	sensors->npu_busy_pct = working ? round(70 + 8 * noise(card, 6)) : 0;
 	sensors->npu_w = sensors->npu_busy_pct * .025;
 	sensors->npu_mhz = working ? 1267 : 12;
-	sensors->dram_read_mb_per_s = 2500 + 1000 * sensors->memory_busy_pct + 200 * sensors->npu_busy_pct;
+	sensors->dram_read_mb_per_s = 2500 + 700 * sensors->memory_busy_pct + 200 * sensors->npu_busy_pct;
 	sensors->dram_write_mb_per_s = 600 + 60 * sensors->memory_busy_pct + 20 * sensors->npu_busy_pct;
 }
 

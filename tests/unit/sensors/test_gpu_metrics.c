@@ -178,6 +178,24 @@ TEST(gpu_metrics_of_apus_are_in_hundredths_and_thousandths)
 	}
 }
 
+TEST(gpu_metrics_npu_load_is_the_mean_of_its_columns_and_unknown_if_left_out)
+{
+	struct blob blob = blank(3, 0);
+
+	CHECK_CONTAINS(decode(&blob, NULL, 0).why_absent[METRIC_NPU_BUSY], "leaves it out");
+	for (size_t i = 0; i < 8; i++) {
+		put_at(&blob, "average_ipu_activity", i, i < 2 ? 100 : 0);
+		put_at(&blob, "average_core_c0_activity", i, 10 * i);
+	}
+	put(&blob, "current_gfx_maxfreq", 2400);
+
+	struct gpu_metrics table = decode(&blob, NULL, 0);
+
+	CHECK_NEAR(table.value[METRIC_NPU_BUSY], 25, 0);
+	CHECK_NEAR(table.value[METRIC_CPU_TOP_CORE], 70, 0);
+	CHECK_NEAR(table.value[METRIC_CLOCK_GFX_LIMIT], 2400, 0);
+}
+
 TEST(gpu_metrics_socket_power_goes_by_chip_and_firmware_or_is_left_out)
 {
 	struct blob blob = blank(2, 2);

@@ -371,3 +371,19 @@ TEST(sensors_energy_counter_has_the_bursts_between_readings)
 	CHECK(isnan(value_of("energy.gpu_j")));
 	finish();
 }
+
+TEST(sensors_of_a_ryzen_ai_chip_include_the_npu_and_dram)
+{
+	machine_start("strix-halo", "npu");
+	choose("npu.*,dram.*", false);
+	CHECK_INT(read_after(SECOND), 0);
+
+	struct sim_sensors truth = sim_sensors(sim, 0);
+
+	CHECK_NEAR(value_of("npu.busy_pct"), 70, 8);
+	CHECK_NEAR(value_of("npu.power_w"), truth.npu_w, 0.001);
+	CHECK_NEAR(value_of("npu.clock_mhz"), 1267, 0);
+	CHECK_NEAR(value_of("dram.read_mb_per_s"), truth.dram_read_mb_per_s, 0);
+	CHECK_NEAR(value_of("dram.write_mb_per_s"), truth.dram_write_mb_per_s, 0);
+	finish();
+}
