@@ -1,6 +1,7 @@
 #include "core/sensors/feed.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -55,7 +56,7 @@ struct feed *feed_add(struct sensors *sensors, const char *key, feed_reader *rea
 	return feed;
 }
 
-static double read_number(struct sensors *sensors, struct feed *feed)
+double feed_read_number(struct sensors *sensors, struct feed *feed)
 {
 	if (!feed_fetch(sensors, feed))
 		return NAN;
@@ -71,10 +72,20 @@ void feed_add_number(struct sensors *sensors, const char *key, struct sensor_fil
 	if (!file)
 		return;
 
-	struct feed *feed = feed_add(sensors, key, read_number, file);
+	struct feed *feed = feed_add(sensors, key, feed_read_number, file);
 
 	feed->scale = scale;
 	feed->max_age_ns = max_age_ns;
+}
+
+double sensors_read_metric(struct sensors *sensors, enum metric_id id)
+{
+	double value = NAN;
+
+	for (size_t i = 0; i < sensors->feed_count && isnan(value); i++)
+		if (!strcmp(sensors->feed[i].key, metrics[id].key))
+			value = sensors->feed[i].read(sensors, &sensors->feed[i]);
+	return value;
 }
 
 bool feed_fetch(struct sensors *sensors, struct feed *feed)

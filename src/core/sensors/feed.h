@@ -76,6 +76,10 @@ struct feed *feed_add(struct sensors *sensors, const char *key, feed_reader *rea
 /* A feed of the number in a file, times `scale`. Does nothing if there is no such file. */
 void feed_add_number(struct sensors *sensors, const char *key, struct sensor_file *file, double scale,
 		     int64_t max_age_ns);
+/* The reader of such a feed. */
+double feed_read_number(struct sensors *sensors, struct feed *feed);
+/* The first number that the metric's feeds give, chosen or not, and not checked for its range. NAN if there is none. */
+double sensors_read_metric(struct sensors *sensors, enum metric_id id);
 /* sensors_fetch() of the feed's file. False, with the reason in the feed, if that fails. */
 bool feed_fetch(struct sensors *sensors, struct feed *feed);
 /* Returns NAN. */

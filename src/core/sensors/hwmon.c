@@ -104,6 +104,16 @@ static const struct known *find_known(const struct kind *kind, const char *chann
 	return NULL;
 }
 
+/* From Strix Point on the driver answers 0 for both rails (smu_v14_0_0_ppt.c). Alone, a 0 is a rail that is off. */
+static double read_gfx_voltage(struct sensors *sensors, struct feed *feed)
+{
+	double mv = feed_read_number(sensors, feed);
+
+	if (mv == 0 && sensors_read_metric(sensors, METRIC_VOLTAGE_SOC) == 0)
+		return feed_fail(feed, "the driver gives 0 for every voltage of this chip");
+	return mv;
+}
+
 static void add_channel(struct sensors *sensors, const struct kind *kind, unsigned number)
 {
 	char channel[16], label[32], key[METRIC_KEY_MAX];
@@ -144,6 +154,9 @@ void hwmon_add(struct sensors *sensors)
 		for (unsigned number = 0; number < CHANNELS_MAX; number++)
 			if (channels[kind] >> number & 1)
 				add_channel(sensors, &kinds[kind], number);
+	for (size_t i = 0; i < sensors->feed_count; i++)
+		if (!strcmp(sensors->feed[i].key, metrics[METRIC_VOLTAGE_GFX].key))
+			sensors->feed[i].read = read_gfx_voltage;
 	feed_add_number(sensors, metrics[METRIC_FAN_PWM].key,
 			sensors_file(sensors, sensors->hwmon, "pwm1", COST_FIRMWARE, NUMBER_FILE_MAX), 100.0 / 255, 0);
 }

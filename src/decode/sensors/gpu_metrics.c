@@ -18,6 +18,7 @@ struct decoding {
 	const void *blob;
 	const struct gpu_metrics_origin *origin;
 	struct gpu_metrics *table;
+	bool fixed_clocks; /* Without DPM a clock's current field stays 0, and its average has it (arcturus_ppt.c). */
 };
 
 static bool chip_is(const struct decoding *decoding, const char *name)
@@ -92,6 +93,10 @@ static const char *objection(const struct decoding *decoding, enum metric_id id,
 	/* aldebaran_ppt.c writes 0 for the fan, and for the power of a second die. */
 	if (chip && chip->compute_only && value == 0 && (id == METRIC_FAN_SPEED || id == METRIC_POWER_GPU))
 		return "the driver does not measure it on this chip";
+	/* Memory and the SoC run whenever the firmware can answer. */
+	if (value == 0 && (id == METRIC_CLOCK_MEM || id == METRIC_CLOCK_SOC || id == METRIC_CLOCK_FABRIC ||
+			   (decoding->fixed_clocks && metrics[id].unit == UNIT_MHZ)))
+		return "gpu_metrics gives 0, which means that the firmware does not report this clock";
 	/* cyan_skillfish_ppt.c copies 32 bits of milliwatts into 16. */
 	if (chip_is(decoding, "cyan_skillfish") && metrics[id].unit == UNIT_WATT)
 		return "on this chip the figure in gpu_metrics wraps at 65 W";
@@ -115,6 +120,8 @@ static void take_metric(const struct decoding *decoding, const struct layout_cur
 	const char *why = cursor->doubt ?: table->why_absent[id] ?: LEFT_OUT;
 	double best = NAN, sum = 0, taken = 0, number;
 
+	if (field->meaning == FIELD_SPARE_CLOCK && !decoding->fixed_clocks)
+		return;
 	for (size_t i = 0; i < field->count && (isnan(best) || field->meaning != FIELD_FIRST_CLOCK); i++) {
 		if (!read_number(decoding, cursor, i, &number))
 			continue;
@@ -339,6 +346,18 @@ static int find_layout(const uint8_t *blob, size_t *size, const struct layout **
 	return 0;
 }
 
+static bool has_fixed_clocks(const struct layout *layout, const void *blob, const struct asic_chip *chip)
+{
+	uint64_t mhz;
+
+	if (layout->family != LAYOUT_DISCRETE || (chip && !chip->compute_only))
+		return false;
+	for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, NULL, 0, &cursor);)
+		if (cursor.field.meaning == FIELD_WHOLE && cursor.field.target == METRIC_CLOCK_MEM)
+			return gpu_metrics_field(blob, &cursor, 0, &mhz) && mhz == 0;
+	return false;
+}
+
 /* Any figure that a table of the family usually has may have been in the part that was not read. */
 static void explain_fault(struct gpu_metrics *table)
 {
@@ -353,13 +372,15 @@ static void explain_fault(struct gpu_metrics *table)
 int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_origin *origin, struct gpu_metrics *out,
 		       struct error *err)
 {
-	const struct decoding decoding = { blob, origin, out };
 	const struct layout *layout = NULL;
 	struct layout_cursor cursor = { 0 };
 	int ret = find_layout(blob, &size, &layout, err);
 
 	if (ret)
 		return ret;
+
+	const struct decoding decoding = { blob, origin, out, has_fixed_clocks(layout, blob, origin->chip) };
+
 	*out = (struct gpu_metrics){ .layout = layout, .size = size };
 	for (size_t id = 0; id < METRIC_COUNT; id++)
 		out->value[id] = NAN;

@@ -31,11 +31,10 @@
 	HALF("average_mm_activity", WHOLE, VIDEO_BUSY), \
 	HALF("average_socket_power", WHOLE, POWER_GPU)
 
-/* On RDNA 4 the average of the memory clock is twice the clock. Every discrete chip fills current_uclk. */
 #define DISCRETE_CLOCKS \
 	HALF("average_gfxclk_frequency", WHOLE, CLOCK_GFX), \
 	HALF("average_socclk_frequency", WHOLE, CLOCK_SOC), \
-	OTHER("average_uclk_frequency", 2, 1), \
+	HALF("average_uclk_frequency", SPARE_CLOCK, CLOCK_MEM), \
 	HALF("average_vclk0_frequency", WHOLE, VIDEO_VCLK), \
 	HALF("average_dclk0_frequency", WHOLE, VIDEO_DCLK), \
 	OTHER("average_vclk1_frequency", 2, 1), \

@@ -24,6 +24,7 @@ enum field_meaning {
 	FIELD_HUNDREDTHS,
 	FIELD_THOUSANDTHS,
 	FIELD_FIRST_CLOCK, /* Only the first of an array counts, as in hwmon. */
+	FIELD_SPARE_CLOCK, /* Counts only if the later field is 0. On RDNA 4 it is twice the clock. */
 	FIELD_MEAN, /* The mean of an array counts. */
 	FIELD_BUSIEST, /* The highest of all fields that give the metric counts. */
 	FIELD_SOCKET_POWER, /* The unit of these three depends on the chip and its firmware. */

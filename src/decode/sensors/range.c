@@ -1,5 +1,7 @@
 #include "decode/sensors/range.h"
 
+#include <string.h>
+
 static const struct range {
 	double low, high;
 } ranges[UNIT_COUNT] = {
@@ -14,8 +16,10 @@ bool sensor_value_is_possible(const struct metric *metric, double value)
 {
 	const struct range *range = &ranges[metric->unit];
 	bool is_limit = metric->fold == FOLD_LAST;
+	/* Only the graphics rail can be switched off while the card answers. */
+	bool is_live_rail = metric->unit == UNIT_MILLIVOLT && strcmp(metric->key, metrics[METRIC_VOLTAGE_GFX].key) != 0;
 
-	if (value == 0 && (is_limit || metric->unit == UNIT_CELSIUS))
+	if (value == 0 && (is_limit || is_live_rail || metric->unit == UNIT_CELSIUS))
 		return false;
 	return value >= range->low && value <= range->high;
 }

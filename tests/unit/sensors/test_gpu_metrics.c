@@ -156,6 +156,31 @@ TEST(gpu_metrics_memory_clock_is_never_the_doubled_average)
 	CHECK_NEAR(decode(&blob, NULL, 0).value[METRIC_CLOCK_MEM], 1124, 0);
 }
 
+TEST(gpu_metrics_clocks_that_an_mi100_leaves_at_0_come_from_the_averages)
+{
+	static const char *const clocks[][2] = { { "current_uclk", "average_uclk_frequency" },
+						 { "current_socclk", "average_socclk_frequency" },
+						 { "current_vclk0", "average_vclk0_frequency" } };
+	struct blob blob = blank(1, 3);
+
+	for (size_t i = 0; i < 3; i++) {
+		put(&blob, clocks[i][0], 0);
+		put(&blob, clocks[i][1], 1200 - 100 * i);
+	}
+	for (int named = 0; named < 2; named++) {
+		struct gpu_metrics table = decode(&blob, named ? "gfx908" : NULL, 0);
+
+		CHECK_NEAR(table.value[METRIC_CLOCK_MEM], 1200, 0);
+		CHECK_NEAR(table.value[METRIC_CLOCK_SOC], 1100, 0);
+		CHECK_NEAR(table.value[METRIC_VIDEO_VCLK], 1000, 0);
+	}
+
+	struct gpu_metrics radeon = decode(&blob, "gfx1201", 0);
+
+	CHECK_CONTAINS(radeon.why_absent[METRIC_CLOCK_MEM], "does not report");
+	CHECK_NEAR(radeon.value[METRIC_VIDEO_VCLK], 0, 0);
+}
+
 TEST(gpu_metrics_of_apus_are_in_hundredths_and_thousandths)
 {
 	const unsigned versions[][2] = { { 2, 0 }, { 2, 1 }, { 2, 2 }, { 2, 3 }, { 2, 4 }, { 3, 0 } };

@@ -387,3 +387,22 @@ TEST(sensors_of_a_ryzen_ai_chip_include_the_npu_and_dram)
 	CHECK_NEAR(value_of("dram.write_mb_per_s"), truth.dram_write_mb_per_s, 0);
 	finish();
 }
+
+TEST(sensors_take_0_volts_as_real_only_for_a_graphics_rail_that_is_off)
+{
+	machine_start("strix-halo", "steady");
+	choose("voltage.gfx_mv", false);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK(isnan(value_of("voltage.gfx_mv")));
+	CHECK_CONTAINS(dict_get(&row->absent, "voltage.gfx_mv"), "0 for every voltage");
+	finish();
+
+	machine_start("strix-halo", "idle");
+	choose("voltage.*", false);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK(isnan(value_of("voltage.soc_mv")));
+	machine_set_text(hwmon_file("in1_input"), "850\n");
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(value_of("voltage.gfx_mv"), 0, 0);
+	finish();
+}
