@@ -406,3 +406,13 @@ TEST(sensors_take_0_volts_as_real_only_for_a_graphics_rail_that_is_off)
 	CHECK_NEAR(value_of("voltage.gfx_mv"), 0, 0);
 	finish();
 }
+
+TEST(sensors_keep_the_highest_listed_clock_while_the_card_boosts_past_it)
+{
+	machine_start("navi31", "full");
+	choose("clock.gfx_*", false);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK(value_of("clock.gfx_mhz") > 2400);
+	CHECK_NEAR(value_of("clock.gfx_max_mhz"), 2250, 0);
+	finish();
+}
