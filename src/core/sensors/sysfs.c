@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "core/sensors/sources.h"
 #include "decode/sensors/dpm.h"
+#include "decode/sensors/gpu_metrics.h"
 
 #define VENDOR_AMD 0x1002
 
@@ -17,7 +18,6 @@ static const struct {
 } numbers[] = {
 	{ METRIC_DRIVER_BUSY, COST_FIRMWARE, "gpu_busy_percent", 1, 0 },
 	{ METRIC_MEM_BUSY, COST_FIRMWARE, "mem_busy_percent", 1, 0 },
-	{ METRIC_VIDEO_BUSY, COST_FIRMWARE, "vcn_busy_percent", 1, 0 },
 	{ METRIC_VRAM_USED, COST_NONE, "mem_info_vram_used", 1 / MIB, 0 },
 	{ METRIC_VRAM_TOTAL, COST_NONE, "mem_info_vram_total", 1 / MIB, SETTING_AGE_NS },
 	{ METRIC_VISIBLE_USED, COST_NONE, "mem_info_vis_vram_used", 1 / MIB, 0 },
@@ -57,8 +57,24 @@ static const struct {
 	{ METRIC_PCIE_MAX_LANES, "max_link_width", NEVER },
 };
 
+/* On Ryzen AI chips the driver divides by 100 what the firmware's header calls a percentage (smu_v14_0_0_ppt.c). If the
+ * header is right, 0 and 1 stand for any load. */
+static double read_video_load(struct sensors *sensors, struct feed *feed)
+{
+	double pct = feed_read_number(sensors, feed);
+
+	if (pct <= 1 && gpu_metrics_families(sensors->gpu->asic.chip) == LAYOUT_NEW_APU)
+		return feed_fail(feed, "its unit is in doubt on this chip, so 0 or 1 may stand for any load");
+	return pct;
+}
+
 void sysfs_add_load_and_memory(struct sensors *sensors)
 {
+	struct sensor_file *video =
+		sensors_file(sensors, sensors->gpu->sysfs, "vcn_busy_percent", COST_FIRMWARE, NUMBER_FILE_MAX);
+
+	if (video)
+		feed_add(sensors, metrics[METRIC_VIDEO_BUSY].key, read_video_load, video);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		feed_add_number(
 			sensors, metrics[numbers[i].id].key,

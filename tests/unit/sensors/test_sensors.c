@@ -416,3 +416,20 @@ TEST(sensors_keep_the_highest_listed_clock_while_the_card_boosts_past_it)
 	CHECK_NEAR(value_of("clock.gfx_max_mhz"), 2250, 0);
 	finish();
 }
+
+TEST(sensors_do_not_call_a_ryzen_ai_chips_busy_video_engine_idle)
+{
+	machine_start("strix-halo", "decode");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	choose("video.busy_pct", false);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK(isnan(value_of("video.busy_pct")));
+	CHECK_CONTAINS(dict_get(&row->absent, "video.busy_pct"), "unit is in doubt");
+	sim_set_load(sim, 0, "idle");
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(value_of("video.busy_pct"), 0, 0);
+	machine_set_text(device_file("vcn_busy_percent"), "30\n");
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(value_of("video.busy_pct"), 30, 0);
+	finish();
+}
