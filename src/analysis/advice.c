@@ -2,12 +2,12 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "metric/heat.h"
 
 #define SATURATED_PCT 90.0
 #define UNBROKEN_PCT 99.5
 #define WORKING_PCT 5.0
 #define NEAR_POWER_CAP 0.95
-#define NEAR_TEMPERATURE_LIMIT_C 5.0
 #define THROTTLED_READINGS_PCT 50.0
 #define EVICTIONS_PER_S 10.0
 #define NEARLY_FULL 0.9
@@ -60,24 +60,13 @@ static bool is_unknown(const struct evidence *seen, struct advice *advice)
 
 static bool is_hot(const struct evidence *seen, struct advice *advice)
 {
-	static const struct {
-		enum metric_id reading, limit;
-		const char *name;
-	} sensors[] = { { METRIC_TEMP_JUNCTION, METRIC_TEMP_JUNCTION_LIMIT, "hotspot" },
-			{ METRIC_TEMP_MEM, METRIC_TEMP_MEM_LIMIT, "memory" },
-			{ METRIC_TEMP_EDGE, METRIC_TEMP_EDGE_LIMIT, "edge" } };
+	const struct heat_sensor *sensor = heat_sensor_at_limit(seen->row);
 
 	/* The firmware's flag alone proves little, as some set it at light load; its denial does count. */
 	if (!(seen->busy_pct >= SATURATED_PCT) || row_get(seen->row, METRIC_THROTTLE_THERMAL) < THROTTLED_READINGS_PCT)
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(sensors); i++) {
-		double reading = row_get(seen->row, sensors[i].reading), limit = row_get(seen->row, sensors[i].limit);
-
-		if (reading >= limit - NEAR_TEMPERATURE_LIMIT_C)
-			return FOUND(advice, "%.0f%% busy, %s at %.0f of %.0f C", seen->busy_pct, sensors[i].name,
-				     reading, limit);
-	}
-	return false;
+	return sensor && FOUND(advice, "%.0f%% busy, %s at %.0f of %.0f C", seen->busy_pct, sensor->name,
+			       row_get(seen->row, sensor->reading), row_get(seen->row, sensor->limit));
 }
 
 static bool is_at_power_cap(const struct evidence *seen, struct advice *advice)

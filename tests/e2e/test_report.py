@@ -61,6 +61,24 @@ class Report(ProgramTest):
         self.assertEqual([finding["level"] for finding in report["findings"]], ["note"])
         self.assertEqual(report["throttling"]["thermal"]["duration_s"], 30)
 
+    def heat_report(self, hotspot, flagged, event):
+        columns = {"gpu.busy_pct": 100, "temp.junction_c": hotspot, "temp.junction_limit_c": 110,
+                   "throttle.thermal_pct": flagged}
+        report = self.report(table({key: [value] * 20 for key, value in columns.items()}, events={0: event}))
+        return ("throttled_thermal" in [finding["id"] for finding in report["findings"]],
+                report["metrics"]["throttle.thermal_pct"]["mean"], [event["text"] for event in report["events"]])
+
+    def test_an_old_logs_hotspot_flag_is_no_limit_on_a_cool_card(self):
+        self.assertEqual(self.heat_report(63, 100, "throttle: hotspot temperature"), (False, 0, []))
+        self.assertEqual(self.heat_report(104, 100, "marker: a, b;throttle: package power, hotspot temperature"),
+                         (False, 0, ["marker: a, b", "throttle: package power"]))
+
+    def test_a_heat_limit_that_can_be_true_is_kept(self):
+        for hotspot, flagged, event in ((106, 100, "throttle: hotspot temperature"),
+                                        (80, 20, "throttle: hotspot temperature"),
+                                        (63, 100, "throttle: graphics regulator temperature")):
+            self.assertEqual(self.heat_report(hotspot, flagged, event), (True, flagged, [event]))
+
     def test_a_flood_of_one_event_hides_no_other(self):
         events = {index: "throttle: power" for index in range(900)} | {900: "reset;marker: late"}
         report = self.report(table({"gpu.busy_pct": [1] * 901}, events=events))

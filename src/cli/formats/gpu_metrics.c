@@ -141,7 +141,8 @@ static void print_text(const void *blob, const struct gpu_metrics *table)
 	if (table->fault)
 		printf("Read only in part: %s.\n", table->fault);
 	if (table->throttle)
-		printf("Limits that the firmware names: %s. Some chips name one at light load too.\n",
+		printf("Limits that the firmware names: %s. Some chips name one at light load too, and RDNA 3 and 4 cards "
+		       "always name the hotspot.\n",
 		       throttle_describe(reasons, table->throttle));
 	putchar('\n');
 	for (size_t id = 0; id < METRIC_COUNT; id++) {
@@ -166,6 +167,7 @@ static int print(const struct format_input *input)
 		error_format(&err, err.code, "%s: %s", input->path, err.text);
 		return cli_fail(&err);
 	}
+	gpu_metrics_check_hotspot(&table, input->chip, NAN);
 	(input->json ? print_json : print_text)(input->data, &table);
 	return EXIT_DONE;
 }

@@ -38,10 +38,13 @@ static void decode_once(struct sensors *sensors)
 
 	firmware->reading = sensors->reading;
 	firmware->damage.code = 0;
-	if (!gpu_metrics_decode(file->data, (size_t)file->size, &firmware->origin, &firmware->table,
-				&firmware->damage) &&
-	    follows && !sensors->host->saved)
+	if (gpu_metrics_decode(file->data, (size_t)file->size, &firmware->origin, &firmware->table, &firmware->damage))
+		return;
+	if (follows && !sensors->host->saved)
 		gpu_metrics_compare_residency(&firmware->table, &earlier);
+	if (firmware->table.throttle & THROTTLER_BIT(THROTTLER_TEMP_HOTSPOT))
+		gpu_metrics_check_hotspot(&firmware->table, firmware->origin.chip,
+					  sensors_read_metric(sensors, METRIC_TEMP_JUNCTION_LIMIT));
 }
 
 static double read_field(struct sensors *sensors, struct feed *feed)

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "decode/sensors/range.h"
 #include "decode/sensors/tagged.h"
+#include "metric/heat.h"
 
 #define COPY_AGAIN "copy it again with `cat /sys/class/drm/cardN/device/gpu_metrics >FILE`"
 #define LEFT_OUT "the driver leaves it out of gpu_metrics"
@@ -443,6 +444,23 @@ void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_m
 		} else if (timed) {
 			table->value[id] = fmin(100, 100.0 * longest / cycles);
 		}
+	}
+}
+
+void gpu_metrics_check_hotspot(struct gpu_metrics *table, const struct asic_chip *chip, double limit_c)
+{
+	uint64_t others = table->throttle & ~THROTTLER_BIT(THROTTLER_TEMP_HOTSPOT);
+	double celsius = table->value[METRIC_TEMP_JUNCTION];
+	bool checked = limit_c > 0 && !isnan(celsius);
+
+	if (others == table->throttle ||
+	    (checked ? heat_is_near_limit(celsius, limit_c) : !chip || chip->gfx_major < 11))
+		return;
+	set_throttle(table, others, NULL);
+	if (!checked && table->value[METRIC_THROTTLE_THERMAL] == 0) {
+		table->value[METRIC_THROTTLE_THERMAL] = NAN;
+		table->why_absent[METRIC_THROTTLE_THERMAL] =
+			"this chip's firmware always names the hotspot, and its limit is not known";
 	}
 }
 

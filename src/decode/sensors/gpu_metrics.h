@@ -42,6 +42,10 @@ int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_o
 /* Layouts 3.0 and from 1.6 name no throttle reasons: they are the residencies that grew since an earlier table. */
 void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_metrics *earlier);
 
+/* Keeps the hotspot among the throttle reasons only if it is near `limit_c`. If that is NAN, the flag is believed
+ * except on chips that are known to keep it set. `chip` may be NULL. */
+void gpu_metrics_check_hotspot(struct gpu_metrics *table, const struct asic_chip *chip, double limit_c);
+
 /* One number of a field, from a blob that was decoded. False if the driver left it all ones. A signed one
  * is extended to 64 bits. */
 bool gpu_metrics_field(const void *blob, const struct layout_cursor *cursor, size_t index, uint64_t *number);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "metric/heat.h"
 
 static const char *const words[THROTTLER_COUNT] = {
 	[THROTTLER_PPT0] = "package power",
@@ -25,7 +26,7 @@ static const char *const words[THROTTLER_COUNT] = {
 	[THROTTLER_TEMP_CORE] = "CPU temperature",
 	[THROTTLER_TEMP_MEM] = "memory temperature",
 	[THROTTLER_TEMP_EDGE] = "edge temperature",
-	[THROTTLER_TEMP_HOTSPOT] = "hotspot temperature",
+	[THROTTLER_TEMP_HOTSPOT] = HEAT_HOTSPOT_REASON,
 	[THROTTLER_TEMP_SOC] = "SoC temperature",
 	[THROTTLER_TEMP_VR_GFX] = "graphics regulator temperature",
 	[THROTTLER_TEMP_VR_SOC] = "SoC regulator temperature",

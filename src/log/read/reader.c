@@ -13,6 +13,7 @@
 #include "log/read/describe.h"
 #include "log/read/part.h"
 #include "log/write/parts.h"
+#include "metric/heat.h"
 
 /* A spreadsheet may have rounded mono_s to this, or cut the date to whole minutes. */
 #define ROUNDED_CLOCK_NS SECOND
@@ -276,6 +277,7 @@ static int reader_next(struct row_source *source, const struct row **out, struct
 			return card;
 		if (reader->only_card >= 0 && card != reader->only_card)
 			continue;
+		heat_correct_logged_row(reader->row, &reader->info.card[card], &reader->at.other_heat_limit[card]);
 		if ((ret = place_row(reader, part, reader->row, (size_t)card, err)) != LINE_SKIPPED)
 			return ret;
 	}

@@ -43,6 +43,7 @@ struct source_mark {
 	int64_t offset, line;
 	int64_t shift_ns, last_time_ns, last_ns[RUN_CARDS_MAX];
 	size_t last_part[RUN_CARDS_MAX];
+	bool other_heat_limit[RUN_CARDS_MAX];
 };
 
 struct row_source {

@@ -54,9 +54,11 @@ static void fill_discrete(struct sim_card *card, const struct sim_sensors *now, 
 		PUT_WORDS(table, 88, now->mem_c, now->mem_c - 1, now->mem_c - 3, now->mem_c - 2);
 	else
 		PUT_WORDS(table, 104, 950, now->gfx_mv, 1350);
+	/* RDNA 3 and 4 firmware names the hotspot at any temperature. */
 	put(table, 112, 8,
 	    throttle_bits(card, SMU_THROTTLER_PPT0_BIT,
-			  instinct ? SMU_THROTTLER_TEMP_GPU_BIT : SMU_THROTTLER_TEMP_HOTSPOT_BIT));
+			  instinct ? SMU_THROTTLER_TEMP_GPU_BIT : SMU_THROTTLER_TEMP_HOTSPOT_BIT) |
+		    (uint64_t)(chip->gfx >= 11) << SMU_THROTTLER_TEMP_HOTSPOT_BIT);
 }
 
 /* renoir_get_gpu_metrics(): hundredths of a degree and of a percent; socket power in watts with recent firmware. */

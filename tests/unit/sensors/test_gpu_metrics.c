@@ -274,6 +274,21 @@ TEST(gpu_metrics_throttle_reasons_are_words_and_kinds)
 	CHECK(text_ends_with(throttle_describe(words, UINT64_MAX), "reason 63"));
 }
 
+TEST(gpu_metrics_keep_another_heat_limit_beside_a_false_hotspot_flag)
+{
+	struct blob blob = blank(1, 3);
+	char words[THROTTLE_TEXT_MAX];
+
+	put(&blob, "temperature_hotspot", 63);
+	put(&blob, "indep_throttle_status", 1ull << 36 | 1ull << 38);
+
+	struct gpu_metrics table = decode(&blob, NULL, 0);
+
+	gpu_metrics_check_hotspot(&table, NULL, 110);
+	CHECK_TEXT(throttle_describe(words, table.throttle), "graphics regulator temperature");
+	CHECK_NEAR(table.value[METRIC_THROTTLE_THERMAL], 100, 0);
+}
+
 TEST(gpu_metrics_residency_that_grows_is_throttling)
 {
 	struct blob blob = blank(3, 0);

@@ -433,3 +433,23 @@ TEST(sensors_do_not_call_a_ryzen_ai_chips_busy_video_engine_idle)
 	CHECK_NEAR(value_of("video.busy_pct"), 30, 0);
 	finish();
 }
+
+TEST(sensors_believe_the_hotspot_flag_only_near_the_limit)
+{
+	machine_start("navi48", "full");
+	choose("throttle.*", false);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(value_of("throttle.thermal_pct"), 0, 0);
+	CHECK(!row->event && !dict_get(&row->details, "throttle_reasons"));
+
+	machine_set_text(hwmon_file("temp2_crit"), "80000\n");
+	CHECK_INT(read_after(11 * SECOND), 0);
+	CHECK_NEAR(value_of("throttle.thermal_pct"), 100, 0);
+	CHECK_TEXT(row->event, "throttle: hotspot temperature");
+
+	machine_set_text(hwmon_file("temp2_crit"), "0\n");
+	CHECK_INT(read_after(11 * SECOND), 0);
+	CHECK(isnan(value_of("throttle.thermal_pct")));
+	CHECK_CONTAINS(dict_get(&row->absent, "throttle.thermal_pct"), "always names the hotspot");
+	finish();
+}
