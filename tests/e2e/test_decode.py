@@ -1,7 +1,7 @@
 """`wavetop decode`: finding the format, and saved gpu_metrics."""
 import struct
 
-from support import ProgramTest
+from support import FIXTURES, ProgramTest
 
 
 def discrete_table():
@@ -26,6 +26,22 @@ class DecodeTest(ProgramTest):
                                             "throttle.thermal_pct": 100})
         self.assertIn("temp.mem_c", found["absent"])
         self.assertEqual(found["fields"]["indep_throttle_status"], "0x1000000001")
+
+    def test_a_pasted_hex_dump_gives_what_its_file_gives(self):
+        for name, kind in (("v1_9-smu13.bin", "gpu_metrics"), ("xcp-v1_1.bin", "xcp_metrics")):
+            table = (FIXTURES / "gpu_metrics" / name).read_bytes()
+            lines = [f"{at:08x}  {table[at:at + 16].hex(' ')}  |...|" for at in range(0, len(table), 16)]
+            paste = "\r\n".join(["$ hexdump -C gpu_metrics", *lines, f"{len(table):08x}"]).encode("utf-16")
+            found = self.wavetop_json("decode", self.save("paste.txt", paste))
+            self.assertEqual(found, self.wavetop_json("decode", self.save(name, table)))
+            self.assertEqual((found["kind"], found["metrics"]["clock.mem_mhz"]), (kind, 1300))
+
+    def test_a_table_that_is_cut_short_shows_its_start_and_says_so(self):
+        name = self.save("cut.bin", (FIXTURES / "gpu_metrics/v1_9-smu13.bin").read_bytes()[:100])
+        found = self.wavetop_json("decode", name)
+        self.assertEqual(found["metrics"]["power.gpu_w"], 655)
+        self.assertEqual(found["absent"]["clock.gfx_mhz"], found["fault"])
+        self.assertIn("Read only in part", self.wavetop("decode", name).stdout)
 
     def test_text_names_the_limits(self):
         text = self.wavetop("decode", self.save("saved.bin", discrete_table())).stdout

@@ -10,22 +10,40 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/format.h"
+#include "decode/hexdump.h"
+
+/* A copy may be padded to a page, and a page may have 64 KiB. */
+#define DUMP_SIZE_MAX 65536
+/* Far more than the dump of any table, with some words around it. */
+#define DUMP_TEXT_MAX ((size_t)8 * DUMP_SIZE_MAX)
 
 /* The file has no magic number, but a small size and a small revision are not how text or a dump begins. */
-static bool recognises(const struct format_input *input)
+static bool has_header(const uint8_t *header, size_t size)
 {
-	const uint8_t *header = (const uint8_t *)input->data;
-
-	if (!header)
-		return false;
-	if (!strcmp(basename(input->path), "gpu_metrics") || !strcmp(basename(input->path), "xcp_metrics"))
-		return true;
-	if (input->size < 4)
+	if (size < LAYOUT_HEADER_BYTES)
 		return false;
 
 	unsigned claimed = header[0] | (unsigned)header[1] << 8;
 
-	return claimed >= 4 && claimed <= GPU_METRICS_SIZE_MAX && header[2] >= 1 && header[2] <= 8;
+	return claimed >= LAYOUT_HEADER_BYTES && claimed <= GPU_METRICS_SIZE_MAX && header[2] >= 1 && header[2] <= 8;
+}
+
+static bool is_hex_dump(const struct format_input *input)
+{
+	uint8_t start[64];
+	size_t size = 0;
+
+	if (input->size <= DUMP_TEXT_MAX && !has_header((const uint8_t *)input->data, input->size))
+		hexdump_parse(input->data, start, sizeof(start), &size, NULL);
+	return has_header(start, size);
+}
+
+static bool recognises(const struct format_input *input)
+{
+	const char *name = basename(input->path);
+
+	return input->data && (!strcmp(name, "gpu_metrics") || !strcmp(name, "xcp_metrics") ||
+			       has_header((const uint8_t *)input->data, input->size) || is_hex_dump(input));
 }
 
 /* Status fields are sets of bits, but for the links', which has a state for each. */
@@ -161,19 +179,24 @@ static int print(const struct format_input *input)
 {
 	const struct gpu_metrics_origin origin = { .chip = input->chip };
 	struct gpu_metrics table;
+	uint8_t dumped[DUMP_SIZE_MAX];
+	bool dump = is_hex_dump(input);
+	const void *blob = dump ? dumped : (const void *)input->data;
+	size_t size = input->size;
 	struct error err;
 
-	if (gpu_metrics_decode(input->data, input->size, &origin, &table, &err)) {
+	if ((dump && hexdump_parse(input->data, dumped, sizeof(dumped), &size, &err)) ||
+	    gpu_metrics_decode(blob, size, &origin, &table, &err)) {
 		error_format(&err, err.code, "%s: %s", input->path, err.text);
 		return cli_fail(&err);
 	}
 	gpu_metrics_check_hotspot(&table, input->chip, NAN);
-	(input->json ? print_json : print_text)(input->data, &table);
+	(input->json ? print_json : print_text)(blob, &table);
 	return EXIT_DONE;
 }
 
 const struct format gpu_metrics_format = {
-	.description = "a copy of sysfs gpu_metrics or xcp_metrics",
+	.description = "a copy or a hex dump of sysfs gpu_metrics or xcp_metrics",
 	.recognises = recognises,
 	.print = print,
 };
