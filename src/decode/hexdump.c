@@ -108,6 +108,8 @@ int hexdump_parse(const char *text, uint8_t *out, size_t capacity, size_t *size,
 			dump.repeats = true;
 		else if (parse_line(start, &line) && (within || (line.offset == 0 && line.count)))
 			problem = take_line(&dump, &line);
+		else if (*start)
+			dump.last_count = 0; /* It may be a damaged line, which a "*" must not paper over. */
 	}
 	*size = dump.size;
 	if (problem)

@@ -56,6 +56,8 @@ TEST(hexdump_that_is_damaged_is_refused_by_line)
 	const char *const cases[][2] = { { FIRST ONES LAST, "line 3: its offset" },
 					 { FIRST "00000010  ff ff zz\n*\n" LAST, "line 4: its offset" },
 					 { FIRST ONES ONES, "line 3: its offset" },
+					 { FIRST "\033[31m" ONES "*\n" LAST, "line 4: its offset" },
+					 { FIRST "*\n[...]\n" LAST, "line 4: its offset" },
 					 { CANONICAL CANONICAL, "line 6: a second dump" },
 					 { FIRST ONES "*\n", "length is not known" },
 					 { FIRST "*\nfffffff0\n", "too long" } };
