@@ -45,19 +45,23 @@ static double socket_power_w(const struct decoding *decoding, double number)
 }
 
 /* Hundredths of a percent, but whole ones on later firmware of Van Gogh (vangogh_ppt.c), and of Strix Point's graphics
- * (smu_v14_0_0_ppt.c). For Strix Point's video engine the kernel's header and its driver disagree. */
+ * (smu_v14_0_0_ppt.c). For Strix Point's video engine the kernel's header and its driver disagree. With SMU 15 both say
+ * percent (smu_v15_0_0_ppt.c). */
 static double apu_load_pct(const struct decoding *decoding, bool video, double number)
 {
 	const struct layout *layout = decoding->table->layout;
 	uint32_t firmware = decoding->origin->firmware;
+	const struct asic_chip *chip = decoding->origin->chip;
 
+	if (layout->family == LAYOUT_NEW_APU && chip && chip->gc_version > ASIC_VERSION(11, 5, 3))
+		return number;
 	if (number == 0 || number > 100)
 		return number / 100;
 	if (layout->family == LAYOUT_NEW_APU && video)
 		return NAN;
 	if (layout->family == LAYOUT_NEW_APU)
 		return firmware && firmware <= 0x5d4600 ? number / 100 : number;
-	if (layout->content >= 3 || (layout->content == 2 && (!decoding->origin->chip || chip_is(decoding, "vangogh"))))
+	if (layout->content >= 3 || (layout->content == 2 && (!chip || chip_is(decoding, "vangogh"))))
 		return NAN;
 	return number / 100;
 }

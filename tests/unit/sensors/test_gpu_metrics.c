@@ -245,6 +245,11 @@ TEST(gpu_metrics_load_goes_by_chip_and_firmware_or_is_left_out)
 	CHECK(isnan(decode(&old, "vangogh", 0).value[METRIC_DRIVER_BUSY]));
 	CHECK_NEAR(decode(&new, NULL, 0x5d4601).value[METRIC_DRIVER_BUSY], 79, 0);
 	CHECK_NEAR(decode(&new, NULL, 0x5d4600).value[METRIC_DRIVER_BUSY], 0.79, 1e-9);
+
+	put(&new, "average_vcn_activity", 35);
+	CHECK(isnan(decode(&new, "gfx1153", 0).value[METRIC_VIDEO_BUSY]));
+	CHECK_NEAR(decode(&new, "gfx1170", 0x10000).value[METRIC_DRIVER_BUSY], 79, 0);
+	CHECK_NEAR(decode(&new, "gfx1170", 0x10000).value[METRIC_VIDEO_BUSY], 35, 0);
 }
 
 TEST(gpu_metrics_throttle_reasons_are_words_and_kinds)
