@@ -453,3 +453,38 @@ TEST(sensors_believe_the_hotspot_flag_only_near_the_limit)
 	CHECK_CONTAINS(dict_get(&row->absent, "throttle.thermal_pct"), "always names the hotspot");
 	finish();
 }
+
+/* Layout 1.9 with accumulation_counter and ppt_residency_acc as 32-bit fields, and a third of an unknown type. */
+static void set_residency(uint32_t cycles, uint32_t power_limited)
+{
+	uint32_t table[] = { 44 | 1 << 16 | 9 << 24,
+			     3,
+			     4 << 20 | 9 << 10 | 1,
+			     0,
+			     cycles,
+			     4 << 20 | 11 << 10 | 1,
+			     0,
+			     power_limited,
+			     15 << 20 | 2 << 10 | 1,
+			     0,
+			     50 };
+
+	sim_set_file(sim, device_file("gpu_metrics"), table, sizeof(table));
+}
+
+TEST(sensors_give_an_instincts_throttling_as_a_share_of_the_time_from_a_table_read_in_part)
+{
+	machine_start("mi210", "full");
+	choose("throttle.power_pct,temp.vrsoc_c", false);
+	set_residency(1000, 100);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "two readings");
+	set_residency(2000, 500);
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_NEAR(value_of("throttle.power_pct"), 40, 0);
+	CHECK_TEXT(row->event, "throttle: package power");
+	CHECK_CONTAINS(dict_get(&row->absent, "temp.vrsoc_c"), "type that this wavetop does not know");
+	CHECK_INT(read_after(SECOND), 0);
+	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "stand still");
+	finish();
+}
