@@ -112,6 +112,13 @@ void sim_break_file(struct sim *sim, const char *path, int error)
 	find_or_abort(sim, path)->error = error;
 }
 
+void sim_make_read_only(struct sim *sim, const char *path)
+{
+	SIM_LOCK;
+
+	find_or_abort(sim, path)->stat.mode &= ~(mode_t)0222;
+}
+
 uint64_t sim_file_reads(struct sim *sim, const char *path)
 {
 	SIM_LOCK;

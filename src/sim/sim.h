@@ -125,8 +125,9 @@ int sim_open_count(struct sim *sim);
 /* Gives a file fixed contents, and makes it if need be. */
 void sim_set_file(struct sim *sim, const char *path, const void *data, size_t size);
 /* Reads of the file fail with the negative errno `error`; 0 mends it, and -ENOENT hides a file or a folder.
- * This and the next abort if there is no such file, since the test would prove nothing. */
+ * This and the next two abort if there is no such file, since the test would prove nothing. */
 void sim_break_file(struct sim *sim, const char *path, int error);
+void sim_make_read_only(struct sim *sim, const char *path);
 /* How often the file has been read from its start. */
 uint64_t sim_file_reads(struct sim *sim, const char *path);
 

@@ -1,6 +1,7 @@
 /* The files of pm/amdgpu_pm.c, and of the memory managers. */
 #include <inttypes.h>
 #include <math.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "sim/kernel/kernel.h"
@@ -204,7 +205,7 @@ void sim_pm_add(struct sim_card *card, struct sim_node *device)
 	add_readings(device, load_readings, ARRAY_SIZE(load_readings), &sensor_ops, SIM_NO_DPM);
 	add_video_load(chip, device);
 	if (sim_chip_has(chip, CHIP_POWERPLAY)) {
-		add_pm_file(device, "pp_dpm_sclk", &sclk_ops, NULL);
+		add_pm_file(device, "pp_dpm_sclk", &sclk_ops, NULL)->stat.mode |= S_IWUSR;
 		add_pm_file(device, "pp_dpm_mclk", &mclk_ops, NULL);
 	}
 	if (fits(chip, CHIP_POWERPLAY, CHIP_APU | CHIP_COMPUTE_ONLY))

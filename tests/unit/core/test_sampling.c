@@ -261,6 +261,7 @@ TEST(a_virtual_function_is_polled_only_on_request)
 
 		watch_machine(&watch, "navi21", "steady");
 		hide_device_file(&watch, "pcie_replay_count");
+		sim_make_read_only(watch.sim, "/sys/class/drm/card1/device/pp_dpm_sclk");
 		if (shares_its_gpu) {
 			sim_set_file(watch.sim, DPM_PARAMETER, "-1\n", 3);
 			hide_device_file(&watch, "hwmon");

@@ -488,3 +488,11 @@ TEST(sensors_give_an_instincts_throttling_as_a_share_of_the_time_from_a_table_re
 	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "stand still");
 	finish();
 }
+
+TEST(a_simulated_card_on_linux_7_3_is_no_virtual_function)
+{
+	machine_start("strix-halo", "steady");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	CHECK(!gpu_is_virtual_function(gpus.gpu));
+	machine_stop();
+}
