@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sim/machine.h"
+#include "sim/kernel/kernel.h"
 
 void sim_set_root(struct sim *sim, bool root)
 {
@@ -17,6 +17,7 @@ void sim_set_conditions(struct sim *sim, unsigned conditions)
 	SIM_LOCK;
 
 	sim->conditions = conditions;
+	sim_proc_link_namespace(sim);
 }
 
 void sim_reset(struct sim *sim, int card, int64_t duration_ns)

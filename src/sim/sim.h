@@ -24,6 +24,7 @@ void sim_set_root(struct sim *sim, bool root);
 #define SIM_CARDS_MAX 16
 #define SIM_USER 1000
 #define SIM_WORKLOAD_PID 41870 /* Plus the card's index: a child of getpid() that does the card's work. */
+#define SIM_HOST_PID_OFFSET 700000 /* With SIM_CONTAINER: from a process's pid to that which the host has for it. */
 
 /* Returns the card's index, or -EINVAL for an unknown name. Card 0 is 0000:03:00.0, card1 and renderD129; card 1 is
  * 0000:04:00.0, and so on.
@@ -77,6 +78,8 @@ struct sim_process {
 	int card;
 	double work_share; /* Its part, 0 to 1, of each engine's work. The card's workload process has the rest. */
 	unsigned vram_mib, gtt_mib;
+	bool rocm; /* It holds /dev/kfd, and has a queue and its VRAM from KFD. On an APU that lies in GTT. */
+	bool outside; /* With SIM_CONTAINER it is not in /proc. */
 };
 
 void sim_add_process(struct sim *sim, const struct sim_process *process);
@@ -98,7 +101,7 @@ enum sim_condition {
 	SIM_LOOPING_TABLES = 1 << 7, /* Each page directory entry points at its own directory. */
 	SIM_SHORT_WAVES = 1 << 8, /* Every seventh running wave ends while it is read. */
 	/* Where it differs from 6.12. Sensors give EBUSY in a reset, and when the card sleeps, which they do not end.
-	   There is no pcie_replay_count. */
+	   There is no pcie_replay_count. fdinfo has every region; KFD has no pasid, but cu_occupancy from gfx11. */
 	SIM_LINUX_7_3 = 1 << 9,
 	SIM_CONTAINER = 1 << 10, /* /proc is that of a pid namespace, while KFD's folders go by the host's pids. */
 	SIM_NO_DPM = 1 << 11, /* amdgpu.dpm=0: no sensors. */
@@ -159,7 +162,7 @@ struct sim_counts {
 	uint64_t register_calls, register_reads;
 	uint64_t samples; /* Reads of GRBM_STATUS, but for those through the BAR. */
 	uint64_t refused_reads; /* Calls that named a register outside the ioctl's list. */
-	uint64_t reads_while_off; /* Through debugfs, with the graphics block in GFXOFF. */
+	uint64_t reads_while_off; /* Through debugfs or cu_occupancy, with the graphics block in GFXOFF. */
 	uint64_t firmware_reads;
 	uint64_t contexts; /* Made with AMDGPU_CTX_OP_ALLOC_CTX. */
 	uint64_t register_writes, file_writes;

@@ -44,13 +44,33 @@ void sim_inspect_add(struct sim_node *folder);
 /* Makes a devcoredump appear or go, if it is time. */
 void sim_coredump_update(struct sim_card *card);
 
+/* An open DRM file. */
+struct sim_client {
+	struct sim_client *next;
+	struct sim_card *card;
+	int id, pid;
+	unsigned pasid;
+	bool workload; /* It has whatever the others leave. */
+	bool rocm;
+	double work_share, vram_mib, gtt_mib;
+	struct sim_work at_start, at_end;
+	bool ended;
+};
+
+/* What it would have asked of KFD as VRAM. */
+double sim_client_kfd_mib(const struct sim_client *client);
+
 void sim_proc_init(struct sim *sim);
+/* Names the pid namespace after the machine's conditions. */
+void sim_proc_link_namespace(struct sim *sim);
 void sim_proc_free(struct sim *sim);
 void sim_proc_add_workload(struct sim_card *card);
 void sim_proc_name_workload(struct sim_card *card, const char *command);
 int sim_workload_pid(const struct sim_card *card);
 
 void sim_kfd_add(struct sim_card *card);
+/* Makes the folder of the client's process, or brings it up to the machine's cards. */
+void sim_kfd_add_process(const struct sim_client *client);
 
 static inline unsigned sim_kfd_gpu_id(const struct sim_card *card)
 {

@@ -6,14 +6,31 @@
 #include "sim/shader/memory.h"
 #include "sim/shader/queue.h"
 
+/* The subject of a process's folder, and of the files in it, is its DRM client. */
 static bool runs_rocm(const struct sim_node *node)
 {
-	return node->card->run.load->traits & LOAD_ROCM || node->card->holds & SIM_HOLD_ROCM;
+	const struct sim_client *client = node->subject;
+
+	if (!client->workload)
+		return !client->ended;
+	return client->card->run.load->traits & LOAD_ROCM || client->card->holds & SIM_HOLD_ROCM;
+}
+
+static bool runs_rocm_in_container(const struct sim_node *node)
+{
+	return node->card->sim->conditions & SIM_CONTAINER && runs_rocm(node);
+}
+
+static void show_pasid(const struct sim_node *node, FILE *out)
+{
+	const struct sim_client *client = node->subject;
+
+	fprintf(out, "%u\n", node->card->sim->conditions & SIM_LINUX_7_3 ? 0 : client->pasid);
 }
 
 static void show_vram(const struct sim_node *node, FILE *out)
 {
-	fprintf(out, "%.0f\n", sim_card_vram_mib(node->card) * MIB);
+	fprintf(out, "%.0f\n", sim_client_kfd_mib(node->subject) * MIB);
 }
 
 static void show_dma_time(const struct sim_node *node, FILE *out)
@@ -21,11 +38,22 @@ static void show_dma_time(const struct sim_node *node, FILE *out)
 	fprintf(out, "%.0f\n", sim_card_work(node->card).block[SIM_DMA] / 1000);
 }
 
+/* The chips with get_cu_occupancy. */
+static bool has_occupancy(const struct sim_node *node)
+{
+	unsigned gfx = node->card->chip->gfx;
+
+	return gfx == 9 || (gfx >= 11 && node->card->sim->conditions & SIM_LINUX_7_3);
+}
+
+/* It reads the SPI's registers, and does nothing about GFXOFF. */
 static void show_occupancy(const struct sim_node *node, FILE *out)
 {
+	const struct sim_client *client = node->subject;
 	const struct sim_chip *chip = node->card->chip;
-	bool running = sim_card_blocks(node->card) & BLOCK(SPI);
+	bool running = client->workload && sim_card_blocks(node->card) & BLOCK(SPI);
 
+	node->card->shared->counts.reads_while_off += sim_card_is_in_gfxoff(node->card);
 	fprintf(out, "%u\n", running ? chip->engines * chip->arrays * chip->cus / 2 : 0);
 }
 
@@ -86,15 +114,18 @@ static void show_hqds(const struct sim_node *node, FILE *out)
 static const struct sim_file_ops mqds_ops = { .show = show_mqds };
 static const struct sim_file_ops hqds_ops = { .show = show_hqds };
 static const struct sim_file_ops process_ops = { .exists = runs_rocm };
+static const struct sim_file_ops contained_process_ops = { .exists = runs_rocm_in_container };
+static const struct sim_file_ops pasid_ops = { .show = show_pasid };
 static const struct sim_file_ops vram_ops = { .show = show_vram };
 static const struct sim_file_ops dma_time_ops = { .show = show_dma_time };
-static const struct sim_file_ops occupancy_ops = { .show = show_occupancy };
+static const struct sim_file_ops occupancy_ops = { .show = show_occupancy, .exists = has_occupancy };
 
 static void add_topology(struct sim_card *card, struct sim_node *kfd)
 {
 	const struct sim_chip *chip = card->chip;
 	struct sim_node *node = sim_add_folder(kfd, "topology/nodes/%d", card->index + 1);
 
+	sim_add_text(kfd, "topology/generation_id", "%d\n", card->index + 2);
 	sim_add_text(kfd, "topology/nodes/0/gpu_id", "0\n");
 	sim_add_text(kfd, "topology/nodes/0/properties", "cpu_cores_count 16\nsimd_count 0\nlocation_id 0\ndomain 0\n");
 	node->card = card;
@@ -107,27 +138,52 @@ static void add_topology(struct sim_card *card, struct sim_node *kfd)
 		     chip->device_id, (SIM_FIRST_BUS + card->index) << 8, sim_render_minor(card));
 }
 
-void sim_kfd_add(struct sim_card *card)
+static struct sim_node *kfd_folder(struct sim *sim)
 {
-	struct sim_node *kfd = sim_add_folder(card->sim->tree, "sys/devices/virtual/kfd/kfd");
-	struct sim_node *process = sim_add_folder(kfd, "proc/%d", sim_workload_pid(card));
-	unsigned id = sim_kfd_gpu_id(card);
+	return sim_add_folder(sim->tree, "sys/devices/virtual/kfd/kfd");
+}
+
+static void fill_process(struct sim_node *process, const struct sim_client *client, const struct sim_file_ops *ops)
+{
+	const struct sim *sim = client->card->sim;
+	unsigned id = sim_kfd_gpu_id(client->card);
 	char name[48];
 
-	sim_add_link(card->sim->tree, "sys/class/kfd/kfd", "../../devices/virtual/kfd/kfd");
-	add_topology(card, kfd);
-	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/hqds", &hqds_ops, card->sim);
-	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/mqds", &mqds_ops, card->sim)->parent->absent_in =
-		SIM_NO_DEBUGFS;
-	process->card = card;
-	process->ops = &process_ops;
-	sim_add_text(process, "pasid", "%u\n", sim_kfd_pasid(card));
-	sim_add_file(process, text_format(name, sizeof(name), "vram_%u", id), &vram_ops, NULL);
-	sim_add_file(process, text_format(name, sizeof(name), "sdma_%u", id), &dma_time_ops, NULL);
+	process->card = client->card;
+	process->ops = ops;
+	process->subject = client;
+	sim_add_file(process, "pasid", &pasid_ops, client);
+	sim_add_file(process, text_format(name, sizeof(name), "vram_%u", id), &vram_ops, client);
+	sim_add_file(process, text_format(name, sizeof(name), "sdma_%u", id), &dma_time_ops, client);
 	sim_add_text(sim_add_folder(process, "stats_%u", id), "evicted_ms", "0\n");
-	if (card->chip->gfx == 9) /* Only these have get_cu_occupancy. */
-		sim_add_file(sim_add_folder(process, "stats_%u", id), "cu_occupancy", &occupancy_ops, NULL);
+	sim_add_file(sim_add_folder(process, "stats_%u", id), "cu_occupancy", &occupancy_ops, client);
 	sim_add_text(process, "queues/0/gpuid", "%u", id);
 	sim_add_text(process, "queues/0/type", "0");
 	sim_add_text(process, "queues/0/size", "%d", SIM_AQL_QUEUE_SIZE);
+	/* It has files for the cards that it does not use, too. */
+	for (const struct sim_card *other = sim->card; other < sim->card + sim->card_count; other++)
+		if (other != client->card && other->chip->kfd_target)
+			sim_add_text(process, text_format(name, sizeof(name), "vram_%u", sim_kfd_gpu_id(other)), "0\n");
+}
+
+void sim_kfd_add_process(const struct sim_client *client)
+{
+	struct sim_node *kfd = kfd_folder(client->card->sim);
+	struct sim_node *process = sim_add_folder(kfd, "proc/%d", client->pid);
+
+	process->absent_in = SIM_CONTAINER;
+	fill_process(process, client, &process_ops);
+	fill_process(sim_add_folder(kfd, "proc/%d", client->pid + SIM_HOST_PID_OFFSET), client, &contained_process_ops);
+}
+
+void sim_kfd_add(struct sim_card *card)
+{
+	sim_add_link(card->sim->tree, "sys/class/kfd/kfd", "../../devices/virtual/kfd/kfd");
+	add_topology(card, kfd_folder(card->sim));
+	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/hqds", &hqds_ops, card->sim);
+	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/mqds", &mqds_ops, card->sim)->parent->absent_in =
+		SIM_NO_DEBUGFS;
+	for (const struct sim_client *client = card->sim->clients; client; client = client->next)
+		if (client->rocm || (client->workload && client->card->chip->kfd_target))
+			sim_kfd_add_process(client);
 }

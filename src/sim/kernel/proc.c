@@ -1,5 +1,6 @@
 /* /proc, and the DRM clients in its fdinfo files (amdgpu_fdinfo.c). */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,16 +12,6 @@
 #define COMM_MAX 16
 #define OTHER_USER 1001
 #define TICKS_PER_S 100
-
-struct sim_client {
-	struct sim_client *next;
-	struct sim_card *card;
-	int id, pid;
-	bool workload; /* It has whatever the others leave. */
-	double work_share, vram_mib, gtt_mib;
-	struct sim_work at_start, at_end;
-	bool ended;
-};
 
 static double engine_ns(const struct sim_client *client, const struct sim_work *now, int engine)
 {
@@ -50,8 +41,7 @@ static struct usage usage_of(const struct sim_client *client)
 	add_usage(&usage, client, &now, 1);
 	if (!client->workload)
 		return usage;
-	/* KFD's buffers are in its own files. */
-	usage.vram_mib = card->run.load->traits & LOAD_ROCM ? 0 : sim_card_vram_mib(card);
+	usage.vram_mib = sim_card_vram_mib(card);
 	usage.gtt_mib = sim_card_gtt_mib(card);
 	for (const struct sim_client *other = card->sim->clients; other; other = other->next)
 		if (other != client && other->card == card)
@@ -59,9 +49,48 @@ static struct usage usage_of(const struct sim_client *client)
 	return usage;
 }
 
+double sim_client_kfd_mib(const struct sim_client *client)
+{
+	struct usage usage = usage_of(client);
+
+	return MAX(sim_chip_has(client->card->chip, CHIP_APU) ? usage.gtt_mib : usage.vram_mib, 0);
+}
+
+/* drm_fdinfo_print_size() takes the largest unit that leaves a whole number. */
+static void print_size(FILE *out, const char *kind, const char *region, long long kib)
+{
+	fprintf(out, "drm-%s-%s:\t%lld%s\n", kind, region, kib % 1024 ? kib : kib / 1024,
+		kib % 1024 ? " KiB"
+		: kib	   ? " MiB"
+			   : "");
+}
+
+static void print_regions(FILE *out, const struct sim_client *client, double vram_kib, double gtt_kib)
+{
+	static const char *const regions[] = { "cpu", "gtt", "vram", "gds", "gws", "oa", "doorbell", "mmioremap" };
+	bool has_doorbell = client->workload && client->card->holds & SIM_HOLD_USER_QUEUE;
+	const double kib[ARRAY_SIZE(regions)] = { [1] = gtt_kib, [2] = vram_kib, [6] = has_doorbell ? 4 : 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(regions); i++) {
+		print_size(out, "total", regions[i], llround(kib[i]));
+		print_size(out, "shared", regions[i], 0);
+		print_size(out, "resident", regions[i], llround(kib[i]));
+		print_size(out, "purgeable", regions[i], 0);
+	}
+}
+
+/* From VCN 4 there is one video ring, of the encoder's type (vcn_v4_0.c). */
+static const char *engine_name(const struct sim_chip *chip, int engine)
+{
+	static const char *const names[ENGINE_COUNT] = { "gfx", "compute", "dma", "dec" };
+	bool has_vcn_4 =
+		chip->gc_version >= IP_VERSION(11, 0, 0) || (chip->gfx == 9 && chip->gc_version >= IP_VERSION(9, 4, 3));
+
+	return engine == ENGINE_VIDEO && has_vcn_4 ? "enc" : names[engine];
+}
+
 static void show_fdinfo(const struct sim_node *node, FILE *out)
 {
-	static const char *const engines[ENGINE_COUNT] = { "gfx", "compute", "dma", "dec" };
 	const struct sim_client *client = node->subject;
 
 	fputs("pos:\t0\nflags:\t02100002\nmnt_id:\t26\nino:\t1043\n", out);
@@ -73,15 +102,20 @@ static void show_fdinfo(const struct sim_node *node, FILE *out)
 	double vram_kib = MAX(usage.vram_mib, 0) * 1024, gtt_kib = MAX(usage.gtt_mib, 0) * 1024;
 	double evicted_kib = client->workload && card->run.load->traits & LOAD_EVICTING ? gtt_kib * 3 / 4 : 0;
 
-	fprintf(out, "drm-driver:\tamdgpu\ndrm-client-id:\t%d\ndrm-pdev:\t%s\npasid:\t%d\n", client->id, card->slot,
-		32768 + client->id);
+	fprintf(out, "drm-driver:\tamdgpu\ndrm-client-id:\t%d\ndrm-pdev:\t%s\npasid:\t%u\n", client->id, card->slot,
+		client->pasid);
+	if (card->sim->conditions & SIM_LINUX_7_3)
+		print_regions(out, client, vram_kib, gtt_kib);
 	fprintf(out, "drm-memory-vram:\t%.0f KiB\ndrm-memory-gtt: \t%.0f KiB\ndrm-memory-cpu: \t0 KiB\n", vram_kib,
 		gtt_kib);
-	fprintf(out, "amd-memory-visible-vram:\t%.0f KiB\namd-evicted-vram:\t%.0f KiB\namd-requested-vram:\t%.0f KiB\n",
-		vram_kib, evicted_kib, vram_kib + evicted_kib);
+	if (!(card->sim->conditions & SIM_LINUX_7_3))
+		fprintf(out, "amd-memory-visible-vram:\t%.0f KiB\n", vram_kib);
+	fprintf(out, "amd-evicted-vram:\t%.0f KiB\namd-requested-vram:\t%.0f KiB\n", evicted_kib,
+		vram_kib + evicted_kib);
 	for (int engine = 0; engine < ENGINE_COUNT; engine++)
 		if (usage.engine_ns[engine] >= 1)
-			fprintf(out, "drm-engine-%s:\t%.0f ns\n", engines[engine], usage.engine_ns[engine]);
+			fprintf(out, "drm-engine-%s:\t%.0f ns\n", engine_name(card->chip, engine),
+				usage.engine_ns[engine]);
 }
 
 /* A process's folder has the folder of its parent as its subject. */
@@ -111,6 +145,22 @@ static void show_lockdown(const struct sim_node *node, FILE *out)
 	fputs(locked ? "none [integrity] confidentiality\n" : "[none] integrity confidentiality\n", out);
 }
 
+static bool has_user_queue_option(const struct sim_node *node)
+{
+	return ((const struct sim *)node->subject)->conditions & SIM_LINUX_7_3;
+}
+
+static void show_user_queue_option(const struct sim_node *node, FILE *out)
+{
+	const struct sim *sim = node->subject;
+	unsigned holds = 0;
+
+	for (int i = 0; i < sim->card_count; i++)
+		holds |= sim->card[i].holds;
+	fputs(holds & SIM_HOLD_USER_QUEUE ? "1\n" : "-1\n", out);
+}
+
+static const struct sim_file_ops user_queue_ops = { .show = show_user_queue_option, .exists = has_user_queue_option };
 static const struct sim_file_ops fdinfo_ops = { .show = show_fdinfo };
 static const struct sim_file_ops children_ops = { .show = show_children };
 static const struct sim_file_ops release_ops = { .show = show_kernel_release };
@@ -139,10 +189,18 @@ static struct sim_client *client_new(struct sim *sim, const struct sim_process *
 				       .card = card,
 				       .id = sim->clients ? sim->clients->id + 1 : 11,
 				       .pid = process->pid,
+				       .rocm = process->rocm,
 				       .work_share = process->work_share,
 				       .vram_mib = process->vram_mib,
 				       .gtt_mib = process->gtt_mib,
 				       .at_start = sim_card_work(card) };
+	client->pasid = 32768 + (unsigned)client->id;
+	if (client->rocm && sim_chip_has(card->chip, CHIP_APU)) {
+		client->gtt_mib += client->vram_mib;
+		client->vram_mib = 0;
+	}
+	if (client->rocm)
+		sim_kfd_add_process(client);
 	return sim->clients = client;
 }
 
@@ -167,17 +225,17 @@ static void add_names(struct sim *sim, struct sim_node *folder, const char *name
 static void add_descriptors(struct sim_node *folder, const struct sim_process *process, const struct sim_client *client)
 {
 	struct sim_node *links = sim_add_folder(folder, "fd"), *infos = sim_add_folder(folder, "fdinfo");
-	int count = process->plain_files + (client ? MAX(process->gpu_files, 1) : 0);
+	int count = process->plain_files + (client ? MAX(process->gpu_files, 1) : 0) + process->rocm;
 	char name[16];
 
 	links->stat.mode = infos->stat.mode = S_IFDIR | 0500;
 	links->stat.size = count; /* Since Linux 6.2. */
 	for (int fd = 0; fd < count; fd++) {
-		bool plain = !client || fd < process->plain_files;
+		bool kfd = process->rocm && fd == count - 1, plain = kfd || !client || fd < process->plain_files;
 
 		text_format(name, sizeof(name), "%d", fd);
 		if (plain)
-			sim_add_link(links, name, "/dev/null");
+			sim_add_link(links, name, "/dev/%s", kfd ? "kfd" : "null");
 		else
 			sim_add_link(links, name, "/dev/dri/renderD%d", sim_render_minor(client->card));
 		sim_add_file(infos, name, &fdinfo_ops, plain ? NULL : client);
@@ -194,6 +252,7 @@ static void add_process(struct sim *sim, const struct sim_process *process)
 	else if (process->gpu_files)
 		client = client_new(sim, process);
 	folder->error = 0;
+	folder->absent_in = process->outside ? SIM_CONTAINER : 0;
 	folder->stat.uid = process->pid == 1 ? 0 : process->foreign ? OTHER_USER : SIM_USER;
 	folder->subject = process->pid == 1 ? NULL : process_folder(sim, process->parent ?: 1);
 	add_names(sim, folder, process->name, process->command ?: process->name);
@@ -247,6 +306,7 @@ void sim_proc_add_workload(struct sim_card *card)
 				       .card = card->index,
 				       .work_share = 1 });
 	card->sim->clients->workload = true;
+	card->sim->clients->pasid = sim_kfd_pasid(card);
 }
 
 void sim_proc_name_workload(struct sim_card *card, const char *command)
@@ -258,11 +318,20 @@ void sim_proc_name_workload(struct sim_card *card, const char *command)
 	add_names(card->sim, process_folder(card->sim, sim_workload_pid(card)), card->workload_name, command);
 }
 
+void sim_proc_link_namespace(struct sim *sim)
+{
+	/* The first is PROC_PID_INIT_INO. */
+	sim_add_link(process_folder(sim, sim->own_pid), "ns/pid", "pid:[%s]",
+		     !(sim->conditions & SIM_CONTAINER) ? "4026531836" : "4026532713");
+}
+
 void sim_proc_init(struct sim *sim)
 {
 	add_process(sim, &(struct sim_process){ .pid = 1, .name = "systemd", .plain_files = 3 });
 	add_process(sim, &(struct sim_process){ .pid = sim->own_pid, .name = "wavetop", .plain_files = 3 });
 	sim_add_link(sim->tree, "proc/self", "%d", sim->own_pid);
+	sim_proc_link_namespace(sim);
+	sim_add_file(sim->tree, "sys/module/amdgpu/parameters/user_queue", &user_queue_ops, sim);
 	sim_add_text(sim->tree, "dev/null", "%s", "");
 	sim_add_file(sim->tree, "proc/sys/kernel/osrelease", &release_ops, sim);
 	sim_add_file(sim->tree, "sys/kernel/security/lockdown", &lockdown_ops, sim);
