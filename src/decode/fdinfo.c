@@ -27,6 +27,7 @@ static const struct {
 	{ "drm-memory-gtt", offsetof(struct fdinfo, gtt_mib) },
 	{ "gtt mem", offsetof(struct fdinfo, gtt_mib) },
 	{ "amd-evicted-vram", offsetof(struct fdinfo, evicted_mib) },
+	{ "drm-total-doorbell", offsetof(struct fdinfo, doorbell_mib) },
 };
 
 static const struct {
@@ -110,7 +111,7 @@ bool fdinfo_parse(const char *text, struct fdinfo *info)
 	struct parse parse = { .info = info };
 	char line[96];
 
-	*info = (struct fdinfo){ .vram_mib = NAN, .gtt_mib = NAN, .evicted_mib = NAN };
+	*info = (struct fdinfo){ .vram_mib = NAN, .gtt_mib = NAN, .evicted_mib = NAN, .doorbell_mib = NAN };
 	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
 		info->engine_capacity[engine] = 1;
 	/* A last line without its newline was cut short. */

@@ -13,6 +13,7 @@ struct fdinfo {
 	uint64_t engine_ns[ENGINE_COUNT];
 	unsigned engine_capacity[ENGINE_COUNT]; /* How many engines share that counter: at least 1. */
 	double vram_mib, gtt_mib, evicted_mib; /* NAN if not given. */
+	double doorbell_mib; /* A user queue needs a doorbell buffer (amdgpu_userq.c). NAN if not given. */
 };
 
 /* False if the text is not that of an amdgpu client, or lacks the figures. A line that cannot be read is left out. */

@@ -11,6 +11,7 @@ enum engine {
 	ENGINE_ENCODE,
 	ENGINE_JPEG,
 	ENGINE_VPE,
+	ENGINE_CODEC, /* Decoding and encoding together. Newer chips do not tell them apart. */
 	ENGINE_COUNT
 };
 
@@ -25,7 +26,9 @@ struct process {
 	double compute_units; /* Occupied by its ROCm queues. */
 	int clients; /* DRM clients counted here; one that several processes share is counted under the first. */
 	int sharers; /* Other processes that hold one of those clients. */
-	bool rocm; /* Has KFD queues, whose work the engine figures leave out. */
+	bool rocm; /* Has queues or memory on this card through KFD. */
+	bool user_queue; /* Has a user-mode queue; or there are no other queues, and nothing shows who has one. */
+	bool has_host_pid; /* It is not in this container's /proc, where its pid may be another process's. */
 	bool followed; /* Belongs to the recorded command. */
 };
 
@@ -33,11 +36,36 @@ struct process_list {
 	struct process *process;
 	size_t count, capacity;
 	int unreadable; /* Processes whose descriptors could not be looked at. */
+	bool read_as_root;
 	char problem[160]; /* Why the list may be empty or lack figures although the card is in use; else empty. */
 };
 
 /* All the video engines together. */
 double process_video_pct(const struct process *process);
+/* Whether it can use the engine without the kernel's scheduler, which alone keeps time. Its share of such an engine is
+ * unknown, or only a part. */
+bool process_bypasses(const struct process *process, enum engine engine);
+/* Whether that is so for any engine. */
+bool process_is_unaccounted(const struct process *process);
+/* What to put beside its name, such as "ROCm"; NULL if nothing. */
+const char *process_tag(const struct process *process);
+
+struct row;
+/* How much of the row's load, 0 to 100, no process accounts for and this one could; NAN if the row does not tell. */
+double process_unaccounted_pct(const struct row *row, const struct process *process);
+
+#define PROCESS_UNACCOUNTED_NOTE "The kernel does not time ROCm or user queues; ~ is an estimate from GPU load."
+
+struct process_figure {
+	double value;
+	bool estimated;
+};
+
+/* Its share of an engine. The only unaccounted process of a row is given the load that the others do not explain. */
+struct process_figure process_share(const struct row *row, const struct process *process, enum engine engine);
+
+/* What it takes to read the unreadable processes, as a clause. */
+const char *process_list_cure(const struct process_list *list);
 struct process_list *process_list_copy(const struct process_list *list);
 void process_list_free(struct process_list *list);
 

@@ -49,26 +49,41 @@ void census_free(struct census *census)
 	free(census);
 }
 
+static double accounted_pct(const struct process *process, enum engine engine)
+{
+	return process_bypasses(process, engine) ? NAN : process->engine_pct[engine];
+}
+
 static void set_command_use(struct row *reading, const struct process_list *list)
 {
 	static const enum metric_id ids[] = { METRIC_CMD_GFX,	METRIC_CMD_COMPUTE, METRIC_CMD_DMA,
 					      METRIC_CMD_VIDEO, METRIC_CMD_VRAM,    METRIC_CMD_GTT };
 	double sum[ARRAY_SIZE(ids)] = { 0 };
+	const char *gap = NULL;
 	bool found = false;
 
-	for (size_t n = 0; n < list->count; n++) {
-		const struct process *process = &list->process[n];
-		const double *pct = process->engine_pct;
-		const double use[] = { pct[ENGINE_GFX],	  pct[ENGINE_COMPUTE],
-				       pct[ENGINE_DMA],	  process_video_pct(process),
-				       process->vram_mib, process->gtt_mib };
+	for (const struct process *process = list->process; process < list->process + list->count; process++) {
+		if (!process->followed)
+			continue;
 
-		found |= process->followed;
-		for (size_t i = 0; process->followed && i < ARRAY_SIZE(ids); i++)
+		const double use[] = { accounted_pct(process, ENGINE_GFX),
+				       accounted_pct(process, ENGINE_COMPUTE),
+				       accounted_pct(process, ENGINE_DMA),
+				       process_video_pct(process),
+				       process->vram_mib,
+				       process->gtt_mib };
+
+		found = true;
+		if (process_is_unaccounted(process))
+			gap = process->rocm ? "ROCm queues" : "user queues";
+		for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
 			sum[i] += use[i];
 	}
-	for (size_t i = 0; (found || !*list->problem) && i < ARRAY_SIZE(ids); i++)
+	for (size_t i = 0; (found || !*list->problem) && i < ARRAY_SIZE(ids); i++) {
 		row_set(reading, ids[i], sum[i]);
+		if (gap && isnan(sum[i]))
+			dict_set(&reading->absent, metrics[ids[i]].key, "the kernel does not time %s", gap);
+	}
 }
 
 static void report(struct census *census, size_t card, int64_t now)

@@ -10,14 +10,16 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#define KFD_NODES "/sys/class/kfd/kfd/topology/nodes"
+#define KFD_TOPOLOGY "/sys/class/kfd/kfd/topology"
+#define KFD_NODES KFD_TOPOLOGY "/nodes"
 #define KFD_PROCESSES "/sys/class/kfd/kfd/proc"
 
 struct walk {
 	struct rocm *rocm;
 	struct host *host;
 	const struct gpu_list *gpus;
-	bool nodes_read;
+	bool nodes_checked;
+	int host_pid; /* The process whose folder is being read. */
 };
 
 /* From lines of "NAME NUMBER"; 0 if it is not there. */
@@ -98,22 +100,18 @@ static double read_figure(struct host *host, const char *folder, const char *nam
 	return host_read_unsigned(host, folder, name, &value) || value > INT64_MAX ? NAN : (double)value;
 }
 
-static bool take_process(void *context, const char *name)
+static void read_context(const struct walk *walk, const char *folder)
 {
-	struct walk *walk = context;
 	struct rocm *rocm = walk->rocm;
-	char folder[HOST_PATH_MAX], file[64];
-	uint64_t pid;
+	uint64_t pasid;
+	char file[64];
 
-	if (!number_parse_unsigned(name, &pid) || pid > INT_MAX)
-		return true;
-	if (!rocm->node_count && !walk->nodes_read)
-		HOST_CALL(walk->host, list, KFD_NODES, take_node, walk);
-	walk->nodes_read = true;
-	text_format(folder, sizeof(folder), KFD_PROCESSES "/%s", name);
-	for (size_t i = 0; i < rocm->node_count; i++) {
-		const struct rocm_node *node = &rocm->node[i];
-		struct rocm_use use = { .pid = (int)pid, .card = node->card };
+	if (host_read_unsigned(walk->host, folder, "pasid", &pasid))
+		pasid = 0;
+	for (const struct rocm_node *node = rocm->node; node < rocm->node + rocm->node_count; node++) {
+		struct rocm_use use = {
+			.host_pid = walk->host_pid, .pasid = (uint32_t)pasid, .card = node->card, .compute_units = NAN
+		};
 
 		/* Every process has these files for every card, used or not. */
 		text_format(file, sizeof(file), "vram_%" PRIu64, node->gpu_id);
@@ -124,24 +122,58 @@ static bool take_process(void *context, const char *name)
 		use.compute_units = read_figure(walk->host, folder, file);
 		*ARRAY_APPEND(rocm->use, rocm->count, rocm->capacity) = use;
 	}
+}
+
+/* A process's further contexts are folders like its own, inside it (kfd_create_process_sysfs). */
+static bool take_context(void *context, const char *name)
+{
+	const struct walk *walk = context;
+	char folder[HOST_PATH_MAX];
+
+	if (text_after(name, "context_"))
+		read_context(walk, text_format(folder, sizeof(folder), KFD_PROCESSES "/%d/%s", walk->host_pid, name));
+	return true;
+}
+
+/* New partitions are new nodes. */
+static void check_nodes(struct walk *walk)
+{
+	struct rocm *rocm = walk->rocm;
+	uint64_t generation = 0;
+
+	if (host_read_unsigned(walk->host, KFD_TOPOLOGY, "generation_id", &generation) ||
+	    generation != rocm->generation || !rocm->node_count)
+		rocm_find_nodes(rocm, walk->host, walk->gpus);
+	rocm->generation = generation;
+	walk->nodes_checked = true;
+}
+
+static bool take_process(void *context, const char *name)
+{
+	struct walk *walk = context;
+	char folder[HOST_PATH_MAX];
+	uint64_t pid;
+
+	if (!number_parse_unsigned(name, &pid) || pid > INT_MAX)
+		return true;
+	if (!walk->nodes_checked)
+		check_nodes(walk);
+	walk->host_pid = (int)pid;
+	read_context(walk, text_format(folder, sizeof(folder), KFD_PROCESSES "/%s", name));
+	HOST_CALL(walk->host, list, folder, take_context, walk);
 	return true;
 }
 
 void rocm_find_nodes(struct rocm *rocm, struct host *host, const struct gpu_list *gpus)
 {
 	rocm->node_count = 0;
-	HOST_CALL(host, list, KFD_NODES, take_node, &(struct walk){ rocm, host, gpus, true });
+	HOST_CALL(host, list, KFD_NODES, take_node, &(struct walk){ .rocm = rocm, .host = host, .gpus = gpus });
 }
 
 void rocm_update(struct rocm *rocm, struct host *host, const struct gpu_list *gpus)
 {
-	struct walk walk = { rocm, host, gpus, false };
-
 	rocm->count = 0;
-	HOST_CALL(host, list, KFD_PROCESSES, take_process, &walk);
-	/* Partitions can change only while nothing uses the card. */
-	if (!walk.nodes_read)
-		rocm->node_count = 0;
+	HOST_CALL(host, list, KFD_PROCESSES, take_process, &(struct walk){ .rocm = rocm, .host = host, .gpus = gpus });
 }
 
 void rocm_clear(struct rocm *rocm)

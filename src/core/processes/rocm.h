@@ -9,11 +9,15 @@ struct rocm {
 		size_t card;
 	} * node;
 	size_t node_count, node_capacity;
-	/* One for each process and node on which it has memory or a queue. */
+	uint64_t generation; /* Of the topology that the nodes are from. */
+	/* One for each KFD context and node on which it has memory or a queue. */
 	struct rocm_use {
-		int pid;
+		int host_pid; /* In the first pid namespace. */
+		int pid; /* In /proc; 0 if it has none there. Left to rocm_find_pids(). */
+		uint32_t pasid; /* That of its DRM clients; 0 on newer kernels. */
 		size_t card;
-		double vram_mib, compute_units; /* NAN if unknown. */
+		double vram_mib; /* What it asked for, wherever that lies. NAN if unknown. */
+		double compute_units; /* NAN if unknown. */
 	} * use;
 	size_t count, capacity;
 };

@@ -83,13 +83,13 @@ void roster_follow(struct roster *roster, int pid)
 }
 
 /* Only the link is read: a stat() of an unknown file can hang on a lost network file system. */
-static int read_link(const struct roster *roster, int pid, struct handle *handle)
+static int read_link(const struct roster *roster, int pid, struct handle *handle, char target[HOST_PATH_MAX])
 {
-	char path[64], target[HOST_PATH_MAX];
+	char path[64];
 
 	text_format(path, sizeof(path), "/proc/%d/fd/%d", pid, handle->fd);
 
-	ssize_t got = HOST_CALL(roster->host, readlink, path, target, sizeof(target));
+	ssize_t got = HOST_CALL(roster->host, readlink, path, target, HOST_PATH_MAX);
 	const char *node = got < 0 ? NULL : strstr(target, "/dev/dri/"); /* Not at the start in a chroot. */
 
 	if (!node)
@@ -104,7 +104,9 @@ static int read_link(const struct roster *roster, int pid, struct handle *handle
 
 bool roster_check_handle(const struct roster *roster, int pid, struct handle *handle)
 {
-	return read_link(roster, pid, handle) == 0;
+	char target[HOST_PATH_MAX];
+
+	return read_link(roster, pid, handle, target) == 0;
 }
 
 static bool parse_id(const char *name, int *id)
@@ -123,7 +125,7 @@ struct look {
 	struct handle *handle;
 	size_t count, capacity;
 	int64_t descriptors;
-	bool refused;
+	bool refused, holds_kfd;
 };
 
 static bool look_at_descriptor(void *context, const char *name)
@@ -131,13 +133,15 @@ static bool look_at_descriptor(void *context, const char *name)
 	struct look *look = context;
 	const struct member *member = look->member;
 	struct handle handle = { 0 };
+	char target[HOST_PATH_MAX] = "";
 
 	if (!parse_id(name, &handle.fd))
 		return true;
 	look->descriptors++;
 
-	int ret = read_link(look->roster, member->pid, &handle);
+	int ret = read_link(look->roster, member->pid, &handle, target);
 
+	look->holds_kfd |= strstr(target, "/dev/kfd") != NULL;
 	/* Root without CAP_SYS_PTRACE may list the folder, but not follow its links. */
 	look->refused = ret == -EACCES || ret == -EPERM;
 	if (ret)
@@ -162,6 +166,7 @@ static void look_at(struct roster *roster, struct member *member)
 	member->handle = look.handle;
 	member->handle_count = look.count;
 	member->descriptors = look.descriptors;
+	member->holds_kfd = look.holds_kfd;
 	member->looked_ns = roster->now_ns;
 	member->current_in = roster->updates;
 	member->gone = ret == -ENOENT || ret == -ESRCH;

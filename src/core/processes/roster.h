@@ -22,6 +22,7 @@ struct member {
 	bool gone, unreadable;
 	bool hollow; /* A kernel thread or a zombie: it has no descriptors. */
 	bool followed;
+	bool holds_kfd;
 	int64_t descriptors; /* At the last look. */
 	int64_t born_ns, looked_ns, rests_until_ns;
 	uint64_t current_in; /* The last update in which its handles were known to be complete. */

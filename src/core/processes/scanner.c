@@ -8,8 +8,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/processes/clients.h"
-#include "core/processes/rocm.h"
+#include "core/processes/accounting.h"
+#include "core/processes/rocm_pids.h"
 
 #define PASSWD_MAX (256 * 1024)
 
@@ -24,6 +24,7 @@ struct scanner {
 	struct clients clients;
 	struct rocm rocm;
 	struct identities identities;
+	enum user_queues user_queues;
 };
 
 /* These open the card for a compositor, and keep a copy of its descriptor. */
@@ -34,6 +35,7 @@ struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus)
 	struct scanner *scanner = memory_new(1, sizeof(*scanner));
 
 	scanner->roster = (struct roster){ .host = host, .gpus = gpus };
+	scanner->user_queues = accounting_user_queues(host);
 	return scanner;
 }
 
@@ -56,7 +58,7 @@ void scanner_follow(struct scanner *scanner, int pid)
 static struct process *find_process(struct process *processes, size_t count, int pid)
 {
 	for (size_t i = 0; i < count; i++)
-		if (processes[i].pid == pid)
+		if (processes[i].pid == pid && !processes[i].has_host_pid)
 			return &processes[i];
 	return NULL;
 }
@@ -127,6 +129,7 @@ void scanner_scan(struct scanner *scanner)
 	roster_update(roster);
 	clients_update(&scanner->clients, roster);
 	rocm_update(&scanner->rocm, roster->host, roster->gpus);
+	rocm_find_pids(&scanner->rocm, roster, &scanner->clients);
 
 	scanner->identities = (struct identities){ 0 };
 	for (size_t i = 0; i < roster->count; i++)
@@ -134,7 +137,8 @@ void scanner_scan(struct scanner *scanner)
 			if (roster->member[i].handle[h].kind != HANDLE_FOREIGN)
 				identify(scanner, &earlier, roster->member[i].pid);
 	for (size_t i = 0; i < scanner->rocm.count; i++)
-		identify(scanner, &earlier, scanner->rocm.use[i].pid);
+		if (scanner->rocm.use[i].pid)
+			identify(scanner, &earlier, scanner->rocm.use[i].pid);
 	free(earlier.process);
 }
 
@@ -151,6 +155,18 @@ static const struct process *identity_of(const struct scanner *scanner, int pid)
 	return find_process(scanner->identities.process, scanner->identities.count, pid) ?: &nameless;
 }
 
+static struct process *add_entry(struct process_list *list, const struct process *identity, int pid)
+{
+	struct process *process = ARRAY_APPEND(list->process, list->count, list->capacity);
+
+	*process = *identity;
+	process->pid = pid;
+	process->vram_mib = process->gtt_mib = process->evicted_mib = process->compute_units = NAN;
+	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
+		process->engine_pct[engine] = NAN;
+	return process;
+}
+
 /* The process's entry, with unknown figures if it is new. */
 static struct process *entry_for(const struct scanner *scanner, struct process_list *list, int pid)
 {
@@ -159,13 +175,8 @@ static struct process *entry_for(const struct scanner *scanner, struct process_l
 
 	if (process)
 		return process;
-	process = ARRAY_APPEND(list->process, list->count, list->capacity);
-	*process = *identity_of(scanner, pid);
-	process->pid = pid;
+	process = add_entry(list, identity_of(scanner, pid), pid);
 	process->followed = member && member->followed;
-	process->vram_mib = process->gtt_mib = process->evicted_mib = process->compute_units = NAN;
-	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
-		process->engine_pct[engine] = NAN;
 	return process;
 }
 
@@ -181,7 +192,10 @@ static int claim_of(const struct scanner *scanner, const struct member *member)
 	for (size_t i = 0; i < ARRAY_SIZE(brokers); i++)
 		if (!strcmp(identity_of(scanner, member->pid)->name, brokers[i]))
 			return 1;
-	return member->followed ? 3 : 2;
+	for (size_t i = 0; i < scanner->rocm.count; i++)
+		if (scanner->rocm.use[i].pid == member->pid)
+			return member->followed ? 5 : 3;
+	return member->followed ? 4 : 2;
 }
 
 struct ownership {
@@ -238,6 +252,7 @@ static void add_clients(const struct scanner *scanner, size_t card, struct proce
 		process->vram_mib = sum_known(process->vram_mib, client->info.vram_mib);
 		process->gtt_mib = sum_known(process->gtt_mib, client->info.gtt_mib);
 		process->evicted_mib = sum_known(process->evicted_mib, client->info.evicted_mib);
+		process->user_queue |= client->info.doorbell_mib > 0;
 		process->clients++;
 		process->sharers = MAX(process->sharers, owners[i].holders - 1);
 		if (!client->info.has_engine_time)
@@ -269,34 +284,41 @@ static void add_silent_holders(const struct scanner *scanner, size_t card, struc
 
 static void add_rocm(const struct scanner *scanner, size_t card, struct process_list *list)
 {
-	const struct rocm *rocm = &scanner->rocm;
-	double vram_mib = NAN;
+	static const struct process outsider = { .name = "?", .has_host_pid = true };
+	const struct rocm_use *end = scanner->rocm.use + scanner->rocm.count;
 
-	for (size_t i = 0; i < rocm->count; i++) {
-		const struct rocm_use *use = &rocm->use[i];
+	/* A process's uses come together. */
+	for (const struct rocm_use *first = scanner->rocm.use, *use = first; first < end; first = use) {
+		double vram_mib = NAN, compute_units = NAN;
+		bool used = false;
 
-		if (use->card != card)
+		for (; use < end && use->host_pid == first->host_pid; use++) {
+			if (use->card != card)
+				continue;
+			used = true;
+			vram_mib = sum_known(vram_mib, use->vram_mib);
+			compute_units = sum_known(compute_units, use->compute_units);
+		}
+		if (!used)
 			continue;
 
-		struct process *process = entry_for(scanner, list, use->pid);
+		struct process *process =
+			first->pid ? entry_for(scanner, list, first->pid) : add_entry(list, &outsider, first->host_pid);
 
-		/* A process's uses come together. Its buffers are in fdinfo too, so the two are not added. */
-		vram_mib = process->rocm ? sum_known(vram_mib, use->vram_mib) : use->vram_mib;
-		process->vram_mib = process->vram_mib > 0 ? fmax(process->vram_mib, vram_mib) : vram_mib;
-		process->compute_units = sum_known(process->compute_units, use->compute_units);
 		process->rocm = true;
-		if (process->engine_pct[ENGINE_COMPUTE] == 0)
-			process->engine_pct[ENGINE_COMPUTE] = NAN;
+		process->compute_units = compute_units;
+		accounting_add_rocm_memory(process, &scanner->roster.gpus->gpu[card], vram_mib);
 	}
 }
 
 static double load_of(const struct process *process)
 {
-	double load = sum_known(0, process->compute_units);
+	/* The card's load may well be that of a process whose own is not known. */
+	double load = process_is_unaccounted(process) && !(process->compute_units == 0) ? 100 : 0;
 
-	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
+	for (size_t engine = ENGINE_GFX; engine <= ENGINE_DMA; engine++)
 		load = sum_known(load, process->engine_pct[engine]);
-	return load;
+	return sum_known(load, process_video_pct(process));
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -319,6 +341,8 @@ struct process_list *scanner_list(const struct scanner *scanner, size_t card)
 	add_clients(scanner, card, list);
 	add_silent_holders(scanner, card, list);
 	add_rocm(scanner, card, list);
+	accounting_mark_gaps(list, &roster->gpus->gpu[card], scanner->user_queues);
+	list->read_as_root = HOST_CALL(roster->host, is_root);
 	for (size_t i = 0; i < roster->count; i++)
 		list->unreadable += roster->member[i].unreadable && !roster->member[i].hollow;
 	if (roster->error && roster->host->saved)

@@ -1,6 +1,6 @@
 /* Who uses the cards, from DRM fdinfo and KFD's sysfs. Never wakes a card. One thread at a time. */
 #pragma once
-#include "core/device/gpu.h"
+#include "core/processes/rocm.h"
 #include "metric/process.h"
 
 struct scanner;

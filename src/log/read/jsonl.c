@@ -189,6 +189,8 @@ static struct process_list *read_processes(struct json_object *array)
 		process->gtt_mib = number_at(object, "gtt_mib");
 		process->evicted_mib = process->compute_units = NAN; /* A log does not hold them. */
 		process->rocm = json_object_get_boolean(json_object_object_get(object, "rocm"));
+		process->user_queue = json_object_get_boolean(json_object_object_get(object, "user_queue"));
+		process->has_host_pid = json_object_get_boolean(json_object_object_get(object, "pid_is_hosts"));
 	}
 	return list;
 }

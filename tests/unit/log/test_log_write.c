@@ -111,10 +111,26 @@ static const char *write_fixture_rows(const char *name, enum log_encoding encodi
 	return test_read(test_path(name), NULL);
 }
 
+/* Takes out text that must be there. */
+static void remove_added(char *text, const char *added)
+{
+	CHECK_CONTAINS(text, added);
+
+	char *at = strstr(text, added);
+
+	memmove(at, at + strlen(added), strlen(at + strlen(added)) + 1);
+}
+
 TEST(rows_are_written_as_in_the_fixtures_of_format_1)
 {
 	CHECK_TEXT(write_fixture_rows("a.csv", LOG_CSV), test_read(FIXTURE ".csv", NULL));
-	CHECK_TEXT(write_fixture_rows("a.jsonl", LOG_JSONL), test_read(FIXTURE ".jsonl", NULL));
+
+	char lines[2048];
+
+	text_copy(lines, sizeof(lines), write_fixture_rows("a.jsonl", LOG_JSONL));
+	remove_added(lines, ",\"codec_pct\":0");
+	remove_added(lines, ",\"user_queue\":false,\"pid_is_hosts\":false");
+	CHECK_TEXT(lines, test_read(FIXTURE ".jsonl", NULL));
 }
 
 TEST(text_never_becomes_a_formula)

@@ -1,58 +1,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "core/processes/scanner.h"
-#include "machine.h"
-
-#define ADD_PROCESS(...) sim_add_process(sim, &(struct sim_process){ __VA_ARGS__ })
-/* Above any pid that Linux gives, so never the test's own. */
-#define PID 5000000
-
-static struct scanner *scanner;
-static struct process_list *list;
-
-static void start(const char *chip, const char *load)
-{
-	machine_start(chip, load);
-	scanner = scanner_new(sim_host(sim), &gpus);
-}
-
-static void scan_after(int64_t ns)
-{
-	machine_wait(ns);
-	scanner_scan(scanner);
-	process_list_free(list);
-	list = scanner_list(scanner, 0);
-}
-
-static const struct process *listed(int pid)
-{
-	for (size_t i = 0; i < list->count; i++)
-		if (list->process[i].pid == pid)
-			return &list->process[i];
-	return NULL;
-}
-
-static const struct process *process_of(int pid)
-{
-	CHECK_THAT(listed(pid), "%d is not listed", pid);
-	return listed(pid);
-}
-
-static void finish(void)
-{
-	process_list_free(list);
-	list = NULL;
-	scanner_free(scanner);
-	machine_stop();
-}
-
-static const char *proc_file(int pid, const char *name)
-{
-	static char path[64];
-
-	return text_format(path, sizeof(path), "/proc/%d/%s", pid, name);
-}
+#include "scanning.h"
 
 TEST(scanner_counts_a_shared_client_once_and_reads_it_once)
 {
@@ -255,14 +204,45 @@ TEST(scanner_says_why_a_kernel_gives_no_figures)
 	finish();
 }
 
-TEST(scanner_lists_rocm_processes_with_unknown_compute_time)
+TEST(root_is_not_told_to_become_root)
 {
-	start("mi210", "rocm");
+	start("navi21", "full");
+	scan_after(SECOND);
+	CHECK_CONTAINS(process_list_cure(list), "CAP_SYS_PTRACE");
+	sim_set_root(sim, false);
+	scan_after(SECOND);
+	CHECK_TEXT(process_list_cure(list), "root can read them");
+	finish();
+}
+
+TEST(fdinfo_of_linux_7_3_gives_the_same_figures)
+{
+	start("navi31", "full");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1, .work_share = 0.25, .vram_mib = 300, .gtt_mib = 7);
 	scan_after(SECOND);
 	scan_after(SECOND);
-	CHECK(list->count == 1 && list->process->rocm && isnan(list->process->engine_pct[ENGINE_COMPUTE]));
-	CHECK_NEAR(list->process->vram_mib, sim_sensors(sim, 0).vram_mib, 1);
-	CHECK(list->process->compute_units >= 0);
+	CHECK_NEAR(process_of(PID)->engine_pct[ENGINE_GFX], 25, 0.1);
+	CHECK(process_of(PID)->vram_mib == 300 && process_of(PID)->gtt_mib == 7 && !process_tag(process_of(PID)));
+	finish();
+}
+
+TEST(decoding_is_not_called_encoding_from_vcn_4)
+{
+	start("navi31", "decode");
+	scan_after(SECOND);
+	scan_after(10 * SECOND);
+	CHECK(isnan(list->process->engine_pct[ENGINE_ENCODE]) && isnan(list->process->engine_pct[ENGINE_DECODE]));
+	CHECK_NEAR(list->process->engine_pct[ENGINE_CODEC], 30, 0.5);
+	CHECK_NEAR(process_video_pct(list->process), 30, 0.5);
+	finish();
+
+	start("navi21", "decode");
+	scan_after(SECOND);
+	scan_after(10 * SECOND);
+	CHECK_NEAR(list->process->engine_pct[ENGINE_DECODE], 30, 0.5);
+	CHECK_NEAR(list->process->engine_pct[ENGINE_ENCODE], 0, 0);
+	CHECK_NEAR(process_video_pct(list->process), 30, 0.5);
 	finish();
 }
 

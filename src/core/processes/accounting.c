@@ -1,0 +1,77 @@
+#include "core/processes/accounting.h"
+
+#include <math.h>
+
+#include "base/number.h"
+
+enum user_queues accounting_user_queues(struct host *host)
+{
+	uint64_t mode;
+
+	/* The default is -1. */
+	if (host_read_unsigned(host, "/sys/module/amdgpu/parameters", "user_queue", &mode) || mode > USER_QUEUES_ONLY)
+		return USER_QUEUES_OFF;
+	return (enum user_queues)mode;
+}
+
+static double read_mib(const struct gpu *gpu, const char *name)
+{
+	uint64_t bytes;
+
+	return host_read_unsigned(gpu->host, gpu->sysfs, name, &bytes) ? NAN : (double)bytes / MIB;
+}
+
+/* KFD takes an APU's "VRAM" from GTT if that is the larger (apu_prefer_gtt), and in Linux 6.12 always. */
+static bool lies_in_gtt(const struct gpu *gpu, double asked_mib)
+{
+	return gpu->apu && (read_mib(gpu, "mem_info_vram_total") < read_mib(gpu, "mem_info_gtt_total") ||
+			    read_mib(gpu, "mem_info_vram_used") < asked_mib);
+}
+
+void accounting_add_rocm_memory(struct process *process, const struct gpu *gpu, double asked_mib)
+{
+	/* fdinfo has KFD's buffers where they really lie. It lacks only those not mapped, and managed memory. */
+	double seen_mib = fmax(process->vram_mib, 0) + fmax(gpu->apu ? process->gtt_mib : process->evicted_mib, 0);
+
+	if (isnan(asked_mib) && seen_mib == 0)
+		process->vram_mib = NAN;
+	if (isnan(asked_mib) || (asked_mib <= seen_mib && !isnan(process->vram_mib)))
+		return;
+
+	double *region = lies_in_gtt(gpu, asked_mib) ? &process->gtt_mib : &process->vram_mib;
+
+	*region = fmax(*region, 0) + fmax(asked_mib - seen_mib, 0);
+}
+
+/* A chip that the tables lack is taken for a new one. */
+static bool is_from_gfx11(const struct gpu *gpu)
+{
+	return !gpu->asic.chip || gpu->asic.chip->gfx_major >= 11;
+}
+
+/* VCN 4, which came with gfx11 and MI300, decodes and encodes on one ring of the encoder's type (vcn_v4_0.c). */
+static void mark_video(struct process *process, const struct gpu *gpu)
+{
+	double *pct = process->engine_pct, both = pct[ENGINE_DECODE] + pct[ENGINE_ENCODE];
+
+	pct[ENGINE_CODEC] = both > 100 ? 100 : both;
+	if (pct[ENGINE_ENCODE] != 0 && (is_from_gfx11(gpu) || asic_has_xccs(gpu->asic.chip)))
+		pct[ENGINE_DECODE] = pct[ENGINE_ENCODE] = NAN;
+}
+
+void accounting_mark_gaps(struct process_list *list, const struct gpu *gpu, enum user_queues mode)
+{
+	struct process *end = list->process + list->count;
+	/* Without the kernel's rings, any work is on a user queue. If no doorbell shows whose, it may be anyone's. */
+	bool anyone = mode == USER_QUEUES_ONLY && is_from_gfx11(gpu);
+
+	for (const struct process *process = list->process; process < end; process++)
+		anyone &= !process->user_queue;
+	for (struct process *process = list->process; process < end; process++) {
+		process->user_queue |= anyone && !process->rocm;
+		for (enum engine engine = 0; engine < ENGINE_COUNT; engine++)
+			if (process_bypasses(process, engine) && process->engine_pct[engine] == 0)
+				process->engine_pct[engine] = NAN;
+		mark_video(process, gpu);
+	}
+}

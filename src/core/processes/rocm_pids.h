@@ -1,0 +1,7 @@
+/* Which process in /proc is behind a KFD folder. KFD names them by the host's pids, which a container does not have. */
+#pragma once
+#include "core/processes/clients.h"
+#include "core/processes/rocm.h"
+
+/* Sets the pid of each use. */
+void rocm_find_pids(struct rocm *rocm, const struct roster *roster, const struct clients *clients);
