@@ -68,9 +68,8 @@ static int start(void *state, struct monitor *monitor, struct error *err)
 {
 	struct hang_recorder *recorder = state;
 	int ret = users_new(recorder->gpus, all_show_fences(recorder) ? SCAN_PERIOD_NS : SCAN_PERIOD_WITHOUT_FENCES_NS,
-			    &recorder->users, err);
+			    monitor_occupancy_guard(monitor), &recorder->users, err);
 
-	(void)monitor;
 	for (size_t i = 0; i < recorder->gpus->count && ret == 0; i++) {
 		recorder->trail[i] = trail_new();
 

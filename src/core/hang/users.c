@@ -86,12 +86,14 @@ static int64_t step(void *context)
 	return now_ns + users->period_ns;
 }
 
-int users_new(const struct gpu_list *gpus, int64_t period_ns, struct users **out, struct error *err)
+int users_new(const struct gpu_list *gpus, int64_t period_ns, struct occupancy_guard guard, struct users **out,
+	      struct error *err)
 {
 	struct users *users = memory_new(1, sizeof(*users));
 
 	*users = (struct users){ .gpus = gpus, .host = gpus->gpu[0].host, .period_ns = period_ns };
 	users->scanner = scanner_new(users->host, gpus);
+	scanner_read_occupancy(users->scanner, guard);
 	users->card = memory_new(gpus->count, sizeof(*users->card));
 	pthread_mutex_init(&users->lock, NULL);
 

@@ -1,13 +1,14 @@
 /* Who keeps the cards busy, by fdinfo. It has a task of its own, since reading the fdinfo of a process that waits for a
  * hung GPU can block. All but users_new() and users_free() are safe on any thread. */
 #pragma once
-#include "core/device/gpu.h"
+#include "core/processes/rocm.h"
 #include "decode/hang/fault.h"
 
 struct users;
 
 /* `gpus` must outlive the result. */
-int users_new(const struct gpu_list *gpus, int64_t period_ns, struct users **out, struct error *err);
+int users_new(const struct gpu_list *gpus, int64_t period_ns, struct occupancy_guard guard, struct users **out,
+	      struct error *err);
 void users_free(struct users *users);
 
 /* Whether the last scan found work for the card's graphics block. */

@@ -11,6 +11,7 @@ struct census {
 	struct probe *const *probes;
 	const struct columns *columns;
 	struct monitor_config config;
+	struct occupancy_guard guard;
 	struct scanner *scanner;
 	struct cadence cadence;
 	int64_t due_ns, scanned_ns;
@@ -27,11 +28,13 @@ static struct timebase *time_of(const struct census *census)
 }
 
 struct census *census_new(const struct gpu_list *gpus, struct probe *const *probes, const struct columns *columns,
-			  const struct monitor_config *config)
+			  const struct monitor_config *config, struct occupancy_guard guard)
 {
 	struct census *census = memory_new(1, sizeof(*census));
 
-	*census = (struct census){ .gpus = gpus, .probes = probes, .columns = columns, .config = *config };
+	*census = (struct census){
+		.gpus = gpus, .probes = probes, .columns = columns, .config = *config, .guard = guard
+	};
 	census->unread = memory_new(gpus->count, sizeof(*census->unread));
 	pthread_mutex_init(&census->task_lock, NULL);
 	return census;
@@ -136,6 +139,7 @@ static bool scan(struct census *census, enum search search)
 {
 	if (!census->scanner) {
 		census->scanner = scanner_new(census->gpus->gpu[0].host, census->gpus);
+		scanner_read_occupancy(census->scanner, census->guard);
 		if (census->config.follow_pid)
 			scanner_follow(census->scanner, census->config.follow_pid);
 	}

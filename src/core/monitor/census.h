@@ -2,12 +2,13 @@
  * It does nothing while neither needs it. */
 #pragma once
 #include "core/monitor/probe.h"
+#include "core/processes/rocm.h"
 
 struct census;
 
 /* `probes` has one for each card, by the start. Readings are made over `columns`. All three must outlive it. */
 struct census *census_new(const struct gpu_list *gpus, struct probe *const *probes, const struct columns *columns,
-			  const struct monitor_config *config);
+			  const struct monitor_config *config, struct occupancy_guard guard);
 void census_free(struct census *census);
 int census_start(struct census *census, struct cadence cadence, struct error *err);
 void census_stop(struct census *census);

@@ -1,6 +1,7 @@
 #include "core/monitor/monitor.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,8 @@
 /* A command's processes can be measured only while they live. */
 #define FOLLOW_PERIOD_MAX_NS (250 * MILLISECOND)
 #define GATHER_PERIOD_MAX_NS (2 * SECOND)
+/* A sample follows an ioctl by 30 ms at most, and that keeps GFXOFF off for 100 ms. */
+#define GFXOFF_HELD_NS (30 * MILLISECOND)
 
 const char *const power_mode_names[3] = { "auto", "always", "passive" };
 
@@ -27,6 +30,7 @@ struct watched_card {
 	struct sensors *sensors; /* Until the probe takes them over. */
 	struct sampler *sampler;
 	struct error warning;
+	atomic_bool passive;
 };
 
 struct monitor {
@@ -202,6 +206,7 @@ static void connect_card(struct monitor *monitor, size_t index)
 	};
 
 	watched->sensors = NULL;
+	watched->passive = monitor->config.power == POWER_PASSIVE;
 	monitor->probes[index] = probe_new(&probe);
 	monitor->assemblies[index] =
 		assembly_new(&(struct assembly_setup){ monitor->columns, gpu, &watched->plan, watched->sampler,
@@ -212,7 +217,8 @@ static int connect_tasks(struct monitor *monitor, struct error *err)
 {
 	int64_t gather_period_ns = GATHER_PERIOD_MAX_NS;
 
-	monitor->census = census_new(monitor->gpus, monitor->probes, monitor->reading_columns, &monitor->config);
+	monitor->census = census_new(monitor->gpus, monitor->probes, monitor->reading_columns, &monitor->config,
+				     monitor_occupancy_guard(monitor));
 	for (size_t i = 0; i < monitor->gpus->count; i++) {
 		connect_card(monitor, i);
 		if (monitor->cards[i].sampler)
@@ -361,5 +367,22 @@ void monitor_add_event(struct monitor *monitor, const char *event)
 
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode)
 {
+	monitor->cards[index].passive = mode == POWER_PASSIVE;
 	probe_set_mode(monitor->probes[index], mode);
+}
+
+static bool may_read_occupancy(void *context, size_t index)
+{
+	const struct monitor *monitor = context;
+	const struct watched_card *watched = &monitor->cards[index];
+	const struct gpu *gpu = &monitor->gpus->gpu[index];
+	int64_t sampled_ns = watched->sampler ? sampler_last_taken(watched->sampler) : 0;
+
+	return !watched->passive && (rocm_occupancy_is_always_safe(gpu) ||
+				     (sampled_ns && host_now(gpu->host) - sampled_ns < GFXOFF_HELD_NS));
+}
+
+struct occupancy_guard monitor_occupancy_guard(struct monitor *monitor)
+{
+	return (struct occupancy_guard){ may_read_occupancy, monitor };
 }

@@ -4,6 +4,7 @@
  * each alone or followed by ": " and words. */
 #pragma once
 #include "core/device/registers.h"
+#include "core/processes/rocm.h"
 #include "metric/card.h"
 
 #define RATE_MAX_HZ 20000
@@ -51,3 +52,5 @@ struct row *monitor_take(struct monitor *monitor);
 /* Puts the event in the present interval's row of every card. */
 void monitor_add_event(struct monitor *monitor, const char *event);
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode);
+/* For a scan of the processes on any thread, while the monitor lives. */
+struct occupancy_guard monitor_occupancy_guard(struct monitor *monitor);

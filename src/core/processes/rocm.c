@@ -119,7 +119,8 @@ static void read_context(const struct walk *walk, const char *folder)
 		if (!(use.vram_mib > 0) && !has_queue(walk->host, folder, node->gpu_id))
 			continue;
 		text_format(file, sizeof(file), "stats_%" PRIu64 "/cu_occupancy", node->gpu_id);
-		use.compute_units = read_figure(walk->host, folder, file);
+		if (rocm->guard.allows && rocm->guard.allows(rocm->guard.context, node->card))
+			use.compute_units = read_figure(walk->host, folder, file);
 		*ARRAY_APPEND(rocm->use, rocm->count, rocm->capacity) = use;
 	}
 }
@@ -181,4 +182,12 @@ void rocm_clear(struct rocm *rocm)
 	free(rocm->node);
 	free(rocm->use);
 	*rocm = (struct rocm){ 0 };
+}
+
+/* Of gfx9, only Vega 12 (vega12_hwmgr.c) and the desktop and laptop APUs have GFXOFF. Earlier chips lack the file. */
+bool rocm_occupancy_is_always_safe(const struct gpu *gpu)
+{
+	const struct asic_chip *chip = gpu->asic.chip;
+
+	return chip && chip->gfx_major == 9 && !chip->apu && chip->gc_version != ASIC_VERSION(9, 2, 1);
 }

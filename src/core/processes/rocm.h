@@ -2,7 +2,15 @@
 #pragma once
 #include "core/device/gpu.h"
 
+/* To read cu_occupancy makes the kernel select and read graphics registers without leaving GFXOFF
+ * (kgd_gfx_v11_get_cu_occupancy), which can hang the machine. So this is asked right before each read. */
+struct occupancy_guard {
+	bool (*allows)(void *context, size_t card); /* If NULL, the file is never read. */
+	void *context;
+};
+
 struct rocm {
+	struct occupancy_guard guard;
 	/* A card in several partitions has a node for each. */
 	struct rocm_node {
 		uint64_t gpu_id;
@@ -26,3 +34,6 @@ struct rocm {
 void rocm_find_nodes(struct rocm *rocm, struct host *host, const struct gpu_list *gpus);
 void rocm_update(struct rocm *rocm, struct host *host, const struct gpu_list *gpus);
 void rocm_clear(struct rocm *rocm);
+
+/* Whether cu_occupancy may be read without holding GFXOFF off. */
+bool rocm_occupancy_is_always_safe(const struct gpu *gpu);

@@ -50,6 +50,11 @@ void scanner_free(struct scanner *scanner)
 	free(scanner);
 }
 
+void scanner_read_occupancy(struct scanner *scanner, struct occupancy_guard guard)
+{
+	scanner->rocm.guard = guard;
+}
+
 void scanner_follow(struct scanner *scanner, int pid)
 {
 	roster_follow(&scanner->roster, pid);

@@ -9,6 +9,8 @@ struct scanner;
 struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus);
 void scanner_free(struct scanner *scanner);
 
+/* Without this, no process has a figure for its compute units. */
+void scanner_read_occupancy(struct scanner *scanner, struct occupancy_guard guard);
 /* Marks the descendants of `pid` as followed, and looks at their descriptors on every scan. */
 void scanner_follow(struct scanner *scanner, int pid);
 

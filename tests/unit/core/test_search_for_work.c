@@ -68,7 +68,7 @@ TEST(the_hang_recorder_looks_at_no_process_either_until_the_card_wakes)
 	struct users *users;
 
 	watch_among_sleepers(&watch, "navi23", "idle");
-	CHECK_INT(users_new(&watch.gpus, SECOND, &users, NULL), 0);
+	CHECK_INT(users_new(&watch.gpus, SECOND, monitor_occupancy_guard(watch.monitor), &users, NULL), 0);
 	watch_run(&watch, 1.5);
 
 	uint64_t scans = sim_file_reads(watch.sim, HOLDERS_FDINFO);
