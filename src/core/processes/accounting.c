@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "base/text.h"
 
 enum user_queues accounting_user_queues(struct host *host)
 {
@@ -74,4 +75,16 @@ void accounting_mark_gaps(struct process_list *list, const struct gpu *gpu, enum
 				process->engine_pct[engine] = NAN;
 		mark_video(process, gpu);
 	}
+}
+
+const char *accounting_why_ring_misses_work(const char *ring, const struct gpu *gpu, enum user_queues mode,
+					    bool has_rocm)
+{
+	bool rocm_could = text_after(ring, "comp") || text_after(ring, "sdma");
+
+	if (has_rocm && rocm_could)
+		return "ROCm queues bypass this ring";
+	if (mode != USER_QUEUES_OFF && is_from_gfx11(gpu) && (rocm_could || text_after(ring, "gfx")))
+		return "user queues bypass this ring";
+	return NULL;
 }

@@ -10,3 +10,6 @@ enum user_queues accounting_user_queues(struct host *host);
 void accounting_add_rocm_memory(struct process *process, const struct gpu *gpu, double asked_mib);
 /* Makes unknown each share that fdinfo cannot vouch for. */
 void accounting_mark_gaps(struct process_list *list, const struct gpu *gpu, enum user_queues mode);
+/* Static text, if work of the ring's kind may go on while its fences stand still; else NULL. */
+const char *accounting_why_ring_misses_work(const char *ring, const struct gpu *gpu, enum user_queues mode,
+					    bool has_rocm);

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/device/driver.h"
+#include "core/processes/accounting.h"
+#include "core/processes/rocm.h"
 #include "core/sensors/sources.h"
 #include "decode/fences.h"
 
@@ -18,6 +20,9 @@ struct rings {
 	uint64_t reading; /* The one that these are of. */
 	struct fence_ring ring[FENCE_RINGS_MAX];
 	size_t count;
+	bool has_moved[FENCE_RINGS_MAX]; /* As `named`. */
+	enum user_queues user_queues;
+	struct rocm rocm;
 };
 
 static double read_gfxoff(struct sensors *sensors, struct feed *feed)
@@ -35,18 +40,33 @@ static double read_gfxoff(struct sensors *sensors, struct feed *feed)
 	return status == GFXOFF_STATUS_OFF ? 100 : 0;
 }
 
+/* A ring that has never moved says nothing of work that takes another way. Once it has, its zeros are needed for a
+ * true mean. */
+static double rate_of_ring(struct sensors *sensors, struct feed *feed, const struct fence_ring *ring)
+{
+	struct rings *rings = sensors->rings;
+	double rate = feed_rate(sensors, feed, ring->signaled, UINT32_MAX, feed->file->read_ns);
+	const char *why =
+		accounting_why_ring_misses_work(ring->name, sensors->gpu, rings->user_queues, rings->rocm.count);
+
+	rings->has_moved[feed->which] |= rate > 0 || fence_ring_pending(ring);
+	return why && !rings->has_moved[feed->which] ? feed_fail(feed, why) : rate;
+}
+
 static double read_fences(struct sensors *sensors, struct feed *feed)
 {
 	struct rings *rings = sensors->rings;
 
 	if (!feed_fetch(sensors, feed))
 		return NAN;
-	if (rings->reading != sensors->reading)
+	if (rings->reading != sensors->reading) {
 		rings->count = fences_parse(feed->file->data, rings->ring, FENCE_RINGS_MAX);
+		rocm_update(&rings->rocm, sensors->host, &(struct gpu_list){ (struct gpu *)sensors->gpu, 1 });
+	}
 	rings->reading = sensors->reading;
 	for (size_t i = 0; i < rings->count; i++)
 		if (!strcmp(rings->ring[i].name, rings->named[feed->which].name))
-			return feed_rate(sensors, feed, rings->ring[i].signaled, UINT32_MAX, feed->file->read_ns);
+			return rate_of_ring(sensors, feed, &rings->ring[i]);
 	return feed_fail(feed, "it does not list this ring");
 }
 
@@ -76,6 +96,7 @@ static void add_rings(struct sensors *sensors)
 
 	struct rings *rings = sensors->rings = memory_new(1, sizeof(*rings));
 
+	rings->user_queues = accounting_user_queues(sensors->host);
 	HOST_CALL(sensors->host, list, sensors->debugfs, take_ring, rings);
 	qsort(rings->named, rings->named_count, sizeof(*rings->named), by_name);
 	for (size_t i = 0; i < rings->named_count; i++) {
@@ -99,4 +120,11 @@ void debugfs_add(struct sensors *sensors)
 	if (file && (!gpu->asic.chip || gpu->asic.chip->gfx_major >= 9))
 		feed_add(sensors, metrics[METRIC_GFXOFF].key, read_gfxoff, file);
 	add_rings(sensors);
+}
+
+void rings_free(struct rings *rings)
+{
+	if (rings)
+		rocm_clear(&rings->rocm);
+	free(rings);
 }

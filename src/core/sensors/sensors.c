@@ -50,7 +50,7 @@ void sensors_free(struct sensors *sensors)
 	sensor_files_free(sensors->files, sensors->host);
 	free(sensors->firmware);
 	free(sensors->resets);
-	free(sensors->rings);
+	rings_free(sensors->rings);
 	free(sensors->words);
 	free(sensors->feed);
 	free(sensors);

@@ -25,6 +25,7 @@ void resets_report(struct sensors *sensors, struct row *reading);
 
 /* debugfs.c: GFXOFF and fences. */
 void debugfs_add(struct sensors *sensors);
+void rings_free(struct rings *rings);
 
 /* traffic.c: pcie_bw. */
 void traffic_add(struct sensors *sensors);

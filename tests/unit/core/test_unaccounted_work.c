@@ -21,6 +21,12 @@ static const struct row *last_row(const struct watch *watch)
 	return watch->row[watch->count - 1];
 }
 
+static void check_unknown(const struct watch *watch, const char *key, const char *why)
+{
+	CHECK_THAT(isnan(watch_mean(watch, key)), "%s is %g", key, watch_mean(watch, key));
+	CHECK_CONTAINS(dict_get(&last_row(watch)->absent, key) ?: key, why);
+}
+
 TEST(cu_occupancy_is_read_while_the_card_is_polled_and_never_in_gfxoff)
 {
 	static const int rates_hz[] = { 1000, 10 };
@@ -59,4 +65,46 @@ TEST(cu_occupancy_is_never_read_in_passive_mode)
 		CHECK_INT(sim_file_reads(watch.sim, OCCUPANCY), 0);
 		watch_end(&watch);
 	}
+}
+
+TEST(a_rocm_command_has_unknown_compute_time_and_fences_with_the_reason)
+{
+	struct watch watch;
+
+	start_on_7_3(&watch, "navi31", "rocm", 0, POWER_ALWAYS);
+	check_unknown(&watch, "cmd.compute_pct", "ROCm");
+	check_unknown(&watch, "cmd.dma_pct", "ROCm");
+	check_unknown(&watch, "fences.comp_1.0.0_per_s", "ROCm");
+	CHECK_NEAR(watch_mean(&watch, "fences.gfx_0.0.0_per_s"), 0, 0);
+	CHECK_NEAR(watch_mean(&watch, "cmd.vram_mib"), watch_mean(&watch, "mem.vram_used_mib"), 1);
+	watch_end(&watch);
+}
+
+TEST(a_command_on_a_user_queue_has_unknown_graphics_time_and_fences_with_the_reason)
+{
+	struct watch watch;
+
+	start_on_7_3(&watch, "navi31", "steady", SIM_HOLD_USER_QUEUE, POWER_ALWAYS);
+	check_unknown(&watch, "cmd.gfx_pct", "user queues");
+	check_unknown(&watch, "fences.gfx_0.0.0_per_s", "user queues");
+
+	const struct row *row = last_row(&watch);
+	struct process_figure share = process_share(row, row->processes->process, ENGINE_GFX);
+
+	CHECK(share.estimated);
+	CHECK_NEAR(share.value, 60, 3);
+	watch_end(&watch);
+}
+
+TEST(a_ring_that_has_had_jobs_keeps_its_zeros_beside_rocm)
+{
+	struct watch watch;
+
+	start_on_7_3(&watch, "navi31", "dispatch", SIM_HOLD_ROCM, POWER_ALWAYS);
+	CHECK(watch_mean(&watch, "fences.comp_1.0.0_per_s") > 0);
+	sim_set_load(watch.sim, 0, "idle");
+	watch_run(&watch, 2);
+	watch_run(&watch, 2);
+	CHECK_NEAR(watch_mean(&watch, "fences.comp_1.0.0_per_s"), 0, 0);
+	watch_end(&watch);
 }
