@@ -78,8 +78,21 @@ static void print_figure(FILE *out, double value, int decimals)
 		fprintf(out, " %9.*f", decimals, value);
 }
 
-static void print_processes(FILE *out, const struct process_list *list)
+static void print_share(FILE *out, struct process_figure share)
 {
+	char text[16];
+
+	if (share.estimated)
+		fprintf(out, " %9s", text_format(text, sizeof(text), "~%.0f", share.value));
+	else
+		print_figure(out, share.value, 1);
+}
+
+static void print_processes(FILE *out, const struct row *row)
+{
+	const struct process_list *list = row->processes;
+	bool unaccounted = false;
+
 	if (list->count)
 		fprintf(out, "\n  %8s %9s %9s %9s %9s %9s  %s\n", "PID", "GFX%", "COMPUTE%", "VIDEO%", "VRAM MiB",
 			"GTT MiB", "COMMAND");
@@ -87,16 +100,22 @@ static void print_processes(FILE *out, const struct process_list *list)
 		const struct process *process = &list->process[i];
 
 		fprintf(out, "  %8d", process->pid);
-		print_figure(out, process->engine_pct[ENGINE_GFX], 1);
-		print_figure(out, process->engine_pct[ENGINE_COMPUTE], 1);
+		print_share(out, process_share(row, process, ENGINE_GFX));
+		print_share(out, process_share(row, process, ENGINE_COMPUTE));
 		print_figure(out, process_video_pct(process), 1);
 		print_figure(out, process->vram_mib, 0);
 		print_figure(out, process->gtt_mib, 0);
-		fprintf(out, "  %s%s\n", process->name, process->rocm ? " (ROCm)" : "");
+		if (process_tag(process))
+			fprintf(out, "  %s (%s)\n", process->name, process_tag(process));
+		else
+			fprintf(out, "  %s\n", process->name);
+		unaccounted |= process_is_unaccounted(process);
 	}
+	if (unaccounted)
+		fprintf(out, "  %s\n", PROCESS_UNACCOUNTED_NOTE);
 	if (list->unreadable)
-		fprintf(out, "  %d process%s could not be read; root sees them all.\n", list->unreadable,
-			list->unreadable == 1 ? "" : "es");
+		fprintf(out, "  %d process%s could not be read; %s.\n", list->unreadable,
+			list->unreadable == 1 ? "" : "es", process_list_cure(list));
 	if (*list->problem)
 		fprintf(out, "  Processes: %s\n", list->problem);
 }
@@ -150,7 +169,7 @@ void describe_as_text(FILE *out, const struct snapshot *snapshot, const struct g
 		fputc('\n', out);
 		print_values(out, row);
 		if (row->processes)
-			print_processes(out, row->processes);
+			print_processes(out, row);
 		list_absent(snapshot, i, &absent);
 		print_absent(out, &absent);
 		dict_clear(&absent);

@@ -14,7 +14,7 @@
 #define DETAIL_LABEL_WIDTH 14
 #define DETAIL_BAR_MAX 30
 
-enum field { BY_GFX, BY_COMPUTE, BY_DMA, BY_VIDEO, BY_VRAM, BY_GTT, BY_PID, BY_NAME, FIELD_COUNT };
+enum field { BY_GPU, BY_GFX, BY_COMPUTE, BY_DMA, BY_VIDEO, BY_VRAM, BY_GTT, BY_PID, BY_NAME, FIELD_COUNT };
 #define FIGURE_COUNT BY_PID
 
 static const struct {
@@ -23,20 +23,26 @@ static const struct {
 	int width, decimals;
 	int from_width; /* Of the table; a narrower one leaves the column out. */
 } fields[FIELD_COUNT] = {
-	[BY_GFX] = { "gfx", "GFX%", 7, 1, 0 },	       [BY_COMPUTE] = { "compute", "COMPUTE%", 10, 1, 50 },
-	[BY_DMA] = { "dma", "DMA%", 7, 1, 76 },	       [BY_VIDEO] = { "video", "VIDEO%", 8, 1, 58 },
-	[BY_VRAM] = { "vram", "VRAM MiB", 10, 0, 40 }, [BY_GTT] = { "gtt", "GTT MiB", 9, 0, 68 },
-	[BY_PID] = { "pid", "PID", 0, 0, 0 },	       [BY_NAME] = { "name", "COMMAND", 0, 0, 0 },
+	[BY_GPU] = { "gpu", "GPU%", 7, 1, 0 },
+	[BY_GFX] = { "gfx", "GFX%", 7, 1, 87 },
+	[BY_COMPUTE] = { "compute", "COMPUTE%", 10, 1, 50 },
+	[BY_DMA] = { "dma", "DMA%", 7, 1, 76 },
+	[BY_VIDEO] = { "video", "VIDEO%", 8, 1, 58 },
+	[BY_VRAM] = { "vram", "VRAM MiB", 10, 0, 40 },
+	[BY_GTT] = { "gtt", "GTT MiB", 9, 0, 68 },
+	[BY_PID] = { "pid", "PID", 0, 0, 0 },
+	[BY_NAME] = { "name", "COMMAND", 0, 0, 0 },
 };
 
 struct order {
 	enum field field;
 	bool reversed;
+	const struct row *row;
 };
 
 static struct order order_of(const struct preferences *preferences)
 {
-	struct order order = { BY_GFX, preferences->reversed };
+	struct order order = { .field = BY_GPU, .reversed = preferences->reversed };
 
 	for (enum field field = 0; field < FIELD_COUNT; field++)
 		if (!strcmp(fields[field].key, preferences->sort))
@@ -51,20 +57,51 @@ void processes_sort_by_next(struct preferences *preferences)
 	preferences->changed = true;
 }
 
-static double figure_of(const struct process *process, enum field field)
+/* Graphics and compute together. */
+static struct process_figure gpu_share(const struct row *row, const struct process *process)
 {
-	const double *pct = process->engine_pct;
-	const double figures[FIGURE_COUNT] = { pct[ENGINE_GFX],	  pct[ENGINE_COMPUTE],
-					       pct[ENGINE_DMA],	  process_video_pct(process),
-					       process->vram_mib, process->gtt_mib };
+	struct process_figure gfx = process_share(row, process, ENGINE_GFX);
+	struct process_figure compute = process_share(row, process, ENGINE_COMPUTE);
+	bool estimated = gfx.estimated || compute.estimated;
+	double pct = estimated ? fmax(gfx.value, 0) + fmax(compute.value, 0) : gfx.value + compute.value;
 
-	return figures[field];
+	/* A game that also has a ROCm queue still has its own figure. */
+	if (isnan(pct) && gfx.value > 0)
+		return (struct process_figure){ gfx.value, true };
+	return (struct process_figure){ pct > 100 ? 100 : pct, estimated };
 }
 
-/* Unknown figures go last. */
-static int larger_first(const struct process *a, const struct process *b, enum field field)
+static struct process_figure figure_of(const struct row *row, const struct process *process, enum field field)
 {
-	double first = fmax(figure_of(a, field), -1), second = fmax(figure_of(b, field), -1);
+	switch (field) {
+	case BY_GPU:
+		return gpu_share(row, process);
+	case BY_GFX:
+		return process_share(row, process, ENGINE_GFX);
+	case BY_COMPUTE:
+		return process_share(row, process, ENGINE_COMPUTE);
+	case BY_DMA:
+		return process_share(row, process, ENGINE_DMA);
+	case BY_VIDEO:
+		return (struct process_figure){ process_video_pct(process), false };
+	default:
+		return (struct process_figure){ field == BY_VRAM ? process->vram_mib : process->gtt_mib, false };
+	}
+}
+
+/* An unknown figure goes last, unless the load that nobody accounts for may be behind it. */
+static double rank_of(const struct row *row, const struct process *process, enum field field)
+{
+	double figure = figure_of(row, process, field).value;
+
+	if (isnan(figure) && field <= BY_COMPUTE && process_is_unaccounted(process))
+		return fmin(process_unaccounted_pct(row, process), 100);
+	return fmax(figure, -1);
+}
+
+static int larger_first(const struct row *row, const struct process *a, const struct process *b, enum field field)
+{
+	double first = rank_of(row, a, field), second = rank_of(row, b, field);
 
 	return (first < second) - (first > second);
 }
@@ -76,7 +113,7 @@ static int compare(const void *first, const void *second, void *context)
 	int result = order->field == BY_NAME ? strcasecmp(a->name, b->name) : 0;
 
 	if (order->field < FIGURE_COUNT)
-		result = larger_first(a, b, order->field) ?: larger_first(a, b, BY_COMPUTE) ?: larger_first(a, b, BY_VRAM);
+		result = larger_first(order->row, a, b, order->field) ?: larger_first(order->row, a, b, BY_GPU) ?: larger_first(order->row, a, b, BY_VRAM);
 	result = result ?: (a->pid > b->pid) - (a->pid < b->pid);
 	return order->reversed ? -result : result;
 }
@@ -107,6 +144,18 @@ static void draw_heading(struct canvas *canvas, int right, enum field field, con
 		canvas_put(canvas, right, 0, STYLE_STRONG, falling ? U'▼' : U'▲');
 }
 
+static void draw_figure(struct canvas *canvas, int right, int y, struct process_figure figure, int decimals)
+{
+	enum style style = figure.value >= 0.05 ? STYLE_PLAIN : STYLE_DIM;
+
+	if (isnan(figure.value))
+		canvas_text_right(canvas, right, y, style, "n/a");
+	else if (figure.estimated)
+		canvas_text_right(canvas, right, y, style, "~%.0f", figure.value);
+	else
+		canvas_text_right(canvas, right, y, style, "%.*f", decimals, figure.value);
+}
+
 /* The headings if `process` is NULL. */
 static void draw_line(struct canvas *canvas, int y, const struct process *process, const struct order *order)
 {
@@ -114,7 +163,9 @@ static void draw_line(struct canvas *canvas, int y, const struct process *proces
 	char name[96];
 
 	if (process) {
-		text_format(name, sizeof(name), "%s%s", process->name, process->rocm ? " [ROCm]" : "");
+		text_copy(name, sizeof(name), process->name);
+		if (process_tag(process))
+			text_append(name, sizeof(name), " [%s]", process_tag(process));
 		canvas_text_right(canvas, PID_RIGHT, y, STYLE_DIM, "%d", process->pid);
 		canvas_field(canvas, NAME_X, y, x - NAME_X, STYLE_PLAIN, name);
 	} else {
@@ -127,11 +178,8 @@ static void draw_line(struct canvas *canvas, int y, const struct process *proces
 		x += fields[field].width;
 		if (!process)
 			draw_heading(canvas, x, field, order);
-		else if (isnan(figure_of(process, field)))
-			canvas_text_right(canvas, x, y, STYLE_DIM, "n/a");
 		else
-			canvas_text_right(canvas, x, y, figure_of(process, field) < 0.05 ? STYLE_DIM : STYLE_PLAIN,
-					  "%.*f", fields[field].decimals, figure_of(process, field));
+			draw_figure(canvas, x, y, figure_of(order->row, process, field), fields[field].decimals);
 	}
 	if (x + COMMAND_WIDTH_MIN > canvas->width)
 		return;
@@ -153,11 +201,28 @@ static void draw_title(struct canvas *canvas, const struct process_list *all, co
 	canvas_rule(canvas, 0, title, note);
 }
 
-static const char *why_empty(const struct process_list *all)
+static void draw_why_empty(struct canvas *canvas, const struct process_list *all)
 {
-	return all->count	 ? "No process matches the filter; Esc clears it."
-	       : all->unreadable ? "None of the processes that can be read uses this GPU. Root can read them all."
-				 : "No process uses this GPU.";
+	char text[sizeof(all->problem)] = "No process uses this GPU.";
+
+	if (all->count)
+		text_copy(text, sizeof(text), "No process matches the filter; Esc clears it.");
+	else if (*all->problem)
+		text_copy(text, sizeof(text), all->problem);
+	else if (all->unreadable)
+		text_format(text, sizeof(text), "No readable process uses this GPU. Some cannot be read; %s.",
+			    process_list_cure(all));
+	canvas_paragraph(canvas, 1, 0, STYLE_DIM, text);
+}
+
+static const char *footnote_of(const struct process_list *all)
+{
+	if (*all->problem && all->count)
+		return all->problem;
+	for (size_t i = 0; i < all->count; i++)
+		if (process_is_unaccounted(&all->process[i]))
+			return PROCESS_UNACCOUNTED_NOTE;
+	return "";
 }
 
 static void follow_selection(struct process_table *table, const struct process **shown, int count, int height)
@@ -177,6 +242,7 @@ void processes_draw(struct canvas *canvas, const struct view *view, const struct
 	struct order order = order_of(preferences);
 	int count = 0;
 
+	order.row = view->now;
 	if (!all) {
 		canvas_rule(&rule, 0, "Processes", NULL);
 		canvas_text(&body, 1, 0, STYLE_DIM, "n/a (%s)",
@@ -186,7 +252,8 @@ void processes_draw(struct canvas *canvas, const struct view *view, const struct
 
 	const struct process **shown = memory_new(all->count + 1, sizeof(*shown));
 	struct canvas headings = canvas_take_top(&body, 1);
-	struct canvas problem = canvas_take_bottom(&body, *all->problem && all->count && body.height > 2);
+	const char *note = footnote_of(all);
+	struct canvas footnote = canvas_take_bottom(&body, *note && body.height > 2);
 
 	for (size_t i = 0; i < all->count; i++)
 		if (passes(&all->process[i], table->filter))
@@ -202,8 +269,8 @@ void processes_draw(struct canvas *canvas, const struct view *view, const struct
 	if (focused)
 		list_mark(&table->list, &body);
 	if (!count)
-		canvas_paragraph(&body, 1, 0, STYLE_DIM, *all->problem && !all->count ? all->problem : why_empty(all));
-	canvas_text(&problem, 1, 0, STYLE_DIM, "%s", all->problem);
+		draw_why_empty(&body, all);
+	canvas_text(&footnote, 1, 0, STYLE_DIM, "%s", note);
 	free(shown);
 }
 
@@ -260,7 +327,8 @@ void process_draw_detail(struct canvas *canvas, const struct view *view, int pid
 		text_format(text, sizeof(text),
 			    "User %s. DRM clients counted here: %d; other processes that share one: %d. ",
 			    *process->user ? process->user : "unknown", process->clients, process->sharers);
-	if (process->rocm)
-		text_append(text, sizeof(text), "The engine figures leave out the work of its ROCm queues.");
+	if (process_is_unaccounted(process))
+		text_append(text, sizeof(text), "The engine figures leave out the work of its %s queues.",
+			    process->rocm ? "ROCm" : "user");
 	canvas_paragraph(canvas, 1, y + 1, STYLE_DIM, text);
 }

@@ -188,13 +188,49 @@ TEST(processes_are_sorted_with_unknown_last_and_the_unreadable_are_counted)
 	BEGIN("gpu.busy_pct");
 	add_processes(86.14);
 	CHECK_SCREEN(table_of(&table), "─ Processes ──────── 3 of 3, 12 unreadable ─\n"
-				       "     PID  COMMAND            GFX%▼ VRAM MiB\n"
+				       "     PID  COMMAND            GPU%▼ VRAM MiB\n"
 				       ">4187200  blender            86.1       480\n"
 				       "       7  Xorg                5.2       900\n"
 				       "       9  new                 n/a       n/a\n");
 	text_copy(table.filter, sizeof(table.filter), "xO");
 	CHECK_CONTAINS(text_of(table_of(&table)), "Xorg");
 	CHECK_LACKS(text_of(table_of(&table)), "blender");
+}
+
+TEST(a_rocm_process_gets_the_unexplained_load_as_an_estimate_unless_there_are_two)
+{
+	struct process_table table = { 0 };
+	struct process processes[] = {
+		{ .pid = 7, .name = "Xorg", .engine_pct = { 5 }, .vram_mib = 900 },
+		{ .pid = 8, .name = "llama", .engine_pct = { 0, NAN, NAN }, .vram_mib = 480, .rocm = true },
+		{ .pid = 9, .name = "torch", .engine_pct = { 0, NAN, NAN }, .vram_mib = 100, .rocm = true },
+	};
+
+	BEGIN("gpu.busy_pct", "breakdown.texture_pct", "breakdown.shader_pct");
+	row->processes = &(struct process_list){ processes, .count = 2 };
+	ADD(100, 30, 55);
+	CHECK_CONTAINS(text_of(table_of(&table)), "8  llama [ROCm]        ~80       480\n"
+						  "       7  Xorg                5.0       900\n"
+						  " The kernel does not time");
+	row->processes->count = 3;
+	ADD(100, 30, 55);
+	CHECK_CONTAINS(text_of(table_of(&table)), "8  llama [ROCm]        n/a       480\n"
+						  "       9  torch [ROCm]        n/a       100\n");
+	row->processes = NULL;
+}
+
+TEST(a_game_on_a_user_queue_gets_an_estimate_and_without_busy_bits_none)
+{
+	struct process_table table = { 0 };
+	struct process game = { .pid = 8, .name = "g", .engine_pct = { NAN, NAN, NAN }, .user_queue = true };
+
+	BEGIN("gpu.busy_pct");
+	row->processes = &(struct process_list){ &game, .count = 1 };
+	ADD(71);
+	CHECK_CONTAINS(text_of(table_of(&table)), "g [user queue]      ~71");
+	ADD(NAN);
+	CHECK_CONTAINS(text_of(table_of(&table)), "g [user queue]      n/a");
+	row->processes = NULL;
 }
 
 TEST(the_selection_follows_its_process_when_the_order_changes)
