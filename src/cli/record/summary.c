@@ -17,8 +17,8 @@ static const struct line {
 	bool always; /* It is shown as unknown, not left out. */
 } lines[SUMMARY_FIGURES] = {
 	{ METRIC_GPU_BUSY, MEAN, "GPU busy", 1, true },
-	{ METRIC_CMD_GFX, MEAN, "Command's graphics", 1, false },
-	{ METRIC_CMD_COMPUTE, MEAN, "Command's compute", 1, false },
+	{ METRIC_CMD_GFX, MEAN, "Command's graphics", 1, true },
+	{ METRIC_CMD_COMPUTE, MEAN, "Command's compute", 1, true },
 	{ METRIC_CMD_VIDEO, MEAN, "Command's video", 1, false },
 	{ METRIC_CMD_VRAM, PEAK, "Command's peak VRAM", 0, false },
 	{ METRIC_CLOCK_GFX, MEAN, "Mean core clock", 0, false },
