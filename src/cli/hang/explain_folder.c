@@ -179,12 +179,11 @@ static void print_owner(const struct saved_hang *hang)
 {
 	const struct culprit *named = &hang->dump.culprit, *suspect = &hang->record.suspect;
 	char text[HANG_PHRASE_MAX];
+	/* Linux 6.12's dump has only a thread's id, and fdinfo the process's. */
+	bool same = named->tid == NOT_GIVEN && *suspect->name && !strcmp(named->name, suspect->name);
 
-	/* The dump has a thread's id, and fdinfo the process's. */
 	if (hang->has_dump && named->pid != NOT_GIVEN)
-		explain_line("Whose", "%s, says the kernel",
-			     culprit_describe(text,
-					      *suspect->name && !strcmp(named->name, suspect->name) ? suspect : named));
+		explain_line("Whose", "%s, says the kernel", culprit_describe(text, same ? suspect : named));
 	else if (culprit_describe(text, suspect))
 		explain_line("Whose", "probably %s, which had most of the engine's time", text);
 	else

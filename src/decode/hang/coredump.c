@@ -32,6 +32,25 @@ static void copy_rest(char *out, size_t size, const char *rest)
 		line_copy(out, size, rest, strchr(rest, '\0'));
 }
 
+/* "game TGID: 70 thread: render PID: 71". A name has 15 bytes at most, too few to hold both of the first labels. */
+static bool read_process_and_thread(struct culprit *culprit, const char *rest, const char *last_label)
+{
+	for (const char *label = rest, *after; (label = strstr(label, " TGID: ")); label++) {
+		uint64_t pid;
+
+		if (line_number(label + strlen(" TGID: "), 10, &pid, &after) &&
+		    (after = text_after(after, " thread:")) && after <= last_label) {
+			line_copy(culprit->name, sizeof(culprit->name), rest, label);
+			line_copy(culprit->thread, sizeof(culprit->thread), after, last_label);
+			culprit->pid = line_number_after(label, "TGID:", 10) ?: NOT_GIVEN;
+			culprit->tid = line_number_after(last_label, "PID:", 10) ?: NOT_GIVEN;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Linux 6.12 has only "game PID: 71". */
 static void read_process(struct culprit *culprit, const char *rest)
 {
 	const char *label = strstr(rest, " PID:");
@@ -39,7 +58,7 @@ static void read_process(struct culprit *culprit, const char *rest)
 	/* The name is the process's own choice, so the last label is the kernel's. */
 	for (const char *later; label && (later = strstr(label + 1, " PID:"));)
 		label = later;
-	if (!label)
+	if (!label || read_process_and_thread(culprit, rest, label))
 		return;
 	line_copy(culprit->name, sizeof(culprit->name), rest, label);
 	culprit->pid = line_number_after(label, "PID:", 10) ?: NOT_GIVEN;

@@ -160,6 +160,30 @@ TEST(an_mi300s_dump_gives_no_queue_register_as_the_chips_and_no_false_hub)
 	coredump_clear(&dump);
 }
 
+TEST(a_dump_names_the_process_apart_from_its_thread)
+{
+	/* The first is Linux 6.12's, and the others are 7.3's (amdgpu_dev_coredump.c). */
+	static const struct {
+		const char *text, *name, *thread;
+		int64_t pid, tid;
+	} cases[] = {
+		{ "process_name: a TGID: 1 PID: 71\n", "a TGID: 1", "", 71, NOT_GIVEN },
+		{ "process_name: game TGID: 70 thread: game:cs0 PID: 71\n", "game", "game:cs0", 70, 71 },
+		{ "process_name: a TGID: 1 TGID: 70 thread: b PID: 2 PID: 71\n", "a TGID: 1", "b PID: 2", 70, 71 },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		struct coredump dump;
+
+		coredump_parse(cases[i].text, NULL, &dump);
+		CHECK_TEXT(dump.culprit.name, cases[i].name);
+		CHECK_TEXT(dump.culprit.thread, cases[i].thread);
+		CHECK_INT(dump.culprit.pid, cases[i].pid);
+		CHECK_INT(dump.culprit.tid, cases[i].tid);
+		coredump_clear(&dump);
+	}
+}
+
 /* JSON has one kind of number (RFC 8259, section 6), and some tools write every one with a fraction. */
 TEST(a_hang_record_is_read_alike_when_a_tool_has_made_4_0_of_4)
 {
