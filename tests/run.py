@@ -24,10 +24,10 @@ def each_test(suite):
         yield from each_test(item) if isinstance(item, unittest.TestSuite) else [item]
 
 
-def run_end_to_end_tests(words):
-    found = each_test(unittest.defaultTestLoader.discover(str(ROOT / "tests/e2e")))
+def run_python_tests(folder, words, verbosity=1):
+    found = each_test(unittest.defaultTestLoader.discover(str(folder)))
     chosen = [test for test in found if not words or any(word in test.id() for word in words)]
-    result = unittest.TextTestRunner(stream=sys.stdout).run(unittest.TestSuite(chosen))
+    result = unittest.TextTestRunner(stream=sys.stdout, verbosity=verbosity).run(unittest.TestSuite(chosen))
     failed = len({getattr(test, "test_case", test).id() for test, _ in result.failures + result.errors})
     return max(result.testsRun - failed - len(result.skipped), 0), failed, len(result.skipped)
 
@@ -38,7 +38,7 @@ def main():
     os.environ["WAVETOP_BUILD"] = str(build)
     os.environ["PATH"] += f":{ROOT}/.tools/usr/bin:/usr/sbin"
     unit_passed, unit_failed = run_unit_tests(build, words)
-    passed, failed, skipped = run_end_to_end_tests(words)
+    passed, failed, skipped = run_python_tests(ROOT / "tests/e2e", words)
     passed, failed = passed + unit_passed, failed + unit_failed
     print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
     return 1 if failed or not passed else 0

@@ -1,0 +1,31 @@
+"""`waves`, on the dispatch that card/waves.py describes."""
+from guest import CLIENT, SHADER_ADDRESS, SHADER_WORDS, WAVE_GROUPS, WAVES, GuestTest, wave_groups
+
+
+class Waves(GuestTest):
+    def test_waves_are_grouped_with_their_code_and_their_dispatch(self):
+        capture = self.json(f"{CLIENT} during wavetop waves --json")
+        self.assertEqual(wave_groups(capture), WAVE_GROUPS)
+        lines = capture["code"][0]["lines"]
+        self.assertEqual([int(word, 16) for line in lines for word in line["words"]], SHADER_WORDS)
+        shader, = capture["shaders"]
+        self.assertEqual((int(shader["start"], 16), shader["stage"]), (SHADER_ADDRESS, "compute"))
+        self.assertEqual([shader["launch"][key] for key in ("packet", "source", "grid", "workgroup")],
+                         ["DISPATCH_DIRECT", "gfx_0.0.0", [32 * WAVES, 1, 1], [32, 1, 1]])
+        self.assertFalse(any(wave["halted"] for wave in capture["waves"]))
+
+    def test_a_halt_gives_each_waves_own_registers_and_then_lets_the_job_end(self):
+        waves = self.json(f"{CLIENT} during wavetop waves --halt --json")["waves"]
+        self.assertEqual({wave["slot"]: int(wave["sgprs"][2], 16) for wave in waves},
+                         {f"se0.sa{n % 2}.wgp{n // 2 % 4}.simd{n % 3}.wave{n}": n for n in range(WAVES)})
+        for wave in waves:
+            self.assertTrue(wave["halted"])
+            self.assertEqual([int(lane, 16) for lane in wave["vgprs"][0]], list(range(32)))
+
+    def test_an_idle_card_has_none(self):
+        self.assertEqual(self.json("wavetop waves --json")["wave_count"], 0)
+
+    def test_a_user_is_told_to_be_root(self):
+        done = self.machine.run("wavetop waves", "user")
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertIn("run with sudo", done.stderr)
