@@ -141,6 +141,13 @@ static bool finishes_no_job(const struct evidence *seen, struct advice *advice)
 	return jobs == 0 && FOUND(advice, "%.0f%% busy, and no ring's fence moved", seen->busy_pct);
 }
 
+/* A compute queue that is mapped holds GUI_ACTIVE set on some chips, with or without work. */
+static bool runs_nothing(const struct evidence *seen, struct advice *advice)
+{
+	return seen->sampled && row_get(seen->row, METRIC_BREAKDOWN_COMMAND) >= UNBROKEN_PCT &&
+	       FOUND(advice, "%.0f%% busy, with every block of the pipeline idle", seen->busy_pct);
+}
+
 static bool is_nearly_idle(const struct evidence *seen, struct advice *advice)
 {
 	return seen->busy_pct < WORKING_PCT && FOUND(advice, "graphics engine %.0f%% busy", seen->busy_pct);
@@ -215,6 +222,9 @@ static const struct rule {
 	  { "copy_bound", ADVICE_NOTE, "Much time goes to copies", "", "Upload less, or overlap it with drawing." } },
 	{ finishes_no_job,
 	  { "no_job_ends", ADVICE_NOTE, "No job is finishing", "", "A long job, ROCm or a hang: the waves tell." } },
+	{ runs_nothing,
+	  { "active_without_work", ADVICE_NOTE, "Active, but no shader runs", "",
+	    "An idle ROCm queue does this, and so does a wait on a fence." } },
 	{ is_playing_video, { "video", ADVICE_NOTE, "Mostly video work", "", "The processes show whose it is." } },
 	{ is_nearly_idle,
 	  { "idle", ADVICE_NOTE, "Nearly idle", "", "The processes show who uses the other engines." } },

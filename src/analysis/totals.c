@@ -5,15 +5,18 @@
 #include "analysis/frames/weight.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/text.h"
 
 /* A run's energy or GPU time is not given if less of the run than this has a figure. */
 #define RUN_COVERAGE_MIN 0.75
+#define WHOLE_RUN_COVERAGE 0.99
 
 struct totals *totals_new(const struct columns *columns)
 {
 	struct totals *totals = memory_new(1, sizeof(*totals));
 
 	totals->columns = columns;
+	totals->rest = rest_new(columns, NULL);
 	totals->column = memory_new(columns->count, sizeof(*totals->column));
 	totals->value = memory_new(columns->count, sizeof(*totals->value));
 	totals->weight = memory_new(columns->count, sizeof(*totals->weight));
@@ -29,6 +32,7 @@ void totals_free(struct totals *totals)
 {
 	if (!totals)
 		return;
+	rest_free(totals->rest);
 	free(totals->column);
 	free(totals->value);
 	free(totals->weight);
@@ -36,30 +40,46 @@ void totals_free(struct totals *totals)
 	free(totals);
 }
 
+static void add_states(struct totals *totals, const struct row *row, int64_t length_ns)
+{
+	enum row_state remaining = row->state > STATE_ASLEEP ? row->state : STATE_ACTIVE;
+
+	for (enum row_state state = STATE_IDLE; state <= STATE_ASLEEP; state++) {
+		double share_ns = round(rest_state_share(row, state) * (double)row->interval_ns);
+		int64_t state_ns = share_ns < (double)length_ns ? (int64_t)share_ns : length_ns;
+
+		totals->state_ns[state] += state_ns;
+		length_ns -= state_ns;
+	}
+	totals->state_ns[remaining] += length_ns;
+}
+
 void totals_add(struct totals *totals, const struct row *row)
 {
 	/* Saturates, since a file can claim any length. */
 	int64_t length_ns = MIN(row->interval_ns, INT64_MAX - totals->duration_ns);
+	const struct rest_cell *cell = rest_count(totals->rest, row);
 
 	totals->rows++;
 	totals->duration_ns += length_ns;
-	totals->state_ns[row->state] += length_ns;
+	add_states(totals, row, length_ns);
 
-	double seconds = seconds_of(MAX(row->interval_ns, 1)), now_s = seconds_of(totals->duration_ns);
+	double now_s = seconds_of(totals->duration_ns);
 
-	for (size_t i = 0; i < totals->columns->count; i++) {
+	for (size_t i = 0; i < totals->columns->count; i++, cell++) {
 		struct total *total = &totals->column[i];
-		double value = totals->value[i] = totals->is_amount[i] ? row->value[i] / seconds : row->value[i];
+		double value = totals->value[i] = totals->is_amount[i] ? cell->value / cell->known_s : cell->value;
 
 		if (isnan(value)) {
-			if (now_s - total->last_at_s <= READING_HOLDS_S)
-				total->covered_s += seconds;
+			if (now_s - total->last_at_s <= READING_HOLDS_S &&
+			    !(totals->columns->metric[i]->flags & METRIC_SAMPLED))
+				total->covered_s += cell->known_s;
 			continue;
 		}
-		totals->weight[i] = seconds * frames_weight(row, i);
+		totals->weight[i] = cell->weight_s * frames_weight(row, i);
 		total->sum += value * totals->weight[i];
 		total->weight += totals->weight[i];
-		total->covered_s += seconds;
+		total->covered_s += cell->known_s;
 		total->min = MIN(total->min, value);
 		total->max = MAX(total->max, value);
 		total->last_at_s = now_s;
@@ -67,9 +87,14 @@ void totals_add(struct totals *totals, const struct row *row)
 	}
 }
 
+bool totals_know(const struct totals *totals, int column)
+{
+	return column >= 0 && totals->column[column].readings && !rest_misses_the_work(totals->rest, (size_t)column);
+}
+
 double totals_mean(const struct totals *totals, int column)
 {
-	if (column < 0 || !totals->column[column].readings)
+	if (!totals_know(totals, column))
 		return NAN;
 
 	const struct total *total = &totals->column[column];
@@ -79,43 +104,75 @@ double totals_mean(const struct totals *totals, int column)
 
 double totals_integral(const struct totals *totals, int column)
 {
-	if (column < 0 || !totals->column[column].readings)
+	if (!totals_know(totals, column))
 		return NAN;
 
 	const struct total *total = &totals->column[column];
 
-	return totals->is_amount[column] ? total->sum : totals_mean(totals, column) * total->covered_s;
+	if (totals->is_amount[column] || totals->columns->metric[column]->flags & METRIC_SAMPLED)
+		return total->sum;
+	return totals_mean(totals, column) * total->covered_s;
 }
 
 double totals_coverage(const struct totals *totals, int column)
 {
-	if (column < 0 || !totals->column[column].readings)
+	if (!totals_know(totals, column))
 		return NAN;
 	return fmin(totals->column[column].covered_s / seconds_of(totals->duration_ns), 1);
 }
 
-/* A card that is paused or asleep does no work and draws next to nothing, so that time counts as known. */
-static double integral_over_run(const struct totals *totals, enum metric_id id)
+static double asleep_share(const struct totals *totals)
 {
-	int column = totals->columns->column_of[id];
-	double resting =
-		(double)(totals->state_ns[STATE_IDLE] + totals->state_ns[STATE_ASLEEP]) / (double)totals->duration_ns;
+	return (double)totals->state_ns[STATE_ASLEEP] / (double)totals->duration_ns;
+}
 
-	return totals_coverage(totals, column) + resting >= RUN_COVERAGE_MIN ? totals_integral(totals, column) : NAN;
+double totals_energy(const struct totals *totals, double *coverage)
+{
+	const int *column_of = totals->columns->column_of;
+	int column =
+		column_of[totals_know(totals, column_of[METRIC_ENERGY_GPU]) ? METRIC_ENERGY_GPU : METRIC_POWER_GPU];
+
+	*coverage = totals_coverage(totals, column);
+	return totals_integral(totals, column);
+}
+
+char *totals_energy_left_out(const struct totals *totals, char *text, size_t size)
+{
+	char length[NUMBER_TEXT_MAX];
+	double coverage, run_ns = (double)totals->duration_ns;
+
+	text_copy(text, size, "");
+	if (isnan(totals_energy(totals, &coverage)) || coverage >= WHOLE_RUN_COVERAGE)
+		return text;
+
+	double asleep = fmin(asleep_share(totals), 1 - coverage), unread = 1 - coverage - asleep;
+
+	if (asleep > 0)
+		text_format(text, size, "%s asleep", number_format_duration(length, llround(asleep * run_ns)));
+	if (asleep == 0 || unread > 1 - WHOLE_RUN_COVERAGE)
+		text_append(text, size, "%s%s without a power reading", *text ? " and " : "",
+			    number_format_duration(length, llround(unread * run_ns)));
+	return text;
 }
 
 double totals_of_run(const struct totals *totals, enum metric_id id)
 {
+	int busy = totals->columns->column_of[METRIC_GPU_BUSY];
+	double coverage, wall_s = seconds_of(totals->duration_ns);
+
 	if (!totals->rows)
 		return NAN;
 	if (id == METRIC_RUN_WALL)
-		return seconds_of(totals->duration_ns);
+		return wall_s;
 	if (id == METRIC_RUN_GPU)
-		return integral_over_run(totals, METRIC_GPU_BUSY) / 100;
+		return totals_know(totals, busy) && totals->column[busy].weight >= RUN_COVERAGE_MIN * wall_s
+			       ? totals_integral(totals, busy) / 100
+			       : NAN;
 
-	double energy_j = integral_over_run(totals, METRIC_ENERGY_GPU);
+	double energy_j = totals_energy(totals, &coverage);
 
-	return isnan(energy_j) ? integral_over_run(totals, METRIC_POWER_GPU) : energy_j;
+	/* A sleeping card draws next to nothing. */
+	return coverage + asleep_share(totals) >= RUN_COVERAGE_MIN ? energy_j : NAN;
 }
 
 double totals_work(const struct totals *totals)

@@ -1,7 +1,7 @@
-/* Time-weighted totals of one card's rows. A FOLD_SUM metric, whose value depends on the length of its row, counts
- * here and in every analysis as an amount each second. */
+/* Time-weighted totals of one card's rows, with rest counted. A FOLD_SUM metric, whose value depends on the length of
+ * its row, counts here and in every analysis as an amount each second. */
 #pragma once
-#include "metric/row.h"
+#include "metric/rest.h"
 
 /* Sensors are read at most ten times a second, and a reading stands for the shorter rows that follow it. */
 #define READING_HOLDS_S 0.25
@@ -18,6 +18,7 @@ struct totals {
 	const struct columns *columns; /* Borrowed. */
 	int64_t rows, duration_ns; /* The sum of the intervals, so without gaps. */
 	int64_t state_ns[STATE_COUNT];
+	struct rest *rest;
 	struct total *column;
 	double *value; /* The last row's values, with FOLD_SUM metrics as amounts each second. */
 	double *weight; /* Of each of those: the row's seconds, but see frames/weight.h. */
@@ -28,14 +29,21 @@ struct totals *totals_new(const struct columns *columns);
 void totals_free(struct totals *totals);
 void totals_add(struct totals *totals, const struct row *row);
 
-/* These give NAN for a column of -1, and for one without values. */
+/* Whether the column has values, and more of them than its rest if the card worked. It may be -1. */
+bool totals_know(const struct totals *totals, int column);
+
+/* These give NAN for a column that is not known. */
 double totals_mean(const struct totals *totals, int column);
 /* Value times seconds over the time that the metric covers: joules from watts, or the whole of a FOLD_SUM metric. */
 double totals_integral(const struct totals *totals, int column);
 /* The share of the run, from 0 to 1, for which the metric is known. */
 double totals_coverage(const struct totals *totals, int column);
 
-/* run.wall_s, run.gpu_s or run.energy_j; NAN if the rows do not give it. */
+/* The energy of the time for which it is known, and the share of the run that this is. NAN if there is none. */
+double totals_energy(const struct totals *totals, double *coverage);
+/* run.wall_s, run.gpu_s or run.energy_j; NAN if the rows give too little of it to compare. */
 double totals_of_run(const struct totals *totals, enum metric_id id);
+/* What the run's energy leaves out, as a phrase: "2 h asleep". Empty if nothing. Returns `text`. */
+char *totals_energy_left_out(const struct totals *totals, char *text, size_t size);
 /* How much work the card did, for finding the busiest of several: busy percent times seconds, or 0 if unknown. */
 double totals_work(const struct totals *totals);

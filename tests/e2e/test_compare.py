@@ -35,11 +35,13 @@ class Compare(ProgramTest):
         write(self.folder / "b.csv", table({"energy.gpu_j": [45] * 400}, [0.25] * 400))
         self.assertEqual(self.changed("a.csv", "b.csv"), [])
 
-    def test_time_asleep_is_not_hidden_behind_equal_means(self):
-        write(self.folder / "b.csv", table({"gpu.busy_pct": self.noise(50, 100) + [None] * 100},
-                                           states=["active"] * 100 + ["asleep"] * 100))
+    def test_time_asleep_counts_as_no_work_and_is_not_hidden_behind_equal_power(self):
+        columns = {"gpu.busy_pct": [50] * 100 + [None] * 100, "power.gpu_w": self.noise(100, 100) + [None] * 100}
+        write(self.folder / "b.csv", table(columns, states=["active"] * 100 + ["asleep"] * 100))
         printed = self.wavetop("compare", self.log("a.csv"), "b.csv").stdout
+        self.assertRegex(printed, r"gpu.busy_pct +5\d\.\d% +25\.0% ")
         self.assertIn("known for 100% of A, 50% of B", printed)
+        self.assertIn("leave out the time", " ".join(printed.split()))
         self.assertIn("different shares of their time", printed.splitlines()[-1])
 
     def test_hundreds_of_register_bits_do_not_drown_the_answer(self):

@@ -77,7 +77,7 @@ static void add_differences(struct comparison *comparison, const struct run_set 
 }
 
 struct side_facts {
-	double resting; /* The share of the time in which the card was not active. */
+	double idle, asleep; /* Shares of the time. */
 	bool simulated, has_meta;
 };
 
@@ -88,9 +88,12 @@ static struct side_facts facts_of(const struct run_set *side)
 	for (size_t i = 0; i < side->count; i++) {
 		const struct totals *totals = side->run[i]->totals;
 
-		if (totals->rows)
-			facts.resting += (1 - (double)totals->state_ns[STATE_ACTIVE] / (double)totals->duration_ns) /
-					 (double)side->count;
+		if (totals->rows) {
+			double whole_ns = (double)totals->duration_ns * (double)side->count;
+
+			facts.idle += (double)totals->state_ns[STATE_IDLE] / whole_ns;
+			facts.asleep += (double)totals->state_ns[STATE_ASLEEP] / whole_ns;
+		}
 		facts.simulated |= side->run[i]->simulated;
 		facts.has_meta |= side->run[i]->has_meta;
 	}
@@ -104,12 +107,13 @@ static void note_sides(struct comparison *comparison, const struct run_set sides
 
 	if (a.simulated != b.simulated)
 		notes_add(notes, "Only %s is simulated, so the differences mean nothing.", a.simulated ? "A" : "B");
-	if (fmax(a.resting, b.resting) > NOTABLE_REST)
-		notes_add(
-			notes,
-			"The card was idle, asleep or out of reach for %.0f%% of A and %.0f%% of B. Such rows have no busy "
-			"figure, so means cover only the rest; recording with --power always avoids that.",
-			100 * a.resting, 100 * b.resting);
+	if (fmax(a.idle + a.asleep, b.idle + b.asleep) > NOTABLE_REST)
+		notes_add(notes,
+			  "The card was idle or asleep for %.0f%% of A and %.0f%% of B, which counts as 0%% busy.%s",
+			  100 * (a.idle + a.asleep), 100 * (b.idle + b.asleep),
+			  fmax(a.asleep, b.asleep) > NOTABLE_REST
+				  ? " Power, energy, clocks and temperatures leave out the time asleep."
+				  : "");
 	if (a.has_meta != b.has_meta)
 		notes_add(notes, "%s has no .meta.json, so its card, kernel, Mesa and settings could not be checked.",
 			  a.has_meta ? "B" : "A");

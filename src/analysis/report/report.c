@@ -62,7 +62,7 @@ static struct statistics statistics_of(const struct card_report *card, size_t co
 	const struct quantiles *quantiles = &card->quantiles[column];
 	const struct total *total = &card->totals->column[column];
 
-	if (!total->readings)
+	if (!totals_know(card->totals, (int)column))
 		return (struct statistics){ NAN, NAN, NAN, NAN, NAN, NAN, 0 };
 	return (struct statistics){ .mean = totals_mean(card->totals, (int)column),
 				    .min = total->min,

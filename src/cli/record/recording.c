@@ -31,7 +31,7 @@ struct recording {
 	struct finder *finder; /* NULL if the cards are settled. */
 	struct child child;
 	struct signal_watch signals; /* Open if its fd is not -1. */
-	struct summary summary[GPU_MAX];
+	struct totals *totals[GPU_MAX]; /* For the summary; NULL before the first row. */
 
 	bool began, sampling, limit_reached, reader_gone;
 	int stop_signal, markers;
@@ -81,9 +81,19 @@ static void write_row(void *context, size_t card, const struct row *row)
 	if (has_command(recording)) {
 		log_meta_add_card(recording->meta, monitor_card(recording->monitor, card));
 		inspect_user(recording, row);
-		summary_add(&recording->summary[card], row);
+		if (!recording->totals[card])
+			recording->totals[card] = totals_new(row->columns);
+		totals_add(recording->totals[card], row);
 	}
 	log_writer_add(recording->writer, row);
+}
+
+static void clear_totals(struct recording *recording)
+{
+	for (size_t i = 0; i < GPU_MAX; i++) {
+		totals_free(recording->totals[i]);
+		recording->totals[i] = NULL;
+	}
 }
 
 static bool take_rows_back(void *context)
@@ -93,7 +103,7 @@ static bool take_rows_back(void *context)
 	if (!log_writer_take_back(recording->writer))
 		return false;
 	log_meta_clear_cards(recording->meta);
-	memset(recording->summary, 0, sizeof(recording->summary));
+	clear_totals(recording);
 	return true;
 }
 
@@ -336,7 +346,8 @@ static int begin(struct recording *recording, struct error *err)
 static void print_summary(const struct recording *recording)
 {
 	for (size_t i = 0; i < recording->machine->gpus.count; i++)
-		summary_print(&recording->summary[i], monitor_card(recording->monitor, i));
+		if (recording->totals[i])
+			summary_print(recording->totals[i], monitor_card(recording->monitor, i));
 	if (!recording->child.all_ended)
 		cli_say("stopped before the command's last descendant ended");
 	if (recording->request->output.path)
@@ -358,6 +369,7 @@ static int finish(struct recording *recording, struct error *err)
 
 	if (ran_command && !recording->request->unattended && !(recording->stop_signal && ret == -EAGAIN))
 		print_summary(recording);
+	clear_totals(recording);
 	child_release(&recording->child);
 	finder_free(recording->finder);
 	if (recording->monitor)

@@ -15,7 +15,7 @@ static const struct line {
 	const char *label;
 	int decimals;
 	bool always; /* It is shown as unknown, not left out. */
-} lines[SUMMARY_FIGURES] = {
+} lines[] = {
 	{ METRIC_GPU_BUSY, MEAN, "GPU busy", 1, true },
 	{ METRIC_CMD_GFX, MEAN, "Command's graphics", 1, true },
 	{ METRIC_CMD_COMPUTE, MEAN, "Command's compute", 1, true },
@@ -27,48 +27,40 @@ static const struct line {
 	{ METRIC_ENERGY_GPU, TOTAL, "Energy", 1, true },
 };
 
-void summary_add(struct summary *summary, const struct row *row)
+static double value_of(const struct totals *totals, int column, enum statistic statistic)
 {
-	summary->elapsed_ns += row->interval_ns;
-	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
-		struct summary_figure *figure = &summary->figure[i];
-		double value = row_get(row, lines[i].metric);
-
-		if (isnan(value))
-			continue;
-		figure->peak = figure->known_s > 0 ? fmax(figure->peak, value) : value;
-		figure->known_s += seconds_of(row->interval_ns);
-		figure->integral += value * seconds_of(row->interval_ns);
-		figure->sum += value;
-	}
+	if (!totals_know(totals, column))
+		return NAN;
+	if (statistic == PEAK)
+		return totals->column[column].max;
+	return statistic == TOTAL ? totals_integral(totals, column) : totals_mean(totals, column);
 }
 
-static double value_of(const struct summary_figure *figure, enum statistic statistic)
+void summary_print(const struct totals *totals, const struct card *card)
 {
-	return statistic == PEAK ? figure->peak : statistic == TOTAL ? figure->sum : figure->integral / figure->known_s;
-}
+	char text[1024], duration[NUMBER_TEXT_MAX], left_out[128];
 
-void summary_print(const struct summary *summary, const struct card *card)
-{
-	char text[1024], duration[NUMBER_TEXT_MAX];
-
-	if (!summary->elapsed_ns)
-		return;
 	text_format(text, sizeof(text), "%s%s on %s (%s)", text_after(card->gpu, "sim:") ? "SIMULATED: " : "",
-		    number_format_duration(duration, summary->elapsed_ns), card->name, card->gpu);
-	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
-		const struct line *line = &lines[i];
-		const struct summary_figure *figure = &summary->figure[i];
-		double share = figure->known_s / seconds_of(summary->elapsed_ns);
+		    number_format_duration(duration, totals->duration_ns), card->name, card->gpu);
+	for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++) {
+		int column = totals->columns->column_of[line->metric];
+		double value = value_of(totals, column, line->statistic), share = totals_coverage(totals, column);
 
-		if (share > 0)
-			text_append(text, sizeof(text), "\n  %-20s %9.*f %s", line->label, line->decimals,
-				    value_of(figure, line->statistic), units[metrics[line->metric].unit].symbol);
-		else if (line->always)
-			text_append(text, sizeof(text), "\n  %-20s %9s", line->label, "unknown");
-		if (line->always && share > 0 && share < WHOLE_RUN_SHARE)
+		if (isnan(value)) {
+			if (line->always)
+				text_append(text, sizeof(text), "\n  %-20s %9s", line->label, "unknown");
+			continue;
+		}
+		text_append(text, sizeof(text), "\n  %-20s %9.*f %s", line->label, line->decimals, value,
+			    units[metrics[line->metric].unit].symbol);
+		if (line->metric == METRIC_GPU_BUSY && share < WHOLE_RUN_SHARE)
 			text_append(text, sizeof(text), " (measured for %.0f%% of the time)", 100 * share);
-		if (line->metric == METRIC_ENERGY_GPU && share > 0 && card->apu)
+		if (line->metric != METRIC_ENERGY_GPU)
+			continue;
+		if (share < WHOLE_RUN_SHARE)
+			text_append(text, sizeof(text), " (leaves out %s)",
+				    totals_energy_left_out(totals, left_out, sizeof(left_out)));
+		if (card->apu)
 			text_append(text, sizeof(text), " (the whole package, CPU included)");
 	}
 	cli_say("%s", text);

@@ -77,6 +77,7 @@ static struct json_object *throttling_json(const struct card_report *card)
 static void add_card(struct json_object *object, const struct card_report *card)
 {
 	const struct totals *totals = card->totals;
+	double energy_coverage;
 
 	json_set(object, "gpu", known_text(card->card->gpu));
 	json_set(object, "name", known_text(card->card->name));
@@ -85,6 +86,8 @@ static void add_card(struct json_object *object, const struct card_report *card)
 	json_set(object, "start", time_json(card->start_time_ns));
 	json_set(object, "end", time_json(card->end_time_ns));
 	json_set(object, "energy_j", json_new_number(totals_of_run(totals, METRIC_RUN_ENERGY)));
+	totals_energy(totals, &energy_coverage);
+	json_set(object, "energy_coverage", json_new_number(energy_coverage));
 
 	struct json_object *states = json_set(object, "states_s", json_object_new_object());
 

@@ -47,7 +47,11 @@ static void print_length(struct sheet *sheet, const struct card_report *card)
 		if (totals->state_ns[state])
 			text_append(text, sizeof(text), "%s%s %s", *text ? ", " : "", row_state_names[state],
 				    figure_share(share, (double)totals->state_ns[state] / (double)totals->duration_ns));
-	print_fact(sheet, "State", text_append(text, sizeof(text), "; busy figures cover only the active time"));
+	print_fact(sheet, "State",
+		   text_append(text, sizeof(text),
+			       totals->state_ns[STATE_IDLE] + totals->state_ns[STATE_ASLEEP]
+				       ? "; idle and asleep count as 0%% busy"
+				       : ""));
 }
 
 static void print_throttling(struct sheet *sheet, const struct card_report *card)
@@ -65,11 +69,25 @@ static void print_throttling(struct sheet *sheet, const struct card_report *card
 	print_fact(sheet, "Throttling", *text ? text : known ? "none named by the firmware" : "not recorded");
 }
 
+static void print_energy(struct sheet *sheet, const struct card_report *card)
+{
+	double coverage, energy_j = totals_energy(card->totals, &coverage);
+	char text[256], figure[FIGURE_MAX], left_out[128];
+
+	if (isnan(energy_j))
+		return;
+	text_format(text, sizeof(text), "%s (%.4g Wh)%s",
+		    figure_text(figure, energy_j, figure_decimals(energy_j), false, "J"), energy_j / 3600,
+		    card->card->apu ? ", the CPU included" : "");
+	if (*totals_energy_left_out(card->totals, left_out, sizeof(left_out)))
+		text_append(text, sizeof(text), "; it leaves out %s", left_out);
+	print_fact(sheet, "Energy", text);
+}
+
 static void print_facts(struct sheet *sheet, const struct report *report, const struct card_report *card)
 {
 	const struct log_meta *meta = report->info->meta;
-	double energy_j = totals_of_run(card->totals, METRIC_RUN_ENERGY);
-	char text[512], figure[FIGURE_MAX];
+	char text[512];
 
 	sheet_table_begin(sheet, "ll", NULL);
 	print_fact(sheet, "Card",
@@ -86,11 +104,7 @@ static void print_facts(struct sheet *sheet, const struct report *report, const 
 		print_fact(sheet, "Settings", text);
 	}
 	print_length(sheet, card);
-	if (!isnan(energy_j))
-		print_fact(sheet, "Energy",
-			   text_format(text, sizeof(text), "%s (%.4g Wh)%s",
-				       figure_text(figure, energy_j, figure_decimals(energy_j), false, "J"),
-				       energy_j / 3600, card->card->apu ? ", the CPU included" : ""));
+	print_energy(sheet, card);
 	print_throttling(sheet, card);
 	sheet_table_end(sheet);
 }

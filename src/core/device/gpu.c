@@ -159,8 +159,9 @@ enum gpu_presence gpu_presence(const struct gpu *gpu)
 
 	ssize_t got = host_read_text(gpu->host, gpu->sysfs, "power/runtime_status", status, sizeof(status));
 
-	/* "suspending" too: a read now would bring the card straight back. */
-	if (text_after(status, "suspend"))
+	/* "suspending" too: a read now would bring the card straight back. And while it is "resuming", its sensors give
+	 * the same error as in a reset. */
+	if (text_after(status, "suspend") || !strcmp(status, "resuming"))
 		return GPU_ASLEEP;
 	/* A kernel without runtime power management lacks the file; an unbound card keeps it, but loses drm/. */
 	if (got == -ENODEV || !host_exists(gpu->host, gpu->sysfs, "drm") ||

@@ -13,7 +13,7 @@
 struct display_search {
 	struct host *host;
 	char folder[HOST_PATH_MAX];
-	bool found;
+	bool dark_counts, found;
 };
 
 static bool connector_says(const struct display_search *search, const char *connector, const char *name,
@@ -30,19 +30,34 @@ static bool check_connector(void *context, const char *name)
 {
 	struct display_search *search = context;
 
-	search->found = text_after(name, "card") && connector_says(search, name, "enabled", "enabled") &&
-			connector_says(search, name, "dpms", "On");
+	if (!text_after(name, "card"))
+		return true;
+	search->found =
+		(search->dark_counts && connector_says(search, name, "status", "connected")) ||
+		(connector_says(search, name, "enabled", "enabled") && connector_says(search, name, "dpms", "On"));
 	return !search->found;
 }
 
-/* amdgpu_runtime_idle_check_display(). The two files only copy a variable, and probe nothing (drm_sysfs.c). */
-static bool lights_a_display(const struct gpu *gpu)
+/* amdgpu_runtime_idle_check_display(); radeon minds only a lit one. The files copy a variable, and probe nothing
+ * (drm_sysfs.c). */
+static bool a_display_holds_it(const struct gpu *gpu)
 {
 	struct display_search search = { .host = gpu->host };
+	char runpm[NUMBER_TEXT_MAX];
 
+	host_read_text(gpu->host, "/sys/module/amdgpu/parameters", "runpm", runpm, sizeof(runpm));
+	search.dark_counts = gpu->driver == DRIVER_AMDGPU && strcmp(runpm, "-2");
 	text_format(search.folder, sizeof(search.folder), "%s/drm/%s", gpu->sysfs, basename(gpu->card_node));
 	HOST_CALL(gpu->host, list, search.folder, check_connector, &search);
 	return search.found;
+}
+
+/* ROCm and user queues each hold a reference. Only kernels with CONFIG_PM_ADVANCED_DEBUG show the count. */
+static bool a_reference_holds_it(const struct gpu *gpu)
+{
+	uint64_t references;
+
+	return host_read_unsigned(gpu->host, gpu->sysfs, "power/runtime_usage", &references) == 0 && references > 0;
 }
 
 int64_t runtime_pm_delay_ns(const struct gpu *gpu)
@@ -51,7 +66,7 @@ int64_t runtime_pm_delay_ns(const struct gpu *gpu)
 	double delay_ms = USUAL_AUTOSUSPEND_MS;
 
 	host_read_text(gpu->host, gpu->sysfs, "power/control", text, sizeof(text));
-	if (gpu->host->saved || strcmp(text, "auto") || lights_a_display(gpu))
+	if (gpu->host->saved || strcmp(text, "auto") || a_reference_holds_it(gpu) || a_display_holds_it(gpu))
 		return -1;
 	/* The file gives EIO where the driver never asked for autosuspend. */
 	if (host_read_text(gpu->host, gpu->sysfs, "power/autosuspend_delay_ms", text, sizeof(text)) == -EIO)

@@ -94,7 +94,7 @@ static void report(struct census *census, size_t card, int64_t now)
 	struct process_list *list = scanner_list(census->scanner, card);
 
 	if (census->continuous && !census->unread[card])
-		probe_see_processes(census->probes[card], list, census->scanned_ns);
+		probe_see_processes(census->probes[card], list);
 	if (census->config.processes || census->config.follow_pid) {
 		struct row *reading = row_new(census->columns);
 

@@ -127,6 +127,8 @@ static int settle_columns(struct monitor *monitor, struct error *err)
 		ret = survey_card(&monitor->cards[i], &monitor->gpus->gpu[i], &monitor->config, offered, err);
 	if (offered->column_of[METRIC_POWER_GPU] >= 0)
 		columns_add(offered, metrics[METRIC_ENERGY_GPU].key);
+	columns_add(offered, metrics[METRIC_REST_IDLE].key);
+	columns_add(offered, metrics[METRIC_REST_ASLEEP].key);
 	for (size_t id = 0; monitor->config.follow_pid && id < METRIC_COUNT; id++)
 		if (text_after(metrics[id].key, "cmd."))
 			columns_add(offered, metrics[id].key);
@@ -274,7 +276,8 @@ void monitor_free(struct monitor *monitor)
 	free(monitor);
 }
 
-#define SENSOR_LEAD 0.25
+/* In the middle of its period, so that a reading stands as much for the time before it as after. */
+#define SENSOR_LEAD 0.5
 #define SCAN_LEAD 0.1
 
 /* A whole number of readings a row where they fit, each `lead` of a period early, so as to be done when the row ends.
@@ -305,12 +308,10 @@ int monitor_start(struct monitor *monitor, struct error *err)
 					  err);
 	}
 
-	/* A scan that only looks for work goes with the sensors' reading, so that the CPU leaves its sleep once. */
-	double scan_lead = config->processes || config->follow_pid ? SCAN_LEAD : SENSOR_LEAD;
 	int64_t scan_period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
 
 	if (ret == 0)
-		ret = census_start(monitor->census, reading_cadence(rows, scan_period_ns, scan_lead), err);
+		ret = census_start(monitor->census, reading_cadence(rows, scan_period_ns, SCAN_LEAD), err);
 	if (ret < 0)
 		monitor_stop(monitor, false);
 	return ret;

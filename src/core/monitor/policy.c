@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "core/monitor/cadence.h"
 
 #define WINDOW_NS SECOND
 #define WINDOW_SAMPLES_MIN 50
@@ -13,13 +14,20 @@
 /* Longer than the time between two scans or readings. */
 #define VOUCH_NS (1500 * MILLISECOND)
 #define SUSPEND_GRACE_NS (2 * SECOND)
+/* An idle desktop's figure flickers below this, and missing the start of so light a load costs little. */
+#define FIRMWARE_CHECK_PCT 20.0
+/* After a longer gap, noticing the work a quarter of a second late costs the mean under two points. */
+#define RECURRING_GAP_MAX_NS (15 * SECOND)
+/* Powers of two, so that two wavetops leave a card alone at the same time, and do not keep it awake in turns. */
+#define RETRY_PERIOD_MIN_NS (16 * SECOND)
+#define RETRY_PERIOD_MAX_NS (128 * SECOND)
 /* Without a firmware figure to trust, only the registers can show work that fdinfo hides. */
 #define BLIND_LOOK_NS (3 * SECOND)
 #define BLIND_LOOK_WITH_GFXOFF_NS (30 * SECOND)
 
 static bool can_suspend(const struct policy *policy)
 {
-	return policy->autosuspend_ns >= 0;
+	return policy->autosuspend_ns >= 0 && !policy->rocm_holds_card && !policy->stays_awake;
 }
 
 static bool may_poll(const struct policy *policy)
@@ -44,13 +52,32 @@ static bool may_rest(const struct policy *policy)
 	return policy->mode != POWER_ALWAYS && (may_poll(policy) || can_suspend(policy));
 }
 
+struct rest_times policy_rest_times(const struct policy *policy, int64_t until_ns)
+{
+	enum row_state state = until_ns >= policy->since_ns ? policy->state : policy->state_before;
+	struct rest_times times = policy->rested;
+
+	if (state == STATE_IDLE)
+		times.idle_ns += until_ns - policy->since_ns;
+	else if (state == STATE_ASLEEP)
+		times.asleep_ns += until_ns - policy->since_ns;
+	return times;
+}
+
 static void enter(struct policy *policy, enum row_state state, int64_t now)
 {
 	if (policy->state == state)
 		return;
+	now = MAX(now, policy->since_ns);
+	policy->rested = policy_rest_times(policy, now);
+	policy->state_before = policy->state;
 	policy->state = state;
 	policy->since_ns = policy->touched_ns = policy->window_ns = now;
 	policy->on_firmware_word = false;
+	if (state == STATE_ASLEEP || state == STATE_LOST) {
+		policy->worked_ns = policy->linger_ns = policy->retry_period_ns = 0;
+		policy->stays_awake = policy->rocm_holds_card = false;
+	}
 }
 
 void policy_begin(struct policy *policy, enum gpu_presence presence, int64_t now)
@@ -60,16 +87,52 @@ void policy_begin(struct policy *policy, enum gpu_presence presence, int64_t now
 	policy_see_presence(policy, presence, now);
 }
 
+static void schedule_retry(struct policy *policy, int64_t now)
+{
+	policy->retry_ns = cadence_next((struct cadence){ 0, policy->retry_period_ns }, now + RETRY_PERIOD_MIN_NS / 2);
+}
+
+/* No file shows a user queue, or the card's audio function in use. Only leaving the card alone tells. */
+static void learn_if_it_stays_awake(struct policy *policy, int64_t now)
+{
+	if (can_suspend(policy) && now - policy->touched_ns >= policy->autosuspend_ns + SUSPEND_GRACE_NS) {
+		policy->stays_awake = true;
+		policy->retry_period_ns = CLAMP(2 * policy->retry_period_ns, RETRY_PERIOD_MIN_NS, RETRY_PERIOD_MAX_NS);
+		schedule_retry(policy, now);
+	} else if (policy->stays_awake && now >= policy->retry_ns) {
+		/* Not while work may come back: a card that is left alone is not watched. */
+		policy->stays_awake = policy->worked_ns && now - policy->worked_ns < RECURRING_GAP_MAX_NS;
+		schedule_retry(policy, now);
+	}
+}
+
 void policy_see_presence(struct policy *policy, enum gpu_presence presence, int64_t now)
 {
 	if (presence == GPU_GONE)
 		enter(policy, STATE_LOST, now);
 	else if (presence == GPU_ASLEEP && policy->mode != POWER_ALWAYS)
 		enter(policy, STATE_ASLEEP, now);
-	else if (policy->state == STATE_LOST || !may_rest(policy) || now < policy->work_until_ns)
+	/* What has woken a card is most often work, and has restarted its suspend timer anyway. */
+	else if (policy->state != STATE_IDLE || !may_rest(policy) || now < policy->work_until_ns)
 		enter(policy, STATE_ACTIVE, now);
-	else if (policy->state == STATE_ASLEEP)
-		enter(policy, STATE_IDLE, now);
+	else
+		learn_if_it_stays_awake(policy, now);
+}
+
+/* Work that has come back after a gap is waited for, unless the card could have slept in that gap. */
+static void note_work(struct policy *policy, double work_pct, int64_t now)
+{
+	if (!(work_pct >= LIGHT_LOAD_PCT))
+		return;
+
+	int64_t gap_ns = policy->worked_ns ? now - policy->worked_ns : NEVER;
+	int64_t gap_max_ns = can_suspend(policy) ? policy->autosuspend_ns + SUSPEND_GRACE_NS + WINDOW_NS : NEVER;
+
+	if (gap_ns > MIN(gap_max_ns, RECURRING_GAP_MAX_NS))
+		policy->linger_ns = 0;
+	else if (gap_ns > VOUCH_NS)
+		policy->linger_ns = MAX(policy->linger_ns, gap_ns * 3 / 2 + WINDOW_NS);
+	policy->worked_ns = now;
 }
 
 /* NAN while the window cannot tell. */
@@ -95,18 +158,18 @@ void policy_see_samples(struct policy *policy, struct sampler_counts counts, int
 	if (policy->state != STATE_ACTIVE)
 		policy->window_counts = counts;
 
-	double work_pct = window_work_pct(policy, counts);
-	/* Plain work may end a window early, at a reading of the sensors, which saves a wake-up. */
-	int64_t early_ns = work_pct >= LIGHT_LOAD_PCT ? WINDOW_NS / 2 : 0;
-
-	if (now < policy_deadline(policy) - early_ns)
+	if (now < policy_deadline(policy))
 		return;
+
+	double work_pct = window_work_pct(policy, counts);
+
 	policy->window_ns = now;
 	if (isnan(work_pct))
 		return;
 	policy->window_counts = counts;
 	policy->light_load = work_pct < LIGHT_LOAD_PCT;
-	if (work_pct < WORK_PCT && now >= policy->work_until_ns) {
+	note_work(policy, work_pct, now);
+	if (work_pct < WORK_PCT && now >= MAX(policy->work_until_ns, policy->worked_ns + policy->linger_ns)) {
 		if (policy->on_firmware_word)
 			policy->false_alarm_pct = policy->firmware_pct;
 		enter(policy, STATE_IDLE, now);
@@ -114,8 +177,22 @@ void policy_see_samples(struct policy *policy, struct sampler_counts counts, int
 	policy->on_firmware_word = false;
 }
 
-void policy_see_processes(struct policy *policy, double work_pct, double video_pct, int64_t now)
+void policy_see_processes(struct policy *policy, const struct process_list *list, int64_t now)
 {
+	double work_pct = 0, video_pct = 0;
+
+	/* kfd_bind_process_to_device() keeps the card awake until the process ends. */
+	policy->rocm_holds_card = false;
+	for (const struct process *process = list->process; process < list->process + list->count; process++) {
+		const double *pct = process->engine_pct;
+
+		/* fmax() passes over NAN. ROCm's waves are work, though no engine time shows them. */
+		work_pct += fmax(pct[ENGINE_GFX], 0) + fmax(pct[ENGINE_COMPUTE], 0) + fmax(pct[ENGINE_DMA], 0);
+		work_pct += process->compute_units > 0 ? 100 : 0;
+		video_pct += fmax(process_video_pct(process), 0);
+		policy->rocm_holds_card |= process->rocm;
+	}
+	note_work(policy, work_pct, now);
 	if (video_pct >= WORK_PCT)
 		policy->video_until_ns = now + VOUCH_NS;
 	if (work_pct >= WORK_PCT || (video_pct >= WORK_PCT && policy->samples_show_video)) {
@@ -147,12 +224,20 @@ void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now)
 	if (!policy_needs_firmware(policy))
 		return;
 	policy->firmware_pct = busy_pct;
-	if (busy && !samples_decide(policy))
+	if (busy && !samples_decide(policy)) {
 		policy->work_until_ns = now + VOUCH_NS;
+		note_work(policy, busy_pct, now);
+	}
 	if (policy->state == STATE_IDLE && (busy || (samples_could_decide(policy) && is_blind_look_due(policy, now)))) {
 		enter(policy, STATE_ACTIVE, now);
 		policy->on_firmware_word = busy && samples_decide(policy);
 	}
+}
+
+void policy_see_firmware_check(struct policy *policy, double busy_pct, int64_t now)
+{
+	if (busy_pct >= FIRMWARE_CHECK_PCT)
+		policy_see_firmware(policy, busy_pct, now);
 }
 
 bool policy_polls(const struct policy *policy)
@@ -169,8 +254,7 @@ bool policy_reads_sensors(const struct policy *policy, int64_t now)
 {
 	if (policy->state != STATE_IDLE)
 		return policy->state == STATE_ACTIVE;
-	return !can_suspend(policy) || now < policy->video_until_ns ||
-	       now - policy->touched_ns >= policy->autosuspend_ns + SUSPEND_GRACE_NS;
+	return !can_suspend(policy) || now < policy->video_until_ns;
 }
 
 bool policy_holds_node(const struct policy *policy)
@@ -183,15 +267,16 @@ bool policy_needs_firmware(const struct policy *policy)
 	return may_rest(policy) && (policy->state == STATE_IDLE || !samples_decide(policy));
 }
 
+bool policy_checks_firmware(const struct policy *policy)
+{
+	return policy->state == STATE_IDLE && !can_suspend(policy) && samples_could_decide(policy) && !is_blind(policy);
+}
+
 enum search policy_search(const struct policy *policy)
 {
 	if (!may_rest(policy) || policy->state == STATE_LOST || (policy->state == STATE_ACTIVE && !policy->light_load))
 		return SEARCH_NONE;
-	if (policy->state == STATE_ASLEEP)
-		return SEARCH_ON_WAKING;
-	if (policy_follows_samples(policy))
-		return SEARCH_UNHURRIED;
-	return can_suspend(policy) || is_blind(policy) ? SEARCH_FULL : SEARCH_UNHURRIED;
+	return policy->state == STATE_ASLEEP ? SEARCH_ON_WAKING : SEARCH_FULL;
 }
 
 int64_t policy_deadline(const struct policy *policy)

@@ -11,7 +11,8 @@
 #define QUEUE_MAX 64u
 /* Whether the card can suspend changes with its displays, and when a laptop's power manager sees the charger go. */
 #define AUTOSUSPEND_AGE_NS (5 * SECOND)
-#define JUST_SAMPLED_NS (20 * MILLISECOND)
+/* A card at rest is checked for work this often. */
+#define REST_CHECK_NS (250 * MILLISECOND)
 
 struct probe {
 	struct probe_setup setup;
@@ -20,14 +21,13 @@ struct probe {
 
 	/* The task's own. */
 	struct cadence cadence;
-	int64_t due_ns, last_reading_ns, autosuspend_read_ns;
+	int64_t due_ns, check_due_ns, last_reading_ns, autosuspend_read_ns;
 	int node;
 	bool node_refused, was_lost;
 
 	pthread_mutex_t lock; /* Never held across I/O. */
 	struct policy policy;
 	bool resetting, needed_processes;
-	int64_t rested_ns;
 	struct row *queue[QUEUE_MAX];
 	unsigned head, tail;
 };
@@ -37,15 +37,20 @@ static void lock(struct probe *probe)
 	pthread_mutex_lock(&probe->lock);
 }
 
-/* Acts on whatever the policy has decided meanwhile. */
 static void unlock(struct probe *probe)
+{
+	pthread_mutex_unlock(&probe->lock);
+}
+
+/* Starts or stops the sampler, and wakes the process scan, as the policy has decided meanwhile. */
+static void apply_policy_and_unlock(struct probe *probe)
 {
 	bool needed = probe->needed_processes, needs = policy_search(&probe->policy) != SEARCH_NONE;
 
 	probe->needed_processes = needs;
 	if (probe->setup.sampler)
 		sampler_set_polling(probe->setup.sampler, policy_polls(&probe->policy));
-	pthread_mutex_unlock(&probe->lock);
+	unlock(probe);
 	if (needs && !needed)
 		probe->setup.on_needs_processes(probe->setup.context);
 }
@@ -61,7 +66,7 @@ struct probe *probe_new(const struct probe_setup *setup)
 	sensors_choose(setup->sensors, setup->columns, setup->details);
 	lock(probe);
 	policy_begin(&probe->policy, gpu_presence(setup->gpu), host_now(setup->gpu->host));
-	unlock(probe);
+	apply_policy_and_unlock(probe);
 	return probe;
 }
 
@@ -130,9 +135,9 @@ static void take_reading(struct probe *probe, const struct policy *decided, int6
 		policy_see_presence(&probe->policy, presence, reading->mono_ns);
 	else if (ret == 0 && request.may_wake)
 		policy_see_firmware(&probe->policy, busy_pct, reading->mono_ns);
-	unlock(probe);
+	apply_policy_and_unlock(probe);
 	probe->was_lost = presence == GPU_GONE;
-	reading->state = ret == -EBUSY && presence == GPU_AWAKE ? STATE_RESET : STATE_ACTIVE;
+	reading->state = ret == -EBUSY && presence == GPU_AWAKE ? STATE_RESET : decided->state;
 	probe_queue(probe, reading);
 }
 
@@ -148,16 +153,24 @@ static void follow_autosuspend(struct probe *probe, struct policy *decided, int6
 	lock(probe);
 	probe->policy.autosuspend_ns = autosuspend_ns;
 	*decided = probe->policy;
-	unlock(probe);
+	apply_policy_and_unlock(probe);
 }
 
-/* A card that has just answered the sampler is there and awake. */
-static enum gpu_presence find_presence(const struct probe *probe, int64_t now)
+static void check_firmware(struct probe *probe)
 {
-	const struct sampler *sampler = probe->setup.sampler;
+	double busy_pct = sensors_read_busy(probe->setup.sensors);
 
-	return sampler && now - sampler_last_taken(sampler) < JUST_SAMPLED_NS ? GPU_AWAKE
-									      : gpu_presence(probe->setup.gpu);
+	lock(probe);
+	policy_see_firmware_check(&probe->policy, busy_pct, host_now(probe->setup.gpu->host));
+	apply_policy_and_unlock(probe);
+}
+
+/* Never so near a reading that the firmware is asked more than ten times a second. */
+static void schedule_check(struct probe *probe, int64_t now)
+{
+	bool fits = now + REST_CHECK_NS + READING_PERIOD_MIN_NS <= probe->due_ns;
+
+	probe->check_due_ns = fits ? now + REST_CHECK_NS : NEVER;
 }
 
 static int64_t step(void *context)
@@ -165,11 +178,13 @@ static int64_t step(void *context)
 	struct probe *probe = context;
 	const struct gpu *gpu = probe->setup.gpu;
 	int64_t now = host_now(gpu->host);
-	bool due = now >= probe->due_ns;
-	enum gpu_presence presence = due ? find_presence(probe, now) : GPU_AWAKE;
+	bool due = now >= probe->due_ns, check_due = now >= probe->check_due_ns;
+	enum gpu_presence presence = due || check_due ? gpu_presence(gpu) : GPU_AWAKE;
 
 	lock(probe);
-	if (due)
+	/* A card that has just woken has no earlier reading that could stand for its power. */
+	due |= check_due && presence == GPU_AWAKE && probe->policy.state == STATE_ASLEEP;
+	if (due || check_due)
 		policy_see_presence(&probe->policy, presence, now);
 	policy_see_samples(&probe->policy,
 			   probe->setup.sampler ? sampler_counts(probe->setup.sampler) : (struct sampler_counts){ 0 },
@@ -177,20 +192,35 @@ static int64_t step(void *context)
 
 	struct policy decided = probe->policy;
 
-	unlock(probe);
+	apply_policy_and_unlock(probe);
 	if (decided.state == STATE_ACTIVE || decided.state == STATE_IDLE)
 		follow_autosuspend(probe, &decided, now);
 	/* Closing wakes a card too, so it is done at once, while the card is still awake. */
 	if (!policy_holds_node(&decided))
 		close_node(probe);
 	if (due) {
+		int64_t began_ns = now;
+
 		note_return(probe, decided.state == STATE_LOST);
 		if (decided.state != STATE_LOST)
 			take_reading(probe, &decided, now);
 		now = host_now(gpu->host);
-		probe->due_ns = cadence_next(probe->cadence, MAX(now, probe->due_ns + READING_PERIOD_MIN_NS - 1));
+		probe->due_ns = cadence_next(probe->cadence,
+					     MAX(now, MIN(probe->due_ns, began_ns) + READING_PERIOD_MIN_NS - 1));
+	} else if (check_due && policy_checks_firmware(&decided)) {
+		check_firmware(probe);
 	}
-	return MIN(probe->due_ns, policy_deadline(&decided));
+	if (due || check_due)
+		schedule_check(probe, now);
+
+	lock(probe);
+
+	int64_t next_ns = MIN(probe->due_ns, policy_deadline(&probe->policy));
+
+	if (row_state_is_rest(probe->policy.state))
+		next_ns = MIN(next_ns, probe->check_due_ns);
+	unlock(probe);
+	return next_ns;
 }
 
 int probe_start(struct probe *probe, struct cadence cadence, struct error *err)
@@ -216,7 +246,7 @@ void probe_set_mode(struct probe *probe, enum power_mode mode)
 	lock(probe);
 	probe->policy.mode = mode;
 	policy_see_presence(&probe->policy, presence, host_now(probe->setup.gpu->host));
-	unlock(probe);
+	apply_policy_and_unlock(probe);
 }
 
 enum search probe_search(struct probe *probe)
@@ -229,31 +259,16 @@ enum search probe_search(struct probe *probe)
 	return search;
 }
 
-void probe_see_processes(struct probe *probe, const struct process_list *list, int64_t from_ns)
+void probe_see_processes(struct probe *probe, const struct process_list *list)
 {
-	int64_t now = host_now(probe->setup.gpu->host);
-	double work_pct = 0, video_pct = 0;
-
-	for (size_t i = 0; i < list->count; i++) {
-		const double *pct = list->process[i].engine_pct;
-
-		/* fmax() passes over NAN. ROCm's waves are work, though no engine time shows them. */
-		work_pct += fmax(pct[ENGINE_GFX], 0) + fmax(pct[ENGINE_COMPUTE], 0) + fmax(pct[ENGINE_DMA], 0);
-		work_pct += list->process[i].compute_units > 0 ? 100 : 0;
-		video_pct += fmax(process_video_pct(&list->process[i]), 0);
-	}
-
-	/* Work has woken the card, unless it has had time to fall asleep again. */
-	enum gpu_presence presence =
-		work_pct > 0 && probe_status(probe).state == STATE_ASLEEP ? gpu_presence(probe->setup.gpu) : GPU_ASLEEP;
-
 	lock(probe);
-	policy_see_processes(&probe->policy, work_pct, video_pct, now);
-	if (presence == GPU_AWAKE)
-		policy_see_presence(&probe->policy, presence, now);
-	if (row_state_is_rest(probe->policy.state))
-		probe->rested_ns += now - MAX(from_ns, probe->policy.since_ns);
-	unlock(probe);
+	policy_see_processes(&probe->policy, list, host_now(probe->setup.gpu->host));
+	apply_policy_and_unlock(probe);
+}
+
+const struct columns *probe_columns(const struct probe *probe)
+{
+	return probe->setup.columns;
 }
 
 void probe_queue(struct probe *probe, struct row *reading)
@@ -284,10 +299,20 @@ struct probe_status probe_status(struct probe *probe)
 {
 	lock(probe);
 
-	struct probe_status status = { probe->policy.state, policy_polls(&probe->policy), probe->rested_ns };
+	struct probe_status status = { probe->policy.state, policy_polls(&probe->policy) };
 
 	if (probe->resetting && status.state != STATE_LOST)
 		status.state = STATE_RESET;
 	unlock(probe);
 	return status;
+}
+
+struct rest_times probe_rest_times(struct probe *probe, int64_t until_ns)
+{
+	lock(probe);
+
+	struct rest_times times = policy_rest_times(&probe->policy, until_ns);
+
+	unlock(probe);
+	return times;
 }

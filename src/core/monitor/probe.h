@@ -30,9 +30,10 @@ void probe_stop(struct probe *probe);
 
 void probe_set_mode(struct probe *probe, enum power_mode mode);
 enum search probe_search(struct probe *probe);
-/* What the card's processes did between `from_ns` and now. */
-void probe_see_processes(struct probe *probe, const struct process_list *list, int64_t from_ns);
+/* What the card's processes did since the scan before. */
+void probe_see_processes(struct probe *probe, const struct process_list *list);
 
+const struct columns *probe_columns(const struct probe *probe);
 /* Queues a reading, and takes it over. Its mono_ns says when it was made, and its interval_ns what time it stands for.
  */
 void probe_queue(struct probe *probe, struct row *reading);
@@ -42,7 +43,8 @@ struct row *probe_take(struct probe *probe, int64_t until_ns);
 struct probe_status {
 	enum row_state state;
 	bool polling;
-	int64_t rested_ns; /* Since the start: time with polling paused in which no process worked. */
 };
 
 struct probe_status probe_status(struct probe *probe);
+/* From the start to `until_ns`, which is at most a moment ago. */
+struct rest_times probe_rest_times(struct probe *probe, int64_t until_ns);

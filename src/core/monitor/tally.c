@@ -41,39 +41,29 @@ void tally_add(struct tally *tally, const struct plan *plan, const uint32_t *val
 	}
 }
 
-static double share(uint32_t count, uint32_t total, double rested, bool set_at_rest)
+static double share(uint32_t count, uint32_t total)
 {
-	return total ? 100 * ((1 - rested) * count / total + (set_at_rest ? rested : 0)) : NAN;
+	return total ? 100.0 * count / total : NAN;
 }
 
-static void write_bits(const struct register_tally *tally, const struct planned_register *planned, double rested,
-		       struct row *row)
-{
-	/* Nothing tells what the power controller did while nobody looked. */
-	if (planned->status->group == BITS_GATING)
-		rested = 0;
-	for (uint32_t bits = planned->counted; bits; bits &= bits - 1) {
-		int bit = __builtin_ctz(bits), column = planned->column[bit];
-
-		row->value[column] = share(tally->set[bit], tally->known, rested,
-					   row->columns->metric[column]->flags & METRIC_SET_WHEN_IDLE);
-	}
-}
-
-void tally_write(const struct tally *tally, const struct plan *plan, double rested, struct row *row)
+void tally_write(const struct tally *tally, const struct plan *plan, struct row *row)
 {
 	row->samples = tally->samples;
 	if (!tally->samples)
 		return;
-	for (size_t i = 0; i < plan->count; i++)
-		write_bits(&tally->registers[i], &plan->registers[i], rested, row);
-	row_set(row, METRIC_DMA_BUSY, share(tally->dma_busy, tally->dma_known, rested, false));
+	for (size_t i = 0; i < plan->count; i++) {
+		for (uint32_t bits = plan->registers[i].counted; bits; bits &= bits - 1) {
+			int bit = __builtin_ctz(bits);
+
+			row->value[plan->registers[i].column[bit]] =
+				share(tally->registers[i].set[bit], tally->registers[i].known);
+		}
+	}
+	row_set(row, METRIC_DMA_BUSY, share(tally->dma_busy, tally->dma_known));
 	if (plan->status_index < 0)
 		return;
-	row_set(row, METRIC_GPU_BUSY, share(tally->active, tally->samples, rested, false));
+	row_set(row, METRIC_GPU_BUSY, share(tally->active, tally->samples));
 	for (enum metric_id id = METRIC_BREAKDOWN_IDLE; id <= METRIC_BREAKDOWN_COPY; id++)
 		if (id != METRIC_BREAKDOWN_COPY || tally->dma_known)
-			row_set(row, id,
-				share(tally->in_class[id - METRIC_BREAKDOWN_IDLE], tally->samples, rested,
-				      id == METRIC_BREAKDOWN_IDLE));
+			row_set(row, id, share(tally->in_class[id - METRIC_BREAKDOWN_IDLE], tally->samples));
 }

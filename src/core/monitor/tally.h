@@ -15,6 +15,5 @@ struct tally {
 };
 
 void tally_add(struct tally *tally, const struct plan *plan, const uint32_t *values);
-/* `rested` is the share of the interval, 0 to 1, in which polling was paused and the GPU is known to have had no work.
- */
-void tally_write(const struct tally *tally, const struct plan *plan, double rested, struct row *row);
+/* Sets the shares of the samples. */
+void tally_write(const struct tally *tally, const struct plan *plan, struct row *row);

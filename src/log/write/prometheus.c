@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "metric/bits.h"
+#include "metric/rest.h"
 
 /* Short rows lack the sensors between two readings, so a reading stands for this long. */
 #define READING_LIFE_NS (2 * SECOND)
@@ -53,7 +54,7 @@ struct exported_card {
 	int64_t mono_ns, time_ns; /* Of the last row; 0 before it. */
 	enum row_state state;
 	double sampled_s, events[ARRAY_SIZE(event_kinds)];
-	int64_t unsampled_ns; /* Active time since the last sample. */
+	struct rest *rest;
 };
 
 struct prometheus {
@@ -71,8 +72,10 @@ void prometheus_free(struct prometheus *exporter)
 {
 	if (!exporter)
 		return;
-	for (size_t i = 0; i < exporter->card_count; i++)
+	for (size_t i = 0; i < exporter->card_count; i++) {
 		free(exporter->card[i].reading);
+		rest_free(exporter->card[i].rest);
+	}
 	free(exporter->card);
 	free(exporter);
 }
@@ -82,6 +85,7 @@ void prometheus_add_card(struct prometheus *exporter, const struct card *card)
 	struct exported_card *exported = ARRAY_APPEND(exporter->card, exporter->card_count, exporter->card_capacity);
 
 	exported->card = card;
+	exported->rest = rest_new(exporter->columns, card);
 	exported->reading = memory_new(exporter->columns->count, sizeof(*exported->reading));
 	for (size_t i = 0; i < exporter->columns->count; i++)
 		exported->reading[i].latest = exported->reading[i].total = NAN;
@@ -99,50 +103,27 @@ static void count_events(struct exported_card *card, const char *events)
 	}
 }
 
-/* Returns whether a sampled metric had a value. */
-static bool add_values(struct exported_card *card, const struct row *row)
+static void add_values(struct exported_card *card, const struct row *row)
 {
-	double interval_s = seconds_of(row->interval_ns);
-	bool any_sampled = false;
+	const struct rest_cell *cell = rest_count(card->rest, row);
+	double sampled_s = 0;
 
-	for (size_t i = 0; i < row->columns->count; i++) {
+	for (size_t i = 0; i < row->columns->count; i++, cell++) {
 		bool sampled = row->columns->metric[i]->flags & METRIC_SAMPLED;
 		struct reading *reading = &card->reading[i];
-		double value = row->value[i], before = isnan(reading->total) ? 0 : reading->total;
+		double before = isnan(reading->total) ? 0 : reading->total;
 
-		if (!isnan(value))
-			*reading = (struct reading){ value, before + (sampled ? value / 100 * interval_s : value),
-						     row->mono_ns };
-		else if (row->state > STATE_IDLE || row->mono_ns - reading->mono_ns > READING_LIFE_NS)
-			reading->latest = NAN;
-		any_sampled |= sampled && !isnan(value);
+		if (isnan(cell->value)) {
+			if (row->state > STATE_IDLE || row->mono_ns - reading->mono_ns > READING_LIFE_NS)
+				reading->latest = NAN;
+			continue;
+		}
+		*reading = (struct reading){ cell->value, before + cell->value * (sampled ? cell->weight_s / 100 : 1),
+					     row->mono_ns };
+		if (sampled && sampled_s == 0)
+			sampled_s = cell->weight_s;
 	}
-	return any_sampled;
-}
-
-static void add_rest(struct exported_card *card, const struct columns *columns, double interval_s)
-{
-	card->sampled_s += interval_s;
-	for (size_t i = 0; i < columns->count; i++)
-		if ((int)i == columns->column_of[METRIC_BREAKDOWN_IDLE] ||
-		    columns->metric[i]->flags & METRIC_SET_WHEN_IDLE)
-			card->reading[i].total += interval_s;
-}
-
-/* Rest is time without work, or a card that works now and then would seem always busy. But where the work goes
- * unsampled, to count the rest alone would show no load. */
-static void add_known_time(struct exported_card *card, const struct row *row, bool sampled)
-{
-	double interval_s = seconds_of(row->interval_ns);
-
-	if (sampled) {
-		card->sampled_s += interval_s;
-		card->unsampled_ns = 0;
-	} else if (row->state == STATE_ACTIVE) {
-		card->unsampled_ns += row->interval_ns;
-	} else if (row_state_is_rest(row->state) && card->sampled_s > 0 && card->unsampled_ns < SECOND) {
-		add_rest(card, row->columns, interval_s);
-	}
+	card->sampled_s += sampled_s;
 }
 
 void prometheus_add_row(struct prometheus *exporter, const struct row *row)
@@ -155,10 +136,7 @@ void prometheus_add_row(struct prometheus *exporter, const struct row *row)
 		card->mono_ns = row->mono_ns;
 		card->time_ns = row->time_ns;
 		card->state = row->state;
-
-		bool sampled = add_values(card, row);
-
-		add_known_time(card, row, sampled);
+		add_values(card, row);
 		count_events(card, row->event);
 	}
 }

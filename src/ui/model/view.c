@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "metric/rest.h"
 
 /* Longer than a slow sensor's period, and shorter than the usual row. */
 #define HOLD_NS (900 * MILLISECOND)
@@ -27,6 +28,7 @@ struct view *view_new(const struct card *card, const struct columns *columns)
 void view_free(struct view *view)
 {
 	row_free(view->now);
+	rest_free(view->rest);
 	history_free(&view->history);
 	free(view->known_ns);
 	free(view->baseline);
@@ -36,6 +38,8 @@ void view_free(struct view *view)
 void view_forget(struct view *view)
 {
 	row_clear(view->now);
+	rest_free(view->rest);
+	view->rest = rest_new(view->columns, view->card);
 	view->history.count = 0;
 	for (size_t i = 0; i < view->columns->count; i++)
 		view->known_ns[i] = NEVER_KNOWN;
@@ -60,11 +64,22 @@ static void hold_readings(struct view *view, struct row *row, const struct row *
 	}
 }
 
+/* Only the loads: a sensor's reading that is held would pass for a new one. */
+static void count_rest(struct view *view, struct row *row)
+{
+	const struct rest_cell *cell = rest_count(view->rest, row);
+
+	for (size_t i = 0; i < view->columns->count; i++)
+		if (isnan(row->value[i]) && !isnan(rest_value(view->columns->metric[i])))
+			row->value[i] = cell[i].value;
+}
+
 void view_add_row(struct view *view, const struct row *row)
 {
 	struct row *before = view->now, *now = row_copy(row);
 
 	hold_readings(view, now, before);
+	count_rest(view, now);
 	if (!now->processes && row->state != STATE_LOST) {
 		now->processes = before->processes;
 		before->processes = NULL;
@@ -75,6 +90,9 @@ void view_add_row(struct view *view, const struct row *row)
 			dict_update(&now->absent, &before->absent);
 	}
 	history_add(&view->history, now);
+	/* Sleep counts as 0% busy in a mean, but a meter says "asleep". */
+	if (row->state == STATE_ASLEEP)
+		memcpy(now->value, row->value, view->columns->count * sizeof(*now->value));
 	view->now = now;
 	row_free(before);
 }

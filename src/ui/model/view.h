@@ -12,6 +12,7 @@ struct view {
 	/* The latest row, with the readings of the moments before it where rows are shorter than a sensor's period. */
 	struct row *now;
 	int64_t *known_ns; /* By column: the end of the last row that had a value; NEVER_KNOWN if none has. */
+	struct rest *rest;
 	struct history history;
 	double *baseline; /* By column; NULL if there is none. */
 };

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "metric/rest.h"
 #include "ui/panels/panels.h"
 
 #define AXIS_FROM_HEIGHT 5
@@ -16,6 +17,14 @@ struct extent {
 static double shown_at(const struct view *view, int age, int column)
 {
 	return view_shown(view->columns->metric[column], history_value(&view->history, age, column));
+}
+
+/* Sleep counts as 0% busy in the mean, but is drawn as a gap with its name. */
+static bool is_gap(const struct view *view, int age, int column)
+{
+	return isnan(history_value(&view->history, age, column)) ||
+	       (history_point(&view->history, age)->state == STATE_ASLEEP &&
+		!isnan(rest_value(view->columns->metric[column])));
 }
 
 static double round_up(double value)
@@ -78,8 +87,8 @@ static void label_gaps(struct canvas *canvas, const struct view *view, int colum
 		enum row_state state = history_point(history, age)->state;
 		const char *word = state == STATE_ACTIVE ? "no data" : row_state_names[state];
 
-		for (end = age; end < points && isnan(history_value(history, end, column)) &&
-				history_point(history, end)->state == state;)
+		for (end = age;
+		     end < points && is_gap(view, end, column) && history_point(history, end)->state == state;)
 			end++;
 		if (end - age > (int)strlen(word))
 			canvas_text(canvas, canvas->width - (age + end + (int)strlen(word)) / 2, canvas->height - 1,
@@ -96,8 +105,9 @@ static void draw_bars(struct canvas *canvas, const struct view *view, int column
 								       : STYLE_GOOD;
 
 	for (int age = 0; age < MIN(canvas->width, view->history.count); age++)
-		graph_draw_bar(canvas, canvas->width - 1 - age, style,
-			       (shown_at(view, age, column) - extent->low) / (extent->high - extent->low));
+		if (!is_gap(view, age, column))
+			graph_draw_bar(canvas, canvas->width - 1 - age, style,
+				       (shown_at(view, age, column) - extent->low) / (extent->high - extent->low));
 	label_gaps(canvas, view, column);
 }
 

@@ -117,36 +117,15 @@ TEST(every_process_is_asked_each_second_while_an_idle_card_is_left_alone)
 	watch_end(&watch);
 }
 
-TEST(a_card_that_answers_the_sampler_is_not_asked_whether_it_sleeps)
+TEST(idleness_takes_a_whole_second)
 {
-	static const char *const files[] = { "power/runtime_status", "power/control" };
-	struct watch watch;
-	char path[HOST_PATH_MAX];
+	struct policy policy = { .has_registers = true, .samples_show_work = true };
 
-	watch_among_sleepers(&watch, "navi23", "steady");
-	for (size_t i = 0; i < 2; i++) {
-		text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(watch.sim, 0), files[i]);
-
-		uint64_t reads = sim_file_reads(watch.sim, path);
-
-		watch_run(&watch, 20);
-		CHECK_INT(sim_file_reads(watch.sim, path), reads);
-	}
-	watch_end(&watch);
-}
-
-TEST(work_is_confirmed_at_a_reading_but_idleness_takes_a_whole_second)
-{
-	struct policy busy = { .has_registers = true, .samples_show_work = true }, idle;
-
-	policy_begin(&busy, GPU_AWAKE, 0);
-	idle = busy;
-	policy_see_samples(&busy, (struct sampler_counts){ .taken = 750, .working = 300 }, 750 * MILLISECOND);
-	CHECK_INT(policy_deadline(&busy), 1750 * MILLISECOND);
-	policy_see_samples(&idle, (struct sampler_counts){ .taken = 750 }, 750 * MILLISECOND);
-	CHECK_INT(idle.state, STATE_ACTIVE);
-	policy_see_samples(&idle, (struct sampler_counts){ .taken = 1000 }, SECOND);
-	CHECK_INT(idle.state, STATE_IDLE);
+	policy_begin(&policy, GPU_AWAKE, 0);
+	policy_see_samples(&policy, (struct sampler_counts){ .taken = 750 }, 750 * MILLISECOND);
+	CHECK_INT(policy.state, STATE_ACTIVE);
+	policy_see_samples(&policy, (struct sampler_counts){ .taken = 1000 }, SECOND);
+	CHECK_INT(policy.state, STATE_IDLE);
 }
 
 static size_t active_rows_after_a_minute_of_work(bool beside_a_sleeper)

@@ -86,10 +86,10 @@ TEST(rest_is_not_counted_where_the_work_is_unknown)
 {
 	const double unknown[] = { NAN, NAN, NAN, NAN };
 
-	CHECK_CONTAINS(after_row(5000, STATE_IDLE, unknown, NULL), "\nwavetop_sampled_seconds_total" GPU "} 0\n");
+	CHECK_CONTAINS(after_row(5000, STATE_IDLE, unknown, NULL), "\nwavetop_sampled_seconds_total" GPU "} 5\n");
 	after_row(1000, STATE_ACTIVE, (double[]){ 100, 10, 2400, 1 }, NULL);
 	after_row(5000, STATE_ACTIVE, unknown, NULL);
-	CHECK_CONTAINS(after_row(5000, STATE_IDLE, unknown, NULL), "\nwavetop_sampled_seconds_total" GPU "} 1\n");
+	CHECK_CONTAINS(after_row(5000, STATE_IDLE, unknown, NULL), "\nwavetop_sampled_seconds_total" GPU "} 6\n");
 }
 
 TEST(time_is_known_by_any_sampled_metric)

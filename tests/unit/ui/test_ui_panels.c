@@ -304,3 +304,19 @@ TEST(narrow_advice_leaves_its_evidence_out_rather_than_cut_it)
 	advice_draw(canvas, &(struct advice){ "id", ADVICE_NOTE, "Not GPU-bound", "no work 29% of the time", "Look." });
 	CHECK_SCREEN(canvas, " ► Not GPU-bound.\n");
 }
+
+TEST(a_graphs_mean_counts_rest_as_no_work)
+{
+	struct canvas *canvas = blank(60, 8, false);
+
+	BEGIN("gpu.busy_pct");
+	ADD(80);
+	row->state = STATE_IDLE;
+	ADD(NAN);
+	CHECK_NEAR(view_value(view, 0), 0, 0);
+	row->state = STATE_ASLEEP;
+	ADD(NAN);
+	ADD(NAN);
+	graph_draw(canvas, view, 0);
+	CHECK_CONTAINS(text_of(canvas), "mean 20");
+}

@@ -1,0 +1,110 @@
+#include "analysis/totals.h"
+#include "base/memory.h"
+#include "test.h"
+
+struct run {
+	struct columns *columns;
+	struct totals *totals;
+	struct row *row;
+};
+
+static struct run run_begin(void)
+{
+	static const char *const keys[] = { "gpu.busy_pct",
+					    "power.gpu_w",
+					    "energy.gpu_j",
+					    "breakdown.idle_pct",
+					    "grbm_status.cb_clean_pct",
+					    "rlc_gpm_stat.gfx_power_status_pct" };
+	struct run run = { .columns = columns_new() };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		columns_add(run.columns, keys[i]);
+	run.totals = totals_new(run.columns);
+	run.row = row_new(run.columns);
+	return run;
+}
+
+/* Rows of a second, as the first release wrote them. */
+static void run_add(struct run *run, int rows, enum row_state state, double busy_pct, double power_w)
+{
+	struct row *row = run->row;
+
+	row->state = state;
+	row->interval_ns = SECOND;
+	row->value[0] = row->value[5] = busy_pct;
+	row->value[1] = row->value[2] = power_w;
+	row->value[3] = row->value[4] = 100 - busy_pct;
+	for (int i = 0; i < rows; i++) {
+		row->mono_ns += SECOND;
+		totals_add(run->totals, row);
+	}
+}
+
+static void run_end(struct run *run)
+{
+	row_free(run->row);
+	totals_free(run->totals);
+	columns_free(run->columns);
+}
+
+TEST(idle_and_asleep_count_as_no_work_but_a_reset_is_unknown)
+{
+	struct run run = run_begin();
+
+	run_add(&run, 10, STATE_ASLEEP, NAN, NAN);
+	run_add(&run, 10, STATE_ACTIVE, 60, 100);
+	run_add(&run, 20, STATE_IDLE, NAN, 10);
+	run_add(&run, 10, STATE_RESET, NAN, NAN);
+	CHECK_NEAR(totals_mean(run.totals, 0), 15, 1e-9);
+	CHECK_NEAR(totals_coverage(run.totals, 0), 0.8, 1e-9);
+	CHECK_NEAR(totals_mean(run.totals, 3), 85, 1e-9);
+	CHECK_NEAR(totals_mean(run.totals, 4), 85, 1e-9);
+	CHECK_NEAR(totals_mean(run.totals, 5), 60, 1e-9);
+	run_end(&run);
+}
+
+TEST(a_load_that_was_never_measured_is_not_0_for_its_rest)
+{
+	struct run run = run_begin();
+
+	run_add(&run, 50, STATE_ASLEEP, NAN, NAN);
+	CHECK_NEAR(totals_mean(run.totals, 0), 0, 0);
+	run_add(&run, 2, STATE_ACTIVE, NAN, 100);
+	run_add(&run, 50, STATE_IDLE, NAN, 10);
+	CHECK(isnan(totals_mean(run.totals, 0)));
+	CHECK(isnan(totals_of_run(run.totals, METRIC_RUN_GPU)));
+	run_end(&run);
+}
+
+TEST(time_in_which_wavetop_was_stopped_is_not_rest)
+{
+	struct run run = run_begin();
+
+	run_add(&run, 1, STATE_ACTIVE, 60, 100);
+	row_add_event(run.row, "gap: wavetop was held up for 1 s");
+	run_add(&run, 1, STATE_IDLE, NAN, NAN);
+	CHECK_NEAR(totals_mean(run.totals, 0), 60, 0);
+	run_end(&run);
+}
+
+TEST(energy_bridges_an_unread_idle_card_and_says_what_it_leaves_out)
+{
+	struct run run = run_begin();
+	char left_out[128];
+	double coverage;
+
+	for (int i = 0; i < 10; i++) {
+		run_add(&run, 1, STATE_IDLE, NAN, 17);
+		run_add(&run, 6, STATE_IDLE, NAN, NAN);
+	}
+	CHECK_NEAR(totals_energy(run.totals, &coverage), 70 * 17, 1e-9);
+	CHECK_TEXT(totals_energy_left_out(run.totals, left_out, sizeof(left_out)), "");
+	run_add(&run, 25, STATE_ASLEEP, NAN, NAN);
+	run_add(&run, 5, STATE_LOST, NAN, NAN);
+	CHECK_NEAR(totals_energy(run.totals, &coverage), 70 * 17, 1e-9);
+	CHECK_NEAR(coverage, 0.7, 1e-9);
+	CHECK_TEXT(totals_energy_left_out(run.totals, left_out, sizeof(left_out)),
+		   "25 s asleep and 5 s without a power reading");
+	run_end(&run);
+}
