@@ -73,6 +73,12 @@ TEST(playing_a_film_is_not_blamed_on_the_cpu)
 	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 60 }, { METRIC_VIDEO_BUSY, 36 }), "starved");
 }
 
+TEST(an_idle_rocm_queue_is_not_told_to_look_for_barriers)
+{
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 100 }, { METRIC_BREAKDOWN_COMMAND, 100 }), "active_without_work");
+	CHECK_TEXT(ADVISE({ METRIC_GPU_BUSY, 100 }, { METRIC_BREAKDOWN_COMMAND, 70 }), "gpu_bound_command");
+}
+
 TEST(a_busy_card_whose_fences_stand_still_is_not_called_gpu_bound)
 {
 	struct columns *columns = columns_new();
