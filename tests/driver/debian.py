@@ -15,7 +15,7 @@ RELEASE, BACKPORTS = "trixie", "trixie-backports"
 # The machine's own settings, such as its proxy, still apply. Its hooks would want root.
 APT_SETTINGS = """
 #clear APT::Update;
-Dir::State "{0}"; Dir::State::lists "{1}"; Dir::State::status "/dev/null";
+Dir::State "{0}"; Dir::State::lists "{1}"; Dir::State::status "{0}/status";
 Dir::Cache "{0}"; Dir::Cache::archives "{0}";
 Dir::Etc::sourcelist "{0}/sources.list"; Dir::Etc::sourceparts "/dev/null";
 APT::Install-Recommends "false"; APT::Sandbox::User "root"; Acquire::Languages "none";
@@ -41,6 +41,7 @@ class Apt:
         sources = output("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)").split()
         mirror = next((uri for uri in sources if uri.endswith(("/debian/", "/debian.list/"))), PUBLIC_MIRROR)
         (CACHE / "lists/partial").mkdir(parents=True, exist_ok=True)
+        (directory / "status").touch()  # Nothing is installed. apt takes its locks beside this file.
         (directory / "apt.conf").write_text(APT_SETTINGS.format(directory, CACHE / "lists"))
         (directory / "sources.list").write_text("".join(
             f"deb [arch=amd64 signed-by={KEYRING}] {mirror} {suite} main non-free-firmware\n"
