@@ -198,6 +198,7 @@ static void print_outcome(const struct hang_record *record)
 		[OUTCOME_UNDECIDED] = "it still stood when the log ended",
 		[OUTCOME_RESET] = "the kernel stepped in to reset the GPU",
 		[OUTCOME_LOST] = "the card went away",
+		[OUTCOME_UNKNOWN] = "the job ended, by itself or by a reset that could not be seen",
 	};
 	char text[HANG_PHRASE_MAX];
 

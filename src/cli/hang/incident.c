@@ -118,6 +118,16 @@ void incident_dismiss(struct incident *incident)
 	incident_close(incident);
 }
 
+void incident_keep(struct incident *incident)
+{
+	hang_record_note(&incident->capture.evidence.record,
+			 "this kernel's ring resets are seen only by a new devcoredump, and it still held the last");
+	set_outcome(incident, OUTCOME_UNKNOWN);
+	announce(incident, "the job ended, perhaps by a reset");
+	incident->state = INCIDENT_NONE;
+	incident_close(incident);
+}
+
 void incident_note(struct incident *incident, const char *text)
 {
 	hang_record_note(&incident->capture.evidence.record, "%s", text);

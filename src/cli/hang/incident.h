@@ -33,6 +33,8 @@ void incident_open(struct incident *incident, struct evidence *evidence, int64_t
 void incident_confirm(struct incident *incident, enum hang_outcome outcome);
 /* The job ended normally. */
 void incident_dismiss(struct incident *incident);
+/* The job ended while a reset could not be seen, so its capture stays. */
+void incident_keep(struct incident *incident);
 /* Keeps what is on the disk, and frees the rest. */
 void incident_close(struct incident *incident);
 

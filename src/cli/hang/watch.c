@@ -201,7 +201,14 @@ static void follow_incident(struct hang_watch *watch, bool last)
 {
 	if (watch->ended_ns == NEVER && !incident_stands(watch))
 		watch->ended_ns = now_of(watch);
-	if (is_undecided(watch) && watch->ended_ns != NEVER && (last || now_of(watch) - watch->ended_ns >= GRACE_NS))
+	if (!is_undecided(watch) || watch->ended_ns == NEVER || (!last && now_of(watch) - watch->ended_ns < GRACE_NS))
+		return;
+	/* Without fences, any steady load has a capture. */
+	if (watch->incident.state == INCIDENT_PROVISIONAL &&
+	    watch->incident.capture.evidence.record.sign == SIGN_FENCES &&
+	    reset_may_go_unseen(&watch->pulse.resets, watch->setup.gpu))
+		incident_keep(&watch->incident);
+	else
 		incident_dismiss(&watch->incident);
 }
 

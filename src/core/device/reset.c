@@ -113,3 +113,8 @@ int reset_check(struct reset_detector *detector, const struct gpu *gpu, int node
 	news->vram_lost = counted && gpu->driver == DRIVER_AMDGPU;
 	return 0;
 }
+
+bool reset_may_go_unseen(const struct reset_detector *detector, const struct gpu *gpu)
+{
+	return detector->context_use == CONTEXT_UNSAFE && dump_find(gpu);
+}

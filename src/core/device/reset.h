@@ -21,3 +21,5 @@ struct reset_news {
 /* What happened since the last check. `node` may have been closed and opened again meanwhile. Fails, with no news, if
  * the driver does not answer on it. */
 int reset_check(struct reset_detector *detector, const struct gpu *gpu, int node, struct reset_news *news);
+/* True while a ring reset gives no sign: there is no context, and the card still has an earlier devcoredump. */
+bool reset_may_go_unseen(const struct reset_detector *detector, const struct gpu *gpu);

@@ -11,7 +11,7 @@
 #define RECORD_BYTES_MAX (1 << 20)
 
 static const char *const sign_names[SIGN_COUNT] = { "fences", "status", "reset" };
-const char *const hang_outcome_names[OUTCOME_COUNT] = { "provisional", "undecided", "reset", "lost" };
+const char *const hang_outcome_names[OUTCOME_COUNT] = { "provisional", "undecided", "reset", "lost", "unknown" };
 
 void hang_record_init(struct hang_record *record)
 {

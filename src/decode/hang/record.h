@@ -13,7 +13,14 @@
 #define HANG_NOTES_MAX 12
 
 enum hang_sign { SIGN_FENCES, SIGN_STATUS, SIGN_RESET, SIGN_COUNT };
-enum hang_outcome { OUTCOME_PROVISIONAL, OUTCOME_UNDECIDED, OUTCOME_RESET, OUTCOME_LOST, OUTCOME_COUNT };
+enum hang_outcome {
+	OUTCOME_PROVISIONAL,
+	OUTCOME_UNDECIDED,
+	OUTCOME_RESET,
+	OUTCOME_LOST,
+	OUTCOME_UNKNOWN,
+	OUTCOME_COUNT
+};
 extern const char *const hang_outcome_names[OUTCOME_COUNT];
 
 /* The oldest job of a ring whose fence stood still. Unknown numbers are NOT_GIVEN, and unknown text is empty. */

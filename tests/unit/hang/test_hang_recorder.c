@@ -15,7 +15,7 @@
 struct turn {
 	int at_s;
 	const char *load; /* NULL to change nothing. */
-	enum { NOTHING, RESET, UNPLUG } event;
+	enum { NOTHING, RESET, RESET_RING, UNPLUG } event;
 	size_t folders; /* How many captures there must be at that moment. */
 };
 
@@ -23,6 +23,7 @@ static struct timebase *virtual;
 static struct sim *sim;
 static glob_t found;
 static int64_t start_ns;
+static const char *release; /* NULL for the simulator's own. */
 
 static size_t count_captures(void)
 {
@@ -44,6 +45,8 @@ static int64_t follow_script(void *context)
 			CHECK(sim_set_load(sim, 0, turn->load) == 0);
 		if (turn->event == RESET)
 			sim_reset(sim, 0, SECOND);
+		if (turn->event == RESET_RING)
+			sim_reset_ring(sim, 0);
 		if (turn->event == UNPLUG)
 			sim_set_plugged(sim, 0, false);
 	}
@@ -65,6 +68,8 @@ static void record(const char *chip, const char *load, bool root, char *duration
 	sim = sim_new(virtual);
 	CHECK(sim_add_card(sim, chip, load) == 0);
 	sim_set_root(sim, root);
+	if (release)
+		sim_set_file(sim, "/proc/sys/kernel/osrelease", release, strlen(release));
 
 	struct task *task = virtual->task_start(virtual, "script", follow_script, &script);
 	FILE *terminal = stderr;
@@ -121,6 +126,19 @@ TEST(a_job_that_ends_normally_takes_its_capture_away)
 	record("vega10", "hang", true, "10", (struct turn[]){ { .at_s = 5, .load = "steady", .folders = 1 }, { 0 } });
 	CHECK_INT(count_captures(), 0);
 	CHECK_CONTAINS(test_read(test_path("log.csv"), NULL), "no hang");
+}
+
+TEST(a_capture_stays_if_its_ring_reset_could_not_be_seen)
+{
+	release = "6.12.117"; /* wavetop makes no context there, and the second reset leaves no devcoredump. */
+	record("navi21", "hang", true, "35",
+	       (struct turn[]){ { .at_s = 10, .load = "steady", .event = RESET_RING, .folders = 1 },
+				{ .at_s = 20, .load = "hang", .folders = 1 },
+				{ .at_s = 30, .load = "steady", .event = RESET_RING, .folders = 2 },
+				{ 0 } });
+	CHECK_CONTAINS(saved(0, "hang.json"), "\"outcome\":\"reset\"");
+	CHECK_CONTAINS(saved(1, "hang.json"), "\"outcome\":\"unknown\"");
+	CHECK(!strstr(test_read(test_path("log.csv"), NULL), "no hang"));
 }
 
 TEST(a_job_whose_waves_move_is_no_hang)
