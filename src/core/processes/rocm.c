@@ -9,9 +9,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "core/device/kfd.h"
 
-#define KFD_TOPOLOGY "/sys/class/kfd/kfd/topology"
-#define KFD_NODES KFD_TOPOLOGY "/nodes"
 #define KFD_PROCESSES "/sys/class/kfd/kfd/proc"
 
 struct walk {
@@ -22,48 +21,23 @@ struct walk {
 	int host_pid; /* The process whose folder is being read. */
 };
 
-/* From lines of "NAME NUMBER"; 0 if it is not there. */
-static unsigned property(const char *properties, const char *name)
+static bool find_card(const struct gpu_list *gpus, const char *slot, size_t *card)
 {
-	for (const char *line = properties; line; line = strchr(line, '\n')) {
-		const char *value = text_after(line += *line == '\n', name);
-
-		if (value && *value == ' ')
-			return (unsigned)strtoul(value, NULL, 10);
-	}
-	return 0;
-}
-
-static bool find_card(const struct gpu_list *gpus, unsigned domain, unsigned location, size_t *card)
-{
-	char slot[PCI_SLOT_MAX];
-
-	text_format(slot, sizeof(slot), "%04x:%02x:%02x.%x", domain, location >> 8, location >> 3 & 0x1f, location & 7);
 	for (*card = 0; *card < gpus->count; ++*card)
 		if (!strcmp(gpus->gpu[*card].slot, slot))
 			return true;
 	return false;
 }
 
-static bool take_node(void *context, const char *name)
+static void take_node(void *context, const struct kfd_node *found)
 {
 	struct walk *walk = context;
 	struct rocm *rocm = walk->rocm;
-	char folder[HOST_PATH_MAX], properties[4096];
-	struct rocm_node node;
+	struct rocm_node node = { .gpu_id = found->gpu_id };
 
-	text_format(folder, sizeof(folder), KFD_NODES "/%s", name);
-	if (host_read_unsigned(walk->host, folder, "gpu_id", &node.gpu_id) || !node.gpu_id ||
-	    host_read_text(walk->host, folder, "properties", properties, sizeof(properties)) < 0)
-		return true;
-
-	unsigned domain = property(properties, "domain"), location = property(properties, "location_id");
-
-	/* A partition has its number in place of the PCI function. */
-	if (find_card(walk->gpus, domain, location, &node.card) ||
-	    find_card(walk->gpus, domain, location & ~7u, &node.card))
+	if (find_card(walk->gpus, found->slot, &node.card) ||
+	    find_card(walk->gpus, found->partitioned_slot, &node.card))
 		*ARRAY_APPEND(rocm->node, rocm->node_count, rocm->node_capacity) = node;
-	return true;
 }
 
 struct queue_search {
@@ -140,10 +114,9 @@ static bool take_context(void *context, const char *name)
 static void check_nodes(struct walk *walk)
 {
 	struct rocm *rocm = walk->rocm;
-	uint64_t generation = 0;
+	uint64_t generation = kfd_generation(walk->host);
 
-	if (host_read_unsigned(walk->host, KFD_TOPOLOGY, "generation_id", &generation) ||
-	    generation != rocm->generation || !rocm->node_count)
+	if (!generation || generation != rocm->generation || !rocm->node_count)
 		rocm_find_nodes(rocm, walk->host, walk->gpus);
 	rocm->generation = generation;
 	walk->nodes_checked = true;
@@ -168,7 +141,7 @@ static bool take_process(void *context, const char *name)
 void rocm_find_nodes(struct rocm *rocm, struct host *host, const struct gpu_list *gpus)
 {
 	rocm->node_count = 0;
-	HOST_CALL(host, list, KFD_NODES, take_node, &(struct walk){ .rocm = rocm, .host = host, .gpus = gpus });
+	kfd_list_nodes(host, take_node, &(struct walk){ .rocm = rocm, .host = host, .gpus = gpus });
 }
 
 void rocm_update(struct rocm *rocm, struct host *host, const struct gpu_list *gpus)
