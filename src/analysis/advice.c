@@ -1,8 +1,11 @@
 #include "analysis/advice.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "metric/heat.h"
+#include "metric/partitions.h"
 
 #define SATURATED_PCT 90.0
 #define UNBROKEN_PCT 99.5
@@ -14,12 +17,17 @@
 #define COPYING_PCT 20.0
 /* Below this the error of a share can pass 10 points. */
 #define SAMPLES_MIN 100
+#define FEED_IT "Look at the CPU, or at the input."
 
 struct evidence {
 	const struct row *row;
 	bool apu;
 	double busy_pct;
 	bool sampled; /* Else the figure is the firmware's. */
+	bool several_xccs; /* So it computes, and draws no frames. */
+	unsigned partitions; /* As many as there can be, if the card is split and the number is unknown. */
+	int busiest; /* Of the partitions; -1 if their loads are unknown. */
+	double busiest_pct;
 };
 
 #define FOUND(advice, ...) (text_format((advice)->evidence, sizeof((advice)->evidence), __VA_ARGS__), true)
@@ -148,6 +156,28 @@ static bool runs_nothing(const struct evidence *seen, struct advice *advice)
 	       FOUND(advice, "%.0f%% busy, with every block of the pipeline idle", seen->busy_pct);
 }
 
+/* The card's figure is for all partitions together: one of eight at full load may be 12% of it. */
+static bool hides_partitions(const struct evidence *seen, struct advice *advice)
+{
+	return seen->partitions > 1 && seen->busiest < 0 && seen->busy_pct < SATURATED_PCT &&
+	       seen->busy_pct * seen->partitions >= WORKING_PCT &&
+	       FOUND(advice, "the card is %.0f%% busy, and no partition has a figure", seen->busy_pct);
+}
+
+static bool has_full_partition(const struct evidence *seen, struct advice *advice)
+{
+	return seen->partitions > 1 && seen->busiest_pct >= SATURATED_PCT && seen->busy_pct < SATURATED_PCT &&
+	       FOUND(advice, "partition %d is %.0f%% busy, the card %.0f%%", seen->busiest, seen->busiest_pct,
+		     seen->busy_pct);
+}
+
+static bool has_starved_partitions(const struct evidence *seen, struct advice *advice)
+{
+	return seen->partitions > 1 && seen->busiest_pct >= WORKING_PCT && seen->busiest_pct < SATURATED_PCT &&
+	       FOUND(advice, "partition %d, the busiest, has no work %.0f%% of the time", seen->busiest,
+		     100 - seen->busiest_pct);
+}
+
 static bool is_nearly_idle(const struct evidence *seen, struct advice *advice)
 {
 	return seen->busy_pct < WORKING_PCT && FOUND(advice, "graphics engine %.0f%% busy", seen->busy_pct);
@@ -155,6 +185,8 @@ static bool is_nearly_idle(const struct evidence *seen, struct advice *advice)
 
 static bool is_starved(const struct evidence *seen, struct advice *advice)
 {
+	if (seen->several_xccs)
+		advice->next_step = FEED_IT;
 	return seen->busy_pct < SATURATED_PCT && FOUND(advice, "no work %.0f%% of the time%s", 100 - seen->busy_pct,
 						       seen->sampled ? "" : ", says the firmware");
 }
@@ -193,6 +225,8 @@ static bool is_in_one_class(const struct evidence *seen, struct advice *advice)
 
 static bool is_busy(const struct evidence *seen, struct advice *advice)
 {
+	if (seen->several_xccs)
+		advice->next_step = "`wavetop profile` finds the hot instructions.";
 	return FOUND(advice, "%.0f%% busy%s", seen->busy_pct,
 		     seen->sampled ? ", no class dominates" : ", says the firmware");
 }
@@ -226,6 +260,12 @@ static const struct rule {
 	  { "active_without_work", ADVICE_NOTE, "Active, but no shader runs", "",
 	    "An idle ROCm queue does this, and so does a wait on a fence." } },
 	{ is_playing_video, { "video", ADVICE_NOTE, "Mostly video work", "", "The processes show whose it is." } },
+	{ hides_partitions,
+	  { "partitions_unknown", ADVICE_NOTE, "Some partition is at work", "", "`wavetop info` says why none has." } },
+	{ has_full_partition,
+	  { "partition_bound", ADVICE_NOTE, "GPU-bound in a partition", "",
+	    "Other partitions have room for more work." } },
+	{ has_starved_partitions, { "starved", ADVICE_NOTE, "Not GPU-bound", "", FEED_IT } },
 	{ is_nearly_idle,
 	  { "idle", ADVICE_NOTE, "Nearly idle", "", "The processes show who uses the other engines." } },
 	{ is_starved, { "starved", ADVICE_NOTE, "Not GPU-bound", "", "Look at vsync, a frame cap or the CPU." } },
@@ -233,14 +273,36 @@ static const struct rule {
 	{ is_busy, { "gpu_bound", ADVICE_NOTE, "GPU-bound", "", "Try a lower resolution, and compare the runs." } },
 };
 
+static void see_partitions(struct evidence *seen, const struct card *card)
+{
+	seen->partitions = partition_count(seen->row);
+	if (!seen->partitions) {
+		const char *mode = partition_mode(seen->row, card);
+
+		seen->partitions = mode && strcmp(mode, "SPX") ? PARTITIONS_MAX : 0;
+	}
+	seen->busiest = -1;
+	seen->busiest_pct = NAN;
+	for (unsigned i = 0; i < seen->partitions; i++) {
+		double pct = row_get(seen->row, partition_busy_id(i));
+
+		if (!isnan(pct) && !(pct <= seen->busiest_pct)) {
+			seen->busiest = (int)i;
+			seen->busiest_pct = pct;
+		}
+	}
+}
+
 struct advice advice_for(const struct row *row, const struct card *card)
 {
 	struct evidence seen = { .row = row, .apu = card && card->apu, .busy_pct = row_get(row, METRIC_GPU_BUSY) };
 	struct advice advice;
 
-	seen.sampled = !isnan(seen.busy_pct) && (row->samples < 0 || row->samples >= SAMPLES_MIN);
-	if (!seen.sampled)
+	seen.several_xccs = !card_samples(card, &metrics[METRIC_GPU_BUSY]);
+	seen.sampled = !isnan(seen.busy_pct) && !seen.several_xccs && (row->samples < 0 || row->samples >= SAMPLES_MIN);
+	if (!seen.sampled && (!seen.several_xccs || isnan(seen.busy_pct)))
 		seen.busy_pct = row_get(row, METRIC_DRIVER_BUSY);
+	see_partitions(&seen, card);
 	for (const struct rule *rule = rules;; rule++) {
 		advice = rule->advice;
 		if (rule->holds(&seen, &advice))

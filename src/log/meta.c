@@ -78,9 +78,12 @@ bool log_meta_see_row(struct log_meta *meta, const struct row *row)
 		return false;
 	number_format(cap, row_get(row, METRIC_POWER_CAP), units[UNIT_WATT].decimals);
 
-	bool level_is_new = note_fact(card, FACT_PERFORMANCE_LEVEL, dict_get(&row->details, FACT_PERFORMANCE_LEVEL));
+	bool is_new = note_fact(card, FACT_PERFORMANCE_LEVEL, dict_get(&row->details, FACT_PERFORMANCE_LEVEL));
 
-	return note_fact(card, FACT_POWER_CAP, dict_get(&row->details, FACT_POWER_CAP) ?: cap) || level_is_new;
+	for (size_t i = 0; i < row->details.count; i++)
+		if (text_after(row->details.entry[i].key, "partition"))
+			is_new |= note_fact(card, row->details.entry[i].key, row->details.entry[i].value);
+	return note_fact(card, FACT_POWER_CAP, dict_get(&row->details, FACT_POWER_CAP) ?: cap) || is_new;
 }
 
 static struct json_object *card_json(const struct card *card)

@@ -166,7 +166,7 @@ static void write_label(struct bit_description *out, const char *field, const st
 static void write_help(struct bit_description *out, const struct block *block)
 {
 	char *help = text_format(out->help, sizeof(out->help), "Share of the samples with %s set, %s.", out->source,
-				 out->reg->scope);
+				 out->first_xcc ? "on the first of the card's XCCs alone" : out->reg->scope);
 
 	if (block)
 		text_append(help, sizeof(out->help), " It belongs to %s.", block->meaning);
@@ -182,6 +182,10 @@ static void write_help(struct bit_description *out, const struct block *block)
 
 bool bit_describe(const char *key, struct bit_description *out)
 {
+	bool first_xcc = text_after(key, FIRST_XCC_PREFIX);
+
+	key += first_xcc ? strlen(FIRST_XCC_PREFIX) : 0;
+
 	const char *dot = strchr(key, '.');
 	const struct status_register *reg = status_registers, *end = reg + status_register_count;
 	char field[METRIC_KEY_MAX];
@@ -199,11 +203,14 @@ bool bit_describe(const char *key, struct bit_description *out)
 	bool video = text_after(field, "uvd") || text_after(field, "vce");
 
 	out->reg = reg;
+	out->first_xcc = first_xcc;
 	out->group = video ? BITS_VIDEO : reg->group;
 	out->flags = METRIC_SAMPLED | (reg->needs_root ? METRIC_NEEDS_ROOT : 0u) |
 		     (set_when_idle ? METRIC_SET_WHEN_IDLE : 0u);
 	upper(text_format(out->source, sizeof(out->source), "%s.%s", reg->name, field));
 	write_label(out, field, block);
+	if (first_xcc)
+		text_format(out->label, sizeof(out->label), "XCC0 %s", text_copy(field, sizeof(field), out->label));
 	write_help(out, block);
 	return true;
 }

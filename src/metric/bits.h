@@ -7,6 +7,9 @@
 
 #include "metric/metric.h"
 
+/* Begins the key of a bit that tells of only the first of a card's XCCs. */
+#define FIRST_XCC_PREFIX "xcc0."
+
 /* The panels that the bits fall into. */
 enum bit_group {
 	BITS_GRBM,
@@ -43,6 +46,7 @@ char *bit_key(char key[METRIC_KEY_MAX], const struct status_register *reg, const
 struct bit_description {
 	const struct status_register *reg;
 	enum bit_group group;
+	bool first_xcc;
 	unsigned flags; /* enum metric_flag */
 	char label[48]; /* Names the block, so that it fits the busy share whichever way round the bit is. */
 	char source[METRIC_KEY_MAX];

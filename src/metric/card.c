@@ -4,6 +4,12 @@
 
 #include "base/text.h"
 
+bool card_samples(const struct card *card, const struct metric *metric)
+{
+	return metric->flags & METRIC_SAMPLED && !(card && !strcmp(metric->key, metrics[METRIC_GPU_BUSY].key) &&
+						   dict_get(&card->facts, FACT_BUSY_SOURCE));
+}
+
 const char *card_why_absent(const struct card *card, const char *key)
 {
 	char group[METRIC_KEY_MAX];

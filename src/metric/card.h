@@ -12,6 +12,11 @@ struct card {
 	struct dict absent; /* Why the card lacks a metric, by key; "REGISTER.*" stands for all bits of a register. */
 };
 
+/* A fact of the cards whose gpu.busy_pct is a sensor reading. */
+#define FACT_BUSY_SOURCE "busy_source"
+
+/* Whether the card's figure for the metric is a share of register samples. `card` may be NULL. */
+bool card_samples(const struct card *card, const struct metric *metric);
 /* Why the card has no value for the key; NULL if no reason is known. */
 const char *card_why_absent(const struct card *card, const char *key);
 void card_clear(struct card *card);

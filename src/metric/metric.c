@@ -43,6 +43,7 @@ static const struct family {
 	{ "fences.", METRIC_NEEDS_ROOT, "debugfs amdgpu_fence_info",
 	  "Jobs that this ring finished each second. ROCm and user queues bypass the rings: beside them, one that has had no job is unknown." },
 	{ "hud.", 0, "GALLIUM_HUD or MangoHud", "A series that the application's HUD recorded under this name." },
+	{ FIRST_XCC_PREFIX, 0, "the first XCC's status registers", "A bit that wavetop does not know." },
 	{ "temp.", METRIC_LOWER_IS_BETTER, "hwmon", "The temperature that the driver gives this label." },
 	{ "clock.", 0, "hwmon", "The clock that the driver gives this label." },
 	{ "voltage.", 0, "hwmon", "The voltage that the driver gives this label." },

@@ -14,7 +14,7 @@ struct demo_card {
 	const struct sim_act *script;
 };
 
-struct scenario {
+struct scenario { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of the table's columns */
 	const char *name;
 	bool desktop; /* Runs on the first card. */
 	struct demo_card card[4];
@@ -43,6 +43,7 @@ static const struct scenario scenarios[] = {
 	{ "hang", true, { { "navi31", GAME, SCRIPT({ "hang", 10 }, { "reset", 1.5 }, { "desktop", 3 }, { "game", 8 }) } }, 0 },
 	{ "ryzen-ai", true, { { "strix-halo", "/usr/bin/llama-server -m model.gguf",
 				SCRIPT({ "prompt", 5 }, { "tokens", 12 }) } }, SIM_LINUX_7_3 },
+	{ "instinct", false, { { "mi300x", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }) } }, SIM_LINUX_7_3 },
 };
 
 static const struct sim_process desktop[] = {
@@ -60,6 +61,13 @@ static const struct sim_process desktop[] = {
 static void add_demo_card(struct sim *sim, const struct demo_card *demo)
 {
 	int index = sim_add_card(sim, demo->chip, "idle");
+
+	/* The job has three of the four partitions, and not the one whose registers can be read. */
+	if (sim_chip_has(sim->card[index].chip, CHIP_XCCS)) {
+		sim_set_partitions(sim, index, 4, 0xe);
+		sim_add_ecc_errors(sim, index, 12, 0);
+	}
+
 	SIM_LOCK;
 
 	sim_card_play(&sim->card[index], demo->script);

@@ -82,6 +82,8 @@ static int open_file(struct host *host, const char *path, int flags)
 		return -EACCES;
 	if (is_locked_down(sim, node, writable))
 		return -EPERM;
+	if (node->ops && node->ops->open && (ret = node->ops->open(node)))
+		return ret;
 	if (S_ISCHR(node->stat.mode) && node->card)
 		sim_card_wake(node->card);
 	while (index < sim->file_count && sim->file[index].node)

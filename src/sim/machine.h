@@ -18,6 +18,7 @@ struct sim {
 	struct sim_file *file;
 	size_t file_count, file_capacity;
 	struct sim_client *clients;
+	unsigned kfd_generation;
 	int own_pid, dump_count;
 };
 

@@ -112,14 +112,21 @@ int sim_add_card(struct sim *sim, const char *chip_name, const char *load_name)
 
 	struct sim_card *card = &sim->card[sim->card_count++];
 
-	*card = (struct sim_card){ .sim = sim, .chip = chip, .shared = &sim->shared[index], .index = index };
+	*card = (struct sim_card){
+		.sim = sim, .chip = chip, .shared = &sim->shared[index], .index = index, .partitions = 1
+	};
 	text_format(card->slot, sizeof(card->slot), "0000:%02x:00.0", SIM_FIRST_BUS + index);
 	sim_card_init(card, load, host_now(&sim->host));
-	sim_pm_add(card, sim_pci_add(card));
+
+	struct sim_node *device = sim_pci_add(card);
+
+	sim_pm_add(card, device);
 	sim_debugfs_add(card);
 	sim_proc_add_workload(card);
 	if (chip->kfd_target)
 		sim_kfd_add(card);
+	if (sim_chip_has(chip, CHIP_COMPUTE_ONLY))
+		sim_instinct_add(card, device);
 	return index;
 }
 

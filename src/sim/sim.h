@@ -30,8 +30,8 @@ void sim_set_root(struct sim *sim, bool root);
  * 0000:04:00.0, and so on.
  *
  * Chips: tahiti (gfx6), hawaii (gfx7), tahiti-radeon and hawaii-radeon (the same under the radeon driver), polaris10,
- * vega10, renoir (an APU), mi210, navi21, navi23 (a laptop's: suspends after 5 s), navi31, strix-halo (an APU
- * with an NPU), navi48, unknown.
+ * vega10, renoir (an APU), mi210, mi300x (eight XCCs), navi21, navi23 (a laptop's: suspends after 5 s), navi31,
+ * strix-halo (an APU with an NPU), navi48, unknown.
  *
  * Steady loads, whose true busy shares are exact:
  *   idle      nothing at all                      full      100%
@@ -61,6 +61,9 @@ enum sim_hold {
 
 /* Replaces the card's set of enum sim_hold. */
 void sim_set_holds(struct sim *sim, int card, unsigned holds);
+/* Splits an mi300x into 1, 2, 4 or 8 partitions. Its load runs on each of those in the mask `working`. Partition 0 has
+ * the card's render node, and on card 0 partition N has renderD(144 + N). */
+void sim_set_partitions(struct sim *sim, int card, unsigned count, unsigned working);
 const char *sim_card_slot(struct sim *sim, int card);
 /* The name of chip or load number `index`; NULL after the last. */
 const char *sim_chip_name(size_t index);
@@ -115,6 +118,10 @@ void sim_set_conditions(struct sim *sim, unsigned conditions);
 void sim_reset(struct sim *sim, int card, int64_t duration_ns);
 /* Resets one ring, at once. Video memory is kept, so only a context and the devcoredump can tell. */
 void sim_reset_ring(struct sim *sim, int card);
+/* In the memory of an Instinct card. */
+void sim_add_ecc_errors(struct sim *sim, int card, unsigned corrected, unsigned uncorrected);
+/* A mask of an mi300x's XGMI links, which are 1 to 7. */
+void sim_set_links_down(struct sim *sim, int card, unsigned links);
 /* Descriptors opened before an unplug fail with ENODEV for good. */
 void sim_set_plugged(struct sim *sim, int card, bool plugged);
 /* How long each read that asks the firmware takes. */
@@ -191,6 +198,7 @@ struct sim_audit sim_audit(struct sim *sim, int card);
 struct sim_sensors {
 	double busy_pct, memory_busy_pct, video_busy_pct, gfx_mhz, mem_mhz, gfx_mv, power_w, cap_w;
 	double edge_c, junction_c, mem_c, fan_rpm, vram_mib, gtt_mib, pcie_gts, pcie_lanes;
+	double working_xcc_pct; /* busy_pct is the mean over all XCCs. */
 	double npu_busy_pct, npu_w, npu_mhz, dram_read_mb_per_s, dram_write_mb_per_s;
 };
 

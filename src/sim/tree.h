@@ -28,6 +28,7 @@ struct sim_file {
 struct sim_file_ops {
 	/* Makes the contents anew for each read from the start, as sysfs does. */
 	void (*show)(const struct sim_node *node, FILE *out);
+	int (*open)(const struct sim_node *node);
 	ssize_t (*read)(struct sim_file *file, void *buffer, size_t size, uint64_t offset);
 	ssize_t (*write)(struct sim_file *file, const void *buffer, size_t size, uint64_t offset);
 	int (*ioctl)(struct sim_file *file, unsigned long request, void *argument);

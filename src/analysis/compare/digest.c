@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "metric/partitions.h"
 
 /* Many spans for each of the 30 batches, so that the batches are equally long; fewer for a very wide log. */
 #define SPANS_MAX 1920
@@ -70,6 +71,7 @@ static void describe_setup(struct digest *digest, const struct log_meta *meta, c
 		set_if_known(digest, "PCI slot", card->gpu);
 		set_if_known(digest, "VBIOS", dict_get(&card->facts, "vbios"));
 		set_if_known(digest, "performance level", dict_get(&card->facts, FACT_PERFORMANCE_LEVEL));
+		set_if_known(digest, "partition mode", dict_get(&card->facts, DETAIL_PARTITION_MODE));
 		if (isnan(cap_w))
 			number_parse(dict_get(&card->facts, FACT_POWER_CAP) ?: "", &cap_w);
 	}

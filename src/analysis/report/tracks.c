@@ -16,6 +16,7 @@ static const struct chart {
 	{ "Frame time", "frame.time_ms" },
 	{ "Frame rate", "frame.rate_fps" },
 	{ "Busy", "gpu.busy_pct,dma.busy_pct,driver.busy_pct,cmd.gfx_pct,cmd.compute_pct" },
+	{ "Partitions", "partition*.busy_pct" },
 	{ "Where the time went", "breakdown.*_pct" },
 	{ "Blocks", "grbm_status.ta_busy_pct,grbm_status.spi_busy_pct,grbm_status.pa_busy_pct,grbm_status.db_busy_pct,"
 		    "grbm_status.cb_busy_pct" },
@@ -26,6 +27,7 @@ static const struct chart {
 	{ "Fan", "fan.speed_rpm" },
 	{ "Memory in use", "mem.vram_used_mib,mem.gtt_used_mib,cmd.vram_mib" },
 	{ "Evictions", "driver.evictions_per_s" },
+	{ "XGMI traffic", "xgmi.*_mib_per_s" },
 	{ NULL, "hud.*,umr.*,radeontop.*" },
 };
 

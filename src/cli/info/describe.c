@@ -7,8 +7,10 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "metric/bits.h"
+#include "metric/partitions.h"
 
 #define LINE_WIDTH 100
+#define NODE_UNKNOWN "KFD does not list it here; a container sees only its own"
 
 /* Bits stand together under their register, as "REGISTER.*". */
 static void list_absent(const struct snapshot *snapshot, size_t index, struct dict *absent)
@@ -23,7 +25,8 @@ static void list_absent(const struct snapshot *snapshot, size_t index, struct di
 		const char *reason = isnan(row->value[i]) ? snapshot_why_absent(snapshot, index, name) : NULL;
 
 		if (reason && bit_describe(name, &bit))
-			name = text_lower(text_format(key, sizeof(key), "%s.*", bit.reg->name));
+			name = text_lower(text_format(key, sizeof(key), "%s%s.*", bit.first_xcc ? FIRST_XCC_PREFIX : "",
+						      bit.reg->name));
 		if (reason)
 			dict_set(absent, name, "%s", reason);
 	}
@@ -40,14 +43,23 @@ static void print_pair(FILE *out, const char *name, const char *value)
 	fprintf(out, "%s\n", text_clean(line, sizeof(line), line));
 }
 
+/* The keys of one partition's figures have its number. */
+static bool is_in_partition_table(const char *key)
+{
+	const char *rest = text_after(key, "partition");
+
+	return rest && *rest != '.';
+}
+
 static void print_dict(FILE *out, const struct dict *dict)
 {
 	for (size_t i = 0; i < dict->count; i++)
-		print_pair(out, dict->entry[i].key, dict->entry[i].value);
+		if (!is_in_partition_table(dict->entry[i].key))
+			print_pair(out, dict->entry[i].key, dict->entry[i].value);
 }
 
 /* Of the bits, only GRBM_STATUS's blocks: the rest would fill pages, and are in the JSON. */
-static void print_values(FILE *out, const struct row *row)
+static void print_values(FILE *out, const struct row *row, const struct card *card)
 {
 	struct bit_description bit;
 	char number[NUMBER_TEXT_MAX], text[128];
@@ -55,14 +67,16 @@ static void print_values(FILE *out, const struct row *row)
 	for (size_t i = 0; i < row->columns->count; i++) {
 		const struct metric *metric = row->columns->metric[i];
 
-		if (isnan(row->value[i]) || metric->fold == FOLD_SUM ||
+		if (isnan(row->value[i]) || metric->fold == FOLD_SUM || is_in_partition_table(metric->key) ||
 		    (bit_describe(metric->key, &bit) &&
 		     (bit.group != BITS_GRBM || !text_ends_with(metric->key, "_busy_pct"))))
 			continue;
 		number_format(number, row->value[i], fabs(row->value[i]) < 1000);
 		text_format(text, sizeof(text), "%8s%s%s", number, metric->unit == UNIT_NONE ? "" : " ",
 			    units[metric->unit].symbol);
-		if (row->columns->column_of[METRIC_GPU_BUSY] == (int)i)
+		if (row->columns->column_of[METRIC_GPU_BUSY] == (int)i && !card_samples(card, metric))
+			text_append(text, sizeof(text), "  (the firmware's figure for the whole card)");
+		else if (row->columns->column_of[METRIC_GPU_BUSY] == (int)i)
 			text_append(text, sizeof(text), "  (within %.1f points, from %lld samples)",
 				    metric_sampling_error(row->value[i], (double)row->samples),
 				    (long long)row->samples);
@@ -76,6 +90,29 @@ static void print_figure(FILE *out, double value, int decimals)
 		fprintf(out, " %9s", "n/a");
 	else
 		fprintf(out, " %9.*f", decimals, value);
+}
+
+/* Where the count is unknown, the nodes may still tell of some. */
+static unsigned partitions_to_list(const struct row *row)
+{
+	unsigned count = PARTITIONS_MAX;
+
+	while (count > partition_count(row) && !partition_node(row, NULL, count - 1))
+		count--;
+	return count;
+}
+
+static void print_partitions(FILE *out, const struct row *row, const struct card *card)
+{
+	unsigned count = partitions_to_list(row);
+
+	if (count)
+		fprintf(out, "\n  %9s %9s  %s\n", "PARTITION", "BUSY%", "NODE");
+	for (unsigned i = 0; i < count; i++) {
+		fprintf(out, "  %9u", i);
+		print_figure(out, row_get(row, partition_busy_id(i)), 1);
+		fprintf(out, "  %s\n", partition_node(row, card, i) ?: "n/a (" NODE_UNKNOWN ")");
+	}
 }
 
 static void print_share(FILE *out, struct process_figure share)
@@ -167,7 +204,8 @@ void describe_as_text(FILE *out, const struct snapshot *snapshot, const struct g
 		print_dict(out, &card->facts);
 		print_dict(out, &row->details);
 		fputc('\n', out);
-		print_values(out, row);
+		print_values(out, row, card);
+		print_partitions(out, row, card);
 		if (row->processes)
 			print_processes(out, row);
 		list_absent(snapshot, i, &absent);
@@ -201,6 +239,20 @@ static void add_readings(struct json_object *gpu, const struct snapshot *snapsho
 	dict_clear(&absent);
 }
 
+static struct json_object *partitions_json(const struct row *row, const struct card *card)
+{
+	struct json_object *list = json_object_new_array();
+
+	for (unsigned i = 0; i < partitions_to_list(row); i++) {
+		struct json_object *partition = json_push(list, json_object_new_object());
+
+		json_set(partition, "index", json_object_new_int((int)i));
+		json_set(partition, "node", json_new_text(partition_node(row, card, i)));
+		json_set(partition, "busy_pct", json_new_number(row_get(row, partition_busy_id(i))));
+	}
+	return list;
+}
+
 void describe_as_json(FILE *out, const struct snapshot *snapshot, const struct gpu_list *gpus, bool processes)
 {
 	struct json_object *document = json_new_document();
@@ -228,6 +280,7 @@ void describe_as_json(FILE *out, const struct snapshot *snapshot, const struct g
 		json_set(gpu, "facts", json_new_dict(&card->facts));
 		json_set(gpu, "details", json_new_dict(&row->details));
 		add_readings(gpu, snapshot, i);
+		json_set(gpu, "partitions", partitions_json(row, card));
 		json_set(gpu, "processes", users ? process_list_json(users) : json_object_new_array());
 		json_set(gpu, "unreadable_processes", users ? json_object_new_int(users->unreadable) : NULL);
 		json_set(gpu, "processes_problem", json_new_text(users && *users->problem ? users->problem : NULL));

@@ -9,10 +9,10 @@
 /* How much longer than the interval slow sensors are waited for. */
 #define SENSOR_PATIENCE_NS (8 * SECOND)
 
-static void add_late_readings(struct row *row, struct row *late)
+static void add_late_readings(struct row *row, struct row *late, const struct card *card)
 {
 	for (size_t i = 0; !row->readings && late->readings && i < row->columns->count; i++)
-		if (isnan(row->value[i]) && !(row->columns->metric[i]->flags & METRIC_SAMPLED))
+		if (isnan(row->value[i]) && !card_samples(card, row->columns->metric[i]))
 			row->value[i] = late->value[i];
 	if (!row->readings) {
 		row->readings = late->readings;
@@ -43,7 +43,7 @@ static void take_rows(struct snapshot *snapshot)
 
 	for (struct row *row; (row = monitor_take(snapshot->monitor)); index = (index + 1) % snapshot->count) {
 		if (snapshot->row[index])
-			add_late_readings(snapshot->row[index], row);
+			add_late_readings(snapshot->row[index], row, monitor_card(snapshot->monitor, index));
 		else
 			snapshot->row[index] = row;
 	}

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "core/device/partitions.h"
 
 #define DEBUGFS_DRI "/sys/kernel/debug/dri"
 
@@ -36,6 +37,31 @@ static int find_minor(const struct gpu *gpu, const char *prefix)
 	return search.minor;
 }
 
+/* A container may have been given only a partition's node. Its ioctls go to the same card. */
+static int open_partition_node(const struct gpu *gpu, int refusal, char path[HOST_PATH_MAX])
+{
+	unsigned minor[PARTITIONS_MAX];
+	char other[HOST_PATH_MAX];
+
+	partitions_find_minors(gpu, minor);
+	for (size_t i = 1; i < PARTITIONS_MAX; i++) {
+		if (!minor[i])
+			continue;
+
+		int node = HOST_CALL(gpu->host, open, text_format(other, sizeof(other), "/dev/dri/renderD%u", minor[i]),
+				     O_RDWR);
+
+		if (node >= 0)
+			return node;
+		/* The one that is there, and lacks only a permission, is the one to tell of. */
+		if (node == -EACCES && refusal != -EACCES) {
+			refusal = node;
+			text_copy(path, HOST_PATH_MAX, other);
+		}
+	}
+	return refusal;
+}
+
 int driver_open_node(const struct gpu *gpu, struct error *err)
 {
 	char path[HOST_PATH_MAX];
@@ -46,6 +72,8 @@ int driver_open_node(const struct gpu *gpu, struct error *err)
 
 	int node = HOST_CALL(gpu->host, open, text_format(path, sizeof(path), "/dev/dri/renderD%d", minor), O_RDWR);
 
+	if (gpu->several_xccs && (node == -ENOENT || node == -EPERM || node == -EACCES))
+		node = open_partition_node(gpu, node, path);
 	if (node == -EACCES)
 		return error_set(
 			err, node,

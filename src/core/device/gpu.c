@@ -6,14 +6,17 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "core/device/driver.h"
 #include "core/device/identify.h"
+#include "core/device/partitions.h"
 
 #define VENDOR_AMD 0x1002
+#define DRM_MAJOR 226
 #define DEVICES_MAX (2 * GPU_MAX)
 /* AMDGPU_IDS_FLAGS_MODE_*, which older headers lack, and the interface that brought them. */
 #define IDS_FLAGS_MODE_MASK 0x300
@@ -57,6 +60,7 @@ static int describe(struct gpu *gpu, struct host *host, const struct host_device
 	if (host_read_unsigned(host, gpu->sysfs, "revision", &revision) == 0)
 		gpu->revision = (int)(revision & 0xff);
 	identify_chip(gpu);
+	gpu->several_xccs = partitions_are_possible(gpu);
 	identify_name(gpu, device->pci_name);
 	return 0;
 }
@@ -117,14 +121,48 @@ static bool is_named(const struct gpu *gpu, const char *choice)
 	       is_same_node(gpu->host, choice, gpu->render_node);
 }
 
+/* N for a path or name of renderDN; else 0. */
+static unsigned render_minor_of(struct host *host, const char *choice)
+{
+	const char *digits = text_after(text_after(choice, "/dev/dri/") ?: choice, "renderD");
+	struct host_stat node;
+	uint64_t number;
+
+	if (*choice == '/' && HOST_CALL(host, stat, choice, &node) == 0 && S_ISCHR(node.mode))
+		return major(node.rdev) == DRM_MAJOR ? minor(node.rdev) : 0;
+	return digits && number_parse_unsigned(digits, &number) && number <= UINT16_MAX ? (unsigned)number : 0;
+}
+
+/* The index of the card that has a partition with that node; else the count of the list. */
+static size_t find_by_partition(const struct gpu_list *list, unsigned wanted)
+{
+	size_t candidates = 0, last = 0;
+	unsigned minors[PARTITIONS_MAX];
+
+	for (size_t i = 0; wanted && i < list->count; i++) {
+		if (!list->gpu[i].several_xccs)
+			continue;
+		candidates++;
+		last = i;
+		partitions_find_minors(&list->gpu[i], minors);
+		for (size_t n = 0; n < PARTITIONS_MAX; n++)
+			if (minors[n] == wanted)
+				return i;
+	}
+	return candidates == 1 && partitions_own_minor(list->gpu[0].host, wanted) ? last : list->count;
+}
+
 static int refuse_choice(const struct gpu_list *list, const char *choice, struct error *err)
 {
+	struct host *host = list->gpu[0].host;
+	bool is_spare = partitions_own_minor(host, render_minor_of(host, choice));
 	char known[sizeof(err->text)] = "";
 
 	for (size_t i = 0; i < list->count; i++)
 		text_append(known, sizeof(known), "%s%d (%s, %s)", i ? ", " : "", list->gpu[i].index, list->gpu[i].slot,
 			    list->gpu[i].name);
-	return error_set(err, -ENODEV, "%s: no such AMD GPU: give -d one of %s", choice, known);
+	return error_set(err, -ENODEV, "%s: %s: give -d one of %s", choice,
+			 is_spare ? "no partition uses this node at present" : "no such AMD GPU", known);
 }
 
 int gpu_list_choose(struct gpu_list *list, const char *choice, struct error *err)
@@ -136,6 +174,8 @@ int gpu_list_choose(struct gpu_list *list, const char *choice, struct error *err
 	while (i < list->count && !(choice ? is_named(&list->gpu[i], choice)
 					   : !list->gpu[i].apu && gpu_presence(&list->gpu[i]) == GPU_AWAKE))
 		i++;
+	if (i == list->count && choice)
+		i = find_by_partition(list, render_minor_of(list->gpu[0].host, choice));
 	if (i == list->count && choice)
 		return refuse_choice(list, choice, err);
 	if (i > 0 && i < list->count)

@@ -23,6 +23,7 @@ struct gpu {
 	enum gpu_driver driver;
 	struct asic asic; /* Its chip is NULL if unknown. */
 	bool apu;
+	bool several_xccs; /* Compute dies. The status registers are those of the first alone. */
 };
 
 struct gpu_list {
@@ -32,7 +33,8 @@ struct gpu_list {
 
 /* Fails, with the cause and the cure, if there is no AMD GPU that has a driver. */
 int gpu_list_find(struct host *host, struct gpu_list *list, struct error *err);
-/* Keeps the cards that -d names: an index, a PCI slot, a device node or "all". NULL keeps the usual choice. */
+/* Keeps the cards that -d names: an index, a PCI slot, a device node of the card or of a partition, or "all".
+ * NULL keeps the usual choice. */
 int gpu_list_choose(struct gpu_list *list, const char *choice, struct error *err);
 void gpu_list_clear(struct gpu_list *list);
 

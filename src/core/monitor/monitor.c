@@ -61,22 +61,14 @@ static void describe_card(struct card *card, const struct gpu *gpu)
 		dict_set(&card->facts, "node", "%s", gpu->render_node);
 }
 
-static void explain_no_samples(struct card *card, const char *reason)
-{
-	char key[METRIC_KEY_MAX];
-
-	reason = error_without_object(reason, card->gpu);
-	for (size_t id = 0; id < METRIC_COUNT; id++)
-		if (metrics[id].flags & METRIC_SAMPLED)
-			dict_set(&card->absent, metrics[id].key, "%s", reason);
-	for (size_t i = 0; i < status_register_count; i++)
-		dict_set(&card->absent, text_lower(text_format(key, sizeof(key), "%s.*", status_registers[i].name)),
-			 "%s", reason);
-}
-
 static int survey_ways(struct register_ways *ways, const struct gpu *gpu, enum register_access access,
 		       struct error *err)
 {
+	if (access == ACCESS_AUTO && gpu->several_xccs && !gpu->host->saved)
+		return error_set(
+			err, -ENOTSUP,
+			"%s: the registers show only the first XCC, so the load is the firmware's figure: --access ioctl adds that XCC's bits",
+			gpu->id);
 	/* amdgpu_device_rreg() sends a virtual function's reads through a ring, so polling would measure itself. */
 	if (access == ACCESS_AUTO && gpu_is_virtual_function(gpu))
 		return error_set(
@@ -95,7 +87,7 @@ static int survey_card(struct watched_card *watched, const struct gpu *gpu, cons
 	watched->sensors = sensors_new(gpu);
 	sensors_offer(watched->sensors, offered, &watched->card);
 	if (config->power == POWER_PASSIVE && !gpu->host->saved) {
-		explain_no_samples(&watched->card, "--power passive reads no register");
+		plan_explain_no_samples(&watched->card, "--power passive reads no register");
 		return 0;
 	}
 	watched->has_ways = survey_ways(&watched->ways, gpu, config->access, &why) == 0;
@@ -109,7 +101,7 @@ static int survey_card(struct watched_card *watched, const struct gpu *gpu, cons
 	}
 	if (config->access != ACCESS_AUTO)
 		return error_set(err, why.code == -EINVAL ? -EIO : why.code, "%s", why.text);
-	explain_no_samples(&watched->card, why.text);
+	plan_explain_no_samples(&watched->card, why.text);
 	if (!gpu->host->saved)
 		watched->warning = why;
 	return 0;
@@ -165,7 +157,7 @@ static int prepare_sampler(struct monitor *monitor, size_t index)
 		sampler_free(watched->sampler);
 		watched->sampler = NULL;
 		watched->warning = why;
-		explain_no_samples(&watched->card, why.text);
+		plan_explain_no_samples(&watched->card, why.text);
 	}
 	return ret;
 }
@@ -200,6 +192,7 @@ static void connect_card(struct monitor *monitor, size_t index)
 		.policy = { .mode = monitor->config.power,
 			    .has_registers = watched->sampler,
 			    .samples_show_work = watched->plan.status_index >= 0,
+			    .samples_miss_work = gpu->several_xccs,
 			    .samples_show_video = watched->plan.sees_video,
 			    .has_gfxoff = gpu_may_have_gfxoff(gpu),
 			    .autosuspend_ns = runtime_pm_delay_ns(gpu) },

@@ -9,28 +9,70 @@ static bool is_sampled(const struct status_register *status, struct asic_field f
 	return bit_is_sampled(status, field.name, field.mask);
 }
 
+/* A copy engine's register has the engine in its name already. */
+static bool is_of_first_xcc(const struct gpu *gpu, const struct status_register *status)
+{
+	return gpu->several_xccs && status->group != BITS_SDMA;
+}
+
+static char *column_key(char key[METRIC_KEY_MAX], const struct gpu *gpu, const struct status_register *status,
+			const char *field)
+{
+	char bit[METRIC_KEY_MAX];
+
+	return text_format(key, METRIC_KEY_MAX, "%s%s", is_of_first_xcc(gpu, status) ? FIRST_XCC_PREFIX : "",
+			   bit_key(bit, status, field));
+}
+
+static void explain_register(struct card *card, const struct status_register *status, const char *reason)
+{
+	char key[METRIC_KEY_MAX];
+
+	dict_set(&card->absent, text_lower(text_format(key, sizeof(key), "%s.*", status->name)), "%s", reason);
+}
+
+static void explain_sums(struct card *card, const char *reason)
+{
+	for (size_t id = 0; id < METRIC_COUNT; id++)
+		if (card_samples(card, &metrics[id]))
+			dict_set(&card->absent, metrics[id].key, "%s", reason);
+}
+
+void plan_explain_no_samples(struct card *card, const char *reason)
+{
+	reason = error_without_object(reason, card->gpu);
+	explain_sums(card, reason);
+	for (size_t i = 0; i < status_register_count; i++)
+		explain_register(card, &status_registers[i], reason);
+}
+
 void plan_offer(const struct register_ways *ways, struct columns *offered, struct card *card)
 {
+	static const char one_xcc[] = "the registers show only the first XCC, whose bits are " FIRST_XCC_PREFIX "*";
+	const struct gpu *gpu = ways->gpu;
 	char key[METRIC_KEY_MAX];
 	struct asic_register reg;
 	struct error err;
 
-	for (size_t id = 0; id < METRIC_COUNT; id++)
+	if (gpu->several_xccs)
+		explain_sums(card, one_xcc);
+	for (size_t id = 0; !gpu->several_xccs && id < METRIC_COUNT; id++)
 		if (metrics[id].flags & METRIC_SAMPLED)
 			columns_add(offered, metrics[id].key);
 	for (size_t i = 0; i < status_register_count; i++) {
 		const struct status_register *status = &status_registers[i];
 
-		if (!asic_find_register(&ways->gpu->asic, status->name, &reg))
+		if (!asic_find_register(&gpu->asic, status->name, &reg))
 			continue;
 		if (register_ways_route(ways, &reg, &err) < 0) {
-			dict_set(&card->absent, text_lower(text_format(key, sizeof(key), "%s.*", status->name)), "%s",
-				 error_without_object(err.text, ways->gpu->id));
+			explain_register(card, status, error_without_object(err.text, gpu->id));
 			continue;
 		}
+		if (is_of_first_xcc(gpu, status))
+			explain_register(card, status, one_xcc);
 		for (size_t n = 0; n < reg.field_count; n++)
 			if (is_sampled(status, asic_field_at(&reg, n)))
-				columns_add(offered, bit_key(key, status, asic_field_at(&reg, n).name));
+				columns_add(offered, column_key(key, gpu, status, asic_field_at(&reg, n).name));
 	}
 }
 
@@ -55,24 +97,22 @@ static bool has_breakdown(const struct columns *columns)
 	return false;
 }
 
-static bool is_needed(const struct planned_register *planned, const struct columns *columns)
+static bool is_summed(const struct planned_register *planned, const struct columns *columns)
 {
-	if (planned->counted)
-		return true;
 	if (planned->status->group == BITS_GRBM)
 		return columns->column_of[METRIC_GPU_BUSY] >= 0 || has_breakdown(columns);
 	return planned->status->group == BITS_SDMA &&
 	       (columns->column_of[METRIC_DMA_BUSY] >= 0 || has_breakdown(columns));
 }
 
-static void map_columns(struct planned_register *planned, const struct columns *columns)
+static void map_columns(struct planned_register *planned, const struct gpu *gpu, const struct columns *columns)
 {
 	char key[METRIC_KEY_MAX];
 
 	for (size_t n = 0; n < planned->reg.field_count; n++) {
 		struct asic_field field = asic_field_at(&planned->reg, n);
 		int column = is_sampled(planned->status, field)
-				     ? columns_find(columns, bit_key(key, planned->status, field.name))
+				     ? columns_find(columns, column_key(key, gpu, planned->status, field.name))
 				     : -1;
 
 		if (column >= 0) {
@@ -113,6 +153,8 @@ static int by_offset(const void *a, const void *b)
 
 void plan_make(struct plan *plan, const struct register_ways *ways, const struct columns *columns)
 {
+	bool whole_card = !ways->gpu->several_xccs;
+
 	*plan = (struct plan){ .status_index = -1 };
 	for (size_t i = 0; i < status_register_count && plan->count < PLAN_REGISTERS_MAX; i++) {
 		struct planned_register planned = { .status = &status_registers[i] };
@@ -120,14 +162,15 @@ void plan_make(struct plan *plan, const struct register_ways *ways, const struct
 		if (!asic_find_register(&ways->gpu->asic, planned.status->name, &planned.reg) ||
 		    register_ways_route(ways, &planned.reg, NULL) < 0)
 			continue;
-		map_columns(&planned, columns);
-		if (!is_needed(&planned, columns))
+		map_columns(&planned, ways->gpu, columns);
+		if (!planned.counted && !(whole_card && is_summed(&planned, columns)))
 			continue;
-		find_work_bits(plan, &planned);
+		if (whole_card)
+			find_work_bits(plan, &planned);
 		plan->registers[plan->count++] = planned;
 	}
 	qsort(plan->registers, plan->count, sizeof(*plan->registers), by_offset);
-	for (size_t i = 0; i < plan->count; i++)
+	for (size_t i = 0; whole_card && i < plan->count; i++)
 		if (plan->registers[i].status->group == BITS_GRBM)
 			plan->status_index = (int)i;
 }

@@ -24,7 +24,7 @@ struct pipeline_masks {
 
 struct plan {
 	size_t count;
-	int status_index; /* Of GRBM_STATUS; -1 if no column needs it. */
+	int status_index; /* Of GRBM_STATUS; -1 if no column needs it, or it is not the whole card's. */
 	struct pipeline_masks pipeline;
 	bool sees_video;
 	struct planned_register registers[PLAN_REGISTERS_MAX]; /* By offset. A sample has a value for each. */
@@ -32,6 +32,8 @@ struct plan {
 
 /* Adds the columns that the card's registers can give, and the reasons for those out of this user's reach. */
 void plan_offer(const struct register_ways *ways, struct columns *offered, struct card *card);
+/* Gives the reason for all that the card would have from samples. */
+void plan_explain_no_samples(struct card *card, const char *reason);
 /* Only the registers that `columns` needs. */
 void plan_make(struct plan *plan, const struct register_ways *ways, const struct columns *columns);
 

@@ -49,7 +49,8 @@ static bool samples_decide(const struct policy *policy)
 /* Watching that costs the card nothing need never pause. */
 static bool may_rest(const struct policy *policy)
 {
-	return policy->mode != POWER_ALWAYS && (may_poll(policy) || can_suspend(policy));
+	return policy->mode != POWER_ALWAYS &&
+	       ((may_poll(policy) && !policy->samples_miss_work) || can_suspend(policy));
 }
 
 struct rest_times policy_rest_times(const struct policy *policy, int64_t until_ns)

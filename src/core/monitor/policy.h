@@ -19,6 +19,7 @@ struct policy {
 	enum power_mode mode;
 	bool has_registers; /* Some column needs a register that can be read. */
 	bool samples_show_work; /* GRBM_STATUS is among them. */
+	bool samples_miss_work; /* They are of one XCC, and the firmware's figure can round another's work away. */
 	bool samples_show_video;
 	bool has_gfxoff;
 	int64_t autosuspend_ns; /* -1 while its files say that the card cannot suspend. */

@@ -47,6 +47,20 @@ int sensors_fetch(struct sensors *sensors, struct sensor_file *file, int64_t max
 	return (int)MIN(got, 0);
 }
 
+int sensors_check_card(struct sensors *sensors)
+{
+	if (!sensors_may_wake(sensors))
+		return -EAGAIN;
+	if (!sensors->answered && !sensors->refused) {
+		struct sensor_file *busy =
+			sensors_file(sensors, sensors->gpu->sysfs, "gpu_busy_percent", COST_FIRMWARE, NUMBER_FILE_MAX);
+
+		if (busy)
+			sensors_fetch(sensors, busy, 0);
+	}
+	return sensors->refused && !sensors->answered ? -EBUSY : 0;
+}
+
 struct feed *feed_add(struct sensors *sensors, const char *key, feed_reader *read, struct sensor_file *file)
 {
 	struct feed *feed = ARRAY_APPEND(sensors->feed, sensors->feed_count, sensors->feed_capacity);

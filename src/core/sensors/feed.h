@@ -47,7 +47,9 @@ struct sensors {
 	bool details;
 
 	/* Each is the state of the file of that name; NULL if the card lacks the source. */
+	struct ecc *ecc;
 	struct firmware *firmware;
+	struct partitions *partitions;
 	struct resets *resets;
 	struct rings *rings;
 	struct traffic *traffic;
@@ -70,6 +72,9 @@ int sensors_node(const struct sensors *sensors);
 /* Makes sure that the file's data is of this reading, or at most that old. Returns 0, a negative errno, or -EAGAIN if
  * it may not be read now. */
 int sensors_fetch(struct sensors *sensors, struct sensor_file *file, int64_t max_age_ns);
+/* To be called before reading a file whose handler may touch the hardware without looking out for a reset. Returns 0,
+ * or why the firmware does not answer in this reading. */
+int sensors_check_card(struct sensors *sensors);
 
 /* The result is valid until the next feed is added. */
 struct feed *feed_add(struct sensors *sensors, const char *key, feed_reader *read, struct sensor_file *file);

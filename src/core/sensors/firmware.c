@@ -19,6 +19,7 @@ struct firmware {
 	uint64_t reading; /* The one that `table` or `damage` is of. */
 	struct gpu_metrics table;
 	struct error damage; /* Its code is 0 if the table is good. */
+	bool stands_still; /* Its cycle counter is that of the reading before. */
 	int64_t quiet_from_ns[THROTTLER_COUNT];
 	struct energy_check energy_check;
 	struct energy_reading energy;
@@ -45,21 +46,44 @@ static void decode_once(struct sensors *sensors)
 	if (firmware->table.throttle & THROTTLER_BIT(THROTTLER_TEMP_HOTSPOT))
 		gpu_metrics_check_hotspot(&firmware->table, firmware->origin.chip,
 					  sensors_read_metric(sensors, METRIC_TEMP_JUNCTION_LIMIT));
+	firmware->stands_still = follows && earlier.counter[COUNTER_CYCLES].known &&
+				 earlier.counter[COUNTER_CYCLES].value == firmware->table.counter[COUNTER_CYCLES].value;
+}
+
+struct sensor_file *firmware_file(const struct sensors *sensors)
+{
+	return sensors->firmware ? sensors->firmware->file : NULL;
+}
+
+const struct gpu_metrics *firmware_table(struct sensors *sensors, struct feed *feed)
+{
+	const struct firmware *firmware = sensors->firmware;
+
+	feed->error = firmware ? sensors_fetch(sensors, firmware->file, 0) : -ENOENT;
+	if (!firmware || feed->error)
+		return NULL;
+	decode_once(sensors);
+	if (!firmware->damage.code)
+		return &firmware->table;
+	feed_fail(feed, firmware->damage.code == -ENOTSUP ? "its layout is newer than this wavetop"
+							  : "its size does not fit its layout");
+	return NULL;
+}
+
+bool firmware_stands_still(const struct sensors *sensors)
+{
+	return sensors->firmware->stands_still;
 }
 
 static double read_field(struct sensors *sensors, struct feed *feed)
 {
-	const struct firmware *firmware = sensors->firmware;
+	const struct gpu_metrics *table = firmware_table(sensors, feed);
 
-	if (!feed_fetch(sensors, feed))
+	if (!table)
 		return NAN;
-	decode_once(sensors);
-	if (firmware->damage.code)
-		return feed_fail(feed, firmware->damage.code == -ENOTSUP ? "its layout is newer than this wavetop"
-									 : "its size does not fit its layout");
-	if (isnan(firmware->table.value[feed->which]))
-		return feed_fail(feed, firmware->table.why_absent[feed->which] ?: "its layout lacks this figure");
-	return firmware->table.value[feed->which];
+	if (isnan(table->value[feed->which]))
+		return feed_fail(feed, table->why_absent[feed->which] ?: "its layout lacks this figure");
+	return table->value[feed->which];
 }
 
 /* Reading a live card's table would wake it, so there the chip has to tell. */

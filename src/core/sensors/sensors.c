@@ -15,7 +15,7 @@ static const enum metric_id usual[] = {
 	METRIC_ENERGY_GPU,  METRIC_TEMP_EDGE,  METRIC_TEMP_JUNCTION,  METRIC_TEMP_MEM,	       METRIC_FAN_SPEED,
 	METRIC_VOLTAGE_GFX, METRIC_VRAM_USED,  METRIC_VRAM_TOTAL,     METRIC_GTT_USED,	       METRIC_GTT_TOTAL,
 	METRIC_PCIE_SPEED,  METRIC_PCIE_LANES, METRIC_THROTTLE_POWER, METRIC_THROTTLE_CURRENT, METRIC_THROTTLE_THERMAL,
-	METRIC_VIDEO_BUSY,  METRIC_GFXOFF,
+	METRIC_VIDEO_BUSY,  METRIC_GFXOFF,     METRIC_ECC_CORRECTED,  METRIC_ECC_UNCORRECTED,
 };
 
 static const struct {
@@ -35,6 +35,9 @@ struct sensors *sensors_new(const struct gpu *gpu)
 	sysfs_add_link(sensors);
 	firmware_add(sensors);
 	sysfs_add_fallbacks(sensors);
+	partitions_add(sensors);
+	xgmi_add(sensors);
+	ecc_add(sensors);
 	counters_add(sensors);
 	resets_add(sensors);
 	traffic_add(sensors);
@@ -48,7 +51,9 @@ void sensors_free(struct sensors *sensors)
 		return;
 	traffic_free(sensors->traffic);
 	sensor_files_free(sensors->files, sensors->host);
+	free(sensors->ecc);
 	free(sensors->firmware);
+	free(sensors->partitions);
 	free(sensors->resets);
 	rings_free(sensors->rings);
 	free(sensors->words);
@@ -93,6 +98,9 @@ void sensors_offer(const struct sensors *sensors, struct columns *offered, struc
 	for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
 		if (!has_metric(sensors, usual[i]))
 			explain_lack(sensors, usual[i], &card->absent);
+	xgmi_describe(sensors, card);
+	if (has_metric(sensors, METRIC_GPU_BUSY))
+		dict_set(&card->facts, FACT_BUSY_SOURCE, "the firmware's figure for the whole card (gpu_busy_percent)");
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		if (host_read_text(sensors->host, sensors->gpu->sysfs, facts[i].file, text, sizeof(text)) > 0)
 			dict_set(&card->facts, facts[i].fact, "%s", text_clean(text, sizeof(text), text));
@@ -164,6 +172,8 @@ int sensors_read(struct sensors *sensors, const struct sensors_request *request,
 	}
 	firmware_report_energy(sensors, reading);
 	firmware_report_throttling(sensors, reading);
+	partitions_report(sensors, reading);
+	ecc_report(sensors, reading);
 	resets_report(sensors, reading);
 	words_report(sensors, reading);
 	sensors->request = NULL;

@@ -12,9 +12,28 @@ void sysfs_add_link(struct sensors *sensors);
 void sysfs_add_fallbacks(struct sensors *sensors);
 
 /* firmware.c: gpu_metrics. */
+struct gpu_metrics;
 void firmware_add(struct sensors *sensors);
+/* NULL if the card has none. */
+struct sensor_file *firmware_file(const struct sensors *sensors);
+/* The table of this reading; NULL, with the reason in the feed, if there is none. */
+const struct gpu_metrics *firmware_table(struct sensors *sensors, struct feed *feed);
+/* Whether the firmware has not updated that table since the reading before. */
+bool firmware_stands_still(const struct sensors *sensors);
 void firmware_report_energy(struct sensors *sensors, struct row *reading);
 void firmware_report_throttling(struct sensors *sensors, struct row *reading);
+
+/* partitions.c: cards with several XCCs. */
+void partitions_add(struct sensors *sensors);
+void partitions_report(struct sensors *sensors, struct row *reading);
+
+/* xgmi.c */
+void xgmi_add(struct sensors *sensors);
+void xgmi_describe(const struct sensors *sensors, struct card *card);
+
+/* ecc.c */
+void ecc_add(struct sensors *sensors);
+void ecc_report(struct sensors *sensors, struct row *reading);
 
 /* counters.c: the driver's ioctls. */
 void counters_add(struct sensors *sensors);

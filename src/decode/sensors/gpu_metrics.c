@@ -163,6 +163,26 @@ static void take_xcc_loads(const struct decoding *decoding, const struct layout_
 	}
 }
 
+/* 0 is inactive and 1 active. A link that is disabled is all ones, and a virtual function gets 2 for each. */
+static void take_link_status(const struct decoding *decoding, const struct layout_cursor *cursor)
+{
+	struct gpu_metrics *table = decoding->table;
+	double down = 0, up = 0, status;
+
+	for (size_t i = 0; i < cursor->field.count; i++) {
+		bool filled = read_number(decoding, cursor, i, &status);
+
+		down += filled && status == 0;
+		up += filled && status == 1;
+	}
+
+	const char *why = up + down > 0 ? NULL : cursor->doubt ?: LEFT_OUT;
+
+	table->value[METRIC_XGMI_LINKS_UP] = why ? NAN : up;
+	table->value[METRIC_XGMI_LINKS_DOWN] = why ? NAN : down;
+	table->why_absent[METRIC_XGMI_LINKS_UP] = table->why_absent[METRIC_XGMI_LINKS_DOWN] = why;
+}
+
 /* xcp_metrics has no figure for the whole partition. */
 static void set_partition_load(struct gpu_metrics *table)
 {
@@ -398,6 +418,8 @@ int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_o
 			take_counter(&decoding, &cursor);
 		else if (cursor.field.meaning == FIELD_XCC_LOAD)
 			take_xcc_loads(&decoding, &cursor);
+		else if (cursor.field.meaning == FIELD_LINK_STATUS)
+			take_link_status(&decoding, &cursor);
 	}
 	out->fault = cursor.fault;
 	if (out->fault)
@@ -511,6 +533,8 @@ void gpu_metrics_offer(enum layout_family families, bool gives[METRIC_COUNT])
 		for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, NULL, 0, &cursor);) {
 			if (cursor.field.meaning <= FIELD_APU_VIDEO_LOAD)
 				gives[cursor.field.target] = true;
+			else if (cursor.field.meaning == FIELD_LINK_STATUS)
+				gives[METRIC_XGMI_LINKS_UP] = gives[METRIC_XGMI_LINKS_DOWN] = true;
 			else if (cursor.field.meaning <= FIELD_RESIDENCY)
 				for (size_t i = 0; i < ARRAY_SIZE(throttle_metrics); i++)
 					gives[throttle_metrics[i]] = true;

@@ -93,8 +93,8 @@ static const struct layout_field v1_1_to_3[] = {
 	OTHER("gfxclk_lock_status", 4, 1), \
 	HALF("pcie_link_width", WHOLE, PCIE_LANES), \
 	HALF("pcie_link_speed", TENTHS, PCIE_SPEED), \
-	OTHER("xgmi_link_width", 2, 1), \
-	OTHER("xgmi_link_speed", 2, 1), \
+	HALF("xgmi_link_width", WHOLE, XGMI_LANES), \
+	HALF("xgmi_link_speed", WHOLE, XGMI_SPEED), \
 	OTHER("gfx_activity_acc", 4, 1), \
 	OTHER("mem_activity_acc", 4, 1), \
 	OTHER("pcie_bandwidth_acc", 8, 1), \
@@ -104,7 +104,7 @@ static const struct layout_field v1_1_to_3[] = {
 	OTHER("pcie_replay_rover_count_acc", 8, 1)
 
 #define INSTINCT_NAKS OTHER("pcie_nak_sent_count_acc", 4, 1), OTHER("pcie_nak_rcvd_count_acc", 4, 1)
-#define XGMI_DATA OTHER("xgmi_read_data_acc", 8, 8), OTHER("xgmi_write_data_acc", 8, 8)
+#define XGMI_DATA COUNTER("xgmi_read_data_acc", 8, 8, XGMI_READ), COUNTER("xgmi_write_data_acc", 8, 8, XGMI_WRITTEN)
 #define FIRMWARE_TIMESTAMP OTHER("firmware_timestamp", 8, 1)
 
 #define INSTINCT_CLOCKS \
@@ -181,7 +181,7 @@ static const struct layout_field v1_5[] = {
 	INSTINCT_SENSORS, \
 	OTHER("mem_max_bandwidth", 8, 1), \
 	INSTINCT_COUNTERS, \
-	OTHER("xgmi_link_status", 2, 8), \
+	{ "xgmi_link_status", 2, 8, FIELD_LINK_STATUS, 0 }, \
 	PADDING(2)
 
 static const struct layout_field v1_6[] = { INSTINCT_SENSORS, INSTINCT_COUNTERS, INSTINCT_PARTITIONS(XCP_V1_0), END };

@@ -35,12 +35,15 @@ enum field_meaning {
 	FIELD_RESIDENCY, /* Counts up while its throttler acts. */
 	FIELD_COUNTER, /* Of an array, the sum counts. */
 	FIELD_XCC_LOAD,
+	FIELD_LINK_STATUS,
 	FIELD_UNUSED,
 };
 
 enum firmware_counter {
 	COUNTER_ENERGY,
 	COUNTER_CYCLES, /* Of the firmware's accumulation, which Instinct residencies are a part of. */
+	COUNTER_XGMI_READ, /* These two count kilobytes. */
+	COUNTER_XGMI_WRITTEN,
 	COUNTER_COUNT
 };
 

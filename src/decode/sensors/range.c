@@ -19,6 +19,8 @@ bool sensor_value_is_possible(const struct metric *metric, double value)
 	/* Only the graphics rail can be switched off while the card answers. */
 	bool is_live_rail = metric->unit == UNIT_MILLIVOLT && strcmp(metric->key, metrics[METRIC_VOLTAGE_GFX].key) != 0;
 
+	if (metric->flags & METRIC_IS_COUNT)
+		return value >= 0;
 	if (value == 0 && (is_limit || is_live_rail || metric->unit == UNIT_CELSIUS))
 		return false;
 	return value >= range->low && value <= range->high;

@@ -11,7 +11,7 @@
 #define ID_LABEL_VERSION 52
 
 /* enum amdgpu_metrics_attr_unit */
-enum tag_unit { TAG_NONE, TAG_MHZ, TAG_CELSIUS, TAG_WATTS, TAG_GTS = 6, TAG_TENTH_GTS, TAG_PERCENT = 10 };
+enum tag_unit { TAG_NONE, TAG_MHZ, TAG_CELSIUS, TAG_WATTS, TAG_GTS = 6, TAG_TENTH_GTS, TAG_KB = 9, TAG_PERCENT };
 
 /* clang-format off */
 #define GIVES(name, unit, meaning, id) { name, TAG_##unit, FIELD_##meaning, METRIC_##id }
@@ -44,8 +44,8 @@ static const struct attribute {
 	OTHER("gfxclk_lock_status"),
 	GIVES("pcie_link_width", NONE, WHOLE, PCIE_LANES),
 	GIVES("pcie_link_speed", TENTH_GTS, TENTHS, PCIE_SPEED),
-	OTHER("xgmi_link_width"),
-	OTHER("xgmi_link_speed"),
+	GIVES("xgmi_link_width", NONE, WHOLE, XGMI_LANES),
+	GIVES("xgmi_link_speed", GTS, WHOLE, XGMI_SPEED),
 	OTHER("gfx_activity_acc"),
 	OTHER("mem_activity_acc"),
 	OTHER("pcie_bandwidth_acc"),
@@ -55,9 +55,9 @@ static const struct attribute {
 	OTHER("pcie_replay_rover_count_acc"),
 	OTHER("pcie_nak_sent_count_acc"),
 	OTHER("pcie_nak_rcvd_count_acc"),
-	OTHER("xgmi_read_data_acc"),
-	OTHER("xgmi_write_data_acc"),
-	OTHER("xgmi_link_status"),
+	COUNTER("xgmi_read_data_acc", KB, XGMI_READ),
+	COUNTER("xgmi_write_data_acc", KB, XGMI_WRITTEN),
+	{ "xgmi_link_status", TAG_NONE, FIELD_LINK_STATUS, 0 },
 	OTHER("firmware_timestamp"),
 	GIVES("current_gfxclk", MHZ, FIRST_CLOCK, CLOCK_GFX),
 	GIVES("current_socclk", MHZ, FIRST_CLOCK, CLOCK_SOC),

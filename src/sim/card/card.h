@@ -49,6 +49,9 @@ struct sim_card {
 	int64_t dump_end_ns;
 	char workload_name[16];
 
+	unsigned partitions, idle_xccs, links_down; /* A count, and two masks. */
+	uint64_t corrected, uncorrected;
+
 	double heat; /* Follows the power, slowly. */
 	int64_t heat_ns;
 

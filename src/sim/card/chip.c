@@ -29,6 +29,8 @@ static const struct sim_chip chips[] = {
 	  RENOIR, 1, 1, 8, { 0x1285, 0 }, 512, 1750, 1600, 25, 4, 16, 0, 5 },
 	{ "mi210", "AMD Instinct MI210", 0x740f, 0x02, 141, 0x3d, 9, IP_VERSION(9, 4, 2), IP_VERSION(4, 4, 0), 90010,
 	  INSTINCT, 8, 1, 14, { 0x1285, 0x1885 }, 65520, 1700, 1600, 300, 4, 16, 0, 6 },
+	{ "mi300x", "AMD Instinct MI300X", 0x74a1, 0x00, 141, 0x47, 9, IP_VERSION(9, 4, 3), IP_VERSION(4, 4, 2), 90402,
+	  INSTINCT | CHIP_DISCOVERY | CHIP_XCCS, 4, 1, 10, { 0x1285, 0 }, 196592, 2100, 1300, 750, 5, 16, 0, 0 },
 	{ "navi21", "AMD Radeon RX 6900 XT", 0x73bf, 0xc0, 143, 0x29, 10, IP_VERSION(10, 3, 0), IP_VERSION(5, 2, 0),
 	  100300, NAVI, 4, 2, 10, { 0x1285, 0x1885 }, 16368, 2250, 1000, 255, 4, 16, 13, 2 },
 	{ "navi23", "AMD Radeon RX 6600M", 0x73ff, 0xc3, 143, 0x3c, 10, IP_VERSION(10, 3, 4), IP_VERSION(5, 2, 4),

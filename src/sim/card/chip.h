@@ -15,8 +15,11 @@ enum sim_chip_trait {
 	CHIP_POWERPLAY = 1 << 8, /* Has load, power and voltage sensors. */
 	CHIP_GPU_METRICS = 1 << 9,
 	CHIP_NPU = 1 << 10, /* Ryzen AI, from Strix Point on. */
+	CHIP_XCCS =
+		1 << 11, /* SIM_XCCS of them, which can be partitioned. The shader engines below are those of one. */
 };
 
+#define SIM_XCCS 8
 #define IP_VERSION(major, minor, revision) ((major) << 16 | (minor) << 8 | (revision))
 
 struct sim_chip {

@@ -224,11 +224,17 @@ bool sim_registers_are_dead(const struct sim_card *card)
 	       sim_card_is_in_gfxoff(card) || sim_card_is_resetting(card);
 }
 
+/* These offsets are those of the first XCC. */
+static unsigned blocks_in_sight(struct sim_card *card)
+{
+	return card->idle_xccs & 1 ? 0 : sim_card_blocks(card);
+}
+
 void sim_registers_read(struct sim_card *card, const struct sim_bank *bank, uint32_t first, uint32_t count,
 			uint32_t *values)
 {
 	struct sim_counts *counts = &card->shared->counts;
-	unsigned blocks = sim_card_blocks(card);
+	unsigned blocks = blocks_in_sight(card);
 	bool dead = sim_registers_are_dead(card);
 
 	counts->register_calls++;
@@ -261,7 +267,7 @@ void sim_register_write(struct sim_card *card, const struct sim_bank *bank, uint
 __attribute__((no_sanitize("thread"))) void sim_registers_refresh_bar(struct sim_card *card, volatile uint32_t *words)
 {
 	const struct sim_chip *chip = card->chip;
-	unsigned blocks = sim_card_blocks(card);
+	unsigned blocks = blocks_in_sight(card);
 	uint32_t dead = sim_registers_are_dead(card) ? UINT32_MAX : 0;
 
 	for (const struct status *status = statuses; status < statuses + ARRAY_SIZE(statuses); status++)

@@ -98,7 +98,8 @@ struct sim_sensors sim_card_sensors(struct sim_card *card)
 	double clock = clock_share(card, level);
 	bool resting = level + load->dma < .1;
 	struct sim_sensors sensors = {
-		.busy_pct = round(100 * level),
+		.busy_pct = round(100 * level * (SIM_XCCS - __builtin_popcount(card->idle_xccs)) / SIM_XCCS),
+		.working_xcc_pct = round(100 * level),
 		.memory_busy_pct = round(70 * level * load->stage[SIM_TEXTURE] + 20 * load->dma),
 		.video_busy_pct = round(100 * load->video),
 		.gfx_mhz = round(SIM_GFX_MIN_MHZ + (chip->gfx_mhz - SIM_GFX_MIN_MHZ) * clock),

@@ -17,15 +17,24 @@ static inline int sim_render_minor(const struct sim_card *card)
 	return 128 + sim_card_minor(card);
 }
 
+static inline int sim_partition_minor(const struct sim_card *card, unsigned partition)
+{
+	return partition ? 128 + SIM_CARDS_MAX + (SIM_XCCS - 1) * card->index + (int)partition : sim_render_minor(card);
+}
+
 /* pci.c: the bus, the device nodes and the names. */
 void sim_pci_init(struct sim *sim);
 /* Returns the card's folder. */
 struct sim_node *sim_pci_add(struct sim_card *card);
+/* Returns the node in /dev/dri. */
+struct sim_node *sim_pci_add_minor(struct sim *sim, struct sim_node *device, const char *kind, int minor);
 int sim_pci_list(const struct sim *sim, struct host_device *devices, int capacity);
 
 /* pm.c: hwmon, clock levels and memory figures. */
 void sim_pm_add(struct sim_card *card, struct sim_node *device);
-extern const struct sim_file_ops sim_gpu_metrics_ops;
+extern const struct sim_file_ops sim_gpu_metrics_ops, sim_instinct_metrics_ops;
+
+void sim_instinct_add(struct sim_card *card, struct sim_node *device);
 
 /* drm.c: the ioctls of a device node. */
 extern const struct sim_file_ops sim_drm_ops;
@@ -71,6 +80,9 @@ int sim_workload_pid(const struct sim_card *card);
 void sim_kfd_add(struct sim_card *card);
 /* Makes the folder of the client's process, or brings it up to the machine's cards. */
 void sim_kfd_add_process(const struct sim_client *client);
+void sim_kfd_note_change(struct sim *sim);
+/* Returns its folder in the topology. */
+struct sim_node *sim_kfd_add_node(struct sim_card *card, unsigned partition);
 
 static inline unsigned sim_kfd_gpu_id(const struct sim_card *card)
 {

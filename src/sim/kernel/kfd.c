@@ -120,27 +120,35 @@ static const struct sim_file_ops vram_ops = { .show = show_vram };
 static const struct sim_file_ops dma_time_ops = { .show = show_dma_time };
 static const struct sim_file_ops occupancy_ops = { .show = show_occupancy, .exists = has_occupancy };
 
-static void add_topology(struct sim_card *card, struct sim_node *kfd)
+static struct sim_node *kfd_folder(struct sim *sim)
+{
+	return sim_add_folder(sim->tree, "sys/devices/virtual/kfd/kfd");
+}
+
+void sim_kfd_note_change(struct sim *sim)
+{
+	sim_add_text(kfd_folder(sim), "topology/generation_id", "%u\n", ++sim->kfd_generation);
+}
+
+struct sim_node *sim_kfd_add_node(struct sim_card *card, unsigned partition)
 {
 	const struct sim_chip *chip = card->chip;
-	struct sim_node *node = sim_add_folder(kfd, "topology/nodes/%d", card->index + 1);
+	int minor = sim_partition_minor(card, partition);
+	struct sim_node *kfd = kfd_folder(card->sim);
+	struct sim_node *node = sim_add_folder(kfd, "topology/nodes/%d", minor - 128);
 
-	sim_add_text(kfd, "topology/generation_id", "%d\n", card->index + 2);
+	sim_kfd_note_change(card->sim);
 	sim_add_text(kfd, "topology/nodes/0/gpu_id", "0\n");
 	sim_add_text(kfd, "topology/nodes/0/properties", "cpu_cores_count 16\nsimd_count 0\nlocation_id 0\ndomain 0\n");
 	node->card = card;
-	sim_add_text(node, "gpu_id", "%u\n", sim_kfd_gpu_id(card));
+	sim_add_text(node, "gpu_id", "%u\n", sim_kfd_gpu_id(card) + partition);
 	sim_add_text(node, "name", "%s\n", chip->name);
 	sim_add_text(node, "properties",
 		     "cpu_cores_count 0\nsimd_count %u\ngfx_target_version %u\nvendor_id 4098\ndevice_id %u\n"
 		     "location_id %d\ndomain 0\ndrm_render_minor %d\n",
 		     chip->engines * chip->arrays * chip->cus * (chip->gfx < 10 ? 4 : 2), chip->kfd_target,
-		     chip->device_id, (SIM_FIRST_BUS + card->index) << 8, sim_render_minor(card));
-}
-
-static struct sim_node *kfd_folder(struct sim *sim)
-{
-	return sim_add_folder(sim->tree, "sys/devices/virtual/kfd/kfd");
+		     chip->device_id, (SIM_FIRST_BUS + card->index) << 8 | (int)partition, minor);
+	return node;
 }
 
 static void fill_process(struct sim_node *process, const struct sim_client *client, const struct sim_file_ops *ops)
@@ -179,7 +187,7 @@ void sim_kfd_add_process(const struct sim_client *client)
 void sim_kfd_add(struct sim_card *card)
 {
 	sim_add_link(card->sim->tree, "sys/class/kfd/kfd", "../../devices/virtual/kfd/kfd");
-	add_topology(card, kfd_folder(card->sim));
+	sim_kfd_add_node(card, 0);
 	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/hqds", &hqds_ops, card->sim);
 	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/mqds", &mqds_ops, card->sim)->parent->absent_in =
 		SIM_NO_DEBUGFS;

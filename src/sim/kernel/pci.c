@@ -65,7 +65,7 @@ static const struct sim_file_ops names_ops = { .show = show_names };
 static const struct sim_file_ops sriov_ops = { .exists = has_virtual_functions };
 static const struct sim_file_ops waking_ops = { .traits = FILE_WAKES };
 
-static void add_drm_minor(struct sim *sim, struct sim_node *device, const char *kind, int minor)
+struct sim_node *sim_pci_add_minor(struct sim *sim, struct sim_node *device, const char *kind, int minor)
 {
 	char name[32], path[HOST_PATH_MAX], target[HOST_PATH_MAX];
 	struct sim_node *folder =
@@ -85,6 +85,7 @@ static void add_drm_minor(struct sim *sim, struct sim_node *device, const char *
 	sim_add_link(sim->tree, path, "../..%s", text_after(target, "/sys"))->card = device->card;
 	text_format(path, sizeof(path), "sys/dev/char/%d:%d", SIM_DRM_MAJOR, minor);
 	sim_add_link(sim->tree, path, "../..%s", text_after(target, "/sys"))->card = device->card;
+	return node;
 }
 
 static void add_identity(struct sim_node *device, const struct identity *id)
@@ -119,8 +120,8 @@ static struct sim_node *add_device(struct sim *sim, struct sim_card *card, const
 	sim_add_link(device, "driver", "../../../bus/pci/drivers/%s", id->driver);
 	sim_add_link(device, "subsystem", "../../../bus/pci");
 	sim_add_text(device, "boot_vga", "%d\n", !card);
-	add_drm_minor(sim, device, "card", id->minor);
-	add_drm_minor(sim, device, "renderD", 128 + id->minor);
+	sim_pci_add_minor(sim, device, "card", id->minor);
+	sim_pci_add_minor(sim, device, "renderD", 128 + id->minor);
 	return device;
 }
 
@@ -209,13 +210,16 @@ static void add_resources(const struct sim_card *card, struct sim_node *device)
 static struct identity identity_of(const struct sim_card *card)
 {
 	const struct sim_chip *chip = card->chip;
+	unsigned class = sim_chip_has(chip, CHIP_XCCS)		 ? 0x120000
+			 : sim_chip_has(chip, CHIP_COMPUTE_ONLY) ? 0x038000
+								 : 0x030000;
 
 	return (struct identity){ .slot = card->slot,
 				  .driver = sim_chip_has(chip, CHIP_RADEON) ? "radeon" : "amdgpu",
 				  .vendor = AMD,
 				  .device = chip->device_id,
 				  .revision = chip->revision,
-				  .class = sim_chip_has(chip, CHIP_COMPUTE_ONLY) ? 0x038000 : 0x030000,
+				  .class = class,
 				  .minor = sim_card_minor(card) };
 }
 

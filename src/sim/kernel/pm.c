@@ -22,15 +22,16 @@ struct fixed {
 };
 
 static const struct reading hwmon_readings[] = {
-	{ "temp1_input", SENSOR(edge_c), 1e3, 0, 0 },
+	{ "temp1_input", SENSOR(edge_c), 1e3, 0, CHIP_XCCS },
 	{ "temp2_input", SENSOR(junction_c), 1e3, CHIP_HOTSPOT, 0 },
 	{ "temp3_input", SENSOR(mem_c), 1e3, CHIP_HOTSPOT, 0 },
 	{ "freq1_input", SENSOR(gfx_mhz), 1e6, 0, 0 },
 	{ "freq2_input", SENSOR(mem_mhz), 1e6, 0, CHIP_APU | CHIP_RADEON },
-	{ "in0_input", SENSOR(gfx_mv), 1, CHIP_POWERPLAY, CHIP_NPU },
+	{ "in0_input", SENSOR(gfx_mv), 1, CHIP_POWERPLAY, CHIP_NPU | CHIP_XCCS },
 	{ "in0_input", SENSOR(gfx_mv), 0, CHIP_NPU, 0 }, /* smu_v14_0_0_get_smu_metrics_data() gives 0 for both. */
 	{ "in1_input", SENSOR(gfx_mv), 0, CHIP_NPU, 0 },
-	{ "power1_average", SENSOR(power_w), 1e6, CHIP_POWERPLAY, CHIP_APU },
+	{ "power1_average", SENSOR(power_w), 1e6, CHIP_POWERPLAY, CHIP_APU | CHIP_XCCS },
+	{ "power1_input", SENSOR(power_w), 1e6, CHIP_XCCS, 0 },
 	{ "power1_input", SENSOR(power_w), 1e6, CHIP_APU, 0 },
 	{ "power1_cap", SENSOR(cap_w), 1e6, CHIP_POWERPLAY, CHIP_APU },
 	{ "power1_cap_default", SENSOR(cap_w), 1e6, CHIP_POWERPLAY, CHIP_APU },
@@ -45,15 +46,15 @@ static const struct reading hwmon_readings[] = {
 static const struct fixed hwmon_texts[] = {
 	{ "name", "amdgpu", 0, CHIP_RADEON },
 	{ "name", "radeon", CHIP_RADEON, 0 },
-	{ "temp1_label", "edge", 0, CHIP_RADEON },
-	{ "temp1_crit", MILLI(SIM_EDGE_LIMIT_C), 0, CHIP_APU },
+	{ "temp1_label", "edge", 0, CHIP_RADEON | CHIP_XCCS },
+	{ "temp1_crit", MILLI(SIM_EDGE_LIMIT_C), 0, CHIP_APU | CHIP_XCCS },
 	{ "temp2_label", "junction", CHIP_HOTSPOT, 0 },
 	{ "temp2_crit", MILLI(SIM_JUNCTION_LIMIT_C), CHIP_HOTSPOT, 0 },
 	{ "temp3_label", "mem", CHIP_HOTSPOT, 0 },
 	{ "temp3_crit", MILLI(SIM_MEM_LIMIT_C), CHIP_HOTSPOT, 0 },
 	{ "freq1_label", "sclk", 0, CHIP_RADEON },
 	{ "freq2_label", "mclk", 0, CHIP_APU | CHIP_RADEON },
-	{ "in0_label", "vddgfx", CHIP_POWERPLAY, 0 },
+	{ "in0_label", "vddgfx", CHIP_POWERPLAY, CHIP_XCCS },
 	{ "in1_label", "vddnb", CHIP_NPU, 0 },
 	{ "power1_label", "PPT", CHIP_POWERPLAY, 0 },
 	{ "fan1_max", DECIMAL(SIM_FAN_MAX_RPM), CHIP_FAN | CHIP_POWERPLAY, 0 },
@@ -211,5 +212,6 @@ void sim_pm_add(struct sim_card *card, struct sim_node *device)
 	if (fits(chip, CHIP_POWERPLAY, CHIP_APU | CHIP_COMPUTE_ONLY))
 		add_pm_file(device, "pp_dpm_pcie", &pcie_ops, NULL);
 	if (sim_chip_has(chip, CHIP_GPU_METRICS))
-		add_pm_file(device, "gpu_metrics", &sim_gpu_metrics_ops, NULL);
+		add_pm_file(device, "gpu_metrics",
+			    sim_chip_has(chip, CHIP_XCCS) ? &sim_instinct_metrics_ops : &sim_gpu_metrics_ops, NULL);
 }

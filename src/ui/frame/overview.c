@@ -67,10 +67,14 @@ static void mark_title(struct canvas *canvas)
 		canvas_cell(canvas, x, 0)->style = STYLE_SELECTED;
 }
 
-static char *describe_samples(char *out, size_t size, const struct row *row)
+static char *describe_samples(char *out, size_t size, const struct view *view)
 {
+	const struct row *row = view->now;
+
 	*out = '\0';
-	if (row->samples > 0 && row->samples_asked > 0)
+	if (!card_samples(view->card, &metrics[METRIC_GPU_BUSY]))
+		text_copy(out, size, "from the firmware");
+	else if (row->samples > 0 && row->samples_asked > 0)
 		text_format(out, size, "%lld/%lld samples", (long long)row->samples, (long long)row->samples_asked);
 	else if (row->samples > 0)
 		text_format(out, size, "%lld samples", (long long)row->samples);
@@ -92,7 +96,7 @@ static void draw_section(struct canvas *canvas, struct drawing *drawing, enum pa
 		return;
 	}
 	canvas_rule(canvas, 0, section->title,
-		    panel == PANEL_BLOCKS ? describe_samples(note, sizeof(note), drawing->view->now) : NULL);
+		    panel == PANEL_BLOCKS ? describe_samples(note, sizeof(note), drawing->view) : NULL);
 	gauges_draw(&body, drawing->view, section, list);
 	if (list && section->count)
 		drawing->overview->metric = section->gauge[list->selected].metric;

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "metric/bits.h"
+#include "metric/partitions.h"
 
 static void add_gauge(struct section *section, struct gauge gauge)
 {
@@ -19,29 +20,43 @@ void section_clear(struct section *section)
 	*section = (struct section){ 0 };
 }
 
+/* There is a column for each partition that the card could have. */
+static bool is_spare_partition(const struct view *view, int column)
+{
+	for (unsigned i = partition_count(view->now); i < PARTITIONS_MAX; i++)
+		if (view->columns->column_of[partition_busy_id(i)] == column)
+			return true;
+	return false;
+}
+
 /* A run's columns are the union over its cards. */
 static bool card_has(const struct view *view, int column)
 {
-	return column >= 0 && (!view->shares_columns || view->known_ns[column] != NEVER_KNOWN);
+	return column >= 0 && !is_spare_partition(view, column) &&
+	       (!view->shares_columns || view->known_ns[column] != NEVER_KNOWN);
 }
 
 /* Globs over the keys. After '!', the metric is shown even if it is absent, to say why. */
 static const struct {
-	const char *title, *keys[20];
+	const char *title, *keys[24];
 } summaries[] = {
 	[SUMMARY_BLOCKS] = { "Blocks",
-			     { "!gpu.busy_pct", "grbm_status.spi_busy_pct", "grbm_status.ta_busy_pct",
-			       "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct", "grbm_status.pa_busy_pct",
-			       "dma.busy_pct", "grbm_status.ge_busy_pct", "grbm_status.vgt_busy_pct",
-			       "grbm_status.sc_busy_pct", "grbm_status.sx_busy_pct", "grbm_status.cp_busy_pct",
-			       "video.busy_pct", "driver.busy_pct", "driver.mem_busy_pct" } },
+			     { "!gpu.busy_pct", "partition*.busy_pct", "grbm_status.spi_busy_pct",
+			       "grbm_status.ta_busy_pct", "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct",
+			       "grbm_status.pa_busy_pct", "dma.busy_pct", "grbm_status.ge_busy_pct",
+			       "grbm_status.vgt_busy_pct", "grbm_status.sc_busy_pct", "grbm_status.sx_busy_pct",
+			       "grbm_status.cp_busy_pct", "xcc0.grbm_status.spi_busy_pct",
+			       "xcc0.grbm_status.ta_busy_pct", "video.busy_pct", "driver.busy_pct",
+			       "driver.mem_busy_pct" } },
 	[SUMMARY_SENSORS] = { "Sensors and memory",
 			      { "frame.rate_fps", "!power.gpu_w", "!clock.gfx_mhz", "!mem.vram_used_mib",
 				"mem.gtt_used_mib", "npu.busy_pct", "dram.read_mb_per_s", "temp.junction_c",
 				"clock.mem_mhz", "!temp.edge_c", "!fan.speed_rpm", "temp.mem_c", "voltage.gfx_mv",
 				"pcie.speed_gts", "pcie.lanes", "frame.time_ms" } },
 	[SUMMARY_BREAKDOWN] = { "Time split", { "breakdown.*" } },
-	[SUMMARY_DRIVER] = { "Driver and limits", { "throttle.*", "driver.*_per_s", "gating.*", "cmd.*", "fences.*" } },
+	[SUMMARY_DRIVER] = { "Driver and limits",
+			     { "throttle.*", "ecc.*corrected_errors", "xgmi.*_per_s", "driver.*_per_s", "gating.*",
+			       "cmd.*", "fences.*" } },
 	[SUMMARY_CARD] = { "",
 			   { "!gpu.busy_pct", "!power.gpu_w", "!mem.vram_used_mib", "!clock.gfx_mhz", "temp.junction_c",
 			     "temp.edge_c", "driver.busy_pct" } },
@@ -97,6 +112,7 @@ static const struct place { /* NOLINT(clang-analyzer-optin.performance.Padding):
 	const char *globs[5];
 } places[] = {
 	{ BOARD_BLOCKS, "engines", "Engines", NO_BITS, { "gpu.*", "dma.*", "driver.busy_pct" } },
+	{ BOARD_BLOCKS, "partitions", "Partitions", NO_BITS, { "partition*" } },
 	{ BOARD_BLOCKS, "breakdown", "Time split", NO_BITS, { "breakdown.*" } },
 	{ BOARD_BLOCKS, "grbm", "GRBM", BITS_GRBM, { 0 } },
 	{ BOARD_BLOCKS, "grbm2", "GRBM2", BITS_GRBM2, { 0 } },
@@ -116,6 +132,8 @@ static const struct place { /* NOLINT(clang-analyzer-optin.performance.Padding):
 	{ BOARD_SENSORS, "throttle", "Throttling", NO_BITS, { "throttle*" } },
 	{ BOARD_SENSORS, "memory", "Memory", NO_BITS, { "mem.*" } },
 	{ BOARD_SENSORS, "apu", "NPU, DRAM and CPU", NO_BITS, { "npu.*", "dram.*", "cpu.*" } },
+	{ BOARD_SENSORS, "ecc", "ECC errors", NO_BITS, { "ecc.*" } },
+	{ BOARD_SENSORS, "xgmi", "XGMI links", NO_BITS, { "xgmi*" } },
 	{ BOARD_SENSORS, "link", "PCIe link", NO_BITS, { "pcie.*", "dpm.pcie" } },
 	{ BOARD_SENSORS, "driver", "Driver counters", NO_BITS, { "driver.*" } },
 	{ BOARD_SENSORS, "fences", "Fences by ring", NO_BITS, { "fences.*" } },

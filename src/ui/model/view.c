@@ -58,7 +58,7 @@ static void hold_readings(struct view *view, struct row *row, const struct row *
 		if (!isnan(row->value[i]))
 			view->known_ns[i] = row->mono_ns;
 		else if (view->known_ns[i] > row->mono_ns - HOLD_NS && is_running(row) &&
-			 !(metric->flags & METRIC_SAMPLED) && metric->fold != FOLD_SUM &&
+			 !card_samples(view->card, metric) && metric->fold != FOLD_SUM &&
 			 !dict_get(&row->absent, metric->key))
 			row->value[i] = before->value[i];
 	}
@@ -72,6 +72,17 @@ static void count_rest(struct view *view, struct row *row)
 	for (size_t i = 0; i < view->columns->count; i++)
 		if (isnan(row->value[i]) && !isnan(rest_value(view->columns->metric[i])))
 			row->value[i] = cell[i].value;
+}
+
+static void label_partitions(struct view *view)
+{
+	for (unsigned i = 0; i < partition_count(view->now); i++) {
+		const char *node = partition_node(view->now, view->card, i);
+
+		if (node)
+			text_format(view->partition_label[i], sizeof(view->partition_label[i]), "P%u %s", i,
+				    basename(node));
+	}
 }
 
 void view_add_row(struct view *view, const struct row *row)
@@ -94,6 +105,7 @@ void view_add_row(struct view *view, const struct row *row)
 	if (row->state == STATE_ASLEEP)
 		memcpy(now->value, row->value, view->columns->count * sizeof(*now->value));
 	view->now = now;
+	label_partitions(view);
 	row_free(before);
 }
 
@@ -133,6 +145,9 @@ double view_limit(const struct view *view, int column)
 
 const char *view_label(const struct view *view, const struct metric *metric)
 {
+	for (unsigned i = 0; i < PARTITIONS_MAX; i++)
+		if (*view->partition_label[i] && !strcmp(metric->key, metrics[partition_busy_id(i)].key))
+			return view->partition_label[i];
 	return view->card->apu && !strcmp(metric->key, metrics[METRIC_POWER_GPU].key) ? "Package" : metric->label;
 }
 
@@ -147,7 +162,7 @@ const char *view_why_absent(const struct view *view, const struct metric *metric
 		return "no reading yet";
 	if (view->now->state != STATE_ACTIVE && !(reason && view->now->state == STATE_IDLE))
 		return row_state_names[view->now->state];
-	return reason ?: metric->flags & METRIC_SAMPLED && !view->now->samples ? "not sampled" : "no reading";
+	return reason ?: card_samples(view->card, metric) && !view->now->samples ? "not sampled" : "no reading";
 }
 
 struct advice view_advice(const struct view *view)

@@ -1,6 +1,7 @@
 /* All that the panels show of one card, built from its rows, whether they are live or from a log. */
 #pragma once
 #include "analysis/advice.h"
+#include "metric/partitions.h"
 #include "ui/model/history.h"
 
 struct view {
@@ -13,6 +14,7 @@ struct view {
 	struct row *now;
 	int64_t *known_ns; /* By column: the end of the last row that had a value; NEVER_KNOWN if none has. */
 	struct rest *rest;
+	char partition_label[PARTITIONS_MAX][24]; /* With its render node; empty while that is unknown. */
 	struct history history;
 	double *baseline; /* By column; NULL if there is none. */
 };

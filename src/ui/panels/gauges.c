@@ -64,7 +64,7 @@ static struct gauge_layout measure(const struct view *view, const struct section
 		if (limits && !isnan(view_limit(view, gauge->column)))
 			figure = MAX(figure, (int)strlen("2310 / 2500 MHz"));
 		layout.figure = MAX(layout.figure, figure);
-		if (gauge->metric->flags & METRIC_SAMPLED && view->now->samples > 0)
+		if (card_samples(view->card, gauge->metric) && view->now->samples > 0)
 			layout.error = ERROR_WIDTH;
 	}
 	layout.delta = view->baseline ? DELTA_WIDTH : 0;
@@ -212,7 +212,7 @@ void gauge_draw(struct canvas *canvas, int y, const struct view *view, const str
 	}
 	canvas_bar(canvas, bar_x, y, layout->bar, bar_style(metric, share), share);
 	canvas_text_right(canvas, right, y, STYLE_STRONG, "%s", describe(text, view, gauge, layout->limits));
-	if (layout->error && metric->flags & METRIC_SAMPLED) {
+	if (layout->error && card_samples(view->card, metric)) {
 		double error = metric_sampling_error(value, (double)view->now->samples);
 
 		canvas_text_right(canvas, right + layout->error, y, STYLE_DIM, "±%.*f", error < 9.95, error);

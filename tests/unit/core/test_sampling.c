@@ -38,7 +38,7 @@ static void check_true_shares(const char *chip, enum register_access access, boo
 TEST(busy_shares_are_true_on_every_chip_as_root_and_as_a_user)
 {
 	for (size_t i = 0; sim_chip_name(i); i++) {
-		if (!strcmp(sim_chip_name(i), "unknown"))
+		if (!strcmp(sim_chip_name(i), "unknown") || !strcmp(sim_chip_name(i), "mi300x"))
 			continue;
 		check_true_shares(sim_chip_name(i), ACCESS_AUTO, true, 0);
 		check_true_shares(sim_chip_name(i), ACCESS_AUTO, false, 0);

@@ -21,6 +21,7 @@ static const struct scenario scenarios[] = {
 	{ "navi31", "full", "info --json --rate 20", PRINTS_JSON },
 	{ "hawaii-radeon", "full", "info --rate 20", AS_USER },
 	{ "navi23", "idle", "info --json --rate 20", ASLEEP | PRINTS_JSON },
+	{ "mi300x", "rocm", "info --json", PRINTS_JSON },
 	{ "polaris10", "full", "info --check --rate 5", 0 },
 	{ "renoir", "full", "info --bundle bundle --rate 20", 0 },
 	{ "mi210", "rocm", "log --count 2 --rate 10 --format jsonl", PRINTS_JSON },

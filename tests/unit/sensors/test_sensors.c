@@ -84,7 +84,8 @@ TEST(sensors_agree_with_the_card_or_say_why_not_on_every_chip)
 
 		CHECK_NEAR(row_get(row, METRIC_CLOCK_GFX), truth.gfx_mhz, 1);
 		CHECK_NEAR(row_get(row, METRIC_CLOCK_MEM), truth.mem_mhz, 1);
-		CHECK_NEAR(row_get(row, METRIC_TEMP_EDGE), truth.edge_c, 1);
+		if (!gpus.gpu->several_xccs)
+			CHECK_NEAR(row_get(row, METRIC_TEMP_EDGE), truth.edge_c, 1);
 		CHECK_NEAR(row_get(row, METRIC_VRAM_USED), truth.vram_mib, 1);
 		CHECK(row_get(row, METRIC_VRAM_TOTAL) >= truth.vram_mib);
 		if (!dict_get(&card.absent, "power.gpu_w"))

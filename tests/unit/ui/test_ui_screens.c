@@ -102,6 +102,23 @@ TEST(the_overview_is_complete_at_80x24_and_usable_at_40x12)
 	quit();
 }
 
+TEST(the_overview_shows_the_partitions_that_there_are_with_their_nodes)
+{
+	add_card("mi300x", "rocm");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	sim_set_partitions(sim, 0, 2, 1 << 1);
+	watch(POWER_AUTO);
+	pass(20);
+	CHECK_CONTAINS(screen(), "from the firmware");
+	CHECK_CONTAINS(screen(), "P1 renderD145");
+	CHECK_CONTAINS(screen(), "partition 1 is 90% busy, the card 45%");
+	CHECK_LACKS(screen(), "Partition 2");
+	sim_set_partitions(sim, 0, 4, 1 << 3);
+	pass(3);
+	CHECK_CONTAINS(screen(), "P3 renderD147");
+	quit();
+}
+
 TEST(any_keys_at_any_size_leave_the_program_standing_and_ascii_stays_ascii)
 {
 	static const int keys[] = { '1',	 '2',		'3',

@@ -69,7 +69,9 @@ static void follow_sight(struct tui *tui, struct live *live)
 		if (power != live->power[i])
 			monitor_set_power(live->monitor, (size_t)i, live->power[i] = power);
 	}
-	if (warning && !live->warned[tui->card_index])
+	/* Where the load is the firmware's by design, the panel says so, and the advice stays in sight. */
+	if (warning && !live->warned[tui->card_index] &&
+	    card_samples(monitor_card(live->monitor, (size_t)tui->card_index), &metrics[METRIC_GPU_BUSY]))
 		tui_say(tui, "%s", warning);
 	live->warned[tui->card_index] = true;
 }
