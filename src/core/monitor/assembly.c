@@ -250,8 +250,10 @@ struct row *assembly_finish(struct assembly *assembly, int64_t begin_ns, int64_t
 		row->samples_asked = MAX(llround(seconds_of(row->interval_ns) * (1 - rested) * assembly->setup.rate_hz),
 					 assembly->tally.samples);
 	write_samples(assembly, row, rested);
-	row_set(row, METRIC_REST_IDLE, 100 * (double)idle_ns / (double)length_ns);
-	row_set(row, METRIC_REST_ASLEEP, 100 * (double)asleep_ns / (double)length_ns);
+	if (row->state != STATE_LOST) {
+		row_set(row, METRIC_REST_IDLE, 100 * (double)idle_ns / (double)length_ns);
+		row_set(row, METRIC_REST_ASLEEP, 100 * (double)asleep_ns / (double)length_ns);
+	}
 	row_set(row, METRIC_ENERGY_GPU, energy_j(assembly, row, length_ns - asleep_ns));
 	add_state_events(assembly, row);
 
