@@ -46,11 +46,10 @@ $(BUILD)/%.o: %.c | $(GENERATED)
 # Writes standard input to the target, and leaves its time alone if nothing changed.
 UPDATE = { mkdir -p $(@D) && cat >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }; }
 
-# A file in one of these folders is all that it takes to add a command, a log add-on, a screen or a `decode` format.
-registered = '\#define $(1)(X) $(patsubst %,X(%),$(sort $(basename $(notdir $(wildcard src/cli/$(2)/*.c)))))'
+# A file in one of these folders is all that it takes to add a command or a screen.
+registered = '\#define $(1)(X) $(patsubst %,X(%),$(sort $(basename $(notdir $(wildcard src/$(2)/*.c)))))'
 $(BUILD)/gen/registry.h: FORCE
-	@printf '%s\n' $(call registered,EACH_COMMAND,commands) $(call registered,EACH_ADDON,addons) \
-		$(call registered,EACH_SCREEN,screens) $(call registered,EACH_FORMAT,formats) | $(UPDATE)
+	@printf '%s\n' $(call registered,EACH_COMMAND,cli/commands) $(call registered,EACH_SCREEN,cli/screens) | $(UPDATE)
 
 $(BUILD)/gen/config.h: FORCE | libraries
 	@printf '#define %s "%s"\n' WAVETOP_VERSION $(VERSION) \

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/known_metrics.h"
+#include "cli/options.h"
 #include "cli/tui/tui.h"
 #include "config.h"
 #include "metric/bits.h"

@@ -16,6 +16,9 @@ struct series_span {
 	double seconds; /* Without the gaps inside it. */
 };
 
+/* A good limit for a series that is to be charted. */
+#define CHART_SPANS 8192
+
 struct series {
 	size_t tracks, count, capacity, limit;
 	int64_t grid_ns; /* Spans that start in one step of this grid are one. */

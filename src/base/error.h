@@ -1,8 +1,11 @@
 /* Errors as data. A message names the object, the cause and the cure; only the command layer prints it. */
 #pragma once
+#include <errno.h>
+#include <stdbool.h>
 
 struct error {
 	int code; /* A negative errno. */
+	bool usage; /* The command line was wrong, not the machine or a file. */
 	char text[1024];
 };
 
@@ -19,3 +22,6 @@ const char *error_without_object(const char *text, const char *object);
 		error_format(err, error_code_, __VA_ARGS__); \
 		error_code_; \
 	})
+
+/* error_set() for a wrong command line. `err` must not be NULL. */
+#define error_usage(err, ...) (error_format(err, -EINVAL, __VA_ARGS__), (err)->usage = true, -EINVAL)

@@ -21,38 +21,18 @@ EACH_COMMAND(DECLARE)
 #define ADDRESS(name) &name##_command,
 static const struct command *const commands[] = { EACH_COMMAND(ADDRESS) };
 
-__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list args)
+static void print_message(const char *text, bool may_drop)
 {
-	char message[MESSAGE_MAX];
-
-	vsnprintf(message, sizeof(message), format, args);
+	if (may_drop && poll(&(struct pollfd){ .fd = STDERR_FILENO, .events = POLLOUT }, 1, 0) <= 0)
+		return;
 	fputs("wavetop: ", stderr);
-	text_print(stderr, message);
+	text_print(stderr, text);
 	fputc('\n', stderr);
-}
-
-void cli_say(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	say(format, args);
-	va_end(args);
-}
-
-void cli_say_unless_blocked(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	if (poll(&(struct pollfd){ .fd = STDERR_FILENO, .events = POLLOUT }, 1, 0) > 0)
-		say(format, args);
-	va_end(args);
 }
 
 int cli_fail(const struct error *err)
 {
-	cli_say("%s", err->text);
+	message_say("%s", err->text);
 	return EXIT_FAILED;
 }
 
@@ -64,7 +44,7 @@ int cli_usage_error(const struct invocation *call, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	cli_say("%s (see `wavetop %s --help`)", message, call->command->name);
+	message_say("%s (see `wavetop %s --help`)", message, call->command->name);
 	return EXIT_USAGE;
 }
 
@@ -123,9 +103,9 @@ static int refuse_command(const char *name)
 		if (text_distance(name, commands[i]->name) < text_distance(name, nearest))
 			nearest = commands[i]->name;
 	if (text_distance(name, nearest) <= 2)
-		cli_say("%s: no such command: did you mean `%s`?", name, nearest);
+		message_say("%s: no such command: did you mean `%s`?", name, nearest);
 	else
-		cli_say("%s: no such command: `wavetop --help` lists them", name);
+		message_say("%s: no such command: `wavetop --help` lists them", name);
 	return EXIT_USAGE;
 }
 
@@ -166,11 +146,13 @@ static int dispatch(int argc, char **argv, struct host *host)
 
 int cli_run(int argc, char **argv, struct host *host)
 {
+	message_set_handler(print_message);
+
 	int status = dispatch(argc, argv, host);
 
 	errno = 0;
 	if ((fflush(stdout) || ferror(stdout)) && status == EXIT_DONE && errno != EPIPE) {
-		cli_say("standard output: cannot write: %s", strerror(errno ?: EIO));
+		message_say("standard output: cannot write: %s", strerror(errno ?: EIO));
 		return EXIT_FAILED;
 	}
 	return status;

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "base/host.h"
+#include "base/message.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_RULE_MET };
 
@@ -41,9 +42,6 @@ const struct command *cli_implied_command(char *const *words);
 /* For the word after "wavetop". */
 bool cli_asks_for_help(const char *word);
 
-/* These print one cleaned message on stderr. The first two return the exit status that goes with it. */
+/* These print one cleaned message on stderr, and return the exit status that goes with it. */
 int cli_fail(const struct error *err);
 int cli_usage_error(const struct invocation *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* For what must go on although stderr is a pipe that nobody reads: the message is then dropped. */
-void cli_say_unless_blocked(const char *format, ...) __attribute__((format(printf, 1, 2)));

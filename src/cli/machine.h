@@ -1,6 +1,7 @@
 /* What every command that reads a GPU shares: its options, and opening the machine that they name. */
 #pragma once
 #include "cli/options.h"
+#include "core/device/machine.h"
 #include "core/monitor/monitor.h"
 
 struct machine_options {
@@ -26,20 +27,8 @@ extern const struct cli_option sampling_option_table[];
 struct monitor_config machine_monitor_config(const struct machine_options *machine,
 					     const struct sampling_options *sampling);
 
-struct machine {
-	struct host *host;
-	bool owns_host;
-	struct gpu_list gpus; /* The chosen cards: at least one. */
-	size_t chosen_among; /* How many cards there were, if one was chosen without -d and another may be meant. */
-};
-
 int machine_open(struct machine *machine, const struct invocation *call, const struct machine_options *options,
 		 struct error *err);
 /* The same for commands that work on one card at a time: they refuse `-d all` if that is several. */
 int machine_open_one(struct machine *machine, const struct invocation *call, const struct machine_options *options,
 		     struct error *err);
-void machine_close(struct machine *machine);
-
-/* Indices into machine->gpus: of the card with that id, which must be among them, and of the usual choice. */
-size_t machine_card_index(const struct machine *machine, const char *id);
-size_t machine_usual_card(const struct machine *machine);

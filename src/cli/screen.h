@@ -2,7 +2,9 @@
  * Its state is `state_size` zeroed bytes. Everything but a job's work runs on the screen's thread, and must be quick.
  * The screen is drawn again after each key, row, answer and finished job. */
 #pragma once
-#include "cli/machine.h"
+#include "base/message.h"
+#include "core/device/machine.h"
+#include "core/monitor/monitor.h"
 #include "ui/canvas.h"
 #include "ui/keys.h"
 #include "ui/list.h"
@@ -62,5 +64,5 @@ bool tui_job_running(const struct tui *tui);
 bool tui_job_cancelled(const struct tui *tui);
 
 /* Runs the program with this one screen and no GPU, as on a saved file. `state` stays the caller's, so clear() is not
- * called. `subject` goes in the top row. Prints its own errors, and returns the exit status. */
-int tui_run_screen(const struct screen *screen, void *state, const char *subject, bool simulated);
+ * called. `subject` goes in the top row. */
+int tui_run_screen(const struct screen *screen, void *state, const char *subject, bool simulated, struct error *err);

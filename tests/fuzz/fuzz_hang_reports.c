@@ -6,12 +6,12 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = fuzz_text(data, size);
-	const struct format_input input = { .path = "input", .data = text, .size = size, .json = size & 1 };
+	const struct saved_file input = { .path = "input", .data = text, .size = size, .json = size & 1 };
 	static struct hang_record record;
 	struct error err;
 
-	explain_coredump(&input);
-	explain_kernel_log(&input);
+	explain_coredump(stdout, &input);
+	explain_kernel_log(stdout, &input);
 	if (hang_record_from_json(text, size, &record, &err) == 0)
 		json_object_put(hang_record_to_json(&record));
 	free(text);

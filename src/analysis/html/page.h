@@ -5,9 +5,6 @@
 
 #include "analysis/series.h"
 
-/* A good limit for a series that is to be charted. */
-#define CHART_SPANS 8192
-
 enum page_tone { TONE_PLAIN, TONE_LEAD, TONE_QUIET, TONE_WARNING, TONE_GOOD, TONE_BAD };
 
 void page_begin(FILE *page, const char *title, bool simulated);

@@ -2,17 +2,11 @@
 
 #include <string.h>
 
-#include "analysis/figure.h"
-#include "analysis/html/page.h"
 #include "base/memory.h"
 
 #define OUTLINE_SPANS 1024
-#define LINES_MAX 8
 
-/* The lines of a chart share a unit. A metric in a row without a title gets a chart of its own. */
-static const struct chart {
-	const char *title, *globs;
-} charts[] = {
+const struct track_chart track_charts[] = {
 	{ "Frame time", "frame.time_ms" },
 	{ "Frame rate", "frame.rate_fps" },
 	{ "Busy", "gpu.busy_pct,dma.busy_pct,driver.busy_pct,cmd.gfx_pct,cmd.compute_pct" },
@@ -29,6 +23,7 @@ static const struct chart {
 	{ "Evictions", "driver.evictions_per_s" },
 	{ "XGMI traffic", "xgmi.*_mib_per_s" },
 	{ NULL, "hud.*,umr.*,radeontop.*" },
+	{ 0 },
 };
 
 static const enum metric_id outline[] = { METRIC_FRAME_RATE, METRIC_GPU_BUSY,	   METRIC_POWER_GPU, METRIC_CLOCK_GFX,
@@ -50,12 +45,12 @@ void tracks_open_charts(struct tracks *tracks, const struct columns *columns)
 	size_t count = 0;
 
 	tracks->columns = columns;
-	for (const struct chart *chart = charts; chart < charts + ARRAY_SIZE(charts); chart++)
+	for (const struct track_chart *chart = track_charts; chart->globs; chart++)
 		for (size_t column = 0; column < columns->count && count < TRACKS_MAX; column++)
 			if (metric_is_chosen(columns->metric[column], chart->globs))
 				tracks->column[count++] = column;
 	/* Whoever chose so few columns with --metrics wants to see each. */
-	if (columns->count <= 2 * LINES_MAX)
+	if (columns->count <= 2 * CHART_LINES_MAX)
 		for (count = 0; count < columns->count; count++)
 			tracks->column[count] = count;
 	tracks->series = series_new(count, CHART_SPANS);
@@ -84,38 +79,4 @@ int tracks_find(const struct tracks *tracks, enum metric_id id)
 		if ((int)tracks->column[i] == tracks->columns->column_of[id])
 			return (int)i;
 	return -1;
-}
-
-void tracks_draw(const struct tracks *tracks, const struct totals *totals, FILE *page)
-{
-	bool done[TRACKS_MAX] = { 0 };
-
-	for (size_t i = 0; i < tracks->series->tracks; i++)
-		done[i] = !totals->column[tracks->column[i]].readings;
-	for (const struct chart *chart = charts; chart->title; chart++) {
-		struct chart_line lines[LINES_MAX];
-		const char *unit = "";
-		size_t count = 0;
-
-		for (size_t i = 0; i < tracks->series->tracks && count < LINES_MAX; i++) {
-			const struct metric *metric = tracks->columns->metric[tracks->column[i]];
-
-			if (done[i] || !metric_is_chosen(metric, chart->globs))
-				continue;
-			lines[count] = (struct chart_line){ metric->label, tracks->series, i, (int)count };
-			count++;
-			unit = figure_symbol(metric);
-			done[i] = true;
-		}
-		if (count)
-			page_chart(page, chart->title, unit, lines, count);
-	}
-	for (size_t i = 0; i < tracks->series->tracks; i++) {
-		const struct metric *metric = tracks->columns->metric[tracks->column[i]];
-		const struct total *total = &totals->column[tracks->column[i]];
-
-		if (!done[i] && total->min < total->max)
-			page_chart(page, metric->key, figure_symbol(metric),
-				   &(struct chart_line){ metric->label, tracks->series, i, 0 }, 1);
-	}
 }

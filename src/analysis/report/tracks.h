@@ -1,11 +1,15 @@
-/* Some of a run's columns over time, and their charts. */
+/* Some of a run's columns over time. */
 #pragma once
-#include <stdio.h>
-
 #include "analysis/series.h"
 #include "analysis/totals.h"
 
 #define TRACKS_MAX 56
+#define CHART_LINES_MAX 8
+
+/* The lines of a chart share a unit. The last entry with globs has no title: its metrics get a chart each. */
+extern const struct track_chart {
+	const char *title, *globs;
+} track_charts[];
 
 struct tracks {
 	const struct columns *columns; /* Borrowed. */
@@ -23,5 +27,3 @@ void tracks_close(struct tracks *tracks);
 
 /* -1 if the metric is not among them. */
 int tracks_find(const struct tracks *tracks, enum metric_id id);
-/* Writes the charts of tracks_open_charts() into a page. */
-void tracks_draw(const struct tracks *tracks, const struct totals *totals, FILE *page);

@@ -10,8 +10,8 @@
 #include "base/number.h"
 #include "cli/compare/compare.h"
 #include "cli/record/keeper.h"
-#include "cli/record/recording.h"
 #include "cli/record/schedule.h"
+#include "cli/recording.h"
 
 #define USUAL_RUNS 8
 #define ENOUGH_RUNS 5
@@ -21,7 +21,8 @@
 enum { SIDES = 2 };
 
 struct experiment {
-	struct recording_request request;
+	const struct invocation *call;
+	struct recording_options recording;
 	struct compare_options compare;
 	int64_t runs;
 	const char *folder;
@@ -35,7 +36,7 @@ struct experiment {
 static const struct cli_option option_table[] = {
 	{ "runs", 0, "N", option_count, FIELD(runs), "runs of each command, after one to warm up (8)" },
 	{ "output", 'o', "DIR", option_text, FIELD(folder), "where the logs go (a new folder here)" },
-	{ "metrics", 0, "GLOB,...", option_text, FIELD(request.metrics), "read and compare only these" },
+	{ "metrics", 0, "GLOB,...", option_text, FIELD(recording.metrics), "read and compare only these" },
 	{ "force", 0, NULL, option_flag, FIELD(compare.force), "replace existing logs and the HTML file" },
 	{ 0 },
 };
@@ -70,26 +71,26 @@ static void free_logs(struct experiment *experiment)
 
 static int run_once(struct experiment *experiment, int side, int run)
 {
-	struct recording_request *request = &experiment->request;
-	const char *command = experiment->compare.label[side];
+	struct recording_request *request = &experiment->recording.request;
+	const char *command = experiment->compare.request.label[side];
 	struct recording_result result;
 
 	if (run)
-		cli_say("%c, run %d of %" PRId64 ": %s", 'A' + side, run, experiment->runs, command);
+		message_say("%c, run %d of %" PRId64 ": %s", 'A' + side, run, experiment->runs, command);
 	else
-		cli_say("%c, warming up: %s", 'A' + side, command);
+		message_say("%c, warming up: %s", 'A' + side, command);
 	request->command = experiment->command[side];
 	request->output.path = experiment->log[side][run];
 
-	int status = recording_run(&experiment->machine, request, &result);
+	int status = cli_record(experiment->call, &experiment->machine, request, &result);
 
 	if (result.signal) {
-		cli_say("stopped by a signal, so nothing is compared");
+		message_say("stopped by a signal, so nothing is compared");
 		return EXIT_SIGNAL_BASE + result.signal;
 	}
 	if (status == EXIT_DONE && result.command_status) {
-		cli_say("%s: failed with status %d, so nothing is compared: add `|| true` if that is expected", command,
-			result.command_status);
+		message_say("%s: failed with status %d, so nothing is compared: add `|| true` if that is expected",
+			    command, result.command_status);
 		return EXIT_FAILED;
 	}
 	return status;
@@ -122,7 +123,7 @@ static int run_and_compare(struct experiment *experiment)
 	int status = name_logs(experiment, folder, &err) < 0 ? cli_fail(&err) : run_all(experiment, (uint64_t)now_ns);
 
 	if (status == EXIT_DONE) {
-		cli_say("the logs are in %s/", folder);
+		message_say("the logs are in %s/", folder);
 		status = compare_logs((const char *const *)experiment->log[0] + 1, runs,
 				      (const char *const *)experiment->log[1] + 1, runs, &experiment->compare);
 	}
@@ -147,14 +148,14 @@ static int check_and_run(struct invocation *call, struct experiment *experiment)
 			return cli_usage_error(call, "command %c is empty", 'A' + side);
 		words[0] = "/bin/sh";
 		words[1] = "-c";
-		experiment->compare.label[side] = words[2] = call->operands[side];
+		experiment->compare.request.label[side] = words[2] = call->operands[side];
 	}
-	experiment->request.command = experiment->command[0];
-	experiment->request.output.replace = experiment->compare.force;
-	if (recording_open_machine(&experiment->machine, &experiment->request, &err) < 0)
+	experiment->recording.request.command = experiment->command[0];
+	experiment->recording.request.output.replace = experiment->compare.force;
+	if (recording_open_machine(&experiment->machine, call, &experiment->recording, &err) < 0)
 		return cli_fail(&err);
 	if (experiment->runs < ENOUGH_RUNS)
-		cli_say("fewer than %d runs a side can show only very large differences", ENOUGH_RUNS);
+		message_say("fewer than %d runs a side can show only very large differences", ENOUGH_RUNS);
 	status = run_and_compare(experiment);
 	machine_close(&experiment->machine);
 	return status;
@@ -163,26 +164,22 @@ static int check_and_run(struct invocation *call, struct experiment *experiment)
 static int run(struct invocation *call)
 {
 	struct experiment experiment = {
-		.request = { .call = call,
-			     .default_interval_ns = USUAL_INTERVAL_NS,
-			     .unattended = true,
-			     .addons = addons_new(true) },
-		.compare.whole_runs = true,
+		.call = call,
+		.recording = { .default_interval_ns = USUAL_INTERVAL_NS, .request.unattended = true },
+		.compare.request.whole_runs = true,
 		.runs = USUAL_RUNS,
 	};
 	const struct option_group groups[] = {
 		{ option_table, &experiment },
 		{ compare_option_table, &experiment.compare },
-		{ machine_option_table, &experiment.request.machine },
-		{ sampling_option_table, &experiment.request.sampling },
+		{ machine_option_table, &experiment.recording.machine },
+		{ sampling_option_table, &experiment.recording.sampling },
+		{ frame_option_table, &experiment.recording.request.addons },
 		{ 0 },
 	};
-	int status = addons_parse_options(experiment.request.addons, call, groups, SIDES, SIDES);
+	int status = options_parse(call, groups, SIDES, SIDES);
 
-	if (status == OPTIONS_PARSED)
-		status = check_and_run(call, &experiment);
-	addons_free(experiment.request.addons);
-	return status;
+	return status == OPTIONS_PARSED ? check_and_run(call, &experiment) : status;
 }
 
 const struct command ab_command = {

@@ -27,7 +27,7 @@ static int option_vs(const char *text, void *field, struct error *err)
 
 static const struct cli_option option_table[] = {
 	{ "vs", 0, NULL, option_vs, offsetof(struct options, divide), "stands between the runs of A and those of B" },
-	{ "device", 'd', "GPU", option_text, offsetof(struct options, compare.run.reader.gpu),
+	{ "device", 'd', "GPU", option_text, offsetof(struct options, compare.request.run.reader.gpu),
 	  "the card in logs of several: an index or a PCI slot (default: the busiest)" },
 	{ "force", 0, NULL, option_flag, offsetof(struct options, compare.force),
 	  "replace the HTML file if it exists" },

@@ -143,7 +143,7 @@ static int study_log(struct row_source *log, const struct frames *frames, size_t
 static void say_notes(const struct notes *notes)
 {
 	for (size_t i = 0; i < notes->count; i++)
-		cli_say("%s", notes->text[i]);
+		message_say("%s", notes->text[i]);
 }
 
 static int correlate(const struct request *request, struct row_source *log, struct new_file *file, struct error *err)

@@ -1,4 +1,4 @@
-/* wavetop decode: explains a saved file, in whichever of the formats in cli/formats it is. */
+/* wavetop decode: explains a saved file, whatever kind it is. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,39 +6,70 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/format.h"
+#include "cli/gpu_metrics.h"
+#include "cli/hang/explain.h"
 #include "cli/options.h"
+#include "cli/waves/files.h"
+#include "cli/waves/print.h"
 #include "decode/saved_text.h"
+#include "decode/waves/umr_text.h"
 #include "log/read/reader.h"
-#include "registry.h"
 
 #define FILE_SIZE_MAX ((size_t)128 << 20)
 
-#define DECLARE(name) extern const struct format name##_format;
-#define ADDRESS(name) &name##_format,
-EACH_FORMAT(DECLARE)
-static const struct format *const formats[] = { EACH_FORMAT(ADDRESS) };
-
 static const struct cli_option options[] = {
-	{ "gfx", 0, "CHIP", option_chip, offsetof(struct format_input, chip),
+	{ "gfx", 0, "CHIP", option_chip, offsetof(struct saved_file, chip),
 	  "The chip that the file came from, such as gfx900, where the file does not say" },
-	{ "json", 0, NULL, option_flag, offsetof(struct format_input, json), "Print JSON" },
+	{ "json", 0, NULL, option_flag, offsetof(struct saved_file, json), "Print JSON" },
 	{ 0 },
 };
 
-static int print_in_its_format(const struct format_input *input)
+static bool has_kernel_events(const char *text)
 {
-	struct error err;
-	char known[512] = "";
+	struct kernel_log log;
 
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (formats[i]->recognises(input))
-			return formats[i]->print(input);
-		text_append(known, sizeof(known), "%s%s", i ? "; " : "", formats[i]->description);
-	}
-	error_format(&err, -EBADMSG, "%s: this %s is none of: %s. For a log, use `wavetop report`", input->path,
-		     input->data ? "file" : "folder", known);
-	return cli_fail(&err);
+	kernel_log_parse(text, &log);
+
+	bool found = log.count;
+
+	kernel_log_clear(&log);
+	return found;
+}
+
+static int print_waves(const struct saved_file *input, struct error *err)
+{
+	struct wave_capture capture;
+
+	if (waves_read(input, &capture, err))
+		return err->code;
+	waves_show(stdout, &capture, &(struct wave_format){ .regs = REGS_ALL }, input->json);
+	wave_capture_clear(&capture);
+	return 0;
+}
+
+/* Waves come before the kernel's log: a wave dump is often pasted with the timeout that led to it, and says more. */
+static int explain(const struct saved_file *input, struct error *err)
+{
+	const char *text = input->data;
+
+	if (text && coredump_recognise(text))
+		explain_coredump(stdout, input);
+	else if (gpu_metrics_file_recognise(input))
+		return gpu_metrics_file_print(stdout, input, err);
+	else if (explain_recognises_folder(input))
+		return explain_folder(stdout, input, err);
+	else if (text && (umr_text_recognise(text) || wave_capture_json_recognise(text)))
+		return print_waves(input, err);
+	else if (text && has_kernel_events(text))
+		explain_kernel_log(stdout, input);
+	else
+		return error_set(
+			err, -EBADMSG,
+			"%s: this %s is none of: an amdgpu devcoredump; a copy or a hex dump of sysfs gpu_metrics or xcp_metrics; "
+			"a folder from `wavetop log --on-hang`; a kernel log with a GPU page fault, timeout or reset in it; "
+			"the text of `umr --waves`; a capture from `wavetop waves --save`. For a log, use `wavetop report`",
+			input->path, text ? "file" : "folder");
+	return 0;
 }
 
 static int read_input(const char *path, char **data, size_t *size, struct error *err)
@@ -61,7 +92,7 @@ static int read_input(const char *path, char **data, size_t *size, struct error 
 
 static int run(struct invocation *call)
 {
-	struct format_input input = { 0 };
+	struct saved_file input = { 0 };
 	const struct option_group groups[] = { { options, &input }, { 0 } };
 	int status = options_parse(call, groups, 1, 1);
 	struct error err;
@@ -70,15 +101,14 @@ static int run(struct invocation *call)
 	if (status != OPTIONS_PARSED)
 		return status;
 	input.path = call->operands[0];
-	if (path_is_folder(input.path))
-		return print_in_its_format(&input);
 
-	int ret = read_input(input.path, &data, &input.size, &err);
+	int ret = path_is_folder(input.path) ? 0 : read_input(input.path, &data, &input.size, &err);
 
 	input.data = data;
-	status = ret ? cli_fail(&err) : print_in_its_format(&input);
+	if (ret == 0)
+		ret = explain(&input, &err);
 	free(data);
-	return status;
+	return ret ? cli_fail(&err) : EXIT_DONE;
 }
 
 const struct command decode_command = {

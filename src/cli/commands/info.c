@@ -3,6 +3,7 @@
 #include "cli/info/bundle.h"
 #include "cli/info/check.h"
 #include "cli/info/describe.h"
+#include "cli/machine.h"
 
 /* Long enough for a process's share to span many frames. */
 #define READING_NS (500 * MILLISECOND)
@@ -35,7 +36,7 @@ static int print_reading(const struct gpu_list *gpus, const struct monitor_confi
 		return cli_fail(&err);
 	for (size_t i = 0; i < gpus->count; i++)
 		if (monitor_warning(snapshot.monitor, i))
-			cli_say("%s", monitor_warning(snapshot.monitor, i));
+			message_say("%s", monitor_warning(snapshot.monitor, i));
 	if (json)
 		describe_as_json(stdout, &snapshot, gpus, true);
 	else
@@ -60,7 +61,7 @@ static int inform(const struct machine *machine, const struct info_options *opti
 	config.processes = false;
 	if (bundle_save(options->bundle, &machine->gpus, &config, &err) < 0)
 		return cli_fail(&err);
-	cli_say("%s: saved; `wavetop info --sysroot %s` reads it", options->bundle, options->bundle);
+	message_say("%s: saved; `wavetop info --sysroot %s` reads it", options->bundle, options->bundle);
 	return status;
 }
 

@@ -8,14 +8,14 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/record/recording.h"
+#include "cli/recording.h"
 #include "log/read/reader.h"
 
 #define ROTATE_BYTES_MAX 1e18
 #define STEM_MAX 48
 
 struct log_options {
-	struct recording_request request;
+	struct recording_options recording;
 	const char *output;
 	int format; /* 0 if not given, else 1 + enum log_encoding. */
 };
@@ -65,17 +65,27 @@ static int option_rotate(const char *text, void *field, struct error *err)
 #define FIELD(name) offsetof(struct log_options, name)
 static const struct cli_option option_table[] = {
 	{ "output", 'o', "FILE", option_text, FIELD(output), "where to write; DIR/ picks a name there, - is stdout" },
-	{ "duration", 0, "T", option_duration, FIELD(request.duration_ns), "stop after this long" },
-	{ "count", 0, "N", option_count, FIELD(request.count), "stop after N rows of each card" },
-	{ "metrics", 0, "GLOB,...", option_text, FIELD(request.metrics),
+	{ "duration", 0, "T", option_duration, FIELD(recording.request.duration_ns), "stop after this long" },
+	{ "count", 0, "N", option_count, FIELD(recording.request.count), "stop after N rows of each card" },
+	{ "metrics", 0, "GLOB,...", option_text, FIELD(recording.metrics),
 	  "read and write only these, such as 'clock.*'" },
 	{ "format", 0, "FORMAT", option_format, FIELD(format), "csv, or jsonl, which has the processes too" },
-	{ "force", 0, NULL, option_flag, FIELD(request.output.replace), "replace an existing log" },
-	{ "append", 0, NULL, option_flag, FIELD(request.output.append), "add to an existing log" },
-	{ "rotate", 0, "SIZE|T", option_rotate, FIELD(request.output),
+	{ "force", 0, NULL, option_flag, FIELD(recording.request.output.replace), "replace an existing log" },
+	{ "append", 0, NULL, option_flag, FIELD(recording.request.output.append), "add to an existing log" },
+	{ "rotate", 0, "SIZE|T", option_rotate, FIELD(recording.request.output),
 	  "begin a new part after 10M of rows, say, or 1h" },
-	{ "keep", 0, "N", option_count, FIELD(request.output.keep), "remove all but the last N finished parts" },
-	{ "daemon", 0, NULL, option_flag, FIELD(request.daemon), "on SIGHUP, reopen the file instead of stopping" },
+	{ "keep", 0, "N", option_count, FIELD(recording.request.output.keep),
+	  "remove all but the last N finished parts" },
+	{ "daemon", 0, NULL, option_flag, FIELD(recording.request.daemon),
+	  "on SIGHUP, reopen the file instead of stopping" },
+	{ 0 },
+};
+
+static const struct cli_option addon_option_table[] = {
+	{ "on-hang", 0, "DIR", option_text, offsetof(struct addon_settings, hang_folder),
+	  "save the evidence of each GPU hang in a new folder in DIR" },
+	{ "prometheus", 0, "FILE", option_text, offsetof(struct addon_settings, prometheus_path),
+	  "keep FILE current for node_exporter's textfile collector" },
 	{ 0 },
 };
 
@@ -86,7 +96,7 @@ static bool is_folder(const char *path)
 
 static bool to_stdout(const struct log_options *options)
 {
-	return options->output ? !strcmp(options->output, "-") : !options->request.command;
+	return options->output ? !strcmp(options->output, "-") : !options->recording.request.command;
 }
 
 static bool picks_name(const struct log_options *options)
@@ -97,7 +107,7 @@ static bool picks_name(const struct log_options *options)
 /* NULL if the options make sense together. */
 static const char *contradiction(const struct log_options *options)
 {
-	const struct recording_request *request = &options->request;
+	const struct recording_request *request = &options->recording.request;
 	bool rotates = request->output.rotate_bytes || request->output.rotate_ns;
 
 	if (request->command && !*request->command)
@@ -130,9 +140,9 @@ static char *name_stem(char stem[STEM_MAX], char *const *command)
 	return stem;
 }
 
-static int record_on(const struct machine *machine, struct log_options *options)
+static int record_on(const struct invocation *call, const struct machine *machine, struct log_options *options)
 {
-	struct recording_request *request = &options->request;
+	struct recording_request *request = &options->recording.request;
 	struct timebase *time = machine->host->time;
 	struct recording_result result;
 	char stem[STEM_MAX], *picked = NULL;
@@ -148,15 +158,16 @@ static int record_on(const struct machine *machine, struct log_options *options)
 		picked = log_pick_name(options->output, name_stem(stem, request->command),
 				       time->now(time, CLOCK_REALTIME), log_encoding_names[request->output.encoding]);
 		if (!request->command)
-			cli_say("logging to %s", picked);
+			message_say("logging to %s", picked);
 	}
 	if (machine->chosen_among)
-		cli_say("logging GPU %d (%s, %s), one of %zu: choose with -d INDEX or -d all; `wavetop info` lists them",
+		message_say(
+			"logging GPU %d (%s, %s), one of %zu: choose with -d INDEX or -d all; `wavetop info` lists them",
 			machine->gpus.gpu[0].index, machine->gpus.gpu[0].id, machine->gpus.gpu[0].name,
 			machine->chosen_among);
 	request->output.path = to_stdout(options) ? NULL : picked ?: options->output;
 
-	int status = recording_run(machine, request, &result);
+	int status = cli_record(call, machine, request, &result);
 
 	free(picked);
 	return result.command_status ?: status;
@@ -167,16 +178,16 @@ static int check_and_record(struct invocation *call, struct log_options *options
 	struct machine machine;
 	struct error err;
 
-	options->request.command = call->after_dashes;
+	options->recording.request.command = call->after_dashes;
 	if (call->operand_count && call->operands != call->after_dashes)
 		return cli_usage_error(call, "%s: unexpected argument: put -o before a file, or -- before a command",
 				       call->operands[0]);
 	if (contradiction(options))
 		return cli_usage_error(call, "%s", contradiction(options));
-	if (recording_open_machine(&machine, &options->request, &err) < 0)
+	if (recording_open_machine(&machine, call, &options->recording, &err) < 0)
 		return cli_fail(&err);
 
-	int status = record_on(&machine, options);
+	int status = record_on(call, &machine, options);
 
 	machine_close(&machine);
 	return status;
@@ -184,19 +195,18 @@ static int check_and_record(struct invocation *call, struct log_options *options
 
 static int run(struct invocation *call)
 {
-	struct log_options options = { .request = { .call = call, .addons = addons_new(false) } };
+	struct log_options options = { 0 };
 	const struct option_group groups[] = {
-		{ machine_option_table, &options.request.machine },
-		{ sampling_option_table, &options.request.sampling },
+		{ machine_option_table, &options.recording.machine },
+		{ sampling_option_table, &options.recording.sampling },
 		{ option_table, &options },
+		{ frame_option_table, &options.recording.request.addons },
+		{ addon_option_table, &options.recording.request.addons },
 		{ 0 },
 	};
-	int status = addons_parse_options(options.request.addons, call, groups, 0, ANY_OPERANDS);
+	int status = options_parse(call, groups, 0, ANY_OPERANDS);
 
-	if (status == OPTIONS_PARSED)
-		status = check_and_record(call, &options);
-	addons_free(options.request.addons);
-	return status;
+	return status == OPTIONS_PARSED ? check_and_record(call, &options) : status;
 }
 
 const struct command log_command = {

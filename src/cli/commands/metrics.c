@@ -110,9 +110,9 @@ static int print_matching(const struct columns *known, const char *globs, bool j
 	int status = chosen->count ? EXIT_DONE : EXIT_FAILED;
 
 	if (!chosen->count && nearest)
-		cli_say("%s: no such metric: did you mean %s?", globs, nearest);
+		message_say("%s: no such metric: did you mean %s?", globs, nearest);
 	else if (!chosen->count)
-		cli_say("%s: no such metric: `wavetop metrics --bits` lists them", globs);
+		message_say("%s: no such metric: `wavetop metrics --bits` lists them", globs);
 	else if (json)
 		print_json(chosen);
 	for (size_t i = 0; !json && i < chosen->count; i++) {

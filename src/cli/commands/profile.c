@@ -160,9 +160,9 @@ static int run(struct invocation *call)
 	if (take(call, &options, &profile, &err))
 		return cli_fail(&err);
 	for (size_t i = 0; i < profile.about.note_count; i++)
-		cli_say("%s", profile.about.note[i]);
+		message_say("%s", profile.about.note[i]);
 	if (options.folded && !profile.spot_count)
-		cli_say("%s: no waves were found, so there are no stacks", profile.about.gpu);
+		message_say("%s: no waves were found, so there are no stacks", profile.about.gpu);
 	if (options.json)
 		json_print(stdout, profile_to_json(&profile));
 	else if (options.folded)

@@ -6,6 +6,7 @@
 #include "analysis/compare/comparison.h"
 #include "analysis/run.h"
 #include "base/text.h"
+#include "cli/machine.h"
 #include "cli/tui/replay/player.h"
 #include "ui/terminal.h"
 

@@ -4,8 +4,8 @@
 #include "analysis/frames/trace.h"
 #include "base/file.h"
 #include "cli/output.h"
-#include "cli/report/common.h"
 #include "cli/report/show.h"
+#include "cli/window.h"
 
 struct options {
 	struct run_options run;
@@ -70,9 +70,9 @@ static int report_on(struct row_source *source, const struct options *options, s
 	struct report *report = NULL;
 	int ret = report_read(source, options->html != NULL, &report, err);
 
-	say_warnings(&source->info->warnings);
+	notes_say(&source->info->warnings, "warning: ");
 	if (!ret && options->json)
-		report_print_json(report);
+		report_print_json(stdout, report);
 	else if (!ret && !is_standard_output(options->html) && !is_standard_output(options->trace))
 		report_print(&(struct sheet){ .stream = stdout, .style = SHEET_TEXT }, report, options->all);
 	if (!ret && options->html)

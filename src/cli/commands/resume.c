@@ -11,7 +11,7 @@ static int resume_card(const struct gpu *gpu)
 	int ret = wave_probe_open(&probe, gpu, &err);
 
 	if (ret == WAVES_ASLEEP) {
-		cli_say("%s", err.text);
+		message_say("%s", err.text);
 		return EXIT_DONE;
 	}
 	if (ret)
@@ -20,7 +20,7 @@ static int resume_card(const struct gpu *gpu)
 	wave_probe_close(&probe);
 	if (ret)
 		return cli_fail(&err);
-	cli_say("%s: told all waves to resume", gpu->id);
+	message_say("%s: told all waves to resume", gpu->id);
 	return EXIT_DONE;
 }
 

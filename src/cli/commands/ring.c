@@ -90,8 +90,8 @@ static int run(struct invocation *call)
 	else
 		print_text(gpu, &list, &options, asleep);
 	if (list.why_no_fences.code)
-		cli_say("without fences any job may be the running one, and --all shows them all: %s",
-			list.why_no_fences.text);
+		message_say("without fences any job may be the running one, and --all shows them all: %s",
+			    list.why_no_fences.text);
 	ring_list_clear(&list);
 	machine_close(&machine);
 	return status;

@@ -1,4 +1,5 @@
 /* wavetop top: the full-screen monitor. */
+#include "cli/machine.h"
 #include "cli/tui/live/live.h"
 #include "ui/terminal.h"
 
@@ -63,8 +64,8 @@ static int run(struct invocation *call)
 	bool fell_back = ret < 0 && top.or_demo && !chosen && !options.demo;
 
 	if (fell_back) {
-		cli_say("%s", err.text);
-		cli_say("opening the demo, a simulated GPU");
+		message_say("%s", err.text);
+		message_say("opening the demo, a simulated GPU");
 		options.demo = "";
 		ret = machine_open(&machine, call, &options, &err);
 	}

@@ -69,9 +69,12 @@ static int show(const struct waves_options *options, struct wave_capture *captur
 	int status = EXIT_DONE;
 
 	if (options->tui) {
-		status = waves_browse(capture, &options->format, options->from ?: capture->gpu);
+		struct error why;
+
+		if (waves_browse(capture, &options->format, options->from ?: capture->gpu, &why) < 0)
+			status = cli_fail(&why);
 	} else if (!saved || options->json) {
-		waves_show(capture, &options->format, options->json);
+		waves_show(stdout, capture, &options->format, options->json);
 	} else {
 		waves_say_notes(capture);
 		if (!is_standard_output(options->save)) {
@@ -82,7 +85,7 @@ static int show(const struct waves_options *options, struct wave_capture *captur
 	if (options->save && !saved)
 		return cli_fail(&err);
 	if (saved && !is_standard_output(options->save))
-		cli_say("saved in %s: `wavetop waves --from` opens it", options->save);
+		message_say("saved in %s: `wavetop waves --from` opens it", options->save);
 	return capture->left_halted ? EXIT_FAILED : status;
 }
 

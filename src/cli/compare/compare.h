@@ -1,24 +1,12 @@
 /* Comparing logs and printing the result, for `compare` and `ab`. */
 #pragma once
-#include "analysis/compare/rule.h"
-#include "analysis/run.h"
+#include "cli/compare/load.h"
 #include "cli/options.h"
 
-#define RULES_MAX 64
-
 struct compare_options {
-	struct run_options run;
-	struct rule_list {
-		struct rule rule[RULES_MAX];
-		size_t count;
-	} rules;
+	struct compare_request request;
 	bool json, markdown, all;
-	const char *html;
-
-	/* The command sets these: they are not in the table. */
-	bool force; /* Its --force: the HTML file may be replaced. */
-	bool whole_runs; /* Compare run.wall_s, run.gpu_s and run.energy_j even if the logs name no command. */
-	const char *label[2]; /* What to call the sides, such as their commands; NULL for their files. */
+	bool force; /* The command's own --force: the HTML file may be replaced. */
 };
 
 /* --from, --to, --fail-if, --all, --json, --markdown and --html, into a zeroed struct compare_options. */

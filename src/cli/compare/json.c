@@ -4,7 +4,6 @@
 #include "analysis/compare/suite.h"
 #include "analysis/figure.h"
 #include "cli/compare/result.h"
-#include "cli/report/common.h"
 
 static const char *const verdict_names[] = {
 	[VERDICT_CHANGED] = "changed",	   [VERDICT_NO_CHANGE_FOUND] = "within_noise",
@@ -89,7 +88,7 @@ static void add_rules(struct json_object *document, const struct result *result)
 	}
 }
 
-void result_print_json(const struct result *result)
+void result_print_json(FILE *out, const struct result *result)
 {
 	const struct comparison *whole = result->suite ?: result->comparison[0];
 	struct json_object *document = json_new_document();
@@ -107,5 +106,5 @@ void result_print_json(const struct result *result)
 		add_pairs(document, result);
 	add_rules(document, result);
 	json_set(document, "warnings", json_new_notes(&result->warnings));
-	json_print(stdout, document);
+	json_print(out, document);
 }

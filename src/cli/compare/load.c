@@ -61,11 +61,11 @@ static void side_files_clear(struct side_files *side)
 }
 
 static int load_run(struct result *result, struct run_set *set, const struct run_files *files,
-		    const struct compare_options *options, struct error *err)
+		    const struct compare_request *request, struct error *err)
 {
 	struct row_source *source = NULL;
 	struct digest *digest;
-	int ret = run_open(files->path, files->count, &options->run, &source, err) ?: digest_read(source, &digest, err);
+	int ret = run_open(files->path, files->count, &request->run, &source, err) ?: digest_read(source, &digest, err);
 
 	source_free(source);
 	if (ret)
@@ -94,12 +94,12 @@ static void drop_runs(struct pair *pair)
 	}
 }
 
-static void compare_last_pair(struct result *result, const struct compare_options *options)
+static void compare_last_pair(struct result *result, const struct compare_request *request)
 {
-	bool whole_runs = options->whole_runs;
+	bool whole_runs = request->whole_runs;
 
-	for (size_t i = 0; i < options->rules.count; i++)
-		whole_runs |= text_after(options->rules.rule[i].key, "run.") != NULL;
+	for (size_t i = 0; i < request->rules.count; i++)
+		whole_runs |= text_after(request->rules.rule[i].key, "run.") != NULL;
 	result->comparison[result->count - 1] = comparison_new(result->pair[result->count - 1].sides, whole_runs);
 }
 
@@ -113,7 +113,7 @@ static char *label_of(const struct run_set *set, const char *given)
 }
 
 int load_sides(struct result *result, const char *const *paths[2], const size_t counts[2],
-	       const struct compare_options *options, struct error *err)
+	       const struct compare_request *request, struct error *err)
 {
 	struct pair *pair = add_pair(result);
 	int ret = 0;
@@ -123,16 +123,16 @@ int load_sides(struct result *result, const char *const *paths[2], const size_t 
 
 		ret = find_runs(&files, paths[side], counts[side], err);
 		for (size_t i = 0; !ret && i < files.count; i++) {
-			ret = load_run(result, &pair->sides[side], &files.run[i], options, err);
+			ret = load_run(result, &pair->sides[side], &files.run[i], request, err);
 			if (!ret && files.count > 1)
 				series_shrink(pair->sides[side].run[i]->series, SPANS_AMONG_MANY);
 		}
 		side_files_clear(&files);
 		if (!ret)
-			result->label[side] = label_of(&pair->sides[side], options->label[side]);
+			result->label[side] = label_of(&pair->sides[side], request->label[side]);
 	}
 	if (!ret)
-		compare_last_pair(result, options);
+		compare_last_pair(result, request);
 	return ret;
 }
 
@@ -149,21 +149,21 @@ static const struct run_files *find_partner(const struct side_files *side, const
 }
 
 static int load_pair(struct result *result, const struct run_files *a, const struct run_files *b,
-		     const struct compare_options *options, struct error *err)
+		     const struct compare_request *request, struct error *err)
 {
 	struct pair *pair = add_pair(result);
 
 	pair->name = memory_strdup(a->rotated ? basename(a->key) : basename(a->path[0]));
 
-	int ret = load_run(result, &pair->sides[SIDE_A], a, options, err)
-			  ?: load_run(result, &pair->sides[SIDE_B], b, options, err);
+	int ret = load_run(result, &pair->sides[SIDE_A], a, request, err)
+			  ?: load_run(result, &pair->sides[SIDE_B], b, request, err);
 
 	if (ret)
 		return ret;
-	compare_last_pair(result, options);
+	compare_last_pair(result, request);
 	for (int side = 0; side < 2; side++)
 		series_shrink(pair->sides[side].run[0]->series, SPANS_AMONG_MANY);
-	if (!options->html)
+	if (!request->html)
 		drop_runs(pair);
 	return 0;
 }
@@ -181,7 +181,7 @@ static void gather_pair_notes(struct result *result)
 		notes_add(&result->suite->notes, "--json lists %zu more of these notes.", count - PAIR_NOTES_SHOWN);
 }
 
-int load_folders(struct result *result, const char *const folders[2], const struct compare_options *options,
+int load_folders(struct result *result, const char *const folders[2], const struct compare_request *request,
 		 struct error *err)
 {
 	struct side_files files[2] = { 0 };
@@ -196,7 +196,7 @@ int load_folders(struct result *result, const char *const folders[2], const stru
 			if (!partner)
 				notes_add(&result->unpaired, "%s", run->path[0]);
 			else if (side == SIDE_A)
-				ret = load_pair(result, run, partner, options, err);
+				ret = load_pair(result, run, partner, request, err);
 		}
 	}
 	side_files_clear(&files[SIDE_A]);
@@ -213,6 +213,24 @@ int load_folders(struct result *result, const char *const folders[2], const stru
 			  result->unpaired.text[i]);
 	result->suite = suite_combine(result->comparison, result->count);
 	gather_pair_notes(result);
+	return 0;
+}
+
+int result_judge_rules(struct result *result, const struct rule_list *rules, struct error *err)
+{
+	for (size_t pair = 0; pair < result->count; pair++) {
+		for (const struct rule *rule = rules->rule; rule < rules->rule + rules->count; rule++) {
+			struct rule_result judged = { .rule = rule, .pair = result->pair[pair].name };
+			int outcome = rule_judge(rule, result->comparison[pair], rules->count * result->count,
+						 judged.sentence, sizeof(judged.sentence), err);
+
+			if (outcome < 0)
+				return judged.pair ? error_set(err, outcome, "%s: %s", judged.pair, err->text)
+						   : outcome;
+			judged.outcome = (enum rule_outcome)outcome;
+			*ARRAY_APPEND(result->rule, result->rule_count, result->rule_capacity) = judged;
+		}
+	}
 	return 0;
 }
 

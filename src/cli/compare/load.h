@@ -1,11 +1,49 @@
-/* From the paths on a command line to runs. */
+/* From the paths on a command line to a finished comparison. */
 #pragma once
-#include "cli/compare/result.h"
+#include "analysis/compare/rule.h"
+#include "analysis/run.h"
+
+#define RULES_MAX 64
+
+struct compare_request {
+	struct run_options run;
+	struct rule_list {
+		struct rule rule[RULES_MAX];
+		size_t count;
+	} rules;
+	const char *html; /* If it is set, the runs are kept for the page's charts. */
+	bool whole_runs; /* Compare run.wall_s, run.gpu_s and run.energy_j even if the logs name no command. */
+	const char *label[2]; /* What to call the sides, such as their commands; NULL for their files. */
+};
+
+struct pair {
+	char *name; /* NULL unless it is one of two folders' pairs. */
+	struct run_set sides[2];
+};
+
+struct rule_result {
+	const struct rule *rule;
+	const char *pair; /* Its name, or NULL. */
+	enum rule_outcome outcome;
+	char sentence[512];
+};
+
+struct result {
+	char *label[2];
+	struct pair *pair;
+	struct comparison **comparison; /* One for each pair. */
+	size_t count, pair_capacity;
+	struct comparison *suite; /* The mean of two folders' pairs; else NULL. */
+	struct rule_result *rule;
+	size_t rule_count, rule_capacity;
+	struct notes unpaired, warnings;
+};
 
 /* Each file is a run, but rotated parts go together; a folder stands for its logs. */
 int load_sides(struct result *result, const char *const *paths[2], const size_t counts[2],
-	       const struct compare_options *options, struct error *err);
+	       const struct compare_request *request, struct error *err);
 /* Pairs the folders' logs by name. */
-int load_folders(struct result *result, const char *const folders[2], const struct compare_options *options,
+int load_folders(struct result *result, const char *const folders[2], const struct compare_request *request,
 		 struct error *err);
+int result_judge_rules(struct result *result, const struct rule_list *rules, struct error *err);
 void result_clear(struct result *result);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/html/page.h"
+#include "analysis/html/tracks.h"
 #include "analysis/report/tracks.h"
 #include "base/memory.h"
 #include "base/number.h"

@@ -8,8 +8,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/message.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/hang/explain.h"
 #include "decode/hang/record.h"
 #include "decode/saved_text.h"
@@ -37,7 +37,7 @@ static bool has_file(const char *folder, const char *name)
 	return found;
 }
 
-bool is_hang_folder(const char *path)
+static bool is_hang_folder(const char *path)
 {
 	return has_file(path, HANG_RECORD_FILE) || has_file(path, HANG_DUMP_FILE) ||
 	       (has_file(path, HANG_WAVES_FILE) && has_file(path, "samples.csv"));
@@ -70,7 +70,7 @@ static char **list_hang_folders(const char *parent, size_t *count)
 	return paths;
 }
 
-bool has_hang_folders(const char *path)
+static bool has_hang_folders(const char *path)
 {
 	size_t count;
 	char **paths = list_hang_folders(path, &count);
@@ -79,6 +79,27 @@ bool has_hang_folders(const char *path)
 		free(paths[i]);
 	free(paths);
 	return count;
+}
+
+/* What a night without a hang leaves. */
+static bool is_empty(const char *path)
+{
+	DIR *folder = opendir(path);
+	int entries = 0;
+
+	if (!folder)
+		return false;
+	while (entries <= 2 && readdir(folder))
+		entries++;
+	closedir(folder);
+	return entries <= 2;
+}
+
+bool explain_recognises_folder(const struct saved_file *input)
+{
+	if (input->data)
+		return !strcmp(basename(input->path), HANG_RECORD_FILE) && strstr(input->data, "\"outcome\"");
+	return is_hang_folder(input->path) || has_hang_folders(input->path) || is_empty(input->path);
 }
 
 /* NULL if it is not there, or with a note if it cannot be read. */
@@ -130,52 +151,54 @@ static int load(struct saved_hang *hang, const struct asic_chip *chip, struct er
 			 hang->path, hang->record.note[0]);
 }
 
-static void print_title(const struct saved_hang *hang)
+static void print_title(FILE *out, const struct saved_hang *hang)
 {
 	const struct hang_record *record = &hang->record;
 	char path[1024];
 
-	printf("%s%s", record->simulated || hang->waves.simulated ? "SIMULATED  " : "",
-	       text_clean(path, sizeof(path), hang->path));
+	fprintf(out, "%s%s", record->simulated || hang->waves.simulated ? "SIMULATED  " : "",
+		text_clean(path, sizeof(path), hang->path));
 	if (hang->has_record)
-		printf("\n%s  %s  %s  %s", record->gpu, record->name, record->gfx, record->time);
-	putchar('\n');
+		fprintf(out, "\n%s  %s  %s  %s", record->gpu, record->name, record->gfx, record->time);
+	fputc('\n', out);
 }
 
-static void print_stuck(const struct saved_hang *hang)
+static void print_stuck(FILE *out, const struct saved_hang *hang)
 {
 	const struct hang_record *record = &hang->record;
 
 	for (const struct hang_job *job = record->job; job < record->job + record->job_count; job++) {
-		explain_line("Stuck", "job %" PRId64 " on ring %s, which had %" PRId64 " pending%s%s", job->fence,
+		explain_line(out, "Stuck", "job %" PRId64 " on ring %s, which had %" PRId64 " pending%s%s", job->fence,
 			     job->ring, job->pending, *job->buffer ? "; it calls " : "", job->buffer);
-		explain_line("Packet", "%s", job->packet);
-		explain_line("Shader", "%s", job->shader);
+		explain_line(out, "Packet", "%s", job->packet);
+		explain_line(out, "Shader", "%s", job->shader);
 	}
 	if (hang->has_record && record->sign == SIGN_STATUS)
-		explain_line("Stuck", "the GPU was busy, and its status registers did not change");
+		explain_line(out, "Stuck", "the GPU was busy, and its status registers did not change");
 	if (hang->has_dump && *hang->dump.ring.fences.name &&
 	    (record->job_count != 1 || strcmp(record->job->ring, hang->dump.ring.fences.name)))
-		explain_line("Stuck", "the kernel says that a job on ring %s timed out", hang->dump.ring.fences.name);
+		explain_line(out, "Stuck", "the kernel says that a job on ring %s timed out",
+			     hang->dump.ring.fences.name);
 	else if (hang->has_record && record->sign == SIGN_RESET)
-		explain_line("Stuck", "unknown: the reset came before wavetop saw a job stand");
+		explain_line(out, "Stuck", "unknown: the reset came before wavetop saw a job stand");
 }
 
-static void print_waves(const struct saved_hang *hang)
+static void print_waves(FILE *out, const struct saved_hang *hang)
 {
 	const struct wave_capture *waves = &hang->waves;
 	char text[PHRASE_MAX], count[NUMBER_TEXT_MAX], pc[NUMBER_TEXT_MAX], vmid[NUMBER_TEXT_MAX];
 
-	explain_line("Waves", "%s", wave_words_headline(text, waves));
+	explain_line(out, "Waves", "%s", wave_words_headline(text, waves));
 	for (size_t i = 0; i < MIN(waves->group_count, GROUPS_SHOWN); i++)
-		explain_line("", "%s at %s@%s: %s", wave_words_count(count, waves->group[i].count),
+		explain_line(out, "", "%s at %s@%s: %s", wave_words_count(count, waves->group[i].count),
 			     wave_words_decimal(vmid, waves->group[i].vmid), wave_words_hex(pc, waves->group[i].pc),
 			     wave_words_instruction(text, &waves->group[i]));
 	if (hang->record.waves_moved)
-		explain_line("", "They kept moving: this was a loop without end, or a job too long for the timeout.");
+		explain_line(out, "",
+			     "They kept moving: this was a loop without end, or a job too long for the timeout.");
 }
 
-static void print_owner(const struct saved_hang *hang)
+static void print_owner(FILE *out, const struct saved_hang *hang)
 {
 	const struct culprit *named = &hang->dump.culprit, *suspect = &hang->record.suspect;
 	char text[HANG_PHRASE_MAX];
@@ -183,14 +206,14 @@ static void print_owner(const struct saved_hang *hang)
 	bool same = named->tid == NOT_GIVEN && *suspect->name && !strcmp(named->name, suspect->name);
 
 	if (hang->has_dump && named->pid != NOT_GIVEN)
-		explain_line("Whose", "%s, says the kernel", culprit_describe(text, same ? suspect : named));
+		explain_line(out, "Whose", "%s, says the kernel", culprit_describe(text, same ? suspect : named));
 	else if (culprit_describe(text, suspect))
-		explain_line("Whose", "probably %s, which had most of the engine's time", text);
+		explain_line(out, "Whose", "probably %s, which had most of the engine's time", text);
 	else
-		explain_line("Whose", "unknown: no process that could be seen had the engine's time");
+		explain_line(out, "Whose", "unknown: no process that could be seen had the engine's time");
 }
 
-static void print_outcome(const struct hang_record *record)
+static void print_outcome(FILE *out, const struct hang_record *record)
 {
 	static const char *const words[OUTCOME_COUNT] = {
 		[OUTCOME_PROVISIONAL] =
@@ -207,31 +230,31 @@ static void print_outcome(const struct hang_record *record)
 		text_append(text, sizeof(text), ", after %.1f s", record->ended_after_s);
 	if (!isnan(record->stood_s))
 		text_append(text, sizeof(text), "; the capture is from %.1f s in", record->stood_s);
-	explain_line("Outcome", "%s", text);
+	explain_line(out, "Outcome", "%s", text);
 	if (record->outcome == OUTCOME_UNDECIDED)
-		explain_line("", "With no reset, this may have been no hang: %s looks the same.",
+		explain_line(out, "", "With no reset, this may have been no hang: %s looks the same.",
 			     record->sign == SIGN_STATUS ? "a steady load" : "a long job that waits");
 }
 
-static void print_text(const struct saved_hang *hang)
+static void print_text(FILE *out, const struct saved_hang *hang)
 {
-	print_title(hang);
-	print_stuck(hang);
+	print_title(out, hang);
+	print_stuck(out, hang);
 	if (hang->has_waves)
-		print_waves(hang);
-	print_owner(hang);
+		print_waves(out, hang);
+	print_owner(out, hang);
 	if (hang->has_dump)
-		explain_dump_fault(&hang->dump);
+		explain_dump_fault(out, &hang->dump);
 	if (hang->record.registers.count)
-		explain_registers(&hang->record.registers, asic_chip_by_name(hang->record.gfx));
+		explain_registers(out, &hang->record.registers, asic_chip_by_name(hang->record.gfx));
 	else if (hang->has_dump)
-		explain_registers(&hang->dump.registers, hang->dump.chip);
+		explain_registers(out, &hang->dump.registers, hang->dump.chip);
 	if (hang->has_record)
-		print_outcome(&hang->record);
+		print_outcome(out, &hang->record);
 	for (size_t i = 0; i < hang->record.note_count; i++)
-		explain_line("Note", "%s", hang->record.note[i]);
+		explain_line(out, "Note", "%s", hang->record.note[i]);
 	if (hang->has_dump)
-		explain_dump_damage(&hang->dump, HANG_DUMP_FILE);
+		explain_dump_damage(out, &hang->dump, HANG_DUMP_FILE);
 }
 
 static struct json_object *to_json(const struct saved_hang *hang)
@@ -257,60 +280,67 @@ static struct json_object *to_json(const struct saved_hang *hang)
 	return document;
 }
 
-/* With `list`, the JSON goes there instead of to standard output. */
-static int explain_one(const struct format_input *input, char *path, struct json_object *list)
+/* With `list`, the JSON goes there instead of to `out`. */
+static int explain_one(FILE *out, const struct saved_file *input, char *path, struct json_object *list,
+		       struct error *err)
 {
 	struct saved_hang *hang = memory_new(1, sizeof(*hang));
-	struct error err;
-	int status = EXIT_DONE;
 
 	hang->path = path;
-	if (load(hang, input->chip, &err) < 0)
-		status = cli_fail(&err);
-	else if (list)
+
+	int ret = load(hang, input->chip, err);
+
+	if (ret == 0 && list)
 		json_push(list, to_json(hang));
-	else if (input->json)
-		json_print(stdout, to_json(hang));
-	else
-		print_text(hang);
+	else if (ret == 0 && input->json)
+		json_print(out, to_json(hang));
+	else if (ret == 0)
+		print_text(out, hang);
 	wave_capture_clear(&hang->waves);
 	coredump_clear(&hang->dump);
 	free(hang);
 	free(path);
-	return status;
+	return ret;
 }
 
-int explain_folder(const struct format_input *input)
+int explain_folder(FILE *out, const struct saved_file *input, struct error *err)
 {
 	if (input->data) {
 		const char *slash = strrchr(input->path, '/');
 
-		return explain_one(input,
+		return explain_one(out, input,
 				   slash ? memory_printf("%.*s", (int)(slash - input->path), input->path)
 					 : memory_strdup("."),
-				   NULL);
+				   NULL, err);
 	}
 	if (is_hang_folder(input->path))
-		return explain_one(input, memory_strdup(input->path), NULL);
+		return explain_one(out, input, memory_strdup(input->path), NULL, err);
 
 	size_t count;
 	char **paths = list_hang_folders(input->path, &count);
 	struct json_object *document = input->json ? json_new_document() : NULL, *list = NULL;
-	int status = EXIT_DONE;
+	int ret = 0;
 
 	if (document) {
 		json_set(document, "kind", json_new_text("hangs"));
 		list = json_set(document, "hangs", json_object_new_array());
 	}
 	for (size_t i = 0; i < count; i++) {
+		struct error why;
+
 		if (i && !document)
-			putchar('\n');
-		status = explain_one(input, paths[i], list) ?: status;
+			fputc('\n', out);
+		if (explain_one(out, input, paths[i], list, &why) == 0)
+			continue;
+		if (ret < 0)
+			message_say("%s", err->text);
+		*err = why;
+		ret = why.code;
 	}
 	if (document)
-		json_print(stdout, document);
+		json_print(out, document);
 	else if (!count)
-		puts("The folder is empty: no hang was saved there.");
+		fputs("The folder is empty: no hang was saved there.\n", out);
 	free(paths);
-	return status;
+	return ret;
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "base/message.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "config.h"
 #include "core/hang/dumps.h"
 
@@ -20,7 +20,7 @@ __attribute__((format(printf, 3, 4))) static void tell(struct incident *incident
 	vsnprintf(text + length, sizeof(text) - length, format, args);
 	va_end(args);
 	trail_add_event(incident->trail, text);
-	cli_say_unless_blocked("%s: %s", incident->gpu->id, text);
+	message_say_unless_blocked("%s: %s", incident->gpu->id, text);
 }
 
 static void save(struct incident *incident)

@@ -1,6 +1,6 @@
 /* One short look at the chosen cards, for the commands that print once. */
 #pragma once
-#include "cli/machine.h"
+#include "core/monitor/monitor.h"
 
 struct snapshot {
 	struct monitor *monitor; /* Stopped. It owns the columns and the cards. */

@@ -1,100 +1,52 @@
 #include "cli/record/addons.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "registry.h"
 
-#define DECLARE(name) extern const struct addon name##_addon;
-EACH_ADDON(DECLARE)
-#define ADDRESS(name) &name##_addon,
-static const struct addon *const registered[] = { EACH_ADDON(ADDRESS) };
-
-struct addons {
-	struct addon_use {
-		const struct addon *addon;
-		void *state;
-		bool prepared;
-	} use[ARRAY_SIZE(registered)];
-	size_t count;
-};
-
-struct addons *addons_new(bool for_ab)
-{
-	struct addons *addons = memory_new(1, sizeof(*addons));
-
-	for (size_t i = 0; i < ARRAY_SIZE(registered); i++)
-		if (!for_ab || registered[i]->in_ab)
-			addons->use[addons->count++] =
-				(struct addon_use){ .addon = registered[i],
-						    .state = memory_new(1, registered[i]->state_size) };
-	return addons;
-}
-
-void addons_free(struct addons *addons)
-{
-	for (size_t i = 0; i < addons->count; i++)
-		free(addons->use[i].state);
-	free(addons);
-}
-
-int addons_parse_options(struct addons *addons, struct invocation *call, const struct option_group *groups,
-			 int min_operands, int max_operands)
-{
-	size_t count = 0;
-
-	while (groups[count].options)
-		count++;
-
-	struct option_group *all = memory_new(count + addons->count + 1, sizeof(*all));
-
-	memcpy(all, groups, count * sizeof(*all));
-	for (size_t i = 0; i < addons->count; i++)
-		if (addons->use[i].addon->options)
-			all[count++] = (struct option_group){ addons->use[i].addon->options, addons->use[i].state };
-
-	int status = options_parse(call, all, min_operands, max_operands);
-
-	free(all);
-	return status;
-}
+static const struct addon *const all[ADDON_COUNT] = { &hud_addon, &on_hang_addon, &prometheus_addon };
 
 int addons_prepare(struct addons *addons, struct recording_plan *plan, struct error *err)
 {
-	int ret = 0;
-
-	for (struct addon_use *use = addons->use; ret >= 0 && use < addons->use + addons->count; use++) {
-		if (use->addon->wanted && !use->addon->wanted(use->state))
+	for (size_t i = 0; i < ADDON_COUNT; i++) {
+		if (!all[i]->wanted(plan->settings))
 			continue;
-		ret = use->addon->prepare ? use->addon->prepare(use->state, plan, err) : 0;
-		use->prepared = ret >= 0;
+
+		void *state = memory_new(1, all[i]->state_size);
+		int ret = all[i]->prepare(state, plan, err);
+
+		if (ret < 0) {
+			free(state);
+			return ret;
+		}
+		addons->state[i] = state;
 	}
-	return ret;
+	return 0;
 }
 
 int addons_start(struct addons *addons, struct monitor *monitor, struct error *err)
 {
 	int ret = 0;
 
-	for (struct addon_use *use = addons->use; ret >= 0 && use < addons->use + addons->count; use++)
-		if (use->prepared && use->addon->start)
-			ret = use->addon->start(use->state, monitor, err);
+	for (size_t i = 0; i < ADDON_COUNT && ret >= 0; i++)
+		if (addons->state[i])
+			ret = all[i]->start(addons->state[i], monitor, err);
 	return ret;
 }
 
 void addons_see_row(struct addons *addons, struct row *row)
 {
-	for (struct addon_use *use = addons->use; use < addons->use + addons->count; use++)
-		if (use->prepared && use->addon->see_row)
-			use->addon->see_row(use->state, row);
+	for (size_t i = 0; i < ADDON_COUNT; i++)
+		if (addons->state[i] && all[i]->see_row)
+			all[i]->see_row(addons->state[i], row);
 }
 
 void addons_finish(struct addons *addons, struct json_object *meta)
 {
-	for (struct addon_use *use = addons->use; use < addons->use + addons->count; use++) {
-		if (use->prepared && use->addon->finish)
-			use->addon->finish(use->state, meta);
-		use->prepared = false;
+	for (size_t i = 0; i < ADDON_COUNT; i++) {
+		if (addons->state[i])
+			all[i]->finish(addons->state[i], meta);
+		free(addons->state[i]);
+		addons->state[i] = NULL;
 	}
 }

@@ -1,12 +1,11 @@
 #include "cli/record/child.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "cli/command.h"
 
 /* Returns 0 or an errno. */
 static int fork_keeper(struct child *child, const struct keeper_job *job)
@@ -31,7 +30,7 @@ static int fork_keeper(struct child *child, const struct keeper_job *job)
 	if (cause)
 		close(pair[0]);
 	else
-		*child = (struct child){ .keeper = keeper, .fd = pair[0], .status = EXIT_FAILED };
+		*child = (struct child){ .keeper = keeper, .fd = pair[0], .status = EXIT_FAILURE };
 	return cause;
 }
 

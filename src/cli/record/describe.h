@@ -1,6 +1,7 @@
 /* What a log's metadata says of the machine and of the drivers' settings. */
 #pragma once
-#include "cli/machine.h"
+#include "core/device/machine.h"
+#include "core/monitor/monitor.h"
 #include "log/meta.h"
 
 /* `monitor` gives the cards, and may be NULL to leave them out; `command` may be NULL. Free with log_meta_free(). */

@@ -2,7 +2,8 @@
  * so. Until one is found, the usual card is logged. The others' first rows are kept, so that they can take the place of
  * those, and the log of any card begins with the command. */
 #pragma once
-#include "cli/machine.h"
+#include "core/device/machine.h"
+#include "core/monitor/monitor.h"
 
 struct finder;
 

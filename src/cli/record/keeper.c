@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/message.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/record/session.h"
 
 static void report(int socket, int value)
@@ -79,7 +79,7 @@ static _Noreturn void run_command(const struct keeper_job *job, int socket, cons
 	sigprocmask(SIG_SETMASK, mask, NULL);
 	execvp(job->command[0], job->command);
 	cause = errno;
-	cli_say("%s: cannot run: %s: check it and its interpreter", job->command[0], strerror(cause));
+	message_say("%s: cannot run: %s: check it and its interpreter", job->command[0], strerror(cause));
 	_exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 

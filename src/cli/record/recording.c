@@ -25,6 +25,7 @@ struct recording {
 	const struct machine *machine;
 	struct monitor_config config;
 	struct dict environment;
+	struct addons addons;
 	struct monitor *monitor;
 	struct log_meta *meta;
 	struct log_writer *writer;
@@ -51,7 +52,7 @@ static void flush(struct recording *recording)
 	const char *notice = log_writer_notice(recording->writer);
 
 	if (notice)
-		cli_say_unless_blocked("%s", notice);
+		message_say_unless_blocked("%s", notice);
 }
 
 /* Wrappers and containers change both the settings and the driver, so the process itself is the best witness. */
@@ -129,7 +130,7 @@ static void take_rows(struct recording *recording)
 			recording->intervals++;
 			recording->limit_reached = is_last_interval(recording, row);
 		}
-		addons_see_row(recording->request->addons, row);
+		addons_see_row(&recording->addons, row);
 		if (recording->finder) {
 			finder_add(recording->finder, row);
 		} else {
@@ -224,29 +225,10 @@ static void record(struct recording *recording)
 	}
 }
 
-static bool must_find_card(const struct recording_request *request)
-{
-	return request->command && !request->machine.device;
-}
-
-int recording_open_machine(struct machine *machine, const struct recording_request *request, struct error *err)
-{
-	struct machine_options options = request->machine;
-
-	if (must_find_card(request))
-		options.device = "all";
-	return machine_open(machine, request->call, &options, err);
-}
-
 static struct monitor_config config_for(const struct recording_request *request)
 {
-	struct monitor_config config = machine_monitor_config(&request->machine, &request->sampling);
+	struct monitor_config config = request->config;
 
-	if (!request->sampling.interval_ns && request->default_interval_ns)
-		config.interval_ns = request->default_interval_ns;
-	if (!request->sampling.power && request->command)
-		config.power = POWER_ALWAYS;
-	config.metrics = request->metrics;
 	config.processes = request->output.encoding == LOG_JSONL || request->command;
 	config.follow_pid = request->command ? getpid() : 0;
 	return config;
@@ -255,7 +237,7 @@ static struct monitor_config config_for(const struct recording_request *request)
 static int make_monitor(struct recording *recording, struct error *err)
 {
 	const struct machine *machine = recording->machine;
-	bool searches = must_find_card(recording->request) && machine->gpus.count > 1;
+	bool searches = recording->request->find_card && machine->gpus.count > 1;
 	struct monitor_config config = recording->config;
 
 	if (searches)
@@ -270,7 +252,7 @@ static int make_monitor(struct recording *recording, struct error *err)
 					       (struct finder_output){ write_row, take_rows_back, recording });
 	for (size_t i = 0; !recording->request->unattended && i < machine->gpus.count; i++)
 		if (monitor_warning(recording->monitor, i))
-			cli_say("%s", monitor_warning(recording->monitor, i));
+			message_say("%s", monitor_warning(recording->monitor, i));
 	return 0;
 }
 
@@ -278,14 +260,15 @@ static int make_monitor(struct recording *recording, struct error *err)
 static int prepare(struct recording *recording, struct error *err)
 {
 	const struct recording_request *request = recording->request;
-	struct recording_plan plan = { .machine = recording->machine,
+	struct recording_plan plan = { .settings = &request->addons,
+				       .machine = recording->machine,
 				       .log_path = request->output.path,
 				       .replace = request->output.replace,
-				       .interval_given = request->sampling.interval_ns,
+				       .interval_given = request->interval_given,
 				       .config = &recording->config,
 				       .command = request->command,
 				       .environment = &recording->environment };
-	int ret = addons_prepare(request->addons, &plan, err);
+	int ret = addons_prepare(&recording->addons, &plan, err);
 	struct keeper_job job = { plan.command, &recording->environment, request->unattended };
 
 	if (ret >= 0 && request->command)
@@ -332,7 +315,7 @@ static int begin(struct recording *recording, struct error *err)
 	if (ret < 0)
 		return ret;
 	recording->end_ns = request->duration_ns ? host_now(recording->machine->host) + request->duration_ns : NEVER;
-	ret = addons_start(request->addons, recording->monitor, err);
+	ret = addons_start(&recording->addons, recording->monitor, err);
 	if (ret < 0) {
 		monitor_stop(recording->monitor, false);
 		return ret;
@@ -345,13 +328,16 @@ static int begin(struct recording *recording, struct error *err)
 
 static void print_summary(const struct recording *recording)
 {
+	char text[SUMMARY_MAX];
+
 	for (size_t i = 0; i < recording->machine->gpus.count; i++)
 		if (recording->totals[i])
-			summary_print(recording->totals[i], monitor_card(recording->monitor, i));
+			message_say("%s",
+				    summary_format(text, recording->totals[i], monitor_card(recording->monitor, i)));
 	if (!recording->child.all_ended)
-		cli_say("stopped before the command's last descendant ended");
+		message_say("stopped before the command's last descendant ended");
 	if (recording->request->output.path)
-		cli_say("the log is %s", recording->request->output.path);
+		message_say("the log is %s", recording->request->output.path);
 }
 
 static int finish(struct recording *recording, struct error *err)
@@ -363,7 +349,7 @@ static int finish(struct recording *recording, struct error *err)
 				  sizeof(recording->meta->mesa));
 	if (ran_command)
 		json_set(recording->meta->extra, "exit_status", json_object_new_int(recording->child.status));
-	addons_finish(recording->request->addons, recording->began ? recording->meta->extra : NULL);
+	addons_finish(&recording->addons, recording->began ? recording->meta->extra : NULL);
 
 	int ret = recording->writer ? log_writer_close(recording->writer, err) : 0;
 
@@ -382,25 +368,22 @@ static int finish(struct recording *recording, struct error *err)
 }
 
 int recording_run(const struct machine *machine, const struct recording_request *request,
-		  struct recording_result *result)
+		  struct recording_result *result, struct error *err)
 {
 	struct recording recording = {
 		.request = request, .machine = machine, .config = config_for(request), .signals.fd = -1, .mesa_fd = -1
 	};
-	struct error err, closing;
-	int refusal = prepare(&recording, &err);
+	int ret = prepare(&recording, err);
 	bool cannot_run = !recording.child.keeper && recording.child.status;
-	int ret = refusal ?: begin(&recording, &err);
 
+	if (ret == 0)
+		ret = begin(&recording, err);
 	if (ret == 0)
 		record(&recording);
 	*result =
 		(struct recording_result){ ret == 0 || cannot_run ? recording.child.status : 0, recording.stop_signal };
-	if (finish(&recording, &closing) < 0 && ret == 0) {
-		cli_say_unless_blocked("%s", closing.text);
-		return EXIT_FAILED;
-	}
-	if (refusal == -EINVAL)
-		return cli_usage_error(request->call, "%s", err.text);
-	return ret ? cli_fail(&err) : EXIT_DONE;
+	if (ret == 0)
+		return finish(&recording, err);
+	finish(&recording, &(struct error){ 0 });
+	return ret;
 }

@@ -4,17 +4,15 @@
 #include "log/write/writer.h"
 
 struct recording_request {
-	const struct invocation *call;
-	struct machine_options machine;
-	struct sampling_options sampling;
-	const char *metrics;
+	struct monitor_config config; /* The recording sets what concerns processes. */
+	bool interval_given;
+	bool find_card; /* The machine has all cards, and the log is to have those that the command uses. */
 	struct log_writer_config output;
-	int64_t default_interval_ns; /* 0 for the usual one. */
 	int64_t duration_ns, count; /* 0 for no limit. */
 	bool daemon;
 	char **command; /* NULL if there is none. */
 	bool unattended; /* No summary or warnings; the command reads /dev/null, and its output goes to stderr. */
-	struct addons *addons;
+	struct addon_settings addons;
 };
 
 struct recording_result {
@@ -22,9 +20,6 @@ struct recording_result {
 	int signal; /* The last that asked wavetop to stop, or 0. */
 };
 
-/* Around a command and without -d, this opens all cards, so that the command's can be found. */
-int recording_open_machine(struct machine *machine, const struct recording_request *request, struct error *err);
-
-/* Prints any errors, and returns an exit status that leaves the command's aside. */
+/* `result` is set on failure too. */
 int recording_run(const struct machine *machine, const struct recording_request *request,
-		  struct recording_result *result);
+		  struct recording_result *result, struct error *err);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/command.h"
 
 #define WHOLE_RUN_SHARE 0.95
 
@@ -36,11 +35,11 @@ static double value_of(const struct totals *totals, int column, enum statistic s
 	return statistic == TOTAL ? totals_integral(totals, column) : totals_mean(totals, column);
 }
 
-void summary_print(const struct totals *totals, const struct card *card)
+char *summary_format(char text[SUMMARY_MAX], const struct totals *totals, const struct card *card)
 {
-	char text[1024], duration[NUMBER_TEXT_MAX], left_out[128];
+	char duration[NUMBER_TEXT_MAX], left_out[128];
 
-	text_format(text, sizeof(text), "%s%s on %s (%s)", text_after(card->gpu, "sim:") ? "SIMULATED: " : "",
+	text_format(text, SUMMARY_MAX, "%s%s on %s (%s)", text_after(card->gpu, "sim:") ? "SIMULATED: " : "",
 		    number_format_duration(duration, totals->duration_ns), card->name, card->gpu);
 	for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++) {
 		int column = totals->columns->column_of[line->metric];
@@ -48,20 +47,20 @@ void summary_print(const struct totals *totals, const struct card *card)
 
 		if (isnan(value)) {
 			if (line->always)
-				text_append(text, sizeof(text), "\n  %-20s %9s", line->label, "unknown");
+				text_append(text, SUMMARY_MAX, "\n  %-20s %9s", line->label, "unknown");
 			continue;
 		}
-		text_append(text, sizeof(text), "\n  %-20s %9.*f %s", line->label, line->decimals, value,
+		text_append(text, SUMMARY_MAX, "\n  %-20s %9.*f %s", line->label, line->decimals, value,
 			    units[metrics[line->metric].unit].symbol);
 		if (line->metric == METRIC_GPU_BUSY && share < WHOLE_RUN_SHARE)
-			text_append(text, sizeof(text), " (measured for %.0f%% of the time)", 100 * share);
+			text_append(text, SUMMARY_MAX, " (measured for %.0f%% of the time)", 100 * share);
 		if (line->metric != METRIC_ENERGY_GPU)
 			continue;
 		if (share < WHOLE_RUN_SHARE)
-			text_append(text, sizeof(text), " (leaves out %s)",
+			text_append(text, SUMMARY_MAX, " (leaves out %s)",
 				    totals_energy_left_out(totals, left_out, sizeof(left_out)));
 		if (card->apu)
-			text_append(text, sizeof(text), " (the whole package, CPU included)");
+			text_append(text, SUMMARY_MAX, " (the whole package, CPU included)");
 	}
-	cli_say("%s", text);
+	return text;
 }

@@ -2,5 +2,7 @@
 #pragma once
 #include "analysis/totals.h"
 
-/* On stderr. */
-void summary_print(const struct totals *totals, const struct card *card);
+#define SUMMARY_MAX 1024
+
+/* Returns `text`. */
+char *summary_format(char text[SUMMARY_MAX], const struct totals *totals, const struct card *card);

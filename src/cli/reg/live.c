@@ -89,8 +89,8 @@ static int read_once(const struct reg_request *request, struct registers *regist
 	for (size_t i = 0; i < request->operand_count && ret >= 0; i++) {
 		reg_print_value(request, &readings[i].target, readings[i].value);
 		if (readings[i].value == UINT32_MAX)
-			cli_say("%s: all ones is also what a block gives while it is powered off",
-				readings[i].target.reg.name);
+			message_say("%s: all ones is also what a block gives while it is powered off",
+				    readings[i].target.reg.name);
 	}
 	return ret;
 }
@@ -157,8 +157,8 @@ static int watch(const struct reg_request *request, struct registers *registers,
 
 		next = MAX(next + (options->interval_ns ?: USUAL_INTERVAL_NS), now);
 		if (done && !options->wake && gpu_presence(request->gpu) == GPU_ASLEEP) {
-			cli_say("%s has gone to sleep: --wake goes on watching, and wakes it each time",
-				request->gpu->id);
+			message_say("%s has gone to sleep: --wake goes on watching, and wakes it each time",
+				    request->gpu->id);
 			break;
 		}
 		ret = read_all(request, registers, readings, err);

@@ -3,7 +3,6 @@
 
 #include "analysis/figure.h"
 #include "base/number.h"
-#include "cli/report/common.h"
 #include "cli/report/show.h"
 
 static struct json_object *time_json(int64_t unix_ns)
@@ -116,7 +115,7 @@ static void add_events(struct json_object *document, const struct events *events
 		json_set(counts, events->kind[i].name, json_object_new_int64(events->kind[i].count));
 }
 
-void report_print_json(const struct report *report)
+void report_print_json(FILE *out, const struct report *report)
 {
 	struct json_object *document = json_new_document();
 
@@ -129,5 +128,5 @@ void report_print_json(const struct report *report)
 		add_card(json_push(others, json_object_new_object()), report->card[i]);
 	add_events(document, &report->events);
 	json_set(document, "warnings", json_new_notes(&report->info->warnings));
-	json_print(stdout, document);
+	json_print(out, document);
 }

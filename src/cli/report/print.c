@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/figure.h"
+#include "analysis/html/tracks.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"

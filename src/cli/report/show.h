@@ -3,7 +3,7 @@
 #include "analysis/report/report.h"
 #include "cli/report/sheet.h"
 
-void report_print_json(const struct report *report);
+void report_print_json(FILE *out, const struct report *report);
 /* Without `all`, it fits about a page: most single register bits and events past the first are only counted. */
 void report_print(struct sheet *sheet, const struct report *report, bool all);
 

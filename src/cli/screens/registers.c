@@ -116,7 +116,7 @@ static void take_value(struct tui *tui, void *context, const char *text)
 	browser_show_value(&state->browser, value, "as typed, not read");
 }
 
-static void choose_bank(struct tui *tui, struct state *state, option_parser *parse, const char *text)
+static void choose_bank(struct tui *tui, struct state *state, bank_parser *parse, const char *text)
 {
 	struct register_bank bank = { 0 };
 	char name[BANK_TEXT_MAX];

@@ -236,7 +236,7 @@ static void clear(void *context)
 
 	for (size_t i = 0; i < GPU_MAX; i++)
 		if (*state->still_halted[i])
-			cli_say("%s", state->still_halted[i]);
+			message_say("%s", state->still_halted[i]);
 	wave_browser_clear(&state->browser);
 	wave_capture_clear(&state->capture);
 }
@@ -256,7 +256,8 @@ const struct screen waves_screen = {
 	.clear = clear,
 };
 
-int waves_browse(const struct wave_capture *capture, const struct wave_format *format, const char *subject)
+int waves_browse(const struct wave_capture *capture, const struct wave_format *format, const char *subject,
+		 struct error *err)
 {
 	struct screen screen = waves_screen;
 	struct state state = { .format = *format };
@@ -266,8 +267,8 @@ int waves_browse(const struct wave_capture *capture, const struct wave_format *f
 	screen.enter = NULL;
 	wave_browser_set_capture(&state.browser, capture);
 
-	int status = tui_run_screen(&screen, &state, subject, capture->simulated);
+	int ret = tui_run_screen(&screen, &state, subject, capture->simulated, err);
 
 	wave_browser_clear(&state.browser);
-	return status;
+	return ret;
 }

@@ -196,23 +196,22 @@ int tui_run(struct tui *tui, struct error *err)
 	if (tui->feed && tui->feed->finish)
 		tui->feed->finish(tui);
 	if (tui->preferences.changed && settings_save(&tui->preferences, &problem) < 0)
-		cli_say("%s", problem.text);
+		message_say("%s", problem.text);
 	ways_out_close(&ways);
 	return ret;
 }
 
-int tui_run_screen(const struct screen *screen, void *state, const char *subject, bool simulated)
+int tui_run_screen(const struct screen *screen, void *state, const char *subject, bool simulated, struct error *err)
 {
 	struct tui tui;
-	struct error err;
-	int ret = terminal_check(&err);
+	int ret = terminal_check(err);
 
 	tui_init(&tui, timebase_real());
 	tui.subject = subject;
 	tui.simulated = simulated;
 	tui.screen[tui.screen_count++] = (struct open_screen){ screen, state, .borrowed_state = true };
 	if (ret == 0)
-		ret = tui_run(&tui, &err);
+		ret = tui_run(&tui, err);
 	tui_clear(&tui);
-	return ret < 0 ? cli_fail(&err) : EXIT_DONE;
+	return ret;
 }

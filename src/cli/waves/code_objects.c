@@ -96,7 +96,7 @@ static int load(struct host *host, const char *text, struct code_objects *object
 	if (ret)
 		error_format(err, err->code, "%s %s", text, err->text);
 	if (ret > 0)
-		cli_say("%s", err->text);
+		message_say("%s", err->text);
 	return MIN(ret, 0);
 }
 

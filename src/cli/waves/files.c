@@ -6,14 +6,13 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "cli/command.h"
-#include "cli/waves/print.h"
 #include "decode/saved_text.h"
+#include "decode/waves/capture_json.h"
 #include "decode/waves/umr_text.h"
 
 #define FILE_BYTES_MAX ((size_t)128 << 20)
 
-static int read_either(const struct format_input *input, struct wave_capture *out, struct error *err)
+int waves_read(const struct saved_file *input, struct wave_capture *out, struct error *err)
 {
 	const char *text = input->data;
 	bool braced = text[strspn(text, " \t\r\n")] == '{';
@@ -33,7 +32,7 @@ static int read_either(const struct format_input *input, struct wave_capture *ou
 
 int waves_load(const char *path, const struct asic_chip *chip, struct wave_capture *out, struct error *err)
 {
-	struct format_input input = { .path = path, .chip = chip };
+	struct saved_file input = { .path = path, .chip = chip };
 	char *data;
 	int ret = file_read(strcmp(path, "-") ? path : "/dev/stdin", FILE_BYTES_MAX, &data, &input.size, err);
 
@@ -43,7 +42,7 @@ int waves_load(const char *path, const struct asic_chip *chip, struct wave_captu
 	char *text = saved_text_normalise(data, input.size, &input.size);
 
 	input.data = text ?: data;
-	ret = read_either(&input, out, err);
+	ret = waves_read(&input, out, err);
 	free(text);
 	free(data);
 	return ret;
@@ -58,16 +57,4 @@ int waves_save(const char *path, bool replace, const struct wave_capture *captur
 		return ret;
 	json_print(file.stream, wave_capture_to_json(capture, REGS_ALL));
 	return file_commit(&file, err);
-}
-
-int waves_decode(const struct format_input *input)
-{
-	struct wave_capture capture;
-	struct error err;
-
-	if (read_either(input, &capture, &err))
-		return cli_fail(&err);
-	waves_show(&capture, &(struct wave_format){ .regs = REGS_ALL }, input->json);
-	wave_capture_clear(&capture);
-	return EXIT_DONE;
 }

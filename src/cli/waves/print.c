@@ -7,8 +7,8 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/message.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "decode/waves/words.h"
 
 #define SUMMARY_GROUPS_MAX 20
@@ -248,14 +248,14 @@ void waves_print(FILE *out, const struct wave_capture *capture, const struct wav
 void waves_say_notes(const struct wave_capture *capture)
 {
 	for (size_t i = 0; i < capture->note_count; i++)
-		cli_say("%s", capture->note[i]);
+		message_say("%s", capture->note[i]);
 }
 
-void waves_show(const struct wave_capture *capture, const struct wave_format *format, bool json)
+void waves_show(FILE *out, const struct wave_capture *capture, const struct wave_format *format, bool json)
 {
 	waves_say_notes(capture);
 	if (json)
-		json_print(stdout, wave_capture_to_json(capture, format->regs));
+		json_print(out, wave_capture_to_json(capture, format->regs));
 	else
-		waves_print(stdout, capture, format);
+		waves_print(out, capture, format);
 }

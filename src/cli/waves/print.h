@@ -31,7 +31,7 @@ void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const
 void waves_print_wave_registers(FILE *out, const struct wave_capture *capture, const struct wave *wave,
 				const struct wave_format *format);
 
-/* On stderr. */
+/* As messages. */
 void waves_say_notes(const struct wave_capture *capture);
-/* As a command does: the notes, and then text or JSON on stdout. */
-void waves_show(const struct wave_capture *capture, const struct wave_format *format, bool json);
+/* As a command does: the notes, and then text or JSON. */
+void waves_show(FILE *out, const struct wave_capture *capture, const struct wave_format *format, bool json);

@@ -52,10 +52,9 @@ static int check_globs(const struct columns *offered, const char *globs, struct 
 			error_format(warning, -ENOENT, "--metrics %s: nothing here gives it: `wavetop info` says why",
 				     glob);
 		else if (nearest)
-			return error_set(err, -EINVAL, "--metrics %s: no such metric: did you mean %s?", glob, nearest);
+			return error_usage(err, "--metrics %s: no such metric: did you mean %s?", glob, nearest);
 		else
-			return error_set(err, -EINVAL, "--metrics %s: no such metric: `wavetop metrics` lists them",
-					 glob);
+			return error_usage(err, "--metrics %s: no such metric: `wavetop metrics` lists them", glob);
 	}
 	return 0;
 }

@@ -100,7 +100,7 @@ static int survey_card(struct watched_card *watched, const struct gpu *gpu, cons
 		return 0;
 	}
 	if (config->access != ACCESS_AUTO)
-		return error_set(err, why.code == -EINVAL ? -EIO : why.code, "%s", why.text);
+		return error_set(err, why.code, "%s", why.text);
 	plan_explain_no_samples(&watched->card, why.text);
 	if (!gpu->host->saved)
 		watched->warning = why;
@@ -176,7 +176,7 @@ static int prepare_samplers(struct monitor *monitor, struct error *err)
 	if (!first || (monitor->config.access == ACCESS_AUTO &&
 		       (failed < monitor->gpus->count || monitor->config.sensors_suffice)))
 		return 0;
-	return error_set(err, first->code == -EINVAL ? -EIO : first->code, "%s", first->text);
+	return error_set(err, first->code, "%s", first->text);
 }
 
 static void connect_card(struct monitor *monitor, size_t index)

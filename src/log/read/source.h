@@ -1,5 +1,6 @@
 /* A stream of rows from recorded logs, in bounded memory. It is an interface, so one source can wrap another. */
 #pragma once
+#include "base/notes.h"
 #include <stdbool.h>
 
 #include "base/error.h"
@@ -7,16 +8,6 @@
 #include "metric/card.h"
 
 #define RUN_CARDS_MAX 64
-
-/* Sentences for the user. A zeroed list is empty. */
-struct notes {
-	char **text;
-	size_t count, capacity;
-};
-
-/* Does nothing if the list has that sentence already. */
-void notes_add(struct notes *notes, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void notes_clear(struct notes *notes);
 
 /* What is known of a run apart from its rows. A wrapper shares that of the source under it. */
 struct run_info {

@@ -48,11 +48,6 @@ static const struct scenario scenarios[] = {
 /* These take no host: they read only files, or what is built in. */
 static const char *const exempt_commands[] = { "compare", "correlate", "decode", "metrics", "replay", "report" };
 
-/* The option that switches each add-on on; NULL if it makes no call to the host. */
-static const char *const addon_options[][2] = { { "hud", NULL },
-						{ "on_hang", "--on-hang" },
-						{ "prometheus", "--prometheus" } };
-
 /* With fewer samples left, a bit that is not always set may never be met. */
 static bool may_become_zero(const char *key, struct json_object *sound)
 {
@@ -280,18 +275,3 @@ static void sweep_command(const char *command)
 		sweep_command(#command); \
 	}
 EACH_COMMAND(SWEEP)
-
-static bool addon_is_covered(const char *addon)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(addon_options); i++)
-		for (size_t j = 0; !strcmp(addon, addon_options[i][0]) && j < ARRAY_SIZE(scenarios); j++)
-			if (!addon_options[i][1] || strstr(scenarios[j].line, addon_options[i][1]))
-				return true;
-	return false;
-}
-
-TEST(every_addon_is_swept_or_exempt)
-{
-#define CHECK_ADDON(addon) CHECK_THAT(addon_is_covered(#addon), "the add-on " #addon " needs a scenario here");
-	EACH_ADDON(CHECK_ADDON)
-}

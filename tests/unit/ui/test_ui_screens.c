@@ -7,6 +7,7 @@
 #include "analysis/run.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "cli/machine.h"
 #include "cli/tui/live/live.h"
 #include "cli/tui/replay/player.h"
 #include "cli/tui/settings.h"
@@ -239,10 +240,17 @@ static ssize_t read_until_halted(struct host *host, int fd, void *buffer, size_t
 	return sim_audit(sim, 0).halted_waves ? -EIO : plain_ops->pread(host, fd, buffer, size, offset);
 }
 
+static char last_message[512];
+
+static void keep_message(const char *text, bool may_drop)
+{
+	if (!may_drop)
+		text_copy(last_message, sizeof(last_message), text);
+}
+
 static void check_that_a_stuck_halt_is_told_of(bool reads_fail)
 {
 	struct host_ops ops;
-	FILE *terminal = stderr;
 
 	add_card("renoir", "hang");
 	plain_ops = sim_host(sim)->ops;
@@ -258,11 +266,9 @@ static void check_that_a_stuck_halt_is_told_of(bool reads_fail)
 	pass(1);
 	CHECK(sim_audit(sim, 0).halted_waves > 0);
 	CHECK_CONTAINS(screen(), "may still be halted");
-	stderr = fopen(test_path("stderr"), "w");
+	message_set_handler(keep_message);
 	quit();
-	fclose(stderr);
-	stderr = terminal;
-	CHECK_CONTAINS(test_read(test_path("stderr"), NULL), "wavetop resume -d 0000:03:00.0");
+	CHECK_CONTAINS(last_message, "wavetop resume -d 0000:03:00.0");
 }
 
 TEST(waves_that_stay_halted_are_told_of_on_any_screen_and_at_the_end)

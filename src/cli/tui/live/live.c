@@ -197,7 +197,7 @@ static void finish(struct tui *tui)
 	live->recorder = NULL;
 	live->recording_failed = news.failed;
 	if (*news.message)
-		cli_say("%s", news.message);
+		message_say("%s", news.message);
 }
 
 static int make_monitor(struct live *live, struct machine *machine, struct error *err)

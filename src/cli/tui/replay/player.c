@@ -350,8 +350,7 @@ int player_close(struct player *player, struct error *err)
 	const struct error *failure = player->survey.err.code ? &player->survey.err : &player->err;
 	int ret = failure->code ? error_set(err, failure->code, "%s", failure->text) : 0;
 
-	for (size_t i = 0; i < warnings->count; i++)
-		cli_say("%s", warnings->text[i]);
+	notes_say(warnings, "");
 	survey_clear(&player->survey);
 	source_free(player->source);
 	free(player);

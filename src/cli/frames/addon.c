@@ -9,10 +9,10 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/addon.h"
 #include "cli/frames/dump_watch.h"
 #include "cli/frames/environment.h"
 #include "cli/frames/own_dump.h"
+#include "cli/record/addons.h"
 #include "log/frames/collection.h"
 
 /* Four rows for a frame at 60 fps. */
@@ -21,27 +21,15 @@
 struct hud_state {
 	const char *queries; /* NULL without --hud. */
 	bool mangohud;
-
-	/* From prepare() to finish(). */
 	char folder[PATH_MAX], socket_name[LINK_NAME_MAX];
 	bool old_mangohud, replace;
 	char *wrapper, **command;
 	struct dump_watch *watch;
 };
 
-static const struct cli_option options[] = {
-	{ "hud", 0, "[QUERIES]", option_text, offsetof(struct hud_state, queries),
-	  "collect CMD's OpenGL frames, and these GALLIUM_HUD queries" },
-	{ "mangohud", 0, NULL, option_flag, offsetof(struct hud_state, mangohud),
-	  "collect CMD's Vulkan or OpenGL frames with MangoHud" },
-	{ 0 },
-};
-
-static bool wanted(const void *context)
+static bool wanted(const struct addon_settings *settings)
 {
-	const struct hud_state *state = context;
-
-	return state->queries || state->mangohud;
+	return settings->hud_queries || settings->mangohud;
 }
 
 static int check_usage(const struct hud_state *state, const struct recording_plan *plan, struct error *err)
@@ -49,12 +37,12 @@ static int check_usage(const struct hud_state *state, const struct recording_pla
 	const char *option = state->mangohud ? "--mangohud" : "--hud";
 
 	if (state->mangohud && state->queries)
-		return error_set(err, -EINVAL, "choose --hud (OpenGL) or --mangohud (Vulkan too), not both");
+		return error_usage(err, "choose --hud (OpenGL) or --mangohud (Vulkan too), not both");
 	if (!plan->command)
-		return error_set(err, -EINVAL, "%s needs a command to watch: wavetop log %s -- CMD", option, option);
+		return error_usage(err, "%s needs a command to watch: wavetop log %s -- CMD", option, option);
 	if (!plan->log_path)
-		return error_set(err, -EINVAL,
-				 "%s keeps the frames beside the log, so that must be a file: use -o FILE", option);
+		return error_usage(err, "%s keeps the frames beside the log, so that must be a file: use -o FILE",
+				   option);
 	return 0;
 }
 
@@ -76,7 +64,6 @@ static void release(struct hud_state *state)
 {
 	free(state->wrapper);
 	free(state->command);
-	*state = (struct hud_state){ .queries = state->queries, .mangohud = state->mangohud };
 }
 
 /* The script loads MangoHud into OpenGL programs as well as Vulkan ones. */
@@ -104,15 +91,19 @@ static int prepare(void *context, struct recording_plan *plan, struct error *err
 {
 	struct hud_state *state = context;
 	char inbox[PATH_MAX];
-	int ret = check_usage(state, plan, err) ?: name_folder(state, plan->log_path, err);
 
-	if (ret || (ret = dump_watch_check_folder(state->folder, plan->replace, err)))
-		return ret;
+	state->queries = plan->settings->hud_queries;
+	state->mangohud = plan->settings->mangohud;
+	if (check_usage(state, plan, err) || name_folder(state, plan->log_path, err) ||
+	    dump_watch_check_folder(state->folder, plan->replace, err))
+		return err->code;
 	if (!plan->interval_given)
 		plan->config->interval_ns = MAX(FRAME_INTERVAL_NS, SECOND / plan->config->rate_hz);
 	text_format(inbox, sizeof(inbox), "%s/" DUMP_WATCH_INBOX, state->folder);
 	if (state->mangohud) {
-		if ((ret = prepare_mangohud(state, plan, inbox, err)))
+		int ret = prepare_mangohud(state, plan, inbox, err);
+
+		if (ret)
 			release(state);
 		return ret;
 	}
@@ -140,10 +131,10 @@ static void tell_outcome(const char *folder)
 	struct error err;
 
 	if (collection_read(folder, &frames, &err))
-		cli_say("%s", err.text);
+		message_say("%s", err.text);
 	else
-		cli_say("%zu frames are in %s: `wavetop correlate` explains the slow ones", frames.count,
-			basename(folder));
+		message_say("%zu frames are in %s: `wavetop correlate` explains the slow ones", frames.count,
+			    basename(folder));
 	frames_clear(&frames);
 }
 
@@ -154,22 +145,20 @@ static void finish(void *context, struct json_object *meta)
 	struct error err;
 
 	if (state->watch && dump_watch_stop(state->watch, &err))
-		cli_say("%s", err.text);
+		message_say("%s", err.text);
 	if (state->watch && !meta)
 		dump_watch_remove_folder(state->folder);
 	if (state->watch && meta) {
 		json_set(meta, "frames", json_new_text(basename(state->folder)));
 		tell_outcome(state->folder);
 		if (own_folder && *own_folder && own_dump_fill(state->folder, own_folder, state->replace, &err))
-			cli_say("GALLIUM_HUD_DUMP_DIR was not filled: %s", err.text);
+			message_say("GALLIUM_HUD_DUMP_DIR was not filled: %s", err.text);
 	}
 	release(state);
 }
 
 const struct addon hud_addon = {
-	.options = options,
 	.state_size = sizeof(struct hud_state),
-	.in_ab = true,
 	.wanted = wanted,
 	.prepare = prepare,
 	.start = start,

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "cli/addon.h"
 #include "cli/hang/capture.h"
 #include "cli/hang/watch.h"
+#include "cli/record/addons.h"
 
 /* Without fences, fdinfo is what starts the watch on the registers, so it must be quicker. */
 #define SCAN_PERIOD_NS SECOND
@@ -21,29 +21,21 @@ struct hang_recorder {
 	struct hang_watch *watch[GPU_MAX];
 };
 
-static const struct cli_option option_table[] = {
-	{ "on-hang", 0, "DIR", option_text, offsetof(struct hang_recorder, parent),
-	  "save the evidence of each GPU hang in a new folder in DIR" },
-	{ 0 },
-};
-
-static bool wanted(const void *state)
+static bool wanted(const struct addon_settings *settings)
 {
-	return ((const struct hang_recorder *)state)->parent;
+	return settings->hang_folder;
 }
 
 static int prepare(void *state, struct recording_plan *plan, struct error *err)
 {
 	struct hang_recorder *recorder = state;
 
+	recorder->parent = plan->settings->hang_folder;
 	if (!*recorder->parent || !strcmp(recorder->parent, "-"))
-		return error_set(err, -EINVAL, "--on-hang '%s': give a folder, such as hangs", recorder->parent);
+		return error_usage(err, "--on-hang '%s': give a folder, such as hangs", recorder->parent);
 	recorder->gpus = &plan->machine->gpus;
 	recorder->passive = plan->config->power == POWER_PASSIVE;
-
-	int ret = capture_check_parent(recorder->parent, err);
-
-	return ret == -EINVAL ? -EIO : ret;
+	return capture_check_parent(recorder->parent, err);
 }
 
 /* Says so, once, where they cannot be read. */
@@ -59,8 +51,8 @@ static bool all_show_fences(const struct hang_recorder *recorder)
 	}
 	free(stalls);
 	if (ret < 0)
-		cli_say("--on-hang goes by %s, and saves no rings or waves: %s",
-			recorder->passive ? "resets alone" : "fdinfo, the status registers and resets", err.text);
+		message_say("--on-hang goes by %s, and saves no rings or waves: %s",
+			    recorder->passive ? "resets alone" : "fdinfo, the status registers and resets", err.text);
 	return ret == 0;
 }
 
@@ -111,7 +103,6 @@ static void finish(void *state, struct json_object *meta)
 }
 
 const struct addon on_hang_addon = {
-	.options = option_table,
 	.state_size = sizeof(struct hang_recorder),
 	.wanted = wanted,
 	.prepare = prepare,

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/addon.h"
+#include "cli/record/addons.h"
 #include "log/write/prometheus.h"
 
 #define WRITE_PERIOD_NS (500 * MILLISECOND)
@@ -26,15 +26,9 @@ struct textfile {
 	int told_code;
 };
 
-static const struct cli_option option_table[] = {
-	{ "prometheus", 0, "FILE", option_text, offsetof(struct textfile, path),
-	  "keep FILE current for node_exporter's textfile collector" },
-	{ 0 },
-};
-
-static bool wanted(const void *state)
+static bool wanted(const struct addon_settings *settings)
 {
-	return ((const struct textfile *)state)->path;
+	return settings->prometheus_path;
 }
 
 /* A service must be able to start again over the file that it left. */
@@ -52,13 +46,13 @@ static bool is_ours(const char *path)
 static int prepare(void *state, struct recording_plan *plan, struct error *err)
 {
 	struct textfile *textfile = state;
-	const char *path = textfile->path;
+	const char *path = textfile->path = plan->settings->prometheus_path;
 	struct new_file trial;
 	struct stat info;
 
 	if (!strcmp(path, "-") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) ||
 	    (plan->log_path && !strcmp(path, plan->log_path)))
-		return error_set(err, -EINVAL, "--prometheus '%s': give a file of its own, such as wavetop.prom", path);
+		return error_usage(err, "--prometheus '%s': give a file of its own, such as wavetop.prom", path);
 
 	int ret = file_create(&trial, path, plan->replace || is_ours(path), err);
 
@@ -66,7 +60,7 @@ static int prepare(void *state, struct recording_plan *plan, struct error *err)
 		return ret;
 	file_discard(&trial);
 	if (!text_ends_with(path, ".prom"))
-		cli_say("%s: node_exporter reads only files whose names end in .prom", path);
+		message_say("%s: node_exporter reads only files whose names end in .prom", path);
 	textfile->machine = plan->machine;
 	pthread_mutex_init(&textfile->lock, NULL);
 	return 0;
@@ -137,7 +131,7 @@ static int start(void *state, struct monitor *monitor, struct error *err)
 static void tell_of_new_trouble(struct textfile *textfile)
 {
 	if (textfile->trouble.code && textfile->trouble.code != textfile->told_code)
-		cli_say("%s", textfile->trouble.text);
+		message_say("%s", textfile->trouble.text);
 	textfile->told_code = textfile->trouble.code;
 }
 
@@ -170,7 +164,6 @@ static void finish(void *state, struct json_object *meta)
 }
 
 const struct addon prometheus_addon = {
-	.options = option_table,
 	.state_size = sizeof(struct textfile),
 	.wanted = wanted,
 	.prepare = prepare,

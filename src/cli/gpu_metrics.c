@@ -1,5 +1,4 @@
-/* `wavetop decode` of a copy of sysfs gpu_metrics or xcp_metrics. */
-#include "decode/sensors/gpu_metrics.h"
+#include "cli/gpu_metrics.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,9 +7,8 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/command.h"
-#include "cli/format.h"
 #include "decode/hexdump.h"
+#include "decode/sensors/gpu_metrics.h"
 
 /* A copy may be padded to a page, and a page may have 64 KiB. */
 #define DUMP_SIZE_MAX 65536
@@ -28,7 +26,7 @@ static bool has_header(const uint8_t *header, size_t size)
 	return claimed >= LAYOUT_HEADER_BYTES && claimed <= GPU_METRICS_SIZE_MAX && header[2] >= 1 && header[2] <= 8;
 }
 
-static bool is_hex_dump(const struct format_input *input)
+static bool is_hex_dump(const struct saved_file *input)
 {
 	uint8_t start[64];
 	size_t size = 0;
@@ -38,7 +36,7 @@ static bool is_hex_dump(const struct format_input *input)
 	return has_header(start, size);
 }
 
-static bool recognises(const struct format_input *input)
+bool gpu_metrics_file_recognise(const struct saved_file *input)
 {
 	const char *name = basename(input->path);
 
@@ -87,7 +85,7 @@ static struct json_object *fields_json(const void *blob, const struct gpu_metric
 	return fields;
 }
 
-static void print_json(const void *blob, const struct gpu_metrics *table)
+static void print_json(FILE *out, const void *blob, const struct gpu_metrics *table)
 {
 	struct json_object *document = json_new_document();
 	char text[THROTTLE_TEXT_MAX];
@@ -114,68 +112,70 @@ static void print_json(const void *blob, const struct gpu_metrics *table)
 	for (size_t i = 0; i < table->xcc_count; i++)
 		json_push(loads, json_new_number(table->xcc_busy_pct[i]));
 	json_set(document, "fields", fields_json(blob, table));
-	json_print(stdout, document);
+	json_print(out, document);
 }
 
-static void print_fields(const void *blob, const struct gpu_metrics *table)
+static void print_fields(FILE *out, const void *blob, const struct gpu_metrics *table)
 {
 	char name[NUMBER_TEXT_MAX];
 	uint64_t number;
 
-	puts("\nFields, by the kernel's names and in the firmware's units (- is not filled in):");
+	fputs("\nFields, by the kernel's names and in the firmware's units (- is not filled in):\n", out);
 	for (struct layout_cursor cursor = { 0 }; layout_next_field(table->layout, blob, table->size, &cursor);) {
-		printf("  %-28s", field_name(name, &cursor));
+		fprintf(out, "  %-28s", field_name(name, &cursor));
 		for (size_t i = 0; i < cursor.field.count; i++) {
 			if (!gpu_metrics_field(blob, &cursor, i, &number))
-				fputs(" -", stdout);
+				fputs(" -", out);
 			else if (is_shown_in_hex(&cursor.field))
-				printf(" 0x%" PRIx64, number);
+				fprintf(out, " 0x%" PRIx64, number);
 			else if (cursor.is_signed)
-				printf(" %" PRId64, (int64_t)number);
+				fprintf(out, " %" PRId64, (int64_t)number);
 			else
-				printf(" %" PRIu64, number);
+				fprintf(out, " %" PRIu64, number);
 		}
-		putchar('\n');
+		fputc('\n', out);
 	}
 }
 
-static void print_xcc_loads(const struct gpu_metrics *table)
+static void print_xcc_loads(FILE *out, const struct gpu_metrics *table)
 {
 	char number[NUMBER_TEXT_MAX];
 
 	if (!table->xcc_count)
 		return;
-	fputs("\nLoad of each XCC, in percent:", stdout);
+	fputs("\nLoad of each XCC, in percent:", out);
 	for (size_t i = 0; i < table->xcc_count; i++)
-		printf(" %s", number_format(number, table->xcc_busy_pct[i], 0) ? number : "n/a");
-	putchar('\n');
+		fprintf(out, " %s", number_format(number, table->xcc_busy_pct[i], 0) ? number : "n/a");
+	fputc('\n', out);
 }
 
-static void print_text(const void *blob, const struct gpu_metrics *table)
+static void print_text(FILE *out, const void *blob, const struct gpu_metrics *table)
 {
 	char number[NUMBER_TEXT_MAX], reasons[THROTTLE_TEXT_MAX];
 
-	printf("%s, layout %u.%u\n", layout_file(table->layout), table->layout->format, table->layout->content);
+	fprintf(out, "%s, layout %u.%u\n", layout_file(table->layout), table->layout->format, table->layout->content);
 	if (table->fault)
-		printf("Read only in part: %s.\n", table->fault);
+		fprintf(out, "Read only in part: %s.\n", table->fault);
 	if (table->throttle)
-		printf("Limits that the firmware names: %s. Some chips name one at light load too, and RDNA 3 and 4 cards "
-		       "always name the hotspot.\n",
-		       throttle_describe(reasons, table->throttle));
-	putchar('\n');
+		fprintf(out,
+			"Limits that the firmware names: %s. Some chips name one at light load too, and RDNA 3 and 4 cards "
+			"always name the hotspot.\n",
+			throttle_describe(reasons, table->throttle));
+	fputc('\n', out);
 	for (size_t id = 0; id < METRIC_COUNT; id++) {
 		const struct unit *unit = &units[metrics[id].unit];
 
 		if (number_format(number, table->value[id], unit->decimals))
-			printf("  %-22s %8s%s%s\n", metrics[id].key, number, *unit->symbol ? " " : "", unit->symbol);
+			fprintf(out, "  %-22s %8s%s%s\n", metrics[id].key, number, *unit->symbol ? " " : "",
+				unit->symbol);
 		else if (table->why_absent[id])
-			printf("  %-22s %8s (%s)\n", metrics[id].key, "n/a", table->why_absent[id]);
+			fprintf(out, "  %-22s %8s (%s)\n", metrics[id].key, "n/a", table->why_absent[id]);
 	}
-	print_xcc_loads(table);
-	print_fields(blob, table);
+	print_xcc_loads(out, table);
+	print_fields(out, blob, table);
 }
 
-static int print(const struct format_input *input)
+int gpu_metrics_file_print(FILE *out, const struct saved_file *input, struct error *err)
 {
 	const struct gpu_metrics_origin origin = { .chip = input->chip };
 	struct gpu_metrics table;
@@ -183,20 +183,11 @@ static int print(const struct format_input *input)
 	bool dump = is_hex_dump(input);
 	const void *blob = dump ? dumped : (const void *)input->data;
 	size_t size = input->size;
-	struct error err;
 
-	if ((dump && hexdump_parse(input->data, dumped, sizeof(dumped), &size, &err)) ||
-	    gpu_metrics_decode(blob, size, &origin, &table, &err)) {
-		error_format(&err, err.code, "%s: %s", input->path, err.text);
-		return cli_fail(&err);
-	}
+	if ((dump && hexdump_parse(input->data, dumped, sizeof(dumped), &size, err)) ||
+	    gpu_metrics_decode(blob, size, &origin, &table, err))
+		return error_set(err, err->code, "%s: %s", input->path, err->text);
 	gpu_metrics_check_hotspot(&table, input->chip, NAN);
-	(input->json ? print_json : print_text)(blob, &table);
-	return EXIT_DONE;
+	(input->json ? print_json : print_text)(out, blob, &table);
+	return 0;
 }
-
-const struct format gpu_metrics_format = {
-	.description = "a copy or a hex dump of sysfs gpu_metrics or xcp_metrics",
-	.recognises = recognises,
-	.print = print,
-};

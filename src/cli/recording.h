@@ -1,0 +1,23 @@
+/* What `log` and `ab` share: the options of a recording, and its exit status. */
+#pragma once
+#include "cli/machine.h"
+#include "cli/record/recording.h"
+
+struct recording_options {
+	struct machine_options machine;
+	struct sampling_options sampling;
+	const char *metrics;
+	int64_t default_interval_ns; /* 0 for the usual one. */
+	struct recording_request request;
+};
+
+/* --hud and --mangohud, into a struct addon_settings. */
+extern const struct cli_option frame_option_table[];
+
+/* Completes the request from the other options. Around a command and without -d, it opens all cards, so that the
+ * command's can be found. */
+int recording_open_machine(struct machine *machine, const struct invocation *call, struct recording_options *options,
+			   struct error *err);
+/* Prints any error, and returns an exit status that leaves the recorded command's aside. */
+int cli_record(const struct invocation *call, const struct machine *machine, const struct recording_request *request,
+	       struct recording_result *result);
