@@ -49,7 +49,7 @@ UPDATE = { mkdir -p $(@D) && cat >$@.new && { cmp -s $@.new $@ && rm $@.new || m
 # A file in one of these folders is all that it takes to add a command or a screen.
 registered = '\#define $(1)(X) $(patsubst %,X(%),$(sort $(basename $(notdir $(wildcard src/$(2)/*.c)))))'
 $(BUILD)/gen/registry.h: FORCE
-	@printf '%s\n' $(call registered,EACH_COMMAND,cli/commands) $(call registered,EACH_SCREEN,cli/screens) | $(UPDATE)
+	@printf '%s\n' $(call registered,EACH_COMMAND,cli/commands) $(call registered,EACH_SCREEN,ui/screens) | $(UPDATE)
 
 $(BUILD)/gen/config.h: FORCE | libraries
 	@printf '#define %s "%s"\n' WAVETOP_VERSION $(VERSION) \

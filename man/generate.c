@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "cli/known_metrics.h"
 #include "cli/options.h"
-#include "cli/tui/tui.h"
 #include "config.h"
 #include "metric/bits.h"
 #include "registry.h"
+#include "ui/app/tui.h"
 
 #define LINE_WIDTH 78
 #define TEXT_MAX 16384

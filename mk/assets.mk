@@ -2,6 +2,6 @@
 PAGE_ASSETS := $(BUILD)/gen/charts.js.inc $(BUILD)/gen/page.css.inc
 GENERATED += $(PAGE_ASSETS)
 
-$(PAGE_ASSETS): $(BUILD)/gen/%.inc: src/analysis/html/%
+$(PAGE_ASSETS): $(BUILD)/gen/%.inc: src/output/html/%
 	@mkdir -p $(@D)
 	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@

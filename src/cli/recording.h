@@ -1,7 +1,7 @@
 /* What `log` and `ab` share: the options of a recording, and its exit status. */
 #pragma once
 #include "cli/machine.h"
-#include "cli/record/recording.h"
+#include "record/recording.h"
 
 struct recording_options {
 	struct machine_options machine;

@@ -10,13 +10,25 @@ MAY_INCLUDE = {
     "sim": {"base"},
     "asicdb": {"base"},
     "metric": {"base"},
-    "decode": {"base", "metric", "asicdb"},
-    "log": {"base", "metric"},
-    "core": {"base", "metric", "asicdb", "decode"},
-    "analysis": {"base", "metric", "log"},
-    "ui": {"base", "metric", "asicdb", "decode", "log", "analysis"},
-    "cli": {"base", "host", "sim", "metric", "asicdb", "decode", "log", "core", "analysis", "ui"},
+    "decode": {"asicdb", "metric"},
+    "log": {"metric"},
+    "core": {"decode"},
+    "analysis": {"log"},
+    "output": {"analysis", "decode"},
+    "record": {"core", "output"},
+    "ui": {"analysis", "decode"},
+    "ui/app": {"ui", "record"},
+    "ui/screens": {"ui/app"},
+    "cli": {"host", "sim", "ui/screens"},
 }
+
+
+def layer_of(path):
+    return max((layer for layer in MAY_INCLUDE if f"{path}".startswith(f"{layer}/")), key=len, default=None)
+
+
+def layers_seen_from(layer):
+    return {layer}.union(*(layers_seen_from(below) for below in MAY_INCLUDE[layer]))
 
 
 def sources():
@@ -27,9 +39,9 @@ def sources():
 
 class Layers(unittest.TestCase):
     def test_a_folder_includes_only_those_below_it(self):
-        wrong = [f"{path} includes {layer}/" for path, text in sources()
-                 for layer in re.findall(r'^#include "(\w+)/', text, re.M)
-                 if layer in MAY_INCLUDE and layer not in MAY_INCLUDE[path.parts[0]] | {path.parts[0]}]
+        wrong = [f"{path} includes {header}" for path, text in sources()
+                 for header in re.findall(r'^#include "(\w+/.*)"', text, re.M)
+                 if layer_of(header) not in layers_seen_from(layer_of(path))]
         self.assertEqual(wrong, [])
 
     def test_one_file_talks_to_ncurses(self):
@@ -39,4 +51,9 @@ class Layers(unittest.TestCase):
     def test_only_the_command_layer_prints_errors_or_exits(self):
         wrong = [str(path) for path, text in sources() if path.parts[0] != "cli" and path.name != "memory.c"
                  and re.search(r"\bstderr\b|(?<!\w)(exit|perror)\(", re.sub(r"/\*.*?\*/", "", text, flags=re.S))]
+        self.assertEqual(wrong, [])
+
+    def test_output_goes_to_the_stream_that_it_is_given(self):
+        wrong = [str(path) for path, text in sources() if path.parts[0] == "output"
+                 and re.search(r"\b(stdout\b|printf\(\"|puts\(|putchar\()", text)]
         self.assertEqual(wrong, [])

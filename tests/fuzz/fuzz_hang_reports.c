@@ -1,7 +1,7 @@
 /* The same text as a devcoredump, a kernel log and a hang folder's record. */
-#include "cli/hang/explain.h"
 #include "decode/hang/record.h"
 #include "fuzz.h"
+#include "output/hang/explain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

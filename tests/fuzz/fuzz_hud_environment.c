@@ -1,6 +1,6 @@
 /* Lines: the queries of --hud, then the user's own GALLIUM_HUD and MANGOHUD_CONFIG. */
-#include "cli/frames/environment.h"
 #include "fuzz.h"
+#include "record/hud/environment.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,6 +1,6 @@
 /* A process's memory map, and the driver's file in which the version is sought. */
-#include "cli/record/mesa.h"
 #include "fuzz.h"
+#include "record/mesa.h"
 #include "sim/sim.h"
 
 #include <fcntl.h>

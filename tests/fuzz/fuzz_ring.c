@@ -1,8 +1,8 @@
 /* Four bytes choose the chip, the ring and its fences. The rest is the ring's file, and also all of GPU memory. */
 #include <stdio.h>
 
-#include "cli/ring/listing.h"
 #include "fuzz.h"
+#include "output/ring/listing.h"
 
 /* Unlike fuzz_read_memory(), every address has bytes, so that any buffer is followed. */
 static size_t read_input(void *context, unsigned vmid, uint64_t address, void *out, size_t size, struct error *err)

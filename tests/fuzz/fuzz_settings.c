@@ -1,6 +1,6 @@
 /* The screen's settings: a file that loads can be saved and loaded again, and one that does not is never replaced. */
-#include "cli/tui/settings.h"
 #include "fuzz.h"
+#include "ui/app/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,6 +1,6 @@
-#include "cli/waves/print.h"
 #include "decode/waves/umr_text.h"
 #include "fuzz.h"
+#include "output/waves/print.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

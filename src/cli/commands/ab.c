@@ -5,13 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/compare/schedule.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "cli/compare/compare.h"
-#include "cli/record/keeper.h"
-#include "cli/record/schedule.h"
+#include "cli/comparing.h"
 #include "cli/recording.h"
+#include "record/child/keeper.h"
 
 #define USUAL_RUNS 8
 #define ENOUGH_RUNS 5

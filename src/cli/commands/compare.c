@@ -1,5 +1,5 @@
 /* wavetop compare: whether two runs, or two sets of runs, differ. */
-#include "cli/compare/compare.h"
+#include "cli/comparing.h"
 
 #include <errno.h>
 

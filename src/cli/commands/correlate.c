@@ -4,11 +4,9 @@
 #include <string.h>
 
 #include "analysis/frames/align/align.h"
-#include "analysis/frames/trace.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "cli/frames/findings.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "log/frames/collection.h"
@@ -16,6 +14,8 @@
 #include "log/frames/mangohud.h"
 #include "log/read/reader.h"
 #include "log/write/encode.h"
+#include "output/frames/findings.h"
+#include "output/trace.h"
 
 #define SLOW_DEFAULT 5
 #define SLOW_MAX 10000

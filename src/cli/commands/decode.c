@@ -6,14 +6,14 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/gpu_metrics.h"
-#include "cli/hang/explain.h"
 #include "cli/options.h"
-#include "cli/waves/files.h"
-#include "cli/waves/print.h"
 #include "decode/saved_text.h"
+#include "decode/waves/files.h"
 #include "decode/waves/umr_text.h"
 #include "log/read/reader.h"
+#include "output/gpu_metrics.h"
+#include "output/hang/explain.h"
+#include "output/waves/print.h"
 
 #define FILE_SIZE_MAX ((size_t)128 << 20)
 

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/signal_watch.h"
 #include "base/text.h"
 #include "cli/machine.h"
-#include "cli/signals.h"
 #include "cli/waves/code_objects.h"
 #include "core/profile/profiler.h"
 

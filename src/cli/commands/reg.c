@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/reg/bank.h"
+#include "core/device/bank.h"
 #include "core/device/blocks.h"
 
 #define FIELD(name) offsetof(struct reg_options, name)

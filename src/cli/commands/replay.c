@@ -7,7 +7,7 @@
 #include "analysis/run.h"
 #include "base/text.h"
 #include "cli/machine.h"
-#include "cli/tui/replay/player.h"
+#include "ui/app/replay/player.h"
 #include "ui/terminal.h"
 
 extern const struct screen compare_screen;

@@ -1,11 +1,11 @@
 /* wavetop report: what happened in a run, on one page. */
 #include <string.h>
 
-#include "analysis/frames/trace.h"
 #include "base/file.h"
 #include "cli/output.h"
-#include "cli/report/show.h"
 #include "cli/window.h"
+#include "output/report/show.h"
+#include "output/trace.h"
 
 struct options {
 	struct run_options run;

@@ -3,8 +3,8 @@
 
 #include "base/number.h"
 #include "cli/machine.h"
-#include "cli/ring/listing.h"
 #include "core/rings/rings.h"
+#include "output/ring/listing.h"
 
 #define WATCH_NS (250 * MILLISECOND) /* Many frames, and still no wait to speak of. */
 

@@ -1,6 +1,6 @@
 /* wavetop top: the full-screen monitor. */
 #include "cli/machine.h"
-#include "cli/tui/live/live.h"
+#include "ui/app/live/live.h"
 #include "ui/terminal.h"
 
 extern const struct screen gpus_screen;

@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "cli/output.h"
-#include "cli/waves/browse.h"
-#include "cli/waves/files.h"
 #include "cli/waves/options.h"
+#include "decode/waves/files.h"
+#include "ui/screens/waves.h"
 #include "ui/terminal.h"
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };

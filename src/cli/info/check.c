@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/info/snapshot.h"
+#include "core/monitor/snapshot.h"
 
 #define MEASURE_NS (4 * SECOND)
 #define WAY_READS 200

@@ -2,7 +2,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "cli/info/snapshot.h"
+#include "core/monitor/snapshot.h"
 
 void describe_as_text(FILE *out, const struct snapshot *snapshot, const struct gpu_list *gpus);
 /* Without `processes` it holds nothing personal. */

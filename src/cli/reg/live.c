@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "cli/reg/bank.h"
+#include "base/signal_watch.h"
 #include "cli/reg/reg.h"
-#include "cli/signals.h"
+#include "core/device/bank.h"
 #include "core/device/blocks.h"
 
 #define USUAL_INTERVAL_NS (100 * MILLISECOND)

@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/reg/bank.h"
 #include "cli/reg/reg.h"
+#include "core/device/bank.h"
 
 typedef bool register_test(const struct asic_register *reg, const char *pattern);
 

@@ -2,8 +2,8 @@
 #pragma once
 #include "cli/machine.h"
 #include "cli/waves/code_objects.h"
-#include "cli/waves/print.h"
 #include "core/shaders/search.h"
+#include "output/waves/print.h"
 
 struct waves_options {
 	struct machine_options machine;

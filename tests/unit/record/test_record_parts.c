@@ -1,11 +1,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
+#include "analysis/compare/schedule.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/record/describe.h"
-#include "cli/record/mesa.h"
-#include "cli/record/schedule.h"
+#include "record/describe.h"
+#include "record/mesa.h"
 #include "sim/sim.h"
 #include "test.h"
 

@@ -1,8 +1,8 @@
 #include <locale.h>
 
 #include "drawn.h"
-#include "ui/frame/layout.h"
 #include "ui/keys.h"
+#include "ui/layout/layout.h"
 #include "ui/list.h"
 
 TEST(outside_text_reaches_the_cells_only_as_printable_characters)

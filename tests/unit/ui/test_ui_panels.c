@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "drawn.h"
-#include "ui/frame/bars.h"
+#include "ui/layout/bars.h"
 #include "ui/panels/board.h"
 #include "ui/panels/panels.h"
 #include "ui/panels/processes.h"

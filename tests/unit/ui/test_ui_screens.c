@@ -7,12 +7,13 @@
 #include "analysis/run.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "cli/machine.h"
-#include "cli/tui/live/live.h"
-#include "cli/tui/replay/player.h"
-#include "cli/tui/settings.h"
 #include "drawn.h"
 #include "sim/sim.h"
+#include "ui/app/live/live.h"
+#include "ui/app/replay/player.h"
+#include "ui/app/settings.h"
 
 static struct timebase *timebase;
 static struct sim *sim;

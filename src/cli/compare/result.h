@@ -1,8 +1,0 @@
-/* The ways to show a finished comparison. */
-#pragma once
-#include "cli/compare/load.h"
-#include "cli/report/sheet.h"
-
-void result_print_json(FILE *out, const struct result *result);
-/* Without `all`, what is constant and most single register bits are only counted. */
-void result_print(struct sheet *sheet, const struct result *result, bool all);

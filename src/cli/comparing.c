@@ -1,0 +1,105 @@
+#include "cli/comparing.h"
+
+#include <errno.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "cli/output.h"
+#include "cli/window.h"
+#include "output/compare/show.h"
+
+static int option_rule(const char *text, void *field, struct error *err)
+{
+	struct rule_list *list = field;
+
+	if (list->count == RULES_MAX)
+		return error_set(err, -EINVAL, "more than the limit of %d rules", RULES_MAX);
+	return rule_parse(text, &list->rule[list->count++], err);
+}
+
+#define AT(field) offsetof(struct compare_options, field)
+
+const struct cli_option compare_option_table[] = {
+	{ "from", 0, "T", option_offset, AT(request.run.from_ns),
+	  "leave out the first T of each run; below 0, keep only the last T" },
+	{ "to", 0, "T", option_end, AT(request.run.to_ns), "stop T into each run; below 0, T before its end" },
+	{ "fail-if", 0, "RULE", option_rule, AT(request.rules),
+	  "exit with 3 on a change such as 'power.gpu_w>+5%'; may be repeated" },
+	{ "all", 0, NULL, option_flag, AT(all), "list every metric, single register bits too" },
+	{ "json", 0, NULL, option_flag, AT(json), "print JSON" },
+	{ "markdown", 0, NULL, option_flag, AT(markdown), "print Markdown, for a merge request" },
+	{ "html", 0, "FILE", option_text, AT(request.html), "also write a page that overlays the runs" },
+	{ 0 },
+};
+
+int compare_check_options(const struct invocation *call, const struct compare_options *options)
+{
+	if (options->json + options->markdown + is_standard_output(options->request.html) > 1)
+		return cli_usage_error(call, "choose one of --json, --markdown and `--html -` for standard output");
+
+	int status = check_window(call, &options->request.run);
+
+	return status == OPTIONS_PARSED ? check_output(options->request.html, options->force) : status;
+}
+
+static int write_html(const struct result *result, const struct compare_options *options, struct error *err)
+{
+	struct new_file file;
+	int ret = file_create(&file, options->request.html, options->force, err);
+
+	if (ret)
+		return ret;
+	result_print(&(struct sheet){ .stream = file.stream, .style = SHEET_HTML }, result, options->all);
+	return file_commit(&file, err);
+}
+
+static int conclude(struct result *result, const struct compare_options *options)
+{
+	struct sheet sheet = { .stream = stdout, .style = options->markdown ? SHEET_MARKDOWN : SHEET_TEXT };
+	struct error rule_err, err;
+	int ret = result_judge_rules(result, &options->request.rules, &rule_err), status = EXIT_DONE;
+
+	notes_say(&result->warnings, "warning: ");
+	if (options->json)
+		result_print_json(stdout, result);
+	else if (!is_standard_output(options->request.html))
+		result_print(&sheet, result, options->all);
+	fflush(stdout);
+	if (options->request.html && write_html(result, options, &err))
+		return cli_fail(&err);
+	if (ret)
+		return cli_fail(&rule_err);
+	for (const struct rule_result *rule = result->rule; rule < result->rule + result->rule_count; rule++) {
+		if (rule->outcome != RULE_NOT_MET)
+			message_say("%s%s--fail-if %s", rule->pair ?: "", rule->pair ? ": " : "", rule->sentence);
+		if (rule->outcome == RULE_MET)
+			status = EXIT_RULE_MET;
+	}
+	return status;
+}
+
+int compare_logs(const char *const *a, size_t a_count, const char *const *b, size_t b_count,
+		 const struct compare_options *options)
+{
+	const char *const *paths[2] = { a, b };
+	const size_t counts[2] = { a_count, b_count };
+	struct result result = { 0 };
+	struct error err;
+	int status = load_sides(&result, paths, counts, &options->request, &err) ? cli_fail(&err)
+										 : conclude(&result, options);
+
+	result_clear(&result);
+	return status;
+}
+
+int compare_folders(const char *a, const char *b, const struct compare_options *options)
+{
+	const char *const folders[2] = { a, b };
+	struct result result = { 0 };
+	struct error err;
+	int status =
+		load_folders(&result, folders, &options->request, &err) ? cli_fail(&err) : conclude(&result, options);
+
+	result_clear(&result);
+	return status;
+}

@@ -1,9 +1,0 @@
-/* What screens say when they are asked to save what they show. */
-#pragma once
-#include "base/error.h"
-#include "cli/screen.h"
-
-/* Says so if there is nothing to save, or `path` names no file: "-" would be the screen itself. */
-bool tui_may_save(struct tui *tui, const void *shown, const char *path);
-/* `failure` is NULL if all went well. */
-void tui_say_saved(struct tui *tui, const char *path, const struct error *failure);

@@ -1,0 +1,145 @@
+#include "output/frames/findings.h"
+
+#include "analysis/figure.h"
+#include "analysis/frames/align/align.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "output/sheet.h"
+
+#define CORRELATIONS_SHOWN 10
+#define SENTENCE_MAX 256
+
+static const char *const next_steps[VERDICT_COUNT] = {
+	[VERDICT_UNKNOWN] =
+		"Cannot tell: a verdict needs short rows, as `wavetop log --hud` makes. For short frames add --rate 10000 -i 1ms.",
+	[VERDICT_GPU_BUSY] =
+		"GPU busy: it had more to do. Capture such a frame with RenderDoc or RGP, or look for another process.",
+	[VERDICT_GPU_IDLE] =
+		"GPU idle: it was waiting for the CPU, a shader compile, I/O or the display. Profile the CPU at that time.",
+	[VERDICT_CLOCKS_DROPPED] =
+		"Clocks dropped: `wavetop report` shows throttling; or the clocks were slow to rise after a rest.",
+	[VERDICT_EVICTED] =
+		"Memory evicted: VRAM is overcommitted. Lower the texture sizes, or close what else holds VRAM.",
+};
+
+static void write_pacing(struct sheet *sheet, const struct study *study)
+{
+	const struct pacing *pacing = &study->pacing;
+	char time[NUMBER_TEXT_MAX], line[SENTENCE_MAX];
+
+	text_format(line, sizeof(line), "%s%.0f frames in %s: %.1f fps", study->frames->periods ? "About " : "",
+		    pacing->frames, number_format_duration(time, llround(pacing->seconds * 1e9)), pacing->mean_fps);
+	if (!isnan(pacing->low_1_fps))
+		text_append(line, sizeof(line), ", 1%% low %.1f", pacing->low_1_fps);
+	if (!isnan(pacing->low_01_fps))
+		text_append(line, sizeof(line), ", 0.1%% low %.1f", pacing->low_01_fps);
+	if (!isnan(study->frames_per_joule))
+		text_append(line, sizeof(line), ", %.3g frames per joule", study->frames_per_joule);
+	sheet_paragraph(sheet, TONE_LEAD, "%s.", line);
+	if (study->frames->periods)
+		sheet_paragraph(sheet, TONE_PLAIN,
+				"The HUD gave %zu periods, not each frame, so there are no percentiles or slow frames.",
+				study->frames->count);
+	else
+		sheet_paragraph(sheet, TONE_PLAIN,
+				"Frame time in ms: mean %.2f, median %.2f, p90 %.2f, p99 %.2f, p99.9 %.2f.",
+				pacing->mean_ms, pacing->p50_ms, pacing->p90_ms, pacing->p99_ms, pacing->p999_ms);
+}
+
+static void write_alignment(struct sheet *sheet, const struct frames *frames)
+{
+	char time[NUMBER_TEXT_MAX];
+
+	sheet_paragraph(sheet, frames->error_ns > SECOND / 10 ? TONE_WARNING : TONE_PLAIN, "Aligned %s%s%s.",
+			align_describe(frames->method), frames->error_ns ? ", to within " : "",
+			frames->error_ns ? number_format_duration(time, frames->error_ns) : "");
+}
+
+static void write_slow_frames(struct sheet *sheet, const struct findings *findings)
+{
+	const struct study *study = findings->study;
+	char number[FIGURE_MAX], at[FIGURE_MAX], took[FIGURE_MAX], mark[SENTENCE_MAX];
+	bool given[VERDICT_COUNT] = { 0 };
+
+	sheet_heading(sheet, "Slowest frames");
+	sheet_table_begin(sheet, "rrrll", (const char *[]){ "Frame", "Ends at", "Took", "Verdict", "The GPU" });
+	for (const struct slow_frame *slow = study->slow; slow < study->slow + study->slow_count; slow++) {
+		text_format(number, sizeof(number), "%zu", findings->dropped_before + slow->index + 1);
+		figure_text(at, seconds_of(slow->end_ns - findings->log->start_ns), 3, false, "s");
+		figure_text(took, frame_time_ms(&study->frames->frame[slow->index]), 1, false, "ms");
+		sheet_table_row(
+			sheet, slow->verdict == VERDICT_UNKNOWN ? TONE_QUIET : TONE_PLAIN,
+			(const char *[]){ number, at, took, verdict_names[slow->verdict].words, slow->evidence });
+		given[slow->verdict] = true;
+	}
+	sheet_table_end(sheet);
+	for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		if (given[verdict])
+			sheet_paragraph(sheet, TONE_QUIET, "%s", next_steps[verdict]);
+	for (size_t i = 0; sheet->style == SHEET_HTML && i < study->slow_count; i++) {
+		const struct slow_frame *slow = &study->slow[i];
+
+		page_mark(sheet->stream, slow->end_ns - findings->log->start_ns,
+			  text_format(mark, sizeof(mark), "frame %zu: %s", findings->dropped_before + slow->index + 1,
+				      verdict_names[slow->verdict].words));
+	}
+}
+
+static void write_correlations(struct sheet *sheet, const struct study *study)
+{
+	size_t shown = 0, details = 0;
+	char r[FIGURE_MAX];
+
+	sheet_heading(sheet, "What moves with frame time");
+	for (size_t i = 0; i < study->correlation_count && shown < CORRELATIONS_SHOWN; i++) {
+		const struct correlation *correlation = &study->correlation[i];
+		const struct metric *metric = correlation->metric;
+
+		/* Dozens of register bits move together, and would push everything else off the list. */
+		if (!correlation_is_notable(correlation) ||
+		    (metric_is_detail(metric) && details++ >= CORRELATIONS_SHOWN / 2))
+			continue;
+		if (!shown++)
+			sheet_table_begin(sheet, "rll", (const char *[]){ "r", "Metric", "Key" });
+		sheet_table_row(
+			sheet, TONE_PLAIN,
+			(const char *[]){ figure_text(r, correlation->r, 2, true, ""), metric->label, metric->key });
+	}
+	if (shown)
+		sheet_table_end(sheet);
+	sheet_paragraph(sheet, TONE_QUIET, "%s",
+			shown ? "Each may be a cause, or only an effect." : "No metric does so clearly.");
+}
+
+static void write_warnings(struct sheet *sheet, const struct notes *notes)
+{
+	for (size_t i = 0; i < notes->count; i++)
+		sheet_paragraph(sheet, TONE_WARNING, "%s", notes->text[i]);
+}
+
+void findings_print(FILE *stream, const struct findings *findings, const struct picture *picture)
+{
+	struct sheet sheet = { .stream = stream, .style = picture ? SHEET_HTML : SHEET_TEXT };
+	const struct study *study = findings->study;
+	bool several = findings->log->card_count > 1;
+	char title[1024];
+
+	text_format(title, sizeof(title), "Frames of %s%s%s", findings->log->name, several ? " on " : "",
+		    several ? findings->gpu : "");
+	sheet_begin(&sheet, title, findings->log->simulated);
+	write_pacing(&sheet, study);
+	write_alignment(&sheet, study->frames);
+	/* In a terminal, the warnings are on standard error. */
+	if (picture) {
+		write_warnings(&sheet, &findings->log->warnings);
+		write_warnings(&sheet, &study->frames->notes);
+	}
+	if (study->slow_count)
+		write_slow_frames(&sheet, findings);
+	if (picture) {
+		sheet_heading(&sheet, "Timeline");
+		picture_draw(stream, picture, study->frames);
+	}
+	write_correlations(&sheet, study);
+	sheet_end(&sheet);
+}

@@ -1,0 +1,225 @@
+#include "output/sheet.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define TEXT_WIDTH 100
+#define PARAGRAPH_MAX 4096
+
+static int width_of(const char *text, size_t length)
+{
+	int width = 0;
+
+	for (size_t i = 0; i < length; i++)
+		width += (text[i] & 0xc0) != 0x80;
+	return width;
+}
+
+static char *cleaned(const char *text)
+{
+	char *copy = memory_strdup(text);
+
+	return text_clean(copy, strlen(copy) + 1, copy);
+}
+
+static void put_wrapped(FILE *stream, const char *bullet, const char *text)
+{
+	char *clean = cleaned(text);
+	int indent = fprintf(stream, "%s", bullet), column = indent;
+
+	for (const char *word = clean; *word; word += strspn(word, " ")) {
+		size_t length = strcspn(word, " ");
+		int width = width_of(word, length);
+
+		if (column > indent && column + 1 + width > TEXT_WIDTH)
+			column = fprintf(stream, "\n%*s", indent, "") - 1;
+		else if (column > indent)
+			column += fprintf(stream, " ");
+		fwrite(word, 1, length, stream);
+		column += width;
+		word += length;
+	}
+	fputc('\n', stream);
+	free(clean);
+}
+
+/* Left whole, so that a script can take it as one line. */
+static void put_line(FILE *stream, const char *text)
+{
+	char *clean = cleaned(text);
+
+	fprintf(stream, "%s\n", clean);
+	free(clean);
+}
+
+static void put_markdown(FILE *stream, const char *before, const char *text, const char *after)
+{
+	char *clean = cleaned(text);
+
+	fputs(before, stream);
+	for (const char *at = clean; *at; at++) {
+		bool inside_word = at > clean && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
+
+		if (strchr("<>&", *at))
+			fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", stream);
+		else if (strchr("\\`*[]|~#$@", *at) || (*at == '_' && !inside_word))
+			fprintf(stream, "\\%c", *at);
+		else
+			fputc(*at, stream);
+	}
+	fputs(after, stream);
+	free(clean);
+}
+
+/* A blank line comes between blocks, but not after a heading in a terminal. */
+static void start_block(struct sheet *sheet)
+{
+	if (sheet->started)
+		fputc('\n', sheet->stream);
+	sheet->started = true;
+	sheet->in_list = false;
+}
+
+void sheet_begin(struct sheet *sheet, const char *title, bool simulated)
+{
+	if (sheet->style == SHEET_HTML) {
+		page_begin(sheet->stream, title, simulated);
+		return;
+	}
+	if (sheet->style == SHEET_MARKDOWN)
+		put_markdown(sheet->stream, "### ", title, "\n");
+	else
+		put_wrapped(sheet->stream, "", title);
+	sheet->started = sheet->style == SHEET_MARKDOWN;
+	if (simulated)
+		sheet_paragraph(sheet, TONE_LEAD, "SIMULATED: this data did not come from a real GPU.");
+	sheet->started = true;
+}
+
+void sheet_end(struct sheet *sheet)
+{
+	if (sheet->style == SHEET_HTML)
+		page_end(sheet->stream);
+}
+
+void sheet_heading(struct sheet *sheet, const char *text)
+{
+	if (sheet->style == SHEET_HTML) {
+		page_heading(sheet->stream, text);
+		return;
+	}
+	start_block(sheet);
+	if (sheet->style == SHEET_MARKDOWN)
+		put_markdown(sheet->stream, "#### ", text, "\n");
+	else
+		put_wrapped(sheet->stream, "", text);
+	sheet->started = sheet->style == SHEET_MARKDOWN;
+}
+
+void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *format, ...)
+{
+	char text[PARAGRAPH_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	if (sheet->style == SHEET_HTML) {
+		page_paragraph(sheet->stream, tone, "%s", text);
+		return;
+	}
+	start_block(sheet);
+	if (sheet->style == SHEET_MARKDOWN)
+		put_markdown(sheet->stream, tone == TONE_LEAD ? "**" : "", text, tone == TONE_LEAD ? "**\n" : "\n");
+	else if (tone == TONE_LEAD && !isatty(fileno(sheet->stream)))
+		put_line(sheet->stream, text);
+	else
+		put_wrapped(sheet->stream, "", text);
+}
+
+void sheet_item(struct sheet *sheet, enum page_tone tone, const char *text)
+{
+	if (sheet->style == SHEET_HTML) {
+		page_paragraph(sheet->stream, tone, "%s", text);
+		return;
+	}
+	if (!sheet->in_list)
+		start_block(sheet);
+	sheet->in_list = true;
+	if (sheet->style == SHEET_MARKDOWN)
+		put_markdown(sheet->stream, "- ", text, "\n");
+	else
+		put_wrapped(sheet->stream, "- ", text);
+}
+
+void sheet_table_begin(struct sheet *sheet, const char *layout, const char *const *headings)
+{
+	sheet->layout = layout;
+	if (sheet->style == SHEET_HTML) {
+		page_table_begin(sheet->stream, layout, headings);
+		return;
+	}
+	start_block(sheet);
+	if (headings)
+		sheet_table_row(sheet, TONE_PLAIN, headings);
+	for (size_t i = 0; sheet->style == SHEET_MARKDOWN && layout[i]; i++)
+		fprintf(sheet->stream, "|%s%s", layout[i] == 'r' ? "--:" : "---", layout[i + 1] ? "" : "|\n");
+}
+
+void sheet_table_row(struct sheet *sheet, enum page_tone tone, const char *const *cells)
+{
+	if (sheet->style == SHEET_HTML) {
+		page_table_row(sheet->stream, sheet->layout, tone, cells);
+		return;
+	}
+	for (size_t i = 0; sheet->layout[i]; i++) {
+		if (sheet->style == SHEET_MARKDOWN)
+			put_markdown(sheet->stream, "| ", cells[i], sheet->layout[i + 1] ? " " : " |\n");
+		else
+			*ARRAY_APPEND(sheet->cell, sheet->cell_count, sheet->cell_capacity) = cleaned(cells[i]);
+	}
+}
+
+static void put_aligned(const struct sheet *sheet)
+{
+	size_t columns = strlen(sheet->layout);
+	int *widths = memory_new(columns, sizeof(*widths)), owed = 0;
+
+	for (size_t i = 0; i < sheet->cell_count; i++)
+		widths[i % columns] = MAX(widths[i % columns], width_of(sheet->cell[i], strlen(sheet->cell[i])));
+	/* Spaces are written only before text, so that no line ends in them. */
+	for (size_t i = 0; i < sheet->cell_count; i++) {
+		size_t column = i % columns;
+		int padding = widths[column] - width_of(sheet->cell[i], strlen(sheet->cell[i]));
+		bool is_right = sheet->layout[column] == 'r';
+
+		owed = (column ? owed : 0) + (widths[column] ? 2 : 0) + (is_right ? padding : 0);
+		if (*sheet->cell[i]) {
+			fprintf(sheet->stream, "%*s%s", owed, "", sheet->cell[i]);
+			owed = 0;
+		}
+		owed += is_right ? 0 : padding;
+		if (column + 1 == columns)
+			fputc('\n', sheet->stream);
+	}
+	free(widths);
+}
+
+void sheet_table_end(struct sheet *sheet)
+{
+	if (sheet->style == SHEET_HTML)
+		page_table_end(sheet->stream);
+	else if (sheet->style == SHEET_TEXT)
+		put_aligned(sheet);
+	while (sheet->cell_count)
+		free(sheet->cell[--sheet->cell_count]);
+	free(sheet->cell);
+	sheet->cell = NULL;
+	sheet->cell_capacity = 0;
+}

@@ -1,0 +1,112 @@
+/* log --on-hang DIR: saves the evidence of each hang before the kernel's reset destroys it. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "record/addons.h"
+#include "record/hang/capture.h"
+#include "record/hang/watch.h"
+
+/* Without fences, fdinfo is what starts the watch on the registers, so it must be quicker. */
+#define SCAN_PERIOD_NS SECOND
+#define SCAN_PERIOD_WITHOUT_FENCES_NS (500 * MILLISECOND)
+
+struct hang_recorder {
+	const char *parent;
+	const struct gpu_list *gpus;
+	bool passive;
+	struct users *users;
+	struct trail *trail[GPU_MAX];
+	struct hang_watch *watch[GPU_MAX];
+};
+
+static bool wanted(const struct addon_settings *settings)
+{
+	return settings->hang_folder;
+}
+
+static int prepare(void *state, struct recording_plan *plan, struct error *err)
+{
+	struct hang_recorder *recorder = state;
+
+	recorder->parent = plan->settings->hang_folder;
+	if (!*recorder->parent || !strcmp(recorder->parent, "-"))
+		return error_usage(err, "--on-hang '%s': give a folder, such as hangs", recorder->parent);
+	recorder->gpus = &plan->machine->gpus;
+	recorder->passive = plan->config->power == POWER_PASSIVE;
+	return capture_check_parent(recorder->parent, err);
+}
+
+/* Says so, once, where they cannot be read. */
+static bool all_show_fences(const struct hang_recorder *recorder)
+{
+	struct stalls *stalls = memory_new(1, sizeof(*stalls));
+	struct error err;
+	int ret = 0;
+
+	for (size_t i = 0; i < recorder->gpus->count && ret == 0; i++) {
+		*stalls->folder = '\0';
+		ret = stalls_read(stalls, &recorder->gpus->gpu[i], &err);
+	}
+	free(stalls);
+	if (ret < 0)
+		message_say("--on-hang goes by %s, and saves no rings or waves: %s",
+			    recorder->passive ? "resets alone" : "fdinfo, the status registers and resets", err.text);
+	return ret == 0;
+}
+
+static int start(void *state, struct monitor *monitor, struct error *err)
+{
+	struct hang_recorder *recorder = state;
+	int ret = users_new(recorder->gpus, all_show_fences(recorder) ? SCAN_PERIOD_NS : SCAN_PERIOD_WITHOUT_FENCES_NS,
+			    monitor_occupancy_guard(monitor), &recorder->users, err);
+
+	for (size_t i = 0; i < recorder->gpus->count && ret == 0; i++) {
+		recorder->trail[i] = trail_new();
+
+		const struct hang_watch_setup setup = { .parent = recorder->parent,
+							.gpu = &recorder->gpus->gpu[i],
+							.card = i,
+							.trail = recorder->trail[i],
+							.users = recorder->users,
+							.passive = recorder->passive };
+
+		ret = hang_watch_start(&setup, &recorder->watch[i], err);
+	}
+	return ret;
+}
+
+static void see_row(void *state, struct row *row)
+{
+	struct hang_recorder *recorder = state;
+
+	for (size_t i = 0; i < recorder->gpus->count; i++)
+		if (!strcmp(row->gpu, recorder->gpus->gpu[i].id))
+			trail_see_row(recorder->trail[i], row);
+}
+
+static void finish(void *state, struct json_object *meta)
+{
+	struct hang_recorder *recorder = state;
+	struct json_object *kept = json_object_new_array();
+
+	for (size_t i = 0; i < recorder->gpus->count && recorder->watch[i]; i++) {
+		hang_watch_finish(recorder->watch[i], kept);
+		trail_free(recorder->trail[i]);
+	}
+	users_free(recorder->users);
+	if (meta)
+		json_set(meta, "hangs", kept);
+	else
+		json_object_put(kept);
+}
+
+const struct addon on_hang_addon = {
+	.state_size = sizeof(struct hang_recorder),
+	.wanted = wanted,
+	.prepare = prepare,
+	.start = start,
+	.see_row = see_row,
+	.finish = finish,
+};

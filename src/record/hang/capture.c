@@ -1,0 +1,304 @@
+#include "record/hang/capture.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/user.h"
+#include "decode/waves/capture_json.h"
+#include "log/write/writer.h"
+#include "output/ring/listing.h"
+
+#define ROOM_MIN_BYTES ((uint64_t)1 << 20)
+#define DUMP_BYTES_MAX ((uint64_t)120 << 20) /* Below what `decode` reads. */
+#define NAME_ATTEMPTS 100
+
+static void print_record(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu)
+{
+	(void)gpu;
+	json_print(stream, hang_record_to_json(&capture->evidence.record));
+}
+
+static void print_samples(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu)
+{
+	(void)gpu;
+	fputs(capture->samples, stream);
+}
+
+static void print_waves(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu)
+{
+	(void)gpu;
+	json_print(stream, wave_capture_to_json(&capture->evidence.waves, REGS_ALL));
+}
+
+static void print_rings(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu)
+{
+	const struct ring_list *list = &capture->evidence.rings;
+
+	fprintf(stream, "%s  %s%s\n", gpu->id, gpu->name, gpu->host->simulated ? "  SIMULATED" : "");
+	ring_print_table(stream, list->ring, list->count);
+	for (const struct ring_capture *ring = list->ring; ring < list->ring + list->count; ring++)
+		if (ring->word_count && ring_has_work(ring))
+			ring_print_packets(stream, ring, &gpu->asic, RING_PENDING, false);
+}
+
+static void print_rings_json(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu)
+{
+	const struct ring_list *list = &capture->evidence.rings;
+	struct json_object *document = json_new_document();
+
+	json_set(document, "gpu", json_new_text(gpu->id));
+	json_set(document, "gfx", json_given_text(capture->evidence.record.gfx));
+
+	struct json_object *rings = json_set(document, "rings", json_object_new_array());
+
+	for (size_t i = 0; i < list->count; i++)
+		json_push(rings, ring_to_json(&list->ring[i], &gpu->asic, RING_PENDING));
+	json_print(stream, document);
+}
+
+/* The most telling come first, in case the disk fills up or the machine dies. */
+enum part { PART_RECORD, PART_SAMPLES, PART_WAVES, PART_RINGS, PART_RINGS_JSON, PARTS };
+
+static const struct {
+	const char *name;
+	void (*print)(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu);
+} parts[PARTS] = {
+	[PART_RECORD] = { HANG_RECORD_FILE, print_record },	[PART_SAMPLES] = { "samples.csv", print_samples },
+	[PART_WAVES] = { HANG_WAVES_FILE, print_waves },	[PART_RINGS] = { "rings.txt", print_rings },
+	[PART_RINGS_JSON] = { "rings.json", print_rings_json },
+};
+
+static bool is_due(const struct hang_capture *capture, enum part part)
+{
+	if (part == PART_RECORD)
+		return true;
+	if (capture->saved >> part & 1)
+		return false;
+	if (part == PART_SAMPLES)
+		return capture->samples;
+	return part == PART_WAVES ? capture->evidence.has_waves : capture->evidence.rings.count > 0;
+}
+
+static int cannot_write(const char *path, int cause, struct error *err)
+{
+	bool full = cause == ENOSPC || cause == EDQUOT;
+
+	return error_set(err, -cause, "%s: cannot write: %s: %s", path, strerror(cause),
+			 full ? "free some space there" : "give --on-hang a folder that you may write to");
+}
+
+/* A file that is synced is still lost in a crash unless its name is. */
+static void sync_folder(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+}
+
+static void sync_parent_of(const char *path)
+{
+	char *copy = memory_strdup(path), *slash = strrchr(copy, '/');
+
+	if (slash)
+		slash[1] = '\0';
+	sync_folder(slash ? copy : ".");
+	free(copy);
+}
+
+int capture_check_parent(const char *parent, struct error *err)
+{
+	struct statvfs disk;
+	int ret = file_make_folder(parent, err);
+
+	if (ret < 0)
+		return ret;
+
+	char *trial = memory_printf("%s/.trial-XXXXXX", parent);
+
+	user_files_begin();
+	ret = mkdtemp(trial) && rmdir(trial) == 0 ? 0 : cannot_write(parent, errno, err);
+	user_files_end();
+	free(trial);
+	if (ret == 0 && statvfs(parent, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < ROOM_MIN_BYTES)
+		ret = cannot_write(parent, ENOSPC, err);
+
+	/* The folders above it may be new too. */
+	char *above = realpath(parent, NULL);
+
+	for (char *slash; above && (slash = strrchr(above, '/')); *slash = '\0')
+		sync_parent_of(above);
+	free(above);
+	return ret;
+}
+
+/* Two cards can hang in the same second, and their watches pick the same name. */
+static int make_folder(struct hang_capture *capture, const char *parent, const struct gpu *gpu, struct error *err)
+{
+	struct timebase *time = gpu->host->time;
+	int64_t age_ns = timebase_now(time) - llround(capture->evidence.record.mono_s * 1e9);
+	int64_t unix_ns = time->now(time, CLOCK_REALTIME) - age_ns;
+	int ret = file_make_folder(parent, err), cause = EEXIST;
+
+	for (int attempt = 0; ret == 0 && cause == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
+		free(capture->path);
+		capture->path = log_pick_name(parent, "hang", unix_ns, NULL);
+		user_files_begin();
+		cause = mkdir(capture->path, 0777) ? errno : 0;
+		user_files_end();
+	}
+	if (ret == 0 && cause == 0) {
+		sync_folder(parent);
+		return 0;
+	}
+	free(capture->path);
+	capture->path = NULL;
+	return ret ?: cannot_write(parent, cause, err);
+}
+
+static int save_part(struct hang_capture *capture, enum part part, const struct gpu *gpu, struct error *err)
+{
+	char *path = memory_printf("%s/%s", capture->path, parts[part].name);
+	struct new_file file;
+	int ret = file_create(&file, path, true, NULL);
+
+	if (ret == 0) {
+		parts[part].print(file.stream, capture, gpu);
+		ret = file_commit(&file, NULL);
+	}
+	if (ret == 0) {
+		capture->saved |= 1U << part;
+		sync_folder(capture->path);
+	} else {
+		cannot_write(path, -ret, err);
+	}
+	free(path);
+	return ret;
+}
+
+int capture_save(struct hang_capture *capture, const char *parent, const struct gpu *gpu, struct error *err)
+{
+	int first = capture->path ? 0 : make_folder(capture, parent, gpu, err);
+
+	for (enum part part = 0; capture->path && part < PARTS; part++) {
+		int ret = is_due(capture, part) ? save_part(capture, part, gpu, first ? NULL : err) : 0;
+
+		first = first ?: ret;
+	}
+	if (capture->path && !capture->saved)
+		capture_remove(capture, NULL);
+	return first;
+}
+
+int capture_remove(struct hang_capture *capture, struct error *err)
+{
+	int ret = 0;
+
+	user_files_begin();
+	for (enum part part = PARTS; part--;) {
+		char *path = memory_printf("%s/%s", capture->path, parts[part].name);
+
+		unlink(path);
+		free(path);
+	}
+	if (rmdir(capture->path) && errno != ENOENT)
+		ret = error_set(err, -errno, "%s: cannot remove: %s: it holds no hang, so remove it yourself",
+				capture->path, strerror(errno));
+	user_files_end();
+	sync_parent_of(capture->path);
+	free(capture->path);
+	capture->path = NULL;
+	capture->saved = 0;
+	return ret;
+}
+
+static void end_dump(struct hang_capture *capture, const struct gpu *gpu)
+{
+	if (!capture->copying)
+		return;
+	capture->copying = false;
+	close(capture->dump_to);
+	HOST_CALL(gpu->host, close, capture->dump_from);
+}
+
+void capture_clear(struct hang_capture *capture, const struct gpu *gpu)
+{
+	end_dump(capture, gpu);
+	evidence_clear(&capture->evidence);
+	free(capture->samples);
+	free(capture->path);
+	capture->samples = capture->path = NULL;
+	capture->saved = 0;
+}
+
+int capture_begin_dump(struct hang_capture *capture, const struct gpu *gpu, const char *source, struct error *err)
+{
+	capture->dump_from = HOST_CALL(gpu->host, open, source, O_RDONLY);
+	if (capture->dump_from == -EACCES)
+		return error_set(err, -EACCES,
+				 "only root may read the devcoredump: within 5 minutes, run "
+				 "`sudo cat %s >%s/" HANG_DUMP_FILE "`",
+				 source, capture->path);
+	if (capture->dump_from < 0)
+		return error_set(err, capture->dump_from, "%s: cannot read: %s", source, strerror(-capture->dump_from));
+
+	char *path = memory_printf("%s/" HANG_DUMP_FILE, capture->path);
+
+	user_files_begin();
+	capture->dump_to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	user_files_end();
+	capture->copying = capture->dump_to >= 0;
+	capture->dump_bytes = 0;
+
+	int ret = capture->copying ? 0 : cannot_write(path, errno, err);
+
+	if (capture->copying)
+		sync_folder(capture->path);
+	else
+		HOST_CALL(gpu->host, close, capture->dump_from);
+	free(path);
+	return ret;
+}
+
+/* 0 at the end. A short write is followed by another at the same place, which tells the cause. */
+static int copy_page(struct hang_capture *capture, const struct gpu *gpu, struct error *err)
+{
+	char page[65536];
+	ssize_t got = HOST_CALL(gpu->host, pread, capture->dump_from, page, sizeof(page), capture->dump_bytes);
+
+	if (got < 0)
+		return error_set(err, (int)got, "the kernel stopped giving the devcoredump: %s", strerror((int)-got));
+	if (capture->dump_bytes + (uint64_t)got > DUMP_BYTES_MAX)
+		return error_set(err, -EFBIG, "the devcoredump is cut off at %.0f MiB", (double)DUMP_BYTES_MAX / MIB);
+
+	ssize_t written = got ? write(capture->dump_to, page, (size_t)got) : 0;
+
+	if (written < 0)
+		return cannot_write(capture->path, errno, err);
+	capture->dump_bytes += (uint64_t)written;
+	return (int)written;
+}
+
+int capture_copy_dump(struct hang_capture *capture, const struct gpu *gpu, int64_t deadline_ns, struct error *err)
+{
+	int ret;
+
+	do
+		ret = copy_page(capture, gpu, err);
+	while (ret > 0 && host_now(gpu->host) < deadline_ns);
+	if (fsync(capture->dump_to) && ret >= 0)
+		ret = cannot_write(capture->path, errno, err);
+	if (ret <= 0)
+		end_dump(capture, gpu);
+	return MIN(ret, 0);
+}

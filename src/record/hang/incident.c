@@ -1,0 +1,181 @@
+#include "record/hang/incident.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "config.h"
+#include "core/hang/dumps.h"
+
+__attribute__((format(printf, 3, 4))) static void tell(struct incident *incident, const char *kind, const char *format,
+						       ...)
+{
+	char text[1280];
+	va_list args;
+	size_t length = strlen(text_format(text, sizeof(text), "%s: ", kind));
+
+	va_start(args, format);
+	vsnprintf(text + length, sizeof(text) - length, format, args);
+	va_end(args);
+	trail_add_event(incident->trail, text);
+	message_say_unless_blocked("%s: %s", incident->gpu->id, text);
+}
+
+static void save(struct incident *incident)
+{
+	struct error err;
+	int ret = capture_save(&incident->capture, incident->parent, incident->gpu, &err);
+
+	if (ret < 0 && ret != incident->told_code)
+		tell(incident, "capture", "%s", err.text);
+	incident->told_code = ret;
+}
+
+/* The log has one event of the kind "hang" for each, so that they can be counted. */
+static void announce(struct incident *incident, const char *what)
+{
+	const char *path = incident->capture.path;
+
+	tell(incident, incident->announced ? "capture" : "hang", "%s, %s%s", what, path ? "saved in " : "not saved",
+	     path ?: "");
+	incident->announced = true;
+}
+
+static void add_context(struct incident *incident)
+{
+	struct hang_record *record = &incident->capture.evidence.record;
+	struct utsname system;
+
+	if (!record->simulated && uname(&system) == 0)
+		text_copy(record->kernel, sizeof(record->kernel), system.release);
+	text_copy(record->wavetop, sizeof(record->wavetop), WAVETOP_VERSION);
+	record->suspect = users_suspect(incident->users, incident->card, record->job_count ? record->job->ring : NULL);
+	incident->capture.samples = trail_csv(incident->trail);
+	if (!incident->capture.samples)
+		hang_record_note(record, "no samples: the log had no row yet");
+}
+
+void incident_open(struct incident *incident, struct evidence *evidence, int64_t since_ns, bool waves_move)
+{
+	struct hang_record *record = &incident->capture.evidence.record;
+	char what[HANG_PHRASE_MAX];
+
+	incident_close(incident);
+	incident->capture.evidence = *evidence;
+	memset(evidence, 0, sizeof(*evidence));
+	incident->state = waves_move ? INCIDENT_HELD : INCIDENT_PROVISIONAL;
+	incident->since_ns = since_ns;
+	record->stood_s = record->mono_s - seconds_of(since_ns);
+	record->waves_moved = waves_move;
+	add_context(incident);
+	if (!waves_move) {
+		save(incident);
+		if (record->job_count)
+			text_format(what, sizeof(what), "%s ended no job in %.1f s", record->job->ring,
+				    record->stood_s);
+		else
+			text_format(what, sizeof(what), "busy and frozen for %.1f s", record->stood_s);
+		announce(incident, what);
+	}
+	evidence_read_waves(&incident->capture.evidence, incident->gpu);
+	if (!waves_move)
+		save(incident);
+}
+
+static void set_outcome(struct incident *incident, enum hang_outcome outcome)
+{
+	struct hang_record *record = &incident->capture.evidence.record;
+
+	record->outcome = outcome;
+	if (incident->since_ns != NEVER)
+		record->ended_after_s = seconds_of(host_now(incident->gpu->host) - incident->since_ns);
+	save(incident);
+}
+
+void incident_confirm(struct incident *incident, enum hang_outcome outcome)
+{
+	if (incident->state == INCIDENT_NONE || incident->state == INCIDENT_CONFIRMED) {
+		incident_close(incident);
+		evidence_begin(&incident->capture.evidence, incident->gpu, SIGN_RESET);
+		add_context(incident);
+	}
+	incident->state = INCIDENT_CONFIRMED;
+	set_outcome(incident, outcome);
+	announce(incident, outcome == OUTCOME_LOST ? "the card went away" : "the kernel stepped in to reset the GPU");
+}
+
+void incident_dismiss(struct incident *incident)
+{
+	struct error err;
+
+	if (incident->capture.path && capture_remove(&incident->capture, &err) < 0)
+		tell(incident, "capture", "%s", err.text);
+	if (incident->announced)
+		tell(incident, "no hang", "the job ended normally, so its capture is removed");
+	incident->state = INCIDENT_NONE;
+	incident_close(incident);
+}
+
+void incident_keep(struct incident *incident)
+{
+	hang_record_note(&incident->capture.evidence.record,
+			 "this kernel's ring resets are seen only by a new devcoredump, and it still held the last");
+	set_outcome(incident, OUTCOME_UNKNOWN);
+	announce(incident, "the job ended, perhaps by a reset");
+	incident->state = INCIDENT_NONE;
+	incident_close(incident);
+}
+
+void incident_note(struct incident *incident, const char *text)
+{
+	hang_record_note(&incident->capture.evidence.record, "%s", text);
+	if (incident->state >= INCIDENT_PROVISIONAL)
+		save(incident);
+}
+
+void incident_close(struct incident *incident)
+{
+	if (incident->state == INCIDENT_PROVISIONAL) {
+		set_outcome(incident, OUTCOME_UNDECIDED);
+		announce(incident, "the GPU still stands");
+	}
+	if (incident->capture.copying)
+		incident_note(incident,
+			      "the devcoredump is cut off: the kernel was still giving it when the copy had to end");
+	if (incident->capture.path)
+		json_push(incident->kept, json_new_text(incident->capture.path));
+	capture_clear(&incident->capture, incident->gpu);
+	incident->state = INCIDENT_NONE;
+	incident->since_ns = NEVER;
+	incident->announced = incident->has_dump = false;
+	incident->told_code = 0;
+}
+
+static void fail_dump(struct incident *incident, const struct error *err)
+{
+	tell(incident, "capture", "%s", err->text);
+	incident_note(incident, err->text);
+}
+
+void incident_add_dump(struct incident *incident, uint64_t number)
+{
+	char source[HOST_PATH_MAX];
+	struct error err;
+
+	incident->has_dump = true;
+	if (!incident->capture.path)
+		save(incident);
+	if (incident->capture.path &&
+	    capture_begin_dump(&incident->capture, incident->gpu, dump_path(source, number), &err) < 0)
+		fail_dump(incident, &err);
+}
+
+void incident_copy_dump(struct incident *incident, int64_t deadline_ns)
+{
+	struct error err;
+
+	if (incident->capture.copying && capture_copy_dump(&incident->capture, incident->gpu, deadline_ns, &err) < 0)
+		fail_dump(incident, &err);
+}

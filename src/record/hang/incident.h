@@ -1,0 +1,44 @@
+/* One card's hangs, from the first evidence to the outcome. It tells the user and the log of each step. */
+#pragma once
+#include "core/hang/users.h"
+#include "record/hang/capture.h"
+#include "record/hang/trail.h"
+
+enum incident_state {
+	INCIDENT_NONE,
+	INCIDENT_HELD, /* The waves move. The evidence stays in memory, in case it is a loop without end. */
+	INCIDENT_PROVISIONAL,
+	INCIDENT_CONFIRMED, /* It stays so until the next, for its devcoredump. */
+};
+
+struct incident {
+	/* Set by the owner, and borrowed. */
+	const char *parent;
+	const struct gpu *gpu;
+	size_t card;
+	struct trail *trail;
+	struct users *users;
+	struct json_object *kept; /* An array, which gets the path of each folder that stays. */
+
+	enum incident_state state;
+	struct hang_capture capture;
+	int64_t since_ns; /* When the GPU stopped; NEVER if that is unknown. */
+	bool announced, has_dump;
+	int told_code;
+};
+
+/* Ends the one before. Takes `evidence` over, which has its state read, and adds the waves. */
+void incident_open(struct incident *incident, struct evidence *evidence, int64_t since_ns, bool waves_move);
+/* Makes the open one a hang; if none is open, makes one of which only the outcome was seen. */
+void incident_confirm(struct incident *incident, enum hang_outcome outcome);
+/* The job ended normally. */
+void incident_dismiss(struct incident *incident);
+/* The job ended while a reset could not be seen, so its capture stays. */
+void incident_keep(struct incident *incident);
+/* Keeps what is on the disk, and frees the rest. */
+void incident_close(struct incident *incident);
+
+/* For a confirmed one. */
+void incident_add_dump(struct incident *incident, uint64_t number);
+void incident_copy_dump(struct incident *incident, int64_t deadline_ns);
+void incident_note(struct incident *incident, const char *text);

@@ -1,0 +1,283 @@
+#include "record/hang/watch.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "core/hang/dumps.h"
+#include "core/hang/motion.h"
+#include "core/hang/pulse.h"
+#include "record/hang/incident.h"
+
+#define HANG_NS (2 * SECOND)
+#define MOTION_GAP_NS (400 * MILLISECOND) /* Between the two looks at the waves. */
+#define RECHECK_NS (1500 * MILLISECOND)
+#define HOLD_PERIOD_NS (10 * SECOND) /* Bounds the cost of a stream of long jobs. */
+/* A reset signals the fences first, and some of its signs come later. */
+#define GRACE_NS SECOND
+#define SAME_RESET_NS (10 * SECOND)
+#define LONG_JOB_NS (300 * MILLISECOND)
+#define ROW_VOUCHES_NS (1500 * MILLISECOND)
+
+#define FENCE_PERIOD_NS (100 * MILLISECOND)
+#define RETRY_PERIOD_NS (2 * SECOND)
+#define DUMP_PERIOD_NS (500 * MILLISECOND)
+#define PULSE_PERIOD_NS (40 * MILLISECOND) /* Short enough to keep GFXOFF steadily off. */
+/* Once the registers seem frozen, many more samples keep a steady load from passing for a hang. */
+#define PULSE_BURST_PERIOD_NS (4 * MILLISECOND)
+#define COPY_SLICE_NS (100 * MILLISECOND)
+#define LAST_COPY_NS (5 * SECOND)
+
+struct hang_watch {
+	struct hang_watch_setup setup;
+	struct task *task;
+	struct stalls stalls;
+	struct pulse pulse;
+	struct motion motion;
+	struct evidence scratch;
+	struct incident incident;
+
+	int64_t fences_due_ns, dumps_due_ns, verdict_due_ns, look_due_ns, hold_due_ns;
+	int64_t work_ns; /* When the card last had work. */
+	int64_t ended_ns; /* When the incident's job was first seen to be over; NEVER while it stands. */
+	int64_t reset_ns; /* The last sign of one; 0 if none. */
+	uint64_t frozen_stretch; /* The incident's, if it went by the status. */
+	uint64_t dump; /* The last that was seen. */
+};
+
+static int64_t now_of(const struct hang_watch *watch)
+{
+	return host_now(watch->setup.gpu->host);
+}
+
+/* Jobs that end show that a steady status is only a steady load. */
+static int64_t frozen_since(const struct hang_watch *watch)
+{
+	return MAX(watch->pulse.frozen_ns, watch->stalls.progress_ns);
+}
+
+static bool incident_stands(const struct hang_watch *watch)
+{
+	const struct hang_record *record = &watch->incident.capture.evidence.record;
+
+	if (watch->incident.state == INCIDENT_NONE || watch->ended_ns != NEVER)
+		return false;
+	for (size_t i = 0; i < record->job_count; i++)
+		if (stalls_has_job(&watch->stalls, record->job[i].ring, (uint32_t)record->job[i].fence))
+			return true;
+	return record->sign == SIGN_STATUS && watch->pulse.changes == watch->frozen_stretch;
+}
+
+static bool is_undecided(const struct hang_watch *watch)
+{
+	return watch->incident.state == INCIDENT_HELD || watch->incident.state == INCIDENT_PROVISIONAL;
+}
+
+/* One reset gives several signs. `from_ns` is the earliest that this one can have been. */
+static void see_reset(struct hang_watch *watch, int64_t from_ns, uint64_t dump)
+{
+	struct incident *incident = &watch->incident;
+	bool new_dump = dump && dump != watch->dump;
+	bool known = incident->state == INCIDENT_CONFIRMED && !(new_dump && incident->has_dump) &&
+		     (incident_stands(watch) || from_ns - watch->reset_ns <= SAME_RESET_NS);
+
+	if (!known)
+		incident_confirm(incident, OUTCOME_RESET);
+	if (new_dump)
+		incident_add_dump(incident, dump);
+	else if (dump && !known)
+		incident_note(incident, "no devcoredump: the kernel makes none while it still holds the card's last");
+	watch->reset_ns = now_of(watch);
+	watch->verdict_due_ns = NEVER;
+	stalls_restart(&watch->stalls, watch->reset_ns);
+}
+
+static void look_for_resets(struct hang_watch *watch, bool last)
+{
+	int64_t row_ns = trail_take_reset(watch->setup.trail);
+	bool reset = pulse_saw_reset(&watch->pulse);
+
+	/* A long row can come after its reset was dealt with, and another job has begun to stand. */
+	if (row_ns <= watch->reset_ns && watch->incident.state != INCIDENT_CONFIRMED)
+		row_ns = NEVER;
+	if (!reset && row_ns == NEVER && !last && now_of(watch) < watch->dumps_due_ns)
+		return;
+
+	uint64_t dump = dump_find(watch->setup.gpu);
+
+	if (reset || row_ns != NEVER || (dump && dump != watch->dump))
+		see_reset(watch, MIN(row_ns, now_of(watch)), dump);
+	watch->dump = dump ?: watch->dump;
+	watch->dumps_due_ns = now_of(watch) + DUMP_PERIOD_NS;
+}
+
+/* The node is used only while something else keeps the card awake, and the registers only while it keeps the graphics
+ * block on. */
+static void feel_pulse(struct hang_watch *watch)
+{
+	int64_t now = now_of(watch), stall_ns = stalls_since(&watch->stalls),
+		row_ns = trail_busy_ns(watch->setup.trail);
+	bool busy = users_keep_busy(watch->setup.users, watch->setup.card) ||
+		    (row_ns && now - row_ns < ROW_VOUCHES_NS) || watch->pulse.frozen_ns != NEVER;
+
+	if (busy || stall_ns <= now - LONG_JOB_NS)
+		watch->work_ns = now;
+	if (watch->work_ns == now)
+		pulse_open(&watch->pulse);
+	if (busy)
+		pulse_sample(&watch->pulse);
+}
+
+static void read_fences(struct hang_watch *watch)
+{
+	struct error err;
+
+	if (now_of(watch) < watch->fences_due_ns)
+		return;
+
+	bool known = stalls_read(&watch->stalls, watch->setup.gpu, &err) == 0 || watch->stalls.count;
+
+	watch->fences_due_ns = now_of(watch) + (known ? FENCE_PERIOD_NS : RETRY_PERIOD_NS);
+}
+
+/* Only rings that run shaders have waves to show for themselves. */
+static bool all_jobs_progress(const struct hang_watch *watch, const struct hang_record *record)
+{
+	for (const struct hang_job *job = record->job; job < record->job + record->job_count; job++)
+		if (!ring_runs_shaders(job->ring) || !motion_shows_progress(&watch->motion, job->vmid))
+			return false;
+	return watch->motion.moved;
+}
+
+static void judge(struct hang_watch *watch, int64_t since_ns)
+{
+	const struct gpu *gpu = watch->setup.gpu;
+	struct evidence *evidence = &watch->scratch;
+	int64_t before_ns = now_of(watch) - (HANG_NS - MOTION_GAP_NS);
+	bool by_fences = stalls_since(&watch->stalls) <= before_ns;
+
+	motion_end(&watch->motion, gpu);
+	/* With neither a job nor a wave, there is only a busy bit that sticks. */
+	if (!by_fences && watch->motion.known && (watch->motion.moved || !watch->motion.seen))
+		return;
+	evidence_begin(evidence, gpu, by_fences ? SIGN_FENCES : SIGN_STATUS);
+	evidence_add_jobs(evidence, &watch->stalls, before_ns);
+
+	bool holds = now_of(watch) >= watch->hold_due_ns && !incident_stands(watch);
+
+	/* Which job has which waves matters only if some move and some do not. */
+	if (holds || watch->motion.moved != watch->motion.seen || !all_jobs_progress(watch, &evidence->record))
+		evidence_read_state(evidence, gpu);
+
+	bool moves = all_jobs_progress(watch, &evidence->record);
+
+	if (!moves || holds) {
+		watch->hold_due_ns = now_of(watch) + HOLD_PERIOD_NS;
+		watch->frozen_stretch = watch->pulse.changes;
+		watch->ended_ns = NEVER;
+		incident_open(&watch->incident, evidence, by_fences ? stalls_since(&watch->stalls) : since_ns, moves);
+	}
+	evidence_clear(evidence);
+}
+
+static void look_for_hang(struct hang_watch *watch)
+{
+	int64_t now = now_of(watch), since_ns = MIN(stalls_since(&watch->stalls), frozen_since(watch));
+	bool captured = watch->incident.state == INCIDENT_PROVISIONAL ||
+			(watch->incident.state == INCIDENT_CONFIRMED && incident_stands(watch));
+
+	if (captured || since_ns > now - (HANG_NS - MOTION_GAP_NS)) {
+		watch->verdict_due_ns = NEVER;
+	} else if (watch->verdict_due_ns == NEVER && now >= watch->look_due_ns) {
+		motion_begin(&watch->motion, watch->setup.gpu);
+		watch->verdict_due_ns = MAX(since_ns + HANG_NS, now + MOTION_GAP_NS - FENCE_PERIOD_NS);
+	} else if (now >= watch->verdict_due_ns) {
+		watch->verdict_due_ns = NEVER;
+		judge(watch, since_ns);
+		watch->look_due_ns = now_of(watch) + RECHECK_NS;
+	}
+}
+
+static void follow_incident(struct hang_watch *watch, bool last)
+{
+	if (watch->ended_ns == NEVER && !incident_stands(watch))
+		watch->ended_ns = now_of(watch);
+	if (!is_undecided(watch) || watch->ended_ns == NEVER || (!last && now_of(watch) - watch->ended_ns < GRACE_NS))
+		return;
+	/* Without fences, any steady load has a capture. */
+	if (watch->incident.state == INCIDENT_PROVISIONAL &&
+	    watch->incident.capture.evidence.record.sign == SIGN_FENCES &&
+	    reset_may_go_unseen(&watch->pulse.resets, watch->setup.gpu))
+		incident_keep(&watch->incident);
+	else
+		incident_dismiss(&watch->incident);
+}
+
+/* False if the card is not there to be looked at. One that sleeps has no job: each holds it awake. */
+static bool look(struct hang_watch *watch, bool last)
+{
+	enum gpu_presence presence = gpu_presence(watch->setup.gpu);
+
+	if (presence == GPU_GONE && is_undecided(watch))
+		incident_confirm(&watch->incident, OUTCOME_LOST);
+	if (presence == GPU_AWAKE) {
+		feel_pulse(watch);
+		read_fences(watch);
+	} else {
+		stalls_forget(&watch->stalls);
+		watch->fences_due_ns = 0;
+		pulse_close(&watch->pulse);
+	}
+	look_for_resets(watch, last);
+	follow_incident(watch, last);
+	if (!is_undecided(watch) && now_of(watch) - watch->work_ns >= GRACE_NS && watch->pulse.node >= 0)
+		pulse_close(&watch->pulse);
+	return presence == GPU_AWAKE;
+}
+
+static int64_t step(void *context)
+{
+	struct hang_watch *watch = context;
+
+	if (!look(watch, false))
+		return now_of(watch) + 2 * FENCE_PERIOD_NS;
+	look_for_hang(watch);
+	/* Each read asks the card for its rings' pointers, so none is made while it sleeps. */
+	incident_copy_dump(&watch->incident, now_of(watch) + COPY_SLICE_NS);
+
+	int64_t now = now_of(watch), frozen_ns = frozen_since(watch) == NEVER ? 0 : now - frozen_since(watch);
+	bool burst = watch->incident.capture.copying || (frozen_ns >= LONG_JOB_NS && frozen_ns < HANG_NS);
+	int64_t period_ns = burst ? PULSE_BURST_PERIOD_NS : watch->pulse.registers ? PULSE_PERIOD_NS : FENCE_PERIOD_NS;
+
+	return MIN(now + period_ns, watch->verdict_due_ns);
+}
+
+int hang_watch_start(const struct hang_watch_setup *setup, struct hang_watch **out, struct error *err)
+{
+	struct hang_watch *watch = *out = memory_new(1, sizeof(*watch));
+
+	watch->setup = *setup;
+	watch->incident = (struct incident){ .parent = setup->parent,
+					     .gpu = setup->gpu,
+					     .card = setup->card,
+					     .trail = setup->trail,
+					     .users = setup->users,
+					     .kept = json_object_new_array() };
+	watch->verdict_due_ns = NEVER;
+	watch->dump = dump_find(setup->gpu);
+	pulse_init(&watch->pulse, setup->gpu, !setup->passive);
+	return timebase_start_task(setup->gpu->host->time, "hang", step, watch, &watch->task, err);
+}
+
+void hang_watch_finish(struct hang_watch *watch, struct json_object *kept)
+{
+	timebase_stop_task(watch->setup.gpu->host->time, &watch->task);
+	watch->fences_due_ns = 0;
+	if (look(watch, true))
+		incident_copy_dump(&watch->incident, now_of(watch) + LAST_COPY_NS);
+	incident_close(&watch->incident);
+	pulse_close(&watch->pulse);
+	for (size_t i = 0; i < json_object_array_length(watch->incident.kept); i++)
+		json_push(kept, json_object_get(json_object_array_get_idx(watch->incident.kept, i)));
+	json_object_put(watch->incident.kept);
+	free(watch);
+}

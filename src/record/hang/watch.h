@@ -1,0 +1,20 @@
+/* The task that watches one card for hangs. docs/hangs.md gives its rules. */
+#pragma once
+#include "core/hang/users.h"
+#include "record/hang/trail.h"
+
+/* All is borrowed, and must outlive the watch. */
+struct hang_watch_setup {
+	const char *parent;
+	const struct gpu *gpu;
+	size_t card; /* Its index, for `users`. */
+	struct trail *trail;
+	struct users *users;
+	bool passive; /* Reads no register until a job has stood. */
+};
+
+struct hang_watch;
+
+int hang_watch_start(const struct hang_watch_setup *setup, struct hang_watch **out, struct error *err);
+/* Takes a last look, settles what is open, and frees the watch. Adds each folder that stays to the array `kept`. */
+void hang_watch_finish(struct hang_watch *watch, struct json_object *kept);

@@ -1,0 +1,389 @@
+#include "record/recording.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/signal_watch.h"
+#include "base/text.h"
+#include "output/summary.h"
+#include "record/child/child.h"
+#include "record/describe.h"
+#include "record/finder.h"
+#include "record/mesa.h"
+
+/* How long a slow reader gets for the last rows, once a signal has asked wavetop to stop. */
+#define DRAIN_GRACE_NS (500 * MILLISECOND)
+#define INSPECTIONS_MAX 8
+
+struct recording {
+	const struct recording_request *request;
+	const struct machine *machine;
+	struct monitor_config config;
+	struct dict environment;
+	struct addons addons;
+	struct monitor *monitor;
+	struct log_meta *meta;
+	struct log_writer *writer;
+	struct finder *finder; /* NULL if the cards are settled. */
+	struct child child;
+	struct signal_watch signals; /* Open if its fd is not -1. */
+	struct totals *totals[GPU_MAX]; /* For the summary; NULL before the first row. */
+
+	bool began, sampling, limit_reached, reader_gone;
+	int stop_signal, markers;
+	int64_t intervals, end_ns;
+	int inspected_pid, inspections, mesa_fd; /* Of the command's process that uses the GPU. */
+};
+
+static bool has_command(const struct recording *recording)
+{
+	return recording->request->command;
+}
+
+static void flush(struct recording *recording)
+{
+	recording->reader_gone |= log_writer_flush(recording->writer) == -EPIPE;
+
+	const char *notice = log_writer_notice(recording->writer);
+
+	if (notice)
+		message_say_unless_blocked("%s", notice);
+}
+
+/* Wrappers and containers change both the settings and the driver, so the process itself is the best witness. */
+static void inspect_user(struct recording *recording, const struct row *row)
+{
+	const struct process *user = finder_user_in(row);
+	struct host *host = recording->machine->host;
+
+	if (!user || user->pid == recording->inspected_pid || recording->inspections == INSPECTIONS_MAX)
+		return;
+	recording->inspected_pid = user->pid;
+	recording->inspections++;
+	describe_settings_of(recording->meta, host, user->pid, &recording->environment);
+
+	int fd = mesa_open_loaded(host, user->pid);
+
+	if (fd >= 0 && recording->mesa_fd >= 0)
+		HOST_CALL(host, close, recording->mesa_fd);
+	if (fd >= 0)
+		recording->mesa_fd = fd;
+}
+
+static void write_row(void *context, size_t card, const struct row *row)
+{
+	struct recording *recording = context;
+
+	if (has_command(recording)) {
+		log_meta_add_card(recording->meta, monitor_card(recording->monitor, card));
+		inspect_user(recording, row);
+		if (!recording->totals[card])
+			recording->totals[card] = totals_new(row->columns);
+		totals_add(recording->totals[card], row);
+	}
+	log_writer_add(recording->writer, row);
+}
+
+static void clear_totals(struct recording *recording)
+{
+	for (size_t i = 0; i < GPU_MAX; i++) {
+		totals_free(recording->totals[i]);
+		recording->totals[i] = NULL;
+	}
+}
+
+static bool take_rows_back(void *context)
+{
+	struct recording *recording = context;
+
+	if (!log_writer_take_back(recording->writer))
+		return false;
+	log_meta_clear_cards(recording->meta);
+	clear_totals(recording);
+	return true;
+}
+
+/* Then the last row ends the log, and no timer races with it. */
+static bool ends_with_a_whole_row(const struct recording *recording)
+{
+	return recording->request->duration_ns % recording->config.interval_ns == 0;
+}
+
+static bool is_last_interval(const struct recording *recording, const struct row *row)
+{
+	int64_t slack_ns = ends_with_a_whole_row(recording) ? recording->config.interval_ns / 2 : 0;
+
+	return recording->intervals == recording->request->count || row->mono_ns >= recording->end_ns - slack_ns;
+}
+
+static void take_rows(struct recording *recording)
+{
+	for (struct row *row; !recording->limit_reached && (row = monitor_take(recording->monitor));) {
+		size_t card = machine_card_index(recording->machine, row->gpu);
+
+		if (card + 1 == recording->machine->gpus.count) {
+			recording->intervals++;
+			recording->limit_reached = is_last_interval(recording, row);
+		}
+		addons_see_row(&recording->addons, row);
+		if (recording->finder) {
+			finder_add(recording->finder, row);
+		} else {
+			write_row(recording, card, row);
+			row_free(row);
+		}
+	}
+}
+
+static void stop_sampling(struct recording *recording)
+{
+	if (!recording->sampling)
+		return;
+	recording->sampling = false;
+	monitor_stop(recording->monitor, !recording->limit_reached);
+	take_rows(recording);
+	flush(recording);
+}
+
+static void handle_signal(struct recording *recording, const struct signalfd_siginfo *info)
+{
+	int number = (int)info->ssi_signo;
+	char marker[32];
+
+	if (number == SIGPIPE || number == SIGXFSZ)
+		return;
+	if (number == SIGUSR1) {
+		if (recording->sampling)
+			monitor_add_event(recording->monitor,
+					  text_format(marker, sizeof(marker), "marker: %d", ++recording->markers));
+	} else if (number == SIGHUP && recording->request->daemon) {
+		log_writer_reopen(recording->writer);
+	} else {
+		recording->stop_signal = number;
+		/* What the terminal sends has reached the command already. */
+		if (has_command(recording) && (info->ssi_code != SI_KERNEL || number == SIGHUP))
+			child_signal(&recording->child, number);
+	}
+}
+
+static void wait_and_serve(struct recording *recording, int64_t deadline_ns)
+{
+	enum { SIGNALS, ROWS, COMMAND, OUTPUT, SOURCES };
+	struct timebase *time = recording->machine->host->time;
+	bool command_runs = has_command(recording) && !recording->child.all_ended;
+	struct pollfd fds[SOURCES] = {
+		[SIGNALS] = { recording->signals.fd, POLLIN, 0 },
+		[ROWS] = { recording->sampling ? monitor_fd(recording->monitor) : -1, POLLIN, 0 },
+		[COMMAND] = { command_runs ? recording->child.fd : -1, POLLIN, 0 },
+		[OUTPUT] = recording->reader_gone ? (struct pollfd){ .fd = -1 } : log_writer_pollfd(recording->writer),
+	};
+	struct signalfd_siginfo info;
+
+	if (time->poll(time, fds, SOURCES, deadline_ns) <= 0)
+		return;
+	while (fds[SIGNALS].revents && read(recording->signals.fd, &info, sizeof(info)) == sizeof(info))
+		handle_signal(recording, &info);
+	if (fds[ROWS].revents)
+		take_rows(recording);
+	if (fds[COMMAND].revents)
+		child_update(&recording->child);
+	recording->reader_gone |= fds[OUTPUT].revents & (POLLERR | POLLHUP);
+	/* Not after a signal alone: each write past `ulimit -f` raises one. */
+	if (fds[ROWS].revents || fds[OUTPUT].revents)
+		flush(recording);
+}
+
+/* A signal is the command's to answer. Once that has ended, a signal leaves its descendants behind. */
+static bool is_over(const struct recording *recording)
+{
+	if (has_command(recording))
+		return recording->child.all_ended || (recording->child.ended && recording->stop_signal);
+	return recording->stop_signal || !recording->sampling;
+}
+
+static void record(struct recording *recording)
+{
+	struct host *host = recording->machine->host;
+	int64_t cut_ns = ends_with_a_whole_row(recording) ? NEVER : recording->end_ns, give_up_ns = NEVER;
+
+	while (!is_over(recording)) {
+		wait_and_serve(recording, recording->sampling ? cut_ns : NEVER);
+		if (recording->limit_reached || recording->reader_gone || host_now(host) >= cut_ns)
+			stop_sampling(recording);
+	}
+	stop_sampling(recording);
+	while (log_writer_flush(recording->writer) == -EAGAIN && !recording->reader_gone &&
+	       host_now(host) < give_up_ns) {
+		if (recording->stop_signal && give_up_ns == NEVER)
+			give_up_ns = host_now(host) + DRAIN_GRACE_NS;
+		wait_and_serve(recording, give_up_ns);
+	}
+}
+
+static struct monitor_config config_for(const struct recording_request *request)
+{
+	struct monitor_config config = request->config;
+
+	config.processes = request->output.encoding == LOG_JSONL || request->command;
+	config.follow_pid = request->command ? getpid() : 0;
+	return config;
+}
+
+static int make_monitor(struct recording *recording, struct error *err)
+{
+	const struct machine *machine = recording->machine;
+	bool searches = recording->request->find_card && machine->gpus.count > 1;
+	struct monitor_config config = recording->config;
+
+	if (searches)
+		config.power = finder_search_power(config.power);
+
+	int ret = monitor_new(&machine->gpus, &config, &recording->monitor, err);
+
+	if (ret < 0)
+		return ret;
+	if (searches)
+		recording->finder = finder_new(machine, recording->monitor, recording->config.power,
+					       (struct finder_output){ write_row, take_rows_back, recording });
+	for (size_t i = 0; !recording->request->unattended && i < machine->gpus.count; i++)
+		if (monitor_warning(recording->monitor, i))
+			message_say("%s", monitor_warning(recording->monitor, i));
+	return 0;
+}
+
+/* All that can be refused comes before the log is opened, so that a refusal replaces nothing. */
+static int prepare(struct recording *recording, struct error *err)
+{
+	const struct recording_request *request = recording->request;
+	struct recording_plan plan = { .settings = &request->addons,
+				       .machine = recording->machine,
+				       .log_path = request->output.path,
+				       .replace = request->output.replace,
+				       .interval_given = request->interval_given,
+				       .config = &recording->config,
+				       .command = request->command,
+				       .environment = &recording->environment };
+	int ret = addons_prepare(&recording->addons, &plan, err);
+	struct keeper_job job = { plan.command, &recording->environment, request->unattended };
+
+	if (ret >= 0 && request->command)
+		ret = child_prepare(&recording->child, &job, err);
+	if (ret >= 0)
+		ret = make_monitor(recording, err);
+	if (ret < 0)
+		return ret;
+	recording->meta = !request->output.path
+				  ? log_meta_new()
+				  : describe_run(recording->machine, recording->finder ? NULL : recording->monitor,
+						 &recording->config, request->command);
+	return 0;
+}
+
+/* Only the signals that a failed write raises are held back here: opening a named pipe waits for its reader. */
+static int open_log(struct recording *recording, struct error *err)
+{
+	struct signal_watch writes;
+	int ret = signal_watch_open(&writes, (const int[]){ SIGPIPE, SIGXFSZ, 0 }, err);
+
+	if (ret < 0)
+		return ret;
+	ret = log_writer_open(&recording->request->output, monitor_columns(recording->monitor), recording->meta,
+			      recording->machine->host->time, &recording->writer, err);
+	signal_watch_close(&writes);
+	return ret;
+}
+
+static int begin(struct recording *recording, struct error *err)
+{
+	const struct recording_request *request = recording->request;
+	const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGPIPE, SIGXFSZ, request->command ? SIGQUIT : 0, 0 };
+
+	if (request->daemon)
+		signal(SIGHUP, SIG_DFL); /* Also under nohup. */
+
+	int ret = open_log(recording, err) ?: signal_watch_open(&recording->signals, watched, err);
+
+	if (ret < 0)
+		return ret;
+	flush(recording);
+	ret = monitor_start(recording->monitor, err);
+	if (ret < 0)
+		return ret;
+	recording->end_ns = request->duration_ns ? host_now(recording->machine->host) + request->duration_ns : NEVER;
+	ret = addons_start(&recording->addons, recording->monitor, err);
+	if (ret < 0) {
+		monitor_stop(recording->monitor, false);
+		return ret;
+	}
+	recording->began = recording->sampling = true;
+	if (request->command)
+		child_start(&recording->child);
+	return 0;
+}
+
+static void print_summary(const struct recording *recording)
+{
+	char text[SUMMARY_MAX];
+
+	for (size_t i = 0; i < recording->machine->gpus.count; i++)
+		if (recording->totals[i])
+			message_say("%s",
+				    summary_format(text, recording->totals[i], monitor_card(recording->monitor, i)));
+	if (!recording->child.all_ended)
+		message_say("stopped before the command's last descendant ended");
+	if (recording->request->output.path)
+		message_say("the log is %s", recording->request->output.path);
+}
+
+static int finish(struct recording *recording, struct error *err)
+{
+	bool ran_command = recording->began && has_command(recording);
+
+	if (recording->mesa_fd >= 0)
+		mesa_read_version(recording->machine->host, recording->mesa_fd, recording->meta->mesa,
+				  sizeof(recording->meta->mesa));
+	if (ran_command)
+		json_set(recording->meta->extra, "exit_status", json_object_new_int(recording->child.status));
+	addons_finish(&recording->addons, recording->began ? recording->meta->extra : NULL);
+
+	int ret = recording->writer ? log_writer_close(recording->writer, err) : 0;
+
+	if (ran_command && !recording->request->unattended && !(recording->stop_signal && ret == -EAGAIN))
+		print_summary(recording);
+	clear_totals(recording);
+	child_release(&recording->child);
+	finder_free(recording->finder);
+	if (recording->monitor)
+		monitor_free(recording->monitor);
+	log_meta_free(recording->meta);
+	dict_clear(&recording->environment);
+	if (recording->signals.fd >= 0)
+		signal_watch_close(&recording->signals);
+	return ret;
+}
+
+int recording_run(const struct machine *machine, const struct recording_request *request,
+		  struct recording_result *result, struct error *err)
+{
+	struct recording recording = {
+		.request = request, .machine = machine, .config = config_for(request), .signals.fd = -1, .mesa_fd = -1
+	};
+	int ret = prepare(&recording, err);
+	bool cannot_run = !recording.child.keeper && recording.child.status;
+
+	if (ret == 0)
+		ret = begin(&recording, err);
+	if (ret == 0)
+		record(&recording);
+	*result =
+		(struct recording_result){ ret == 0 || cannot_run ? recording.child.status : 0, recording.stop_signal };
+	if (ret == 0)
+		return finish(&recording, err);
+	finish(&recording, &(struct error){ 0 });
+	return ret;
+}

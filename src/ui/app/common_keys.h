@@ -1,0 +1,26 @@
+/* What several of the built-in screens do alike. */
+#pragma once
+#include "ui/app/tui.h"
+#include "ui/panels/board.h"
+
+enum shared_action {
+	NEXT_PANEL = ACTION_OWN,
+	PREVIOUS_PANEL,
+	ZOOM,
+	SWITCH_PANEL,
+	SHOW_ALL_PANELS,
+	GRAPH,
+	FILTER,
+	SORT,
+	REVERSE,
+};
+
+/* Puts the selected metric first among the overview's graphs, or takes it away. */
+void graph_selected(struct tui *tui);
+/* SORT, REVERSE, FILTER, and ACTION_BACK if that clears the filter. False for anything else. */
+bool act_on_processes(struct tui *tui, int action);
+
+/* For a screen whose state is a struct board. */
+extern const struct key_binding board_keys[];
+bool act_on_board(struct tui *tui, void *state, int action);
+void draw_board(struct tui *tui, struct board *board, enum board_kind kind, struct canvas *canvas);

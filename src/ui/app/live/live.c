@@ -1,0 +1,263 @@
+#include "ui/app/live/live.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "ui/app/live/recorder.h"
+#include "ui/app/live/row_queue.h"
+
+#define FIRST_INTERVAL_NS (50 * MILLISECOND)
+#define HELD_ROWS_MAX 4096
+
+struct live {
+	struct feed feed;
+	const struct machine *machine;
+	struct monitor *monitor;
+	struct monitor_config config;
+	int main_card; /* The one that gets config.power; ALL_CARDS if the user chose them. */
+	enum power_mode power[GPU_MAX];
+	bool warned[GPU_MAX];
+
+	bool paused;
+	struct row_queue held;
+	int markers;
+
+	struct recorder *recorder;
+	int recorded_card;
+	int64_t recording_since_ns;
+	bool recording_ends, recording_failed;
+	char recording_path[64];
+};
+
+enum { PAUSE = ACTION_OWN, RECORD, MARK, MARK_WITH_WORDS };
+
+const struct key_binding monitor_keys[] = {
+	{ ' ', PAUSE, "Pause", "Freeze the screen, or let it go on. Sampling and recording do not pause" },
+	{ 'r', RECORD, "Record", "Start or stop recording to a new CSV file in the current folder" },
+	{ 'm', MARK, "Mark", "Set a marker in the graphs and the recording" },
+	{ 'M', MARK_WITH_WORDS, NULL, "Set a marker with words of your own" },
+	{ 0 },
+};
+
+static struct live *live_of(const struct tui *tui)
+{
+	return (struct live *)tui->feed;
+}
+
+static bool is_recorded(const struct live *live, int index)
+{
+	return live->recorder && !live->recording_ends &&
+	       (live->recorded_card == ALL_CARDS || live->recorded_card == index);
+}
+
+static enum power_mode power_for(const struct tui *tui, const struct live *live, int index)
+{
+	bool wanted = index == tui->card_index || tui->all_cards_in_sight || is_recorded(live, index) ||
+		      tui->card[index].baseline;
+
+	if (live->main_card == ALL_CARDS || live->main_card == index)
+		return live->config.power;
+	return wanted && live->config.power != POWER_PASSIVE ? POWER_AUTO : POWER_PASSIVE;
+}
+
+static void follow_sight(struct tui *tui, struct live *live)
+{
+	const char *warning = monitor_warning(live->monitor, (size_t)tui->card_index);
+
+	for (int i = 0; i < tui->card_count; i++) {
+		enum power_mode power = power_for(tui, live, i);
+
+		if (power != live->power[i])
+			monitor_set_power(live->monitor, (size_t)i, live->power[i] = power);
+	}
+	/* Where the load is the firmware's by design, the panel says so, and the advice stays in sight. */
+	if (warning && !live->warned[tui->card_index] &&
+	    card_samples(monitor_card(live->monitor, (size_t)tui->card_index), &metrics[METRIC_GPU_BUSY]))
+		tui_say(tui, "%s", warning);
+	live->warned[tui->card_index] = true;
+}
+
+static void take_rows(struct tui *tui, struct live *live)
+{
+	for (struct row *row; !live->paused && (row = row_queue_take(&live->held)); row_free(row))
+		tui_add_row(tui, (int)machine_card_index(live->machine, row->gpu), row);
+	for (struct row *row; (row = monitor_take(live->monitor));) {
+		int index = (int)machine_card_index(live->machine, row->gpu);
+
+		if (is_recorded(live, index)) {
+			recorder_add(live->recorder, row);
+			tui->dirty = true;
+		}
+		if (live->paused) {
+			row_queue_put(&live->held, row);
+		} else {
+			tui_add_row(tui, index, row);
+			row_free(row);
+		}
+	}
+}
+
+static void follow_recorder(struct tui *tui, struct live *live)
+{
+	struct recorder_news news;
+
+	recorder_news(live->recorder, &news);
+	text_copy(live->recording_path, sizeof(live->recording_path), news.path);
+	if (*news.message)
+		tui_say(tui, "%s", news.message);
+	if (news.ended) {
+		recorder_free(live->recorder, &news);
+		live->recorder = NULL;
+	}
+}
+
+static int64_t advance(struct tui *tui)
+{
+	struct live *live = live_of(tui);
+
+	take_rows(tui, live);
+	if (live->recorder)
+		follow_recorder(tui, live);
+	follow_sight(tui, live);
+	return NEVER;
+}
+
+static void toggle_recording(struct tui *tui, struct live *live)
+{
+	if (live->recorder) {
+		live->recording_ends = true;
+		recorder_stop(live->recorder);
+		return;
+	}
+	live->recorded_card = live->main_card == ALL_CARDS || tui->all_cards_in_sight ? ALL_CARDS : tui->card_index;
+	live->recorder = recorder_start(
+		&(struct recorder_setup){ tui, live->machine, live->monitor, live->config, live->recorded_card });
+	live->recording_since_ns = timebase_now(tui->time);
+	live->recording_ends = false;
+	if (!live->recorder)
+		tui_say(tui, "Cannot record: no thread is to be had: raise `ulimit -u`.");
+}
+
+static void mark(struct tui *tui, const char *words)
+{
+	struct live *live = live_of(tui);
+	char event[256];
+
+	live->markers++;
+	if (*words)
+		text_format(event, sizeof(event), "marker: %s", words);
+	else
+		text_format(event, sizeof(event), "marker: %d", live->markers);
+	monitor_add_event(live->monitor, event);
+	tui_say(tui, "Set %s", event);
+}
+
+static void mark_with_answer(struct tui *tui, void *state, const char *text)
+{
+	(void)state;
+	mark(tui, text);
+}
+
+static void act(struct tui *tui, int action)
+{
+	struct live *live = live_of(tui);
+
+	if (action == PAUSE)
+		live->paused = !live->paused;
+	else if (action == RECORD)
+		toggle_recording(tui, live);
+	else if (action == MARK)
+		mark(tui, "");
+	else
+		tui_ask(tui, "Marker:", NULL, mark_with_answer);
+}
+
+static void describe(const struct tui *tui, struct top_row *row)
+{
+	const struct live *live = live_of(tui);
+	long long seconds = (timebase_now(tui->time) - live->recording_since_ns) / SECOND;
+
+	row->mode = live->paused ? "PAUSED" : "LIVE";
+	number_format_duration(row->pace, live->config.interval_ns);
+	if (!live->recorder)
+		return;
+	text_format(row->recording, sizeof(row->recording), "REC %02lld:%02lld", seconds / 60, seconds % 60);
+	text_copy(row->file, sizeof(row->file), live->recording_path);
+}
+
+static void finish(struct tui *tui)
+{
+	struct live *live = live_of(tui);
+	struct recorder_news news;
+
+	monitor_stop(live->monitor, live->recorder != NULL);
+	if (!live->recorder)
+		return;
+	take_rows(tui, live);
+	recorder_free(live->recorder, &news);
+	live->recorder = NULL;
+	live->recording_failed = news.failed;
+	if (*news.message)
+		message_say("%s", news.message);
+}
+
+static int make_monitor(struct live *live, struct machine *machine, struct error *err)
+{
+	struct monitor_config config = live->config;
+
+	config.processes = config.details = true;
+	config.first_interval_ns = FIRST_INTERVAL_NS;
+	if (live->main_card != ALL_CARDS && config.power == POWER_ALWAYS)
+		config.power = POWER_AUTO;
+	for (size_t i = 0; i < machine->gpus.count; i++)
+		live->power[i] = config.power;
+
+	int ret = monitor_new(&machine->gpus, &config, &live->monitor, err);
+
+	if (ret == 0 || live->main_card == ALL_CARDS)
+		return ret;
+	/* A card that nobody asked for must not stand in the way, as when --access does not suit it. */
+	gpu_list_choose(&machine->gpus, NULL, NULL);
+	return monitor_new(&machine->gpus, &config, &live->monitor, err);
+}
+
+int live_open(struct tui *tui, struct machine *machine, const struct monitor_config *config, bool chosen,
+	      struct live **out, struct error *err)
+{
+	struct live *live = *out = memory_new(1, sizeof(*live));
+	int usual = (int)machine_usual_card(machine);
+
+	live->machine = machine;
+	live->config = *config;
+	live->main_card = chosen || machine->gpus.count == 1 ? ALL_CARDS : usual;
+	live->held = row_queue_new(HELD_ROWS_MAX);
+
+	int ret = make_monitor(live, machine, err);
+
+	if (ret < 0)
+		return ret;
+	if (machine->gpus.count == 1)
+		live->main_card = ALL_CARDS;
+	for (size_t i = 0; i < machine->gpus.count; i++)
+		tui_add_card(tui, monitor_card(live->monitor, i), monitor_columns(live->monitor),
+			     &machine->gpus.gpu[i]);
+	live->feed =
+		(struct feed){ monitor_keys, monitor_fd(live->monitor), advance, act, describe, NULL, mark, finish };
+	tui->feed = &live->feed;
+	tui->card_index = machine->gpus.count > 1 ? usual : 0;
+	tui->simulated = machine->host->simulated;
+	tui->access = config->access;
+	follow_sight(tui, live);
+	return monitor_start(live->monitor, err);
+}
+
+bool live_close(struct live *live)
+{
+	struct recorder_news news = { .failed = live->recording_failed };
+
+	if (live->recorder)
+		recorder_free(live->recorder, &news);
+	row_queue_free(&live->held);
+	monitor_free(live->monitor);
+	free(live);
+	return !news.failed;
+}

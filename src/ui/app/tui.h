@@ -1,0 +1,128 @@
+/* The inside of the full-screen program: what its parts and the built-in screens share. */
+#pragma once
+#include <stdatomic.h>
+
+#include "ui/app/screen.h"
+#include "ui/layout/bars.h"
+#include "ui/panels/processes.h"
+
+#define SCREENS_MAX 10 /* One for each digit. */
+
+/* Where the rows come from: the monitor, or a log. It is the first member of its owner. */
+struct feed {
+	const struct key_binding *keys;
+	int fd; /* Readable when there is work; -1 for none. */
+	/* Passes on the rows that are due, with tui_add_row(). Returns when to be called again at the latest. */
+	int64_t (*advance)(struct tui *tui);
+	void (*act)(struct tui *tui, int action);
+	void (*describe)(const struct tui *tui, struct top_row *row);
+	/* The rest may be NULL. */
+	void (*draw_strip)(const struct tui *tui, struct canvas *canvas);
+	void (*mark)(struct tui *tui, const char *words);
+	/* After the terminal is given back, while a second Ctrl-C still cannot cut it short. */
+	void (*finish)(struct tui *tui);
+};
+
+struct tui_card {
+	struct view *view;
+	const struct gpu *gpu; /* NULL in a replay. */
+	struct digest *baseline, *since_baseline; /* Both or neither. */
+};
+
+struct open_screen {
+	const struct screen *screen;
+	void *state;
+	bool borrowed_state;
+
+	struct tui *tui;
+	struct tui_job job;
+	struct task *task; /* NULL without a job. */
+	bool job_began;
+	atomic_bool job_ended;
+};
+
+struct prompt {
+	struct open_screen *asker; /* NULL if there is no question. */
+	char question[1024], text[512];
+	tui_answer *answer; /* NULL for a confirmation. */
+	int action;
+};
+
+struct tui {
+	struct timebase *time;
+	struct feed *feed; /* NULL for one screen on a file. */
+	struct tui_card *card;
+	int card_count, card_index;
+	bool all_cards_in_sight;
+	enum register_access access;
+	const char *subject; /* In place of the card's name. */
+	bool simulated;
+	struct comparison *two_logs; /* Borrowed; from `replay --vs`. */
+	char log_names[2][96];
+
+	struct open_screen screen[SCREENS_MAX];
+	int screen_count;
+	struct open_screen *current;
+	struct open_screen *called; /* The one whose function is running. */
+
+	struct preferences preferences;
+	struct process_table processes;
+	const struct metric *selected; /* Set by a screen as it draws; the help begins with it. */
+
+	bool help_open;
+	struct list help;
+	struct prompt prompt;
+	char message[1024];
+	int64_t message_until_ns;
+
+	int wake_fd;
+	bool dirty, tick_due;
+	atomic_bool quitting;
+};
+
+/* loop.c */
+
+void tui_init(struct tui *tui, struct timebase *time);
+/* Borrows all three. `gpu` may be NULL. */
+struct view *tui_add_card(struct tui *tui, const struct card *card, const struct columns *columns,
+			  const struct gpu *gpu);
+/* Every screen that makes sense for the cards. `first` may be NULL. */
+void tui_add_screens(struct tui *tui, const struct screen *first);
+/* Takes the terminal until the user quits. */
+int tui_run(struct tui *tui, struct error *err);
+void tui_clear(struct tui *tui);
+
+void tui_add_row(struct tui *tui, int index, const struct row *row);
+/* Ends the loop's wait. Safe on any thread. */
+void tui_wake(const struct tui *tui);
+
+static inline struct view *tui_view(const struct tui *tui)
+{
+	return tui->card_count ? tui->card[tui->card_index].view : NULL;
+}
+
+/* input.c */
+
+extern const struct key_binding program_keys[], card_keys[], monitor_keys[], replay_keys[];
+void tui_press(struct tui *tui, int key);
+void tui_show(struct tui *tui, struct open_screen *screen);
+void tui_turn_to_card(struct tui *tui, int index);
+
+/* draw.c */
+
+void tui_draw(struct tui *tui, struct canvas *canvas);
+
+/* jobs.c */
+
+/* Calls done() for the jobs that have ended; with `wait`, for all of them. */
+void tui_finish_jobs(struct tui *tui, bool wait);
+
+/* baseline.c */
+
+void baseline_freeze(struct tui *tui);
+/* Takes the digest over. */
+void baseline_set(struct tui_card *card, struct digest *digest);
+void baseline_clear(struct tui_card *card);
+/* Forgets the rows since the baseline, as before a seek. */
+void baseline_restart(struct tui_card *card);
+void baseline_see_row(struct tui_card *card, const struct row *row);

@@ -1,0 +1,151 @@
+#include "ui/layout/bars.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define GAP 2
+#define KEY_COLUMN_WIDTH 13
+
+struct piece {
+	const char *text;
+	enum style style;
+	int need; /* The lowest are left out first. */
+};
+
+static int width_of_pieces(const struct piece *pieces, size_t count, int least_need)
+{
+	int width = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (*pieces[i].text && pieces[i].need >= least_need)
+			width += canvas_text_width(pieces[i].text) + GAP;
+	return width;
+}
+
+static void draw_pieces(struct canvas *canvas, int x, const struct piece *pieces, size_t count, int least_need)
+{
+	for (size_t i = 0; i < count; i++)
+		if (*pieces[i].text && pieces[i].need >= least_need)
+			x = canvas_text(canvas, x, 0, pieces[i].style, "%s", pieces[i].text) + GAP;
+}
+
+void top_row_draw(struct canvas *canvas, const struct top_row *row)
+{
+	enum { ALWAYS = 7 };
+	const struct piece left[] = {
+		{ "wavetop", STYLE_TITLE, 3 },
+		{ row->place, STYLE_PLAIN, 5 },
+		{ row->subject, STYLE_STRONG, ALWAYS },
+		{ row->chip, STYLE_DIM, 1 },
+	};
+	const struct piece right[] = {
+		{ row->activity, STYLE_SECOND_ACCENT, 4 },
+		{ row->state, STYLE_WARNING, 6 },
+		{ row->file, STYLE_DIM, 0 },
+		{ row->recording, STYLE_BAD, ALWAYS },
+		{ row->simulated ? "SIMULATED" : "", STYLE_ALARM, ALWAYS },
+		{ row->mode, *row->mode == 'L' ? STYLE_GOOD : STYLE_SELECTED, ALWAYS },
+		{ row->pace, STYLE_DIM, 2 },
+	};
+	int need = 0, room = canvas->width + GAP;
+
+	while (need < ALWAYS &&
+	       width_of_pieces(left, ARRAY_SIZE(left), need) + width_of_pieces(right, ARRAY_SIZE(right), need) > room)
+		need++;
+
+	int right_x = MAX(room - width_of_pieces(right, ARRAY_SIZE(right), need), 0);
+	struct canvas rest = canvas_part(canvas, (struct rect){ 0, 0, right_x - 1, 1 });
+
+	draw_pieces(&rest, 0, left, ARRAY_SIZE(left), need);
+	draw_pieces(canvas, right_x, right, ARRAY_SIZE(right), need);
+}
+
+enum tab_form { TABS_ROOMY, TABS_CLOSE, TABS_SHORT, TABS_DIGITS };
+
+static int draw_tabs_as(struct canvas *canvas, const struct tab *tabs, int count, int current, enum tab_form form)
+{
+	int x = 0;
+
+	for (int i = 0; i < count; i++) {
+		const char *title = form == TABS_SHORT && tabs[i].short_title ? tabs[i].short_title : tabs[i].title;
+
+		if (i == current) {
+			x = canvas_text(canvas, x, 0, STYLE_SELECTED, "[%c %s]", tab_digit(i), title);
+		} else {
+			x = canvas_text(canvas, x + (i == 0), 0, STYLE_STRONG, "%c", tab_digit(i));
+			if (form != TABS_DIGITS)
+				x = canvas_text(canvas, x + 1, 0, STYLE_DIM, "%s", title);
+		}
+		if (i + 1 < count)
+			x += form == TABS_ROOMY && i != current && i + 1 != current ? 2 : 1;
+	}
+	return x;
+}
+
+void tabs_draw(struct canvas *canvas, const struct tab *tabs, int count, int current)
+{
+	struct canvas nowhere = { 0 };
+	enum tab_form form = TABS_ROOMY;
+
+	/* Measured with the last tab open, which takes the most room, so that the titles stay as the user moves. */
+	while (form < TABS_DIGITS && draw_tabs_as(&nowhere, tabs, count, count - 1, form) > canvas->width)
+		form++;
+	draw_tabs_as(canvas, tabs, count, current, form);
+}
+
+static int draw_key(struct canvas *canvas, int x, const char *name, const char *label)
+{
+	x = canvas_text(canvas, x, 0, STYLE_TITLE, "%s", name);
+	return canvas_text(canvas, x + 1, 0, STYLE_PLAIN, "%s", label) + GAP;
+}
+
+void key_bar_draw(struct canvas *canvas, const struct key_binding *const *tables)
+{
+	int x = draw_key(canvas, 0, "?", "Help"), quit_x = canvas->width - canvas_text_width("q Quit");
+	char name[KEY_NAME_MAX];
+
+	if (x <= quit_x)
+		draw_key(canvas, quit_x, "q", "Quit");
+	for (; *tables; tables++)
+		for (const struct key_binding *binding = *tables; binding->key; binding++)
+			if (binding->label && x + canvas_text_width(keys_name(name, binding->key)) + 1 +
+							      canvas_text_width(binding->label) + GAP <=
+						      quit_x)
+				x = draw_key(canvas, x, name, binding->label);
+}
+
+void prompt_draw(struct canvas *canvas, enum style style, const char *question, const char *answer)
+{
+	struct canvas nowhere = { .width = canvas->width };
+	char text[2048];
+
+	text_format(text, sizeof(text), answer ? "%s %s█" : "%s", question, answer);
+
+	struct canvas rows = canvas_take_bottom(canvas, canvas_paragraph(&nowhere, 0, 0, style, text));
+
+	canvas_clear(&rows);
+	canvas_paragraph(&rows, 0, 0, style, text);
+	for (int y = 0; y < rows.height; y++)
+		canvas_restyle(&rows, y, style);
+}
+
+int key_help_draw(struct canvas *canvas, int y, const char *title, const struct key_binding *table)
+{
+	char names[64], name[KEY_NAME_MAX];
+
+	if (!table || !table->key)
+		return y;
+	if (title)
+		canvas_rule(canvas, y++, title, NULL);
+	while (table->key) {
+		const char *help = table->help ?: table->label ?: "";
+
+		keys_name(names, table->key);
+		for (table++; table->key && !table->help; table++)
+			text_append(names, sizeof(names), " %s", keys_name(name, table->key));
+		canvas_text(canvas, 1, y, STYLE_STRONG, "%s", names);
+		y = canvas_paragraph(canvas, KEY_COLUMN_WIDTH, y + (canvas_text_width(names) >= KEY_COLUMN_WIDTH - 1),
+				     STYLE_PLAIN, help);
+	}
+	return y;
+}
