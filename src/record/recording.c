@@ -11,10 +11,10 @@
 #include "base/signal_watch.h"
 #include "base/text.h"
 #include "output/summary.h"
+#include "record/card_detect.h"
 #include "record/child/child.h"
-#include "record/describe.h"
-#include "record/finder.h"
 #include "record/mesa.h"
+#include "record/metadata.h"
 
 /* How long a slow reader gets for the last rows, once a signal has asked wavetop to stop. */
 #define DRAIN_GRACE_NS (500 * MILLISECOND)
@@ -29,7 +29,7 @@ struct recording {
 	struct monitor *monitor;
 	struct log_meta *meta;
 	struct log_writer *writer;
-	struct finder *finder; /* NULL if the cards are settled. */
+	struct card_detect *card_detect; /* NULL if the cards are settled. */
 	struct child child;
 	struct signal_watch signals; /* Open if its fd is not -1. */
 	struct totals *totals[GPU_MAX]; /* For the summary; NULL before the first row. */
@@ -58,14 +58,14 @@ static void flush(struct recording *recording)
 /* Wrappers and containers change both the settings and the driver, so the process itself is the best witness. */
 static void inspect_user(struct recording *recording, const struct row *row)
 {
-	const struct process *user = finder_user_in(row);
+	const struct process *user = card_detect_user_in(row);
 	struct host *host = recording->machine->host;
 
 	if (!user || user->pid == recording->inspected_pid || recording->inspections == INSPECTIONS_MAX)
 		return;
 	recording->inspected_pid = user->pid;
 	recording->inspections++;
-	describe_settings_of(recording->meta, host, user->pid, &recording->environment);
+	metadata_add_settings_of(recording->meta, host, user->pid, &recording->environment);
 
 	int fd = mesa_open_loaded(host, user->pid);
 
@@ -131,8 +131,8 @@ static void take_rows(struct recording *recording)
 			recording->limit_reached = is_last_interval(recording, row);
 		}
 		addons_see_row(&recording->addons, row);
-		if (recording->finder) {
-			finder_add(recording->finder, row);
+		if (recording->card_detect) {
+			card_detect_add(recording->card_detect, row);
 		} else {
 			write_row(recording, card, row);
 			row_free(row);
@@ -241,15 +241,16 @@ static int make_monitor(struct recording *recording, struct error *err)
 	struct monitor_config config = recording->config;
 
 	if (searches)
-		config.power = finder_search_power(config.power);
+		config.power = card_detect_search_power(config.power);
 
 	int ret = monitor_new(&machine->gpus, &config, &recording->monitor, err);
 
 	if (ret < 0)
 		return ret;
 	if (searches)
-		recording->finder = finder_new(machine, recording->monitor, recording->config.power,
-					       (struct finder_output){ write_row, take_rows_back, recording });
+		recording->card_detect =
+			card_detect_new(machine, recording->monitor, recording->config.power,
+					(struct card_detect_output){ write_row, take_rows_back, recording });
 	for (size_t i = 0; !recording->request->unattended && i < machine->gpus.count; i++)
 		if (monitor_warning(recording->monitor, i))
 			message_say("%s", monitor_warning(recording->monitor, i));
@@ -269,7 +270,7 @@ static int prepare(struct recording *recording, struct error *err)
 				       .command = request->command,
 				       .environment = &recording->environment };
 	int ret = addons_prepare(&recording->addons, &plan, err);
-	struct keeper_job job = { plan.command, &recording->environment, request->unattended };
+	struct subreaper_job job = { plan.command, &recording->environment, request->unattended };
 
 	if (ret >= 0 && request->command)
 		ret = child_prepare(&recording->child, &job, err);
@@ -277,10 +278,10 @@ static int prepare(struct recording *recording, struct error *err)
 		ret = make_monitor(recording, err);
 	if (ret < 0)
 		return ret;
-	recording->meta = !request->output.path
-				  ? log_meta_new()
-				  : describe_run(recording->machine, recording->finder ? NULL : recording->monitor,
-						 &recording->config, request->command);
+	recording->meta = !request->output.path ? log_meta_new()
+						: metadata_of_run(recording->machine,
+								  recording->card_detect ? NULL : recording->monitor,
+								  &recording->config, request->command);
 	return 0;
 }
 
@@ -357,7 +358,7 @@ static int finish(struct recording *recording, struct error *err)
 		print_summary(recording);
 	clear_totals(recording);
 	child_release(&recording->child);
-	finder_free(recording->finder);
+	card_detect_free(recording->card_detect);
 	if (recording->monitor)
 		monitor_free(recording->monitor);
 	log_meta_free(recording->meta);
@@ -374,7 +375,7 @@ int recording_run(const struct machine *machine, const struct recording_request 
 		.request = request, .machine = machine, .config = config_for(request), .signals.fd = -1, .mesa_fd = -1
 	};
 	int ret = prepare(&recording, err);
-	bool cannot_run = !recording.child.keeper && recording.child.status;
+	bool cannot_run = !recording.child.subreaper && recording.child.status;
 
 	if (ret == 0)
 		ret = begin(&recording, err);

@@ -45,7 +45,7 @@ static struct {
 	SCREEN *screen;
 	pid_t owner;
 	struct termios modes_before;
-	char farewell[256];
+	char restore_sequence[256];
 	bool ascii, coloured, shaded;
 	struct canvas next, shown;
 } terminal;
@@ -87,20 +87,20 @@ static void choose_colours(void)
 		init_pair(style, (short)(terminal.shaded ? looks[style].rich : looks[style].basic), DEFAULT_COLOUR);
 }
 
-static int add_to_farewell(int byte)
+static int add_to_restore_sequence(int byte)
 {
-	text_append(terminal.farewell, sizeof(terminal.farewell), "%c", byte);
+	text_append(terminal.restore_sequence, sizeof(terminal.restore_sequence), "%c", byte);
 	return byte;
 }
 
-static void prepare_farewell(void)
+static void prepare_restore_sequence(void)
 {
 	const char *const parts[] = { exit_attribute_mode, cursor_normal, keypad_local, exit_ca_mode };
 
-	terminal.farewell[0] = '\0';
+	terminal.restore_sequence[0] = '\0';
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (parts[i])
-			tputs(parts[i], 1, add_to_farewell);
+			tputs(parts[i], 1, add_to_restore_sequence);
 }
 
 /* Ctrl-S would block the thread that also takes the rows for a recording. */
@@ -126,7 +126,7 @@ int terminal_open(struct error *err)
 	terminal.screen = newterm(NULL, stdout, stdin);
 	if (!terminal.screen)
 		return error_set(err, -EINVAL, "TERM=%s: cannot set the terminal up: try TERM=xterm-256color", name);
-	prepare_farewell();
+	prepare_restore_sequence();
 	terminal.owner = getpid();
 	cbreak();
 	noecho();
@@ -155,7 +155,7 @@ void terminal_abandon(void)
 	if (terminal.owner != getpid())
 		return;
 	tcsetattr(STDIN_FILENO, TCSANOW, &terminal.modes_before);
-	(void)!write(STDOUT_FILENO, terminal.farewell, strlen(terminal.farewell));
+	(void)!write(STDOUT_FILENO, terminal.restore_sequence, strlen(terminal.restore_sequence));
 }
 
 void terminal_suspend(void)

@@ -1,6 +1,6 @@
 /* --append either refuses a file and leaves it alone, or leaves it empty or ending in a newline. */
 #include "fuzz.h"
-#include "log/write/resume.h"
+#include "log/write/append.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -11,7 +11,7 @@
 #include "base/number.h"
 #include "cli/comparing.h"
 #include "cli/recording.h"
-#include "record/child/keeper.h"
+#include "record/child/subreaper.h"
 
 #define USUAL_RUNS 8
 #define ENOUGH_RUNS 5

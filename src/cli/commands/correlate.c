@@ -109,12 +109,14 @@ static void write_merged_row(void *stream, size_t frame, const struct row *row)
 
 /* The pass that joins the rows with the frames, and fills the files that are open. Free *out whether it fails or not.
  */
-static int study_log(struct row_source *log, const struct frames *frames, size_t slow_count,
-		     const struct new_file *file, struct findings *findings, struct study **out, struct error *err)
+static int frame_analysis_log(struct row_source *log, const struct frames *frames, size_t slow_count,
+			      const struct new_file *file, struct findings *findings, struct frame_analysis **out,
+			      struct error *err)
 {
 	FILE *merged = file[OUTPUT_MERGED].stream, *page = file[OUTPUT_HTML].stream;
-	struct study *study = study_new(frames, log->columns, slow_count, merged ? write_merged_row : NULL, merged);
-	struct picture *picture = page ? picture_new(log) : NULL;
+	struct frame_analysis *frame_analysis =
+		frame_analysis_new(frames, log->columns, slow_count, merged ? write_merged_row : NULL, merged);
+	struct frame_charts *frame_charts = page ? frame_charts_new(log) : NULL;
 	struct trace *trace = file[OUTPUT_TRACE].stream ? trace_new(file[OUTPUT_TRACE].stream, log, frames) : NULL;
 	const struct row *row;
 	int ret;
@@ -124,19 +126,20 @@ static int study_log(struct row_source *log, const struct frames *frames, size_t
 			trace_add_row(trace, row);
 		if (strcmp(row->gpu, findings->gpu))
 			continue;
-		study_add_row(study, row);
-		if (picture)
-			picture_add_row(picture, row);
+		frame_analysis_add_row(frame_analysis, row);
+		if (frame_charts)
+			frame_charts_add_row(frame_charts, row);
 	}
-	study_finish(study);
-	findings->study = *out = study;
-	for (const struct slow_frame *slow = study->slow; trace && slow < study->slow + study->slow_count; slow++)
+	frame_analysis_finish(frame_analysis);
+	findings->frame_analysis = *out = frame_analysis;
+	for (const struct slow_frame *slow = frame_analysis->slow;
+	     trace && slow < frame_analysis->slow + frame_analysis->slow_count; slow++)
 		trace_add_slow_frame(trace, slow->index, verdict_names[slow->verdict].words, slow->evidence);
 	if (trace)
 		trace_finish(trace);
-	if (picture)
-		findings_print(page, findings, picture);
-	picture_free(picture);
+	if (frame_charts)
+		findings_print(page, findings, frame_charts);
+	frame_charts_free(frame_charts);
 	return ret;
 }
 
@@ -150,14 +153,14 @@ static int correlate(const struct request *request, struct row_source *log, stru
 {
 	struct frames frames = { 0 };
 	struct findings findings = { .log = log->info };
-	struct study *study = NULL;
+	struct frame_analysis *frame_analysis = NULL;
 	struct extent extent;
 	int ret = read_frames(request, log, &frames, err)
 			  ?: align_frames(&frames, log, request->offset_ns, &extent, &findings.dropped_before, err);
 
 	if (ret == 0) {
 		findings.gpu = extent.gpu;
-		ret = study_log(log, &frames, (size_t)request->slow, file, &findings, &study, err);
+		ret = frame_analysis_log(log, &frames, (size_t)request->slow, file, &findings, &frame_analysis, err);
 	}
 	for (size_t i = 0; ret == 0 && i < OUTPUT_COUNT; i++)
 		if (file[i].stream)
@@ -170,8 +173,8 @@ static int correlate(const struct request *request, struct row_source *log, stru
 		else if (!outputs_to_stdout(request))
 			findings_print(stdout, &findings, NULL);
 	}
-	if (study)
-		study_free(study);
+	if (frame_analysis)
+		frame_analysis_free(frame_analysis);
 	frames_clear(&frames);
 	return ret;
 }

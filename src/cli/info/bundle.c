@@ -14,7 +14,7 @@
 #include "config.h"
 #include "core/device/identify.h"
 #include "host/linux.h"
-#include "host/witness.h"
+#include "host/recording_host.h"
 
 #define BUNDLE_VERSION 1
 
@@ -72,7 +72,7 @@ static int save_names(const char *folder, const struct gpu_list *gpus, struct er
 static int save_tree(const char *folder, const struct gpu_list *gpus, struct error *err)
 {
 	size_t count;
-	const struct witnessed_file *files = witness_files(gpus->gpu[0].host, &count);
+	const struct recorded_file *files = recording_host_files(gpus->gpu[0].host, &count);
 	char path[HOST_PATH_MAX];
 	int ret = save_names(folder, gpus, err);
 
@@ -132,21 +132,21 @@ int bundle_save(const char *folder, const struct gpu_list *gpus, const struct mo
 	if (ret < 0)
 		return ret;
 
-	struct host *witness = witness_new(gpus->gpu[0].host);
-	struct gpu_list witnessed = { memory_copy(gpus->gpu, gpus->count * sizeof(*gpus->gpu)), gpus->count };
+	struct host *recording_host = recording_host_new(gpus->gpu[0].host);
+	struct gpu_list recorded = { memory_copy(gpus->gpu, gpus->count * sizeof(*gpus->gpu)), gpus->count };
 	struct snapshot snapshot;
 
-	for (size_t i = 0; i < witnessed.count; i++) {
-		witnessed.gpu[i].host = witness;
-		show_identity(witnessed.gpu[i]);
+	for (size_t i = 0; i < recorded.count; i++) {
+		recorded.gpu[i].host = recording_host;
+		show_identity(recorded.gpu[i]);
 	}
-	ret = snapshot_take(&snapshot, &witnessed, config, err);
+	ret = snapshot_take(&snapshot, &recorded, config, err);
 	if (ret == 0)
-		ret = save_tree(folder, &witnessed, err);
+		ret = save_tree(folder, &recorded, err);
 	if (ret == 0)
-		ret = save_reports(folder, &snapshot, &witnessed, err);
+		ret = save_reports(folder, &snapshot, &recorded, err);
 	snapshot_clear(&snapshot);
-	gpu_list_clear(&witnessed);
-	HOST_CALL(witness, free);
+	gpu_list_clear(&recorded);
+	HOST_CALL(recording_host, free);
 	return ret;
 }

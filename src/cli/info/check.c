@@ -88,10 +88,10 @@ static void check_way(struct checklist *list, const struct gpu *gpu, enum regist
 
 static void check_access(struct checklist *list, const struct gpu *gpu, const struct monitor_config *config)
 {
-	struct register_ways ways;
+	struct register_routes routes;
 	struct error err;
 
-	if (register_ways_survey(&ways, gpu, ACCESS_IOCTL, &err) < 0) {
+	if (register_routes_survey(&routes, gpu, ACCESS_IOCTL, &err) < 0) {
 		note(list, gpu, "chip", OUTCOME_FAILED, "%s", err.text);
 		return;
 	}

@@ -26,7 +26,7 @@ struct regs2_state {
 const char *const register_access_names[4] = { "auto", "ioctl", "debugfs", "mmio" };
 
 struct registers {
-	struct register_ways ways;
+	struct register_routes routes;
 	int node, debugfs;
 	bool old_debugfs;
 	struct regs2_state state;
@@ -72,12 +72,12 @@ static int refuse_unknown_chip(const struct gpu *gpu, struct error *err)
 							 : "check access to its render node, or try a newer wavetop");
 }
 
-int register_ways_survey(struct register_ways *ways, const struct gpu *gpu, enum register_access access,
-			 struct error *err)
+int register_routes_survey(struct register_routes *routes, const struct gpu *gpu, enum register_access access,
+			   struct error *err)
 {
 	bool old;
 
-	*ways = (struct register_ways){ .gpu = gpu, .access = access };
+	*routes = (struct register_routes){ .gpu = gpu, .access = access };
 	if (gpu->host->saved)
 		return error_set(err, -ENOTSUP, "%s: a saved tree has no registers", gpu->id);
 	if (!gpu->asic.chip)
@@ -85,17 +85,17 @@ int register_ways_survey(struct register_ways *ways, const struct gpu *gpu, enum
 	if (access == ACCESS_MMIO && !HOST_CALL(gpu->host, is_root))
 		return driver_explain_refusal(gpu, "the register BAR", -EACCES, err);
 	if (access == ACCESS_IOCTL || access == ACCESS_MMIO) {
-		error_format(&ways->why_no_debugfs, -ENOTSUP, "%s: this needs debugfs: leave out --access %s", gpu->id,
-			     register_access_names[access]);
+		error_format(&routes->why_no_debugfs, -ENOTSUP, "%s: this needs debugfs: leave out --access %s",
+			     gpu->id, register_access_names[access]);
 		return 0;
 	}
 
-	int fd = open_debugfs(gpu, O_RDONLY, &old, &ways->why_no_debugfs);
+	int fd = open_debugfs(gpu, O_RDONLY, &old, &routes->why_no_debugfs);
 
-	ways->debugfs = fd >= 0;
-	if (ways->debugfs)
+	routes->debugfs = fd >= 0;
+	if (routes->debugfs)
 		HOST_CALL(gpu->host, close, fd);
-	return fd < 0 && access == ACCESS_DEBUGFS ? error_set(err, fd, "%s", ways->why_no_debugfs.text) : 0;
+	return fd < 0 && access == ACCESS_DEBUGFS ? error_set(err, fd, "%s", routes->why_no_debugfs.text) : 0;
 }
 
 static int refuse_unmapped(const struct gpu *gpu, const struct asic_register *reg, struct error *err)
@@ -106,35 +106,35 @@ static int refuse_unmapped(const struct gpu *gpu, const struct asic_register *re
 			 gpu->id, reg->name);
 }
 
-int register_ways_route(const struct register_ways *ways, const struct asic_register *reg, struct error *err)
+int register_routes_choose(const struct register_routes *routes, const struct asic_register *reg, struct error *err)
 {
-	bool allowed = ways->gpu->driver == DRIVER_RADEON ? reg->by_radeon_ioctl : reg->by_amdgpu_ioctl;
+	bool allowed = routes->gpu->driver == DRIVER_RADEON ? reg->by_radeon_ioctl : reg->by_amdgpu_ioctl;
 
 	if (reg->placement != ASIC_MAPPED)
-		return refuse_unmapped(ways->gpu, reg, err);
-	if (ways->access == ACCESS_MMIO)
+		return refuse_unmapped(routes->gpu, reg, err);
+	if (routes->access == ACCESS_MMIO)
 		return ACCESS_MMIO;
-	if (allowed && ways->access != ACCESS_DEBUGFS)
+	if (allowed && routes->access != ACCESS_DEBUGFS)
 		return ACCESS_IOCTL;
-	return ways->debugfs ? ACCESS_DEBUGFS
-			     : error_set(err, ways->why_no_debugfs.code, "%s", ways->why_no_debugfs.text);
+	return routes->debugfs ? ACCESS_DEBUGFS
+			       : error_set(err, routes->why_no_debugfs.code, "%s", routes->why_no_debugfs.text);
 }
 
-static int open_ways(struct registers *registers, bool writable, struct error *err)
+static int open_routes(struct registers *registers, bool writable, struct error *err)
 {
-	struct register_ways *ways = &registers->ways;
-	const struct gpu *gpu = ways->gpu;
+	struct register_routes *routes = &registers->routes;
+	const struct gpu *gpu = routes->gpu;
 
-	if (ways->debugfs) {
-		registers->debugfs =
-			open_debugfs(gpu, writable ? O_RDWR : O_RDONLY, &registers->old_debugfs, &ways->why_no_debugfs);
-		ways->debugfs = registers->debugfs >= 0;
+	if (routes->debugfs) {
+		registers->debugfs = open_debugfs(gpu, writable ? O_RDWR : O_RDONLY, &registers->old_debugfs,
+						  &routes->why_no_debugfs);
+		routes->debugfs = registers->debugfs >= 0;
 	}
 	/* Before the node is opened, so that a refusal wakes nothing. */
-	if (!ways->debugfs && (writable || ways->access == ACCESS_DEBUGFS))
-		return error_set(err, ways->why_no_debugfs.code, "%s", ways->why_no_debugfs.text);
+	if (!routes->debugfs && (writable || routes->access == ACCESS_DEBUGFS))
+		return error_set(err, routes->why_no_debugfs.code, "%s", routes->why_no_debugfs.text);
 	registers->node = driver_open_node(gpu, err);
-	if (registers->node < 0 || ways->access != ACCESS_MMIO)
+	if (registers->node < 0 || routes->access != ACCESS_MMIO)
 		return MIN(registers->node, 0);
 
 	int ret = HOST_CALL(gpu->host, map_bar, gpu->slot, gpu->asic.chip->register_bar, &registers->bar);
@@ -147,14 +147,14 @@ int registers_open(const struct gpu *gpu, enum register_access access, bool writ
 {
 	struct registers *registers = memory_new(1, sizeof(*registers));
 	struct asic_register status = { 0 };
-	int ret = register_ways_survey(&registers->ways, gpu, access, err);
+	int ret = register_routes_survey(&registers->routes, gpu, access, err);
 
 	registers->node = registers->debugfs = -1;
 	registers->held_ns = host_now(gpu->host) - POWER_HOLD_RENEWAL_NS;
 	if (ret == 0 && !asic_find_register(&gpu->asic, "GRBM_STATUS", &status))
 		ret = refuse_unknown_chip(gpu, err);
 	if (ret == 0)
-		ret = open_ways(registers, writable, err);
+		ret = open_routes(registers, writable, err);
 	if (ret < 0) {
 		registers_close(registers);
 		return ret;
@@ -169,7 +169,7 @@ void registers_close(struct registers *registers)
 	if (!registers)
 		return;
 
-	struct host *host = registers->ways.gpu->host;
+	struct host *host = registers->routes.gpu->host;
 
 	if (registers->bar.words)
 		HOST_CALL(host, unmap_bar, &registers->bar);
@@ -187,12 +187,12 @@ int registers_node(const struct registers *registers)
 
 int registers_route(const struct registers *registers, const struct asic_register *reg, struct error *err)
 {
-	return register_ways_route(&registers->ways, reg, err);
+	return register_routes_choose(&registers->routes, reg, err);
 }
 
 static int read_by_ioctl(struct registers *registers, uint32_t first, uint32_t count, uint32_t *values)
 {
-	const struct gpu *gpu = registers->ways.gpu;
+	const struct gpu *gpu = registers->routes.gpu;
 	struct drm_amdgpu_info request = { .return_pointer = (uintptr_t)values,
 					   .return_size = count * 4,
 					   .query = AMDGPU_INFO_READ_MMR_REG,
@@ -212,7 +212,7 @@ static int read_by_ioctl(struct registers *registers, uint32_t first, uint32_t c
 /* The ioctl also waits out a reset and resumes the card, which neither debugfs nor the BAR would do. */
 int registers_hold_power(struct registers *registers)
 {
-	int64_t now = host_now(registers->ways.gpu->host);
+	int64_t now = host_now(registers->routes.gpu->host);
 	uint32_t status;
 
 	if (now - registers->held_ns < POWER_HOLD_RENEWAL_NS)
@@ -237,7 +237,7 @@ static int choose_bank(struct registers *registers, const struct register_bank *
 		return 0;
 
 	/* Where the second version exists, the first drops the XCC and the VMID (amdgpu_debugfs_regs2_ioctl). */
-	struct host *host = registers->ways.gpu->host;
+	struct host *host = registers->routes.gpu->host;
 	int ret = HOST_CALL(host, ioctl, registers->debugfs, REGS2_SET_STATE_V2, &state);
 
 	if (ret == -EINVAL && !state.xcc)
@@ -261,7 +261,7 @@ static uint64_t bank_position(const struct register_bank *bank)
 static int transfer_by_debugfs(struct registers *registers, const struct register_bank *bank, uint32_t first,
 			       uint32_t count, uint32_t *values, bool write)
 {
-	struct host *host = registers->ways.gpu->host;
+	struct host *host = registers->routes.gpu->host;
 	uint64_t position = first * 4ull | (registers->old_debugfs ? bank_position(bank) : 0);
 	size_t size = count * sizeof(*values);
 
@@ -311,17 +311,17 @@ static int explain(const struct registers *registers, const struct asic_register
 
 	if (cause == 0)
 		return 0;
-	return error_set(err, cause, "%s: cannot %s %s: %s: %s", registers->ways.gpu->id, write ? "write" : "read",
+	return error_set(err, cause, "%s: cannot %s %s: %s: %s", registers->routes.gpu->id, write ? "write" : "read",
 			 reg->name, strerror(-cause), cure);
 }
 
 static int need_debugfs(const struct registers *registers, const struct asic_register *reg, struct error *err)
 {
-	const struct error *why = &registers->ways.why_no_debugfs;
+	const struct error *why = &registers->routes.why_no_debugfs;
 
 	if (reg->placement != ASIC_MAPPED)
-		return refuse_unmapped(registers->ways.gpu, reg, err);
-	return registers->ways.debugfs ? ACCESS_DEBUGFS : error_set(err, why->code, "%s", why->text);
+		return refuse_unmapped(registers->routes.gpu, reg, err);
+	return registers->routes.debugfs ? ACCESS_DEBUGFS : error_set(err, why->code, "%s", why->text);
 }
 
 int registers_read(struct registers *registers, const struct asic_register *reg, const struct register_bank *bank,
@@ -337,7 +337,7 @@ int registers_read(struct registers *registers, const struct asic_register *reg,
 			  : registers_read_run(registers, (enum register_access)way, reg->offset, 1, value);
 
 	/* Another kernel's list of allowed registers may be shorter. */
-	if (ret == -EFAULT && way == ACCESS_IOCTL && registers->ways.debugfs)
+	if (ret == -EFAULT && way == ACCESS_IOCTL && registers->routes.debugfs)
 		ret = transfer_by_debugfs(registers, NULL, reg->offset, 1, value, false);
 	return explain(registers, reg, is_banked(bank), false, ret, err);
 }

@@ -17,7 +17,7 @@ struct register_bank {
 };
 
 /* Which ways are open to this user. */
-struct register_ways {
+struct register_routes {
 	const struct gpu *gpu;
 	enum register_access access;
 	bool debugfs;
@@ -25,10 +25,10 @@ struct register_ways {
 };
 
 /* Fails if the chip is unknown or the way that is asked for is closed. Never wakes the card. */
-int register_ways_survey(struct register_ways *ways, const struct gpu *gpu, enum register_access access,
-			 struct error *err);
+int register_routes_survey(struct register_routes *routes, const struct gpu *gpu, enum register_access access,
+			   struct error *err);
 /* The safest open way to the register: never ACCESS_AUTO. Negative, with the reason, if there is none. */
-int register_ways_route(const struct register_ways *ways, const struct asic_register *reg, struct error *err);
+int register_routes_choose(const struct register_routes *routes, const struct asic_register *reg, struct error *err);
 
 struct registers;
 

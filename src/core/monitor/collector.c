@@ -28,7 +28,7 @@ struct clock_offsets {
 
 struct collector {
 	struct timebase *time;
-	struct assembly *const *assemblies;
+	struct row_builder *const *assemblies;
 	size_t card_count;
 	int64_t gather_period_ns;
 	struct task *task;
@@ -52,7 +52,7 @@ struct collector {
 	size_t event_count;
 };
 
-int collector_new(struct timebase *time, struct assembly *const *assemblies, size_t count, int64_t gather_period_ns,
+int collector_new(struct timebase *time, struct row_builder *const *assemblies, size_t count, int64_t gather_period_ns,
 		  struct collector **out, struct error *err)
 {
 	int fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
@@ -194,7 +194,7 @@ static void end_interval(struct collector *collector, int64_t end_ns, bool on_ti
 	size_t count = collector->card_count;
 
 	for (size_t card = 0; card < count; card++) {
-		rows[card] = assembly_finish(collector->assemblies[card], collector->begin_ns, end_ns, on_time);
+		rows[card] = row_builder_finish(collector->assemblies[card], collector->begin_ns, end_ns, on_time);
 		rows[card]->time_ns = end_ns + collector->offsets.unix_ns;
 	}
 	collector->begin_ns = end_ns;
@@ -239,7 +239,7 @@ static int64_t step(void *context)
 	int64_t end_ns = cadence_next(collector->rows, collector->begin_ns);
 
 	for (size_t card = 0; card < collector->card_count; card++)
-		assembly_gather(collector->assemblies[card], collector->begin_ns, end_ns);
+		row_builder_gather(collector->assemblies[card], collector->begin_ns, end_ns);
 	collector->due_ns = CLAMP(end_ns + GRACE_NS, now + BATCH_NS, now + collector->gather_period_ns);
 	return collector->due_ns;
 }

@@ -1,11 +1,11 @@
 /* The task that ends each interval: it has the rows made, dates them, and keeps them in a bounded queue. */
 #pragma once
-#include "core/monitor/assembly.h"
+#include "core/monitor/row_builder.h"
 
 struct collector;
 
 /* `assemblies` must outlive it. It gathers at least every `gather_period_ns`. */
-int collector_new(struct timebase *time, struct assembly *const *assemblies, size_t count, int64_t gather_period_ns,
+int collector_new(struct timebase *time, struct row_builder *const *assemblies, size_t count, int64_t gather_period_ns,
 		  struct collector **out, struct error *err);
 void collector_free(struct collector *collector);
 

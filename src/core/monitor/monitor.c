@@ -9,9 +9,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "core/device/runtime_pm.h"
-#include "core/monitor/census.h"
 #include "core/monitor/choice.h"
 #include "core/monitor/collector.h"
+#include "core/monitor/process_task.h"
 
 #define READING_PERIOD_MAX_NS SECOND
 /* A command's processes can be measured only while they live. */
@@ -24,8 +24,8 @@ const char *const power_mode_names[3] = { "auto", "always", "passive" };
 
 struct watched_card {
 	struct card card;
-	struct register_ways ways;
-	bool has_ways;
+	struct register_routes routes;
+	bool has_routes;
 	struct plan plan;
 	struct sensors *sensors; /* Until the probe takes them over. */
 	struct sampler *sampler;
@@ -38,9 +38,9 @@ struct monitor {
 	struct monitor_config config;
 	struct columns *columns, *reading_columns;
 	struct watched_card *cards;
-	struct probe **probes;
-	struct assembly **assemblies;
-	struct census *census;
+	struct sensor_task **sensor_tasks;
+	struct row_builder **assemblies;
+	struct process_task *process_task;
 	struct collector *collector;
 	bool running;
 };
@@ -61,8 +61,8 @@ static void describe_card(struct card *card, const struct gpu *gpu)
 		dict_set(&card->facts, "node", "%s", gpu->render_node);
 }
 
-static int survey_ways(struct register_ways *ways, const struct gpu *gpu, enum register_access access,
-		       struct error *err)
+static int survey_routes(struct register_routes *routes, const struct gpu *gpu, enum register_access access,
+			 struct error *err)
 {
 	if (access == ACCESS_AUTO && gpu->several_xccs && !gpu->host->saved)
 		return error_set(
@@ -75,7 +75,7 @@ static int survey_ways(struct register_ways *ways, const struct gpu *gpu, enum r
 			err, -ENOTSUP,
 			"%s: on a virtual function each register read is a job for the GPU, so none is polled: --access ioctl polls anyway",
 			gpu->id);
-	return register_ways_survey(ways, gpu, access, err);
+	return register_routes_survey(routes, gpu, access, err);
 }
 
 static int survey_card(struct watched_card *watched, const struct gpu *gpu, const struct monitor_config *config,
@@ -90,13 +90,13 @@ static int survey_card(struct watched_card *watched, const struct gpu *gpu, cons
 		plan_explain_no_samples(&watched->card, "--power passive reads no register");
 		return 0;
 	}
-	watched->has_ways = survey_ways(&watched->ways, gpu, config->access, &why) == 0;
-	if (watched->has_ways) {
-		plan_offer(&watched->ways, offered, &watched->card);
+	watched->has_routes = survey_routes(&watched->routes, gpu, config->access, &why) == 0;
+	if (watched->has_routes) {
+		plan_offer(&watched->routes, offered, &watched->card);
 		dict_set(&watched->card.facts, "access", "%s",
-			 config->access		 ? register_access_names[config->access]
-			 : watched->ways.debugfs ? "ioctl and debugfs"
-						 : "ioctl");
+			 config->access		   ? register_access_names[config->access]
+			 : watched->routes.debugfs ? "ioctl and debugfs"
+						   : "ioctl");
 		return 0;
 	}
 	if (config->access != ACCESS_AUTO)
@@ -143,8 +143,8 @@ static int prepare_sampler(struct monitor *monitor, size_t index)
 	const struct gpu *gpu = &monitor->gpus->gpu[index];
 	struct error why;
 
-	if (watched->has_ways)
-		plan_make(&watched->plan, &watched->ways, monitor->columns);
+	if (watched->has_routes)
+		plan_make(&watched->plan, &watched->routes, monitor->columns);
 	if (!watched->plan.count)
 		return 0;
 	watched->sampler = sampler_new(gpu, monitor->config.access, &watched->plan, monitor->config.rate_hz);
@@ -183,7 +183,7 @@ static void connect_card(struct monitor *monitor, size_t index)
 {
 	struct watched_card *watched = &monitor->cards[index];
 	const struct gpu *gpu = &monitor->gpus->gpu[index];
-	struct probe_setup probe = {
+	struct sensor_task_setup sensor_task = {
 		.gpu = gpu,
 		.sensors = watched->sensors,
 		.columns = monitor->reading_columns,
@@ -196,24 +196,24 @@ static void connect_card(struct monitor *monitor, size_t index)
 			    .samples_show_video = watched->plan.sees_video,
 			    .has_gfxoff = gpu_may_have_gfxoff(gpu),
 			    .autosuspend_ns = runtime_pm_delay_ns(gpu) },
-		.on_needs_processes = census_wake,
-		.context = monitor->census,
+		.on_needs_processes = process_task_wake,
+		.context = monitor->process_task,
 	};
 
 	watched->sensors = NULL;
 	watched->passive = monitor->config.power == POWER_PASSIVE;
-	monitor->probes[index] = probe_new(&probe);
+	monitor->sensor_tasks[index] = sensor_task_new(&sensor_task);
 	monitor->assemblies[index] =
-		assembly_new(&(struct assembly_setup){ monitor->columns, gpu, &watched->plan, watched->sampler,
-						       monitor->probes[index], monitor->config.rate_hz });
+		row_builder_new(&(struct row_builder_setup){ monitor->columns, gpu, &watched->plan, watched->sampler,
+							     monitor->sensor_tasks[index], monitor->config.rate_hz });
 }
 
 static int connect_tasks(struct monitor *monitor, struct error *err)
 {
 	int64_t gather_period_ns = GATHER_PERIOD_MAX_NS;
 
-	monitor->census = census_new(monitor->gpus, monitor->probes, monitor->reading_columns, &monitor->config,
-				     monitor_occupancy_guard(monitor));
+	monitor->process_task = process_task_new(monitor->gpus, monitor->sensor_tasks, monitor->reading_columns,
+						 &monitor->config, monitor_occupancy_guard(monitor));
 	for (size_t i = 0; i < monitor->gpus->count; i++) {
 		connect_card(monitor, i);
 		if (monitor->cards[i].sampler)
@@ -231,7 +231,7 @@ int monitor_new(const struct gpu_list *gpus, const struct monitor_config *config
 	monitor->gpus = gpus;
 	monitor->config = *config;
 	monitor->cards = memory_new(gpus->count, sizeof(*monitor->cards));
-	monitor->probes = memory_new(gpus->count, sizeof(*monitor->probes));
+	monitor->sensor_tasks = memory_new(gpus->count, sizeof(*monitor->sensor_tasks));
 	monitor->assemblies = memory_new(gpus->count, sizeof(*monitor->assemblies));
 
 	int ret = settle_columns(monitor, err);
@@ -253,18 +253,18 @@ void monitor_free(struct monitor *monitor)
 	monitor_stop(monitor, false);
 	collector_free(monitor->collector);
 	for (size_t i = 0; i < monitor->gpus->count; i++) {
-		assembly_free(monitor->assemblies[i]);
-		probe_free(monitor->probes[i]);
+		row_builder_free(monitor->assemblies[i]);
+		sensor_task_free(monitor->sensor_tasks[i]);
 		sampler_free(monitor->cards[i].sampler);
 		if (monitor->cards[i].sensors)
 			sensors_free(monitor->cards[i].sensors);
 		card_clear(&monitor->cards[i].card);
 	}
-	census_free(monitor->census);
+	process_task_free(monitor->process_task);
 	columns_free(monitor->columns);
 	columns_free(monitor->reading_columns);
 	free(monitor->cards);
-	free(monitor->probes);
+	free(monitor->sensor_tasks);
 	free(monitor->assemblies);
 	free(monitor);
 }
@@ -297,14 +297,14 @@ int monitor_start(struct monitor *monitor, struct error *err)
 		if (monitor->cards[i].sampler)
 			ret = sampler_start(monitor->cards[i].sampler, now, err);
 		if (ret == 0)
-			ret = probe_start(monitor->probes[i], reading_cadence(rows, READING_PERIOD_MAX_NS, SENSOR_LEAD),
-					  err);
+			ret = sensor_task_start(monitor->sensor_tasks[i],
+						reading_cadence(rows, READING_PERIOD_MAX_NS, SENSOR_LEAD), err);
 	}
 
 	int64_t scan_period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
 
 	if (ret == 0)
-		ret = census_start(monitor->census, reading_cadence(rows, scan_period_ns, SCAN_LEAD), err);
+		ret = process_task_start(monitor->process_task, reading_cadence(rows, scan_period_ns, SCAN_LEAD), err);
 	if (ret < 0)
 		monitor_stop(monitor, false);
 	return ret;
@@ -320,9 +320,9 @@ void monitor_stop(struct monitor *monitor, bool last_row)
 	int64_t end_ns = host_now(monitor->gpus->gpu[0].host);
 
 	monitor->running = false;
-	census_stop(monitor->census);
+	process_task_stop(monitor->process_task);
 	for (size_t i = 0; i < monitor->gpus->count; i++)
-		probe_stop(monitor->probes[i]);
+		sensor_task_stop(monitor->sensor_tasks[i]);
 	for (size_t i = 0; i < monitor->gpus->count; i++)
 		if (monitor->cards[i].sampler)
 			sampler_stop(monitor->cards[i].sampler);
@@ -362,7 +362,7 @@ void monitor_add_event(struct monitor *monitor, const char *event)
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode)
 {
 	monitor->cards[index].passive = mode == POWER_PASSIVE;
-	probe_set_mode(monitor->probes[index], mode);
+	sensor_task_set_mode(monitor->sensor_tasks[index], mode);
 }
 
 static bool may_read_occupancy(void *context, size_t index)

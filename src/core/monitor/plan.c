@@ -46,10 +46,10 @@ void plan_explain_no_samples(struct card *card, const char *reason)
 		explain_register(card, &status_registers[i], reason);
 }
 
-void plan_offer(const struct register_ways *ways, struct columns *offered, struct card *card)
+void plan_offer(const struct register_routes *routes, struct columns *offered, struct card *card)
 {
 	static const char one_xcc[] = "the registers show only the first XCC, whose bits are " FIRST_XCC_PREFIX "*";
-	const struct gpu *gpu = ways->gpu;
+	const struct gpu *gpu = routes->gpu;
 	char key[METRIC_KEY_MAX];
 	struct asic_register reg;
 	struct error err;
@@ -64,7 +64,7 @@ void plan_offer(const struct register_ways *ways, struct columns *offered, struc
 
 		if (!asic_find_register(&gpu->asic, status->name, &reg))
 			continue;
-		if (register_ways_route(ways, &reg, &err) < 0) {
+		if (register_routes_choose(routes, &reg, &err) < 0) {
 			explain_register(card, status, error_without_object(err.text, gpu->id));
 			continue;
 		}
@@ -151,18 +151,18 @@ static int by_offset(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
-void plan_make(struct plan *plan, const struct register_ways *ways, const struct columns *columns)
+void plan_make(struct plan *plan, const struct register_routes *routes, const struct columns *columns)
 {
-	bool whole_card = !ways->gpu->several_xccs;
+	bool whole_card = !routes->gpu->several_xccs;
 
 	*plan = (struct plan){ .status_index = -1 };
 	for (size_t i = 0; i < status_register_count && plan->count < PLAN_REGISTERS_MAX; i++) {
 		struct planned_register planned = { .status = &status_registers[i] };
 
-		if (!asic_find_register(&ways->gpu->asic, planned.status->name, &planned.reg) ||
-		    register_ways_route(ways, &planned.reg, NULL) < 0)
+		if (!asic_find_register(&routes->gpu->asic, planned.status->name, &planned.reg) ||
+		    register_routes_choose(routes, &planned.reg, NULL) < 0)
 			continue;
-		map_columns(&planned, ways->gpu, columns);
+		map_columns(&planned, routes->gpu, columns);
 		if (!planned.counted && !(whole_card && is_summed(&planned, columns)))
 			continue;
 		if (whole_card)

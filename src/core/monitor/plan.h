@@ -31,11 +31,11 @@ struct plan {
 };
 
 /* Adds the columns that the card's registers can give, and the reasons for those out of this user's reach. */
-void plan_offer(const struct register_ways *ways, struct columns *offered, struct card *card);
+void plan_offer(const struct register_routes *routes, struct columns *offered, struct card *card);
 /* Gives the reason for all that the card would have from samples. */
 void plan_explain_no_samples(struct card *card, const char *reason);
 /* Only the registers that `columns` needs. */
-void plan_make(struct plan *plan, const struct register_ways *ways, const struct columns *columns);
+void plan_make(struct plan *plan, const struct register_routes *routes, const struct columns *columns);
 
 static inline bool plan_is_working(const struct planned_register *planned, uint32_t value)
 {

@@ -45,16 +45,16 @@ static double engine_share(struct client *client, const struct fdinfo *info, siz
 	return share_pct(ns - from.ns, now_ns - from.at_ns, info->engine_capacity[engine]);
 }
 
-static void account(struct clients *clients, const struct roster *roster, const struct member *member,
+static void account(struct clients *clients, const struct pid_table *pid_table, const struct pid_entry *entry,
 		    const struct handle *handle, const struct fdinfo *info)
 {
 	struct client *client = find(clients, handle);
-	int64_t now_ns = host_now(roster->host);
+	int64_t now_ns = host_now(pid_table->host);
 	bool is_new = !client;
 
 	if (is_new)
 		client = ARRAY_APPEND(clients->client, clients->count, clients->capacity);
-	else if (client->read_in == roster->updates)
+	else if (client->read_in == pid_table->updates)
 		return;
 	for (size_t engine = 0; engine < ENGINE_COUNT; engine++) {
 		double pct = NAN;
@@ -64,16 +64,16 @@ static void account(struct clients *clients, const struct roster *roster, const 
 		} else {
 			client->highest[engine] = (struct high_water){ info->engine_ns[engine], now_ns };
 			/* Opened since the last scan, so all its work is this interval's, unless that cannot be. */
-			if (member->was_current)
+			if (entry->was_current)
 				pct = share_pct(info->engine_ns[engine], now_ns - clients->scanned_ns,
 						info->engine_capacity[engine]);
 			pct = pct <= 100 ? pct : NAN;
 		}
-		client->engine_pct[engine] = info->has_engine_time && !roster->host->saved ? pct : NAN;
+		client->engine_pct[engine] = info->has_engine_time && !pid_table->host->saved ? pct : NAN;
 	}
 	client->card = handle->card;
 	client->info = *info;
-	client->read_in = roster->updates;
+	client->read_in = pid_table->updates;
 	client->read_ns = now_ns;
 }
 
@@ -95,7 +95,7 @@ static bool read_fdinfo(struct host *host, int pid, int descriptor, struct fdinf
 }
 
 /* False if the descriptor has been closed. */
-static bool read_handle(struct clients *clients, const struct roster *roster, const struct member *member,
+static bool read_handle(struct clients *clients, const struct pid_table *pid_table, const struct pid_entry *entry,
 			struct handle *handle)
 {
 	const struct client *known = find(clients, handle);
@@ -103,45 +103,45 @@ static bool read_handle(struct clients *clients, const struct roster *roster, co
 
 	if (handle->kind == HANDLE_FOREIGN)
 		return true;
-	if (known && known->read_in == roster->updates && roster->now_ns - handle->read_ns < SHARING_TRUSTED_NS)
-		return roster_check_handle(roster, member->pid, handle);
-	handle->read_ns = roster->now_ns;
-	if (!read_fdinfo(roster->host, member->pid, handle->fd, &info)) {
-		if (!roster_check_handle(roster, member->pid, handle))
+	if (known && known->read_in == pid_table->updates && pid_table->now_ns - handle->read_ns < SHARING_TRUSTED_NS)
+		return pid_table_check_handle(pid_table, entry->pid, handle);
+	handle->read_ns = pid_table->now_ns;
+	if (!read_fdinfo(pid_table->host, entry->pid, handle->fd, &info)) {
+		if (!pid_table_check_handle(pid_table, entry->pid, handle))
 			return false;
 		handle->kind = handle->node_card == NO_CARD ? HANDLE_FOREIGN : HANDLE_SILENT;
 		handle->card = (size_t)handle->node_card;
 		return true;
 	}
 	handle->kind = HANDLE_FOREIGN;
-	for (size_t card = 0; card < roster->gpus->count; card++) {
-		if (strcmp(info.slot, roster->gpus->gpu[card].slot))
+	for (size_t card = 0; card < pid_table->gpus->count; card++) {
+		if (strcmp(info.slot, pid_table->gpus->gpu[card].slot))
 			continue;
 		handle->kind = HANDLE_CLIENT;
 		handle->card = card;
 		handle->client = info.client;
-		account(clients, roster, member, handle, &info);
+		account(clients, pid_table, entry, handle, &info);
 	}
 	return true;
 }
 
-void clients_update(struct clients *clients, struct roster *roster)
+void clients_update(struct clients *clients, struct pid_table *pid_table)
 {
 	size_t kept;
 
-	for (struct member *member = roster->member; member < roster->member + roster->count; member++) {
+	for (struct pid_entry *entry = pid_table->entry; entry < pid_table->entry + pid_table->count; entry++) {
 		kept = 0;
-		for (size_t i = 0; i < member->handle_count; i++)
-			if (read_handle(clients, roster, member, &member->handle[i]))
-				member->handle[kept++] = member->handle[i];
-		member->handle_count = kept;
+		for (size_t i = 0; i < entry->handle_count; i++)
+			if (read_handle(clients, pid_table, entry, &entry->handle[i]))
+				entry->handle[kept++] = entry->handle[i];
+		entry->handle_count = kept;
 	}
 	kept = 0;
 	for (size_t i = 0; i < clients->count; i++)
-		if (clients->client[i].read_in == roster->updates)
+		if (clients->client[i].read_in == pid_table->updates)
 			clients->client[kept++] = clients->client[i];
 	clients->count = kept;
-	clients->scanned_ns = roster->now_ns;
+	clients->scanned_ns = pid_table->now_ns;
 }
 
 void clients_pass(struct clients *clients, int64_t now_ns)

@@ -1,6 +1,6 @@
 /* The DRM clients behind a roster's handles: each is read once a scan, however many descriptors share it. */
 #pragma once
-#include "core/processes/roster.h"
+#include "core/processes/pid_table.h"
 #include "decode/fdinfo.h"
 
 struct client {
@@ -22,7 +22,7 @@ struct clients {
 };
 
 /* Settles the kind of each handle, drops those that were closed, and reads the clients. */
-void clients_update(struct clients *clients, struct roster *roster);
+void clients_update(struct clients *clients, struct pid_table *pid_table);
 /* As an update in which no counter has moved. */
 void clients_pass(struct clients *clients, int64_t now_ns);
 /* NULL unless the handle is of the kind HANDLE_CLIENT. */

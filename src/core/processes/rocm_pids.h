@@ -4,4 +4,4 @@
 #include "core/processes/rocm.h"
 
 /* Sets the pid of each use. */
-void rocm_find_pids(struct rocm *rocm, const struct roster *roster, const struct clients *clients);
+void rocm_find_pids(struct rocm *rocm, const struct pid_table *pid_table, const struct clients *clients);

@@ -20,7 +20,7 @@ struct identities {
 };
 
 struct scanner {
-	struct roster roster;
+	struct pid_table pid_table;
 	struct clients clients;
 	struct rocm rocm;
 	struct identities identities;
@@ -34,7 +34,7 @@ struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus)
 {
 	struct scanner *scanner = memory_new(1, sizeof(*scanner));
 
-	scanner->roster = (struct roster){ .host = host, .gpus = gpus };
+	scanner->pid_table = (struct pid_table){ .host = host, .gpus = gpus };
 	scanner->user_queues = accounting_user_queues(host);
 	return scanner;
 }
@@ -43,7 +43,7 @@ void scanner_free(struct scanner *scanner)
 {
 	if (!scanner)
 		return;
-	roster_clear(&scanner->roster);
+	pid_table_clear(&scanner->pid_table);
 	clients_clear(&scanner->clients);
 	rocm_clear(&scanner->rocm);
 	free(scanner->identities.process);
@@ -57,7 +57,7 @@ void scanner_read_occupancy(struct scanner *scanner, struct occupancy_guard guar
 
 void scanner_follow(struct scanner *scanner, int pid)
 {
-	roster_follow(&scanner->roster, pid);
+	pid_table_follow(&scanner->pid_table, pid);
 }
 
 static struct process *find_process(struct process *processes, size_t count, int pid)
@@ -107,7 +107,7 @@ static void read_command(struct host *host, const char *folder, struct process *
 static void identify(struct scanner *scanner, const struct identities *earlier, int pid)
 {
 	struct identities *identities = &scanner->identities;
-	struct host *host = scanner->roster.host;
+	struct host *host = scanner->pid_table.host;
 	const struct process *known = find_process(earlier->process, earlier->count, pid);
 	struct process process = { .pid = pid };
 	char folder[32];
@@ -128,19 +128,19 @@ static void identify(struct scanner *scanner, const struct identities *earlier, 
 
 void scanner_scan(struct scanner *scanner)
 {
-	struct roster *roster = &scanner->roster;
+	struct pid_table *pid_table = &scanner->pid_table;
 	struct identities earlier = scanner->identities;
 
-	roster_update(roster);
-	clients_update(&scanner->clients, roster);
-	rocm_update(&scanner->rocm, roster->host, roster->gpus);
-	rocm_find_pids(&scanner->rocm, roster, &scanner->clients);
+	pid_table_update(pid_table);
+	clients_update(&scanner->clients, pid_table);
+	rocm_update(&scanner->rocm, pid_table->host, pid_table->gpus);
+	rocm_find_pids(&scanner->rocm, pid_table, &scanner->clients);
 
 	scanner->identities = (struct identities){ 0 };
-	for (size_t i = 0; i < roster->count; i++)
-		for (size_t h = 0; h < roster->member[i].handle_count; h++)
-			if (roster->member[i].handle[h].kind != HANDLE_FOREIGN)
-				identify(scanner, &earlier, roster->member[i].pid);
+	for (size_t i = 0; i < pid_table->count; i++)
+		for (size_t h = 0; h < pid_table->entry[i].handle_count; h++)
+			if (pid_table->entry[i].handle[h].kind != HANDLE_FOREIGN)
+				identify(scanner, &earlier, pid_table->entry[i].pid);
 	for (size_t i = 0; i < scanner->rocm.count; i++)
 		if (scanner->rocm.use[i].pid)
 			identify(scanner, &earlier, scanner->rocm.use[i].pid);
@@ -149,7 +149,7 @@ void scanner_scan(struct scanner *scanner)
 
 void scanner_pass(struct scanner *scanner)
 {
-	clients_pass(&scanner->clients, host_now(scanner->roster.host));
+	clients_pass(&scanner->clients, host_now(scanner->pid_table.host));
 	scanner->rocm.count = 0;
 }
 
@@ -176,12 +176,12 @@ static struct process *add_entry(struct process_list *list, const struct process
 static struct process *entry_for(const struct scanner *scanner, struct process_list *list, int pid)
 {
 	struct process *process = find_process(list->process, list->count, pid);
-	const struct member *member = roster_find(&scanner->roster, pid);
+	const struct pid_entry *entry = pid_table_find(&scanner->pid_table, pid);
 
 	if (process)
 		return process;
 	process = add_entry(list, identity_of(scanner, pid), pid);
-	process->followed = member && member->followed;
+	process->followed = entry && entry->followed;
 	return process;
 }
 
@@ -192,15 +192,15 @@ static double sum_known(double a, double b)
 }
 
 /* Of the processes that share a client, it is counted under the first with the strongest claim. */
-static int claim_of(const struct scanner *scanner, const struct member *member)
+static int claim_of(const struct scanner *scanner, const struct pid_entry *entry)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(brokers); i++)
-		if (!strcmp(identity_of(scanner, member->pid)->name, brokers[i]))
+		if (!strcmp(identity_of(scanner, entry->pid)->name, brokers[i]))
 			return 1;
 	for (size_t i = 0; i < scanner->rocm.count; i++)
-		if (scanner->rocm.use[i].pid == member->pid)
-			return member->followed ? 5 : 3;
-	return member->followed ? 4 : 2;
+		if (scanner->rocm.use[i].pid == entry->pid)
+			return entry->followed ? 5 : 3;
+	return entry->followed ? 4 : 2;
 }
 
 struct ownership {
@@ -210,26 +210,26 @@ struct ownership {
 
 static struct ownership *find_owners(const struct scanner *scanner)
 {
-	const struct roster *roster = &scanner->roster;
+	const struct pid_table *pid_table = &scanner->pid_table;
 	struct ownership *owners = memory_new(scanner->clients.count + 1, sizeof(*owners));
 
-	for (size_t i = 0; i < roster->count; i++) {
-		const struct member *member = &roster->member[i];
+	for (size_t i = 0; i < pid_table->count; i++) {
+		const struct pid_entry *entry = &pid_table->entry[i];
 
-		for (size_t h = 0; h < member->handle_count; h++) {
-			const struct client *client = clients_find(&scanner->clients, &member->handle[h]);
+		for (size_t h = 0; h < entry->handle_count; h++) {
+			const struct client *client = clients_find(&scanner->clients, &entry->handle[h]);
 
 			if (!client)
 				continue;
 
 			struct ownership *owner = &owners[client - scanner->clients.client];
-			int claim = claim_of(scanner, member);
+			int claim = claim_of(scanner, entry);
 
-			owner->holders += owner->last_holder != member->pid;
-			owner->last_holder = member->pid;
+			owner->holders += owner->last_holder != entry->pid;
+			owner->last_holder = entry->pid;
 			if (claim > owner->claim) {
 				owner->claim = claim;
-				owner->pid = member->pid;
+				owner->pid = entry->pid;
 			}
 		}
 	}
@@ -270,17 +270,17 @@ static void add_clients(const struct scanner *scanner, size_t card, struct proce
 /* Those that hold the card open while the driver gives no figures for them. */
 static void add_silent_holders(const struct scanner *scanner, size_t card, struct process_list *list)
 {
-	const struct roster *roster = &scanner->roster;
+	const struct pid_table *pid_table = &scanner->pid_table;
 	size_t with_figures = list->count;
 
-	for (size_t i = 0; i < roster->count; i++) {
-		const struct member *member = &roster->member[i];
+	for (size_t i = 0; i < pid_table->count; i++) {
+		const struct pid_entry *entry = &pid_table->entry[i];
 
-		for (size_t h = 0; h < member->handle_count; h++)
-			if (member->handle[h].kind == HANDLE_SILENT && member->handle[h].card == card)
-				entry_for(scanner, list, member->pid);
+		for (size_t h = 0; h < entry->handle_count; h++)
+			if (entry->handle[h].kind == HANDLE_SILENT && entry->handle[h].card == card)
+				entry_for(scanner, list, entry->pid);
 	}
-	if (roster->gpus->gpu[card].driver == DRIVER_RADEON)
+	if (pid_table->gpus->gpu[card].driver == DRIVER_RADEON)
 		text_copy(list->problem, sizeof(list->problem), "the radeon driver keeps no figures for each process");
 	else if (list->count && !with_figures)
 		text_copy(list->problem, sizeof(list->problem),
@@ -312,7 +312,7 @@ static void add_rocm(const struct scanner *scanner, size_t card, struct process_
 
 		process->rocm = true;
 		process->compute_units = compute_units;
-		accounting_add_rocm_memory(process, &scanner->roster.gpus->gpu[card], vram_mib);
+		accounting_add_rocm_memory(process, &scanner->pid_table.gpus->gpu[card], vram_mib);
 	}
 }
 
@@ -340,21 +340,21 @@ static int busiest_first(const void *left, const void *right)
 
 struct process_list *scanner_list(const struct scanner *scanner, size_t card)
 {
-	const struct roster *roster = &scanner->roster;
+	const struct pid_table *pid_table = &scanner->pid_table;
 	struct process_list *list = memory_new(1, sizeof(*list));
 
 	add_clients(scanner, card, list);
 	add_silent_holders(scanner, card, list);
 	add_rocm(scanner, card, list);
-	accounting_mark_gaps(list, &roster->gpus->gpu[card], scanner->user_queues);
-	list->read_as_root = HOST_CALL(roster->host, is_root);
-	for (size_t i = 0; i < roster->count; i++)
-		list->unreadable += roster->member[i].unreadable && !roster->member[i].hollow;
-	if (roster->error && roster->host->saved)
+	accounting_mark_gaps(list, &pid_table->gpus->gpu[card], scanner->user_queues);
+	list->read_as_root = HOST_CALL(pid_table->host, is_root);
+	for (size_t i = 0; i < pid_table->count; i++)
+		list->unreadable += pid_table->entry[i].unreadable && !pid_table->entry[i].has_no_fds;
+	if (pid_table->error && pid_table->host->saved)
 		text_copy(list->problem, sizeof(list->problem), "the saved tree has no /proc");
-	else if (roster->error)
+	else if (pid_table->error)
 		text_format(list->problem, sizeof(list->problem), "/proc: cannot list: %s: is it mounted?",
-			    strerror(-roster->error));
+			    strerror(-pid_table->error));
 	if (list->count)
 		qsort(list->process, list->count, sizeof(*list->process), busiest_first);
 	return list;

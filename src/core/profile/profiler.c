@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "core/profile/ledger.h"
+#include "core/profile/profile_builder.h"
 #include "core/profile/rounds.h"
 #include "core/waves/halt.h"
 #include "core/waves/scan.h"
@@ -24,7 +24,7 @@ struct profiler {
 	struct wave_probe probe;
 	struct host *host;
 	struct rounds rounds;
-	struct ledger *ledger;
+	struct profile_builder *profile_builder;
 	uint64_t random;
 	bool halting;
 	int64_t rested_ns; /* No halt begins before this. */
@@ -90,8 +90,8 @@ static void read_burst(struct profiler *profiler, int64_t end_ns)
 		read_halted(profiler);
 	for (size_t i = 0; !profiler->halting && i < BURST_READS && (!i || host_now(profiler->host) < end_ns); i++)
 		read_slot(profiler);
-	ledger_add(profiler->ledger, profiler->sample, profiler->sample_count,
-		   random_below(&profiler->random, HIT_GROUPS));
+	profile_builder_add(profiler->profile_builder, profiler->sample, profiler->sample_count,
+			    random_below(&profiler->random, HIT_GROUPS));
 }
 
 /* False if sampling is to end. */
@@ -127,7 +127,7 @@ static void sample(struct profiler *profiler)
 		if (profiler->failed_in_a_row >= FAILURES_IN_A_ROW_MAX || profiler->profile->about.left_halted)
 			break;
 		if (profiler->sample_count && host_now(profiler->host) >= packets_due) {
-			ledger_read_packets(profiler->ledger);
+			profile_builder_read_packets(profiler->profile_builder);
 			packets_due = host_now(profiler->host) + PACKETS_PERIOD_NS;
 		}
 		stretch = MAX(MAX(stretch + period, host_now(profiler->host) - period), profiler->rested_ns);
@@ -172,9 +172,9 @@ int profile_take(const struct gpu *gpu, const struct profile_request *request, s
 		wave_capture_begin(&profile->about, gpu, NULL);
 		rounds_init(&profiler->rounds, wave_shape_slots(&probe->shape, &probe->model),
 			    random_next(&profiler->random));
-		profiler->ledger = ledger_new(probe, profile);
+		profiler->profile_builder = profile_builder_new(probe, profile);
 		sample(profiler);
-		ledger_close(profiler->ledger, request->objects);
+		profile_builder_close(profiler->profile_builder, request->objects);
 		ret = explain_failures(profiler, err);
 		rounds_clear(&profiler->rounds);
 		wave_probe_close(probe);

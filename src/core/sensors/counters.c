@@ -59,17 +59,17 @@ static int ask(struct sensors *sensors, const struct query *query, uint64_t *val
 	return ret;
 }
 
-static double read_query(struct sensors *sensors, struct feed *feed)
+static double read_query(struct sensors *sensors, struct sensor_source *source)
 {
-	const struct query *query = &queries[feed->which];
+	const struct query *query = &queries[source->which];
 	uint64_t value = 0;
 
-	feed->error = ask(sensors, query, &value);
-	if (feed->error)
+	source->error = ask(sensors, query, &value);
+	if (source->error)
 		return NAN;
 	if (query->kind != QUERY_COUNTER)
-		return (double)value * feed->scale;
-	return feed_rate(sensors, feed, value, UINT64_MAX, host_now(sensors->host));
+		return (double)value * source->scale;
+	return sensor_source_rate(sensors, source, value, UINT64_MAX, host_now(sensors->host));
 }
 
 void counters_add(struct sensors *sensors)
@@ -80,9 +80,9 @@ void counters_add(struct sensors *sensors)
 		if (queries[i].driver != sensors->gpu->driver)
 			continue;
 
-		struct feed *feed = feed_add(sensors, metrics[queries[i].id].key, read_query, NULL);
+		struct sensor_source *source = sensor_source_add(sensors, metrics[queries[i].id].key, read_query, NULL);
 
-		feed->which = i;
-		feed->scale = queries[i].scale;
+		source->which = i;
+		source->scale = queries[i].scale;
 	}
 }

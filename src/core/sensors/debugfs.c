@@ -25,49 +25,49 @@ struct rings {
 	struct rocm rocm;
 };
 
-static double read_gfxoff(struct sensors *sensors, struct feed *feed)
+static double read_gfxoff(struct sensors *sensors, struct sensor_source *source)
 {
 	uint32_t status;
 
-	if (!feed_fetch(sensors, feed)) {
-		bool unsupported = feed->error == -EINVAL || feed->error == -EOPNOTSUPP;
+	if (!sensor_source_fetch(sensors, source)) {
+		bool unsupported = source->error == -EINVAL || source->error == -EOPNOTSUPP;
 
-		return unsupported ? feed_fail(feed, "the driver does not report it on this chip") : NAN;
+		return unsupported ? sensor_source_fail(source, "the driver does not report it on this chip") : NAN;
 	}
-	memcpy(&status, feed->file->data, sizeof(status));
-	if (feed->file->size != sizeof(status) || status > GFXOFF_STATUS_LAST)
-		return feed_fail(feed, "it holds no valid state");
+	memcpy(&status, source->file->data, sizeof(status));
+	if (source->file->size != sizeof(status) || status > GFXOFF_STATUS_LAST)
+		return sensor_source_fail(source, "it holds no valid state");
 	return status == GFXOFF_STATUS_OFF ? 100 : 0;
 }
 
 /* A ring that has never moved says nothing of work that takes another way. Once it has, its zeros are needed for a
  * true mean. */
-static double rate_of_ring(struct sensors *sensors, struct feed *feed, const struct fence_ring *ring)
+static double rate_of_ring(struct sensors *sensors, struct sensor_source *source, const struct fence_ring *ring)
 {
 	struct rings *rings = sensors->rings;
-	double rate = feed_rate(sensors, feed, ring->signaled, UINT32_MAX, feed->file->read_ns);
+	double rate = sensor_source_rate(sensors, source, ring->signaled, UINT32_MAX, source->file->read_ns);
 	const char *why =
 		accounting_why_ring_misses_work(ring->name, sensors->gpu, rings->user_queues, rings->rocm.count);
 
-	rings->has_moved[feed->which] |= rate > 0 || fence_ring_pending(ring);
-	return why && !rings->has_moved[feed->which] ? feed_fail(feed, why) : rate;
+	rings->has_moved[source->which] |= rate > 0 || fence_ring_pending(ring);
+	return why && !rings->has_moved[source->which] ? sensor_source_fail(source, why) : rate;
 }
 
-static double read_fences(struct sensors *sensors, struct feed *feed)
+static double read_fences(struct sensors *sensors, struct sensor_source *source)
 {
 	struct rings *rings = sensors->rings;
 
-	if (!feed_fetch(sensors, feed))
+	if (!sensor_source_fetch(sensors, source))
 		return NAN;
 	if (rings->reading != sensors->reading) {
-		rings->count = fences_parse(feed->file->data, rings->ring, FENCE_RINGS_MAX);
+		rings->count = fences_parse(source->file->data, rings->ring, FENCE_RINGS_MAX);
 		rocm_update(&rings->rocm, sensors->host, &(struct gpu_list){ (struct gpu *)sensors->gpu, 1 });
 	}
 	rings->reading = sensors->reading;
 	for (size_t i = 0; i < rings->count; i++)
-		if (!strcmp(rings->ring[i].name, rings->named[feed->which].name))
-			return rate_of_ring(sensors, feed, &rings->ring[i]);
-	return feed_fail(feed, "it does not list this ring");
+		if (!strcmp(rings->ring[i].name, rings->named[source->which].name))
+			return rate_of_ring(sensors, source, &rings->ring[i]);
+	return sensor_source_fail(source, "it does not list this ring");
 }
 
 static bool take_ring(void *context, const char *file)
@@ -101,7 +101,7 @@ static void add_rings(struct sensors *sensors)
 	qsort(rings->named, rings->named_count, sizeof(*rings->named), by_name);
 	for (size_t i = 0; i < rings->named_count; i++) {
 		text_format(key, sizeof(key), "fences.%s_per_s", rings->named[i].name);
-		feed_add(sensors, key, read_fences, file)->which = i;
+		sensor_source_add(sensors, key, read_fences, file)->which = i;
 	}
 }
 
@@ -118,7 +118,7 @@ void debugfs_add(struct sensors *sensors)
 	}
 	file = sensors_file(sensors, sensors->debugfs, "amdgpu_gfxoff_status", COST_WAKES, sizeof(uint32_t));
 	if (file && (!gpu->asic.chip || gpu->asic.chip->gfx_major >= 9))
-		feed_add(sensors, metrics[METRIC_GFXOFF].key, read_gfxoff, file);
+		sensor_source_add(sensors, metrics[METRIC_GFXOFF].key, read_gfxoff, file);
 	add_rings(sensors);
 }
 

@@ -80,40 +80,40 @@ static void read_blocks(struct sensors *sensors, struct ecc *ecc)
 	ecc->counted_ns = ecc->tried_ns;
 }
 
-static bool fetch_counts(struct sensors *sensors, struct feed *feed)
+static bool fetch_counts(struct sensors *sensors, struct sensor_source *source)
 {
 	struct ecc *ecc = sensors->ecc;
 	bool due = !ecc->reading || host_now(sensors->host) - ecc->tried_ns >= ECC_PERIOD_NS;
 
-	feed->error = due && ecc->reading != sensors->reading ? sensors_check_card(sensors) : 0;
-	if (feed->error)
+	source->error = due && ecc->reading != sensors->reading ? sensors_check_card(sensors) : 0;
+	if (source->error)
 		return false;
 	if (due && ecc->reading != sensors->reading)
 		read_blocks(sensors, ecc);
-	feed->why = ecc->why_no_counts;
-	return !feed->why;
+	source->why = ecc->why_no_counts;
+	return !source->why;
 }
 
-static double read_rate(struct sensors *sensors, struct feed *feed)
+static double read_rate(struct sensors *sensors, struct sensor_source *source)
 {
 	const struct ecc *ecc = sensors->ecc;
 
-	if (!fetch_counts(sensors, feed))
+	if (!fetch_counts(sensors, source))
 		return NAN;
-	return ecc->why_no_rate ? feed_fail(feed, ecc->why_no_rate) : ecc->per_s[feed->which];
+	return ecc->why_no_rate ? sensor_source_fail(source, ecc->why_no_rate) : ecc->per_s[source->which];
 }
 
-static double read_total(struct sensors *sensors, struct feed *feed)
+static double read_total(struct sensors *sensors, struct sensor_source *source)
 {
 	const struct ecc *ecc = sensors->ecc;
 	double total = NAN;
 
-	if (!fetch_counts(sensors, feed))
+	if (!fetch_counts(sensors, source))
 		return NAN;
 	for (const struct ecc_block *block = ecc->block; block < ecc->block + ecc->block_count; block++)
-		if (block->counts.known[feed->which])
-			total = fmax(total, 0) + (double)block->counts.count[feed->which];
-	return isnan(total) ? feed_fail(feed, "this kernel does not report deferred errors") : total;
+		if (block->counts.known[source->which])
+			total = fmax(total, 0) + (double)block->counts.count[source->which];
+	return isnan(total) ? sensor_source_fail(source, "this kernel does not report deferred errors") : total;
 }
 
 /* Where Linux 6.12 takes the counts from the firmware's error banks, the file is aca_BLOCK (amdgpu_aca.c). */
@@ -140,18 +140,18 @@ void ecc_add(struct sensors *sensors)
 	static const struct {
 		enum metric_id id;
 		enum ecc_kind kind;
-		feed_reader *read;
-	} feeds[] = { { METRIC_ECC_CORRECTED, ECC_CORRECTED, read_rate },
-		      { METRIC_ECC_UNCORRECTED, ECC_UNCORRECTED, read_rate },
-		      { METRIC_ECC_CORRECTED_ERRORS, ECC_CORRECTED, read_total },
-		      { METRIC_ECC_UNCORRECTED_ERRORS, ECC_UNCORRECTED, read_total },
-		      { METRIC_ECC_DEFERRED_ERRORS, ECC_DEFERRED, read_total } };
+		sensor_source_reader *read;
+	} sources[] = { { METRIC_ECC_CORRECTED, ECC_CORRECTED, read_rate },
+			{ METRIC_ECC_UNCORRECTED, ECC_UNCORRECTED, read_rate },
+			{ METRIC_ECC_CORRECTED_ERRORS, ECC_CORRECTED, read_total },
+			{ METRIC_ECC_UNCORRECTED_ERRORS, ECC_UNCORRECTED, read_total },
+			{ METRIC_ECC_DEFERRED_ERRORS, ECC_DEFERRED, read_total } };
 	struct ecc *ecc = sensors->ecc = memory_new(1, sizeof(*ecc));
 
 	text_format(ecc->folder, sizeof(ecc->folder), "%s/ras", sensors->gpu->sysfs);
 	HOST_CALL(sensors->host, list, ecc->folder, add_block, sensors);
-	for (size_t i = 0; ecc->block_count && i < ARRAY_SIZE(feeds); i++)
-		feed_add(sensors, metrics[feeds[i].id].key, feeds[i].read, NULL)->which = feeds[i].kind;
+	for (size_t i = 0; ecc->block_count && i < ARRAY_SIZE(sources); i++)
+		sensor_source_add(sensors, metrics[sources[i].id].key, sources[i].read, NULL)->which = sources[i].kind;
 }
 
 void ecc_report(struct sensors *sensors, struct row *reading)

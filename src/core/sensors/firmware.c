@@ -55,18 +55,18 @@ struct sensor_file *firmware_file(const struct sensors *sensors)
 	return sensors->firmware ? sensors->firmware->file : NULL;
 }
 
-const struct gpu_metrics *firmware_table(struct sensors *sensors, struct feed *feed)
+const struct gpu_metrics *firmware_table(struct sensors *sensors, struct sensor_source *source)
 {
 	const struct firmware *firmware = sensors->firmware;
 
-	feed->error = firmware ? sensors_fetch(sensors, firmware->file, 0) : -ENOENT;
-	if (!firmware || feed->error)
+	source->error = firmware ? sensors_fetch(sensors, firmware->file, 0) : -ENOENT;
+	if (!firmware || source->error)
 		return NULL;
 	decode_once(sensors);
 	if (!firmware->damage.code)
 		return &firmware->table;
-	feed_fail(feed, firmware->damage.code == -ENOTSUP ? "its layout is newer than this wavetop"
-							  : "its size does not fit its layout");
+	sensor_source_fail(source, firmware->damage.code == -ENOTSUP ? "its layout is newer than this wavetop"
+								     : "its size does not fit its layout");
 	return NULL;
 }
 
@@ -75,15 +75,15 @@ bool firmware_stands_still(const struct sensors *sensors)
 	return sensors->firmware->stands_still;
 }
 
-static double read_field(struct sensors *sensors, struct feed *feed)
+static double read_field(struct sensors *sensors, struct sensor_source *source)
 {
-	const struct gpu_metrics *table = firmware_table(sensors, feed);
+	const struct gpu_metrics *table = firmware_table(sensors, source);
 
 	if (!table)
 		return NAN;
-	if (isnan(table->value[feed->which]))
-		return feed_fail(feed, table->why_absent[feed->which] ?: "its layout lacks this figure");
-	return table->value[feed->which];
+	if (isnan(table->value[source->which]))
+		return sensor_source_fail(source, table->why_absent[source->which] ?: "its layout lacks this figure");
+	return table->value[source->which];
 }
 
 /* Reading a live card's table would wake it, so there the chip has to tell. */
@@ -116,7 +116,7 @@ void firmware_add(struct sensors *sensors)
 	gpu_metrics_offer(expected_families(sensors), gives);
 	for (size_t id = 0; id < METRIC_COUNT; id++)
 		if (gives[id])
-			feed_add(sensors, metrics[id].key, read_field, file)->which = id;
+			sensor_source_add(sensors, metrics[id].key, read_field, file)->which = id;
 }
 
 void firmware_report_energy(struct sensors *sensors, struct row *reading)

@@ -105,12 +105,12 @@ static const struct known *find_known(const struct kind *kind, const char *chann
 }
 
 /* From Strix Point on the driver answers 0 for both rails (smu_v14_0_0_ppt.c). Alone, a 0 is a rail that is off. */
-static double read_gfx_voltage(struct sensors *sensors, struct feed *feed)
+static double read_gfx_voltage(struct sensors *sensors, struct sensor_source *source)
 {
-	double mv = feed_read_number(sensors, feed);
+	double mv = sensor_source_read_number(sensors, source);
 
 	if (mv == 0 && sensors_read_metric(sensors, METRIC_VOLTAGE_SOC) == 0)
-		return feed_fail(feed, "the driver gives 0 for every voltage of this chip");
+		return sensor_source_fail(source, "the driver gives 0 for every voltage of this chip");
 	return mv;
 }
 
@@ -124,10 +124,10 @@ static void add_channel(struct sensors *sensors, const struct kind *kind, unsign
 	const char *name = *label ? label : channel, *suffix = units[kind->unit].suffix;
 
 	text_format(key, sizeof(key), "%s.%s%s", kind->group, name, suffix);
-	feed_add_number(sensors, row ? metrics[row->value].key : key,
-			attribute(sensors, channel, "average", COST_FIRMWARE), kind->scale, 0);
-	feed_add_number(sensors, row ? metrics[row->value].key : key,
-			attribute(sensors, channel, "input", COST_FIRMWARE), kind->scale, 0);
+	sensor_source_add_number(sensors, row ? metrics[row->value].key : key,
+				 attribute(sensors, channel, "average", COST_FIRMWARE), kind->scale, 0);
+	sensor_source_add_number(sensors, row ? metrics[row->value].key : key,
+				 attribute(sensors, channel, "input", COST_FIRMWARE), kind->scale, 0);
 	if (!kind->limit)
 		return;
 
@@ -135,11 +135,12 @@ static void add_channel(struct sensors *sensors, const struct kind *kind, unsign
 	int64_t max_age_ns = kind->unit == UNIT_WATT ? 0 : SETTING_AGE_NS;
 
 	text_format(key, sizeof(key), "%s.%s_%s%s", kind->group, name, kind->limit_word, suffix);
-	feed_add_number(sensors, row ? metrics[row->limit].key : key,
-			attribute(sensors, channel, kind->limit, COST_WAKES), kind->scale, max_age_ns);
+	sensor_source_add_number(sensors, row ? metrics[row->limit].key : key,
+				 attribute(sensors, channel, kind->limit, COST_WAKES), kind->scale, max_age_ns);
 	if (row && row->value == METRIC_POWER_GPU)
-		feed_add_number(sensors, metrics[METRIC_POWER_CAP_MAX].key,
-				attribute(sensors, channel, "cap_max", COST_WAKES), kind->scale, SETTING_AGE_NS);
+		sensor_source_add_number(sensors, metrics[METRIC_POWER_CAP_MAX].key,
+					 attribute(sensors, channel, "cap_max", COST_WAKES), kind->scale,
+					 SETTING_AGE_NS);
 }
 
 void hwmon_add(struct sensors *sensors)
@@ -154,9 +155,10 @@ void hwmon_add(struct sensors *sensors)
 		for (unsigned number = 0; number < CHANNELS_MAX; number++)
 			if (channels[kind] >> number & 1)
 				add_channel(sensors, &kinds[kind], number);
-	for (size_t i = 0; i < sensors->feed_count; i++)
-		if (!strcmp(sensors->feed[i].key, metrics[METRIC_VOLTAGE_GFX].key))
-			sensors->feed[i].read = read_gfx_voltage;
-	feed_add_number(sensors, metrics[METRIC_FAN_PWM].key,
-			sensors_file(sensors, sensors->hwmon, "pwm1", COST_FIRMWARE, NUMBER_FILE_MAX), 100.0 / 255, 0);
+	for (size_t i = 0; i < sensors->source_count; i++)
+		if (!strcmp(sensors->source[i].key, metrics[METRIC_VOLTAGE_GFX].key))
+			sensors->source[i].read = read_gfx_voltage;
+	sensor_source_add_number(sensors, metrics[METRIC_FAN_PWM].key,
+				 sensors_file(sensors, sensors->hwmon, "pwm1", COST_FIRMWARE, NUMBER_FILE_MAX),
+				 100.0 / 255, 0);
 }

@@ -46,63 +46,65 @@ static unsigned count_in_mode(const char *mode, unsigned xccs)
 static unsigned count_xccs(struct sensors *sensors)
 {
 	const struct gpu_metrics *table =
-		sensors->partitions->xccs ? NULL : firmware_table(sensors, &(struct feed){ 0 });
+		sensors->partitions->xccs ? NULL : firmware_table(sensors, &(struct sensor_source){ 0 });
 
 	return table && table->xcc_count <= PARTITIONS_MAX ? (unsigned)table->xcc_count : sensors->partitions->xccs;
 }
 
-static double read_count(struct sensors *sensors, struct feed *feed)
+static double read_count(struct sensors *sensors, struct sensor_source *source)
 {
 	struct partitions *partitions = sensors->partitions;
 	char mode[MODE_MAX];
 
-	feed->file = partitions->mode_file;
-	feed->error = fetch_mode(sensors, partitions->mode_file, MODE_AGE_NS, mode);
-	if (feed->error)
+	source->file = partitions->mode_file;
+	source->error = fetch_mode(sensors, partitions->mode_file, MODE_AGE_NS, mode);
+	if (source->error)
 		return NAN;
 
 	unsigned count = count_in_mode(mode, count_xccs(sensors));
 
 	if (!count)
-		return feed_fail(feed, strcmp(mode, "CPX")
-					       ? "the partition mode is being changed, or is newer than this wavetop"
-					       : "the kernel does not say how many XCCs the card has");
+		return sensor_source_fail(source,
+					  strcmp(mode, "CPX")
+						  ? "the partition mode is being changed, or is newer than this wavetop"
+						  : "the kernel does not say how many XCCs the card has");
 	text_format(partitions->why_unused, sizeof(partitions->why_unused), "the card has no such partition in %s mode",
 		    mode);
 	return count;
 }
 
 /* Each partition has the same number of XCCs, in order (XCP_INST_MASK). */
-static double read_load(struct sensors *sensors, struct feed *feed)
+static double read_load(struct sensors *sensors, struct sensor_source *source)
 {
-	double count = read_count(sensors, feed), sum = 0;
+	double count = read_count(sensors, source), sum = 0;
 
 	if (isnan(count))
 		return NAN;
-	if ((double)feed->which >= count)
-		return feed_fail(feed, sensors->partitions->why_unused);
-	feed->file = firmware_file(sensors); /* From here on, a failure is that file's. */
-	if (!feed->file)
-		return feed_fail(feed, "the driver gives no gpu_metrics");
+	if ((double)source->which >= count)
+		return sensor_source_fail(source, sensors->partitions->why_unused);
+	source->file = firmware_file(sensors); /* From here on, a failure is that file's. */
+	if (!source->file)
+		return sensor_source_fail(source, "the driver gives no gpu_metrics");
 
-	const struct gpu_metrics *table = firmware_table(sensors, feed);
+	const struct gpu_metrics *table = firmware_table(sensors, source);
 
 	if (!table)
 		return NAN;
 	if (count == 1 && !isnan(table->value[METRIC_DRIVER_BUSY]))
 		return table->value[METRIC_DRIVER_BUSY];
 	if (!table->xcc_count)
-		return feed_fail(
-			feed,
+		return sensor_source_fail(
+			source,
 			table->fault ?: "gpu_metrics has no load for each XCC: that takes a newer kernel or firmware");
 
 	size_t xccs = count_xccs(sensors), each = xccs / (size_t)count;
 
 	if (!each || xccs % (size_t)count || table->xcc_count > xccs)
-		return feed_fail(feed, "the XCCs in gpu_metrics do not fit the partition mode");
-	for (size_t xcc = feed->which * each; xcc < (feed->which + 1) * each; xcc++)
+		return sensor_source_fail(source, "the XCCs in gpu_metrics do not fit the partition mode");
+	for (size_t xcc = source->which * each; xcc < (source->which + 1) * each; xcc++)
 		sum += xcc < table->xcc_count ? table->xcc_busy_pct[xcc] : NAN;
-	return isnan(sum) ? feed_fail(feed, "gpu_metrics lacks the load of one of its XCCs") : sum / (double)each;
+	return isnan(sum) ? sensor_source_fail(source, "gpu_metrics lacks the load of one of its XCCs")
+			  : sum / (double)each;
 }
 
 void partitions_add(struct sensors *sensors)
@@ -111,8 +113,9 @@ void partitions_add(struct sensors *sensors)
 
 	if (!gpu->several_xccs)
 		return;
-	feed_add_number(sensors, metrics[METRIC_GPU_BUSY].key,
-			sensors_file(sensors, gpu->sysfs, "gpu_busy_percent", COST_FIRMWARE, NUMBER_FILE_MAX), 1, 0);
+	sensor_source_add_number(sensors, metrics[METRIC_GPU_BUSY].key,
+				 sensors_file(sensors, gpu->sysfs, "gpu_busy_percent", COST_FIRMWARE, NUMBER_FILE_MAX),
+				 1, 0);
 
 	struct sensor_file *mode_file =
 		sensors_file(sensors, gpu->sysfs, PARTITION_MODE_FILE, COST_WAKES, NUMBER_FILE_MAX);
@@ -126,10 +129,10 @@ void partitions_add(struct sensors *sensors)
 	partitions->memory_mode_file =
 		sensors_file(sensors, gpu->sysfs, "current_memory_partition", COST_WAKES, NUMBER_FILE_MAX);
 	partitions->xccs = partitions_count_xccs(gpu);
-	feed_add(sensors, metrics[METRIC_PARTITIONS_IN_USE].key, read_count, mode_file);
+	sensor_source_add(sensors, metrics[METRIC_PARTITIONS_IN_USE].key, read_count, mode_file);
 	/* A column for each that there could be, since the mode can change during a run. */
 	for (unsigned i = 0; i < (partitions->xccs ?: PARTITIONS_MAX); i++)
-		feed_add(sensors, metrics[partition_busy_id(i)].key, read_load, mode_file)->which = i;
+		sensor_source_add(sensors, metrics[partition_busy_id(i)].key, read_load, mode_file)->which = i;
 }
 
 static void report_nodes(struct sensors *sensors, bool mode_changed, struct row *reading)

@@ -22,12 +22,13 @@ static void look_once(struct sensors *sensors)
 	resets->total += resets->news.begun;
 }
 
-static double read_rate(struct sensors *sensors, struct feed *feed)
+static double read_rate(struct sensors *sensors, struct sensor_source *source)
 {
 	look_once(sensors);
-	feed->error = sensors->resets->error;
-	return feed->error ? NAN
-			   : feed_rate(sensors, feed, sensors->resets->total, UINT64_MAX, host_now(sensors->host));
+	source->error = sensors->resets->error;
+	return source->error ? NAN
+			     : sensor_source_rate(sensors, source, sensors->resets->total, UINT64_MAX,
+						  host_now(sensors->host));
 }
 
 void resets_add(struct sensors *sensors)
@@ -35,7 +36,7 @@ void resets_add(struct sensors *sensors)
 	if (sensors->host->saved)
 		return;
 	sensors->resets = memory_new(1, sizeof(*sensors->resets));
-	feed_add(sensors, metrics[METRIC_RESETS].key, read_rate, NULL);
+	sensor_source_add(sensors, metrics[METRIC_RESETS].key, read_rate, NULL);
 }
 
 /* Whatever columns are chosen, and however long ago the last look was. */

@@ -41,7 +41,7 @@ struct sensors *sensors_new(const struct gpu *gpu)
 	counters_add(sensors);
 	resets_add(sensors);
 	traffic_add(sensors);
-	words_add(sensors);
+	text_sensors_add(sensors);
 	return sensors;
 }
 
@@ -57,7 +57,7 @@ void sensors_free(struct sensors *sensors)
 	free(sensors->resets);
 	rings_free(sensors->rings);
 	free(sensors->words);
-	free(sensors->feed);
+	free(sensors->source);
 	free(sensors);
 }
 
@@ -65,8 +65,8 @@ static bool has_metric(const struct sensors *sensors, enum metric_id id)
 {
 	const char *key = metrics[id == METRIC_ENERGY_GPU ? METRIC_POWER_GPU : id].key;
 
-	for (size_t i = 0; i < sensors->feed_count; i++)
-		if (!strcmp(sensors->feed[i].key, key))
+	for (size_t i = 0; i < sensors->source_count; i++)
+		if (!strcmp(sensors->source[i].key, key))
 			return true;
 	return false;
 }
@@ -93,8 +93,8 @@ void sensors_offer(const struct sensors *sensors, struct columns *offered, struc
 	for (enum metric_id id = 0; id < METRIC_COUNT; id++)
 		if (has_metric(sensors, id))
 			columns_add(offered, metrics[id].key);
-	for (size_t i = 0; i < sensors->feed_count; i++)
-		columns_add(offered, sensors->feed[i].key);
+	for (size_t i = 0; i < sensors->source_count; i++)
+		columns_add(offered, sensors->source[i].key);
 	for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
 		if (!has_metric(sensors, usual[i]))
 			explain_lack(sensors, usual[i], &card->absent);
@@ -108,35 +108,35 @@ void sensors_offer(const struct sensors *sensors, struct columns *offered, struc
 
 void sensors_choose(struct sensors *sensors, const struct columns *columns, bool details)
 {
-	for (size_t i = 0; i < sensors->feed_count; i++)
-		sensors->feed[i].column = columns_find(columns, sensors->feed[i].key);
+	for (size_t i = 0; i < sensors->source_count; i++)
+		sensors->source[i].column = columns_find(columns, sensors->source[i].key);
 	sensors->details = details;
 }
 
-static void read_feed(struct sensors *sensors, struct feed *feed, struct row *reading)
+static void read_source(struct sensors *sensors, struct sensor_source *source, struct row *reading)
 {
-	double value = feed->read(sensors, feed);
+	double value = source->read(sensors, source);
 
-	if (sensor_value_is_possible(reading->columns->metric[feed->column], value))
-		reading->value[feed->column] = value;
+	if (sensor_value_is_possible(reading->columns->metric[source->column], value))
+		reading->value[source->column] = value;
 	else if (!isnan(value))
-		feed_fail(feed,
-			  value == 0 ? "it reads 0, which means that there is none" : "it gives an impossible value");
+		sensor_source_fail(source, value == 0 ? "it reads 0, which means that there is none"
+						      : "it gives an impossible value");
 }
 
-static void explain_failure(const struct feed *feed, struct dict *absent)
+static void explain_failure(const struct sensor_source *source, struct dict *absent)
 {
-	const char *source = feed->file ? feed->file->name : "the driver";
-	const char *why = feed->error ? strerror(-feed->error) : feed->why;
+	const char *origin = source->file ? source->file->name : "the driver";
+	const char *why = source->error ? strerror(-source->error) : source->why;
 
-	if (feed->error == -EAGAIN)
-		dict_set(absent, feed->key, "not read, so that the card can sleep");
-	else if (feed->error == -EBADF)
-		dict_set(absent, feed->key, "it comes from the device node, which is not open");
-	else if (strstr(why, source))
-		dict_set(absent, feed->key, "%s", why);
+	if (source->error == -EAGAIN)
+		dict_set(absent, source->key, "not read, so that the card can sleep");
+	else if (source->error == -EBADF)
+		dict_set(absent, source->key, "it comes from the device node, which is not open");
+	else if (strstr(why, origin))
+		dict_set(absent, source->key, "%s", why);
 	else
-		dict_set(absent, feed->key, "%s: %s", source, why);
+		dict_set(absent, source->key, "%s: %s", origin, why);
 }
 
 /* What the failures of a reading say about the whole card. */
@@ -161,21 +161,22 @@ int sensors_read(struct sensors *sensors, const struct sensors_request *request,
 	sensors->request = request;
 	sensors->answered = sensors->refused = 0;
 	sensors->vanished = false;
-	for (size_t i = 0; i < sensors->feed_count; i++)
-		if (sensors->feed[i].column >= 0 && isnan(reading->value[sensors->feed[i].column]))
-			read_feed(sensors, &sensors->feed[i], reading);
-	for (size_t i = 0; i < sensors->feed_count; i++) {
-		const struct feed *feed = &sensors->feed[i];
+	for (size_t i = 0; i < sensors->source_count; i++)
+		if (sensors->source[i].column >= 0 && isnan(reading->value[sensors->source[i].column]))
+			read_source(sensors, &sensors->source[i], reading);
+	for (size_t i = 0; i < sensors->source_count; i++) {
+		const struct sensor_source *source = &sensors->source[i];
 
-		if (feed->column >= 0 && isnan(reading->value[feed->column]) && !dict_get(&reading->absent, feed->key))
-			explain_failure(feed, &reading->absent);
+		if (source->column >= 0 && isnan(reading->value[source->column]) &&
+		    !dict_get(&reading->absent, source->key))
+			explain_failure(source, &reading->absent);
 	}
 	firmware_report_energy(sensors, reading);
 	firmware_report_throttling(sensors, reading);
 	partitions_report(sensors, reading);
 	ecc_report(sensors, reading);
 	resets_report(sensors, reading);
-	words_report(sensors, reading);
+	text_sensors_report(sensors, reading);
 	sensors->request = NULL;
 	return diagnose(sensors);
 }

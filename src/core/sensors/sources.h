@@ -1,6 +1,6 @@
 /* The sources of a card's sensors, a file each. None of the *_add() functions wakes the card. */
 #pragma once
-#include "core/sensors/feed.h"
+#include "core/sensors/sensor_source.h"
 
 /* hwmon.c. The folder has another number after the card has been plugged in again. */
 void hwmon_find_folder(struct sensors *sensors);
@@ -17,7 +17,7 @@ void firmware_add(struct sensors *sensors);
 /* NULL if the card has none. */
 struct sensor_file *firmware_file(const struct sensors *sensors);
 /* The table of this reading; NULL, with the reason in the feed, if there is none. */
-const struct gpu_metrics *firmware_table(struct sensors *sensors, struct feed *feed);
+const struct gpu_metrics *firmware_table(struct sensors *sensors, struct sensor_source *source);
 /* Whether the firmware has not updated that table since the reading before. */
 bool firmware_stands_still(const struct sensors *sensors);
 void firmware_report_energy(struct sensors *sensors, struct row *reading);
@@ -51,5 +51,5 @@ void traffic_add(struct sensors *sensors);
 void traffic_free(struct traffic *traffic);
 
 /* words.c: a row's details. */
-void words_add(struct sensors *sensors);
-void words_report(struct sensors *sensors, struct row *reading);
+void text_sensors_add(struct sensors *sensors);
+void text_sensors_report(struct sensors *sensors, struct row *reading);

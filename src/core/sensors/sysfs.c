@@ -59,12 +59,13 @@ static const struct {
 
 /* On Ryzen AI chips the driver divides by 100 what the firmware's header calls a percentage (smu_v14_0_0_ppt.c). If the
  * header is right, 0 and 1 stand for any load. */
-static double read_video_load(struct sensors *sensors, struct feed *feed)
+static double read_video_load(struct sensors *sensors, struct sensor_source *source)
 {
-	double pct = feed_read_number(sensors, feed);
+	double pct = sensor_source_read_number(sensors, source);
 
 	if (pct <= 1 && gpu_metrics_families(sensors->gpu->asic.chip) == LAYOUT_NEW_APU)
-		return feed_fail(feed, "its unit is in doubt on this chip, so 0 or 1 may stand for any load");
+		return sensor_source_fail(source,
+					  "its unit is in doubt on this chip, so 0 or 1 may stand for any load");
 	return pct;
 }
 
@@ -74,31 +75,31 @@ void sysfs_add_load_and_memory(struct sensors *sensors)
 		sensors_file(sensors, sensors->gpu->sysfs, "vcn_busy_percent", COST_FIRMWARE, NUMBER_FILE_MAX);
 
 	if (video)
-		feed_add(sensors, metrics[METRIC_VIDEO_BUSY].key, read_video_load, video);
+		sensor_source_add(sensors, metrics[METRIC_VIDEO_BUSY].key, read_video_load, video);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		feed_add_number(
+		sensor_source_add_number(
 			sensors, metrics[numbers[i].id].key,
 			sensors_file(sensors, sensors->gpu->sysfs, numbers[i].name, numbers[i].cost, NUMBER_FILE_MAX),
 			numbers[i].scale, numbers[i].max_age_ns);
 }
 
-static double read_level(struct sensors *sensors, struct feed *feed)
+static double read_level(struct sensors *sensors, struct sensor_source *source)
 {
 	struct dpm_table table;
 
-	if (!feed_fetch(sensors, feed))
+	if (!sensor_source_fetch(sensors, source))
 		return NAN;
-	dpm_parse(feed->file->data, &table);
+	dpm_parse(source->file->data, &table);
 	if (!table.count)
-		return feed_fail(feed, "it lists no levels");
-	if (feed->which == DPM_HIGHEST)
+		return sensor_source_fail(source, "it lists no levels");
+	if (source->which == DPM_HIGHEST)
 		return dpm_highest(&table);
 
 	const struct dpm_level *present = dpm_present(&table);
 
 	if (!present)
-		return feed_fail(feed, "it does not mark one level as the present one");
-	return feed->which == DPM_LANES ? present->lanes : present->speed;
+		return sensor_source_fail(source, "it does not mark one level as the present one");
+	return source->which == DPM_LANES ? present->lanes : present->speed;
 }
 
 static void add_levels(struct sensors *sensors, const struct figure *figures, size_t count)
@@ -110,24 +111,24 @@ static void add_levels(struct sensors *sensors, const struct figure *figures, si
 		if (!file)
 			continue;
 
-		struct feed *feed = feed_add(sensors, metrics[figure->id].key, read_level, file);
+		struct sensor_source *source = sensor_source_add(sensors, metrics[figure->id].key, read_level, file);
 
-		feed->which = figure->figure;
-		feed->max_age_ns = figure->figure == DPM_HIGHEST ? SETTING_AGE_NS : 0;
+		source->which = figure->figure;
+		source->max_age_ns = figure->figure == DPM_HIGHEST ? SETTING_AGE_NS : 0;
 	}
 }
 
 /* "16.0 GT/s PCIe", "16" or "Unknown". */
-static double read_link_file(struct sensors *sensors, struct feed *feed)
+static double read_link_file(struct sensors *sensors, struct sensor_source *source)
 {
 	char *end;
 
-	if (!feed_fetch(sensors, feed))
+	if (!sensor_source_fetch(sensors, source))
 		return NAN;
 
-	double value = strtod(feed->file->data, &end);
+	double value = strtod(source->file->data, &end);
 
-	return end == feed->file->data ? feed_fail(feed, "the kernel does not know it") : value;
+	return end == source->file->data ? sensor_source_fail(source, "the kernel does not know it") : value;
 }
 
 static bool is_amd(const struct sensors *sensors, const char *vendor_file)
@@ -148,7 +149,7 @@ static void add_link_files(struct sensors *sensors)
 			sensors_file(sensors, sensors->link, link_files[i].name, COST_WAKES, NUMBER_FILE_MAX);
 
 		if (file)
-			feed_add(sensors, metrics[link_files[i].id].key, read_link_file, file)->max_age_ns =
+			sensor_source_add(sensors, metrics[link_files[i].id].key, read_link_file, file)->max_age_ns =
 				link_files[i].max_age_ns;
 	}
 }

@@ -70,12 +70,12 @@ static void ask_for_count(struct sensors *sensors)
 		traffic->task = time->task_start(time, "pcie_bw", count_packets, traffic);
 }
 
-static double read_packets(struct sensors *sensors, struct feed *feed)
+static double read_packets(struct sensors *sensors, struct sensor_source *source)
 {
 	struct traffic *traffic = sensors->traffic;
 
 	if (!sensors_may_wake(sensors)) {
-		feed->error = -EAGAIN;
+		source->error = -EAGAIN;
 		return NAN;
 	}
 	ask_for_count(sensors);
@@ -85,9 +85,9 @@ static double read_packets(struct sensors *sensors, struct feed *feed)
 
 	pthread_mutex_unlock(&traffic->lock);
 	if (count.error == -EINPROGRESS)
-		return feed_fail(feed, "the first count takes a second");
-	feed->error = count.error;
-	return count.error ? NAN : count.packets[feed->which];
+		return sensor_source_fail(source, "the first count takes a second");
+	source->error = count.error;
+	return count.error ? NAN : count.packets[source->which];
 }
 
 void traffic_add(struct sensors *sensors)
@@ -100,8 +100,8 @@ void traffic_add(struct sensors *sensors)
 	sensors->traffic->host = sensors->host;
 	sensors->traffic->file = own;
 	pthread_mutex_init(&sensors->traffic->lock, NULL);
-	feed_add(sensors, metrics[METRIC_PCIE_RECEIVED].key, read_packets, own)->which = RECEIVED;
-	feed_add(sensors, metrics[METRIC_PCIE_SENT].key, read_packets, own)->which = SENT;
+	sensor_source_add(sensors, metrics[METRIC_PCIE_RECEIVED].key, read_packets, own)->which = RECEIVED;
+	sensor_source_add(sensors, metrics[METRIC_PCIE_SENT].key, read_packets, own)->which = SENT;
 }
 
 void traffic_free(struct traffic *traffic)

@@ -8,17 +8,18 @@
 #define LINKS_FILE "xgmi_num_links"
 #define KB_PER_MIB 1024.0
 
-static double read_traffic(struct sensors *sensors, struct feed *feed)
+static double read_traffic(struct sensors *sensors, struct sensor_source *source)
 {
-	const struct gpu_metrics *table = firmware_table(sensors, feed);
+	const struct gpu_metrics *table = firmware_table(sensors, source);
 
 	if (!table)
 		return NAN;
-	if (!table->counter[feed->which].known)
-		return feed_fail(feed, table->fault ?: "the driver leaves it out of gpu_metrics");
+	if (!table->counter[source->which].known)
+		return sensor_source_fail(source, table->fault ?: "the driver leaves it out of gpu_metrics");
 	if (firmware_stands_still(sensors))
-		return feed_fail(feed, "the firmware's counters stand still");
-	return feed_rate(sensors, feed, table->counter[feed->which].value, UINT64_MAX, feed->file->read_ns);
+		return sensor_source_fail(source, "the firmware's counters stand still");
+	return sensor_source_rate(sensors, source, table->counter[source->which].value, UINT64_MAX,
+				  source->file->read_ns);
 }
 
 static void add_traffic(struct sensors *sensors, enum metric_id id, enum firmware_counter counter)
@@ -28,10 +29,10 @@ static void add_traffic(struct sensors *sensors, enum metric_id id, enum firmwar
 	if (!file)
 		return;
 
-	struct feed *feed = feed_add(sensors, metrics[id].key, read_traffic, file);
+	struct sensor_source *source = sensor_source_add(sensors, metrics[id].key, read_traffic, file);
 
-	feed->which = counter;
-	feed->scale = 1 / KB_PER_MIB;
+	source->which = counter;
+	source->scale = 1 / KB_PER_MIB;
 }
 
 /* From graphics IP 12.1 the driver fills these counters from sums of bandwidth, not of data (smu_v15_0_8_ppt.c). */

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "core/shaders/jobs.h"
+#include "core/shaders/ring_shaders.h"
 
-struct finder {
+struct card_detect {
 	const struct gpu *gpu;
 	const struct shader_search *search;
 	bool whole_shaders;
@@ -21,53 +21,53 @@ struct finder {
 
 static size_t read_memory(void *context, unsigned vmid, uint64_t address, void *buffer, size_t size, struct error *err)
 {
-	struct finder *finder = context;
+	struct card_detect *card_detect = context;
 
-	gpu_memory_choose_hub(finder->memory, finder->hub[vmid]);
+	gpu_memory_choose_hub(card_detect->memory, card_detect->hub[vmid]);
 
-	size_t got = gpu_memory_read(finder->memory, vmid, address, buffer, size, err);
+	size_t got = gpu_memory_read(card_detect->memory, vmid, address, buffer, size, err);
 
-	gpu_memory_choose_hub(finder->memory, (struct vm_hub){ 0 });
+	gpu_memory_choose_hub(card_detect->memory, (struct vm_hub){ 0 });
 	return got;
 }
 
-static void note_vmids(struct finder *finder, const struct wave_capture *capture)
+static void note_vmids(struct card_detect *card_detect, const struct wave_capture *capture)
 {
 	for (size_t i = 0; i < capture->wave_count; i++) {
 		const struct wave *wave = &capture->wave[i];
 
-		if (wave->vmid != UNKNOWN && !finder->has_waves[wave->vmid]) {
-			finder->has_waves[wave->vmid] = true;
-			finder->hub[wave->vmid] = wave_hub(wave);
+		if (wave->vmid != UNKNOWN && !card_detect->has_waves[wave->vmid]) {
+			card_detect->has_waves[wave->vmid] = true;
+			card_detect->hub[wave->vmid] = wave_hub(wave);
 		}
 	}
 }
 
 /* Another process's packets may name the same addresses. */
-static void check_owners(struct finder *finder)
+static void check_owners(struct card_detect *card_detect)
 {
 	for (unsigned vmid = 0; vmid < VMID_COUNT; vmid++) {
-		gpu_memory_choose_hub(finder->memory, finder->hub[vmid]);
-		finder->passed_on[vmid] = finder->has_waves[vmid] &&
-					  !gpu_memory_note_owner(finder->memory, vmid, NULL) &&
-					  !gpu_memory_same_owner(finder->memory, vmid);
+		gpu_memory_choose_hub(card_detect->memory, card_detect->hub[vmid]);
+		card_detect->passed_on[vmid] = card_detect->has_waves[vmid] &&
+					       !gpu_memory_note_owner(card_detect->memory, vmid, NULL) &&
+					       !gpu_memory_same_owner(card_detect->memory, vmid);
 	}
-	gpu_memory_choose_hub(finder->memory, (struct vm_hub){ 0 });
+	gpu_memory_choose_hub(card_detect->memory, (struct vm_hub){ 0 });
 }
 
-static void read_queues(struct finder *finder, struct wave_probe *probe, struct gpu_memory *memory,
+static void read_queues(struct card_detect *card_detect, struct wave_probe *probe, struct gpu_memory *memory,
 			struct wave_capture *capture)
 {
-	bool asked = finder->search->scope == SCOPE_QUEUES;
+	bool asked = card_detect->search->scope == SCOPE_QUEUES;
 	char name[QUEUE_NAME_MAX];
 	struct error err;
 
-	if (user_queues_locate(finder->gpu, probe->registers, &finder->queues, &err)) {
+	if (user_queues_locate(card_detect->gpu, probe->registers, &card_detect->queues, &err)) {
 		wave_capture_note(capture, "%s", err.text);
 		return;
 	}
-	for (size_t i = 0; i < finder->queues.count; i++) {
-		const struct kfd_queue *queue = &finder->queues.queue[i];
+	for (size_t i = 0; i < card_detect->queues.count; i++) {
+		const struct kfd_queue *queue = &card_detect->queues.queue[i];
 
 		user_queue_name(name, queue);
 		if (queue->vmid == UNKNOWN && asked)
@@ -75,11 +75,11 @@ static void read_queues(struct finder *finder, struct wave_probe *probe, struct 
 				capture,
 				"%s, is not in debugfs kfd/hqds, the only place that gives its VMID: it is idle, or waits for its turn",
 				name);
-		if (queue->vmid == UNKNOWN || (!asked && !finder->has_waves[queue->vmid]))
+		if (queue->vmid == UNKNOWN || (!asked && !card_detect->has_waves[queue->vmid]))
 			continue;
-		if (user_queue_read(finder->gpu, memory, queue, &capture->shaders, &finder->head[i], &err))
+		if (user_queue_read(card_detect->gpu, memory, queue, &capture->shaders, &card_detect->head[i], &err))
 			wave_capture_note(capture, "%s: %s", name, err.text);
-		else if (asked && finder->head[i] == UNKNOWN)
+		else if (asked && card_detect->head[i] == UNKNOWN)
 			wave_capture_note(capture, "%s, holds no dispatch", name);
 	}
 }
@@ -88,22 +88,23 @@ static void read_queues(struct finder *finder, struct wave_probe *probe, struct 
 static void read_packets(void *context, struct wave_probe *probe, struct gpu_memory *memory,
 			 struct wave_capture *capture)
 {
-	struct finder *finder = context;
-	const struct shader_search *search = finder->search;
-	struct vm_reader reader = { read_memory, finder };
+	struct card_detect *card_detect = context;
+	const struct shader_search *search = card_detect->search;
+	struct vm_reader reader = { read_memory, card_detect };
 
-	finder->memory = memory;
-	note_vmids(finder, capture);
+	card_detect->memory = memory;
+	note_vmids(card_detect, capture);
 	if (!capture->wave_count && search->scope != SCOPE_QUEUES)
 		return;
 	if (search->scope == SCOPE_BUFFER)
-		finder->survey = launches_in_buffer(&capture->shaders, &finder->gpu->asic, search->buffer, &reader);
+		card_detect->survey =
+			launches_in_buffer(&capture->shaders, &card_detect->gpu->asic, search->buffer, &reader);
 	if (search->scope == SCOPE_ALL || search->scope == SCOPE_RING)
-		finder->survey = shader_jobs_read(finder->gpu, probe->registers, search->ring, &finder->fences,
-						  &capture->shaders);
-	if (finder->queues.count)
-		read_queues(finder, probe, memory, capture);
-	check_owners(finder);
+		card_detect->survey = shader_jobs_read(card_detect->gpu, probe->registers, search->ring,
+						       &card_detect->fences, &capture->shaders);
+	if (card_detect->queues.count)
+		read_queues(card_detect, probe, memory, capture);
+	check_owners(card_detect);
 }
 
 static int64_t hardware_id(const struct wave_model *model, const struct wave *wave, const char *name)
@@ -147,16 +148,17 @@ static struct shader *dispatch_of(const struct shader_map *map, const struct kfd
 	return found;
 }
 
-static void place_strays(const struct finder *finder, struct wave_capture *capture, const struct code_source *code)
+static void place_strays(const struct card_detect *card_detect, struct wave_capture *capture,
+			 const struct code_source *code)
 {
-	for (size_t i = 0; i < finder->queues.count; i++) {
-		const struct kfd_queue *queue = &finder->queues.queue[i];
-		struct shader *shader = dispatch_of(&capture->shaders, queue, finder->head[i]);
+	for (size_t i = 0; i < card_detect->queues.count; i++) {
+		const struct kfd_queue *queue = &card_detect->queues.queue[i];
+		struct shader *shader = dispatch_of(&capture->shaders, queue, card_detect->head[i]);
 
 		if (!shader)
 			continue;
 		shader_measure(&capture->shaders, shader, code);
-		shader->used |= finder->search->scope == SCOPE_QUEUES;
+		shader->used |= card_detect->search->scope == SCOPE_QUEUES;
 		for (size_t n = 0; n < capture->group_count; n++) {
 			const struct wave_group *group = &capture->group[n];
 
@@ -217,9 +219,9 @@ static void relist(struct wave_capture *capture, const struct wave_group *group,
 	wave_capture_group(capture);
 }
 
-static void explain(const struct finder *finder, struct wave_capture *capture)
+static void explain(const struct card_detect *card_detect, struct wave_capture *capture)
 {
-	const struct shader_search *search = finder->search;
+	const struct shader_search *search = card_detect->search;
 	size_t lost = 0;
 
 	for (size_t i = 0; i < capture->group_count; i++)
@@ -227,8 +229,8 @@ static void explain(const struct finder *finder, struct wave_capture *capture)
 			lost += capture->group[i].count;
 	if (!lost || search->scope == SCOPE_NONE)
 		return;
-	if (*finder->survey.fault)
-		wave_capture_note(capture, "not all packets could be read: %s", finder->survey.fault);
+	if (*card_detect->survey.fault)
+		wave_capture_note(capture, "not all packets could be read: %s", card_detect->survey.fault);
 	if (capture->shaders.overflowed)
 		wave_capture_note(capture, "the packets name more than %d shaders: the rest are left out", SHADERS_MAX);
 	if (search->scope != SCOPE_ALL)
@@ -244,81 +246,83 @@ static void explain(const struct finder *finder, struct wave_capture *capture)
 static void place_waves(void *context, struct wave_probe *probe, struct gpu_memory *memory,
 			struct wave_capture *capture)
 {
-	struct finder *finder = context;
+	struct card_detect *card_detect = context;
 	const struct asic_chip *chip = capture->model.asic.chip;
-	struct code_source code[2] = { { { read_memory, finder }, NULL, chip->gfx_major } }; /* 32 lanes, and 64. */
+	struct code_source code[2] = {
+		{ { read_memory, card_detect }, NULL, chip->gfx_major }
+	}; /* 32 lanes, and 64. */
 
 	(void)probe;
-	finder->memory = memory;
-	note_vmids(finder, capture);
+	card_detect->memory = memory;
+	note_vmids(card_detect, capture);
 	code[1] = code[0];
 	for (size_t i = 0; capture->shaders.count && i < ARRAY_SIZE(code); i++)
 		disassembler_open(chip->isa, i, &code[i].disassembler, NULL);
-	name_groups(capture, finder->search->objects, &code->memory);
+	name_groups(capture, card_detect->search->objects, &code->memory);
 	for (size_t i = 0; i < capture->group_count; i++) {
 		const struct wave_group *group = &capture->group[i];
 
-		if (!has_place(group) || finder->passed_on[group->vmid])
+		if (!has_place(group) || card_detect->passed_on[group->vmid])
 			continue;
 
 		const struct code_source *source = &code[wave_lanes(&capture->model, group->wave) == 64];
 		struct shader_place place =
 			shader_map_claim(&capture->shaders, source, (unsigned)group->vmid, (uint64_t)group->pc);
 
-		if (finder->whole_shaders && place.fit == FIT_INSIDE && group->line)
+		if (card_detect->whole_shaders && place.fit == FIT_INSIDE && group->line)
 			relist(capture, group, place.shader, source);
 	}
-	place_strays(finder, capture, code);
+	place_strays(card_detect, capture, code);
 	shader_map_prune(&capture->shaders);
 	for (size_t i = 0; i < capture->shaders.count; i++)
-		code_objects_place(finder->search->objects, &code->memory, capture->shaders.shader[i]->vmid,
+		code_objects_place(card_detect->search->objects, &code->memory, capture->shaders.shader[i]->vmid,
 				   capture->shaders.shader[i]->start, &capture->shaders);
-	explain(finder, capture);
+	explain(card_detect, capture);
 	disassembler_close(code[0].disassembler);
 	disassembler_close(code[1].disassembler);
 }
 
-static int prepare(struct finder *finder, struct error *err)
+static int prepare(struct card_detect *card_detect, struct error *err)
 {
-	const struct shader_search *search = finder->search;
+	const struct shader_search *search = card_detect->search;
 	int ret = 0;
 
 	if (search->scope == SCOPE_RING)
-		ret = shader_jobs_check_ring(finder->gpu, search->ring, err);
+		ret = shader_jobs_check_ring(card_detect->gpu, search->ring, err);
 	else if (search->scope == SCOPE_QUEUES)
-		ret = user_queues_find(finder->gpu, &search->queues, &finder->queues, err);
+		ret = user_queues_find(card_detect->gpu, &search->queues, &card_detect->queues, err);
 	else if (search->scope == SCOPE_ALL)
-		user_queues_find(finder->gpu, &(struct queue_choice){ 0 }, &finder->queues, NULL);
-	finder->head = memory_new(finder->queues.count, sizeof(*finder->head));
-	for (size_t i = 0; i < finder->queues.count; i++)
-		finder->head[i] = UNKNOWN;
+		user_queues_find(card_detect->gpu, &(struct queue_choice){ 0 }, &card_detect->queues, NULL);
+	card_detect->head = memory_new(card_detect->queues.count, sizeof(*card_detect->head));
+	for (size_t i = 0; i < card_detect->queues.count; i++)
+		card_detect->head[i] = UNKNOWN;
 	return ret;
 }
 
 static void note_fences(void *context, struct wave_probe *probe, struct gpu_memory *memory,
 			struct wave_capture *capture)
 {
-	struct finder *finder = context;
+	struct card_detect *card_detect = context;
 
 	(void)probe, (void)memory, (void)capture;
-	if (finder->search->scope == SCOPE_ALL || finder->search->scope == SCOPE_RING)
-		fence_list_read(finder->gpu, &finder->fences);
+	if (card_detect->search->scope == SCOPE_ALL || card_detect->search->scope == SCOPE_RING)
+		fence_list_read(card_detect->gpu, &card_detect->fences);
 }
 
 int shader_inspect(const struct gpu *gpu, const struct wave_request *request, const struct shader_search *search,
 		   struct wave_capture *capture, struct error *err)
 {
-	struct finder finder = { gpu, search, .whole_shaders = request->whole_shaders };
+	struct card_detect card_detect = { gpu, search, .whole_shaders = request->whole_shaders };
 	struct wave_request hooked = *request;
-	int ret = prepare(&finder, err);
+	int ret = prepare(&card_detect, err);
 
 	*capture = (struct wave_capture){ 0 };
-	hooked.hooks = (struct wave_hooks){ note_fences, read_packets, place_waves, &finder };
+	hooked.hooks = (struct wave_hooks){ note_fences, read_packets, place_waves, &card_detect };
 	ret = ret ?: wave_inspect(gpu, &hooked, capture, err);
 	if (!ret && request->cancelled && request->cancelled(request->context))
 		shader_map_prune(&capture->shaders);
-	kfd_queues_clear(&finder.queues);
-	free(finder.head);
+	kfd_queues_clear(&card_detect.queues);
+	free(card_detect.head);
 	return ret;
 }
 

@@ -1,6 +1,6 @@
 /* Reading the GPRs of halted waves while there is time. */
 #pragma once
-#include "core/waves/probe.h"
+#include "core/waves/wave_probe.h"
 
 struct gpr_budget {
 	/* Asked after each read. Once it says no, that read is dropped and no other is made. */

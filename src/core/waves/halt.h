@@ -1,7 +1,7 @@
 /* Halting all of a card's waves, which freezes its desktop, for at most HALT_LIMIT_NS. One wavetop at a time halts a
  * card, and the waves run again whatever becomes of it. Any thread may do this. */
 #pragma once
-#include "core/waves/probe.h"
+#include "core/waves/wave_probe.h"
 
 #define HALT_LIMIT_NS (500 * MILLISECOND)
 /* What is left to work in, after allowing for the resuming. */

@@ -1,7 +1,7 @@
 /* A whole look at a card's waves: scan, GPRs and code. */
 #pragma once
 #include "core/memory/gpu_memory.h"
-#include "core/waves/probe.h"
+#include "core/waves/wave_probe.h"
 #include "decode/waves/capture_json.h"
 
 typedef void wave_hook(void *context, struct wave_probe *probe, struct gpu_memory *memory,

@@ -1,6 +1,6 @@
 /* Reading every wave slot once. */
 #pragma once
-#include "core/waves/probe.h"
+#include "core/waves/wave_probe.h"
 
 /* How far a scan has come. A zeroed one is at the start. */
 struct wave_scan {

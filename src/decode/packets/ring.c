@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "decode/packets/jobs.h"
+#include "decode/packets/running_job.h"
 
 #define POINTER_WORDS 3
 #define FIRST_HUB_DMA_ENGINES 5 /* Only MI100 has more. */

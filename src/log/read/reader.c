@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "log/read/describe.h"
+#include "log/read/card_facts.h"
 #include "log/read/part.h"
 #include "log/write/parts.h"
 #include "metric/heat.h"

@@ -13,8 +13,8 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/user.h"
+#include "log/write/append.h"
 #include "log/write/parts.h"
-#include "log/write/resume.h"
 #include "log/write/sink.h"
 
 #define BACKLOG_MAX (1 << 20)

@@ -22,24 +22,25 @@ static const char *const next_steps[VERDICT_COUNT] = {
 		"Memory evicted: VRAM is overcommitted. Lower the texture sizes, or close what else holds VRAM.",
 };
 
-static void write_pacing(struct sheet *sheet, const struct study *study)
+static void write_pacing(struct sheet *sheet, const struct frame_analysis *frame_analysis)
 {
-	const struct pacing *pacing = &study->pacing;
+	const struct pacing *pacing = &frame_analysis->pacing;
 	char time[NUMBER_TEXT_MAX], line[SENTENCE_MAX];
 
-	text_format(line, sizeof(line), "%s%.0f frames in %s: %.1f fps", study->frames->periods ? "About " : "",
-		    pacing->frames, number_format_duration(time, llround(pacing->seconds * 1e9)), pacing->mean_fps);
+	text_format(line, sizeof(line), "%s%.0f frames in %s: %.1f fps",
+		    frame_analysis->frames->periods ? "About " : "", pacing->frames,
+		    number_format_duration(time, llround(pacing->seconds * 1e9)), pacing->mean_fps);
 	if (!isnan(pacing->low_1_fps))
 		text_append(line, sizeof(line), ", 1%% low %.1f", pacing->low_1_fps);
 	if (!isnan(pacing->low_01_fps))
 		text_append(line, sizeof(line), ", 0.1%% low %.1f", pacing->low_01_fps);
-	if (!isnan(study->frames_per_joule))
-		text_append(line, sizeof(line), ", %.3g frames per joule", study->frames_per_joule);
+	if (!isnan(frame_analysis->frames_per_joule))
+		text_append(line, sizeof(line), ", %.3g frames per joule", frame_analysis->frames_per_joule);
 	sheet_paragraph(sheet, TONE_LEAD, "%s.", line);
-	if (study->frames->periods)
+	if (frame_analysis->frames->periods)
 		sheet_paragraph(sheet, TONE_PLAIN,
 				"The HUD gave %zu periods, not each frame, so there are no percentiles or slow frames.",
-				study->frames->count);
+				frame_analysis->frames->count);
 	else
 		sheet_paragraph(sheet, TONE_PLAIN,
 				"Frame time in ms: mean %.2f, median %.2f, p90 %.2f, p99 %.2f, p99.9 %.2f.",
@@ -57,16 +58,17 @@ static void write_alignment(struct sheet *sheet, const struct frames *frames)
 
 static void write_slow_frames(struct sheet *sheet, const struct findings *findings)
 {
-	const struct study *study = findings->study;
+	const struct frame_analysis *frame_analysis = findings->frame_analysis;
 	char number[FIGURE_MAX], at[FIGURE_MAX], took[FIGURE_MAX], mark[SENTENCE_MAX];
 	bool given[VERDICT_COUNT] = { 0 };
 
 	sheet_heading(sheet, "Slowest frames");
 	sheet_table_begin(sheet, "rrrll", (const char *[]){ "Frame", "Ends at", "Took", "Verdict", "The GPU" });
-	for (const struct slow_frame *slow = study->slow; slow < study->slow + study->slow_count; slow++) {
+	for (const struct slow_frame *slow = frame_analysis->slow;
+	     slow < frame_analysis->slow + frame_analysis->slow_count; slow++) {
 		text_format(number, sizeof(number), "%zu", findings->dropped_before + slow->index + 1);
 		figure_text(at, seconds_of(slow->end_ns - findings->log->start_ns), 3, false, "s");
-		figure_text(took, frame_time_ms(&study->frames->frame[slow->index]), 1, false, "ms");
+		figure_text(took, frame_time_ms(&frame_analysis->frames->frame[slow->index]), 1, false, "ms");
 		sheet_table_row(
 			sheet, slow->verdict == VERDICT_UNKNOWN ? TONE_QUIET : TONE_PLAIN,
 			(const char *[]){ number, at, took, verdict_names[slow->verdict].words, slow->evidence });
@@ -76,8 +78,8 @@ static void write_slow_frames(struct sheet *sheet, const struct findings *findin
 	for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		if (given[verdict])
 			sheet_paragraph(sheet, TONE_QUIET, "%s", next_steps[verdict]);
-	for (size_t i = 0; sheet->style == SHEET_HTML && i < study->slow_count; i++) {
-		const struct slow_frame *slow = &study->slow[i];
+	for (size_t i = 0; sheet->style == SHEET_HTML && i < frame_analysis->slow_count; i++) {
+		const struct slow_frame *slow = &frame_analysis->slow[i];
 
 		page_mark(sheet->stream, slow->end_ns - findings->log->start_ns,
 			  text_format(mark, sizeof(mark), "frame %zu: %s", findings->dropped_before + slow->index + 1,
@@ -85,14 +87,14 @@ static void write_slow_frames(struct sheet *sheet, const struct findings *findin
 	}
 }
 
-static void write_correlations(struct sheet *sheet, const struct study *study)
+static void write_correlations(struct sheet *sheet, const struct frame_analysis *frame_analysis)
 {
 	size_t shown = 0, details = 0;
 	char r[FIGURE_MAX];
 
 	sheet_heading(sheet, "What moves with frame time");
-	for (size_t i = 0; i < study->correlation_count && shown < CORRELATIONS_SHOWN; i++) {
-		const struct correlation *correlation = &study->correlation[i];
+	for (size_t i = 0; i < frame_analysis->correlation_count && shown < CORRELATIONS_SHOWN; i++) {
+		const struct correlation *correlation = &frame_analysis->correlation[i];
 		const struct metric *metric = correlation->metric;
 
 		/* Dozens of register bits move together, and would push everything else off the list. */
@@ -117,29 +119,29 @@ static void write_warnings(struct sheet *sheet, const struct notes *notes)
 		sheet_paragraph(sheet, TONE_WARNING, "%s", notes->text[i]);
 }
 
-void findings_print(FILE *stream, const struct findings *findings, const struct picture *picture)
+void findings_print(FILE *stream, const struct findings *findings, const struct frame_charts *frame_charts)
 {
-	struct sheet sheet = { .stream = stream, .style = picture ? SHEET_HTML : SHEET_TEXT };
-	const struct study *study = findings->study;
+	struct sheet sheet = { .stream = stream, .style = frame_charts ? SHEET_HTML : SHEET_TEXT };
+	const struct frame_analysis *frame_analysis = findings->frame_analysis;
 	bool several = findings->log->card_count > 1;
 	char title[1024];
 
 	text_format(title, sizeof(title), "Frames of %s%s%s", findings->log->name, several ? " on " : "",
 		    several ? findings->gpu : "");
 	sheet_begin(&sheet, title, findings->log->simulated);
-	write_pacing(&sheet, study);
-	write_alignment(&sheet, study->frames);
+	write_pacing(&sheet, frame_analysis);
+	write_alignment(&sheet, frame_analysis->frames);
 	/* In a terminal, the warnings are on standard error. */
-	if (picture) {
+	if (frame_charts) {
 		write_warnings(&sheet, &findings->log->warnings);
-		write_warnings(&sheet, &study->frames->notes);
+		write_warnings(&sheet, &frame_analysis->frames->notes);
 	}
-	if (study->slow_count)
+	if (frame_analysis->slow_count)
 		write_slow_frames(&sheet, findings);
-	if (picture) {
+	if (frame_charts) {
 		sheet_heading(&sheet, "Timeline");
-		picture_draw(stream, picture, study->frames);
+		frame_charts_draw(stream, frame_charts, frame_analysis->frames);
 	}
-	write_correlations(&sheet, study);
+	write_correlations(&sheet, frame_analysis);
 	sheet_end(&sheet);
 }

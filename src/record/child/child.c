@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Returns 0 or an errno. */
-static int fork_keeper(struct child *child, const struct keeper_job *job)
+static int fork_subreaper(struct child *child, const struct subreaper_job *job)
 {
 	sigset_t all, before;
 	int pair[2];
@@ -18,25 +18,25 @@ static int fork_keeper(struct child *child, const struct keeper_job *job)
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	pid_t keeper = fork();
-	int cause = keeper < 0 ? errno : 0;
+	pid_t subreaper = fork();
+	int cause = subreaper < 0 ? errno : 0;
 
-	if (keeper == 0) {
+	if (subreaper == 0) {
 		close(pair[0]);
-		keeper_run(job, pair[1], &before);
+		subreaper_run(job, pair[1], &before);
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	close(pair[1]);
 	if (cause)
 		close(pair[0]);
 	else
-		*child = (struct child){ .keeper = keeper, .fd = pair[0], .status = EXIT_FAILURE };
+		*child = (struct child){ .subreaper = subreaper, .fd = pair[0], .status = EXIT_FAILURE };
 	return cause;
 }
 
-int child_prepare(struct child *child, const struct keeper_job *job, struct error *err)
+int child_prepare(struct child *child, const struct subreaper_job *job, struct error *err)
 {
-	int cause = fork_keeper(child, job);
+	int cause = fork_subreaper(child, job);
 
 	if (!cause && TEMP_FAILURE_RETRY(recv(child->fd, &cause, sizeof(cause), 0)) != sizeof(cause))
 		cause = ECHILD;
@@ -63,24 +63,24 @@ void child_update(struct child *child)
 		if (got < 0 && (errno == EAGAIN || errno == EINTR))
 			return;
 		child->ended = true;
-		child->all_ended = got != sizeof(status) || status & KEEPER_LAST;
+		child->all_ended = got != sizeof(status) || status & SUBREAPER_LAST;
 		if (got == sizeof(status))
-			child->status = status & ~KEEPER_LAST;
+			child->status = status & ~SUBREAPER_LAST;
 	}
 }
 
 void child_signal(const struct child *child, int number)
 {
-	sigqueue(child->keeper, KEEPER_FORWARD_SIGNAL, (union sigval){ .sival_int = number });
+	sigqueue(child->subreaper, SUBREAPER_FORWARD_SIGNAL, (union sigval){ .sival_int = number });
 }
 
 void child_release(struct child *child)
 {
-	if (!child->keeper)
+	if (!child->subreaper)
 		return;
 	if (!child->all_ended)
-		kill(child->keeper, SIGKILL);
+		kill(child->subreaper, SIGKILL);
 	close(child->fd);
-	TEMP_FAILURE_RETRY(waitpid(child->keeper, NULL, 0));
-	child->keeper = 0;
+	TEMP_FAILURE_RETRY(waitpid(child->subreaper, NULL, 0));
+	child->subreaper = 0;
 }

@@ -1,10 +1,10 @@
 /* A recorded command and its descendants, as wavetop sees them. */
 #pragma once
 #include "base/error.h"
-#include "record/child/keeper.h"
+#include "record/child/subreaper.h"
 
 struct child {
-	pid_t keeper; /* 0 if there is none. */
+	pid_t subreaper; /* 0 if there is none. */
 	int fd; /* Readable when child_update() has something to learn. */
 	bool ended; /* The command itself; `status` is then its exit status. */
 	bool all_ended; /* Its descendants too. */
@@ -12,7 +12,7 @@ struct child {
 };
 
 /* Gets the command ready without starting it. Call it before any thread starts. If it fails, `status` is set. */
-int child_prepare(struct child *child, const struct keeper_job *job, struct error *err);
+int child_prepare(struct child *child, const struct subreaper_job *job, struct error *err);
 void child_start(struct child *child);
 /* Never blocks. */
 void child_update(struct child *child);

@@ -16,8 +16,8 @@ struct hang_recorder {
 	const char *parent;
 	const struct gpu_list *gpus;
 	bool passive;
-	struct users *users;
-	struct trail *trail[GPU_MAX];
+	struct suspects *suspects;
+	struct recent_rows *recent_rows[GPU_MAX];
 	struct hang_watch *watch[GPU_MAX];
 };
 
@@ -59,17 +59,18 @@ static bool all_show_fences(const struct hang_recorder *recorder)
 static int start(void *state, struct monitor *monitor, struct error *err)
 {
 	struct hang_recorder *recorder = state;
-	int ret = users_new(recorder->gpus, all_show_fences(recorder) ? SCAN_PERIOD_NS : SCAN_PERIOD_WITHOUT_FENCES_NS,
-			    monitor_occupancy_guard(monitor), &recorder->users, err);
+	int ret =
+		suspects_new(recorder->gpus, all_show_fences(recorder) ? SCAN_PERIOD_NS : SCAN_PERIOD_WITHOUT_FENCES_NS,
+			     monitor_occupancy_guard(monitor), &recorder->suspects, err);
 
 	for (size_t i = 0; i < recorder->gpus->count && ret == 0; i++) {
-		recorder->trail[i] = trail_new();
+		recorder->recent_rows[i] = recent_rows_new();
 
 		const struct hang_watch_setup setup = { .parent = recorder->parent,
 							.gpu = &recorder->gpus->gpu[i],
 							.card = i,
-							.trail = recorder->trail[i],
-							.users = recorder->users,
+							.recent_rows = recorder->recent_rows[i],
+							.suspects = recorder->suspects,
 							.passive = recorder->passive };
 
 		ret = hang_watch_start(&setup, &recorder->watch[i], err);
@@ -83,7 +84,7 @@ static void see_row(void *state, struct row *row)
 
 	for (size_t i = 0; i < recorder->gpus->count; i++)
 		if (!strcmp(row->gpu, recorder->gpus->gpu[i].id))
-			trail_see_row(recorder->trail[i], row);
+			recent_rows_see_row(recorder->recent_rows[i], row);
 }
 
 static void finish(void *state, struct json_object *meta)
@@ -93,9 +94,9 @@ static void finish(void *state, struct json_object *meta)
 
 	for (size_t i = 0; i < recorder->gpus->count && recorder->watch[i]; i++) {
 		hang_watch_finish(recorder->watch[i], kept);
-		trail_free(recorder->trail[i]);
+		recent_rows_free(recorder->recent_rows[i]);
 	}
-	users_free(recorder->users);
+	suspects_free(recorder->suspects);
 	if (meta)
 		json_set(meta, "hangs", kept);
 	else

@@ -19,7 +19,7 @@ __attribute__((format(printf, 3, 4))) static void tell(struct incident *incident
 	va_start(args, format);
 	vsnprintf(text + length, sizeof(text) - length, format, args);
 	va_end(args);
-	trail_add_event(incident->trail, text);
+	recent_rows_add_event(incident->recent_rows, text);
 	message_say_unless_blocked("%s: %s", incident->gpu->id, text);
 }
 
@@ -51,8 +51,9 @@ static void add_context(struct incident *incident)
 	if (!record->simulated && uname(&system) == 0)
 		text_copy(record->kernel, sizeof(record->kernel), system.release);
 	text_copy(record->wavetop, sizeof(record->wavetop), WAVETOP_VERSION);
-	record->suspect = users_suspect(incident->users, incident->card, record->job_count ? record->job->ring : NULL);
-	incident->capture.samples = trail_csv(incident->trail);
+	record->suspect =
+		suspects_likeliest(incident->suspects, incident->card, record->job_count ? record->job->ring : NULL);
+	incident->capture.samples = recent_rows_csv(incident->recent_rows);
 	if (!incident->capture.samples)
 		hang_record_note(record, "no samples: the log had no row yet");
 }

@@ -1,8 +1,8 @@
 /* One card's hangs, from the first evidence to the outcome. It tells the user and the log of each step. */
 #pragma once
-#include "core/hang/users.h"
+#include "core/hang/suspects.h"
 #include "record/hang/capture.h"
-#include "record/hang/trail.h"
+#include "record/hang/recent_rows.h"
 
 enum incident_state {
 	INCIDENT_NONE,
@@ -16,8 +16,8 @@ struct incident {
 	const char *parent;
 	const struct gpu *gpu;
 	size_t card;
-	struct trail *trail;
-	struct users *users;
+	struct recent_rows *recent_rows;
+	struct suspects *suspects;
 	struct json_object *kept; /* An array, which gets the path of each folder that stays. */
 
 	enum incident_state state;

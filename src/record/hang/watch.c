@@ -4,12 +4,12 @@
 
 #include "base/memory.h"
 #include "core/hang/dumps.h"
-#include "core/hang/motion.h"
-#include "core/hang/pulse.h"
+#include "core/hang/status_freeze.h"
+#include "core/hang/wave_progress.h"
 #include "record/hang/incident.h"
 
 #define HANG_NS (2 * SECOND)
-#define MOTION_GAP_NS (400 * MILLISECOND) /* Between the two looks at the waves. */
+#define PROGRESS_GAP_NS (400 * MILLISECOND) /* Between the two looks at the waves. */
 #define RECHECK_NS (1500 * MILLISECOND)
 #define HOLD_PERIOD_NS (10 * SECOND) /* Bounds the cost of a stream of long jobs. */
 /* A reset signals the fences first, and some of its signs come later. */
@@ -31,8 +31,8 @@ struct hang_watch {
 	struct hang_watch_setup setup;
 	struct task *task;
 	struct stalls stalls;
-	struct pulse pulse;
-	struct motion motion;
+	struct status_freeze status_freeze;
+	struct wave_progress wave_progress;
 	struct evidence scratch;
 	struct incident incident;
 
@@ -52,7 +52,7 @@ static int64_t now_of(const struct hang_watch *watch)
 /* Jobs that end show that a steady status is only a steady load. */
 static int64_t frozen_since(const struct hang_watch *watch)
 {
-	return MAX(watch->pulse.frozen_ns, watch->stalls.progress_ns);
+	return MAX(watch->status_freeze.frozen_ns, watch->stalls.progress_ns);
 }
 
 static bool incident_stands(const struct hang_watch *watch)
@@ -64,7 +64,7 @@ static bool incident_stands(const struct hang_watch *watch)
 	for (size_t i = 0; i < record->job_count; i++)
 		if (stalls_has_job(&watch->stalls, record->job[i].ring, (uint32_t)record->job[i].fence))
 			return true;
-	return record->sign == SIGN_STATUS && watch->pulse.changes == watch->frozen_stretch;
+	return record->sign == SIGN_STATUS && watch->status_freeze.changes == watch->frozen_stretch;
 }
 
 static bool is_undecided(const struct hang_watch *watch)
@@ -93,8 +93,8 @@ static void see_reset(struct hang_watch *watch, int64_t from_ns, uint64_t dump)
 
 static void look_for_resets(struct hang_watch *watch, bool last)
 {
-	int64_t row_ns = trail_take_reset(watch->setup.trail);
-	bool reset = pulse_saw_reset(&watch->pulse);
+	int64_t row_ns = recent_rows_take_reset(watch->setup.recent_rows);
+	bool reset = status_freeze_saw_reset(&watch->status_freeze);
 
 	/* A long row can come after its reset was dealt with, and another job has begun to stand. */
 	if (row_ns <= watch->reset_ns && watch->incident.state != INCIDENT_CONFIRMED)
@@ -112,19 +112,19 @@ static void look_for_resets(struct hang_watch *watch, bool last)
 
 /* The node is used only while something else keeps the card awake, and the registers only while it keeps the graphics
  * block on. */
-static void feel_pulse(struct hang_watch *watch)
+static void sample_status(struct hang_watch *watch)
 {
 	int64_t now = now_of(watch), stall_ns = stalls_since(&watch->stalls),
-		row_ns = trail_busy_ns(watch->setup.trail);
-	bool busy = users_keep_busy(watch->setup.users, watch->setup.card) ||
-		    (row_ns && now - row_ns < ROW_VOUCHES_NS) || watch->pulse.frozen_ns != NEVER;
+		row_ns = recent_rows_busy_ns(watch->setup.recent_rows);
+	bool busy = suspects_keep_busy(watch->setup.suspects, watch->setup.card) ||
+		    (row_ns && now - row_ns < ROW_VOUCHES_NS) || watch->status_freeze.frozen_ns != NEVER;
 
 	if (busy || stall_ns <= now - LONG_JOB_NS)
 		watch->work_ns = now;
 	if (watch->work_ns == now)
-		pulse_open(&watch->pulse);
+		status_freeze_open(&watch->status_freeze);
 	if (busy)
-		pulse_sample(&watch->pulse);
+		status_freeze_sample(&watch->status_freeze);
 }
 
 static void read_fences(struct hang_watch *watch)
@@ -143,21 +143,21 @@ static void read_fences(struct hang_watch *watch)
 static bool all_jobs_progress(const struct hang_watch *watch, const struct hang_record *record)
 {
 	for (const struct hang_job *job = record->job; job < record->job + record->job_count; job++)
-		if (!ring_runs_shaders(job->ring) || !motion_shows_progress(&watch->motion, job->vmid))
+		if (!ring_runs_shaders(job->ring) || !wave_progress_seen(&watch->wave_progress, job->vmid))
 			return false;
-	return watch->motion.moved;
+	return watch->wave_progress.moved;
 }
 
 static void judge(struct hang_watch *watch, int64_t since_ns)
 {
 	const struct gpu *gpu = watch->setup.gpu;
 	struct evidence *evidence = &watch->scratch;
-	int64_t before_ns = now_of(watch) - (HANG_NS - MOTION_GAP_NS);
+	int64_t before_ns = now_of(watch) - (HANG_NS - PROGRESS_GAP_NS);
 	bool by_fences = stalls_since(&watch->stalls) <= before_ns;
 
-	motion_end(&watch->motion, gpu);
+	wave_progress_end(&watch->wave_progress, gpu);
 	/* With neither a job nor a wave, there is only a busy bit that sticks. */
-	if (!by_fences && watch->motion.known && (watch->motion.moved || !watch->motion.seen))
+	if (!by_fences && watch->wave_progress.known && (watch->wave_progress.moved || !watch->wave_progress.seen))
 		return;
 	evidence_begin(evidence, gpu, by_fences ? SIGN_FENCES : SIGN_STATUS);
 	evidence_add_jobs(evidence, &watch->stalls, before_ns);
@@ -165,14 +165,15 @@ static void judge(struct hang_watch *watch, int64_t since_ns)
 	bool holds = now_of(watch) >= watch->hold_due_ns && !incident_stands(watch);
 
 	/* Which job has which waves matters only if some move and some do not. */
-	if (holds || watch->motion.moved != watch->motion.seen || !all_jobs_progress(watch, &evidence->record))
+	if (holds || watch->wave_progress.moved != watch->wave_progress.seen ||
+	    !all_jobs_progress(watch, &evidence->record))
 		evidence_read_state(evidence, gpu);
 
 	bool moves = all_jobs_progress(watch, &evidence->record);
 
 	if (!moves || holds) {
 		watch->hold_due_ns = now_of(watch) + HOLD_PERIOD_NS;
-		watch->frozen_stretch = watch->pulse.changes;
+		watch->frozen_stretch = watch->status_freeze.changes;
 		watch->ended_ns = NEVER;
 		incident_open(&watch->incident, evidence, by_fences ? stalls_since(&watch->stalls) : since_ns, moves);
 	}
@@ -185,11 +186,11 @@ static void look_for_hang(struct hang_watch *watch)
 	bool captured = watch->incident.state == INCIDENT_PROVISIONAL ||
 			(watch->incident.state == INCIDENT_CONFIRMED && incident_stands(watch));
 
-	if (captured || since_ns > now - (HANG_NS - MOTION_GAP_NS)) {
+	if (captured || since_ns > now - (HANG_NS - PROGRESS_GAP_NS)) {
 		watch->verdict_due_ns = NEVER;
 	} else if (watch->verdict_due_ns == NEVER && now >= watch->look_due_ns) {
-		motion_begin(&watch->motion, watch->setup.gpu);
-		watch->verdict_due_ns = MAX(since_ns + HANG_NS, now + MOTION_GAP_NS - FENCE_PERIOD_NS);
+		wave_progress_begin(&watch->wave_progress, watch->setup.gpu);
+		watch->verdict_due_ns = MAX(since_ns + HANG_NS, now + PROGRESS_GAP_NS - FENCE_PERIOD_NS);
 	} else if (now >= watch->verdict_due_ns) {
 		watch->verdict_due_ns = NEVER;
 		judge(watch, since_ns);
@@ -206,7 +207,7 @@ static void follow_incident(struct hang_watch *watch, bool last)
 	/* Without fences, any steady load has a capture. */
 	if (watch->incident.state == INCIDENT_PROVISIONAL &&
 	    watch->incident.capture.evidence.record.sign == SIGN_FENCES &&
-	    reset_may_go_unseen(&watch->pulse.resets, watch->setup.gpu))
+	    reset_may_go_unseen(&watch->status_freeze.resets, watch->setup.gpu))
 		incident_keep(&watch->incident);
 	else
 		incident_dismiss(&watch->incident);
@@ -220,17 +221,17 @@ static bool look(struct hang_watch *watch, bool last)
 	if (presence == GPU_GONE && is_undecided(watch))
 		incident_confirm(&watch->incident, OUTCOME_LOST);
 	if (presence == GPU_AWAKE) {
-		feel_pulse(watch);
+		sample_status(watch);
 		read_fences(watch);
 	} else {
 		stalls_forget(&watch->stalls);
 		watch->fences_due_ns = 0;
-		pulse_close(&watch->pulse);
+		status_freeze_close(&watch->status_freeze);
 	}
 	look_for_resets(watch, last);
 	follow_incident(watch, last);
-	if (!is_undecided(watch) && now_of(watch) - watch->work_ns >= GRACE_NS && watch->pulse.node >= 0)
-		pulse_close(&watch->pulse);
+	if (!is_undecided(watch) && now_of(watch) - watch->work_ns >= GRACE_NS && watch->status_freeze.node >= 0)
+		status_freeze_close(&watch->status_freeze);
 	return presence == GPU_AWAKE;
 }
 
@@ -246,7 +247,9 @@ static int64_t step(void *context)
 
 	int64_t now = now_of(watch), frozen_ns = frozen_since(watch) == NEVER ? 0 : now - frozen_since(watch);
 	bool burst = watch->incident.capture.copying || (frozen_ns >= LONG_JOB_NS && frozen_ns < HANG_NS);
-	int64_t period_ns = burst ? PULSE_BURST_PERIOD_NS : watch->pulse.registers ? PULSE_PERIOD_NS : FENCE_PERIOD_NS;
+	int64_t period_ns = burst			     ? PULSE_BURST_PERIOD_NS
+			    : watch->status_freeze.registers ? PULSE_PERIOD_NS
+							     : FENCE_PERIOD_NS;
 
 	return MIN(now + period_ns, watch->verdict_due_ns);
 }
@@ -259,12 +262,12 @@ int hang_watch_start(const struct hang_watch_setup *setup, struct hang_watch **o
 	watch->incident = (struct incident){ .parent = setup->parent,
 					     .gpu = setup->gpu,
 					     .card = setup->card,
-					     .trail = setup->trail,
-					     .users = setup->users,
+					     .recent_rows = setup->recent_rows,
+					     .suspects = setup->suspects,
 					     .kept = json_object_new_array() };
 	watch->verdict_due_ns = NEVER;
 	watch->dump = dump_find(setup->gpu);
-	pulse_init(&watch->pulse, setup->gpu, !setup->passive);
+	status_freeze_init(&watch->status_freeze, setup->gpu, !setup->passive);
 	return timebase_start_task(setup->gpu->host->time, "hang", step, watch, &watch->task, err);
 }
 
@@ -275,7 +278,7 @@ void hang_watch_finish(struct hang_watch *watch, struct json_object *kept)
 	if (look(watch, true))
 		incident_copy_dump(&watch->incident, now_of(watch) + LAST_COPY_NS);
 	incident_close(&watch->incident);
-	pulse_close(&watch->pulse);
+	status_freeze_close(&watch->status_freeze);
 	for (size_t i = 0; i < json_object_array_length(watch->incident.kept); i++)
 		json_push(kept, json_object_get(json_object_array_get_idx(watch->incident.kept, i)));
 	json_object_put(watch->incident.kept);

@@ -1,15 +1,15 @@
 /* The task that watches one card for hangs. docs/hangs.md gives its rules. */
 #pragma once
-#include "core/hang/users.h"
-#include "record/hang/trail.h"
+#include "core/hang/suspects.h"
+#include "record/hang/recent_rows.h"
 
 /* All is borrowed, and must outlive the watch. */
 struct hang_watch_setup {
 	const char *parent;
 	const struct gpu *gpu;
 	size_t card; /* Its index, for `users`. */
-	struct trail *trail;
-	struct users *users;
+	struct recent_rows *recent_rows;
+	struct suspects *suspects;
 	bool passive; /* Reads no register until a job has stood. */
 };
 

@@ -27,8 +27,8 @@ static void draw_top_row(const struct tui *tui, struct canvas *canvas)
 		if (view->baseline)
 			text_copy(row.activity, sizeof(row.activity), "vs baseline");
 	}
-	if (tui->feed)
-		tui->feed->describe(tui, &row);
+	if (tui->source)
+		tui->source->describe(tui, &row);
 	for (const struct open_screen *open = tui->screen; open < tui->screen + tui->screen_count; open++)
 		if (open->task && open->job.label)
 			text_format(row.activity, sizeof(row.activity), "%s…", open->job.label);
@@ -80,7 +80,7 @@ static int write_help(const struct tui *tui, struct canvas *canvas, int y)
 	y = canvas_paragraph(canvas, 1, y, STYLE_PLAIN, screen->help ?: "");
 	y = key_help_draw(canvas, y, NULL, screen->keys);
 	y = key_help_draw(canvas, y + 1, "On every screen", program_keys);
-	y = key_help_draw(canvas, y, NULL, tui->feed ? tui->feed->keys : NULL);
+	y = key_help_draw(canvas, y, NULL, tui->source ? tui->source->keys : NULL);
 	y = key_help_draw(canvas, y, NULL, view ? card_keys : NULL);
 	y = key_help_draw(canvas, y, NULL, navigation_keys);
 	y = write_screen_keys(tui, canvas, y + 1);
@@ -109,8 +109,8 @@ static void draw_key_bar(const struct tui *tui, struct canvas *canvas)
 	if (!tui->help_open) {
 		if (tui->current->screen->keys)
 			tables[count++] = tui->current->screen->keys;
-		if (tui->feed)
-			tables[count++] = tui->feed->keys;
+		if (tui->source)
+			tables[count++] = tui->source->keys;
 		if (tui->card_count)
 			tables[count++] = card_keys;
 		tables[count] = NULL;
@@ -124,10 +124,10 @@ void tui_draw(struct tui *tui, struct canvas *canvas)
 	struct canvas tabs = canvas_take_top(&body, canvas->height >= TABS_FROM_HEIGHT && tui->screen_count > 1);
 	struct canvas key_bar = canvas_take_bottom(&body, canvas->height >= KEY_BAR_FROM_HEIGHT);
 
-	if (tui->feed && tui->feed->draw_strip && canvas->height >= TABS_FROM_HEIGHT) {
+	if (tui->source && tui->source->draw_strip && canvas->height >= TABS_FROM_HEIGHT) {
 		struct canvas strip = canvas_take_top(&body, 1);
 
-		tui->feed->draw_strip(tui, &strip);
+		tui->source->draw_strip(tui, &strip);
 	}
 
 	struct canvas screen = body, under_top_row = *canvas;

@@ -172,8 +172,8 @@ void tui_press(struct tui *tui, int key)
 		press_in_help(tui, key);
 	else if ((binding = keys_find(tui->current->screen->keys, key)))
 		act(tui, tui->current, binding->action);
-	else if (tui->feed && (binding = keys_find(tui->feed->keys, key)))
-		tui->feed->act(tui, binding->action);
+	else if (tui->source && (binding = keys_find(tui->source->keys, key)))
+		tui->source->act(tui, binding->action);
 	else if ((binding = keys_find(program_keys, key)) || (tui->card_count && (binding = keys_find(card_keys, key))))
 		act_anywhere(tui, binding->action);
 	else if ((binding = keys_find(navigation_keys, key)))

@@ -7,8 +7,8 @@
 #include "base/number.h"
 #include "registry.h"
 #include "ui/app/settings.h"
+#include "ui/app/terminal_signals.h"
 #include "ui/app/tui.h"
-#include "ui/app/ways_out.h"
 #include "ui/terminal.h"
 
 /* For frames that rows cause. A key is answered at once. */
@@ -112,11 +112,11 @@ static void take_signals(struct tui *tui, struct signal_watch *watch)
 {
 	for (int number; (number = signal_watch_next(watch));) {
 		if (number == SIGTSTP)
-			ways_out_stop();
+			terminal_signals_stop();
 		else if (number == SIGCONT)
 			terminal_resume();
-		else if (number == SIGUSR1 && tui->feed && tui->feed->mark)
-			tui->feed->mark(tui, "");
+		else if (number == SIGUSR1 && tui->source && tui->source->mark)
+			tui->source->mark(tui, "");
 		else if (number != SIGWINCH && number != SIGUSR1)
 			atomic_store(&tui->quitting, true);
 		tui->dirty = true;
@@ -138,17 +138,17 @@ static bool take_keys(struct tui *tui)
 
 static void run_loop(struct tui *tui, struct signal_watch *watch)
 {
-	enum { KEYS, SIGNALS, WAKE, FEED };
+	enum { KEYS, SIGNALS, WAKE, SOURCE };
 	struct pollfd fds[] = {
 		[KEYS] = { STDIN_FILENO, POLLIN, 0 },
 		[SIGNALS] = { watch->fd, POLLIN, 0 },
 		[WAKE] = { tui->wake_fd, POLLIN, 0 },
-		[FEED] = { tui->feed ? tui->feed->fd : -1, POLLIN, 0 },
+		[SOURCE] = { tui->source ? tui->source->fd : -1, POLLIN, 0 },
 	};
 	int64_t next_frame_ns = 0;
 
 	while (!tui_job_cancelled(tui)) {
-		int64_t deadline_ns = tui->feed ? tui->feed->advance(tui) : NEVER, now = timebase_now(tui->time);
+		int64_t deadline_ns = tui->source ? tui->source->advance(tui) : NEVER, now = timebase_now(tui->time);
 
 		if (*tui->message && now >= tui->message_until_ns) {
 			tui->message[0] = '\0';
@@ -177,9 +177,9 @@ static void run_loop(struct tui *tui, struct signal_watch *watch)
 
 int tui_run(struct tui *tui, struct error *err)
 {
-	struct ways_out ways;
+	struct terminal_signals signals;
 	struct error problem;
-	int ret = ways_out_open(&ways, err);
+	int ret = terminal_signals_open(&signals, err);
 
 	if (ret < 0)
 		return ret;
@@ -188,16 +188,16 @@ int tui_run(struct tui *tui, struct error *err)
 	ret = terminal_open(err);
 	if (ret == 0) {
 		tui_show(tui, tui->current);
-		run_loop(tui, &ways.watch);
+		run_loop(tui, &signals.watch);
 		terminal_close();
 	}
 	atomic_store(&tui->quitting, true);
 	tui_finish_jobs(tui, true);
-	if (tui->feed && tui->feed->finish)
-		tui->feed->finish(tui);
+	if (tui->source && tui->source->finish)
+		tui->source->finish(tui);
 	if (tui->preferences.changed && settings_save(&tui->preferences, &problem) < 0)
 		message_say("%s", problem.text);
-	ways_out_close(&ways);
+	terminal_signals_close(&signals);
 	return ret;
 }
 

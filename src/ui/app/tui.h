@@ -9,7 +9,7 @@
 #define SCREENS_MAX 10 /* One for each digit. */
 
 /* Where the rows come from: the monitor, or a log. It is the first member of its owner. */
-struct feed {
+struct tui_source {
 	const struct key_binding *keys;
 	int fd; /* Readable when there is work; -1 for none. */
 	/* Passes on the rows that are due, with tui_add_row(). Returns when to be called again at the latest. */
@@ -50,7 +50,7 @@ struct prompt {
 
 struct tui {
 	struct timebase *time;
-	struct feed *feed; /* NULL for one screen on a file. */
+	struct tui_source *source; /* NULL for one screen on a file. */
 	struct tui_card *card;
 	int card_count, card_index;
 	bool all_cards_in_sight;

@@ -13,7 +13,7 @@ static void browse(const char *filter)
 	browser_filter(&browser, &asic, filter);
 }
 
-static const char *picture(int width, int height)
+static const char *frame_charts(int width, int height)
 {
 	static char *text;
 	struct canvas canvas = canvas_new(width, height, true);
@@ -31,31 +31,31 @@ TEST(the_browser_opens_on_what_any_user_may_read)
 
 	browse("");
 	CHECK(browser_selected(&browser, &reg) && reg.by_amdgpu_ioctl);
-	CHECK_CONTAINS(picture(80, 21), "GRBM_STATUS2");
-	CHECK_CONTAINS(picture(80, 21), "Enter reads it\n");
+	CHECK_CONTAINS(frame_charts(80, 21), "GRBM_STATUS2");
+	CHECK_CONTAINS(frame_charts(80, 21), "Enter reads it\n");
 }
 
 TEST(a_search_finds_a_register_by_its_field_and_marks_what_changed)
 {
 	browse("gui_active");
 	browser_show_value(&browser, 0x3028, "live");
-	CHECK(!strchr(picture(80, 24), '*'));
+	CHECK(!strchr(frame_charts(80, 24), '*'));
 	browser_show_value(&browser, 0x80003028, "live");
-	CHECK_CONTAINS(picture(80, 24), "0x80003028  live");
-	CHECK_CONTAINS(strstr(picture(80, 24), "31 GUI_ACTIVE"), " 1*");
+	CHECK_CONTAINS(frame_charts(80, 24), "0x80003028  live");
+	CHECK_CONTAINS(strstr(frame_charts(80, 24), "31 GUI_ACTIVE"), " 1*");
 	browse("no such thing");
-	CHECK_CONTAINS(picture(80, 24), "No register or field matches");
+	CHECK_CONTAINS(frame_charts(80, 24), "No register or field matches");
 }
 
 TEST(a_narrow_browser_shows_the_list_or_the_fields_and_never_half_a_number)
 {
 	browse("SCRATCH_REG0");
-	CHECK(!strstr(picture(40, 10), "31:0"));
+	CHECK(!strstr(frame_charts(40, 10), "31:0"));
 	browser.opened = true;
 	browser_show_value(&browser, 0x1234abcd, "live");
-	CHECK_CONTAINS(picture(40, 10), "31:0");
+	CHECK_CONTAINS(frame_charts(40, 10), "31:0");
 	for (int width = 1; width < 100; width++) {
-		const char *text = picture(width, 1 + width % 7);
+		const char *text = frame_charts(width, 1 + width % 7);
 
 		for (const char *number = text; (number = strstr(number, "0x1")); number++)
 			CHECK_THAT(text_after(number, "0x1234abcd"), "at %d columns:\n%s", width, text);

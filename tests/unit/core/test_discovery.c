@@ -70,14 +70,14 @@ TEST(an_unknown_chip_is_not_woken_to_be_asked)
 
 TEST(a_chip_before_southern_islands_is_told_why_it_has_no_busy_bits)
 {
-	struct register_ways ways;
+	struct register_routes routes;
 	struct watch watch;
 
 	watch_machine(&watch, "tahiti-radeon", "light");
 	CHECK(chosen_slot(&watch, NULL));
 	watch.gpus.gpu[0].device_id = 0x6718; /* Cayman */
 	identify_chip(&watch.gpus.gpu[0]);
-	CHECK_INT(register_ways_survey(&ways, &watch.gpus.gpu[0], ACCESS_AUTO, &watch.err), -ENOTSUP);
+	CHECK_INT(register_routes_survey(&routes, &watch.gpus.gpu[0], ACCESS_AUTO, &watch.err), -ENOTSUP);
 	CHECK_CONTAINS(watch.err.text, "no register tables for chips before Southern Islands (PCI id 1002:6718)");
 	watch_end(&watch);
 }

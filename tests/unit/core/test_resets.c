@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "core/hang/pulse.h"
+#include "core/hang/status_freeze.h"
 #include "core/watch.h"
 
 #define UNFIXED "6.8.0-45-generic"
@@ -41,7 +41,7 @@ TEST(a_context_is_made_only_where_it_cannot_undo_a_performance_level)
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct watch watch;
-		struct pulse pulse;
+		struct status_freeze status_freeze;
 
 		machine_with(&watch, cases[i].release);
 		sim_set_conditions(watch.sim, cases[i].conditions);
@@ -49,10 +49,10 @@ TEST(a_context_is_made_only_where_it_cannot_undo_a_performance_level)
 			sim_set_file(watch.sim, "/sys/module/amdgpu/version", "6.10.5\n", 7);
 		watch_start(&watch);
 		watch_run(&watch, 2);
-		pulse_init(&pulse, &watch.gpus.gpu[0], false);
-		pulse_open(&pulse);
-		CHECK(!pulse_saw_reset(&pulse));
-		pulse_close(&pulse);
+		status_freeze_init(&status_freeze, &watch.gpus.gpu[0], false);
+		status_freeze_open(&status_freeze);
+		CHECK(!status_freeze_saw_reset(&status_freeze));
+		status_freeze_close(&status_freeze);
 		CHECK_THAT(sim_audit(watch.sim, 0).counts.contexts == (cases[i].safe ? 2 : 0), "%s", cases[i].release);
 		watch_end(&watch);
 	}

@@ -1,6 +1,6 @@
 /* What the search for work costs beside a resting card, and how soon it finds some. */
 #include "base/text.h"
-#include "core/hang/users.h"
+#include "core/hang/suspects.h"
 #include "core/monitor/policy.h"
 #include "core/watch.h"
 
@@ -65,21 +65,21 @@ TEST(no_process_is_looked_at_while_the_card_sleeps_and_its_first_work_is_seen_at
 TEST(the_hang_recorder_looks_at_no_process_either_until_the_card_wakes)
 {
 	struct watch watch;
-	struct users *users;
+	struct suspects *suspects;
 
 	watch_among_sleepers(&watch, "navi23", "idle");
-	CHECK_INT(users_new(&watch.gpus, SECOND, monitor_occupancy_guard(watch.monitor), &users, NULL), 0);
+	CHECK_INT(suspects_new(&watch.gpus, SECOND, monitor_occupancy_guard(watch.monitor), &suspects, NULL), 0);
 	watch_run(&watch, 1.5);
 
 	uint64_t scans = sim_file_reads(watch.sim, HOLDERS_FDINFO);
 
 	watch_run(&watch, 100);
 	CHECK_INT(sim_file_reads(watch.sim, HOLDERS_FDINFO), scans);
-	CHECK(!users_keep_busy(users, 0));
+	CHECK(!suspects_keep_busy(suspects, 0));
 	sim_set_load(watch.sim, 0, "steady");
 	watch_run(&watch, 1);
-	CHECK(users_keep_busy(users, 0));
-	users_free(users);
+	CHECK(suspects_keep_busy(suspects, 0));
+	suspects_free(suspects);
 	watch_end(&watch);
 }
 

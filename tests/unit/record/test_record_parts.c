@@ -4,8 +4,8 @@
 #include "analysis/compare/schedule.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "record/describe.h"
 #include "record/mesa.h"
+#include "record/metadata.h"
 #include "sim/sim.h"
 #include "test.h"
 
@@ -63,7 +63,7 @@ TEST(the_settings_are_those_that_the_process_was_started_with)
 	sim_set_file(sim, "/proc/77/environ", variables, sizeof(variables));
 	dict_set(&meta->environment, "AMD_DEBUG", "unset by a wrapper");
 	dict_set(&added, "GALLIUM_HUD", "fps");
-	describe_settings_of(meta, sim_host(sim), 77, &added);
+	metadata_add_settings_of(meta, sim_host(sim), 77, &added);
 	CHECK_INT(meta->environment.count, 1);
 	CHECK_TEXT(dict_get(&meta->environment, "RADV_PERFTEST"), "a b");
 	dict_clear(&added);

@@ -37,12 +37,12 @@ static void pass(double seconds)
 	int64_t end_ns = timebase_now(timebase) + (int64_t)(seconds * 1e9);
 
 	for (;;) {
-		int64_t deadline_ns = tui.feed->advance(&tui);
+		int64_t deadline_ns = tui.source->advance(&tui);
 
 		tui_finish_jobs(&tui, false);
 		if (timebase_now(timebase) >= end_ns)
 			return;
-		timebase->poll(timebase, &(struct pollfd){ tui.feed->fd, POLLIN, 0 }, 1, MIN(deadline_ns, end_ns));
+		timebase->poll(timebase, &(struct pollfd){ tui.source->fd, POLLIN, 0 }, 1, MIN(deadline_ns, end_ns));
 	}
 }
 
@@ -82,8 +82,8 @@ static void watch(enum power_mode power)
 
 static void quit(void)
 {
-	if (tui.feed->finish)
-		tui.feed->finish(&tui);
+	if (tui.source->finish)
+		tui.source->finish(&tui);
 	tui_clear(&tui);
 	CHECK(live ? live_close(live) : player_close(player, NULL) == 0);
 	machine_close(&machine);

@@ -9,7 +9,7 @@
 #define HELD_ROWS_MAX 4096
 
 struct live {
-	struct feed feed;
+	struct tui_source source;
 	const struct machine *machine;
 	struct monitor *monitor;
 	struct monitor_config config;
@@ -40,7 +40,7 @@ const struct key_binding monitor_keys[] = {
 
 static struct live *live_of(const struct tui *tui)
 {
-	return (struct live *)tui->feed;
+	return (struct live *)tui->source;
 }
 
 static bool is_recorded(const struct live *live, int index)
@@ -240,9 +240,9 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	for (size_t i = 0; i < machine->gpus.count; i++)
 		tui_add_card(tui, monitor_card(live->monitor, i), monitor_columns(live->monitor),
 			     &machine->gpus.gpu[i]);
-	live->feed =
-		(struct feed){ monitor_keys, monitor_fd(live->monitor), advance, act, describe, NULL, mark, finish };
-	tui->feed = &live->feed;
+	live->source = (struct tui_source){ monitor_keys, monitor_fd(live->monitor), advance, act, describe, NULL, mark,
+					    finish };
+	tui->source = &live->source;
 	tui->card_index = machine->gpus.count > 1 ? usual : 0;
 	tui->simulated = machine->host->simulated;
 	tui->access = config->access;

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "log/write/writer.h"
-#include "record/describe.h"
+#include "record/metadata.h"
 #include "ui/app/live/row_queue.h"
 
 #define QUEUED_ROWS_MAX 4096
@@ -44,7 +44,7 @@ static void open_log(struct recorder *recorder)
 	struct timebase *time = setup->machine->host->time;
 	struct error err;
 
-	recorder->meta = describe_run(setup->machine, NULL, &setup->config, NULL);
+	recorder->meta = metadata_of_run(setup->machine, NULL, &setup->config, NULL);
 	for (size_t i = 0; i < setup->machine->gpus.count; i++)
 		if (setup->card == ALL_CARDS || setup->card == (int)i)
 			log_meta_add_card(recorder->meta, monitor_card(setup->monitor, i));

@@ -23,7 +23,7 @@ static const double speeds[] = { 0.01, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 300,
 #define USUAL_SPEED 4
 
 struct player {
-	struct feed feed;
+	struct tui_source tui_source;
 	struct row_source *source;
 	struct survey survey;
 	struct error err;
@@ -71,7 +71,7 @@ const struct key_binding replay_keys[] = {
 
 static struct player *player_of(const struct tui *tui)
 {
-	return (struct player *)tui->feed;
+	return (struct player *)tui->source;
 }
 
 static int64_t end_of(const struct player *player, const struct row *row)
@@ -331,13 +331,13 @@ struct player *player_new(struct tui *tui, struct row_source *playing, struct ro
 {
 	struct player *player = memory_new(1, sizeof(*player));
 
-	player->feed = (struct feed){ replay_keys, -1, advance, act, describe, .draw_strip = draw_strip };
+	player->tui_source = (struct tui_source){ replay_keys, -1, advance, act, describe, .draw_strip = draw_strip };
 	player->source = playing;
 	player->speed = USUAL_SPEED;
 	player->paused = tui->two_logs != NULL;
 	player->advanced_at_ns = timebase_now(tui->time);
 	survey_init(&player->survey, surveying);
-	tui->feed = &player->feed;
+	tui->source = &player->tui_source;
 	add_new_cards(tui, playing);
 	read_next(tui, player);
 	show_at_least_one_row(player);

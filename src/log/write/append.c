@@ -1,0 +1,149 @@
+#include "log/write/append.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#define WINDOW LOG_WRITTEN_LINE_MAX
+#define CURE "choose another name, or give the same -d, --metrics and --format as before"
+
+struct old_log {
+	int fd;
+	const char *path;
+	enum log_encoding encoding;
+	const struct columns *columns;
+	char *window; /* Part of the file, with a NUL after it. */
+};
+
+static ssize_t load(struct old_log *log, off_t start, off_t end)
+{
+	ssize_t got = pread(log->fd, log->window, (size_t)MIN(end - start, WINDOW), start);
+
+	log->window[MAX(got, 0)] = '\0';
+	return got;
+}
+
+/* Either key is NULL past the last. */
+static int check_key(const struct old_log *log, size_t index, const char *found, struct error *err)
+{
+	const char *wanted = log_key(log->columns, index);
+
+	if (found && wanted ? !strcmp(found, wanted) : found == wanted)
+		return 0;
+	return error_set(err, -EBADMSG, "%s: cannot append: its column %zu is '%.40s', but this run's is '%s': " CURE,
+			 log->path, index + 1, found ?: "", wanted ?: "");
+}
+
+static int check_csv_header(const struct old_log *log, char *line, struct error *err)
+{
+	for (size_t index = 0;; index++) {
+		const char *key = strsep(&line, ",");
+		int ret = check_key(log, index, key, err);
+
+		if (ret || !key)
+			return ret;
+	}
+}
+
+static int check_json_keys(const struct old_log *log, const char *line, struct error *err)
+{
+	struct json_object *row = json_tokener_parse(line);
+	size_t index = 0;
+	int ret = 0;
+
+	if (json_object_is_type(row, json_type_object)) {
+		json_object_object_foreach(row, key, value)
+		{
+			(void)value;
+			if (ret == 0 && strcmp(key, "processes"))
+				ret = check_key(log, index++, key, err);
+		}
+	}
+	json_object_put(row);
+	return ret ?: check_key(log, index, NULL, err);
+}
+
+/* Whether the window holds no more than a crash leaves of a first line: a piece of it, and NULs. */
+static bool is_torn_first_line(const struct old_log *log, size_t size)
+{
+	const char *start = log->encoding == LOG_CSV ? "time,mono_s,interval_s,gpu,samples,state," : "{\"time\":\"";
+	size_t length = strlen(log->window);
+
+	for (size_t i = length; i < size; i++)
+		if (log->window[i])
+			return false;
+	return !strpbrk(log->window, "\r\n") && !strncmp(log->window, start, MIN(length, strlen(start)));
+}
+
+static int check_first_line(const struct old_log *log, struct error *err)
+{
+	char *line = text_after(log->window, "\xef\xbb\xbf") ? log->window + 3 : log->window;
+	size_t length = strcspn(line, "\n");
+
+	line[length - (length && line[length - 1] == '\r')] = '\0';
+	return log->encoding == LOG_CSV ? check_csv_header(log, line, err) : check_json_keys(log, line, err);
+}
+
+/* An editor may have dropped only the newline. */
+static bool is_whole_row(const struct old_log *log, const char *line)
+{
+	size_t commas = 0;
+	bool quoted = false;
+
+	if (log->encoding == LOG_JSONL)
+		return check_json_keys(log, line, NULL) == 0;
+	for (; *line; line++) {
+		quoted ^= *line == '"';
+		commas += *line == ',' && !quoted;
+	}
+	return !quoted && log_key(log->columns, commas) && !log_key(log->columns, commas + 1);
+}
+
+/* Where the last line begins, or -1. The NULs that a power cut leaves can fill more than one window. */
+static off_t find_last_line(struct old_log *log, off_t size)
+{
+	for (off_t end = size; end > 0; end -= WINDOW) {
+		off_t start = MAX(end - WINDOW, 0);
+		ssize_t got = load(log, start, end);
+		const char *newline = got > 0 ? memrchr(log->window, '\n', (size_t)got) : NULL;
+
+		if (got < 0 || newline)
+			return newline ? start + (newline - log->window) + 1 : -1;
+	}
+	return 0;
+}
+
+static int64_t mend_last_line(struct old_log *log, off_t size)
+{
+	off_t start = find_last_line(log, size);
+
+	if (start < 0 || load(log, start, size) < 0)
+		return -1;
+	if (start == size)
+		return 0;
+	if ((off_t)strlen(log->window) == size - start && is_whole_row(log, log->window))
+		return write(log->fd, "\n", 1) == 1 ? 0 : -1;
+	return ftruncate(log->fd, start) ? -1 : size - start;
+}
+
+int64_t log_resume(int fd, const char *path, enum log_encoding encoding, const struct columns *columns,
+		   struct error *err)
+{
+	struct old_log log = { fd, path, encoding, columns, memory_resize(NULL, WINDOW + 1, 1) };
+	off_t size = lseek(fd, 0, SEEK_END);
+	ssize_t got = size < 0 ? -1 : load(&log, 0, size);
+	int refusal =
+		got < 0 || (got == size && is_torn_first_line(&log, (size_t)got)) ? 0 : check_first_line(&log, err);
+	int64_t cut = got < 0 || refusal ? -1 : mend_last_line(&log, size);
+	int cause = errno;
+
+	free(log.window);
+	if (cut < 0 && !refusal)
+		return error_set(err, -cause, "%s: cannot append: %s: choose another name", path, strerror(cause));
+	return refusal ?: cut;
+}

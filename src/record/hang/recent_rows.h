@@ -1,0 +1,20 @@
+/* What passes between the log and one card's watch: the last rows one way, events the other. Safe on any thread, and
+ * never held up by I/O. */
+#pragma once
+#include "metric/row.h"
+
+struct recent_rows;
+
+struct recent_rows *recent_rows_new(void);
+void recent_rows_free(struct recent_rows *recent_rows);
+
+/* Gives the row the events that wait, and keeps a copy of it. */
+void recent_rows_see_row(struct recent_rows *recent_rows, struct row *row);
+void recent_rows_add_event(struct recent_rows *recent_rows, const char *event);
+
+/* The last rows as a log; NULL if there are none. Free the result. */
+char *recent_rows_csv(struct recent_rows *recent_rows);
+/* The end of the last row in which the GPU was mostly busy; 0 if there was none. */
+int64_t recent_rows_busy_ns(struct recent_rows *recent_rows);
+/* The start of the first row that told of a reset since the last call; NEVER if none did. */
+int64_t recent_rows_take_reset(struct recent_rows *recent_rows);

@@ -1,0 +1,17 @@
+/* The signals of a program that holds the terminal: those that it waits for, and those that kill it. */
+#pragma once
+#include "base/signal_watch.h"
+
+struct terminal_signals {
+	struct signal_watch watch;
+	struct sigaction before[NSIG];
+	stack_t stack_before;
+	void *stack;
+};
+
+/* Watches SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH and SIGUSR1. Any other signal that kills the program
+ * gives the terminal back first. */
+int terminal_signals_open(struct terminal_signals *signals, struct error *err);
+void terminal_signals_close(struct terminal_signals *signals);
+/* Does what Ctrl-Z does, and returns when the program is continued. */
+void terminal_signals_stop(void);
