@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "core/device/identify.h"
-#include "core/watch.h"
+#include "support/watch.h"
 
 static const char *chosen_slot(struct watch *watch, const char *choice)
 {

@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "core/watch.h"
 #include "decode/sensors/ecc.h"
+#include "support/watch.h"
 
 #define DEVICE "/sys/bus/pci/devices/0000:03:00.0/"
 

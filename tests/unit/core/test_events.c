@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "core/watch.h"
+#include "support/watch.h"
 
 TEST(a_reset_is_a_state_and_an_event_and_sampling_comes_back)
 {

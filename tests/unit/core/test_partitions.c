@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/device/driver.h"
-#include "core/watch.h"
 #include "metric/partitions.h"
+#include "support/watch.h"
 
 #define DEVICE "/sys/bus/pci/devices/0000:03:00.0/"
 #define KFD_NODES "/sys/class/kfd/kfd/topology/nodes/"

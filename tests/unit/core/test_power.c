@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "core/watch.h"
+#include "support/watch.h"
 
 static void watch_sleeping_laptop(struct watch *watch)
 {

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "core/hang/status_freeze.h"
-#include "core/watch.h"
+#include "support/watch.h"
 
 #define UNFIXED "6.8.0-45-generic"
 

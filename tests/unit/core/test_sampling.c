@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "core/monitor/jitter.h"
-#include "core/watch.h"
+#include "support/watch.h"
 
 static double true_pct(struct watch *watch, enum sim_block block)
 {

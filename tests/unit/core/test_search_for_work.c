@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "core/hang/suspects.h"
 #include "core/monitor/policy.h"
-#include "core/watch.h"
+#include "support/watch.h"
 
 #define PID 5000000 /* Above any pid that Linux gives, so never the test's own. */
 #define SLEEPERS 300

@@ -1,5 +1,5 @@
 /* The monitor beside work that the kernel's scheduler does not see. */
-#include "core/watch.h"
+#include "support/watch.h"
 
 #define OCCUPANCY "/sys/class/kfd/kfd/proc/41870/stats_51200/cu_occupancy"
 

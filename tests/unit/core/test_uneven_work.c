@@ -4,8 +4,8 @@
 #include "analysis/totals.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "core/watch.h"
 #include "log/write/prometheus.h"
+#include "support/watch.h"
 
 #define STEP_S 0.1
 

@@ -1,7 +1,7 @@
 #include <radeon_drm.h>
 
 #include "base/random.h"
-#include "probe.h"
+#include "support/sim_probe.h"
 
 TEST(sampled_bits_agree_with_the_audit_under_every_load)
 {

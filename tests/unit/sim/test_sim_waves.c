@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "probe.h"
+#include "support/sim_probe.h"
 
 #define SQ_CMD 0x237b
 #define HALT 0x111

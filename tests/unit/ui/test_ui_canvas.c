@@ -1,6 +1,6 @@
 #include <locale.h>
 
-#include "drawn.h"
+#include "support/drawn.h"
 #include "ui/keys.h"
 #include "ui/layout/layout.h"
 #include "ui/list.h"

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "base/text.h"
-#include "drawn.h"
+#include "support/drawn.h"
 #include "ui/layout/bars.h"
 #include "ui/panels/board.h"
 #include "ui/panels/panels.h"

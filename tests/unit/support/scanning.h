@@ -1,7 +1,7 @@
 /* A process scanner on the simulated machine. */
 #pragma once
 #include "core/processes/scanner.h"
-#include "machine.h"
+#include "support/sensor_machine.h"
 
 #define ADD_PROCESS(...) sim_add_process(sim, &(struct sim_process){ __VA_ARGS__ })
 /* Above any pid that Linux gives, so never the test's own. */

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "decode/shaders/aql.h"
-#include "flat.h"
+#include "support/flat_memory.h"
 
 /* CP_HQD_PQ_CONTROL for a queue of 4096 bytes, as each kfd_mqd_manager_*.c leaves it. */
 #define PM4_CONTROL 0x00000509

@@ -1,5 +1,5 @@
-#include "../sim/probe.h"
 #include "core/hang/evidence.h"
+#include "support/sim_probe.h"
 
 TEST(the_running_shader_tells_which_of_a_jobs_draws_is_stuck)
 {

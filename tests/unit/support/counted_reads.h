@@ -1,6 +1,6 @@
 /* Lets a test change what the simulated machine's files give, or how long they take. */
 #pragma once
-#include "../sim/probe.h"
+#include "support/sim_probe.h"
 
 static const struct host_ops *plain_ops;
 static void (*after_read)(void *buffer, ssize_t got);

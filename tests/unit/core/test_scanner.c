@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "scanning.h"
+#include "support/scanning.h"
 
 TEST(scanner_counts_a_shared_client_once_and_reads_it_once)
 {

@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "registry.h"
+#include "support/trial.h"
 #include "test.h"
-#include "trial.h"
 
 #define FINDING_MAX 512
 #define STORY_MAX 1024

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
-#include "../sim/probe.h"
 #include "cli/command.h"
 #include "core/rings/rings.h"
 #include "core/waves/halt.h"
 #include "core/waves/inspect.h"
+#include "support/sim_probe.h"
 
 #define SQ_CMD 0x37b
 #define TA_STATUS 0x548

@@ -1,7 +1,7 @@
 /* Each wave's shader on a live card, against the simulator's own account. */
 #include "core/shaders/search.h"
 #include "decode/shaders/words.h"
-#include "reads.h"
+#include "support/counted_reads.h"
 
 #define KFD_DEBUGFS "/sys/kernel/debug/kfd"
 

@@ -1,7 +1,7 @@
 /* Live inspection against the simulator's own account of its waves. */
-#include "../sim/probe.h"
 #include "core/waves/halt.h"
 #include "core/waves/inspect.h"
+#include "support/sim_probe.h"
 
 static struct sim_wave truth[8192];
 static size_t truth_count;

@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "core/profile/profiler.h"
 #include "core/profile/rounds.h"
-#include "reads.h"
+#include "support/counted_reads.h"
 #include "ui/keys.h"
 #include "ui/profile/view.h"
 

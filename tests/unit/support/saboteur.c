@@ -1,4 +1,4 @@
-#include "saboteur.h"
+#include "support/saboteur.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "decode/shaders/code_object.h"
-#include "flat.h"
+#include "support/flat_memory.h"
 
 #define TEXT_AT 0x300
 #define TEXT_BYTES 0x68

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
-#include "streams.h"
+#include "support/packet_streams.h"
 
 static char trace[8192];
 static size_t packet_count, ring_words_seen;

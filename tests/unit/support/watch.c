@@ -1,4 +1,4 @@
-#include "core/watch.h"
+#include "support/watch.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "base/memory.h"
-#include "scanning.h"
+#include "support/scanning.h"
 
 #define ADD_ROCM(...) ADD_PROCESS(.name = "python3", .gpu_files = 1, .rocm = true, __VA_ARGS__)
 

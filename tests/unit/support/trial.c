@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "support/trial.h"
 
 #include <dirent.h>
 #include <fcntl.h>

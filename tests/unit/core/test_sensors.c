@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "core/device/driver.h"
 #include "core/sensors/sensors.h"
-#include "machine.h"
+#include "support/sensor_machine.h"
 
 static struct sensors *sensors;
 static struct columns *columns;

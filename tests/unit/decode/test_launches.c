@@ -2,7 +2,7 @@
  * *_offset.h. */
 #include "base/random.h"
 #include "decode/shaders/launches.h"
-#include "flat.h"
+#include "support/flat_memory.h"
 
 enum {
 	DISPATCH_DIRECT = 0x15,

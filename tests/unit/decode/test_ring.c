@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "decode/packets/ring.h"
-#include "streams.h"
+#include "support/packet_streams.h"
 
 #define RING_WORDS 128
 #define EOP(select, value) PACKET3(0x47, 4), 0x514, 0x400040, select, value, 0

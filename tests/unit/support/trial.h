@@ -1,7 +1,7 @@
 /* One run of a command on a fresh simulated machine and the virtual clock. */
 #pragma once
-#include "saboteur.h"
 #include "sim/sim.h"
+#include "support/saboteur.h"
 
 enum scenario_trait {
 	AS_USER = 1 << 0,
