@@ -10,24 +10,26 @@ from pathlib import Path
 import debian
 from guest import GuestTest
 from machine import Machine, MachineError
-from run import run_python_tests
+from run import Outcome, find_python_tests, run_python_test, summarize
 
 
 def main():
     build, version, words = Path(sys.argv[1]).resolve(), sys.argv[2], sys.argv[3:]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that QEMU is stopped too.
+    outcomes = []
     try:
         with Machine(build / f"driver-console-{version}.txt") as GuestTest.machine:
             kernel = debian.kernel(version)
             print(f"Booting Linux {version}, which takes minutes. Its messages go to {GuestTest.machine.console}")
             GuestTest.machine.boot(kernel, [build / "wavetop", build / "driver-client", shutil.which("tmux")])
             print(f"Testing under Linux {GuestTest.machine.release}")
-            passed, failed, _ = run_python_tests(Path(__file__).parent, words, verbosity=2)
+            for outcome in map(run_python_test, find_python_tests(Path(__file__).parent, words)):
+                print(outcome.status, outcome.name, flush=True)
+                outcomes.append(outcome)
     except (debian.FetchError, MachineError) as error:
         print(f"test-driver: {error}", file=sys.stderr)
-        passed, failed = 0, 1
-    print(f"{passed} passed, {failed} failed")
-    return 1 if failed or not passed else 0
+        outcomes.append(Outcome("failed", 0, 0, "the machine"))
+    return summarize(outcomes)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,22 @@
 #include "test.h"
 
 #include <ftw.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/timebase.h"
 
 /* Only bounds a hang: no test passes or fails by speed. */
 #define PATIENCE_S 1200
-#define JOBS_MAX 4
 
 static struct test *first, **last = &first;
 static char *folder;
@@ -86,6 +89,7 @@ struct job {
 	const struct test *test;
 	pid_t pid;
 	char *folder;
+	int64_t start_ns;
 };
 
 static struct job start(const struct test *test)
@@ -102,14 +106,15 @@ static struct job start(const struct test *test)
 		test->run();
 		exit(0);
 	}
-	return (struct job){ test, child, folder };
+	return (struct job){ test, child, folder, timebase_now(timebase_real()) };
 }
 
 /* Waits for any of the jobs, and takes it off the list. */
-static bool next_passes(struct job *jobs, int *count)
+static bool next_passes(struct job *jobs, int *count, bool list_result)
 {
 	int status = 1, index = 0;
-	pid_t child = wait(&status);
+	struct rusage usage;
+	pid_t child = wait4(-1, &status, 0, &usage);
 
 	while (index < *count && jobs[index].pid != child)
 		index++;
@@ -121,8 +126,13 @@ static bool next_passes(struct job *jobs, int *count)
 	nftw(job.folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 	free(job.folder);
 	if (status)
-		printf("FAILED %s: %s%s%s\n", job.test->file, job.test->name, WIFSIGNALED(status) ? ": " : "",
-		       WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
+		fprintf(stderr, "FAILED %s: %s%s%s\n", job.test->file, job.test->name, WIFSIGNALED(status) ? ": " : "",
+			WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
+	timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
+	if (list_result)
+		printf("\n%s %.3f %ld.%06ld %s:%s\n", status ? "failed" : "passed",
+		       (timebase_now(timebase_real()) - job.start_ns) / 1e9, (long)usage.ru_utime.tv_sec,
+		       (long)usage.ru_utime.tv_usec, job.test->file, job.test->name);
 	return status == 0;
 }
 
@@ -134,19 +144,21 @@ static bool chosen(const struct test *test, char **words)
 	return !*words;
 }
 
+/* usage: unit-tests [--list-results] [WORD...]    The option is for tests/run.py. */
 int main(int argc, char **argv)
 {
-	static struct job jobs[JOBS_MAX];
+	static struct job jobs[CPU_SETSIZE];
 	int passed = 0, failed = 0, running = 0;
-	long room = MIN(sysconf(_SC_NPROCESSORS_ONLN), JOBS_MAX);
+	bool list_results = argc > 1 && !strcmp(argv[1], "--list-results");
+	cpu_set_t cores;
+	int room = sched_getaffinity(0, sizeof(cores), &cores) ? 1 : CPU_COUNT(&cores);
 
-	(void)argc;
 	unsetenv("SUDO_UID");
 	for (const struct test *test = first; test; test = test->next) {
-		if (chosen(test, argv + 1))
+		if (chosen(test, argv + 1 + list_results))
 			jobs[running++] = start(test);
 		while (running && (running >= room || !test->next))
-			next_passes(jobs, &running) ? passed++ : failed++;
+			next_passes(jobs, &running, list_results) ? passed++ : failed++;
 	}
 	printf("unit tests: %d ok, %d not ok\n", passed, failed);
 	return failed != 0;
