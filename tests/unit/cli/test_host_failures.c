@@ -45,9 +45,6 @@ static const struct scenario scenarios[] = {
 	{ "navi21", "idle", "reg write --force GCVM_CONTEXT9_CNTL.PAGE_TABLE_DEPTH 1", WRITES_REGISTERS },
 };
 
-/* These take no host: they read only files, or what is built in. */
-static const char *const exempt_commands[] = { "compare", "correlate", "decode", "metrics", "replay", "report" };
-
 /* With fewer samples left, a bit that is not always set may never be met. */
 static bool may_become_zero(const char *key, struct json_object *sound)
 {
@@ -237,15 +234,29 @@ static bool runs_command(const struct scenario *scenario, const char *command)
 	return rest && (!*rest || *rest == ' ');
 }
 
+/* The options that choose a machine are a command's only way to a host. */
+static bool reads_a_gpu(const char *command)
+{
+	char line[64];
+	const struct scenario help = { "navi21", "idle", line, 0 };
+
+	text_format(line, sizeof(line), "%s --help", command);
+	trial_prepare(&help);
+
+	struct trial trial = trial_run(&help, NULL);
+	bool takes_demo = strstr(trial.output, "  --demo");
+
+	CHECK_CONTAINS(trial.output, "Options:");
+	trial_clear(&trial);
+	return takes_demo;
+}
+
 /* A process for each scenario, so that a crash or a leak has a name. */
 static void sweep_command(const char *command)
 {
 	char *story = mmap(NULL, STORY_MAX, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int swept = 0, failed = 0, status;
 
-	for (size_t i = 0; i < ARRAY_SIZE(exempt_commands); i++)
-		if (!strcmp(command, exempt_commands[i]))
-			return;
 	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
 		if (!runs_command(&scenarios[i], command))
 			continue;
@@ -265,12 +276,13 @@ static void sweep_command(const char *command)
 		failed += status != 0;
 		swept++;
 	}
-	CHECK_THAT(swept, "`%s` needs a scenario here, or a place among the exempt commands", command);
+	CHECK_THAT(!!swept == reads_a_gpu(command), "`%s` must have a scenario here if it takes --demo, else none",
+		   command);
 	CHECK_INT(failed, 0);
 }
 
 #define SWEEP(command) \
-	TEST(command##_is_swept_with_failing_host_calls_or_exempt) \
+	TEST(command##_survives_failing_host_calls_or_reads_no_gpu) \
 	{ \
 		sweep_command(#command); \
 	}

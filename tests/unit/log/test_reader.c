@@ -167,7 +167,7 @@ TEST(a_mark_leads_back_to_the_same_row_across_compressed_parts)
 	source_free(source);
 }
 
-TEST(a_log_cut_at_any_byte_gives_only_rows_that_are_right)
+TEST(a_log_cut_at_any_byte_gives_its_whole_rows_and_no_wrong_one)
 {
 	static const char *const logs[] = {
 		HEADER ",1,1,a,125.5,\n,2,1,a,125.5,\"marker: a, b\"\n,3,1,a,125.5,\n",
@@ -180,13 +180,19 @@ TEST(a_log_cut_at_any_byte_gives_only_rows_that_are_right)
 			const char *path = test_write("cut", logs[i], size);
 			struct row_source *source;
 			const struct row *row;
+			int rows = 0, whole = logs[i][0] == '{' ? 0 : -1; /* A header is no row. */
 
+			for (size_t at = 0; at < size; at++)
+				whole += logs[i][at] == '\n';
 			if (run_open(&path, 1, NULL, &source, &err)) {
-				CHECK(size < strlen(logs[i]) - 8);
+				CHECK_THAT(whole <= 0, "%s", err.text);
 				continue;
 			}
-			while (source_next(source, &row, &err) > 0)
+			for (; source_next(source, &row, &err) > 0; rows++)
 				CHECK_NEAR(row->value[0], 125.5, 0);
+			/* A last line without a newline counts if its numbers are whole. */
+			CHECK_THAT(rows == whole || (rows == whole + 1 && logs[i][size - 1] != '\n'), "%d rows in %.*s",
+				   rows, (int)size, logs[i]);
 			source_free(source);
 		}
 	}
