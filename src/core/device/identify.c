@@ -94,6 +94,18 @@ static bool note_vddnb(void *context, const char *hwmon)
 	return !gpu->apu;
 }
 
+/* An MI300A has the graphics IP of an MI300X and no vddnb. But it has no VRAM either (is_app_apu in gmc_v9_0.c): Linux
+ * 6.12 gives its size as 0, and 7.3 has no such file. */
+static bool is_instinct_apu(const struct gpu *gpu)
+{
+	uint64_t bytes;
+
+	if (!gpu->asic.chip->compute_only || !host_exists(gpu->host, gpu->sysfs, "mem_info_gtt_total"))
+		return false;
+	return !host_exists(gpu->host, gpu->sysfs, "mem_info_vram_total") ||
+	       (host_read_unsigned(gpu->host, gpu->sysfs, "mem_info_vram_total", &bytes) == 0 && bytes == 0);
+}
+
 void identify_chip(struct gpu *gpu)
 {
 	bool discovered = identify_by_discovery(gpu);
@@ -105,7 +117,7 @@ void identify_chip(struct gpu *gpu)
 		HOST_CALL(gpu->host, list, text_format(folder, sizeof(folder), "%s/hwmon", gpu->sysfs), note_vddnb,
 			  gpu);
 	if (gpu->asic.chip)
-		gpu->apu = gpu->apu || gpu->asic.chip->apu;
+		gpu->apu = gpu->apu || gpu->asic.chip->apu || is_instinct_apu(gpu);
 }
 
 /* Lines are "73BF,\tC1,\tAMD Radeon RX 6800 XT". Without a revision, a name counts only if it is the device's only one.

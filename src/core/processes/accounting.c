@@ -22,10 +22,11 @@ static double read_mib(const struct gpu *gpu, const char *name)
 	return host_read_unsigned(gpu->host, gpu->sysfs, name, &bytes) ? NAN : (double)bytes / MIB;
 }
 
-/* KFD takes an APU's "VRAM" from GTT if that is the larger (apu_prefer_gtt), and in Linux 6.12 always. */
+/* KFD takes an APU's "VRAM" from GTT if that is the larger (apu_prefer_gtt), and in Linux 6.12 always. An MI300A
+ * may have no VRAM files. */
 static bool lies_in_gtt(const struct gpu *gpu, double asked_mib)
 {
-	return gpu->apu && (read_mib(gpu, "mem_info_vram_total") < read_mib(gpu, "mem_info_gtt_total") ||
+	return gpu->apu && (!(read_mib(gpu, "mem_info_vram_total") >= read_mib(gpu, "mem_info_gtt_total")) ||
 			    read_mib(gpu, "mem_info_vram_used") < asked_mib);
 }
 

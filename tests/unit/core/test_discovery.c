@@ -56,6 +56,22 @@ TEST(an_unknown_apu_is_still_an_apu_with_or_without_its_node)
 	}
 }
 
+TEST(an_mi300_without_vram_is_an_apu)
+{
+	static const char vram_total[] = "/sys/bus/pci/devices/0000:03:00.0/mem_info_vram_total";
+	struct watch watch;
+
+	watch_machine(&watch, "mi300x", "idle");
+	CHECK(chosen_slot(&watch, NULL) && !watch.gpus.gpu[0].apu);
+	sim_break_file(watch.sim, vram_total, -EIO);
+	CHECK(chosen_slot(&watch, NULL) && !watch.gpus.gpu[0].apu);
+	sim_set_file(watch.sim, vram_total, "0\n", 2); /* Linux 6.12 */
+	CHECK(chosen_slot(&watch, NULL) && watch.gpus.gpu[0].apu);
+	sim_break_file(watch.sim, vram_total, -ENOENT); /* Linux 7.3 */
+	CHECK(chosen_slot(&watch, NULL) && watch.gpus.gpu[0].apu);
+	watch_end(&watch);
+}
+
 TEST(an_unknown_chip_is_not_woken_to_be_asked)
 {
 	struct watch watch;

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "base/memory.h"
+#include "core/device/identify.h"
 #include "support/scanning.h"
 
 #define ADD_ROCM(...) ADD_PROCESS(.name = "python3", .gpu_files = 1, .rocm = true, __VA_ARGS__)
@@ -105,6 +106,19 @@ TEST(rocm_memory_of_another_user_comes_from_kfd_alone)
 	scan_after(SECOND);
 	CHECK(process_of(PID)->vram_mib == 1400 && isnan(process_of(PID)->gtt_mib));
 	CHECK_TEXT(process_of(PID)->name, "python3");
+	finish();
+}
+
+TEST(rocm_memory_on_an_mi300a_is_never_vram)
+{
+	start("mi300x", "idle");
+	sim_break_file(sim, "/sys/bus/pci/devices/0000:03:00.0/mem_info_vram_total", -ENOENT);
+	sim_break_file(sim, "/sys/bus/pci/devices/0000:03:00.0/mem_info_vram_used", -ENOENT);
+	identify_chip(&gpus.gpu[0]);
+	sim_set_root(sim, false);
+	ADD_ROCM(.pid = PID, .vram_mib = 1400, .foreign = true);
+	scan_after(SECOND);
+	CHECK(isnan(process_of(PID)->vram_mib) && process_of(PID)->gtt_mib == 1400);
 	finish();
 }
 
