@@ -117,12 +117,19 @@ static bool read_number(const struct decoding *decoding, const struct layout_cur
 	return filled && !cursor->doubt;
 }
 
+/* The driver always copies the DRAM traffic, so there all ones is the firmware's own figure (smu_v14_0_0_ppt.c). */
+static const char *why_all_ones(enum metric_id id)
+{
+	return id == METRIC_DRAM_READ || id == METRIC_DRAM_WRITE ? "its field in gpu_metrics is full, at 65,535 MB/s"
+								 : LEFT_OUT;
+}
+
 static void take_metric(const struct decoding *decoding, const struct layout_cursor *cursor)
 {
 	const struct layout_field *field = &cursor->field;
 	struct gpu_metrics *table = decoding->table;
 	enum metric_id id = field->target;
-	const char *why = cursor->doubt ?: table->why_absent[id] ?: LEFT_OUT;
+	const char *why = cursor->doubt ?: table->why_absent[id] ?: why_all_ones(id);
 	double best = NAN, sum = 0, taken = 0, number;
 
 	if (field->meaning == FIELD_SPARE_CLOCK && !decoding->fixed_clocks)
@@ -269,8 +276,11 @@ static void set_throttle(struct gpu_metrics *table, uint64_t reasons, const char
 	table->throttle_known = !why;
 	table->throttle = why ? 0 : reasons;
 	for (size_t i = 0; i < ARRAY_SIZE(throttle_metrics); i++) {
-		table->value[throttle_metrics[i]] = why ? NAN : throttle_pct(reasons, throttle_metrics[i]);
-		table->why_absent[throttle_metrics[i]] = why;
+		enum metric_id id = throttle_metrics[i];
+		bool uncounted = table->counted && throttle_pct(table->counted, id) == 0;
+
+		table->why_absent[id] = uncounted ? "this gpu_metrics counts no limit of the kind" : why;
+		table->value[id] = table->why_absent[id] ? NAN : throttle_pct(reasons, id);
 	}
 }
 
@@ -464,12 +474,8 @@ void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_m
 		for (unsigned bit = 0; bit < THROTTLER_COUNT; bit++)
 			if (throttle_pct(THROTTLER_BIT(bit), id) > 0)
 				longest = MAX(longest, growth[bit]);
-		if (throttle_pct(table->counted, id) == 0) {
-			table->value[id] = NAN;
-			table->why_absent[id] = "this gpu_metrics counts no limit of the kind";
-		} else if (timed) {
+		if (timed && !table->why_absent[id])
 			table->value[id] = fmin(100, 100.0 * longest / cycles);
-		}
 	}
 }
 

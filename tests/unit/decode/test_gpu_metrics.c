@@ -314,6 +314,36 @@ TEST(gpu_metrics_residency_that_grows_is_throttling)
 	CHECK(isnan(first.value[METRIC_THROTTLE_POWER]));
 }
 
+TEST(gpu_metrics_promise_no_current_limit_from_a_second_reading)
+{
+	struct blob blob = blank(3, 0);
+
+	put(&blob, "throttle_residency_spl", 500);
+
+	struct gpu_metrics first = decode(&blob, NULL, 0), second = first;
+
+	CHECK_CONTAINS(first.why_absent[METRIC_THROTTLE_POWER], "two readings");
+	CHECK_CONTAINS(first.why_absent[METRIC_THROTTLE_CURRENT], "no limit of the kind");
+	gpu_metrics_compare_residency(&second, &first);
+	CHECK_NEAR(second.value[METRIC_THROTTLE_POWER], 0, 0);
+	CHECK(isnan(second.value[METRIC_THROTTLE_CURRENT]));
+	CHECK_CONTAINS(second.why_absent[METRIC_THROTTLE_CURRENT], "no limit of the kind");
+}
+
+TEST(gpu_metrics_say_when_dram_traffic_fills_its_field)
+{
+	struct blob blob = blank(3, 0);
+
+	put(&blob, "average_dram_reads", 65535);
+	put(&blob, "average_dram_writes", 65534);
+
+	struct gpu_metrics table = decode(&blob, NULL, 0);
+
+	CHECK(isnan(table.value[METRIC_DRAM_READ]));
+	CHECK_CONTAINS(table.why_absent[METRIC_DRAM_READ], "is full");
+	CHECK_NEAR(table.value[METRIC_DRAM_WRITE], 65534, 0);
+}
+
 TEST(gpu_metrics_that_are_damaged_are_refused)
 {
 	const struct gpu_metrics_origin origin = { 0 };
