@@ -157,6 +157,16 @@ static uint64_t new_reasons(struct firmware *firmware, uint64_t reasons, int64_t
 	return news;
 }
 
+/* One partition of eight at full load is 12% of the card's. */
+static double highest_load_pct(const struct gpu_metrics *table)
+{
+	double pct = table->value[METRIC_DRIVER_BUSY];
+
+	for (size_t i = 0; i < table->xcc_count; i++)
+		pct = fmax(pct, table->xcc_busy_pct[i]);
+	return pct;
+}
+
 void firmware_report_throttling(struct sensors *sensors, struct row *reading)
 {
 	struct firmware *firmware = sensors->firmware;
@@ -165,7 +175,7 @@ void firmware_report_throttling(struct sensors *sensors, struct row *reading)
 	if (!firmware || firmware->reading != sensors->reading || firmware->damage.code || !firmware->table.throttle)
 		return;
 	dict_set(&reading->details, "throttle_reasons", "%s", throttle_describe(words, firmware->table.throttle));
-	if (firmware->table.value[METRIC_DRIVER_BUSY] < THROTTLE_EVENT_LOAD_PCT)
+	if (highest_load_pct(&firmware->table) < THROTTLE_EVENT_LOAD_PCT)
 		return;
 
 	uint64_t news = new_reasons(firmware, firmware->table.throttle, firmware->file->read_ns);

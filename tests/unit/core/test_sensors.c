@@ -473,6 +473,33 @@ static void set_residency(uint32_t cycles, uint32_t power_limited)
 	sim_set_file(sim, device_file("gpu_metrics"), table, sizeof(table));
 }
 
+/* Layout 1.9 with accumulation_counter, hbm_thm_residency_acc, average_gfx_activity and gfx_busy_inst of 4 XCCs. */
+static void set_hot_memory(uint32_t cycles, uint32_t xcc_pct)
+{
+	/* clang-format off */
+	uint32_t table[] = { 68 | 1 << 16 | 9 << 24, 4,
+			     4 << 20 | 9 << 10 | 1, 0, cycles,
+			     4 << 20 | 14 << 10 | 1, 0, cycles,
+			     10 << 24 | 4 << 20 | 4 << 10 | 1, 0, xcc_pct / 4,
+			     10 << 24 | 4 << 20 | 40 << 10 | 4, 0, 0, 0, xcc_pct, 0 };
+	/* clang-format on */
+
+	sim_set_file(sim, device_file("gpu_metrics"), table, sizeof(table));
+}
+
+TEST(sensors_tell_of_throttling_when_only_one_partition_works)
+{
+	machine_start("mi300x", "idle");
+	choose("throttle.*", false);
+	for (uint32_t second = 1; second <= 3; second++) {
+		set_hot_memory(1000 * second, second < 3 ? 8 : 100);
+		CHECK_INT(read_after(SECOND), 0);
+		CHECK(second == 3 || !row->event);
+	}
+	CHECK_TEXT(row->event, "throttle: memory temperature");
+	finish();
+}
+
 TEST(sensors_give_an_instincts_throttling_as_a_share_of_the_time_from_a_table_read_in_part)
 {
 	machine_start("mi210", "full");
