@@ -66,12 +66,17 @@ static bool is_unknown(const struct evidence *seen, struct advice *advice)
 	return isnan(seen->busy_pct) && FOUND(advice, "too few samples, and no figure from the firmware");
 }
 
+static bool has_saturated_part(const struct evidence *seen)
+{
+	return partition_highest_pct(seen->row, seen->busy_pct) >= SATURATED_PCT;
+}
+
 static bool is_hot(const struct evidence *seen, struct advice *advice)
 {
 	const struct heat_sensor *sensor = heat_sensor_at_limit(seen->row);
 
 	/* The firmware's flag alone proves little, as some set it at light load; its denial does count. */
-	if (!(seen->busy_pct >= SATURATED_PCT) || row_get(seen->row, METRIC_THROTTLE_THERMAL) < THROTTLED_READINGS_PCT)
+	if (!has_saturated_part(seen) || row_get(seen->row, METRIC_THROTTLE_THERMAL) < THROTTLED_READINGS_PCT)
 		return false;
 	return sensor && FOUND(advice, "%.0f%% busy, %s at %.0f of %.0f C", seen->busy_pct, sensor->name,
 			       row_get(seen->row, sensor->reading), row_get(seen->row, sensor->limit));
@@ -81,7 +86,7 @@ static bool is_at_power_cap(const struct evidence *seen, struct advice *advice)
 {
 	double power = row_get(seen->row, METRIC_POWER_GPU), cap = row_get(seen->row, METRIC_POWER_CAP);
 
-	return seen->busy_pct >= SATURATED_PCT && cap > 0 && power >= NEAR_POWER_CAP * cap &&
+	return has_saturated_part(seen) && cap > 0 && power >= NEAR_POWER_CAP * cap &&
 	       FOUND(advice, "%.0f%% busy at %.0f of %.0f W", seen->busy_pct, power, cap);
 }
 

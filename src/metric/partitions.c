@@ -15,6 +15,13 @@ unsigned partition_count(const struct row *row)
 	return known;
 }
 
+double partition_highest_pct(const struct row *row, double card_pct)
+{
+	for (unsigned i = 0; i < PARTITIONS_MAX; i++)
+		card_pct = fmax(card_pct, row_get(row, partition_busy_id(i)));
+	return card_pct;
+}
+
 static const char *detail_or_fact(const struct row *row, const struct card *card, const char *key)
 {
 	return dict_get(&row->details, key) ?: card ? dict_get(&card->facts, key) : NULL;

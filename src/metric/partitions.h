@@ -16,6 +16,8 @@ static inline enum metric_id partition_busy_id(unsigned index)
 
 /* 0 for a card that cannot be partitioned, and if it is unknown. */
 unsigned partition_count(const struct row *row);
+/* The busiest partition's load where that is above the card's. A limit of the card holds back each partition. */
+double partition_highest_pct(const struct row *row, double card_pct);
 /* These two are NULL if unknown, and `card` may be NULL. */
 const char *partition_mode(const struct row *row, const struct card *card);
 const char *partition_node(const struct row *row, const struct card *card, unsigned index);

@@ -61,6 +61,11 @@ class Report(ProgramTest):
         self.assertEqual([finding["level"] for finding in report["findings"]], ["note"])
         self.assertEqual(report["throttling"]["thermal"]["duration_s"], 30)
 
+    def test_a_limit_on_one_busy_partition_is_a_warning(self):
+        columns = {"gpu.busy_pct": 12, "partition.in_use": 8, "partition5.busy_pct": 99, "throttle.thermal_pct": 100}
+        report = self.report(table({key: [value] * 30 for key, value in columns.items()}))
+        self.assertIn(("throttled_thermal", "warning"), [(each["id"], each["level"]) for each in report["findings"]])
+
     def heat_report(self, hotspot, flagged, event):
         columns = {"gpu.busy_pct": 100, "temp.junction_c": hotspot, "temp.junction_limit_c": 110,
                    "throttle.thermal_pct": flagged}

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "metric/partitions.h"
 
 /* Shorter rows are judged together, since the advice wants about a second. */
 #define WINDOW_NS (900 * MILLISECOND)
@@ -79,6 +80,7 @@ static void count_throttling(struct judge *judge, const struct row *row)
 
 	if (isnan(busy_pct))
 		busy_pct = row_get(row, METRIC_DRIVER_BUSY);
+	busy_pct = partition_highest_pct(row, busy_pct);
 	for (size_t i = 0; i < THROTTLE_KINDS; i++) {
 		double share = row_get(row, throttle_kinds[i].metric) / 100;
 

@@ -46,6 +46,15 @@ TEST(a_throttle_flag_counts_only_on_a_busy_gpu_near_that_limit)
 		   "power_limit");
 }
 
+TEST(a_split_card_at_a_limit_is_not_said_to_have_room)
+{
+#define HALF_AT_WORK { METRIC_GPU_BUSY, 50 }, { METRIC_PARTITION0_BUSY, 0 }, { METRIC_PARTITION1_BUSY, 99 }
+	CHECK_TEXT(ADVISE(HALF_AT_WORK, { METRIC_POWER_GPU, 400 }, { METRIC_POWER_CAP, 750 }), "partition_bound");
+	CHECK_TEXT(ADVISE(HALF_AT_WORK, { METRIC_POWER_GPU, 499 }, { METRIC_POWER_CAP, 500 }), "power_limit");
+	CHECK_TEXT(ADVISE(HALF_AT_WORK, { METRIC_TEMP_JUNCTION, 99 }, { METRIC_TEMP_JUNCTION_LIMIT, 100 }),
+		   "thermal_limit");
+}
+
 TEST(full_vram_is_a_warning_only_with_evictions_and_never_on_an_apu)
 {
 #define FULL { METRIC_GPU_BUSY, 50 }, { METRIC_VRAM_USED, 500 }, { METRIC_VRAM_TOTAL, 512 }
