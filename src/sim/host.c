@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +14,16 @@
 #define FIRST_DESCRIPTOR 1000
 #define BAR_REFRESH_NS 173205 /* Not a round number, so that it keeps step with no frame rate. */
 
+static void advance_cards(struct sim *sim)
+{
+	int64_t now_ns = host_now(&sim->host);
+
+	for (int i = 0; i < sim->card_count; i++) {
+		sim_card_advance(&sim->card[i], now_ns);
+		sim_coredump_update(&sim->card[i]);
+	}
+}
+
 static int count_call(struct sim *sim)
 {
 	return ++sim->calls == sim->failing_call ? sim->failing_error : 0;
@@ -20,7 +31,7 @@ static int count_call(struct sim *sim)
 
 static int find_node(struct sim *sim, const char *path, unsigned how, struct sim_node **node)
 {
-	sim_advance(sim);
+	advance_cards(sim);
 	return count_call(sim) ?: sim_tree_find(sim, path, how, node);
 }
 
@@ -337,7 +348,15 @@ static bool is_root(struct host *host)
 
 static void free_host(struct host *host)
 {
-	sim_free(sim_of(host));
+	struct sim *sim = sim_of(host);
+
+	for (size_t i = 0; i < sim->file_count; i++)
+		free(sim->file[i].text);
+	free(sim->file);
+	sim_proc_free(sim);
+	sim_tree_free(sim->tree);
+	munmap(sim->shared, SIM_SHARED_SIZE);
+	free(sim);
 }
 
 const struct host_ops sim_host_ops = {

@@ -2,6 +2,8 @@
 #pragma once
 #include "sim/tree.h"
 
+#define SIM_SHARED_SIZE (SIM_CARDS_MAX * sizeof(struct sim_shared))
+
 struct sim_client;
 
 struct sim {
@@ -31,6 +33,5 @@ void sim_unlock(int *locked);
 
 /* The card, brought up to the present. */
 struct sim_card *sim_card_now(struct sim *sim, int index);
-/* Brings all of them there. */
-void sim_advance(struct sim *sim);
-void sim_free(struct sim *sim);
+/* They then read all ones. */
+bool sim_registers_are_dead(const struct sim_card *card);

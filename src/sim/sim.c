@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,48 +10,14 @@
 #include "base/text.h"
 #include "sim/kernel/kernel.h"
 
-#define SHARED_SIZE (SIM_CARDS_MAX * sizeof(struct sim_shared))
-
-/* One lock for all machines, so that fork() can take it: a child must not inherit it from a thread that it lacks. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void take_lock(void)
-{
-	pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-	pthread_mutex_unlock(&lock);
-}
-
-static void guard_forks(void)
-{
-	pthread_atfork(take_lock, drop_lock, drop_lock);
-}
-
-int sim_lock(void)
-{
-	take_lock();
-	return 0;
-}
-
-void sim_unlock(int *locked)
-{
-	(void)locked;
-	drop_lock();
-}
-
 struct sim *sim_new(struct timebase *time)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	struct sim *sim = memory_new(1, sizeof(*sim));
 
-	pthread_once(&once, guard_forks);
 	sim->host = (struct host){ .ops = &sim_host_ops, .time = time, .simulated = true };
 	sim->root = true;
 	sim->own_pid = getpid();
-	sim->shared = mmap(NULL, SHARED_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	sim->shared = mmap(NULL, SIM_SHARED_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (sim->shared == MAP_FAILED)
 		abort(); /* As memory_new() does. */
 	sim->tree = sim_tree_new();
@@ -63,41 +28,9 @@ struct sim *sim_new(struct timebase *time)
 	return sim;
 }
 
-void sim_free(struct sim *sim)
-{
-	for (size_t i = 0; i < sim->file_count; i++)
-		free(sim->file[i].text);
-	free(sim->file);
-	sim_proc_free(sim);
-	sim_tree_free(sim->tree);
-	munmap(sim->shared, SHARED_SIZE);
-	free(sim);
-}
-
 struct host *sim_host(struct sim *sim)
 {
 	return &sim->host;
-}
-
-struct sim *sim_of(struct host *host)
-{
-	return (struct sim *)host;
-}
-
-struct sim_card *sim_card_now(struct sim *sim, int index)
-{
-	sim_card_advance(&sim->card[index], host_now(&sim->host));
-	return &sim->card[index];
-}
-
-void sim_advance(struct sim *sim)
-{
-	int64_t now_ns = host_now(&sim->host);
-
-	for (int i = 0; i < sim->card_count; i++) {
-		sim_card_advance(&sim->card[i], now_ns);
-		sim_coredump_update(&sim->card[i]);
-	}
 }
 
 int sim_add_card(struct sim *sim, const char *chip_name, const char *load_name)

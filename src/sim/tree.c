@@ -134,6 +134,16 @@ struct sim_node *sim_add_file(struct sim_node *folder, const char *path, const s
 	return node;
 }
 
+void sim_add_files(struct sim_node *folder, const struct sim_file_entry *files, size_t count)
+{
+	for (const struct sim_file_entry *file = files; file < files + count; file++) {
+		struct sim_node *node = sim_add_file(folder, file->name, &file->ops, NULL);
+
+		node->stat.mode = S_IFREG | file->mode;
+		node->absent_in = file->absent_in;
+	}
+}
+
 bool sim_node_exists(const struct sim *sim, const struct sim_node *node)
 {
 	if (node->absent_in & sim->conditions || node->only_in & ~sim->conditions)

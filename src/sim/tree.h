@@ -83,3 +83,12 @@ bool sim_node_permits(const struct sim *sim, const struct sim_node *node, int ac
 char *sim_node_path(const struct sim_node *node, char path[HOST_PATH_MAX]);
 /* pread() from memory. */
 ssize_t sim_copy_out(const void *data, size_t data_size, void *buffer, size_t size, uint64_t offset);
+
+struct sim_file_entry {
+	const char *name;
+	mode_t mode;
+	unsigned absent_in;
+	struct sim_file_ops ops;
+};
+
+void sim_add_files(struct sim_node *folder, const struct sim_file_entry *files, size_t count);

@@ -183,30 +183,3 @@ void comparison_free(struct comparison *comparison)
 	notes_clear(&comparison->notes);
 	free(comparison);
 }
-
-int change_merit(const struct change *change)
-{
-	unsigned flags = change->metric->flags;
-
-	if (change->verdict != VERDICT_CHANGED || !(flags & (METRIC_LOWER_IS_BETTER | METRIC_HIGHER_IS_BETTER)))
-		return 0;
-	return (change->delta > 0) == !!(flags & METRIC_HIGHER_IS_BETTER) ? 1 : -1;
-}
-
-bool comparison_is_too_short(const struct comparison *comparison)
-{
-	size_t thin[2] = { 0 }, firm[2] = { 0 };
-
-	for (size_t i = 0; i < comparison->count; i++) {
-		const struct change *change = &comparison->change[i];
-
-		if (change->verdict == VERDICT_CHANGED)
-			return false;
-		thin[change->detail] += change->verdict == VERDICT_TOO_SHORT;
-		firm[change->detail] += change->verdict == VERDICT_NO_CHANGE_FOUND;
-	}
-	/* The register bits are too many to be given a vote, unless there is nothing else. */
-	if (thin[false] + firm[false])
-		return thin[false] > firm[false];
-	return thin[true] > firm[true];
-}

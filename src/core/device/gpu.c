@@ -190,30 +190,6 @@ void gpu_list_clear(struct gpu_list *list)
 	*list = (struct gpu_list){ 0 };
 }
 
-enum gpu_presence gpu_presence(const struct gpu *gpu)
-{
-	char status[32];
-
-	if (gpu->host->saved)
-		return GPU_AWAKE;
-
-	ssize_t got = host_read_text(gpu->host, gpu->sysfs, "power/runtime_status", status, sizeof(status));
-
-	/* "suspending" too: a read now would bring the card straight back. And while it is "resuming", its sensors give
-	 * the same error as in a reset. */
-	if (text_after(status, "suspend") || !strcmp(status, "resuming"))
-		return GPU_ASLEEP;
-	/* A kernel without runtime power management lacks the file; an unbound card keeps it, but loses drm/. */
-	if (got == -ENODEV || !host_exists(gpu->host, gpu->sysfs, "drm") ||
-	    (got == -ENOENT && host_exists(gpu->host, gpu->sysfs, "power/control")))
-		return GPU_GONE;
-	if (got > 0 || got == -ENOENT)
-		return GPU_AWAKE;
-	/* In doubt the card is left alone. The PCI core's own record does not wake it either. */
-	host_read_text(gpu->host, gpu->sysfs, "power_state", status, sizeof(status));
-	return text_after(status, "D0") ? GPU_AWAKE : GPU_ASLEEP;
-}
-
 /* 1 or 0; negative if the driver cannot be asked, or is too old to say. */
 static int driver_says_virtual_function(const struct gpu *gpu)
 {

@@ -1,12 +1,10 @@
 #include "decode/packets/ring.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "decode/packets/running_job.h"
 
 #define POINTER_WORDS 3
 #define FIRST_HUB_DMA_ENGINES 5 /* Only MI100 has more. */
@@ -90,73 +88,4 @@ const char *job_state_name(enum job_state state)
 	static const char *const names[] = { "finished", "running", "queued", "unknown" };
 
 	return names[state];
-}
-
-static const struct ring_buffer *find_buffer(const struct ring_capture *ring, unsigned vmid, uint64_t address,
-					     size_t size)
-{
-	for (size_t i = 0; i < ring->buffer_count; i++)
-		if (ring->buffers[i].address == address && ring->buffers[i].vmid == vmid &&
-		    ring->buffers[i].asked >= size)
-			return &ring->buffers[i];
-	return NULL;
-}
-
-static size_t read_saved(void *ring, unsigned vmid, uint64_t address, void *out, size_t size, struct error *err)
-{
-	const struct ring_buffer *buffer = find_buffer(ring, vmid, address, size);
-	size_t got = buffer ? MIN(size, buffer->size) : 0;
-
-	if (got)
-		memcpy(out, buffer->data, got);
-	if (got < size)
-		error_format(err, -EFAULT, "%s", buffer ? buffer->problem : "this buffer is not in the capture");
-	return got;
-}
-
-struct saver {
-	struct ring_capture *ring;
-	const struct vm_reader *memory;
-	size_t *budget;
-};
-
-static size_t read_and_save(void *context, unsigned vmid, uint64_t address, void *out, size_t size, struct error *err)
-{
-	const struct saver *saver = context;
-	struct ring_capture *ring = saver->ring;
-
-	if (!find_buffer(ring, vmid, address, size)) {
-		struct error why = { .text = "not read: the rings' buffers together pass the limit of a capture" };
-		size_t wanted = MIN(size, *saver->budget);
-		size_t got = wanted ? vm_read(saver->memory, vmid, address, out, wanted, &why) : 0;
-
-		*saver->budget -= got;
-		*ARRAY_APPEND(ring->buffers, ring->buffer_count, ring->buffer_capacity) = (struct ring_buffer){
-			vmid,
-			address,
-			size,
-			got,
-			got ? memory_copy(out, got) : NULL,
-			got < size ? memory_strdup(why.text) : NULL,
-		};
-	}
-	return read_saved(ring, vmid, address, out, size, err);
-}
-
-void ring_save_buffers(struct ring_capture *ring, const struct asic *asic, const struct vm_reader *memory,
-		       size_t *budget)
-{
-	struct saver saver = { ring, memory, budget };
-	struct ring_position position;
-
-	jobs_walk(ring, asic, RING_PENDING, &(struct vm_reader){ read_and_save, &saver }, &(struct packet_visitor){ 0 },
-		  &position);
-}
-
-void ring_walk(const struct ring_capture *ring, const struct asic *asic, enum ring_extent extent,
-	       const struct packet_visitor *visitor, struct ring_position *position)
-{
-	struct ring_position unused;
-
-	jobs_walk(ring, asic, extent, &(struct vm_reader){ read_saved, (void *)ring }, visitor, position ?: &unused);
 }

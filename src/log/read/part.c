@@ -11,12 +11,10 @@
 #include "base/text.h"
 #include "log/read/cell.h"
 
-#define TITLE_LINES_MAX 50
 #define WARNINGS_MAX 10
 #define CLOCK_MAX_S 4e9
 #define INTERVAL_MAX_S 1e7
 
-static const struct log_format *const formats[] = { &jsonl_format, &umr_format, &radeontop_format, &csv_format };
 static const char *const fixed_names[] = { "time", "mono_s", "interval_s", "gpu", "samples", "state", "event" };
 
 void part_warn(struct part *part, const char *format, ...)
@@ -141,85 +139,9 @@ bool field_set_text(struct row *row, int field, const char *text)
 	return true;
 }
 
-static bool is_blank(const struct line *line)
+bool line_is_blank(const struct line *line)
 {
-	const char *at = line->text;
-
-	while (*at == ' ' || *at == '\t' || *at == ',' || *at == ';' || *at == '"')
-		at++;
-	return !*at;
-}
-
-/* What a file is by its first bytes, if it is a kind that people take for a log. */
-static const char *mistaken_kind(const char *start)
-{
-	static const char *const kinds[][2] = {
-		{ "PK\3\4", "a spreadsheet or a zip archive: save the table as CSV" },
-		{ "\xd0\xcf\x11\xe0", "a spreadsheet: save the table as CSV" },
-		{ "\x28\xb5\x2f\xfd", "compressed with zstd: unpack it, or use gzip" },
-		{ "\xfd\x37zXZ", "compressed with xz: unpack it, or use gzip" },
-		{ "BZh9", "compressed with bzip2: unpack it, or use gzip" },
-		{ "os,cpu,gpu,", "a MangoHud log: give it to `wavetop correlate LOG --mangohud`" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (text_after(start, kinds[i][0]))
-			return kinds[i][1];
-	return NULL;
-}
-
-static bool is_binary(const struct line *line)
-{
-	return line->ending == ENDS_WITH_NULS || strpbrk(line->text, "\1\2\3\4\5\6\16\17\20\21\22\23\24\25");
-}
-
-/* Returns 1 if the line starts a log. */
-static int try_formats(struct part *part, const struct line *line, struct input_place before, struct columns *columns,
-		       struct error *err)
-{
-	int ret = 0;
-
-	for (size_t i = 0; !ret && i < ARRAY_SIZE(formats); i++) {
-		part->format = formats[i];
-		part->first_row = formats[i]->first_line_is_row ? before : input_tell(&part->input);
-		ret = formats[i]->open(part, line, columns, err);
-	}
-	return ret;
-}
-
-int part_open(struct part *part, struct columns *columns, struct error *err)
-{
-	char first[48] = "";
-	int64_t first_line = 0;
-	struct line line;
-	int ret = input_seek(&part->input, (struct input_place){ 0 }, err);
-
-	while (ret >= 0 && part->input.line < TITLE_LINES_MAX) {
-		struct input_place before = input_tell(&part->input);
-
-		if ((ret = input_line(&part->input, &line, err)) <= 0)
-			break;
-		if (part->input.line == 1 && mistaken_kind(line.text))
-			return error_set(err, -EBADMSG, "%s: this is %s", part->input.path, mistaken_kind(line.text));
-		if ((ret = try_formats(part, &line, before, columns, err)))
-			return MIN(ret, 0);
-		if (is_binary(&line))
-			return part_fail(part, err, "binary data, not a log: is it the right file?");
-		if (!first_line && !is_blank(&line)) {
-			first_line = part->input.line;
-			text_clean(first, sizeof(first), line.text);
-		}
-	}
-	if (ret < 0)
-		return ret;
-	if (!first_line)
-		return error_set(err, -ENODATA, "%s: the file is empty%s", part->input.path,
-				 part->input.cut_short ? ", or its gzip data is cut short" : "");
-	part->input.line = first_line;
-	return part_fail(part, err,
-			 "\"%s\" does not start a log: wanted a header with time or mono_s and metrics such as "
-			 "gpu.busy_pct, or JSON Lines, a umr.log or a radeontop dump",
-			 first);
+	return !line->text[strspn(line->text, " \t,;\"")];
 }
 
 void part_clear_row(struct row *row)
@@ -238,7 +160,7 @@ int part_read(struct part *part, struct row *row, struct error *err)
 	while ((ret = input_line(&part->input, &line, err)) > 0) {
 		if (line.ending == ENDS_WITH_NULS)
 			part_warn(part, "zero bytes, as a power cut leaves them, are left out");
-		if (is_blank(&line))
+		if (line_is_blank(&line))
 			continue;
 		part_clear_row(row);
 		if ((ret = part->format->read(part, &line, row, err)) != LINE_SKIPPED)

@@ -43,6 +43,8 @@ int part_open(struct part *part, struct columns *columns, struct error *err);
 /* Returns 1 and a row with the times that the file gives, 0 at the end, or a negative errno. */
 int part_read(struct part *part, struct row *row, struct error *err);
 void part_clear(struct part *part);
+/* Whether it has nothing but separators and quotes. */
+bool line_is_blank(const struct line *line);
 
 /* For the formats. Each message starts with the file's name and the present line. */
 void part_warn(struct part *part, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -218,12 +218,6 @@ static uint32_t read_register(struct sim_card *card, const struct sim_bank *bank
 	return 0;
 }
 
-bool sim_registers_are_dead(const struct sim_card *card)
-{
-	return card->sim->conditions & SIM_ALL_ONES || !card->plugged || sim_card_is_asleep(card) ||
-	       sim_card_is_in_gfxoff(card) || sim_card_is_resetting(card);
-}
-
 /* These offsets are those of the first XCC. */
 static unsigned blocks_in_sight(struct sim_card *card)
 {

@@ -14,8 +14,6 @@ struct sim_bank {
 bool sim_register_is_allowed(const struct sim_chip *chip, uint32_t offset);
 /* A status register while a mask of BLOCK() is busy. */
 uint32_t sim_status_register(const struct sim_chip *chip, uint32_t offset, unsigned blocks);
-/* They then read all ones. */
-bool sim_registers_are_dead(const struct sim_card *card);
 /* `bank` may be NULL. */
 void sim_registers_read(struct sim_card *card, const struct sim_bank *bank, uint32_t first, uint32_t count,
 			uint32_t *values);

@@ -207,7 +207,7 @@ static void show_pm_info(const struct sim_node *node, FILE *out)
 	fputs("\n", out);
 }
 
-static const struct sim_debugfs_file own_files[] = {
+static const struct sim_file_entry own_files[] = {
 	{ "amdgpu_regs", 0400, 0, { .read = regs_read, .write = regs_write, .traits = FILE_WAKES } },
 	{ "amdgpu_regs2",
 	  0400,
@@ -250,16 +250,6 @@ void sim_debugfs_add(struct sim_card *card)
 	sim_add_text(folder, "name", "%s dev=%s unique=%s\n", radeon ? "radeon" : "amdgpu", card->slot, card->slot);
 	if (radeon)
 		return;
-	sim_debugfs_add_files(folder, own_files, ARRAY_SIZE(own_files));
+	sim_add_files(folder, own_files, ARRAY_SIZE(own_files));
 	sim_inspect_add(folder);
-}
-
-void sim_debugfs_add_files(struct sim_node *folder, const struct sim_debugfs_file *files, size_t count)
-{
-	for (const struct sim_debugfs_file *file = files; file < files + count; file++) {
-		struct sim_node *node = sim_add_file(folder, file->name, &file->ops, NULL);
-
-		node->stat.mode = S_IFREG | file->mode;
-		node->absent_in = file->absent_in;
-	}
 }

@@ -115,7 +115,7 @@ static void show_fences(const struct sim_node *node, FILE *out)
 	}
 }
 
-static const struct sim_debugfs_file files[] = {
+static const struct sim_file_entry files[] = {
 	{ "amdgpu_gprwave",
 	  0400,
 	  SIM_OLD_KERNEL,
@@ -133,7 +133,7 @@ void sim_inspect_add(struct sim_node *folder)
 	static const struct sim_file_ops ring_ops = { .read = ring_read };
 	char name[48];
 
-	sim_debugfs_add_files(folder, files, ARRAY_SIZE(files));
+	sim_add_files(folder, files, ARRAY_SIZE(files));
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
 		const char *ring = sim_ring_name(folder->card->chip, engines[i]);
 

@@ -39,16 +39,8 @@ void sim_instinct_add(struct sim_card *card, struct sim_node *device);
 /* drm.c: the ioctls of a device node. */
 extern const struct sim_file_ops sim_drm_ops;
 
-struct sim_debugfs_file {
-	const char *name;
-	mode_t mode;
-	unsigned absent_in;
-	struct sim_file_ops ops;
-};
-
 void sim_debugfs_init(struct sim *sim);
 void sim_debugfs_add(struct sim_card *card);
-void sim_debugfs_add_files(struct sim_node *folder, const struct sim_debugfs_file *files, size_t count);
 void sim_inspect_add(struct sim_node *folder);
 /* Makes a devcoredump appear or go, if it is time. */
 void sim_coredump_update(struct sim_card *card);
@@ -66,8 +58,11 @@ struct sim_client {
 	bool ended;
 };
 
-/* What it would have asked of KFD as VRAM. */
-double sim_client_kfd_mib(const struct sim_client *client);
+struct sim_usage {
+	double engine_ns[ENGINE_COUNT], vram_mib, gtt_mib;
+};
+
+struct sim_usage sim_client_usage(const struct sim_client *client);
 
 void sim_proc_init(struct sim *sim);
 /* Names the pid namespace after the machine's conditions. */
@@ -75,7 +70,13 @@ void sim_proc_link_namespace(struct sim *sim);
 void sim_proc_free(struct sim *sim);
 void sim_proc_add_workload(struct sim_card *card);
 void sim_proc_name_workload(struct sim_card *card, const char *command);
-int sim_workload_pid(const struct sim_card *card);
+
+static inline int sim_workload_pid(const struct sim_card *card)
+{
+	int pid = SIM_WORKLOAD_PID + card->index;
+
+	return pid == card->sim->own_pid ? pid + SIM_CARDS_MAX : pid;
+}
 
 void sim_kfd_add(struct sim_card *card);
 /* Makes the folder of the client's process, or brings it up to the machine's cards. */

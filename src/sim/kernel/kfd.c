@@ -1,6 +1,7 @@
 /* KFD's sysfs and debugfs (amdkfd/). The workload is a KFD process while its load is ROCm's. */
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "sim/kernel/kernel.h"
 #include "sim/shader/memory.h"
@@ -28,9 +29,14 @@ static void show_pasid(const struct sim_node *node, FILE *out)
 	fprintf(out, "%u\n", node->card->sim->conditions & SIM_LINUX_7_3 ? 0 : client->pasid);
 }
 
+/* What the client would have asked of KFD as VRAM. */
 static void show_vram(const struct sim_node *node, FILE *out)
 {
-	fprintf(out, "%.0f\n", sim_client_kfd_mib(node->subject) * MIB);
+	const struct sim_client *client = node->subject;
+	struct sim_usage usage = sim_client_usage(client);
+
+	fprintf(out, "%.0f\n",
+		MAX(sim_chip_has(client->card->chip, CHIP_APU) ? usage.gtt_mib : usage.vram_mib, 0) * MIB);
 }
 
 static void show_dma_time(const struct sim_node *node, FILE *out)

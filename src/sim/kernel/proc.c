@@ -13,49 +13,6 @@
 #define OTHER_USER 1001
 #define TICKS_PER_S 100
 
-static double engine_ns(const struct sim_client *client, const struct sim_work *now, int engine)
-{
-	const struct sim_work *end = client->ended ? &client->at_end : now;
-
-	return client->work_share * (end->engine[engine] - client->at_start.engine[engine]);
-}
-
-struct usage {
-	double engine_ns[ENGINE_COUNT], vram_mib, gtt_mib;
-};
-
-static void add_usage(struct usage *usage, const struct sim_client *client, const struct sim_work *now, double sign)
-{
-	for (int engine = 0; engine < ENGINE_COUNT; engine++)
-		usage->engine_ns[engine] += sign * engine_ns(client, now, engine);
-	usage->vram_mib += client->ended ? 0 : sign * client->vram_mib;
-	usage->gtt_mib += client->ended ? 0 : sign * client->gtt_mib;
-}
-
-static struct usage usage_of(const struct sim_client *client)
-{
-	struct sim_card *card = client->card;
-	struct sim_work now = sim_card_work(card);
-	struct usage usage = { 0 };
-
-	add_usage(&usage, client, &now, 1);
-	if (!client->workload)
-		return usage;
-	usage.vram_mib = sim_card_vram_mib(card);
-	usage.gtt_mib = sim_card_gtt_mib(card);
-	for (const struct sim_client *other = card->sim->clients; other; other = other->next)
-		if (other != client && other->card == card)
-			add_usage(&usage, other, &now, -1);
-	return usage;
-}
-
-double sim_client_kfd_mib(const struct sim_client *client)
-{
-	struct usage usage = usage_of(client);
-
-	return MAX(sim_chip_has(client->card->chip, CHIP_APU) ? usage.gtt_mib : usage.vram_mib, 0);
-}
-
 /* drm_fdinfo_print_size() takes the largest unit that leaves a whole number. */
 static void print_size(FILE *out, const char *kind, const char *region, long long kib)
 {
@@ -98,7 +55,7 @@ static void show_fdinfo(const struct sim_node *node, FILE *out)
 		return;
 
 	struct sim_card *card = sim_card_now(client->card->sim, client->card->index);
-	struct usage usage = usage_of(client);
+	struct sim_usage usage = sim_client_usage(client);
 	double vram_kib = MAX(usage.vram_mib, 0) * 1024, gtt_kib = MAX(usage.gtt_mib, 0) * 1024;
 	double evicted_kib = client->workload && card->run.load->traits & LOAD_EVICTING ? gtt_kib * 3 / 4 : 0;
 
@@ -286,13 +243,6 @@ void sim_end_process(struct sim *sim, int pid)
 		client->at_end = sim_card_work(sim_card_now(sim, client->card->index));
 		client->ended = true;
 	}
-}
-
-int sim_workload_pid(const struct sim_card *card)
-{
-	int pid = SIM_WORKLOAD_PID + card->index;
-
-	return pid == card->sim->own_pid ? pid + SIM_CARDS_MAX : pid;
 }
 
 void sim_proc_add_workload(struct sim_card *card)

@@ -16,7 +16,6 @@
 #define TRANSLATE_FURTHER BIT(56)
 #define BLOCK_FRAGMENT_9 (UINT64_C(9) << 59)
 #define PAGE_SIZE 4096
-#define LARGE_PAGE_SIZE 0x200000
 #define S_CODE_END 0xbf9f0000
 
 /* In VRAM, each address space has room for a table of each level. */
@@ -26,38 +25,6 @@
 #define OLD_BLOCK_BITS 13 /* amdgpu_vm_get_block_size() for 64 GiB. */
 
 static const unsigned vmids[] = { 0, SIM_VMID, SIM_ROCM_VMID };
-
-static const struct placement {
-	uint32_t offset; /* From the start of the address space's buffers. */
-	bool system;
-	uint64_t physical;
-} placements[BUFFER_COUNT] = {
-	[BUFFER_FENCES] = { 0x1000, true, 0x149001000 },
-	[BUFFER_COMMANDS] = { 0x2000, true, 0x14a7c3000 },
-	[BUFFER_AQL_QUEUE] = { 0x8000, true, 0x151200000 },
-	[BUFFER_ARGUMENTS] = { 0x9000, true, 0x151377000 },
-	[PROGRAM_PIXEL] = { 0x104000, false, 0x2345000 },
-	[PROGRAM_VERTEX] = { 0x110000, true, 0x162b40000 },
-	[PROGRAM_STUCK] = { 0x12c000, false, 0x2711000 },
-	[PROGRAM_KERNEL] = { LARGE_PAGE_SIZE + 0x31000, false, 0x4031000 }, /* In a large page, from gfx9. */
-};
-
-static uint64_t space_start(const struct sim_chip *chip, unsigned vmid)
-{
-	if (chip->gfx < 9)
-		return vmid == 0 ? 0xff00000000 : vmid == SIM_VMID ? 0x100000000 : 0x200000000;
-	return vmid == 0 ? 0x7fff00000000 : vmid == SIM_VMID ? 0x800100000000 : 0x7f3a40000000;
-}
-
-uint64_t sim_buffer_address(const struct sim_chip *chip, unsigned vmid, unsigned buffer)
-{
-	return space_start(chip, vmid) + placements[buffer].offset;
-}
-
-uint64_t sim_program_address(const struct sim_chip *chip, unsigned vmid, enum sim_program_id id)
-{
-	return sim_buffer_address(chip, vmid, id) + SIM_CODE_OFFSET;
-}
 
 /* vm_manager.vram_base_offset */
 static uint64_t carve_out(const struct sim_chip *chip)
@@ -91,8 +58,8 @@ static uint64_t table_address(const struct sim_chip *chip, size_t space, unsigne
 static uint64_t page_entry(const struct sim_card *card, unsigned buffer, bool large)
 {
 	const struct sim_chip *chip = card->chip;
-	const struct placement *place = &placements[buffer];
-	uint64_t address = place->physical & ~(uint64_t)((large ? LARGE_PAGE_SIZE : PAGE_SIZE) - 1);
+	const struct sim_placement *place = &sim_placements[buffer];
+	uint64_t address = place->physical & ~(uint64_t)((large ? SIM_LARGE_PAGE_SIZE : PAGE_SIZE) - 1);
 
 	if (buffer < PROGRAM_COUNT && card->sim->conditions & SIM_UNMAPPED_CODE)
 		return 0;
@@ -118,9 +85,9 @@ static void fill_table(const struct sim_card *card, uint64_t offset, uint32_t *w
 		 bits = chip->gfx < 9 ? OLD_BLOCK_BITS : 9;
 
 	for (unsigned buffer = 0; buffer < BUFFER_COUNT && level <= depth_of(chip, vmid); buffer++) {
-		uint64_t address = vmid ? sim_buffer_address(chip, vmid, buffer) : placements[buffer].offset;
+		uint64_t address = vmid ? sim_buffer_address(chip, vmid, buffer) : sim_placements[buffer].offset;
 		uint64_t at = (address / PAGE_SIZE >> level * bits & (BIT(bits) - 1)) * 8 - offset % TABLE_ROOM;
-		unsigned leaf = chip->gfx >= 9 && placements[buffer].offset >= LARGE_PAGE_SIZE;
+		unsigned leaf = chip->gfx >= 9 && sim_placements[buffer].offset >= SIM_LARGE_PAGE_SIZE;
 		uint64_t entry = level == leaf ? page_entry(card, buffer, leaf) : directory_entry(card, space, level);
 
 		if (level >= leaf && at < PAGE_SIZE && (vmid || buffer == BUFFER_FENCES || buffer == BUFFER_COMMANDS))
@@ -144,7 +111,8 @@ static unsigned fill_page(struct sim_card *card, bool system, uint64_t address, 
 {
 	unsigned buffer = 0;
 
-	while (buffer < BUFFER_COUNT && (placements[buffer].system != system || placements[buffer].physical != address))
+	while (buffer < BUFFER_COUNT &&
+	       (sim_placements[buffer].system != system || sim_placements[buffer].physical != address))
 		buffer++;
 	if (buffer < PROGRAM_COUNT)
 		fill_code(card, buffer, words);
@@ -196,7 +164,7 @@ static uint64_t root_of(const struct sim_chip *chip, unsigned vmid)
 
 static uint64_t last_page(const struct sim_chip *chip, unsigned vmid)
 {
-	return vmid ? BIT(chip->gfx < 9 ? 24 : 36) - 1 : space_start(chip, 0) / PAGE_SIZE + TABLE_ROOM / 8 - 1;
+	return vmid ? BIT(chip->gfx < 9 ? 24 : 36) - 1 : sim_space_start(chip, 0) / PAGE_SIZE + TABLE_ROOM / 8 - 1;
 }
 
 static bool read_old_register(const struct sim_chip *chip, uint32_t offset, uint32_t *value)
@@ -208,7 +176,7 @@ static bool read_old_register(const struct sim_chip *chip, uint32_t offset, uint
 	else if (offset - 0x54f < 8 || offset - 0x50e < 8)
 		*value = (uint32_t)(root_of(chip, offset >= 0x54f ? offset - 0x54f : offset - 0x50e + 8) / PAGE_SIZE);
 	else if (offset == 0x557)
-		*value = (uint32_t)(space_start(chip, 0) / PAGE_SIZE);
+		*value = (uint32_t)(sim_space_start(chip, 0) / PAGE_SIZE);
 	else if (offset == 0x55f || offset == 0x560)
 		*value = (uint32_t)last_page(chip, offset - 0x55f);
 	else if (offset == 0x809) /* MC_VM_FB_LOCATION */
@@ -238,7 +206,7 @@ bool sim_memory_read_register(const struct sim_chip *chip, uint32_t offset, uint
 
 	const struct hub *hub = &hubs[chip->gfx - 9];
 	uint32_t index = offset - hub->base, vmid = index / 2 % 16;
-	const uint64_t pairs[] = { root_of(chip, vmid) | VALID, vmid ? 0 : space_start(chip, 0) / PAGE_SIZE,
+	const uint64_t pairs[] = { root_of(chip, vmid) | VALID, vmid ? 0 : sim_space_start(chip, 0) / PAGE_SIZE,
 				   last_page(chip, vmid) };
 
 	if (offset - hub->control < 16)

@@ -1,14 +1,10 @@
 /* What a key does: in a prompt, in the help, on a screen, or anywhere. */
-#include <stdarg.h>
 #include <string.h>
 
-#include "base/number.h"
 #include "base/text.h"
 #include "ui/app/tui.h"
 #include "ui/layout/bars.h"
 
-#define MESSAGE_NS (4 * SECOND)
-#define READING_NS_PER_BYTE (40 * MILLISECOND)
 #define CONTROL(letter) ((letter) - '@')
 
 enum { QUIT = ACTION_OWN, HELP, FREEZE_BASELINE, CLEAR_BASELINE, NEXT_CARD };
@@ -28,18 +24,6 @@ const struct key_binding card_keys[] = {
 	{ 'd', NEXT_CARD, NULL, "Turn to the next GPU" },
 	{ 0 },
 };
-
-void tui_say(struct tui *tui, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(tui->message, sizeof(tui->message), format, args);
-	va_end(args);
-	tui->message_until_ns =
-		timebase_now(tui->time) + MESSAGE_NS + (int64_t)strlen(tui->message) * READING_NS_PER_BYTE;
-	tui->dirty = true;
-}
 
 void tui_ask(struct tui *tui, const char *question, const char *initial, tui_answer *answer)
 {

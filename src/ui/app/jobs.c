@@ -1,5 +1,12 @@
 /* Slow work for the screens, each job on a task of its own. */
+#include <sys/eventfd.h>
+
 #include "ui/app/tui.h"
+
+void tui_wake(const struct tui *tui)
+{
+	eventfd_write(tui->wake_fd, 1);
+}
 
 static int64_t run_job(void *context)
 {

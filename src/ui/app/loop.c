@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "registry.h"
 #include "ui/app/settings.h"
 #include "ui/app/terminal_signals.h"
 #include "ui/app/tui.h"
@@ -13,12 +12,6 @@
 
 /* For frames that rows cause. A key is answered at once. */
 #define FRAME_PERIOD_MIN_NS (40 * MILLISECOND)
-
-#define DECLARE(name) extern const struct screen name##_screen;
-EACH_SCREEN(DECLARE)
-#define ADDRESS(name) &name##_screen,
-static const struct screen *const screens[] = { EACH_SCREEN(ADDRESS) };
-_Static_assert(ARRAY_SIZE(screens) <= SCREENS_MAX, "each screen needs a digit");
 
 void tui_init(struct tui *tui, struct timebase *time)
 {
@@ -34,24 +27,6 @@ struct view *tui_add_card(struct tui *tui, const struct card *card, const struct
 	for (int i = 0; i < tui->card_count; i++)
 		tui->card[i].view->shares_columns = tui->card_count > 1;
 	return tui->card[tui->card_count - 1].view;
-}
-
-static int by_rank(const void *a, const void *b)
-{
-	return ((const struct open_screen *)a)->screen->rank - ((const struct open_screen *)b)->screen->rank;
-}
-
-void tui_add_screens(struct tui *tui, const struct screen *first)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(screens); i++)
-		if (!screens[i]->needs_gpu || tui_gpu(tui))
-			tui->screen[tui->screen_count++] =
-				(struct open_screen){ .screen = screens[i],
-						      .state = memory_new(1, screens[i]->state_size + 1) };
-	qsort(tui->screen, (size_t)tui->screen_count, sizeof(*tui->screen), by_rank);
-	for (int i = 0; i < tui->screen_count; i++)
-		if (tui->screen[i].screen == first)
-			tui->current = &tui->screen[i];
 }
 
 void tui_clear(struct tui *tui)
@@ -90,11 +65,6 @@ void tui_add_row(struct tui *tui, int index, const struct row *row)
 	baseline_see_row(&tui->card[index], row);
 	tui->tick_due |= index == tui->card_index;
 	tui->dirty = true;
-}
-
-void tui_wake(const struct tui *tui)
-{
-	eventfd_write(tui->wake_fd, 1);
 }
 
 static void draw_frame(struct tui *tui)

@@ -86,20 +86,21 @@ void tui_init(struct tui *tui, struct timebase *time);
 /* Borrows all three. `gpu` may be NULL. */
 struct view *tui_add_card(struct tui *tui, const struct card *card, const struct columns *columns,
 			  const struct gpu *gpu);
-/* Every screen that makes sense for the cards. `first` may be NULL. */
-void tui_add_screens(struct tui *tui, const struct screen *first);
 /* Takes the terminal until the user quits. */
 int tui_run(struct tui *tui, struct error *err);
 void tui_clear(struct tui *tui);
 
 void tui_add_row(struct tui *tui, int index, const struct row *row);
-/* Ends the loop's wait. Safe on any thread. */
-void tui_wake(const struct tui *tui);
 
 static inline struct view *tui_view(const struct tui *tui)
 {
 	return tui->card_count ? tui->card[tui->card_index].view : NULL;
 }
+
+/* screen_list.c */
+
+/* Every screen that makes sense for the cards. `first` may be NULL. */
+void tui_add_screens(struct tui *tui, const struct screen *first);
 
 /* input.c */
 
@@ -114,6 +115,8 @@ void tui_draw(struct tui *tui, struct canvas *canvas);
 
 /* jobs.c */
 
+/* Ends the loop's wait. Safe on any thread. */
+void tui_wake(const struct tui *tui);
 /* Calls done() for the jobs that have ended; with `wait`, for all of them. */
 void tui_finish_jobs(struct tui *tui, bool wait);
 
