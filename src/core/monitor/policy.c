@@ -53,6 +53,12 @@ static bool may_rest(const struct policy *policy)
 	       ((may_poll(policy) && !policy->samples_miss_work) || can_suspend(policy));
 }
 
+/* Also while something else holds the card awake: once that ends, reading its sensors must not take over. */
+static bool looks_for_rest(const struct policy *policy)
+{
+	return may_rest(policy) || (policy->mode != POWER_ALWAYS && policy->autosuspend_ns >= 0);
+}
+
 struct rest_times policy_rest_times(const struct policy *policy, int64_t until_ns)
 {
 	enum row_state state = until_ns >= policy->since_ns ? policy->state : policy->state_before;
@@ -96,15 +102,20 @@ static void schedule_retry(struct policy *policy, int64_t now)
 /* No file shows a user queue, or the card's audio function in use. Only leaving the card alone tells. */
 static void learn_if_it_stays_awake(struct policy *policy, int64_t now)
 {
-	if (can_suspend(policy) && now - policy->touched_ns >= policy->autosuspend_ns + SUSPEND_GRACE_NS) {
-		policy->stays_awake = true;
-		policy->retry_period_ns = CLAMP(2 * policy->retry_period_ns, RETRY_PERIOD_MIN_NS, RETRY_PERIOD_MAX_NS);
-		schedule_retry(policy, now);
-	} else if (policy->stays_awake && now >= policy->retry_ns) {
-		/* Not while work may come back: a card that is left alone is not watched. */
-		policy->stays_awake = policy->worked_ns && now - policy->worked_ns < RECURRING_GAP_MAX_NS;
-		schedule_retry(policy, now);
-	}
+	if (!can_suspend(policy) || now - policy->touched_ns < policy->autosuspend_ns + SUSPEND_GRACE_NS)
+		return;
+	policy->stays_awake = true;
+	policy->retry_period_ns = CLAMP(2 * policy->retry_period_ns, RETRY_PERIOD_MIN_NS, RETRY_PERIOD_MAX_NS);
+	schedule_retry(policy, now);
+}
+
+static void retry_suspend(struct policy *policy, int64_t now)
+{
+	if (!policy->stays_awake || now < policy->retry_ns)
+		return;
+	/* Not while work may come back: a card that is left alone is not watched. */
+	policy->stays_awake = policy->worked_ns && now - policy->worked_ns < RECURRING_GAP_MAX_NS;
+	schedule_retry(policy, now);
 }
 
 void policy_see_presence(struct policy *policy, enum gpu_presence presence, int64_t now)
@@ -118,6 +129,9 @@ void policy_see_presence(struct policy *policy, enum gpu_presence presence, int6
 		enter(policy, STATE_ACTIVE, now);
 	else
 		learn_if_it_stays_awake(policy, now);
+	/* A card that is not polled has no pause to make while it stays awake, and so is never idle. */
+	if (policy->state == STATE_IDLE || !may_rest(policy))
+		retry_suspend(policy, now);
 }
 
 /* Work that has come back after a gap is waited for, unless the card could have slept in that gap. */
@@ -265,7 +279,7 @@ bool policy_holds_node(const struct policy *policy)
 
 bool policy_needs_firmware(const struct policy *policy)
 {
-	return may_rest(policy) && (policy->state == STATE_IDLE || !samples_decide(policy));
+	return looks_for_rest(policy) && (policy->state == STATE_IDLE || !samples_decide(policy));
 }
 
 bool policy_checks_firmware(const struct policy *policy)
@@ -275,7 +289,10 @@ bool policy_checks_firmware(const struct policy *policy)
 
 enum search policy_search(const struct policy *policy)
 {
-	if (!may_rest(policy) || policy->state == STATE_LOST || (policy->state == STATE_ACTIVE && !policy->light_load))
+	/* Only a scan shows that the last ROCm process has ended. */
+	if (!may_rest(policy))
+		return policy->rocm_holds_card && looks_for_rest(policy) ? SEARCH_FULL : SEARCH_NONE;
+	if (policy->state == STATE_LOST || (policy->state == STATE_ACTIVE && !policy->light_load))
 		return SEARCH_NONE;
 	return policy->state == STATE_ASLEEP ? SEARCH_ON_WAKING : SEARCH_FULL;
 }

@@ -107,6 +107,52 @@ TEST(a_card_gets_to_sleep_when_runtime_suspend_is_allowed_during_the_run)
 	watch_end(&watch);
 }
 
+static void check_sleep_follows_a_hold(enum power_mode mode, enum sim_hold hold, double within_s)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi23", "steady");
+	sim_set_holds(watch.sim, 0, hold);
+	watch.config.power = mode;
+	watch_start(&watch);
+	watch_run(&watch, 3);
+	sim_set_load(watch.sim, 0, "idle");
+	watch_run(&watch, 15);
+	CHECK(!sim_audit(watch.sim, 0).asleep);
+	sim_set_holds(watch.sim, 0, 0);
+	watch_run(&watch, within_s);
+	CHECK_THAT(sim_audit(watch.sim, 0).asleep, "mode %d, hold %d: the card is still awake", mode, hold);
+	watch_end(&watch);
+}
+
+TEST(a_card_gets_to_sleep_once_its_rocm_process_has_ended)
+{
+	check_sleep_follows_a_hold(POWER_AUTO, SIM_HOLD_ROCM, 15);
+	check_sleep_follows_a_hold(POWER_PASSIVE, SIM_HOLD_ROCM, 15);
+}
+
+TEST(a_card_that_once_stayed_awake_gets_another_chance_to_sleep)
+{
+	check_sleep_follows_a_hold(POWER_AUTO, SIM_HOLD_UNSEEN, 60);
+	check_sleep_follows_a_hold(POWER_PASSIVE, SIM_HOLD_UNSEEN, 60);
+}
+
+TEST(passive_mode_never_takes_work_on_a_user_queue_for_rest_to_let_the_card_sleep)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi23", "idle");
+	sim_set_holds(watch.sim, 0, SIM_HOLD_USER_QUEUE);
+	watch.config.power = POWER_PASSIVE;
+	watch_start(&watch);
+	watch_run(&watch, 12);
+	sim_set_load(watch.sim, 0, "steady");
+	watch_run(&watch, 10);
+	watch_run(&watch, 150);
+	CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), 150);
+	watch_end(&watch);
+}
+
 static void check_work_is_noticed(const char *chip, const char *load, unsigned conditions, double within_s, double pct)
 {
 	struct watch watch;
