@@ -82,6 +82,17 @@ void rest_free(struct rest *rest)
 	free(rest);
 }
 
+/* Work that begins after a row's last sample or reading leaves the cell empty, though most of the row was rest. */
+static void count_unmeasured_work(struct rest_column *column, const struct row *row, bool watched,
+				  struct rest_cell *cell)
+{
+	double rest_s = isnan(column->at_rest) ? 0 : cell->known_s * (1 - rest_state_share(row, STATE_ACTIVE));
+
+	column->unmeasured_s += cell->known_s - rest_s;
+	if (rest_s > cell->known_s / 2 && watched && column->measured && column->unmeasured_s <= UNMEASURED_MAX_S)
+		*cell = (struct rest_cell){ column->at_rest, rest_s, rest_s };
+}
+
 static void count_cell(struct rest_column *column, const struct row *row, bool watched, struct rest_cell *cell)
 {
 	if (!isnan(cell->value)) {
@@ -95,7 +106,7 @@ static void count_cell(struct rest_column *column, const struct row *row, bool w
 		if (row->mono_ns - REST_READING_HOLDS_NS <= column->last_ns)
 			cell->value = column->last_value;
 	} else if (row->state == STATE_ACTIVE) {
-		column->unmeasured_s += cell->known_s;
+		count_unmeasured_work(column, row, watched, cell);
 	} else if (watched && row_state_is_rest(row->state) && column->unmeasured_s <= UNMEASURED_MAX_S) {
 		cell->value = column->at_rest;
 	}

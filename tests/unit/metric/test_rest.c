@@ -15,7 +15,9 @@ static struct run run_begin(void)
 					    "energy.gpu_j",
 					    "breakdown.idle_pct",
 					    "grbm_status.cb_clean_pct",
-					    "rlc_gpm_stat.gfx_power_status_pct" };
+					    "rlc_gpm_stat.gfx_power_status_pct",
+					    "rest.idle_pct",
+					    "rest.asleep_pct" };
 	struct run run = { .columns = columns_new() };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
@@ -75,6 +77,27 @@ TEST(a_load_that_was_never_measured_is_not_0_for_its_rest)
 	CHECK(isnan(totals_mean(run.totals, 0)));
 	CHECK(isnan(totals_of_run(run.totals, METRIC_RUN_GPU)));
 	run_end(&run);
+}
+
+TEST(a_row_that_ends_just_as_work_begins_keeps_its_rest)
+{
+	static const int lengths_s[] = { 2, 10 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lengths_s); i++) {
+		struct run run = run_begin();
+
+		run_add(&run, 1, STATE_ACTIVE, 100, 100);
+		row_clear(run.row);
+		run.row->state = STATE_ACTIVE;
+		run.row->interval_ns = lengths_s[i] * SECOND;
+		row_set(run.row, METRIC_REST_IDLE, 0);
+		row_set(run.row, METRIC_REST_ASLEEP, 99);
+		totals_add(run.totals, run.row);
+		row_clear(run.row);
+		run_add(&run, 1, STATE_ACTIVE, 100, 100);
+		CHECK_NEAR(totals_mean(run.totals, 0), 100 * (2 + 0.01 * lengths_s[i]) / (2 + lengths_s[i]), 1e-6);
+		run_end(&run);
+	}
 }
 
 TEST(time_in_which_wavetop_was_stopped_is_not_rest)
