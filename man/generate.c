@@ -84,11 +84,10 @@ static void put_tag(const char *bold, const char *joint, const char *italic)
 	puts(*joint == '[' ? "]" : "");
 }
 
-static void put_options(const struct option_group *groups, int max_operands, void *context)
+static void put_options(const struct option_group *groups)
 {
 	char names[128], value[64];
 
-	(void)max_operands, (void)context;
 	for (const struct option_group *group = groups; group->options; group++) {
 		for (const struct cli_option *option = group->options; option->name; option++) {
 			if (option->letter)
@@ -135,7 +134,7 @@ static void put_commands(void)
 	for (size_t i = 0; (command = cli_command_at(i)); i++) {
 		printf(".SS %s\n", command->name);
 		put_usage(command);
-		options_read(command, &(struct option_reader){ put_options, NULL });
+		put_options(command->groups);
 	}
 }
 

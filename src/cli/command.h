@@ -6,19 +6,25 @@
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_RULE_MET };
 
-struct option_reader;
-
 struct invocation {
 	const struct command *command;
 	int argc; /* argv[0] is the command's name. */
 	char **argv;
 	struct host *host; /* Borrowed. If set, it stands in for the real machine, for --demo and for --sysroot. */
-	const struct option_reader *reader; /* Set by options_read(). */
 
 	/* Set by options_parse(); both end with NULL. */
 	char **operands;
 	int operand_count;
 	char **after_dashes; /* Where the operands that followed "--" begin; NULL without "--". */
+};
+
+#define ANY_OPERANDS (1 << 30)
+
+struct operands {
+	int min, max;
+	const char *form; /* What completion offers, as for an option's value: "LOG", "list|read". May be NULL. */
+	const char *(*later_form)(const char *first, int count); /* If set, the form once `count` have been given. */
+	bool are_command; /* They follow "--", and are another program's command line. */
 };
 
 struct command {
@@ -27,6 +33,8 @@ struct command {
 	const char *summary;
 	const char *usage; /* What follows "wavetop NAME". Lines after the first are printed as they are. */
 	const char *umr_flag; /* A flag that chooses this command when none is named. It must be one of its options. */
+	const struct option_group *groups;
+	struct operands operands;
 	int (*run)(struct invocation *call); /* Returns the exit status. */
 };
 
@@ -37,6 +45,8 @@ int cli_run(int argc, char **argv, struct host *host);
 const struct command *cli_command_at(size_t index);
 /* NULL if there is none. */
 const struct command *cli_find_command(const char *name);
+/* The one whose name is spelt most like `name`. */
+const struct command *cli_nearest_command(const char *name);
 /* The command that runs when `words`, which end with NULL, name none. */
 const struct command *cli_implied_command(char *const *words);
 /* For the word after "wavetop". */

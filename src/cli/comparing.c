@@ -17,7 +17,7 @@ static int option_rule(const char *text, void *field, struct error *err)
 	return rule_parse(text, &list->rule[list->count++], err);
 }
 
-#define AT(field) offsetof(struct compare_options, field)
+#define AT(field) .offset = offsetof(struct compare_options, field)
 
 const struct cli_option compare_option_table[] = {
 	{ "from", 0, "T", option_offset, AT(request.run.from_ns),

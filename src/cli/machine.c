@@ -13,14 +13,6 @@
 #define INTERVAL_MIN_NS MILLISECOND
 #define INTERVAL_MAX_NS (24 * 3600 * SECOND)
 
-static int parse_access(const char *text, void *field, struct error *err)
-{
-	int choice = option_choice(text, register_access_names, ARRAY_SIZE(register_access_names), err);
-
-	*(enum register_access *)field = (enum register_access)MAX(choice, 0);
-	return choice;
-}
-
 /* Checked here, so that a wrong name is bad usage. */
 static int parse_demo(const char *text, void *field, struct error *err)
 {
@@ -34,12 +26,12 @@ static int parse_demo(const char *text, void *field, struct error *err)
 }
 
 const struct cli_option machine_option_table[] = {
-	{ "device", 'd', "GPU", option_text, offsetof(struct machine_options, device),
+	{ "device", 'd', "GPU", option_text, .offset = offsetof(struct machine_options, device),
 	  "an index, a PCI slot, a device node, or all" },
-	{ "demo", 0, "[SCENARIO]", parse_demo, offsetof(struct machine_options, demo),
+	{ "demo", 0, "[SCENARIO]", parse_demo, .offset = offsetof(struct machine_options, demo),
 	  "use a simulated machine: game, compute, video, idle and more" },
-	{ "access", 0, "WAY", parse_access, offsetof(struct machine_options, access),
-	  "read registers only by ioctl, debugfs or mmio" },
+	{ "access", 0, "WAY", NULL, .offset = offsetof(struct machine_options, access),
+	  "read registers only by ioctl, debugfs or mmio", CHOICES(register_access_names) },
 	{ 0 },
 };
 
@@ -63,21 +55,14 @@ static int parse_interval(const char *text, void *field, struct error *err)
 	return ret;
 }
 
-static int parse_power(const char *text, void *field, struct error *err)
-{
-	int choice = option_choice(text, power_mode_names, ARRAY_SIZE(power_mode_names), err);
-
-	*(int *)field = 1 + MAX(choice, 0);
-	return choice;
-}
-
 const struct cli_option sampling_option_table[] = {
-	{ "rate", 0, "HZ", parse_rate, offsetof(struct sampling_options, rate_hz),
+	{ "rate", 0, "HZ", parse_rate, .offset = offsetof(struct sampling_options, rate_hz),
 	  "register samples a second, 1 to 20000 (default 1000)" },
-	{ "interval", 'i', "T", parse_interval, offsetof(struct sampling_options, interval_ns),
+	{ "interval", 'i', "T", parse_interval, .offset = offsetof(struct sampling_options, interval_ns),
 	  "length of a row, 1ms to 24h" },
-	{ "power", 0, "MODE", parse_power, offsetof(struct sampling_options, power),
-	  "auto lets an idle GPU sleep; always polls; passive reads no register" },
+	{ "power", 0, "MODE", NULL, .offset = offsetof(struct sampling_options, power),
+	  "auto lets an idle GPU sleep; always polls; passive reads no register",
+	  CHOICES(power_mode_names, .first = 1) },
 	{ 0 },
 };
 

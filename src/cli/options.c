@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "asicdb/asicdb.h"
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -61,42 +60,46 @@ int option_chip(const char *text, void *field, struct error *err)
 	return *chip ? 0 : error_set(err, -EINVAL, "give a chip that wavetop knows, such as gfx1030 or navi21");
 }
 
-/* Set only while option_list_choices() runs a parser. */
-static struct dict *offered_choices;
-
-int option_choice(const char *text, const char *const *names, size_t count, struct error *err)
+static int find_choice(const struct option_choices *choices, const char *text, size_t length, struct error *err)
 {
 	char list[256] = "";
 
-	for (size_t i = 0; i < count; i++) {
-		if (offered_choices)
-			dict_set(offered_choices, names[i], "%s", "");
-		if (!strcmp(text, names[i]))
+	for (size_t i = 0; i < choices->count; i++) {
+		if (strlen(choices->names[i]) == length && !strncmp(text, choices->names[i], length))
 			return (int)i;
-		text_append(list, sizeof(list), "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", names[i]);
+		text_append(list, sizeof(list), "%s%s",
+			    i == 0		     ? ""
+			    : i + 1 < choices->count ? ", "
+						     : " or ",
+			    choices->names[i]);
 	}
 	return error_set(err, -EINVAL, "choose %s", list);
 }
 
-void option_list_choices(const struct cli_option *option, void *target, struct dict *choices)
+static int parse_choices(const struct option_choices *choices, const char *text, int *field, struct error *err)
 {
-	struct error err;
+	do {
+		size_t length = strcspn(text, choices->is_list ? "," : "");
+		int choice = find_choice(choices, text, length, err);
 
-	offered_choices = choices;
-	option->parse("?", (char *)target + option->offset, &err);
-	offered_choices = NULL;
+		if (choice < 0)
+			return choice;
+		*field = choices->is_list ? *field | 1 << choice : choices->first + choice;
+		text += length;
+	} while (*text++);
+	return 0;
 }
 
 /* The groups' options in one list, and the same in getopt_long()'s two forms. */
 struct option_index {
 	const struct cli_option *option[OPTIONS_MAX];
-	void *target[OPTIONS_MAX];
+	void *field[OPTIONS_MAX];
 	int count;
 	struct option long_options[OPTIONS_MAX + 2];
 	char letters[3 * OPTIONS_MAX + 8];
 };
 
-static void build_index(struct option_index *index, const struct option_group *groups)
+static void build_index(struct option_index *index, const struct option_group *groups, char *options)
 {
 	text_copy(index->letters, sizeof(index->letters), "-:h");
 	for (const struct option_group *group = groups; group->options; group++) {
@@ -108,7 +111,7 @@ static void build_index(struct option_index *index, const struct option_group *g
 			int i = index->count++;
 
 			index->option[i] = option;
-			index->target[i] = group->target;
+			index->field[i] = options + group->offset + option->offset;
 			index->long_options[i] = (struct option){ option->name, kind, NULL, FIRST_LONG_CODE + i };
 			if (option->letter)
 				text_append(index->letters, sizeof(index->letters), "%c%.*s", option->letter, kind,
@@ -165,22 +168,21 @@ static int take_option(struct invocation *call, const struct option_index *index
 		return refuse_option(call, index, word);
 
 	const struct cli_option *option = index->option[i];
+	int ret = option->parse ? option->parse(optarg, index->field[i], &err)
+				: parse_choices(&option->choices, optarg, index->field[i], &err);
 
-	if (option->parse(optarg, (char *)index->target[i] + option->offset, &err) < 0)
+	if (ret < 0)
 		return cli_usage_error(call, "--%s '%s': %s", option->name, optarg ?: "", err.text);
 	return OPTIONS_PARSED;
 }
 
-int options_parse(struct invocation *call, const struct option_group *groups, int min_operands, int max_operands)
+int options_parse(struct invocation *call, void *options)
 {
+	const struct operands *operands = &call->command->operands;
 	struct option_index index = { 0 };
 	int status = OPTIONS_PARSED, at = 1;
 
-	if (call->reader) {
-		call->reader->read(groups, max_operands, call->reader->context);
-		return EXIT_DONE;
-	}
-	build_index(&index, groups);
+	build_index(&index, call->command->groups, options);
 	call->operands = memory_new((size_t)call->argc + 1, sizeof(*call->operands));
 	optind = 0;
 	for (int code; (code = getopt_long(call->argc, call->argv, index.letters, index.long_options, NULL)) != -1;
@@ -198,17 +200,10 @@ int options_parse(struct invocation *call, const struct option_group *groups, in
 		call->after_dashes = call->operands + call->operand_count;
 	while (optind < call->argc)
 		call->operands[call->operand_count++] = call->argv[optind++];
-	if (call->operand_count > max_operands)
-		return cli_usage_error(call, "%s: unexpected argument", call->operands[max_operands]);
-	if (call->operand_count < min_operands)
+	if (call->operand_count > operands->max)
+		return cli_usage_error(call, "%s: unexpected argument", call->operands[operands->max]);
+	if (call->operand_count < operands->min)
 		return cli_usage_error(call, "an argument is missing: wavetop %s %.*s", call->command->name,
 				       (int)strcspn(call->command->usage, "\n"), call->command->usage);
 	return OPTIONS_PARSED;
-}
-
-void options_read(const struct command *command, const struct option_reader *reader)
-{
-	char *argv[] = { (char *)command->name, NULL };
-
-	command->run(&(struct invocation){ .command = command, .argc = 1, .argv = argv, .reader = reader });
 }

@@ -2,25 +2,39 @@
 #pragma once
 #include <stddef.h>
 
-#include "base/dict.h"
+#include "base/memory.h"
 #include "cli/command.h"
 
 /* Stores `text`, which is NULL if no value was given. On failure the message says what was wanted. */
 typedef int option_parser(const char *text, void *field, struct error *err);
 
+/* The names that a value may be, which take the place of a parser. The field is an int or an enum. */
+struct option_choices {
+	const char *const *names;
+	size_t count;
+	int first; /* What is stored for the first name; the others count up from it. */
+	bool is_list; /* As in "a,b". The field then gains bit N for name N. */
+};
+
+#define CHOICES(array, ...) .choices = { .names = array, .count = ARRAY_SIZE(array), __VA_ARGS__ }
+
+/* A row gives `.offset` by name, so that it may leave out the choices without a warning. */
 struct cli_option {
 	const char *name; /* Without dashes. NULL ends a table. */
 	char letter; /* 0 for none. */
 	const char *value; /* "FILE"; "[NAME]" if it is optional, and so needs "="; NULL for a flag. */
 	option_parser *parse;
-	size_t offset; /* Of the field in the group's target. */
+	size_t offset; /* Of the field in the group's struct. */
 	const char *help;
+	struct option_choices choices;
 };
 
 struct option_group {
 	const struct cli_option *options; /* NULL ends a list. */
-	void *target;
+	size_t offset; /* Of the group's struct in the command's options. */
 };
+
+#define OPTION_GROUPS(...) ((const struct option_group[]){ __VA_ARGS__, { 0 } })
 
 option_parser option_flag; /* bool */
 option_parser option_text; /* const char *; "" if an optional value is left out */
@@ -28,20 +42,8 @@ option_parser option_count; /* int64_t, from 1 */
 option_parser option_duration; /* int64_t nanoseconds, above 0 */
 option_parser option_offset; /* int64_t nanoseconds, of either sign */
 option_parser option_chip; /* const struct asic_chip * */
-/* For parsers of enums: the index of `text` among `names`, or a negative errno. */
-int option_choice(const char *text, const char *const *names, size_t count, struct error *err);
 
 #define OPTIONS_PARSED (-1)
-#define ANY_OPERANDS (1 << 30)
-/* Fills the targets and call->operands. Returns OPTIONS_PARSED, or the exit status after --help or a usage error. */
-int options_parse(struct invocation *call, const struct option_group *groups, int min_operands, int max_operands);
-
-struct option_reader {
-	void (*read)(const struct option_group *groups, int max_operands, void *context);
-	void *context;
-};
-
-/* Shows `reader` the tables of a command, which gets no further than it would with --help. */
-void options_read(const struct command *command, const struct option_reader *reader);
-/* Adds, as keys, the names among which the option's parser calls option_choice(). `target` is its group's. */
-void option_list_choices(const struct cli_option *option, void *target, struct dict *choices);
+/* Fills `options` by the command's groups, and call->operands. Returns OPTIONS_PARSED, or the exit status after --help
+ * or a usage error. */
+int options_parse(struct invocation *call, void *options);

@@ -1,10 +1,10 @@
 #include "cli/recording.h"
 
+#define FIELD(name) .offset = offsetof(struct addon_settings, name)
 const struct cli_option frame_option_table[] = {
-	{ "hud", 0, "[QUERIES]", option_text, offsetof(struct addon_settings, hud_queries),
+	{ "hud", 0, "[QUERIES]", option_text, FIELD(hud_queries),
 	  "collect CMD's OpenGL frames, and these GALLIUM_HUD queries" },
-	{ "mangohud", 0, NULL, option_flag, offsetof(struct addon_settings, mangohud),
-	  "collect CMD's Vulkan or OpenGL frames with MangoHud" },
+	{ "mangohud", 0, NULL, option_flag, FIELD(mangohud), "collect CMD's Vulkan or OpenGL frames with MangoHud" },
 	{ 0 },
 };
 

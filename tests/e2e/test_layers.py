@@ -1,7 +1,9 @@
+import graphlib
 import re
+import subprocess
 import unittest
 
-from support import ROOT
+from support import BUILD, ROOT
 
 # docs/architecture.md has the same table.
 MAY_INCLUDE = {
@@ -43,6 +45,18 @@ class Layers(unittest.TestCase):
                  for header in re.findall(r'^#include "(\w+/.*)"', text, re.M)
                  if layer_of(header) not in layers_seen_from(layer_of(path))]
         self.assertEqual(wrong, [])
+
+    def test_no_files_call_each_other_in_a_circle(self):
+        objects = [path.with_suffix(".o") for path, _ in sources() if path.suffix == ".c"]
+        listing = subprocess.check_output(["nm", "-APg", *objects], cwd=BUILD / "src", text=True)
+        symbols = re.findall(r"^(\S+): (\S+) (\w)", listing, re.M)
+        home = {name: file for file, name, kind in symbols if kind in "TDRB"}
+        self.assertEqual(home["cli_run"], "cli/program.o")
+        graph = graphlib.TopologicalSorter()
+        for file, name, kind in symbols:
+            if kind == "U" and name in home:
+                graph.add(home[name], file)
+        graph.prepare()  # Raises CycleError, which lists the files, each before the one that it uses.
 
     def test_one_file_talks_to_ncurses(self):
         users = [path for path, text in sources() if re.search(r"^#include <(\w+/)?n?curses\.h>", text, re.M)]

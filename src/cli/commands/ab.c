@@ -32,7 +32,7 @@ struct experiment {
 	char **log[SIDES]; /* By run; that of the warm-up is first. */
 };
 
-#define FIELD(name) offsetof(struct experiment, name)
+#define FIELD(name) .offset = offsetof(struct experiment, name)
 static const struct cli_option option_table[] = {
 	{ "runs", 0, "N", option_count, FIELD(runs), "runs of each command, after one to warm up (8)" },
 	{ "output", 'o', "DIR", option_text, FIELD(folder), "where the logs go (a new folder here)" },
@@ -169,15 +169,7 @@ static int run(struct invocation *call)
 		.compare.request.whole_runs = true,
 		.runs = USUAL_RUNS,
 	};
-	const struct option_group groups[] = {
-		{ option_table, &experiment },
-		{ compare_option_table, &experiment.compare },
-		{ machine_option_table, &experiment.recording.machine },
-		{ sampling_option_table, &experiment.recording.sampling },
-		{ frame_option_table, &experiment.recording.request.addons },
-		{ 0 },
-	};
-	int status = options_parse(call, groups, SIDES, SIDES);
+	int status = options_parse(call, &experiment);
 
 	return status == OPTIONS_PARSED ? check_and_run(call, &experiment) : status;
 }
@@ -188,5 +180,10 @@ const struct command ab_command = {
 	.summary = "Run two commands in turn, and say how they differ",
 	.usage = "[OPTION...] 'COMMAND A' 'COMMAND B'\n\n"
 		 "Each is run by sh, with no input and with its output on stderr.",
+	.groups = OPTION_GROUPS({ option_table, 0 }, { compare_option_table, offsetof(struct experiment, compare) },
+				{ machine_option_table, offsetof(struct experiment, recording.machine) },
+				{ sampling_option_table, offsetof(struct experiment, recording.sampling) },
+				{ frame_option_table, offsetof(struct experiment, recording.request.addons) }),
+	.operands = { .min = SIDES, .max = SIDES },
 	.run = run,
 };

@@ -25,22 +25,19 @@ static int option_vs(const char *text, void *field, struct error *err)
 	return 0;
 }
 
+#define FIELD(name) .offset = offsetof(struct options, name)
 static const struct cli_option option_table[] = {
-	{ "vs", 0, NULL, option_vs, offsetof(struct options, divide), "stands between the runs of A and those of B" },
-	{ "device", 'd', "GPU", option_text, offsetof(struct options, compare.request.run.reader.gpu),
+	{ "vs", 0, NULL, option_vs, FIELD(divide), "stands between the runs of A and those of B" },
+	{ "device", 'd', "GPU", option_text, FIELD(compare.request.run.reader.gpu),
 	  "the card in logs of several: an index or a PCI slot (default: the busiest)" },
-	{ "force", 0, NULL, option_flag, offsetof(struct options, compare.force),
-	  "replace the HTML file if it exists" },
+	{ "force", 0, NULL, option_flag, FIELD(compare.force), "replace the HTML file if it exists" },
 	{ 0 },
 };
 
 static int run(struct invocation *call)
 {
 	struct options options = { .divide = { call, -1 } };
-	const struct option_group groups[] = { { option_table, &options },
-					       { compare_option_table, &options.compare },
-					       { 0 } };
-	int status = options_parse(call, groups, 2, ANY_OPERANDS);
+	int status = options_parse(call, &options);
 
 	if (status != OPTIONS_PARSED)
 		return status;
@@ -69,5 +66,7 @@ const struct command compare_command = {
 	.usage = "A B [OPTION...]\n"
 		 "       wavetop compare A... --vs B... [OPTION...]\n"
 		 "       wavetop compare FOLDER_A FOLDER_B [OPTION...]",
+	.groups = OPTION_GROUPS({ option_table, 0 }, { compare_option_table, offsetof(struct options, compare) }),
+	.operands = { .min = 2, .max = ANY_OPERANDS, .form = "LOG" },
 	.run = run,
 };

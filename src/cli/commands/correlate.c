@@ -38,7 +38,7 @@ static int parse_period(const char *text, void *field, struct error *err)
 	return ret;
 }
 
-#define FIELD(name) offsetof(struct request, name)
+#define FIELD(name) .offset = offsetof(struct request, name)
 static const struct cli_option options[] = {
 	{ "hud", 0, "DIR", option_text, FIELD(hud), "a GALLIUM_HUD_DUMP_DIR that was filled separately" },
 	{ "mangohud", 0, "FILE", option_text, FIELD(mangohud), "a CSV that MangoHud wrote separately" },
@@ -182,8 +182,7 @@ static int correlate(const struct request *request, struct row_source *log, stru
 static int run(struct invocation *call)
 {
 	struct request request = { .offset_ns = NO_OFFSET, .period_ns = -1, .slow = SLOW_DEFAULT };
-	const struct option_group groups[] = { { options, &request }, { 0 } };
-	int status = options_parse(call, groups, 1, ANY_OPERANDS);
+	int status = options_parse(call, &request);
 	struct new_file file[OUTPUT_COUNT] = { 0 };
 	struct row_source *log = NULL;
 	struct error err;
@@ -210,5 +209,7 @@ const struct command correlate_command = {
 	.rank = 70,
 	.summary = "Line a log up with the application's frames, and explain the slow ones",
 	.usage = "LOG... [--hud DIR | --mangohud FILE] [OPTIONS]",
+	.groups = OPTION_GROUPS({ options, 0 }),
+	.operands = { .min = 1, .max = ANY_OPERANDS, .form = "LOG" },
 	.run = run,
 };

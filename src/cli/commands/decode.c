@@ -17,10 +17,11 @@
 
 #define FILE_SIZE_MAX ((size_t)128 << 20)
 
+#define FIELD(name) .offset = offsetof(struct saved_file, name)
 static const struct cli_option options[] = {
-	{ "gfx", 0, "CHIP", option_chip, offsetof(struct saved_file, chip),
+	{ "gfx", 0, "CHIP", option_chip, FIELD(chip),
 	  "The chip that the file came from, such as gfx900, where the file does not say" },
-	{ "json", 0, NULL, option_flag, offsetof(struct saved_file, json), "Print JSON" },
+	{ "json", 0, NULL, option_flag, FIELD(json), "Print JSON" },
 	{ 0 },
 };
 
@@ -93,8 +94,7 @@ static int read_input(const char *path, char **data, size_t *size, struct error 
 static int run(struct invocation *call)
 {
 	struct saved_file input = { 0 };
-	const struct option_group groups[] = { { options, &input }, { 0 } };
-	int status = options_parse(call, groups, 1, 1);
+	int status = options_parse(call, &input);
 	struct error err;
 	char *data = NULL;
 
@@ -117,5 +117,7 @@ const struct command decode_command = {
 	.summary = "Explain a saved gpu_metrics file, wave dump or crash report",
 	.usage = "FILE [--gfx CHIP] [--json]\n"
 		 "FILE may be a folder, or - for standard input. It may have up to 128 MiB.",
+	.groups = OPTION_GROUPS({ options, 0 }),
+	.operands = { .min = 1, .max = 1, .form = "FILE" },
 	.run = run,
 };

@@ -16,14 +16,12 @@ struct info_options {
 	const char *bundle;
 };
 
+#define FIELD(name) .offset = offsetof(struct info_options, name)
 static const struct cli_option option_table[] = {
-	{ "json", 0, NULL, option_flag, offsetof(struct info_options, json), "print JSON" },
-	{ "check", 0, NULL, option_flag, offsetof(struct info_options, check),
-	  "test this machine, and say what to fix" },
-	{ "bundle", 0, "DIR", option_text, offsetof(struct info_options, bundle),
-	  "save what a bug report needs, with no personal data" },
-	{ "sysroot", 0, "DIR", option_text, offsetof(struct info_options, machine.sysroot),
-	  "read a bundle or a saved sysfs tree" },
+	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },
+	{ "check", 0, NULL, option_flag, FIELD(check), "test this machine, and say what to fix" },
+	{ "bundle", 0, "DIR", option_text, FIELD(bundle), "save what a bug report needs, with no personal data" },
+	{ "sysroot", 0, "DIR", option_text, FIELD(machine.sysroot), "read a bundle or a saved sysfs tree" },
 	{ 0 },
 };
 
@@ -68,11 +66,7 @@ static int inform(const struct machine *machine, const struct info_options *opti
 static int run(struct invocation *call)
 {
 	struct info_options options = { .machine.device = "all" };
-	const struct option_group groups[] = { { option_table, &options },
-					       { machine_option_table, &options.machine },
-					       { sampling_option_table, &options.sampling },
-					       { 0 } };
-	int status = options_parse(call, groups, 0, 0);
+	int status = options_parse(call, &options);
 	struct machine machine;
 	struct error err;
 
@@ -92,5 +86,7 @@ const struct command info_command = {
 	.rank = 130,
 	.summary = "Print one reading of every card, or test the machine",
 	.usage = "[OPTION...]",
+	.groups = OPTION_GROUPS({ option_table, 0 }, { machine_option_table, offsetof(struct info_options, machine) },
+				{ sampling_option_table, offsetof(struct info_options, sampling) }),
 	.run = run,
 };

@@ -20,14 +20,6 @@ struct log_options {
 	int format; /* 0 if not given, else 1 + enum log_encoding. */
 };
 
-static int option_format(const char *text, void *field, struct error *err)
-{
-	int choice = option_choice(text, log_encoding_names, LOG_ENCODING_COUNT, err);
-
-	*(int *)field = choice + 1;
-	return MIN(choice, 0);
-}
-
 /* 10M is a size and 10m is minutes; the case of any other unit does not matter. */
 static bool parse_size(const char *text, int64_t *bytes)
 {
@@ -62,14 +54,15 @@ static int option_rotate(const char *text, void *field, struct error *err)
 	return error_set(err, -EINVAL, "give a size such as 500K, 10M or 1G, or a duration such as 10m or 8h");
 }
 
-#define FIELD(name) offsetof(struct log_options, name)
+#define FIELD(name) .offset = offsetof(struct log_options, name)
 static const struct cli_option option_table[] = {
 	{ "output", 'o', "FILE", option_text, FIELD(output), "where to write; DIR/ picks a name there, - is stdout" },
 	{ "duration", 0, "T", option_duration, FIELD(recording.request.duration_ns), "stop after this long" },
 	{ "count", 0, "N", option_count, FIELD(recording.request.count), "stop after N rows of each card" },
 	{ "metrics", 0, "GLOB,...", option_text, FIELD(recording.metrics),
 	  "read and write only these, such as 'clock.*'" },
-	{ "format", 0, "FORMAT", option_format, FIELD(format), "csv, or jsonl, which has the processes too" },
+	{ "format", 0, "FORMAT", NULL, FIELD(format), "csv, or jsonl, which has the processes too",
+	  CHOICES(log_encoding_names, .first = 1) },
 	{ "force", 0, NULL, option_flag, FIELD(recording.request.output.replace), "replace an existing log" },
 	{ "append", 0, NULL, option_flag, FIELD(recording.request.output.append), "add to an existing log" },
 	{ "rotate", 0, "SIZE|T", option_rotate, FIELD(recording.request.output),
@@ -82,9 +75,9 @@ static const struct cli_option option_table[] = {
 };
 
 static const struct cli_option addon_option_table[] = {
-	{ "on-hang", 0, "DIR", option_text, offsetof(struct addon_settings, hang_folder),
+	{ "on-hang", 0, "DIR", option_text, .offset = offsetof(struct addon_settings, hang_folder),
 	  "save the evidence of each GPU hang in a new folder in DIR" },
-	{ "prometheus", 0, "FILE", option_text, offsetof(struct addon_settings, prometheus_path),
+	{ "prometheus", 0, "FILE", option_text, .offset = offsetof(struct addon_settings, prometheus_path),
 	  "keep FILE current for node_exporter's textfile collector" },
 	{ 0 },
 };
@@ -196,15 +189,7 @@ static int check_and_record(struct invocation *call, struct log_options *options
 static int run(struct invocation *call)
 {
 	struct log_options options = { 0 };
-	const struct option_group groups[] = {
-		{ machine_option_table, &options.recording.machine },
-		{ sampling_option_table, &options.recording.sampling },
-		{ option_table, &options },
-		{ frame_option_table, &options.recording.request.addons },
-		{ addon_option_table, &options.recording.request.addons },
-		{ 0 },
-	};
-	int status = options_parse(call, groups, 0, ANY_OPERANDS);
+	int status = options_parse(call, &options);
 
 	return status == OPTIONS_PARSED ? check_and_record(call, &options) : status;
 }
@@ -216,5 +201,11 @@ const struct command log_command = {
 	.usage = "[OPTION...] [-- COMMAND [ARG...]]\n\n"
 		 "With a command, it records until the command's last descendant ends, and exits with its status.\n"
 		 "SIGUSR1 sets a marker.",
+	.groups = OPTION_GROUPS({ machine_option_table, offsetof(struct log_options, recording.machine) },
+				{ sampling_option_table, offsetof(struct log_options, recording.sampling) },
+				{ option_table, 0 },
+				{ frame_option_table, offsetof(struct log_options, recording.request.addons) },
+				{ addon_option_table, offsetof(struct log_options, recording.request.addons) }),
+	.operands = { .max = ANY_OPERANDS, .are_command = true },
 	.run = run,
 };

@@ -14,11 +14,11 @@ struct metrics_options {
 	const struct asic_chip *chip;
 };
 
+#define FIELD(name) .offset = offsetof(struct metrics_options, name)
 static const struct cli_option option_table[] = {
-	{ "json", 0, NULL, option_flag, offsetof(struct metrics_options, json), "print JSON" },
-	{ "bits", 0, NULL, option_flag, offsetof(struct metrics_options, bits), "list the register bits too" },
-	{ "gfx", 0, "CHIP", option_chip, offsetof(struct metrics_options, chip),
-	  "list the bits of this chip alone, such as gfx1030" },
+	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },
+	{ "bits", 0, NULL, option_flag, FIELD(bits), "list the register bits too" },
+	{ "gfx", 0, "CHIP", option_chip, FIELD(chip), "list the bits of this chip alone, such as gfx1030" },
 	{ 0 },
 };
 
@@ -126,8 +126,7 @@ static int print_matching(const struct columns *known, const char *globs, bool j
 static int run(struct invocation *call)
 {
 	struct metrics_options options = { 0 };
-	const struct option_group groups[] = { { option_table, &options }, { 0 } };
-	int status = options_parse(call, groups, 0, 1);
+	int status = options_parse(call, &options);
 
 	if (status != OPTIONS_PARSED)
 		return status;
@@ -151,5 +150,7 @@ const struct command metrics_command = {
 	.rank = 140,
 	.summary = "List the metrics, or explain one",
 	.usage = "[KEY|GLOB] [OPTION...]",
+	.groups = OPTION_GROUPS({ option_table, 0 }),
+	.operands = { .max = 1, .form = "KEY" },
 	.run = run,
 };

@@ -33,7 +33,7 @@ static int parse_rate(const char *text, void *field, struct error *err)
 	return 0;
 }
 
-#define FIELD(name) offsetof(struct profile_options, name)
+#define FIELD(name) .offset = offsetof(struct profile_options, name)
 
 static const struct cli_option table[] = {
 	{ "duration", 0, "T", option_duration, FIELD(request.duration_ns),
@@ -143,11 +143,7 @@ static int take(const struct invocation *call, const struct profile_options *opt
 static int run(struct invocation *call)
 {
 	struct profile_options options = { .request.duration_ns = USUAL_DURATION_NS, .top = USUAL_TOP };
-	const struct option_group groups[] = { { table, &options },
-					       { code_object_option_table, &options.code_objects },
-					       { machine_option_table, &options.machine },
-					       { 0 } };
-	int status = options_parse(call, groups, 0, 0);
+	int status = options_parse(call, &options);
 	struct profile profile;
 	struct error err;
 
@@ -179,5 +175,8 @@ const struct command profile_command = {
 	.rank = 90,
 	.summary = "Rank shaders and instructions by the time that waves spend there",
 	.usage = "[OPTION...]\nReading a GPU's waves needs root. `wavetop profile --demo` needs no GPU.",
+	.groups = OPTION_GROUPS({ table, 0 },
+				{ code_object_option_table, offsetof(struct profile_options, code_objects) },
+				{ machine_option_table, offsetof(struct profile_options, machine) }),
 	.run = run,
 };

@@ -9,7 +9,7 @@
 #include "core/device/bank.h"
 #include "core/device/blocks.h"
 
-#define FIELD(name) offsetof(struct reg_options, name)
+#define FIELD(name) .offset = offsetof(struct reg_options, name)
 
 static const struct cli_option option_table[] = {
 	{ "gfx", 0, "CHIP", option_text, FIELD(gfx), "the tables of this chip (gfx1030, navi21), with no GPU needed" },
@@ -106,7 +106,7 @@ static int run_on_card(const struct verb *verb, struct reg_request *request, con
 	return verb->run(&on_card);
 }
 
-static int run_verb(const struct verb *verb, struct reg_request *request, const struct machine_options *options)
+static int run_verb(const struct verb *verb, struct reg_request *request)
 {
 	const struct asic_chip *named = request->options.gfx ? asic_chip_by_name(request->options.gfx) : NULL;
 	struct machine machine;
@@ -122,7 +122,7 @@ static int run_verb(const struct verb *verb, struct reg_request *request, const 
 		offline.asic = &asic;
 		return verb->run(&offline);
 	}
-	if (machine_open_one(&machine, request->call, options, &err) < 0) {
+	if (machine_open_one(&machine, request->call, &request->options.machine, &err) < 0) {
 		if (!verb->live)
 			error_format(&err, err.code,
 				     "%s; `reg %s` needs no GPU if you name the chip, as in --gfx gfx1030", err.text,
@@ -139,11 +139,7 @@ static int run_verb(const struct verb *verb, struct reg_request *request, const 
 static int run(struct invocation *call)
 {
 	struct reg_request request = { .call = call };
-	struct machine_options machine = { 0 };
-	const struct option_group groups[] = { { option_table, &request.options },
-					       { machine_option_table, &machine },
-					       { 0 } };
-	int status = options_parse(call, groups, 1, ANY_OPERANDS);
+	int status = options_parse(call, &request.options);
 
 	if (status != OPTIONS_PARSED)
 		return status;
@@ -152,14 +148,21 @@ static int run(struct invocation *call)
 
 	request.operands = call->operands + 1;
 	request.operand_count = (size_t)call->operand_count - 1;
-	request.access = machine.access;
 	if (!verb)
 		return cli_usage_error(call, "%s: want list, search, decode, read, watch or write", call->operands[0]);
 	if (request.operand_count < verb->least || request.operand_count > verb->most)
 		return cli_usage_error(call, "want wavetop reg %s %s", verb->name, verb->operands);
 	if (misfit(verb, &request.options))
 		return cli_usage_error(call, "%s", misfit(verb, &request.options));
-	return run_verb(verb, &request, &machine);
+	return run_verb(verb, &request);
+}
+
+/* Every verb starts with a register, and some take no end of them. */
+static const char *later_operand(const char *first, int count)
+{
+	const struct verb *verb = find_verb(first);
+
+	return count == 1 || (verb && verb->most == ANY_OPERANDS) ? "REGISTER" : "";
 }
 
 const struct command reg_command = {
@@ -173,5 +176,10 @@ const struct command reg_command = {
 		 "  read NAME[.FIELD]...              the card's value now\n"
 		 "  watch NAME[.FIELD]...             a line for each change\n"
 		 "  write --force NAME[.FIELD] VALUE  as root; other fields keep their values",
+	.groups = OPTION_GROUPS({ option_table, 0 }, { machine_option_table, offsetof(struct reg_options, machine) }),
+	.operands = { .min = 1,
+		      .max = ANY_OPERANDS,
+		      .form = "list|search|decode|read|watch|write",
+		      .later_form = later_operand },
 	.run = run,
 };

@@ -17,11 +17,11 @@ struct replay_options {
 	const char *other;
 };
 
+#define FIELD(name) .offset = offsetof(struct replay_options, name)
 static const struct cli_option replay_option_table[] = {
-	{ "device", 'd', "GPU", option_text, offsetof(struct replay_options, run.reader.gpu),
+	{ "device", 'd', "GPU", option_text, FIELD(run.reader.gpu),
 	  "only this card of the log: an index or a PCI slot" },
-	{ "vs", 0, "LOG", option_text, offsetof(struct replay_options, other),
-	  "open on the comparison of the log (A) with this one (B)" },
+	{ "vs", 0, "LOG", option_text, FIELD(other), "open on the comparison of the log (A) with this one (B)" },
 	{ 0 },
 };
 
@@ -96,8 +96,7 @@ static int open_player(struct tui *tui, const struct logs *logs, const struct re
 static int run(struct invocation *call)
 {
 	struct replay_options options = { 0 };
-	const struct option_group groups[] = { { replay_option_table, &options }, { 0 } };
-	int status = options_parse(call, groups, 1, ANY_OPERANDS);
+	int status = options_parse(call, &options);
 
 	if (status != OPTIONS_PARSED)
 		return status;
@@ -129,5 +128,7 @@ const struct command replay_command = {
 	.summary = "Play a log back on the monitor's screens",
 	.usage =
 		"LOG... [OPTION...]\n\nSeveral files, or a folder, are the parts of one run. On the screen, ? is help and q quits.",
+	.groups = OPTION_GROUPS({ replay_option_table, 0 }),
+	.operands = { .min = 1, .max = ANY_OPERANDS, .form = "LOG" },
 	.run = run,
 };

@@ -13,7 +13,7 @@ struct options {
 	const char *html, *trace;
 };
 
-#define AT(field) offsetof(struct options, field)
+#define AT(field) .offset = offsetof(struct options, field)
 
 static const struct cli_option option_table[] = {
 	{ "from", 0, "T", option_offset, AT(run.from_ns), "leave out the first T; below 0, keep only the last T" },
@@ -86,8 +86,7 @@ static int report_on(struct row_source *source, const struct options *options, s
 static int run(struct invocation *call)
 {
 	struct options options = { 0 };
-	const struct option_group groups[] = { { option_table, &options }, { 0 } };
-	int status = options_parse(call, groups, 1, ANY_OPERANDS);
+	int status = options_parse(call, &options);
 
 	if (status != OPTIONS_PARSED || (status = check_options(call, &options)) != OPTIONS_PARSED)
 		return status;
@@ -108,5 +107,7 @@ const struct command report_command = {
 	.rank = 40,
 	.summary = "Say what happened in a log",
 	.usage = "LOG... [OPTION...]",
+	.groups = OPTION_GROUPS({ option_table, 0 }),
+	.operands = { .min = 1, .max = ANY_OPERANDS, .form = "LOG" },
 	.run = run,
 };

@@ -27,8 +27,7 @@ static int resume_card(const struct gpu *gpu)
 static int run(struct invocation *call)
 {
 	struct machine_options options = { 0 };
-	const struct option_group groups[] = { { machine_option_table, &options }, { 0 } };
-	int status = options_parse(call, groups, 0, 0);
+	int status = options_parse(call, &options);
 	struct machine machine;
 	struct error err;
 
@@ -50,5 +49,6 @@ const struct command resume_command = {
 	.rank = 81,
 	.summary = "Let halted waves run again",
 	.usage = "[-d GPU]\nwavetop resumes the waves that it halts. This is for when something else left them halted.",
+	.groups = OPTION_GROUPS({ machine_option_table, 0 }),
 	.run = run,
 };

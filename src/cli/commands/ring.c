@@ -9,14 +9,16 @@
 #define WATCH_NS (250 * MILLISECOND) /* Many frames, and still no wait to speak of. */
 
 struct ring_options {
+	struct machine_options machine;
 	bool json, all, brief, wake;
 };
 
+#define FIELD(name) .offset = offsetof(struct ring_options, name)
 static const struct cli_option option_table[] = {
-	{ "all", 0, NULL, option_flag, offsetof(struct ring_options, all), "also the finished jobs still in the ring" },
-	{ "brief", 0, NULL, option_flag, offsetof(struct ring_options, brief), "one line a packet" },
-	{ "json", 0, NULL, option_flag, offsetof(struct ring_options, json), "print JSON" },
-	{ "wake", 0, NULL, option_flag, offsetof(struct ring_options, wake), "wake the card if it is asleep" },
+	{ "all", 0, NULL, option_flag, FIELD(all), "also the finished jobs still in the ring" },
+	{ "brief", 0, NULL, option_flag, FIELD(brief), "one line a packet" },
+	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },
+	{ "wake", 0, NULL, option_flag, FIELD(wake), "wake the card if it is asleep" },
 	{ 0 },
 };
 
@@ -66,16 +68,14 @@ static int capture(const struct gpu *gpu, enum register_access access, const cha
 static int run(struct invocation *call)
 {
 	struct ring_options options = { 0 };
-	struct machine_options choice = { 0 };
-	const struct option_group groups[] = { { option_table, &options }, { machine_option_table, &choice }, { 0 } };
-	int status = options_parse(call, groups, 0, 1);
+	int status = options_parse(call, &options);
 	struct ring_list list = { 0 };
 	struct machine machine;
 	struct error err;
 
 	if (status != OPTIONS_PARSED)
 		return status;
-	if (machine_open_one(&machine, call, &choice, &err) < 0)
+	if (machine_open_one(&machine, call, &options.machine, &err) < 0)
 		return cli_fail(&err);
 
 	const struct gpu *gpu = &machine.gpus.gpu[0];
@@ -83,7 +83,7 @@ static int run(struct invocation *call)
 	bool asleep = !options.wake && gpu_presence(gpu) == GPU_ASLEEP;
 
 	status = EXIT_DONE;
-	if (!asleep && capture(gpu, choice.access, call->operands[0], &list, &err) < 0)
+	if (!asleep && capture(gpu, options.machine.access, call->operands[0], &list, &err) < 0)
 		status = cli_fail(&err);
 	else if (options.json)
 		print_json(gpu, &list, options.all ? RING_WHOLE : RING_PENDING, asleep);
@@ -102,5 +102,7 @@ const struct command ring_command = {
 	.rank = 125,
 	.summary = "Show the rings, and decode the packets of their pending jobs",
 	.usage = "[NAME] [OPTION]...",
+	.groups = OPTION_GROUPS({ option_table, 0 }, { machine_option_table, offsetof(struct ring_options, machine) }),
+	.operands = { .max = 1 },
 	.run = run,
 };

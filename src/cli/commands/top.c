@@ -6,13 +6,15 @@
 extern const struct screen gpus_screen;
 
 struct top_options {
+	struct machine_options machine;
+	struct sampling_options sampling;
 	bool or_demo, top;
 };
 
+#define FIELD(name) .offset = offsetof(struct top_options, name)
 static const struct cli_option top_option_table[] = {
-	{ "or-demo", 0, NULL, option_flag, offsetof(struct top_options, or_demo),
-	  "if there is no AMD GPU, say so and open the demo" },
-	{ "top", 0, NULL, option_flag, offsetof(struct top_options, top), "as in umr: the same as `wavetop top`" },
+	{ "or-demo", 0, NULL, option_flag, FIELD(or_demo), "if there is no AMD GPU, say so and open the demo" },
+	{ "top", 0, NULL, option_flag, FIELD(top), "as in umr: the same as `wavetop top`" },
 	{ 0 },
 };
 
@@ -41,33 +43,27 @@ static int run_monitor(struct machine *machine, const struct monitor_config *con
 
 static int run(struct invocation *call)
 {
-	struct machine_options options = { 0 };
-	struct sampling_options sampling = { 0 };
 	struct top_options top = { 0 };
-	const struct option_group groups[] = { { machine_option_table, &options },
-					       { sampling_option_table, &sampling },
-					       { top_option_table, &top },
-					       { 0 } };
-	int status = options_parse(call, groups, 0, 0);
+	int status = options_parse(call, &top);
 
 	if (status != OPTIONS_PARSED)
 		return status;
 
-	const struct monitor_config config = machine_monitor_config(&options, &sampling);
-	bool chosen = options.device != NULL;
+	const struct monitor_config config = machine_monitor_config(&top.machine, &top.sampling);
+	bool chosen = top.machine.device != NULL;
 	struct machine machine;
 	struct error err;
 
-	options.device = options.device ?: "all";
+	top.machine.device = top.machine.device ?: "all";
 
-	int ret = machine_open(&machine, call, &options, &err);
-	bool fell_back = ret < 0 && top.or_demo && !chosen && !options.demo;
+	int ret = machine_open(&machine, call, &top.machine, &err);
+	bool fell_back = ret < 0 && top.or_demo && !chosen && !top.machine.demo;
 
 	if (fell_back) {
 		message_say("%s", err.text);
 		message_say("opening the demo, a simulated GPU");
-		options.demo = "";
-		ret = machine_open(&machine, call, &options, &err);
+		top.machine.demo = "";
+		ret = machine_open(&machine, call, &top.machine, &err);
 	}
 	if (ret < 0)
 		return cli_fail(&err);
@@ -82,5 +78,8 @@ const struct command top_command = {
 	.summary = "Watch the GPU on a full screen",
 	.usage = "[OPTION...]\n\nOn the screen, ? is help and q quits.",
 	.umr_flag = "--top",
+	.groups = OPTION_GROUPS({ machine_option_table, offsetof(struct top_options, machine) },
+				{ sampling_option_table, offsetof(struct top_options, sampling) },
+				{ top_option_table, 0 }),
 	.run = run,
 };

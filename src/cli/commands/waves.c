@@ -108,7 +108,7 @@ static int take(const struct invocation *call, struct waves_options *options, st
 
 static int run(struct invocation *call)
 {
-	struct waves_options options;
+	struct waves_options options = { 0 };
 	struct wave_capture capture;
 	struct error err;
 	int status = waves_parse_options(call, &options);
@@ -135,5 +135,9 @@ const struct command waves_command = {
 		 "rings and queues.\n"
 		 "Reading a GPU's waves needs root. `wavetop waves --demo=hang --halt` needs no GPU.",
 	.umr_flag = "--waves",
+	.groups = OPTION_GROUPS({ waves_option_table, 0 },
+				{ code_object_option_table, offsetof(struct waves_options, code_objects) },
+				{ machine_option_table, offsetof(struct waves_options, machine) }),
+	.operands = { .max = 1, .form = "RING|uq|none" },
 	.run = run,
 };

@@ -8,7 +8,6 @@
 
 struct found_option {
 	const struct cli_option *option; /* NULL if there is none. */
-	void *target;
 	const char *value; /* If the same word holds it, as in "--device=0" and "-d0". */
 };
 
@@ -19,9 +18,9 @@ static struct found_option find_option(const struct option_group *groups, const 
 			const char *end = word[1] == '-' ? text_after(word + 2, option->name) : NULL;
 
 			if (end && (!*end || *end == '='))
-				return (struct found_option){ option, group->target, *end ? end + 1 : NULL };
+				return (struct found_option){ option, *end ? end + 1 : NULL };
 			if (option->letter && word[1] == option->letter)
-				return (struct found_option){ option, group->target, word[2] ? word + 2 : NULL };
+				return (struct found_option){ option, word[2] ? word + 2 : NULL };
 		}
 	}
 	return (struct found_option){ 0 };
@@ -87,32 +86,27 @@ static struct found_option read_finished_words(struct completion *completion, co
 	return (struct found_option){ 0 };
 }
 
-static void complete_command(const struct option_group *groups, int max_operands, void *context)
+static void complete_command(struct completion *completion, const struct option_group *groups,
+			     const struct operands *operands)
 {
-	struct completion *completion = context;
 	int dashes = -1;
 	struct found_option waiting = read_finished_words(completion, groups, &dashes);
 	struct found_option joined = find_option(groups, completion->word);
-	bool takes_operand = completion->operand_count < max_operands;
+	bool takes_operand = !operands->are_command && completion->operand_count < operands->max;
 
 	completion->reads_gpu = find_option(groups, "--demo").option;
-	if (strstr(completion->call.command->usage, "-- COMMAND")) {
-		takes_operand = false;
-		if (dashes >= 0) {
-			completion->answer = ANSWER_COMMAND;
-			completion->command_from = dashes + 1;
-			return;
-		}
-	}
-	if (waiting.option) {
-		completion_offer_value(completion, waiting.option, waiting.target);
+	if (operands->are_command && dashes >= 0) {
+		completion->answer = ANSWER_COMMAND;
+		completion->command_from = dashes + 1;
+	} else if (waiting.option) {
+		completion_offer_value(completion, waiting.option);
 	} else if (dashes < 0 && joined.value && joined.option->value) {
 		completion->rest = joined.value;
-		completion_offer_value(completion, joined.option, joined.target);
+		completion_offer_value(completion, joined.option);
 	} else if (dashes < 0 && (*completion->word == '-' || !takes_operand)) {
 		offer_options(completion, groups);
 	} else if (takes_operand) {
-		completion_offer_operand(completion);
+		completion_offer_operand(completion, operands);
 	}
 }
 
@@ -170,7 +164,7 @@ int complete_line(char **words, int count, struct host *host)
 						       .argc = count - 1 - skipped_words,
 						       .argv = words + skipped_words,
 						       .host = host };
-		options_read(command, &(struct option_reader){ complete_command, &completion });
+		complete_command(&completion, command->groups, &command->operands);
 	}
 	print_answer(&completion, skipped_words);
 	dict_clear(&completion.offers);

@@ -21,5 +21,5 @@ struct completion {
 
 /* Keeps `text` if it begins with `rest`, in any letter case. `description` may be NULL. */
 void completion_offer(struct completion *completion, const char *text, const char *description);
-void completion_offer_value(struct completion *completion, const struct cli_option *option, void *target);
-void completion_offer_operand(struct completion *completion);
+void completion_offer_value(struct completion *completion, const struct cli_option *option);
+void completion_offer_operand(struct completion *completion, const struct operands *operands);

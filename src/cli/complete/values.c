@@ -1,4 +1,4 @@
-/* What to offer for a value or an operand. The word that stands for it in --help, such as FILE or CHIP, decides. */
+/* What to offer for a value or an operand. Its choices decide, or else its form, such as FILE or CHIP. */
 #include <string.h>
 #include <strings.h>
 
@@ -136,15 +136,16 @@ static const struct kind {
 	const char *placeholder;
 	void (*offer)(struct completion *completion);
 } kinds[] = {
-	{ "FILE", offer_files },  { "LOG", offer_files },	   { "A", offer_files },  { "DIR", offer_folders },
-	{ "CHIP", offer_chips },  { "SCENARIO", offer_scenarios }, { "GPU", offer_gpus }, { "GLOB", offer_metrics },
-	{ "KEY", offer_metrics }, { "RULE", offer_metrics },
+	{ "FILE", offer_files },   { "LOG", offer_files },    { "REGISTER", offer_registers },
+	{ "DIR", offer_folders },  { "CHIP", offer_chips },   { "SCENARIO", offer_scenarios },
+	{ "GPU", offer_gpus },	   { "GLOB", offer_metrics }, { "KEY", offer_metrics },
+	{ "RULE", offer_metrics },
 };
 
-/* For a form such as "FILE", "[KEY|GLOB]" or "[RING|none]", which ends at a space. Lower case stands for itself. */
+/* For a form such as "FILE", "[KEY|GLOB]" or "[RING|none]". Lower case stands for itself. */
 static void offer_form(struct completion *completion, const char *form)
 {
-	char copy[128], *rest = text_format(copy, sizeof(copy), "%.*s", (int)strcspn(form, " \n"), form);
+	char copy[128], *rest = text_copy(copy, sizeof(copy), form);
 
 	for (const char *word; (word = strsep(&rest, "[]|,."));) {
 		if (*word >= 'a' && *word <= 'z')
@@ -155,27 +156,20 @@ static void offer_form(struct completion *completion, const char *form)
 	}
 }
 
-void completion_offer_value(struct completion *completion, const struct cli_option *option, void *target)
+void completion_offer_value(struct completion *completion, const struct cli_option *option)
 {
-	struct dict choices = { 0 };
-
-	option_list_choices(option, target, &choices);
-	if (choices.count)
+	if (option->choices.count)
 		skip_past_last(completion, ',');
 	else
 		offer_form(completion, option->value);
-	for (size_t i = 0; i < choices.count; i++)
-		completion_offer(completion, choices.entry[i].key, NULL);
-	dict_clear(&choices);
+	for (size_t i = 0; i < option->choices.count; i++)
+		completion_offer(completion, option->choices.names[i], NULL);
 }
 
-void completion_offer_operand(struct completion *completion)
+void completion_offer_operand(struct completion *completion, const struct operands *operands)
 {
-	const struct command *command = completion->call.command;
-	const char *verb = completion->first_operand;
-
-	if (strcmp(command->name, "reg") || !verb)
-		offer_form(completion, command->usage);
-	else if (completion->operand_count == 1 || !strcmp(verb, "read") || !strcmp(verb, "watch"))
-		offer_registers(completion);
+	if (operands->later_form && completion->operand_count)
+		offer_form(completion, operands->later_form(completion->first_operand, completion->operand_count));
+	else
+		offer_form(completion, operands->form ?: "");
 }

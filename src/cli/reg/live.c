@@ -43,7 +43,7 @@ static int open_registers(const struct reg_request *request, bool writable, stru
 	if (!request->options.wake && gpu_presence(request->gpu) == GPU_ASLEEP)
 		return error_set(err, -EAGAIN, "%s is asleep, and its registers are switched off: --wake wakes it",
 				 request->gpu->id);
-	return registers_open(request->gpu, request->access, writable, registers, err);
+	return registers_open(request->gpu, request->options.machine.access, writable, registers, err);
 }
 
 static int read_all(const struct reg_request *request, struct registers *registers, struct reading *readings,

@@ -4,6 +4,7 @@
 #include "decode/registers.h"
 
 struct reg_options {
+	struct machine_options machine;
 	const char *gfx;
 	struct register_bank bank;
 	uint32_t engine;
@@ -14,7 +15,6 @@ struct reg_options {
 struct reg_request {
 	const struct invocation *call;
 	struct reg_options options;
-	enum register_access access;
 	char **operands; /* Those after the verb. */
 	size_t operand_count;
 	const struct asic *asic; /* Its chip is known. */

@@ -25,7 +25,7 @@ static int parse_uri(const char *text, void *field, struct error *err)
 }
 
 const struct cli_option code_object_option_table[] = {
-	{ "code-object", 0, "URI", parse_uri, 0,
+	{ "code-object", 0, "URI", parse_uri, .offset = 0,
 	  "name PCs by an ELF file: a path, file:// or memory://; may be repeated" },
 	{ 0 },
 };

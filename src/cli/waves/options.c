@@ -1,48 +1,10 @@
 #include "cli/waves/options.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
-
-/* A set of the names in a list such as "a,b": a bit for each, or a negative errno. */
-static int parse_names(const char *text, const char *const *names, size_t count, struct error *err)
-{
-	char *copy = memory_strdup(text), *rest = copy;
-	int set = 0;
-
-	for (const char *name; set >= 0 && (name = strsep(&rest, ","));) {
-		int choice = option_choice(name, names, count, err);
-
-		set = choice < 0 ? choice : set | 1 << choice;
-	}
-	free(copy);
-	return set;
-}
-
-static int parse_regs(const char *text, void *field, struct error *err)
-{
-	static const char *const names[] = { "general", "scalar", "vector", "system", "all" };
-	static const unsigned groups[] = { REGS_SCALAR | REGS_VECTOR, REGS_SCALAR, REGS_VECTOR, REGS_SYSTEM, REGS_ALL };
-	int set = parse_names(text, names, ARRAY_SIZE(names), err);
-
-	for (size_t i = 0; set > 0 && i < ARRAY_SIZE(groups); i++)
-		*(unsigned *)field |= set >> i & 1 ? groups[i] : 0;
-	return set;
-}
-
-static int parse_umr_options(const char *text, void *field, struct error *err)
-{
-	static const char *const names[] = { "bits", "halt_waves", "full_shader" };
-	struct waves_options *options = field;
-	bool *const flags[] = { &options->format.bits, &options->halt, &options->format.whole_shaders };
-	int set = parse_names(text, names, ARRAY_SIZE(names), err);
-
-	for (size_t i = 0; set > 0 && i < ARRAY_SIZE(flags); i++)
-		*flags[i] |= set >> i & 1;
-	return set;
-}
+static const char *const regs_names[] = { "general", "scalar", "vector", "system", "all" };
+static const unsigned regs_groups[] = { REGS_SCALAR | REGS_VECTOR, REGS_SCALAR, REGS_VECTOR, REGS_SYSTEM, REGS_ALL };
+static const char *const umr_names[] = { "bits", "halt_waves", "full_shader" };
 
 static int parse_user_queue(const char *text, void *field, struct error *err)
 {
@@ -62,15 +24,17 @@ static int parse_target(const char *text, struct shader_search *search, struct e
 	return search->scope == SCOPE_BUFFER ? command_buffer_parse(text, &search->buffer, err) : 0;
 }
 
-#define FIELD(name) offsetof(struct waves_options, name)
+#define FIELD(name) .offset = offsetof(struct waves_options, name)
 
-static const struct cli_option table[] = {
+const struct cli_option waves_option_table[] = {
 	{ "halt", 0, NULL, option_flag, FIELD(halt), "halt the waves, for at most 500 ms, to read their GPRs" },
 	{ "bits", 0, NULL, option_flag, FIELD(format.bits), "show the fields of each register" },
 	{ "full-shader", 0, NULL, option_flag, FIELD(format.whole_shaders),
 	  "show whole programs, not only the lines around a PC" },
-	{ "regs", 0, "GROUPS", parse_regs, FIELD(format.regs), "only these of general, scalar, vector and system" },
-	{ "user-queue", 0, "QUEUE", parse_user_queue, 0, "for uq: kfd,comm=NAME,queue=N or kfd,pid=PID,queue=N" },
+	{ "regs", 0, "GROUPS", NULL, FIELD(regs_chosen), "only these of general, scalar, vector and system",
+	  CHOICES(regs_names, .is_list = true) },
+	{ "user-queue", 0, "QUEUE", parse_user_queue, .offset = 0,
+	  "for uq: kfd,comm=NAME,queue=N or kfd,pid=PID,queue=N" },
 	{ "save", 0, "FILE", option_text, FIELD(save), "write a capture, and print only the summary" },
 	{ "force", 0, NULL, option_flag, FIELD(force), "let --save replace a file" },
 	{ "from", 0, "FILE", option_text, FIELD(from), "read a capture or umr's text, not a GPU" },
@@ -78,7 +42,8 @@ static const struct cli_option table[] = {
 	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },
 	{ "tui", 0, NULL, option_flag, FIELD(tui), "browse the waves on a full screen" },
 	{ "waves", 0, NULL, option_flag, FIELD(umr_flag), "umr's name for this command" },
-	{ "option", 'O', "LIST", parse_umr_options, 0, "umr's bits, halt_waves and full_shader" },
+	{ "option", 'O', "LIST", NULL, FIELD(umr_chosen), "umr's bits, halt_waves and full_shader",
+	  CHOICES(umr_names, .is_list = true) },
 	{ 0 },
 };
 
@@ -104,15 +69,9 @@ static const char *contradiction(const struct waves_options *options)
 
 int waves_parse_options(struct invocation *call, struct waves_options *options)
 {
-	const struct option_group groups[] = { { table, options },
-					       { code_object_option_table, &options->code_objects },
-					       { machine_option_table, &options->machine },
-					       { 0 } };
+	bool *const umr_flags[] = { &options->format.bits, &options->halt, &options->format.whole_shaders };
 	struct error err;
-
-	*options = (struct waves_options){ 0 };
-
-	int status = options_parse(call, groups, 0, 1);
+	int status = options_parse(call, options);
 
 	if (status != OPTIONS_PARSED)
 		return status;
@@ -120,6 +79,10 @@ int waves_parse_options(struct invocation *call, struct waves_options *options)
 		options->search.scope = SCOPE_QUEUES;
 	if (call->operand_count && parse_target(call->operands[0], &options->search, &err))
 		return cli_usage_error(call, "%s", err.text);
+	for (size_t i = 0; i < ARRAY_SIZE(umr_flags); i++)
+		*umr_flags[i] |= options->umr_chosen >> i & 1;
+	for (size_t i = 0; i < ARRAY_SIZE(regs_groups); i++)
+		options->format.regs |= options->regs_chosen >> i & 1 ? regs_groups[i] : 0;
 	options->format.regs = options->format.regs ?: REGS_ALL;
 	return contradiction(options) ? cli_usage_error(call, "%s", contradiction(options)) : OPTIONS_PARSED;
 }

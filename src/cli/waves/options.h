@@ -15,7 +15,10 @@ struct waves_options {
 	const char *save, *from;
 	const struct asic_chip *chip; /* --gfx */
 	bool umr_flag;
+	int regs_chosen, umr_chosen; /* A bit for each name given to --regs and to -O. */
 };
+
+extern const struct cli_option waves_option_table[];
 
 /* As options_parse(), and refuses options that contradict each other. */
 int waves_parse_options(struct invocation *call, struct waves_options *options);

@@ -1,0 +1,61 @@
+/* Every command in cli/commands. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "registry.h"
+
+#define DEFAULT_COMMAND "top"
+
+#define DECLARE(name) extern const struct command name##_command;
+EACH_COMMAND(DECLARE)
+#define ADDRESS(name) &name##_command,
+static const struct command *const commands[] = { EACH_COMMAND(ADDRESS) };
+
+static int by_rank(const void *a, const void *b)
+{
+	return (*(const struct command *const *)a)->rank - (*(const struct command *const *)b)->rank;
+}
+
+const struct command *cli_command_at(size_t index)
+{
+	const struct command *sorted[ARRAY_SIZE(commands)];
+
+	memcpy(sorted, commands, sizeof(sorted));
+	qsort(sorted, ARRAY_SIZE(sorted), sizeof(*sorted), by_rank);
+	return index < ARRAY_SIZE(sorted) ? sorted[index] : NULL;
+}
+
+const struct command *cli_find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
+	return NULL;
+}
+
+const struct command *cli_nearest_command(const char *name)
+{
+	const struct command *nearest = commands[0];
+
+	for (size_t i = 1; i < ARRAY_SIZE(commands); i++)
+		if (text_distance(name, commands[i]->name) < text_distance(name, nearest->name))
+			nearest = commands[i];
+	return nearest;
+}
+
+const struct command *cli_implied_command(char *const *words)
+{
+	for (char *const *word = words; *word; word++)
+		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+			if (commands[i]->umr_flag && text_after(*word, commands[i]->umr_flag))
+				return commands[i];
+	return cli_find_command(DEFAULT_COMMAND);
+}
+
+bool cli_asks_for_help(const char *word)
+{
+	return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
