@@ -6,48 +6,46 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "base/charset.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/user.h"
 
-static int read_all(int fd, size_t limit, char **data, size_t *size)
+static int read_all(gzFile file, size_t limit, char **data, size_t *size)
 {
-	struct stat info;
 	size_t used = 0, capacity = 8192;
+	char *buffer = memory_resize(NULL, capacity, 1);
+	int got, status;
 
-	if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size > MAX(limit, 65536))
-		return -EFBIG;
-	for (char *buffer = memory_resize(NULL, capacity, 1);;) {
-		ssize_t got = read(fd, buffer + used, capacity - used - 1);
-
-		if (got < 0 && errno == EINTR)
-			continue;
-		if (got < 0 || used + (size_t)got > limit) {
-			int cause = got < 0 ? -errno : -EFBIG;
-
-			free(buffer);
-			return cause;
-		}
-		if (got == 0) {
-			buffer[used] = '\0';
-			*data = buffer;
-			*size = used;
-			return 0;
-		}
-		used += (size_t)got;
+	while ((got = gzread(file, buffer + used, (unsigned)(capacity - used - 1))) > 0 &&
+	       (used += (size_t)got) <= limit)
 		if (used + 1 == capacity)
 			buffer = memory_resize(buffer, capacity *= 2, 1);
+	gzerror(file, &status);
+
+	int ret = used > limit ? -EFBIG : status == Z_ERRNO ? -errno : status ? -EBADMSG : 0;
+
+	if (ret) {
+		free(buffer);
+		return ret;
 	}
+	buffer[used] = '\0';
+	*data = buffer;
+	*size = used;
+	return 0;
 }
 
 int file_read(const char *path, size_t limit, char **data, size_t *size, struct error *err)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	int ret = fd < 0 ? -errno : read_all(fd, limit, data, size);
+	gzFile file = gzopen(path, "rbe");
+	int ret = file ? read_all(file, limit, data, size) : -errno;
 
-	if (fd >= 0)
-		close(fd);
+	gzclose(file);
+	if (ret == -EBADMSG)
+		return error_set(err, ret, "%s: the gzip data is damaged or cut short: `zcat` may save its start",
+				 path);
 	if (ret == -EFBIG)
 		return error_set(err, ret, "%s: larger than the limit of %.4g MiB: is it the right file?", path,
 				 (double)limit / MIB);
@@ -55,6 +53,17 @@ int file_read(const char *path, size_t limit, char **data, size_t *size, struct 
 		return error_set(err, ret, "%s: cannot read: %s: check the path and its permissions", path,
 				 strerror(-ret));
 	return 0;
+}
+
+int file_read_text(const char *path, size_t limit, char **text, size_t *length, struct error *err)
+{
+	char *data = NULL;
+	int ret = file_read(path, limit, &data, length, err);
+
+	if (ret == 0 && !(*text = charset_text(data, *length, length)))
+		ret = error_set(err, -EBADMSG, "%s is not text: is it the right file?", path);
+	free(data);
+	return ret;
 }
 
 int file_make_folder(const char *path, struct error *err)

@@ -6,8 +6,10 @@
 
 #include "base/error.h"
 
-/* Reads a whole file or pipe, and adds a NUL. Free *data. -EFBIG past `limit` bytes. */
+/* Reads a whole file or pipe, unpacks gzip, and adds a NUL. Free *data. -EFBIG past `limit` bytes. */
 int file_read(const char *path, size_t limit, char **data, size_t *size, struct error *err);
+/* The same, through charset_text(). */
+int file_read_text(const char *path, size_t limit, char **text, size_t *length, struct error *err);
 
 /* Creates a folder and those above it, as the user behind sudo. */
 int file_make_folder(const char *path, struct error *err);

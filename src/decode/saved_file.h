@@ -4,8 +4,9 @@
 
 struct saved_file {
 	const char *path;
-	const char *data; /* The whole file with a NUL after it; NULL for a folder. Text is UTF-8 with LF line ends. */
-	size_t size;
+	const char *data; /* The whole file, from charset_text(); empty if it is binary, NULL for a folder. */
+	const void *raw; /* Its bytes, for a binary format. */
+	size_t size, raw_size;
 	const struct asic_chip *chip; /* From --gfx, or NULL. */
 	bool json; /* How it is to be shown. */
 };

@@ -209,11 +209,8 @@ static struct log_meta *meta_from(struct json_object *document)
 
 int log_meta_parse(const char *text, size_t size, const char *name, struct log_meta **out, struct error *err)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	size_t skipped = size >= 3 && !memcmp(text, byte_order_mark, 3) ? 3 : 0;
 	struct json_tokener *tokener = json_tokener_new();
-	struct json_object *document =
-		json_tokener_parse_ex(tokener, text + skipped, (int)MIN(size - skipped, META_SIZE_MAX));
+	struct json_object *document = json_tokener_parse_ex(tokener, text, (int)MIN(size, META_SIZE_MAX));
 	bool is_object = json_object_is_type(document, json_type_object);
 	double version = is_object ? take_number(document, "version", INT32_MAX) : 0;
 
@@ -225,15 +222,15 @@ int log_meta_parse(const char *text, size_t size, const char *name, struct log_m
 	json_object_put(document);
 	if (version > LOG_FORMAT_VERSION)
 		return error_set(err, -ENOTSUP, "%s: format %g is newer than this wavetop: update it", name, version);
-	return error_set(err, -EBADMSG, "%s: not the metadata of a wavetop log, in UTF-8 JSON: restore or remove it",
-			 name);
+	return error_set(err, -EBADMSG, "%s: not the metadata of a wavetop log: restore or remove it", name);
 }
 
-static int read_beside(const char *log_path, size_t length, struct log_meta **out, struct error *err)
+static int read_beside(const char *log_path, size_t length, const char *packed, struct log_meta **out,
+		       struct error *err)
 {
-	char *path = memory_printf("%.*s" LOG_META_SUFFIX, (int)length, log_path), *text;
+	char *path = memory_printf("%.*s" LOG_META_SUFFIX "%s", (int)length, log_path, packed), *text;
 	size_t size;
-	int ret = file_read(path, META_SIZE_MAX, &text, &size, err);
+	int ret = file_read_text(path, META_SIZE_MAX, &text, &size, err);
 
 	if (ret == 0) {
 		ret = log_meta_parse(text, size, path, out, err);
@@ -245,9 +242,12 @@ static int read_beside(const char *log_path, size_t length, struct log_meta **ou
 
 int log_meta_read(const char *log_path, struct log_meta **out, struct error *err)
 {
-	int ret = read_beside(log_path, strlen(log_path), out, err);
+	size_t length = strlen(log_path), stem = length - (text_ends_with(log_path, ".gz") ? strlen(".gz") : 0);
+	int ret = read_beside(log_path, length, "", out, err);
 
-	if (ret == -ENOENT && text_ends_with(log_path, ".gz"))
-		ret = read_beside(log_path, strlen(log_path) - strlen(".gz"), out, err);
+	if (ret == -ENOENT && stem < length)
+		ret = read_beside(log_path, stem, "", out, err);
+	if (ret == -ENOENT)
+		ret = read_beside(log_path, stem, ".gz", out, err);
 	return ret;
 }

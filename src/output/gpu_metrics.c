@@ -31,7 +31,7 @@ static bool is_hex_dump(const struct saved_file *input)
 	uint8_t start[64];
 	size_t size = 0;
 
-	if (input->size <= DUMP_TEXT_MAX && !has_header((const uint8_t *)input->data, input->size))
+	if (input->size <= DUMP_TEXT_MAX && !has_header(input->raw, input->raw_size))
 		hexdump_parse(input->data, start, sizeof(start), &size, NULL);
 	return has_header(start, size);
 }
@@ -41,7 +41,7 @@ bool gpu_metrics_file_recognise(const struct saved_file *input)
 	const char *name = basename(input->path);
 
 	return input->data && (!strcmp(name, "gpu_metrics") || !strcmp(name, "xcp_metrics") ||
-			       has_header((const uint8_t *)input->data, input->size) || is_hex_dump(input));
+			       has_header(input->raw, input->raw_size) || is_hex_dump(input));
 }
 
 /* Status fields are sets of bits, but for the links', which has a state for each. */
@@ -181,8 +181,8 @@ int gpu_metrics_file_print(FILE *out, const struct saved_file *input, struct err
 	struct gpu_metrics table;
 	uint8_t dumped[DUMP_SIZE_MAX];
 	bool dump = is_hex_dump(input);
-	const void *blob = dump ? dumped : (const void *)input->data;
-	size_t size = input->size;
+	const void *blob = dump ? dumped : input->raw;
+	size_t size = input->raw_size;
 
 	if ((dump && hexdump_parse(input->data, dumped, sizeof(dumped), &size, err)) ||
 	    gpu_metrics_decode(blob, size, &origin, &table, err))

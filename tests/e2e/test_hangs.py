@@ -1,4 +1,5 @@
 """`decode` on what a hang leaves behind."""
+import gzip
 import shutil
 
 from support import FIXTURES, ProgramTest
@@ -44,9 +45,14 @@ class HangTest(ProgramTest):
 
     def test_a_kernel_log_saved_on_windows_reads_the_same_and_names_stay_text(self):
         text = (FIXTURES / "kernel-log.txt").read_text()
-        (self.folder / "utf16.txt").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
-        self.assertEqual(self.wavetop("decode", "utf16.txt").stdout,
-                         self.wavetop("decode", FIXTURES / "kernel-log.txt").stdout)
+        want = self.wavetop("decode", FIXTURES / "kernel-log.txt").stdout
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
+            saved = text.replace("\n", "\r\n").replace("My Game", "Café €").encode(encoding)
+            for data in (saved, gzip.compress(saved)):
+                (self.folder / "saved").write_bytes(data)
+                self.assertEqual(self.wavetop("decode", "saved").stdout, want.replace("My Game", "Café €"), encoding)
+        (self.folder / "saved").write_bytes(data[:-20])
+        self.assertIn("cut short", self.wavetop("decode", "saved", status=1).stderr)
         (self.folder / "escape.txt").write_text(text.replace("My Game", "\033]0;x\a"))
         self.assertNotRegex(self.wavetop("decode", "escape.txt").stdout, "[\033\a]")
 

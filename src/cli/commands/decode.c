@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/charset.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/options.h"
-#include "decode/saved_text.h"
 #include "decode/waves/files.h"
 #include "decode/waves/umr_text.h"
 #include "log/read/reader.h"
@@ -73,22 +73,24 @@ static int explain(const struct saved_file *input, struct error *err)
 	return 0;
 }
 
-static int read_input(const char *path, char **data, size_t *size, struct error *err)
+static int explain_file(struct saved_file *input, struct error *err)
 {
-	int ret = file_read(strcmp(path, "-") ? path : "/dev/stdin", FILE_SIZE_MAX, data, size, err);
+	char *raw;
+	int ret = file_read(strcmp(input->path, "-") ? input->path : "/dev/stdin", FILE_SIZE_MAX, &raw,
+			    &input->raw_size, err);
 
 	if (ret)
 		return ret;
 
-	char *text = saved_text_normalise(*data, *size, size);
+	char *text = charset_text(raw, input->raw_size, &input->size);
 
-	if (text) {
-		free(*data);
-		*data = text;
-	}
-	if (*size == 0)
-		return error_set(err, -ENODATA, "%s: the file is empty: save it again", path);
-	return 0;
+	input->raw = raw;
+	input->data = text ?: "";
+	ret = input->size || !text ? explain(input, err)
+				   : error_set(err, -ENODATA, "%s: the file is empty: save it again", input->path);
+	free(text);
+	free(raw);
+	return ret;
 }
 
 static int run(struct invocation *call)
@@ -96,18 +98,13 @@ static int run(struct invocation *call)
 	struct saved_file input = { 0 };
 	int status = options_parse(call, &input);
 	struct error err;
-	char *data = NULL;
 
 	if (status != OPTIONS_PARSED)
 		return status;
 	input.path = call->operands[0];
 
-	int ret = path_is_folder(input.path) ? 0 : read_input(input.path, &data, &input.size, &err);
+	int ret = path_is_folder(input.path) ? explain(&input, &err) : explain_file(&input, &err);
 
-	input.data = data;
-	if (ret == 0)
-		ret = explain(&input, &err);
-	free(data);
 	return ret ? cli_fail(&err) : EXIT_DONE;
 }
 

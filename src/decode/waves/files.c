@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "decode/saved_text.h"
 #include "decode/waves/capture_json.h"
 #include "decode/waves/umr_text.h"
 
@@ -33,18 +32,14 @@ int waves_read(const struct saved_file *input, struct wave_capture *out, struct 
 int waves_load(const char *path, const struct asic_chip *chip, struct wave_capture *out, struct error *err)
 {
 	struct saved_file input = { .path = path, .chip = chip };
-	char *data;
-	int ret = file_read(strcmp(path, "-") ? path : "/dev/stdin", FILE_BYTES_MAX, &data, &input.size, err);
+	char *text;
+	int ret = file_read_text(strcmp(path, "-") ? path : "/dev/stdin", FILE_BYTES_MAX, &text, &input.size, err);
 
 	if (ret)
 		return ret;
-
-	char *text = saved_text_normalise(data, input.size, &input.size);
-
-	input.data = text ?: data;
+	input.data = text;
 	ret = waves_read(&input, out, err);
 	free(text);
-	free(data);
 	return ret;
 }
 

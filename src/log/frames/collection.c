@@ -248,8 +248,8 @@ int collection_read(const char *folder, struct frames *out, struct error *err)
 	struct collection collection = { .folder = folder };
 	char path[PATH_MAX], *text;
 	size_t size;
-	int ret = file_read(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), ANCHORS_SIZE_MAX, &text, &size,
-			    err);
+	int ret = file_read_text(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), ANCHORS_SIZE_MAX, &text,
+				 &size, err);
 
 	*out = (struct frames){ 0 };
 	if (ret)

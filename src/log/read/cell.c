@@ -1,13 +1,13 @@
 #include "log/read/cell.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
 
+#include "base/charset.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -273,27 +273,9 @@ enum cell_result cell_time(struct date_reader *reader, const char *text, int64_t
 	return CELL_VALUE;
 }
 
-static bool is_utf8(const char *text)
-{
-	while (*text)
-		if (text_next_char(&text) == TEXT_INVALID)
-			return false;
-	return true;
-}
-
 char *cell_text(const char *text)
 {
-	size_t left = strlen(text), size = 3 * left + 1, room = size - 1;
-	char *copy = memory_new(size, 1), *from = (char *)text, *to = copy;
+	char *copy = charset_line(text);
 
-	if (!is_utf8(text)) {
-		iconv_t converter = iconv_open("UTF-8", "WINDOWS-1252");
-
-		if ((intptr_t)converter != -1) {
-			iconv(converter, &from, &left, &to, &room);
-			iconv_close(converter);
-		}
-	}
-	memcpy(to, from, left);
-	return text_clean(copy, size, copy);
+	return text_clean(copy, strlen(copy) + 1, copy);
 }

@@ -52,5 +52,5 @@ struct date_reader {
 /* A date with a time of day, in UTC unless it has an offset; or Unix seconds; or a spreadsheet's count of days. */
 enum cell_result cell_time(struct date_reader *reader, const char *text, int64_t *unix_ns);
 
-/* A cleaned copy in UTF-8, also from Windows-1252. */
+/* A cleaned copy in UTF-8. */
 char *cell_text(const char *text);

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/charset.h"
 #include "base/memory.h"
 #include "log/read/reader.h"
 
@@ -110,52 +110,19 @@ static int open_file(struct input *input, struct error *err)
 	return fill(input, err);
 }
 
-/* By the byte order mark, or by the zero bytes in ASCII text. NULL for UTF-8. */
-static const char *wide_encoding(const struct input *input)
+static int reopen_as_utf8(struct input *input, struct charset *charset, struct error *err)
 {
-	const unsigned char *start = (const unsigned char *)input->buffer;
-
-	if (input->end < 4)
-		return NULL;
-	if (!memcmp(start, "\xff\xfe\0\0", 4))
-		return "UTF-32LE";
-	if (!memcmp(start, "\xff\xfe", 2) || (start[0] && !start[1] && start[2] && !start[3]))
-		return "UTF-16LE";
-	if (!memcmp(start, "\xfe\xff", 2) || (!start[0] && start[1] && !start[2] && start[3]))
-		return "UTF-16BE";
-	return NULL;
-}
-
-static int convert(struct input *input, iconv_t converter, FILE *copy, struct error *err)
-{
-	char chunk[2 * CHUNK];
+	FILE *copy = tmpfile();
 	int ret = 0;
 
-	while (!ret && !input->at_end) {
-		char *from = input->buffer, *to = chunk;
-		size_t left = input->end, room = sizeof(chunk);
-
-		if (iconv(converter, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ)
-			return error_set(err, -EBADMSG, "%s: it starts as UTF-16 but is not: is it the right file?",
-					 input->path);
-		fwrite(chunk, 1, (size_t)(to - chunk), copy);
-		input->at = input->end - left;
+	while (copy && !ret && !input->at_end) {
+		charset_convert(charset, input->buffer, input->end, copy);
+		input->at = input->end;
 		ret = fill(input, err);
 	}
-	return ret ?: fflush(copy) || ferror(copy) ? cannot(input, "make a temporary copy", err) : 0;
-}
-
-static int reopen_as_utf8(struct input *input, const char *encoding, struct error *err)
-{
-	iconv_t converter = iconv_open("UTF-8", encoding);
-
-	if ((intptr_t)converter == -1)
-		return error_set(err, -ENOTSUP, "%s: cannot convert %s here: save it as UTF-8", input->path, encoding);
-
-	FILE *copy = tmpfile();
-	int ret = copy ? convert(input, converter, copy, err) : cannot(input, "make a temporary copy", err);
-
-	iconv_close(converter);
+	if (!ret && (!copy || fflush(copy) || ferror(copy)))
+		ret = cannot(input, "make a temporary copy", err);
+	charset_free(charset);
 	input_clear(input);
 	input->copy = copy;
 	return ret ?: open_file(input, err);
@@ -168,9 +135,9 @@ static int open_text(struct input *input, struct error *err)
 	if (ret || input->newline)
 		return ret;
 
-	const char *encoding = wide_encoding(input);
+	struct charset *wide = charset_new_wide(input->buffer, input->end);
 
-	if (encoding && (ret = reopen_as_utf8(input, encoding, err)))
+	if (wide && (ret = reopen_as_utf8(input, wide, err)))
 		return ret;
 
 	bool only_returns =

@@ -11,7 +11,6 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "decode/hang/record.h"
-#include "decode/saved_text.h"
 #include "decode/waves/capture_json.h"
 #include "decode/waves/words.h"
 #include "output/hang/explain.h"
@@ -105,14 +104,11 @@ bool explain_recognises_folder(const struct saved_file *input)
 /* NULL if it is not there, or with a note if it cannot be read. */
 static char *read_part(struct saved_hang *hang, const char *name, size_t *size)
 {
-	char *path = memory_printf("%s/%s", hang->path, name), *data = NULL, *text = NULL;
+	char *path = memory_printf("%s/%s", hang->path, name), *text = NULL;
 	struct error err;
 
-	if (has_file(hang->path, name) && file_read(path, FILE_BYTES_MAX, &data, size, &err) < 0)
+	if (has_file(hang->path, name) && file_read_text(path, FILE_BYTES_MAX, &text, size, &err) < 0)
 		hang_record_note(&hang->record, "%s", err.text);
-	if (data && !(text = saved_text_normalise(data, *size, size)))
-		hang_record_note(&hang->record, "%s is not text", name);
-	free(data);
 	free(path);
 	return text;
 }

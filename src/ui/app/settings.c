@@ -11,7 +11,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/user.h"
-#include "decode/saved_text.h"
 
 #define SETTINGS_VERSION 1
 #define SETTINGS_SIZE_MAX (64 * 1024)
@@ -54,15 +53,11 @@ static int read_document(const char *path, struct json_object **document, struct
 	if (stat(path, &status) < 0 || status.st_size == 0)
 		return 0;
 
-	int ret = file_read(path, SETTINGS_SIZE_MAX, &text, &size, err);
+	int ret = file_read_text(path, SETTINGS_SIZE_MAX, &text, &size, err);
 
 	if (ret < 0)
 		return ret;
-
-	char *plain = saved_text_normalise(text, size, &size);
-
-	*document = plain ? json_tokener_parse(plain) : NULL;
-	free(plain);
+	*document = json_tokener_parse(text);
 	free(text);
 	if (!json_object_is_type(*document, json_type_object))
 		ret = error_set(err, -EBADMSG, "%s: not a JSON object, so the layout is not kept: mend or delete it",

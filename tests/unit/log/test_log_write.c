@@ -175,8 +175,7 @@ TEST(the_metadata_of_format_1_is_read_and_written_back_alike)
 TEST(metadata_that_is_wrong_or_newer_is_refused_by_name)
 {
 	static const char *const wrong[] = { "", "[1]", "{\"version\": 1", "{}", "time,gpu\n" };
-	static const char newer[] = "{\"version\": 2}",
-			  odd[] = "\xef\xbb\xbf{\"version\":1,\"cards\":[3],\"kernel\":7}";
+	static const char newer[] = "{\"version\": 2}", odd[] = "{\"version\":1,\"cards\":[3],\"kernel\":7}";
 	struct log_meta *meta;
 
 	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)

@@ -1,10 +1,10 @@
-#include "decode/saved_text.h"
+#include "base/charset.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	size_t length;
-	char *text = saved_text_normalise(data, size, &length);
+	char *text = charset_text(data, size, &length);
 
 	if (text && (strlen(text) != length || strchr(text, '\r')))
 		abort();
