@@ -8,7 +8,6 @@
 
 #define NEAR_LIMIT_C 5.0
 #define ROOM_C 20.0
-#define THROTTLE_EVENT "throttle: "
 
 static const struct heat_sensor sensors[] = { { METRIC_TEMP_JUNCTION, METRIC_TEMP_JUNCTION_LIMIT, "hotspot" },
 					      { METRIC_TEMP_MEM, METRIC_TEMP_MEM_LIMIT, "memory" },
@@ -43,15 +42,16 @@ static bool is_too_cool(const struct row *row, double share)
 
 /* Adds `event` to `kept` without the hotspot among its reasons, if anything is left. Returns whether it names another
  * heat limit. */
-static bool sift_event(char *event, struct row *kept)
+static bool sift_event(const struct event *event, struct events *kept)
 {
-	char *rest = (char *)text_after(event, THROTTLE_EVENT), reasons[1024] = "";
-	bool other_limit = false;
-
-	if (!rest) {
-		row_join_events(kept, event);
+	if (event->kind != EVENT_THROTTLE || !*event->words) {
+		events_append(kept, &(struct events){ (struct event *)event, .count = 1 });
 		return false;
 	}
+
+	char *words = memory_strdup(event->words), *rest = words, reasons[EVENT_TEXT_MAX] = "";
+	bool other_limit = false;
+
 	for (char *reason; (reason = strsep(&rest, ","));) {
 		if (!strcmp(reason = text_trim(reason), HEAT_HOTSPOT_REASON))
 			continue;
@@ -59,28 +59,25 @@ static bool sift_event(char *event, struct row *kept)
 		text_append(reasons, sizeof(reasons), "%s%s", *reasons ? ", " : "", reason);
 	}
 	if (*reasons)
-		row_add_event(kept, THROTTLE_EVENT "%s", reasons);
+		events_add(kept, EVENT_THROTTLE, "%s", reasons);
+	free(words);
 	return other_limit;
 }
 
 void heat_correct_logged_row(struct row *row, const struct card *card, bool *other_limit)
 {
 	double share = row_get(row, METRIC_THROTTLE_THERMAL) / 100;
-	struct row kept = { 0 };
+	struct events kept = { 0 };
 
 	if (!(share > 0) || *other_limit || !may_keep_the_flag_set(card))
 		return;
-
-	char *events = row->event ? memory_strdup(row->event) : NULL;
-
-	for (char *rest = events, *event; (event = strsep(&rest, ";"));)
-		*other_limit |= sift_event(event, &kept);
-	free(events);
+	for (size_t i = 0; i < row->events.count; i++)
+		*other_limit |= sift_event(&row->events.event[i], &kept);
 	if (*other_limit || !is_too_cool(row, share)) {
-		free(kept.event);
+		events_clear(&kept);
 		return;
 	}
 	row_set(row, METRIC_THROTTLE_THERMAL, 0);
-	free(row->event);
-	row->event = kept.event;
+	events_clear(&row->events);
+	row->events = kept;
 }

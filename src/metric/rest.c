@@ -134,7 +134,7 @@ const struct rest_cell *rest_count(struct rest *rest, const struct row *row)
 	double seconds = seconds_of(MAX(row->interval_ns, 1)), asleep = rest_state_share(row, STATE_ASLEEP);
 	double awake_s = asleep < 1 ? seconds * (1 - asleep) : seconds;
 	/* Nobody saw what the card did while wavetop was held up. */
-	bool watched = !(row->event && strstr(row->event, "gap: wavetop was held up"));
+	bool watched = !row_was_held_up(row);
 
 	for (size_t i = 0; i < rest->columns->count; i++) {
 		struct rest_column *column = &rest->column[i];

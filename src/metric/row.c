@@ -1,13 +1,9 @@
 #include "metric/row.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
-
-#define EVENT_MAX 512
 
 const char *const row_state_names[STATE_COUNT] = { "active", "idle", "asleep", "reset", "lost" };
 
@@ -26,7 +22,8 @@ struct row *row_copy(const struct row *row)
 	struct row *copy = memory_copy(row, sizeof(*row));
 
 	copy->value = memory_copy(row->value, row->columns->count * sizeof(*row->value));
-	copy->event = row->event ? memory_strdup(row->event) : NULL;
+	copy->events = (struct events){ 0 };
+	events_append(&copy->events, &row->events);
 	copy->processes = row->processes ? process_list_copy(row->processes) : NULL;
 	copy->details = copy->absent = (struct dict){ 0 };
 	dict_update(&copy->details, &row->details);
@@ -36,7 +33,7 @@ struct row *row_copy(const struct row *row)
 
 static void free_extras(struct row *row)
 {
-	free(row->event);
+	events_clear(&row->events);
 	process_list_free(row->processes);
 	dict_clear(&row->details);
 	dict_clear(&row->absent);
@@ -59,32 +56,15 @@ void row_clear(struct row *row)
 		row->value[i] = NAN;
 }
 
-void row_add_event(struct row *row, const char *format, ...)
-{
-	char event[EVENT_MAX];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(event, sizeof(event), format, args);
-	va_end(args);
-	for (char *at = event; (at = strchr(at, ';'));)
-		*at = ',';
-	row_join_events(row, text_clean(event, sizeof(event), event));
-}
-
-void row_join_events(struct row *row, const char *events)
-{
-	if (!events || !*events)
-		return;
-
-	char *joined = row->event ? memory_printf("%s;%s", row->event, events) : memory_strdup(events);
-
-	free(row->event);
-	row->event = joined;
-}
-
 bool row_saw_reset(const struct row *row)
 {
-	return row->state == STATE_RESET ||
-	       (row->event && (text_after(row->event, "reset") || strstr(row->event, ";reset")));
+	return row->state == STATE_RESET || events_count(&row->events, EVENT_RESET);
+}
+
+bool row_was_held_up(const struct row *row)
+{
+	for (size_t i = 0; i < row->events.count; i++)
+		if (row->events.event[i].kind == EVENT_GAP && text_after(row->events.event[i].words, ROW_HELD_UP))
+			return true;
+	return false;
 }

@@ -5,6 +5,7 @@
 
 #include "base/dict.h"
 #include "metric/columns.h"
+#include "metric/event.h"
 #include "metric/process.h"
 
 #define GPU_ID_MAX 32
@@ -20,7 +21,7 @@ struct row {
 	int64_t samples; /* Register samples taken; -1 if a log does not say. */
 	enum row_state state;
 	double *value; /* By column. NAN is unknown. */
-	char *event; /* "kind" or "kind: words", several joined by ';'. NULL if none. */
+	struct events events;
 
 	/* These come only from the live monitor, in rows that have a fresh reading of them. */
 	int64_t samples_asked;
@@ -59,9 +60,8 @@ static inline void row_set(struct row *row, enum metric_id id, double value)
 		row->value[column] = value;
 }
 
-/* Adds one event, cleaned, with ',' for each ';' in it. */
-void row_add_event(struct row *row, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Whether the GPU was reset during the row, or still is being. */
 bool row_saw_reset(const struct row *row);
-/* Adds events that are joined already. `events` may be NULL. */
-void row_join_events(struct row *row, const char *events);
+/* Whether wavetop itself was stopped, as by Ctrl-Z. The words of that gap event begin with ROW_HELD_UP. */
+#define ROW_HELD_UP "wavetop was held up"
+bool row_was_held_up(const struct row *row);

@@ -165,15 +165,12 @@ static void put_counter(struct trace *trace, const struct card_track *track, siz
 
 static void put_events(struct trace *trace, const struct card_track *track, const struct row *row)
 {
-	char *events = memory_strdup(row->event), *rest = events;
-
-	for (const char *event; (event = strsep(&rest, ";"));) {
+	for (size_t i = 0; i < row->events.count; i++) {
 		begin_event(trace, 'i', track->pid, THREAD_EVENTS);
 		put_time(trace, "ts", row->mono_ns);
-		put_text(trace, "name", event);
+		put_text(trace, "name", row->events.event[i].text);
 		fputs(",\"s\":\"t\"}", trace->stream);
 	}
-	free(events);
 }
 
 static void put_frame_counter(struct trace *trace, const char *key, int64_t at_ns, const char *value)
@@ -234,8 +231,7 @@ void trace_add_row(struct trace *trace, const struct row *row)
 			put_counter(trace, track, i, start_ns);
 		}
 	}
-	if (row->event)
-		put_events(trace, track, row);
+	put_events(trace, track, row);
 	while (trace->frames && trace->next_frame < trace->frames->count &&
 	       frames_start_ns(trace->frames, trace->next_frame) < row->mono_ns)
 		put_frame(trace, trace->next_frame++);

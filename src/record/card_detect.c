@@ -97,7 +97,8 @@ static size_t note_use(struct card_detect *card_detect, size_t present)
 		return 0;
 	for (size_t card = 0; card < card_detect->card_count; card++)
 		if (card_detect->used[card] && !was_logged[card])
-			row_add_event(card_detect->row[present + card], "card: the command began to use this card");
+			events_add(&card_detect->row[present + card]->events, EVENT_CARD,
+				   "the command began to use this card");
 	return present;
 }
 

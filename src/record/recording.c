@@ -159,8 +159,8 @@ static void handle_signal(struct recording *recording, const struct signalfd_sig
 		return;
 	if (number == SIGUSR1) {
 		if (recording->sampling)
-			monitor_add_event(recording->monitor,
-					  text_format(marker, sizeof(marker), "marker: %d", ++recording->markers));
+			monitor_add_marker(recording->monitor,
+					   text_format(marker, sizeof(marker), "%d", ++recording->markers));
 	} else if (number == SIGHUP && recording->request->daemon) {
 		log_writer_reopen(recording->writer);
 	} else {

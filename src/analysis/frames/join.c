@@ -81,8 +81,7 @@ static void hand_over(struct join *join)
 	}
 	frame_columns_fill(join->added, join->frame, row);
 	join->receive(join->context, join->frame++, row);
-	free(row->event);
-	row->event = NULL;
+	events_clear(&row->events);
 	row->state = STATE_ACTIVE;
 	join->samples = 0;
 }
@@ -101,7 +100,7 @@ void join_add_row(struct join *join, const struct row *row)
 			take_share(join, row, (double)inside_ns);
 		/* An event goes to the frame in which its row ends, or to the last frame if that ends first. */
 		if (inside_ns > 0 && (end_ns >= row->mono_ns || join->frame + 1 == frames->count))
-			row_join_events(join->row, row->event);
+			events_append(&join->row->events, &row->events);
 		if (end_ns > row->mono_ns)
 			return;
 		hand_over(join);

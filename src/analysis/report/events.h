@@ -5,7 +5,7 @@
 #define EVENTS_OF_A_KIND_MAX 500
 #define EVENT_KINDS_MAX 16
 
-struct event {
+struct report_event {
 	int64_t at_ns; /* From the start of the run. */
 	int64_t time_ns;
 	char gpu[GPU_ID_MAX];
@@ -14,16 +14,16 @@ struct event {
 };
 
 /* A zeroed one is empty. */
-struct events {
-	struct event *event;
+struct report_events {
+	struct report_event *event;
 	size_t count, capacity;
 	int64_t total; /* With those past the limits. */
-	struct event_kind {
+	struct report_event_kind {
 		char name[24]; /* What comes before the colon. The last kind is "other". */
 		int64_t count;
 	} kind[EVENT_KINDS_MAX];
 	size_t kind_count;
 };
 
-void events_add(struct events *events, const struct row *row, int64_t start_ns);
-void events_clear(struct events *events);
+void report_events_add(struct report_events *events, const struct row *row, int64_t start_ns);
+void report_events_clear(struct report_events *events);

@@ -53,8 +53,7 @@ static void add_row(struct report *report, const struct row *row)
 	if (report->with_charts)
 		tracks_add(&card->charts, totals, card->end_ns - row->interval_ns, card->end_ns);
 	judge_add(card->judge, row, card->end_ns);
-	if (row->event)
-		events_add(&report->events, row, report->info->start_ns);
+	report_events_add(&report->events, row, report->info->start_ns);
 }
 
 static struct statistics statistics_of(const struct card_report *card, size_t column)
@@ -140,6 +139,6 @@ void report_free(struct report *report)
 		free(card->quantiles);
 		free(card);
 	}
-	events_clear(&report->events);
+	report_events_clear(&report->events);
 	free(report);
 }

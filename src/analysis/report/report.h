@@ -33,7 +33,7 @@ struct report {
 	bool with_charts;
 	struct card_report *card[RUN_CARDS_MAX]; /* The busiest is first. */
 	size_t card_count;
-	struct events events;
+	struct report_events events;
 };
 
 /* Reads the rest of the source, which must outlive the report. */

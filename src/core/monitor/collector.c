@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/text.h"
+#include "metric/row_queue.h"
 
 /* Lets the interval's last sample arrive. */
 #define GRACE_NS (2 * MILLISECOND)
@@ -18,8 +18,6 @@
 #define HELD_UP_NS SECOND
 #define CLOCK_JUMP_NS (100 * MILLISECOND)
 #define QUEUE_INTERVALS 4096u
-#define EVENTS_MAX 64u
-#define CARRIED_EVENTS_MAX 2048u
 
 /* How far the other clocks are ahead of CLOCK_MONOTONIC. */
 struct clock_offsets {
@@ -39,17 +37,16 @@ struct collector {
 	int64_t begin_ns, due_ns;
 	bool has_rows;
 	struct clock_offsets offsets;
-	uint64_t dropped;
-	char **carried; /* For each card: the events of its dropped rows. */
+	struct events events; /* For the next row of every card. */
 
 	pthread_mutex_t lock;
-	struct row **queue;
-	size_t capacity, first, queued;
-	struct timed_event {
+	struct row_queue queue; /* Whole intervals only, so that an overflow drops whole intervals. */
+	struct row_queue taking; /* The rest of the interval that is being taken. */
+	struct marker {
 		int64_t time_ns;
-		char *text;
-	} events[EVENTS_MAX];
-	size_t event_count;
+		char *words;
+	} marker[EVENTS_WAITING_MAX];
+	size_t marker_count, markers_dropped;
 };
 
 int collector_new(struct timebase *time, struct row_builder *const *assemblies, size_t count, int64_t gather_period_ns,
@@ -63,9 +60,10 @@ int collector_new(struct timebase *time, struct row_builder *const *assemblies, 
 	struct collector *collector = *out = memory_new(1, sizeof(*collector));
 
 	*collector = (struct collector){ time, assemblies, count, gather_period_ns, .fd = fd };
-	collector->capacity = QUEUE_INTERVALS * count;
-	collector->queue = memory_new(collector->capacity, sizeof(*collector->queue));
-	collector->carried = memory_new(count, sizeof(*collector->carried));
+	collector->events.limit = EVENTS_WAITING_MAX;
+	collector->queue =
+		row_queue_new(QUEUE_INTERVALS * count, "rows were dropped because the output did not keep up");
+	collector->taking = row_queue_new(count, NULL);
 	pthread_mutex_init(&collector->lock, NULL);
 	return 0;
 }
@@ -75,30 +73,26 @@ void collector_free(struct collector *collector)
 	if (!collector)
 		return;
 	collector_stop(collector);
-	for (struct row *row; (row = collector_take(collector));)
-		row_free(row);
-	for (size_t i = 0; i < collector->event_count; i++)
-		free(collector->events[i].text);
-	for (size_t i = 0; i < collector->card_count; i++)
-		free(collector->carried[i]);
+	row_queue_free(&collector->queue);
+	row_queue_free(&collector->taking);
+	events_clear(&collector->events);
+	for (size_t i = 0; i < collector->marker_count; i++)
+		free(collector->marker[i].words);
 	close(collector->fd);
 	pthread_mutex_destroy(&collector->lock);
-	free(collector->carried);
-	free(collector->queue);
 	free(collector);
 }
 
-static void add_event_at(struct collector *collector, const char *event, int64_t time_ns)
+void collector_add_marker(struct collector *collector, const char *words)
 {
-	pthread_mutex_lock(&collector->lock);
-	if (collector->event_count < EVENTS_MAX)
-		collector->events[collector->event_count++] = (struct timed_event){ time_ns, memory_strdup(event) };
-	pthread_mutex_unlock(&collector->lock);
-}
+	int64_t now = timebase_now(collector->time);
 
-void collector_add_event(struct collector *collector, const char *event)
-{
-	add_event_at(collector, event, timebase_now(collector->time));
+	pthread_mutex_lock(&collector->lock);
+	if (collector->marker_count < ARRAY_SIZE(collector->marker))
+		collector->marker[collector->marker_count++] = (struct marker){ now, memory_strdup(words) };
+	else
+		collector->markers_dropped++;
+	pthread_mutex_unlock(&collector->lock);
 }
 
 /* Read again if the thread was preempted between the clocks, which would look like a jump. */
@@ -120,72 +114,35 @@ static void notice_clock_jumps(struct collector *collector)
 	struct clock_offsets offsets = read_offsets(collector->time);
 	int64_t slept_ns = offsets.boot_ns - collector->offsets.boot_ns;
 	int64_t stepped_ns = offsets.unix_ns - collector->offsets.unix_ns - slept_ns;
-	char event[96], length[NUMBER_TEXT_MAX];
+	char length[NUMBER_TEXT_MAX];
 
 	if (slept_ns > CLOCK_JUMP_NS)
-		add_event_at(collector,
-			     text_format(event, sizeof(event), "suspend: the system slept for %s",
-					 number_format_duration(length, slept_ns)),
-			     collector->begin_ns);
+		events_add(&collector->events, EVENT_SUSPEND, "the system slept for %s",
+			   number_format_duration(length, slept_ns));
 	if (llabs(stepped_ns) > CLOCK_JUMP_NS)
-		add_event_at(collector,
-			     text_format(event, sizeof(event), "clock step: the date was set %s by %s",
-					 stepped_ns < 0 ? "back" : "forward",
-					 number_format_duration(length, llabs(stepped_ns))),
-			     collector->begin_ns);
+		events_add(&collector->events, EVENT_CLOCK_STEP, "the date was set %s by %s",
+			   stepped_ns < 0 ? "back" : "forward", number_format_duration(length, llabs(stepped_ns)));
 	collector->offsets = offsets;
 }
 
-/* This and enqueue() need the lock. */
-static void move_events(struct collector *collector, struct row **rows, size_t count, int64_t end_ns)
+/* Needs the lock. */
+static void take_markers(struct collector *collector, int64_t end_ns)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < collector->event_count; i++) {
-		struct timed_event event = collector->events[i];
+	for (size_t i = 0; i < collector->marker_count; i++) {
+		struct marker marker = collector->marker[i];
 
-		if (event.time_ns > end_ns) {
-			collector->events[kept++] = event;
+		if (marker.time_ns > end_ns) {
+			collector->marker[kept++] = marker;
 			continue;
 		}
-		for (size_t card = 0; card < count; card++)
-			row_add_event(rows[card], "%s", event.text);
-		free(event.text);
+		events_add(&collector->events, EVENT_MARKER, "%s", marker.words);
+		free(marker.words);
 	}
-	collector->event_count = kept;
-}
-
-static void drop(struct row *row, char **carried)
-{
-	if (row->event && (!*carried || strlen(*carried) < CARRIED_EVENTS_MAX)) {
-		char *joined = *carried ? memory_printf("%s;%s", *carried, row->event) : memory_strdup(row->event);
-
-		free(*carried);
-		*carried = joined;
-	}
-	row_free(row);
-}
-
-static void enqueue(struct collector *collector, struct row **rows, size_t count)
-{
-	bool full = collector->capacity - collector->queued < count;
-
-	if (!full && collector->queued == 0)
-		eventfd_write(collector->fd, 1);
-	for (size_t card = 0; card < count; card++) {
-		if (full) {
-			drop(rows[card], &collector->carried[card]);
-			continue;
-		}
-		if (collector->dropped)
-			row_add_event(rows[card], "gap: %llu rows were dropped because the output did not keep up",
-				      (unsigned long long)collector->dropped);
-		row_join_events(rows[card], collector->carried[card]);
-		free(collector->carried[card]);
-		collector->carried[card] = NULL;
-		collector->queue[(collector->first + collector->queued++) % collector->capacity] = rows[card];
-	}
-	collector->dropped = full ? collector->dropped + 1 : 0;
+	collector->marker_count = kept;
+	collector->events.dropped += collector->markers_dropped;
+	collector->markers_dropped = 0;
 }
 
 static void end_interval(struct collector *collector, int64_t end_ns, bool on_time)
@@ -200,9 +157,15 @@ static void end_interval(struct collector *collector, int64_t end_ns, bool on_ti
 	collector->begin_ns = end_ns;
 	collector->has_rows = true;
 	pthread_mutex_lock(&collector->lock);
-	move_events(collector, rows, count, end_ns);
-	enqueue(collector, rows, count);
+	take_markers(collector, end_ns);
+	if (!collector->queue.count)
+		eventfd_write(collector->fd, 1);
+	for (size_t card = 0; card < count; card++) {
+		events_append(&rows[card]->events, &collector->events);
+		row_queue_put(&collector->queue, rows[card]);
+	}
 	pthread_mutex_unlock(&collector->lock);
+	events_clear(&collector->events);
 }
 
 static void end_intervals(struct collector *collector, int64_t until_ns, bool on_time)
@@ -215,13 +178,11 @@ static void end_intervals(struct collector *collector, int64_t until_ns, bool on
 static void bridge_gap(struct collector *collector, int64_t now)
 {
 	int64_t gap_end_ns = cadence_next(collector->rows, now - GRACE_NS) - collector->rows.period_ns;
-	char event[96], length[NUMBER_TEXT_MAX];
+	char length[NUMBER_TEXT_MAX];
 
 	end_intervals(collector, MIN(collector->due_ns, gap_end_ns), false);
-	add_event_at(collector,
-		     text_format(event, sizeof(event), "gap: wavetop was held up for %s",
-				 number_format_duration(length, now - collector->due_ns)),
-		     collector->begin_ns);
+	events_add(&collector->events, EVENT_GAP, ROW_HELD_UP " for %s",
+		   number_format_duration(length, now - collector->due_ns));
 	if (gap_end_ns > collector->begin_ns)
 		end_interval(collector, gap_end_ns, false);
 }
@@ -263,8 +224,8 @@ void collector_finish(struct collector *collector, int64_t end_ns, bool short_ro
 	if (end_ns - collector->due_ns > HELD_UP_NS)
 		bridge_gap(collector, end_ns);
 	end_intervals(collector, end_ns, false);
-	if (short_row &&
-	    (end_ns - collector->begin_ns >= MILLISECOND || collector->event_count || !collector->has_rows))
+	if (short_row && (end_ns - collector->begin_ns >= MILLISECOND || collector->events.count ||
+			  collector->marker_count || !collector->has_rows))
 		end_interval(collector, MAX(end_ns, collector->begin_ns + MICROSECOND), false);
 }
 
@@ -275,16 +236,15 @@ int collector_fd(const struct collector *collector)
 
 struct row *collector_take(struct collector *collector)
 {
-	struct row *row = NULL;
-	eventfd_t ignored;
-
 	pthread_mutex_lock(&collector->lock);
-	if (collector->queued) {
-		row = collector->queue[collector->first];
-		collector->first = (collector->first + 1) % collector->capacity;
-		if (--collector->queued == 0)
-			eventfd_read(collector->fd, &ignored);
-	}
+	if (!collector->taking.count)
+		while (collector->queue.count && collector->taking.count < collector->card_count)
+			row_queue_put(&collector->taking, row_queue_take(&collector->queue));
+
+	struct row *row = row_queue_take(&collector->taking);
+
+	if (row && !collector->taking.count && !collector->queue.count)
+		eventfd_read(collector->fd, &(eventfd_t){ 0 });
 	pthread_mutex_unlock(&collector->lock);
 	return row;
 }

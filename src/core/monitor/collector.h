@@ -18,4 +18,4 @@ void collector_finish(struct collector *collector, int64_t end_ns, bool short_ro
 /* As their namesakes in monitor.h. */
 int collector_fd(const struct collector *collector);
 struct row *collector_take(struct collector *collector);
-void collector_add_event(struct collector *collector, const char *event);
+void collector_add_marker(struct collector *collector, const char *words);

@@ -354,9 +354,9 @@ struct row *monitor_take(struct monitor *monitor)
 	return collector_take(monitor->collector);
 }
 
-void monitor_add_event(struct monitor *monitor, const char *event)
+void monitor_add_marker(struct monitor *monitor, const char *words)
 {
-	collector_add_event(monitor->collector, event);
+	collector_add_marker(monitor->collector, words);
 }
 
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode)

@@ -1,7 +1,4 @@
-/* The live monitor: a row for each card and interval, made by background tasks. Call these from one thread.
- *
- * Events in its rows: "reset", "recovered", "lost", "found", "suspend", "clock step", "gap", "throttle" and "marker",
- * each alone or followed by ": " and words. */
+/* The live monitor: a row for each card and interval, made by background tasks. Call these from one thread. */
 #pragma once
 #include "core/device/registers.h"
 #include "core/processes/rocm.h"
@@ -46,11 +43,11 @@ void monitor_stop(struct monitor *monitor, bool last_row);
 /* Readable while rows wait. Poll it through the host's timebase. */
 int monitor_fd(const struct monitor *monitor);
 /* The oldest row, to be freed; NULL if none waits. The cards of one interval come together, in the list's order. If
- * rows are not taken, new ones are dropped and a "gap" event says so. */
+ * rows are not taken, the oldest are dropped and a "gap" event says so. */
 struct row *monitor_take(struct monitor *monitor);
 
-/* Puts the event in the present interval's row of every card. */
-void monitor_add_event(struct monitor *monitor, const char *event);
+/* Puts a marker in the present interval's row of every card. */
+void monitor_add_marker(struct monitor *monitor, const char *words);
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode);
 /* For a scan of the processes on any thread, while the monitor lives. */
 struct occupancy_guard monitor_occupancy_guard(struct monitor *monitor);

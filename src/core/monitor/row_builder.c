@@ -94,19 +94,26 @@ static bool tell_reset(struct row_builder *row_builder, int64_t at_ns, const cha
 
 	row_builder->same_reset_until_ns = MAX(row_builder->same_reset_until_ns, at_ns + SAME_RESET_NS);
 	if (first)
-		row_add_event(row_builder->row, "reset: %s", words);
+		events_add(&row_builder->row->events, EVENT_RESET, "%s", words);
 	return first;
 }
 
-static void fold_reset(struct row_builder *row_builder, struct row *reading)
+static void fold_events(struct row_builder *row_builder, const struct row *reading)
 {
-	const char *cost = dict_get(&reading->details, SENSORS_RESET);
+	struct events *events = &row_builder->row->events;
 
 	if (reading->state == STATE_RESET)
 		tell_reset(row_builder, reading->mono_ns, RESET_UNDER_WAY);
-	if (cost && !tell_reset(row_builder, reading->mono_ns, *cost ? cost : "the driver counted one") && *cost)
-		row_add_event(row_builder->row, "recovered: %s", cost);
-	dict_remove(&reading->details, SENSORS_RESET);
+	for (size_t i = 0; i < reading->events.count; i++) {
+		enum event_kind kind = reading->events.event[i].kind;
+		const char *words = reading->events.event[i].words;
+
+		if (kind != EVENT_RESET && kind != EVENT_RECOVERED)
+			events_add(events, kind, "%s", words);
+		else if (!tell_reset(row_builder, reading->mono_ns, *words ? words : "the driver counted one") &&
+			 *words)
+			events_add(events, EVENT_RECOVERED, "%s", words);
+	}
 }
 
 /* The card's energy counter misses nothing between two readings, so it comes before the power. */
@@ -135,8 +142,7 @@ static void fold_reading(struct row_builder *row_builder, struct row *reading)
 	fold_values(row_builder, reading, cell);
 	if (cell)
 		fold_energy(row_builder, reading, cell);
-	fold_reset(row_builder, reading);
-	row_join_events(row, reading->event);
+	fold_events(row_builder, reading);
 	row->readings += reading->readings;
 	dict_update(&row->details, &reading->details);
 	dict_update(&row->absent, &reading->absent);
@@ -216,16 +222,16 @@ static void add_state_events(struct row_builder *row_builder, struct row *row)
 	struct error err;
 
 	if (row_builder->setup.sampler && sampler_take_failure(row_builder->setup.sampler, &err) && err.code != -ENODEV)
-		row_add_event(row, "gap: %s", err.text);
+		events_add(&row->events, EVENT_GAP, "%s", err.text);
 	if (row->state == STATE_RESET)
 		tell_reset(row_builder, row->mono_ns, RESET_UNDER_WAY);
 	if (row->state == row_builder->state)
 		return;
 	if (row->state == STATE_LOST)
-		row_add_event(row, "lost: %s",
-			      row_builder->unpowered ? "the registers read all ones" : "the card is gone");
+		events_add(&row->events, EVENT_LOST, "%s",
+			   row_builder->unpowered ? "the registers read all ones" : "the card is gone");
 	else if (row_builder->state == STATE_LOST)
-		row_add_event(row, "found: the card is back");
+		events_add(&row->events, EVENT_FOUND, "the card is back");
 	row_builder->state = row->state;
 }
 

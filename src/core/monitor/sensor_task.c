@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "core/device/runtime_pm.h"
+#include "metric/row_queue.h"
 
 #define QUEUE_MAX 64u
 /* Whether the card can suspend changes with its displays, and when a laptop's power manager sees the charger go. */
@@ -28,8 +29,7 @@ struct sensor_task {
 	pthread_mutex_t lock; /* Never held across I/O. */
 	struct policy policy;
 	bool resetting, needed_processes;
-	struct row *queue[QUEUE_MAX];
-	unsigned head, tail;
+	struct row_queue readings;
 };
 
 static void lock(struct sensor_task *sensor_task)
@@ -62,6 +62,8 @@ struct sensor_task *sensor_task_new(const struct sensor_task_setup *setup)
 	sensor_task->setup = *setup;
 	sensor_task->policy = setup->policy;
 	sensor_task->node = -1;
+	sensor_task->readings =
+		row_queue_new(QUEUE_MAX, "sensor readings were dropped because no row was made in time");
 	pthread_mutex_init(&sensor_task->lock, NULL);
 	sensors_choose(setup->sensors, setup->columns, setup->details);
 	lock(sensor_task);
@@ -75,8 +77,7 @@ void sensor_task_free(struct sensor_task *sensor_task)
 	if (!sensor_task)
 		return;
 	sensor_task_stop(sensor_task);
-	while (sensor_task->tail != sensor_task->head)
-		row_free(sensor_task->queue[sensor_task->tail++ % QUEUE_MAX]);
+	row_queue_free(&sensor_task->readings);
 	sensors_free(sensor_task->setup.sensors);
 	pthread_mutex_destroy(&sensor_task->lock);
 	free(sensor_task);
@@ -276,14 +277,8 @@ const struct columns *sensor_task_columns(const struct sensor_task *sensor_task)
 void sensor_task_queue(struct sensor_task *sensor_task, struct row *reading)
 {
 	lock(sensor_task);
-
-	bool room = sensor_task->head - sensor_task->tail < QUEUE_MAX;
-
-	if (room)
-		sensor_task->queue[sensor_task->head++ % QUEUE_MAX] = reading;
+	row_queue_put(&sensor_task->readings, reading);
 	unlock(sensor_task);
-	if (!room)
-		row_free(reading);
 }
 
 struct row *sensor_task_take(struct sensor_task *sensor_task, int64_t until_ns)
@@ -291,9 +286,8 @@ struct row *sensor_task_take(struct sensor_task *sensor_task, int64_t until_ns)
 	struct row *reading = NULL;
 
 	lock(sensor_task);
-	if (sensor_task->tail != sensor_task->head &&
-	    sensor_task->queue[sensor_task->tail % QUEUE_MAX]->mono_ns <= until_ns)
-		reading = sensor_task->queue[sensor_task->tail++ % QUEUE_MAX];
+	if (sensor_task->readings.count && row_queue_peek(&sensor_task->readings, 0)->mono_ns <= until_ns)
+		reading = row_queue_take(&sensor_task->readings);
 	unlock(sensor_task);
 	return reading;
 }

@@ -89,7 +89,7 @@ bool snapshot_sampler_starved(const struct row *row)
 {
 	/* A card that refuses reads leaves a gap event, and one that blocks them or gives all ones another state. */
 	return row->state == STATE_ACTIVE && row->samples_asked && !row->samples &&
-	       !(row->event && strstr(row->event, "gap: "));
+	       !events_count(&row->events, EVENT_GAP);
 }
 
 const char *snapshot_why_absent(const struct snapshot *snapshot, size_t index, const char *key)

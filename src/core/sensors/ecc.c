@@ -160,7 +160,7 @@ void ecc_report(struct sensors *sensors, struct row *reading)
 	char key[METRIC_KEY_MAX];
 
 	if (ecc->reading == sensors->reading && *ecc->news)
-		row_add_event(reading, "ecc: %s", ecc->news);
+		events_add(&reading->events, EVENT_ECC, "%s", ecc->news);
 	for (size_t i = 0; sensors->details && i < ecc->block_count; i++) {
 		const struct ecc_block *block = &ecc->block[i];
 		char text[128] = "";

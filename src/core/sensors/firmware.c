@@ -181,5 +181,5 @@ void firmware_report_throttling(struct sensors *sensors, struct row *reading)
 	uint64_t news = new_reasons(firmware, firmware->table.throttle, firmware->file->read_ns);
 
 	if (news)
-		row_add_event(reading, "throttle: %s", throttle_describe(words, news));
+		events_add(&reading->events, EVENT_THROTTLE, "%s", throttle_describe(words, news));
 }

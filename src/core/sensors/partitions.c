@@ -163,7 +163,7 @@ void partitions_report(struct sensors *sensors, struct row *reading)
 	bool changed = *partitions->mode && strcmp(mode, partitions->mode);
 
 	if (changed)
-		row_add_event(reading, "partitions: from %s to %s", partitions->mode, mode);
+		events_add(&reading->events, EVENT_PARTITIONS, "from %s to %s", partitions->mode, mode);
 	text_copy(partitions->mode, sizeof(partitions->mode), mode);
 	dict_set(&reading->details, DETAIL_PARTITION_MODE, "%s", mode);
 	if (partitions->memory_mode_file &&

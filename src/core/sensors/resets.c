@@ -39,7 +39,8 @@ void resets_add(struct sensors *sensors)
 	sensor_source_add(sensors, metrics[METRIC_RESETS].key, read_rate, NULL);
 }
 
-/* Whatever columns are chosen, and however long ago the last look was. */
+/* Whatever columns are chosen, and however long ago the last check was. The row builder merges the signs of one reset.
+ */
 void resets_report(struct sensors *sensors, struct row *reading)
 {
 	if (!sensors->resets)
@@ -49,6 +50,6 @@ void resets_report(struct sensors *sensors, struct row *reading)
 	const struct reset_news *news = &sensors->resets->news;
 
 	if (news->begun || news->counted)
-		dict_set(&reading->details, SENSORS_RESET, "%s",
-			 news->vram_lost ? "the contents of video memory were lost" : "");
+		events_add(&reading->events, news->begun ? EVENT_RESET : EVENT_RECOVERED, "%s",
+			   news->vram_lost ? "the contents of video memory were lost" : "");
 }

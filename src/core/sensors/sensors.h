@@ -26,9 +26,6 @@ struct sensors_request {
 	const atomic_bool *cancelled; /* Looked at between files, since each may be slow. */
 };
 
-/* The detail of a reading before which the driver has counted a reset: what it cost, or "" if nothing is known. */
-#define SENSORS_RESET "reset"
-
 /* One reading into a cleared row over the chosen columns: values, events, details and absent. energy.gpu_j is the
  * joules since the reading just before, where the card's counter can be trusted; elsewhere it is left to the caller.
  * Returns 0, -EBUSY if the card is being reset, or -ENODEV if it is gone. */

@@ -372,7 +372,7 @@ static int csv_read(struct part *part, struct line *line, struct row *row, struc
 	if (faults.has_caption || !has_its_time(csv, row))
 		return part_skip(part, line, "it has no time");
 	report_faults(part, &faults, row);
-	if (line->ending != ENDS_WITH_NEWLINE && row->event && csv->field[csv->count - 1] == FIELD_EVENT)
+	if (line->ending != ENDS_WITH_NEWLINE && row->events.count && csv->field[csv->count - 1] == FIELD_EVENT)
 		part_warn(part, "no newline ends it, so its event may be cut short");
 	return LINE_ROW;
 }

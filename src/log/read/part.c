@@ -134,7 +134,7 @@ bool field_set_text(struct row *row, int field, const char *text)
 	char *events = cell_text(text);
 
 	drop_formula_guards(events);
-	row_join_events(row, events);
+	events_parse(&row->events, events);
 	free(events);
 	return true;
 }

@@ -216,7 +216,7 @@ static int follow_on(struct reader *reader, struct part *part, struct row *row, 
 	if (later_ns < 0)
 		part_warn(part, "time goes back, so the timeline is unreliable: sort the rows by time");
 	else
-		row_add_event(row, "restart: the monotonic clock began again, as after a reboot");
+		events_add(&row->events, EVENT_RESTART, "the monotonic clock began again, as after a reboot");
 	at->shift_ns += back_ns + MAX(later_ns, length_ns);
 	row->mono_ns += back_ns + MAX(later_ns, length_ns);
 	row->interval_ns = length_ns;

@@ -79,7 +79,7 @@ static void csv_number(FILE *stream, double value, int decimals)
 
 static void csv_row(FILE *stream, const struct row *row)
 {
-	char time[NUMBER_TEXT_MAX];
+	char time[NUMBER_TEXT_MAX], *events = events_format(&row->events);
 
 	fprintf(stream, "%s,", row->time_ns ? number_format_time(time, row->time_ns) : "");
 	csv_number(stream, seconds_of(row->mono_ns), MICROSECOND_DECIMALS);
@@ -90,8 +90,9 @@ static void csv_row(FILE *stream, const struct row *row)
 	fprintf(stream, "%s,", row_state_names[row->state]);
 	for (size_t i = 0; i < row->columns->count; i++)
 		csv_number(stream, row->value[i], decimals_of(row, i));
-	if (row->event)
-		log_encode_cell(stream, row->event);
+	if (events)
+		log_encode_cell(stream, events);
+	free(events);
 	fputc('\n', stream);
 }
 
@@ -144,7 +145,11 @@ static void json_row(FILE *stream, const struct row *row)
 	for (size_t i = 0; i < row->columns->count; i++)
 		json_number(stream, row->columns->metric[i]->key, row->value[i], decimals_of(row, i));
 	json_member(stream, ',', "processes", row->processes ? process_list_json(row->processes) : NULL);
-	json_member(stream, ',', "event", json_new_text(row->event));
+
+	char *events = events_format(&row->events);
+
+	json_member(stream, ',', "event", json_new_text(events));
+	free(events);
 	fputs("}\n", stream);
 }
 

@@ -39,9 +39,8 @@ static const struct base_unit {
 };
 
 /* A fixed list, so that each counter exists at 0 before the event that an alert waits for. */
-static const char *const event_kinds[] = {
-	"reset", "lost", "hang", "throttle", "suspend", "clock step", "gap", "marker"
-};
+static const enum event_kind event_kinds[] = { EVENT_RESET,   EVENT_LOST,	EVENT_HANG, EVENT_THROTTLE,
+					       EVENT_SUSPEND, EVENT_CLOCK_STEP, EVENT_GAP,  EVENT_MARKER };
 
 struct reading {
 	double latest, total; /* NAN until there is a value. The total is in seconds for a sampled share. */
@@ -91,18 +90,6 @@ void prometheus_add_card(struct prometheus *exporter, const struct card *card)
 		exported->reading[i].latest = exported->reading[i].total = NAN;
 }
 
-static void count_events(struct exported_card *card, const char *events)
-{
-	while (events && *events) {
-		size_t kind_length = strcspn(events, ":;"), length = strcspn(events, ";");
-
-		for (size_t i = 0; i < ARRAY_SIZE(event_kinds); i++)
-			card->events[i] +=
-				strlen(event_kinds[i]) == kind_length && !strncmp(events, event_kinds[i], kind_length);
-		events += length + (events[length] == ';');
-	}
-}
-
 static void add_values(struct exported_card *card, const struct row *row)
 {
 	const struct rest_cell *cell = rest_count(card->rest, row);
@@ -137,7 +124,8 @@ void prometheus_add_row(struct prometheus *exporter, const struct row *row)
 		card->time_ns = row->time_ns;
 		card->state = row->state;
 		add_values(card, row);
-		count_events(card, row->event);
+		for (size_t kind = 0; kind < ARRAY_SIZE(event_kinds); kind++)
+			card->events[kind] += (double)events_count(&row->events, event_kinds[kind]);
 	}
 }
 
@@ -201,7 +189,7 @@ static void print_cards(const struct prometheus *exporter, FILE *stream)
 		print_sample(&sampled, card, NULL, card->sampled_s);
 	for (card = exporter->card; card < end; card++)
 		for (size_t i = 0; i < ARRAY_SIZE(event_kinds); i++)
-			print_sample(&events, card, LABELS("kind", event_kinds[i]), card->events[i]);
+			print_sample(&events, card, LABELS("kind", event_kind_names[event_kinds[i]]), card->events[i]);
 }
 
 /* "clock.gfx" of "clock.gfx_mhz". */

@@ -21,7 +21,7 @@
 #define BATCH_BYTES (32 << 10)
 #define EARLIER_RUNS_MAX 16
 #define ROTATE_RETRY_NS (10 * SECOND)
-#define APPENDED_EVENT "gap: logging began again"
+#define APPENDED_WORDS "logging began again"
 
 struct log_writer {
 	struct log_writer_config config;
@@ -38,7 +38,8 @@ struct log_writer {
 	bool needs_header;
 	int cause; /* Why the last flush left a backlog. */
 	int64_t dropped; /* Rows, since the last that was queued. */
-	char event[128]; /* For the next row. */
+	enum event_kind event_kind; /* With `event_words`, unless those are empty: an event for the next row. */
+	char event_words[128];
 	struct error notice;
 
 	int64_t part_bytes, part_rows, part_start_ns, last_row_ns, rotate_after_ns;
@@ -79,8 +80,8 @@ static void note_trouble(struct log_writer *writer, int cause)
 {
 	bool full = cause == -ENOSPC || cause == -EDQUOT || cause == -EFBIG;
 
-	text_format(writer->event, sizeof(writer->event), "%s: %s", full ? "disk full" : "write error",
-		    cause_text(cause));
+	writer->event_kind = full ? EVENT_DISK_FULL : EVENT_WRITE_ERROR;
+	text_copy(writer->event_words, sizeof(writer->event_words), cause_text(cause));
 	error_format(&writer->notice, cause, "%s: cannot write: %s: still trying%s", name_of(writer), cause_text(cause),
 		     full ? ", so make some room" : "");
 }
@@ -218,17 +219,18 @@ static size_t encode_with_own_events(struct log_writer *writer, const struct row
 {
 	struct row marked = *row;
 
-	if (!writer->dropped && !*writer->event)
+	if (!writer->dropped && !*writer->event_words)
 		return encode(writer, row);
-	marked.event = NULL;
-	row_join_events(&marked, writer->event);
+	marked.events = (struct events){ 0 };
+	if (*writer->event_words)
+		events_add(&marked.events, writer->event_kind, "%s", writer->event_words);
 	if (writer->dropped)
-		row_add_event(&marked, "gap: %" PRId64 " rows could not be written", writer->dropped);
-	row_join_events(&marked, row->event);
+		events_add(&marked.events, EVENT_GAP, "%" PRId64 " rows could not be written", writer->dropped);
+	events_append(&marked.events, &row->events);
 
 	size_t size = encode(writer, &marked);
 
-	free(marked.event);
+	events_clear(&marked.events);
 	return size;
 }
 
@@ -253,7 +255,7 @@ void log_writer_add(struct log_writer *writer, const struct row *row)
 	memcpy(writer->backlog + writer->backlog_size, writer->line_text, size);
 	writer->backlog_size += size;
 	writer->dropped = 0;
-	*writer->event = '\0';
+	*writer->event_words = '\0';
 	writer->part_bytes += (int64_t)size;
 	writer->part_rows++;
 	writer->part_start_ns = writer->part_start_ns ?: row->mono_ns - row->interval_ns;
@@ -270,7 +272,8 @@ bool log_writer_take_back(struct log_writer *writer)
 	writer->found_bytes = kept;
 	writer->backlog_size = 0;
 	writer->dropped = 0;
-	text_copy(writer->event, sizeof(writer->event), kept ? APPENDED_EVENT : "");
+	writer->event_kind = EVENT_GAP;
+	text_copy(writer->event_words, sizeof(writer->event_words), kept ? APPENDED_WORDS : "");
 	return true;
 }
 
@@ -335,7 +338,8 @@ static int continue_file(struct log_writer *writer, int fd, struct error *err)
 		error_format(&writer->notice, -EBADMSG, "%s: cut off a torn last line of %" PRId64 " bytes",
 			     writer->path, cut);
 	if (lseek(fd, 0, SEEK_END) > 0) {
-		text_copy(writer->event, sizeof(writer->event), APPENDED_EVENT);
+		writer->event_kind = EVENT_GAP;
+		text_copy(writer->event_words, sizeof(writer->event_words), APPENDED_WORDS);
 		keep_earlier_meta(writer->meta, writer->path);
 	}
 	return fd;

@@ -50,7 +50,11 @@ static struct json_object *json_of_slow_frame(const struct findings *findings, c
 	json_set(object, "evidence", json_new_text(slow->evidence));
 	json_set(object, "busy_low_pct", json_new_number(slow->busy_low_pct));
 	json_set(object, "busy_high_pct", json_new_number(slow->busy_high_pct));
-	json_set(object, "event", json_new_text(slow->row->event));
+
+	char *events = events_format(&slow->row->events);
+
+	json_set(object, "event", json_new_text(events));
+	free(events);
 	json_set(object, "metrics", json_of_values(slow->row));
 	return object;
 }

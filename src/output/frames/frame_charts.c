@@ -19,7 +19,7 @@ struct frame_charts {
 	struct series *busy;
 	struct totals *totals;
 	struct tracks tracks;
-	struct event {
+	struct event_mark {
 		int64_t at_ns;
 		char *text;
 	} event[EVENTS_MAX];
@@ -56,10 +56,11 @@ void frame_charts_add_row(struct frame_charts *frame_charts, const struct row *r
 	series_add(frame_charts->busy, start_ns, end_ns, &(double){ row_get(row, METRIC_GPU_BUSY) });
 	totals_add(frame_charts->totals, row);
 	tracks_add(&frame_charts->tracks, frame_charts->totals, start_ns, end_ns);
-	if (row->event && frame_charts->event_count == EVENTS_MAX)
+	if (row->events.count && frame_charts->event_count == EVENTS_MAX)
 		frame_charts->events_left_out++;
-	else if (row->event)
-		frame_charts->event[frame_charts->event_count++] = (struct event){ end_ns, memory_strdup(row->event) };
+	else if (row->events.count)
+		frame_charts->event[frame_charts->event_count++] =
+			(struct event_mark){ end_ns, events_format(&row->events) };
 }
 
 /* `value` is NULL for the frame times. */

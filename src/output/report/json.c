@@ -97,13 +97,13 @@ static void add_card(struct json_object *object, const struct card_report *card)
 	json_set(object, "findings", findings_json(&card->findings));
 }
 
-static void add_events(struct json_object *document, const struct events *events)
+static void add_events(struct json_object *document, const struct report_events *events)
 {
 	struct json_object *array = json_set(document, "events", json_object_new_array());
 	struct json_object *counts = json_set(document, "event_counts", json_object_new_object());
 
 	for (size_t i = 0; i < events->count; i++) {
-		const struct event *event = &events->event[i];
+		const struct report_event *event = &events->event[i];
 		struct json_object *object = json_push(array, json_object_new_object());
 
 		json_set(object, "at_s", json_new_number(seconds_of(event->at_ns)));

@@ -125,7 +125,7 @@ static void print_findings(struct sheet *sheet, const struct finding_list *findi
 
 static void print_events(struct sheet *sheet, const struct report *report, bool all)
 {
-	const struct events *events = &report->events;
+	const struct report_events *events = &report->events;
 	int64_t limit = all			     ? EVENTS_OF_A_KIND_MAX
 			: sheet->style == SHEET_HTML ? EVENTS_OF_A_KIND_ON_A_PAGE
 						     : EVENTS_OF_A_KIND_SHOWN;
@@ -136,7 +136,7 @@ static void print_events(struct sheet *sheet, const struct report *report, bool 
 		return;
 	sheet_heading(sheet, "Events");
 	sheet_table_begin(sheet, "rlll", NULL);
-	for (const struct event *event = events->event; event < events->event + events->count; event++)
+	for (const struct report_event *event = events->event; event < events->event + events->count; event++)
 		if (seen[event->kind]++ < limit)
 			sheet_table_row(sheet, TONE_PLAIN,
 					(const char *[]){ figure_clock(at, event->at_ns),

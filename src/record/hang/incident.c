@@ -9,18 +9,17 @@
 #include "config.h"
 #include "core/hang/dumps.h"
 
-__attribute__((format(printf, 3, 4))) static void tell(struct incident *incident, const char *kind, const char *format,
-						       ...)
+__attribute__((format(printf, 3, 4))) static void tell(struct incident *incident, enum event_kind kind,
+						       const char *format, ...)
 {
 	char text[1280];
 	va_list args;
-	size_t length = strlen(text_format(text, sizeof(text), "%s: ", kind));
 
 	va_start(args, format);
-	vsnprintf(text + length, sizeof(text) - length, format, args);
+	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	recent_rows_add_event(incident->recent_rows, text);
-	message_say_unless_blocked("%s: %s", incident->gpu->id, text);
+	recent_rows_add_event(incident->recent_rows, kind, text);
+	message_say_unless_blocked("%s: %s: %s", incident->gpu->id, event_kind_names[kind], text);
 }
 
 static void save(struct incident *incident)
@@ -29,7 +28,7 @@ static void save(struct incident *incident)
 	int ret = capture_save(&incident->capture, incident->parent, incident->gpu, &err);
 
 	if (ret < 0 && ret != incident->told_code)
-		tell(incident, "capture", "%s", err.text);
+		tell(incident, EVENT_CAPTURE, "%s", err.text);
 	incident->told_code = ret;
 }
 
@@ -38,8 +37,8 @@ static void announce(struct incident *incident, const char *what)
 {
 	const char *path = incident->capture.path;
 
-	tell(incident, incident->announced ? "capture" : "hang", "%s, %s%s", what, path ? "saved in " : "not saved",
-	     path ?: "");
+	tell(incident, incident->announced ? EVENT_CAPTURE : EVENT_HANG, "%s, %s%s", what,
+	     path ? "saved in " : "not saved", path ?: "");
 	incident->announced = true;
 }
 
@@ -112,9 +111,9 @@ void incident_dismiss(struct incident *incident)
 	struct error err;
 
 	if (incident->capture.path && capture_remove(&incident->capture, &err) < 0)
-		tell(incident, "capture", "%s", err.text);
+		tell(incident, EVENT_CAPTURE, "%s", err.text);
 	if (incident->announced)
-		tell(incident, "no hang", "the job ended normally, so its capture is removed");
+		tell(incident, EVENT_NO_HANG, "the job ended normally, so its capture is removed");
 	incident->state = INCIDENT_NONE;
 	incident_close(incident);
 }
@@ -156,7 +155,7 @@ void incident_close(struct incident *incident)
 
 static void fail_dump(struct incident *incident, const struct error *err)
 {
-	tell(incident, "capture", "%s", err->text);
+	tell(incident, EVENT_CAPTURE, "%s", err->text);
 	incident_note(incident, err->text);
 }
 

@@ -2,13 +2,12 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "base/timebase.h"
 #include "log/write/encode.h"
+#include "metric/row_queue.h"
 
 #define KEPT_NS (30 * SECOND)
 #define ROWS_MIN 10
@@ -17,9 +16,8 @@
 
 struct recent_rows {
 	pthread_mutex_t lock;
-	struct row *row[ROWS_MAX];
-	size_t first, count;
-	char events[2048];
+	struct row_queue rows;
+	struct events waiting;
 	int64_t busy_ns, reset_ns;
 };
 
@@ -28,53 +26,43 @@ struct recent_rows *recent_rows_new(void)
 	struct recent_rows *recent_rows = memory_new(1, sizeof(*recent_rows));
 
 	pthread_mutex_init(&recent_rows->lock, NULL);
+	recent_rows->rows = row_queue_new(ROWS_MAX, NULL);
+	recent_rows->waiting.limit = EVENTS_WAITING_MAX;
 	recent_rows->reset_ns = NEVER;
 	return recent_rows;
 }
 
-static void drop_oldest(struct recent_rows *recent_rows)
-{
-	row_free(recent_rows->row[recent_rows->first]);
-	recent_rows->first = (recent_rows->first + 1) % ROWS_MAX;
-	recent_rows->count--;
-}
-
 void recent_rows_free(struct recent_rows *recent_rows)
 {
-	while (recent_rows->count)
-		drop_oldest(recent_rows);
+	row_queue_free(&recent_rows->rows);
+	events_clear(&recent_rows->waiting);
 	pthread_mutex_destroy(&recent_rows->lock);
 	free(recent_rows);
 }
 
 void recent_rows_see_row(struct recent_rows *recent_rows, struct row *row)
 {
+	struct row_queue *rows = &recent_rows->rows;
+
 	pthread_mutex_lock(&recent_rows->lock);
 	if (row_saw_reset(row))
 		recent_rows->reset_ns = MIN(recent_rows->reset_ns, row->mono_ns - row->interval_ns);
 	if (row_get(row, METRIC_GPU_BUSY) >= BUSY_PCT)
 		recent_rows->busy_ns = row->mono_ns;
-	row_join_events(row, *recent_rows->events ? recent_rows->events : NULL);
-	*recent_rows->events = '\0';
-	while (recent_rows->count == ROWS_MAX ||
-	       (recent_rows->count >= ROWS_MIN &&
-		row->mono_ns - recent_rows->row[recent_rows->first]->mono_ns >= KEPT_NS))
-		drop_oldest(recent_rows);
-	recent_rows->row[(recent_rows->first + recent_rows->count++) % ROWS_MAX] = row_copy(row);
+	events_append(&row->events, &recent_rows->waiting);
+	events_clear(&recent_rows->waiting);
+	/* The window moves on before the queue overflows: the log has these rows, so they are no gap. */
+	while (rows->count == ROWS_MAX ||
+	       (rows->count >= ROWS_MIN && row->mono_ns - row_queue_peek(rows, 0)->mono_ns >= KEPT_NS))
+		row_free(row_queue_take(rows));
+	row_queue_put(rows, row_copy(row));
 	pthread_mutex_unlock(&recent_rows->lock);
 }
 
-void recent_rows_add_event(struct recent_rows *recent_rows, const char *event)
+void recent_rows_add_event(struct recent_rows *recent_rows, enum event_kind kind, const char *words)
 {
-	char clean[512];
-
-	text_clean(clean, sizeof(clean), event);
-	for (char *at = clean; (at = strchr(at, ';'));)
-		*at = ',';
 	pthread_mutex_lock(&recent_rows->lock);
-	if (strlen(recent_rows->events) + 1 + strlen(clean) < sizeof(recent_rows->events))
-		text_append(recent_rows->events, sizeof(recent_rows->events), "%s%s", *recent_rows->events ? ";" : "",
-			    clean);
+	events_add(&recent_rows->waiting, kind, "%s", words);
 	pthread_mutex_unlock(&recent_rows->lock);
 }
 
@@ -85,8 +73,8 @@ char *recent_rows_csv(struct recent_rows *recent_rows)
 	size_t count, size;
 
 	pthread_mutex_lock(&recent_rows->lock);
-	for (count = 0; count < recent_rows->count; count++)
-		rows[count] = row_copy(recent_rows->row[(recent_rows->first + count) % ROWS_MAX]);
+	for (count = 0; count < recent_rows->rows.count; count++)
+		rows[count] = row_copy(row_queue_peek(&recent_rows->rows, count));
 	pthread_mutex_unlock(&recent_rows->lock);
 
 	FILE *stream = count ? open_memstream(&text, &size) : NULL;

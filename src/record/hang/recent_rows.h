@@ -10,7 +10,7 @@ void recent_rows_free(struct recent_rows *recent_rows);
 
 /* Gives the row the events that wait, and keeps a copy of it. */
 void recent_rows_see_row(struct recent_rows *recent_rows, struct row *row);
-void recent_rows_add_event(struct recent_rows *recent_rows, const char *event);
+void recent_rows_add_event(struct recent_rows *recent_rows, enum event_kind kind, const char *words);
 
 /* The last rows as a log; NULL if there are none. Free the result. */
 char *recent_rows_csv(struct recent_rows *recent_rows);

@@ -48,8 +48,8 @@ void history_add(struct history *history, const struct row *row)
 	}
 	add_point(history,
 		  (struct history_point){ row->mono_ns, row->interval_ns, row->samples, row->state,
-					  .event = row->event != NULL,
-					  .marker = row->event && strstr(row->event, "marker") },
+					  .event = row->events.count,
+					  .marker = events_count(&row->events, EVENT_MARKER) },
 		  row->value);
 }
 

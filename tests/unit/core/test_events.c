@@ -34,8 +34,6 @@ static void check_one_reset_is_told(const char *chip, const char *globs, int64_t
 	watch_run(&watch, 20);
 	CHECK_INT(watch_events(&watch, "reset: "), 1);
 	CHECK_INT(watch_events(&watch, "video memory"), length_ns && !strstr(chip, "radeon"));
-	for (size_t i = 0; i < watch.count; i++)
-		CHECK(!watch.row[i]->event || !strstr(strstr(watch.row[i]->event, "reset: ") ?: "", ";reset: "));
 	if (interval_ns == SECOND && !globs)
 		CHECK_NEAR(watch_mean(&watch, "driver.resets_per_s") * (double)watch.count, 1, 0.1);
 	watch_end(&watch);
@@ -100,13 +98,47 @@ TEST(rows_that_nobody_takes_are_dropped_and_counted_but_keep_their_events)
 	watch.config.interval_ns = MILLISECOND;
 	watch.config.metrics = "gpu.busy_pct";
 	watch_start(&watch);
+	monitor_add_marker(watch.monitor, "needle");
 	timebase_sleep_until(watch.time, timebase_now(watch.time) + 9 * SECOND);
-	monitor_add_event(watch.monitor, "marker: needle");
 	watch_run(&watch, 1);
 	CHECK(watch.count < 5000);
-	watch_run(&watch, 0.1);
 	CHECK_INT(watch_events(&watch, "rows were dropped"), 1);
 	CHECK_INT(watch_events(&watch, "marker: needle"), 1);
+	watch_end(&watch);
+}
+
+TEST(an_overflow_drops_whole_intervals_even_while_one_is_half_taken)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	sim_add_card(watch.sim, "vega10", "steady");
+	watch.config.interval_ns = MILLISECOND;
+	watch.config.metrics = "gpu.busy_pct";
+	watch_start(&watch);
+	row_free(monitor_take(watch.monitor));
+	watch_run(&watch, 5);
+	CHECK_INT(watch_events(&watch, "rows were dropped"), 2);
+	CHECK_INT(watch.count % 2, 1);
+	for (size_t i = 1; i < watch.count; i += 2)
+		CHECK(!strcmp(watch.row[i]->gpu, watch.gpus.gpu->id) &&
+		      watch.row[i]->mono_ns == watch.row[i + 1]->mono_ns);
+	watch_end(&watch);
+}
+
+TEST(a_flood_of_markers_is_kept_or_counted_and_hides_no_other_event)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	watch_start(&watch);
+	for (int i = 0; i < 300; i++)
+		monitor_add_marker(watch.monitor, "flood");
+	timebase_virtual_step(watch.time, -30 * SECOND);
+	watch_run(&watch, 3);
+	CHECK_INT(watch_events(&watch, "marker: flood"), 256);
+	CHECK_INT(watch_events(&watch, "gap: 44 events were dropped"), 1);
+	CHECK_INT(watch_events(&watch, "clock step"), 1);
 	watch_end(&watch);
 }
 

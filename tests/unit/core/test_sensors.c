@@ -215,10 +215,10 @@ TEST(sensors_tell_a_reset_from_an_unplugged_card_and_recover)
 	CHECK(isnan(row_get(row, METRIC_TEMP_EDGE)));
 	CHECK_NEAR(row_get(row, METRIC_RESETS), 1, 0.01);
 	CHECK_INT(read_after(3 * SECOND), 0);
-	CHECK_CONTAINS(dict_get(&row->details, SENSORS_RESET), "video memory");
+	CHECK_TEXT(row->events.event->text, "recovered: the contents of video memory were lost");
 	CHECK_NEAR(row_get(row, METRIC_RESETS), 0, 0);
 	CHECK_INT(read_after(SECOND), 0);
-	CHECK(!dict_get(&row->details, SENSORS_RESET));
+	CHECK(!row->events.count);
 
 	sim_set_plugged(sim, 0, false);
 	CHECK_INT(read_after(SECOND), -ENODEV);
@@ -243,16 +243,16 @@ TEST(sensors_make_one_event_of_throttling_that_flickers_and_none_at_light_load)
 	choose("throttle.*", false);
 	set_throttling(3, 1);
 	read_after(SECOND);
-	CHECK(row_get(row, METRIC_THROTTLE_POWER) == 100 && !row->event);
+	CHECK(row_get(row, METRIC_THROTTLE_POWER) == 100 && !row->events.count);
 	CHECK_TEXT(dict_get(&row->details, "throttle_reasons"), "package power");
 	for (int i = 0; i < 200; i++) {
 		set_throttling(99, i % 2);
 		read_after(SECOND);
-		events += row->event != NULL;
+		events += row->events.count > 0;
 	}
 	CHECK_INT(events, 1);
 	read_after(61 * SECOND);
-	CHECK_TEXT(row->event, "throttle: package power");
+	CHECK_TEXT(row->events.event->text, "throttle: package power");
 	finish();
 }
 
@@ -441,12 +441,12 @@ TEST(sensors_believe_the_hotspot_flag_only_near_the_limit)
 	choose("throttle.*", false);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_NEAR(value_of("throttle.thermal_pct"), 0, 0);
-	CHECK(!row->event && !dict_get(&row->details, "throttle_reasons"));
+	CHECK(!row->events.count && !dict_get(&row->details, "throttle_reasons"));
 
 	machine_set_text(hwmon_file("temp2_crit"), "80000\n");
 	CHECK_INT(read_after(11 * SECOND), 0);
 	CHECK_NEAR(value_of("throttle.thermal_pct"), 100, 0);
-	CHECK_TEXT(row->event, "throttle: hotspot temperature");
+	CHECK_TEXT(row->events.event->text, "throttle: hotspot temperature");
 
 	machine_set_text(hwmon_file("temp2_crit"), "0\n");
 	CHECK_INT(read_after(11 * SECOND), 0);
@@ -494,9 +494,9 @@ TEST(sensors_tell_of_throttling_when_only_one_partition_works)
 	for (uint32_t second = 1; second <= 3; second++) {
 		set_hot_memory(1000 * second, second < 3 ? 8 : 100);
 		CHECK_INT(read_after(SECOND), 0);
-		CHECK(second == 3 || !row->event);
+		CHECK(second == 3 || !row->events.count);
 	}
-	CHECK_TEXT(row->event, "throttle: memory temperature");
+	CHECK_TEXT(row->events.event->text, "throttle: memory temperature");
 	finish();
 }
 
@@ -510,7 +510,7 @@ TEST(sensors_give_an_instincts_throttling_as_a_share_of_the_time_from_a_table_re
 	set_residency(2000, 500);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_NEAR(value_of("throttle.power_pct"), 40, 0);
-	CHECK_TEXT(row->event, "throttle: package power");
+	CHECK_TEXT(row->events.event->text, "throttle: package power");
 	CHECK_CONTAINS(dict_get(&row->absent, "temp.vrsoc_c"), "type that this wavetop does not know");
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "stand still");

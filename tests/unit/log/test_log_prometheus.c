@@ -26,12 +26,13 @@ static const char *after_row(int64_t interval_ms, enum row_state state, const do
 			   .gpu = "sim:0000:03:00.0",
 			   .state = state,
 			   .value = (double *)values,
-			   .event = (char *)event,
 			   .interval_ns = interval_ms * MILLISECOND };
 	FILE *stream = fmemopen(text, sizeof(text), "w");
 
 	row.mono_ns = now_ns += row.interval_ns;
+	events_parse(&row.events, event ?: "");
 	prometheus_add_row(exporter, &row);
+	events_clear(&row.events);
 	prometheus_print(exporter, stream);
 	fclose(stream);
 	return text;

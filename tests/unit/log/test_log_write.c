@@ -103,7 +103,7 @@ static const char *write_fixture_rows(const char *name, enum log_encoding encodi
 	memcpy(busy->value, (double[]){ 61.2504, 24, 255, 180.5 }, 4 * sizeof(double));
 	reset->interval_ns -= MICROSECOND;
 	reset->state = STATE_RESET;
-	row_join_events(reset, "reset;marker: a \"big\", slow scene");
+	events_parse(&reset->events, "reset;marker: a \"big\", slow scene");
 	idle->samples = 998;
 	idle->processes = memory_new(1, sizeof(*idle->processes));
 	memcpy(idle->value, (double[]){ 0, 0, 255, 7.125 }, 4 * sizeof(double));

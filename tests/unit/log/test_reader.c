@@ -117,7 +117,7 @@ TEST(a_run_appended_after_a_reboot_follows_on_by_the_date)
 	const struct row *row = next(source);
 
 	CHECK_INT(row->mono_ns, 9600 * SECOND);
-	CHECK_CONTAINS(row->event, "restart");
+	CHECK_INT(events_count(&row->events, EVENT_RESTART), 1);
 	CHECK_INT(next(source)->mono_ns, 9600 * SECOND);
 	CHECK_INT(source->info->card_count, 2);
 	finish(source);
@@ -264,7 +264,7 @@ TEST(json_lines_may_have_any_order_escapes_and_processes)
 	const struct row *row = next(source);
 
 	CHECK_NEAR(row_get(row, METRIC_POWER_GPU), 100, 0);
-	CHECK_TEXT(row->event, "marker: é");
+	CHECK_TEXT(row->events.event->text, "marker: é");
 	CHECK_TEXT(row->processes->process[0].name, "a]");
 	CHECK(isnan(row->processes->process[0].vram_mib));
 	finish(source);

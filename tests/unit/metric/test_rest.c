@@ -105,7 +105,7 @@ TEST(time_in_which_wavetop_was_stopped_is_not_rest)
 	struct run run = run_begin();
 
 	run_add(&run, 1, STATE_ACTIVE, 60, 100);
-	row_add_event(run.row, "gap: wavetop was held up for 1 s");
+	events_parse(&run.row->events, "gap: wavetop was held up for 1 s");
 	run_add(&run, 1, STATE_IDLE, NAN, NAN);
 	CHECK_NEAR(totals_mean(run.totals, 0), 60, 0);
 	run_end(&run);

@@ -87,8 +87,9 @@ static int64_t end_of(const struct row *row)
 static double minute_of(const char *event)
 {
 	for (size_t i = 0; i < row_count; i++)
-		if (rows[i]->event && strstr(rows[i]->event, event))
-			return (double)end_of(rows[i]) / MINUTE;
+		for (size_t j = 0; j < rows[i]->events.count; j++)
+			if (strstr(rows[i]->events.event[j].text, event))
+				return (double)end_of(rows[i]) / MINUTE;
 	return NAN;
 }
 

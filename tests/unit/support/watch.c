@@ -80,6 +80,7 @@ size_t watch_events(const struct watch *watch, const char *text)
 	size_t count = 0;
 
 	for (size_t i = 0; i < watch->count; i++)
-		count += watch->row[i]->event && strstr(watch->row[i]->event, text);
+		for (size_t j = 0; j < watch->row[i]->events.count; j++)
+			count += strstr(watch->row[i]->events.event[j].text, text) != NULL;
 	return count;
 }

@@ -126,7 +126,7 @@ TEST(a_graph_leaves_gaps_empty_and_tells_them_from_zero)
 	ADD(50);
 	row->mono_ns += 2 * SECOND;
 	ADD(75);
-	row_add_event(row, "marker: 1");
+	events_add(&row->events, EVENT_MARKER, "1");
 	ADD(25);
 	graph_draw(canvas, view, 0);
 	CHECK_SCREEN(canvas, "─ GFX all, % ─────────\n"

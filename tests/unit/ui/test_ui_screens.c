@@ -341,7 +341,7 @@ TEST(a_recording_holds_the_rows_and_markers_of_its_time_paused_or_not)
 	CHECK_INT(run_open((const char *const *)found.gl_pathv, 1, NULL, &source, &err), 0);
 	for (; source_next(source, &row, &err) > 0; rows++) {
 		CHECK_TEXT(row->gpu, "sim:0000:03:00.0");
-		markers += row->event && strstr(row->event, "marker: boss fight");
+		markers += row->events.count && !strcmp(row->events.event->text, "marker: boss fight");
 	}
 	CHECK_INT(rows, 4);
 	CHECK_INT(markers, 1);

@@ -1,9 +1,12 @@
 #include "ui/app/live/live.h"
 
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "metric/row_queue.h"
 #include "ui/app/live/recorder.h"
-#include "ui/app/live/row_queue.h"
 
 #define FIRST_INTERVAL_NS (50 * MILLISECOND)
 #define HELD_ROWS_MAX 4096
@@ -140,15 +143,11 @@ static void toggle_recording(struct tui *tui, struct live *live)
 static void mark(struct tui *tui, const char *words)
 {
 	struct live *live = live_of(tui);
-	char event[256];
+	char number[32];
 
-	live->markers++;
-	if (*words)
-		text_format(event, sizeof(event), "marker: %s", words);
-	else
-		text_format(event, sizeof(event), "marker: %d", live->markers);
-	monitor_add_event(live->monitor, event);
-	tui_say(tui, "Set %s", event);
+	text_format(number, sizeof(number), "%d", ++live->markers);
+	monitor_add_marker(live->monitor, *words ? words : number);
+	tui_say(tui, "Set marker: %s", *words ? words : number);
 }
 
 static void mark_with_answer(struct tui *tui, void *state, const char *text)
@@ -229,7 +228,7 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	live->machine = machine;
 	live->config = *config;
 	live->main_card = chosen || machine->gpus.count == 1 ? ALL_CARDS : usual;
-	live->held = row_queue_new(HELD_ROWS_MAX);
+	live->held = row_queue_new(HELD_ROWS_MAX, "rows were dropped while the screen was paused");
 
 	int ret = make_monitor(live, machine, err);
 

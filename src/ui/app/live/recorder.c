@@ -1,11 +1,13 @@
 #include "ui/app/live/recorder.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "log/write/writer.h"
+#include "metric/row_queue.h"
 #include "record/metadata.h"
-#include "ui/app/live/row_queue.h"
 
 #define QUEUED_ROWS_MAX 4096
 
@@ -22,7 +24,6 @@ struct recorder {
 
 	pthread_mutex_t lock; /* Over the rest; never held across I/O. */
 	struct row_queue queue;
-	long long dropped;
 	bool stopping;
 	struct recorder_news news;
 };
@@ -76,10 +77,6 @@ static struct row *take_row(struct recorder *recorder, bool *stopping)
 
 	struct row *row = row_queue_take(&recorder->queue);
 
-	if (row && recorder->dropped) {
-		row_add_event(row, "gap: %lld rows were dropped while the disk did not answer", recorder->dropped);
-		recorder->dropped = 0;
-	}
 	*stopping = recorder->stopping;
 	pthread_mutex_unlock(&recorder->lock);
 	return row;
@@ -123,7 +120,7 @@ struct recorder *recorder_start(const struct recorder_setup *setup)
 	struct timebase *time = setup->machine->host->time;
 
 	recorder->setup = *setup;
-	recorder->queue = row_queue_new(QUEUED_ROWS_MAX);
+	recorder->queue = row_queue_new(QUEUED_ROWS_MAX, "rows were dropped while the disk did not answer");
 	pthread_mutex_init(&recorder->lock, NULL);
 	recorder->task = time->task_start(time, "recorder", write_rows, recorder);
 	if (recorder->task)
@@ -140,7 +137,7 @@ void recorder_add(struct recorder *recorder, const struct row *row)
 	process_list_free(copy->processes);
 	copy->processes = NULL;
 	pthread_mutex_lock(&recorder->lock);
-	recorder->dropped += !row_queue_put(&recorder->queue, copy);
+	row_queue_put(&recorder->queue, copy);
 	pthread_mutex_unlock(&recorder->lock);
 	recorder->setup.machine->host->time->task_wake(recorder->task);
 }

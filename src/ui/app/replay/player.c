@@ -106,8 +106,12 @@ static void show_next(struct tui *tui, struct player *player)
 	add_new_cards(tui, player->source);
 	tui_add_row(tui, card ? (int)(card - info->card) : 0, row);
 	player->shown_ns = end_of(player, row);
-	if (row->event && (!player->seeking || player->shown_ns == player->position_ns))
-		tui_say(tui, "Event: %s", row->event);
+	if (row->events.count && (!player->seeking || player->shown_ns == player->position_ns)) {
+		char *events = events_format(&row->events);
+
+		tui_say(tui, "Event: %s", events);
+		free(events);
+	}
 	read_next(tui, player);
 }
 

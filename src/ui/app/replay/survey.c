@@ -66,7 +66,7 @@ static void note_row(struct survey *survey, const struct row *row)
 		survey->interval_start_ns = MAX(end_ns - row->interval_ns, survey->length_ns);
 	if (end_ns > survey->interval_start_ns)
 		series_add(survey->outline, survey->interval_start_ns, end_ns, &busy);
-	if (row->event)
+	if (row->events.count)
 		note_event(survey, end_ns);
 	survey->length_ns = end_ns;
 	survey->rows++;
