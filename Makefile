@@ -1,5 +1,5 @@
 # Targets: all, run, test, check, test-driver, bench, lint, man, install, uninstall, dist, deb. docs/development.md describes them.
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g

@@ -102,6 +102,23 @@ class Log(LoggerTest):
         self.wavetop("log", *QUICK, "--append", "--count", 2, "-o", "a.csv")
         self.assertEqual(self.rows("a.csv")[:-2], before)
 
+    def test_a_log_of_the_first_release_keeps_its_columns_whenever_it_is_appended_to(self):
+        for name in ("a.csv", "a.jsonl"):
+            old = FIXTURES / "format1" / f"run.{name[2:]}"
+            shutil.copy(old, self.folder / name)
+            shutil.copy(FIXTURES / "format1/run.csv.meta.json", self.folder / f"{name}.meta.json")
+            for _ in range(2):
+                said = self.wavetop("log", *QUICK, "--append", "--count", 2, "-o", name).stderr
+                self.assertIn("keeps its columns", said)
+            self.assertTrue((self.folder / name).read_text().startswith(old.read_text()))
+            before, after = (self.wavetop_json("report", path) for path in (old, name))
+            self.assertEqual(after["rows"], before["rows"] + 4)
+
+    def test_other_metrics_are_not_appended_to_a_log_of_this_release(self):
+        self.wavetop("log", *QUICK, "--count", 1, "--metrics", "gpu.*,temp.*", "-o", "a.csv")
+        refused = self.wavetop("log", *QUICK, "--count", 1, "--metrics", "temp.*", "--append", "-o", "a.csv", status=1)
+        self.assertIn("cannot append", refused.stderr)
+
     def test_a_closed_pipe_ends_it_quietly(self):
         process = self.start("-i", "1h", stdout=subprocess.PIPE)
         process.stdout.readline()

@@ -80,13 +80,48 @@ static bool is_torn_first_line(const struct old_log *log, size_t size)
 	return !strpbrk(log->window, "\r\n") && !strncmp(log->window, start, MIN(length, strlen(start)));
 }
 
-static int check_first_line(const struct old_log *log, struct error *err)
+static char *first_line(const struct old_log *log)
 {
 	char *line = text_after(log->window, "\xef\xbb\xbf") ? log->window + 3 : log->window;
 	size_t length = strcspn(line, "\n");
 
 	line[length - (length && line[length - 1] == '\r')] = '\0';
+	return line;
+}
+
+static int check_first_line(const struct old_log *log, struct error *err)
+{
+	char *line = first_line(log);
+
 	return log->encoding == LOG_CSV ? check_csv_header(log, line, err) : check_json_keys(log, line, err);
+}
+
+/* Only a metric's key has a dot. */
+static void add_if_metric(struct columns *columns, const char *key)
+{
+	if (strchr(key, '.') && strlen(key) < METRIC_KEY_MAX)
+		columns_add(columns, key);
+}
+
+struct columns *log_columns_of_file(int fd, enum log_encoding encoding)
+{
+	struct old_log log = { .fd = fd, .window = memory_resize(NULL, WINDOW + 1, 1) };
+	struct columns *columns = load(&log, 0, WINDOW) < 0 ? NULL : columns_new();
+	char *line = first_line(&log);
+	struct json_object *row = encoding == LOG_JSONL ? json_tokener_parse(line) : NULL;
+
+	while (columns && encoding == LOG_CSV && line)
+		add_if_metric(columns, strsep(&line, ","));
+	if (columns && json_object_is_type(row, json_type_object)) {
+		json_object_object_foreach(row, key, value)
+		{
+			(void)value;
+			add_if_metric(columns, key);
+		}
+	}
+	json_object_put(row);
+	free(log.window);
+	return columns;
 }
 
 /* An editor may have dropped only the newline. */
@@ -131,8 +166,8 @@ static int64_t mend_last_line(struct old_log *log, off_t size)
 	return ftruncate(log->fd, start) ? -1 : size - start;
 }
 
-int64_t log_resume(int fd, const char *path, enum log_encoding encoding, const struct columns *columns,
-		   struct error *err)
+int64_t log_prepare_append(int fd, const char *path, enum log_encoding encoding, const struct columns *columns,
+			   struct error *err)
 {
 	struct old_log log = { fd, path, encoding, columns, memory_resize(NULL, WINDOW + 1, 1) };
 	off_t size = lseek(fd, 0, SEEK_END);

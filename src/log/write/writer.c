@@ -13,6 +13,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/user.h"
+#include "config.h"
 #include "log/write/append.h"
 #include "log/write/parts.h"
 #include "log/write/sink.h"
@@ -22,11 +23,16 @@
 #define EARLIER_RUNS_MAX 16
 #define ROTATE_RETRY_NS (10 * SECOND)
 #define APPENDED_WORDS "logging began again"
+#define KEPT_COLUMNS_KEY "kept_columns"
 
 struct log_writer {
 	struct log_writer_config config;
 	char *path;
-	const struct columns *columns;
+	const struct columns *columns; /* The file's. */
+	/* Set if those are an earlier release's, and not the rows'. */
+	struct columns *kept_columns;
+	int *row_column; /* By kept column; -1 if the rows lack it. */
+	double *kept_values;
 	struct log_meta *meta; /* NULL if the log gets none. */
 	struct sink sink;
 
@@ -67,6 +73,16 @@ static void write_meta(struct log_writer *writer, const char *log_path)
 /* The header, or else a row. Leaves it in line_text. */
 static size_t encode(struct log_writer *writer, const struct row *row)
 {
+	struct row kept;
+
+	if (row && writer->kept_columns) {
+		for (size_t i = 0; i < writer->columns->count; i++)
+			writer->kept_values[i] = writer->row_column[i] < 0 ? NAN : row->value[writer->row_column[i]];
+		kept = *row;
+		kept.columns = writer->columns;
+		kept.value = writer->kept_values;
+		row = &kept;
+	}
 	rewind(writer->line);
 	if (row)
 		log_encode_row(writer->line, writer->config.encoding, row);
@@ -163,7 +179,7 @@ static bool switch_to_path(struct log_writer *writer)
 
 	if (fd < 0)
 		return false;
-	if (log_resume(fd, writer->path, writer->config.encoding, writer->columns, &writer->notice) < 0) {
+	if (log_prepare_append(fd, writer->path, writer->config.encoding, writer->columns, &writer->notice) < 0) {
 		close(fd);
 		return false;
 	}
@@ -325,10 +341,56 @@ static int replace_other_log(struct log_writer *writer, struct error *err)
 	return sink_open_path(writer->path, false, err);
 }
 
+/* Releases differ in their columns, so it is no mistake of the user's if those of an earlier one's log do. Without
+ * metadata, having most of ours is taken as the sign. */
+static bool has_columns_of_another_release(const char *path, size_t shared, size_t ours)
+{
+	struct log_meta *old;
+
+	if (log_meta_read(path, &old, NULL) < 0)
+		return 2 * shared > ours;
+
+	bool other = strcmp(old->wavetop, WAVETOP_VERSION) || json_object_object_get(old->extra, KEPT_COLUMNS_KEY);
+
+	log_meta_free(old);
+	return other && shared;
+}
+
+static void keep_columns_of_earlier_release(struct log_writer *writer, int fd)
+{
+	const struct columns *ours = writer->columns;
+	struct columns *kept = log_columns_of_file(fd, writer->config.encoding);
+	size_t shared = 0;
+
+	for (size_t i = 0; kept && i < kept->count; i++)
+		shared += columns_find(ours, kept->metric[i]->key) >= 0;
+	if (!kept || !has_columns_of_another_release(writer->path, shared, ours->count)) {
+		columns_free(kept);
+		return;
+	}
+	writer->columns = writer->kept_columns = kept;
+	writer->row_column = memory_new(kept->count, sizeof(*writer->row_column));
+	writer->kept_values = memory_new(kept->count, sizeof(*writer->kept_values));
+	for (size_t i = 0; i < kept->count; i++)
+		writer->row_column[i] = columns_find(ours, kept->metric[i]->key);
+	if (shared == ours->count && shared == kept->count)
+		return;
+	if (writer->meta)
+		json_set(writer->meta->extra, KEPT_COLUMNS_KEY, json_object_new_boolean(true));
+	if (shared < ours->count)
+		error_format(
+			&writer->notice, -EBADMSG,
+			"%s keeps its columns, so %zu of this run's are not logged: add --force to go on in a new file",
+			writer->path, ours->count - shared);
+}
+
 /* Takes `fd` over, and returns the descriptor to write to. */
 static int continue_file(struct log_writer *writer, int fd, struct error *err)
 {
-	int64_t cut = log_resume(fd, writer->path, writer->config.encoding, writer->columns, err);
+	if (!writer->config.replace)
+		keep_columns_of_earlier_release(writer, fd);
+
+	int64_t cut = log_prepare_append(fd, writer->path, writer->config.encoding, writer->columns, err);
 
 	if (cut < 0) {
 		close(fd);
@@ -382,6 +444,9 @@ static void writer_free(struct log_writer *writer)
 	if (writer->line)
 		fclose(writer->line);
 	free(writer->line_text);
+	columns_free(writer->kept_columns);
+	free(writer->row_column);
+	free(writer->kept_values);
 	free(writer->backlog);
 	free(writer->path);
 	free(writer);
