@@ -48,3 +48,9 @@ bool host_exists(struct host *host, const char *folder, const char *name)
 
 	return HOST_CALL(host, stat, text_format(path, sizeof(path), "%s/%s", folder, name), &info) == 0;
 }
+
+void host_kernel_release(struct host *host, char *release, size_t size)
+{
+	if (host_read_text(host, "/proc/sys/kernel", "osrelease", release, size) < 0)
+		*release = '\0';
+}

@@ -41,6 +41,7 @@ struct host {
 	const struct host_ops *ops;
 	struct timebase *time;
 	bool simulated; /* All that comes from this host must be labelled so. */
+	bool in_process; /* The machine is this process's memory, so a fork would get a copy of its own. */
 	bool saved; /* A tree of files: nothing changes, and there are no device nodes. */
 };
 
@@ -61,6 +62,8 @@ struct host_ops {
 	/* Read-only. This wakes a sleeping card. */
 	int (*map_bar)(struct host *host, const char *slot, int index, struct host_bar *bar);
 	void (*unmap_bar)(struct host *host, struct host_bar *bar);
+	/* Takes or releases an exclusive flock() without waiting: -EWOULDBLOCK if another has it. Safe after a fork. */
+	int (*lock)(struct host *host, int fd, bool take);
 	bool (*is_root)(struct host *host);
 	void (*free)(struct host *host);
 };
@@ -80,3 +83,5 @@ ssize_t host_read_text(struct host *host, const char *folder, const char *name, 
 /* FOLDER/NAME as one number, decimal or 0x...; -EBADMSG if it is anything else. */
 int host_read_unsigned(struct host *host, const char *folder, const char *name, uint64_t *value);
 bool host_exists(struct host *host, const char *folder, const char *name);
+/* As `uname -r` gives it; empty if it is unknown. */
+void host_kernel_release(struct host *host, char *release, size_t size);

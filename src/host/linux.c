@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xf86drm.h>
@@ -107,6 +108,12 @@ static int linux_stat(struct host *host, const char *path, struct host_stat *inf
 	return 0;
 }
 
+static int linux_lock(struct host *host, int fd, bool take)
+{
+	(void)host;
+	return flock(fd, take ? LOCK_EX | LOCK_NB : LOCK_UN) ? -errno : 0;
+}
+
 static bool linux_is_root(struct host *host)
 {
 	return !host->saved && geteuid() == 0;
@@ -137,6 +144,7 @@ struct host *host_linux_new(void)
 		.stat = linux_stat,
 		.map_bar = pci_map_bar,
 		.unmap_bar = pci_unmap_bar,
+		.lock = linux_lock,
 		.is_root = linux_is_root,
 		.free = linux_free,
 	};

@@ -135,6 +135,11 @@ static void recording_host_unmap_bar(struct host *host, struct host_bar *bar)
 	INNER(host, unmap_bar, bar);
 }
 
+static int recording_host_lock(struct host *host, int fd, bool take)
+{
+	return INNER(host, lock, fd, take);
+}
+
 static bool recording_host_is_root(struct host *host)
 {
 	return INNER(host, is_root);
@@ -170,6 +175,7 @@ struct host *recording_host_new(struct host *inner)
 		.stat = recording_host_stat,
 		.map_bar = recording_host_map_bar,
 		.unmap_bar = recording_host_unmap_bar,
+		.lock = recording_host_lock,
 		.is_root = recording_host_is_root,
 		.free = recording_host_free,
 	};

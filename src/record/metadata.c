@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -74,12 +73,10 @@ struct log_meta *metadata_of_run(const struct machine *machine, const struct mon
 				 const struct monitor_config *config, char *const *command)
 {
 	struct log_meta *meta = log_meta_new();
-	struct utsname system;
 	int mesa = mesa_open_installed(machine->host);
 
 	text_copy(meta->wavetop, sizeof(meta->wavetop), WAVETOP_VERSION);
-	if (uname(&system) == 0)
-		text_copy(meta->kernel, sizeof(meta->kernel), system.release);
+	host_kernel_release(machine->host, meta->kernel, sizeof(meta->kernel));
 	if (mesa >= 0)
 		mesa_read_version(machine->host, mesa, meta->mesa, sizeof(meta->mesa));
 	meta->rate_hz = config->rate_hz;

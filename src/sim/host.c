@@ -339,6 +339,13 @@ static void unmap_bar(struct host *host, struct host_bar *bar)
 	*bar = (struct host_bar){ 0 };
 }
 
+/* No other process sees this machine. */
+static int lock_file(struct host *host, int fd, bool take)
+{
+	(void)host, (void)fd, (void)take;
+	return 0;
+}
+
 static bool is_root(struct host *host)
 {
 	SIM_LOCK;
@@ -371,6 +378,7 @@ const struct host_ops sim_host_ops = {
 	.stat = stat_file,
 	.map_bar = map_bar,
 	.unmap_bar = unmap_bar,
+	.lock = lock_file,
 	.is_root = is_root,
 	.free = free_host,
 };

@@ -14,7 +14,7 @@ struct sim *sim_new(struct timebase *time)
 {
 	struct sim *sim = memory_new(1, sizeof(*sim));
 
-	sim->host = (struct host){ .ops = &sim_host_ops, .time = time, .simulated = true };
+	sim->host = (struct host){ .ops = &sim_host_ops, .time = time, .simulated = true, .in_process = true };
 	sim->root = true;
 	sim->own_pid = getpid();
 	sim->shared = mmap(NULL, SIM_SHARED_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

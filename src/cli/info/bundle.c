@@ -103,6 +103,7 @@ static int save_reports(const char *folder, const struct snapshot *snapshot, con
 	struct json_object *about = json_new_document();
 
 	uname(&system);
+	host_kernel_release(gpus->gpu[0].host, system.release, sizeof(system.release));
 	json_set(about, "bundle", json_object_new_int(BUNDLE_VERSION));
 	json_set(about, "wavetop", json_new_text(WAVETOP_VERSION));
 	json_set(about, "kernel", json_new_text(system.release));

@@ -28,7 +28,7 @@ static bool kernel_has_pstate_fix(struct host *host)
 	/* Only a driver built outside the kernel, as by DKMS, has a version. The kernel's says nothing of it. */
 	if (host_exists(host, "/sys/module/amdgpu", "version"))
 		return false;
-	host_read_text(host, "/proc/sys/kernel", "osrelease", release, sizeof(release));
+	host_kernel_release(host, release, sizeof(release));
 	for (size_t i = 0; i < 3 && (i == 0 || *at++ == '.'); i++)
 		part[i] = strtol(at, &at, 10);
 	return part[0] > 7 || (part[0] == 7 && part[1] >= 3) || (part[0] == 6 && part[1] == 12 && part[2] >= 122);

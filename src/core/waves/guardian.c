@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -45,19 +44,19 @@ static bool has_news(int socket, int64_t deadline_ns)
 }
 
 /* Gives up early if `socket`, which may be -1, has news. */
-static bool take_turn(int lock_file, int socket, int64_t patience_ns)
+static bool take_turn(struct host *host, int lock_file, int socket, int64_t patience_ns)
 {
 	int64_t deadline_ns = now() + patience_ns;
 
-	while (flock(lock_file, LOCK_EX | LOCK_NB))
+	while (HOST_CALL(host, lock, lock_file, true))
 		if (now() >= deadline_ns || has_news(socket, now() + WATCH_PERIOD_NS))
 			return false;
 	return true;
 }
 
-bool guardian_take_turn(int lock_file, int64_t patience_ns)
+bool guardian_take_turn(struct host *host, int lock_file, int64_t patience_ns)
 {
-	return take_turn(lock_file, -1, patience_ns);
+	return take_turn(host, lock_file, -1, patience_ns);
 }
 
 /* ---- the guardian's side ---- */
@@ -108,11 +107,11 @@ static _Noreturn void guard(const struct watch *watch, const struct guardian_dut
 	report.outcome.enter_status = -EBUSY;
 	setsid();
 	prctl(PR_SET_NAME, PROCESS_NAME);
-	if (take_turn(duty->lock_file, watch->socket, duty->patience_ns)) {
+	if (take_turn(watch->host, duty->lock_file, watch->socket, duty->patience_ns)) {
 		if (!has_news(watch->socket, 0))
 			do_duty(watch, duty, &report);
 		/* The owner shares the open file, and may stay stopped for days. */
-		flock(duty->lock_file, LOCK_UN);
+		HOST_CALL(watch->host, lock, duty->lock_file, false);
 	}
 	tell(watch, &report, STAGE_DONE);
 	_exit(0);
@@ -146,7 +145,7 @@ bool guardian_start(struct guardian *guardian, struct host *host, const struct g
 	struct report report;
 	int sockets[2];
 
-	*guardian = (struct guardian){ .duty = *duty, .pid = -1, .socket = -1 };
+	*guardian = (struct guardian){ .host = host, .duty = *duty, .pid = -1, .socket = -1 };
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
 		return false;
 	guardian->socket = sockets[0];
@@ -175,7 +174,7 @@ static bool await_outcome(const struct guardian *guardian, struct guardian_outco
 	while (report.stage != STAGE_DONE) {
 		if (!has_news(guardian->socket, now() + FINISH_PATIENCE_NS)) {
 			/* Not only afterwards: with its guardian dead, the owner could itself be killed or stopped. */
-			if (guardian->entered_ns && take_turn(duty->lock_file, -1, 0))
+			if (guardian->entered_ns && take_turn(guardian->host, duty->lock_file, -1, 0))
 				duty->leave(duty->context);
 			kill(guardian->pid, SIGKILL);
 			return false;
@@ -198,10 +197,10 @@ struct guardian_outcome guardian_finish(struct guardian *guardian)
 		TEMP_FAILURE_RETRY(waitpid(guardian->pid, NULL, 0));
 		/* A dead guardian's turn passes to its owner. If someone else has it, the guardian was not in the
 		 * state. */
-		if (!done && take_turn(duty->lock_file, -1, 0)) {
+		if (!done && take_turn(guardian->host, duty->lock_file, -1, 0)) {
 			outcome.leave_status = duty->leave(duty->context);
 			outcome.held_ns = guardian->entered_ns ? now() - guardian->entered_ns : 0;
-			flock(duty->lock_file, LOCK_UN);
+			HOST_CALL(guardian->host, lock, duty->lock_file, false);
 		}
 	}
 	if (guardian->socket >= 0)

@@ -16,11 +16,12 @@ struct guardian_duty {
 	int (*leave)(void *context);
 	void *context;
 	int64_t limit_ns;
-	int lock_file; /* Guardians with the same file take turns, by flock(). */
+	int lock_file; /* Of the host. Guardians with the same file take turns, by locking it. */
 	int64_t patience_ns; /* How long to wait for a turn. */
 };
 
 struct guardian {
+	struct host *host;
 	struct guardian_duty duty;
 	pid_t pid;
 	int socket;
@@ -41,4 +42,4 @@ bool guardian_holds(const struct guardian *guardian);
 struct guardian_outcome guardian_finish(struct guardian *guardian);
 
 /* Waits for a turn as a guardian does, until the file is closed. False if it did not come. */
-bool guardian_take_turn(int lock_file, int64_t patience_ns);
+bool guardian_take_turn(struct host *host, int lock_file, int64_t patience_ns);

@@ -33,7 +33,7 @@ struct wave_halt {
 	const struct halt_commands *commands;
 	unsigned xccs;
 	int lock_file;
-	/* A simulated card ends with this process, and needs neither a guardian nor turns. */
+	/* A card inside this process ends with it, and a guardian could not reach it. */
 	bool guarded;
 	struct guardian guardian;
 	int64_t began_ns;
@@ -102,7 +102,7 @@ static int new_halt(const struct wave_probe *probe, struct wave_halt **out, stru
 				    .commands = halt_commands,
 				    .xccs = probe->shape.xccs,
 				    .lock_file = -1,
-				    .guarded = !gpu->host->simulated };
+				    .guarded = !gpu->host->in_process };
 	while (halt->commands->from_gfx > gpu->asic.chip->gfx_major)
 		halt->commands++;
 	if (!halt->commands->halt)
@@ -211,8 +211,7 @@ int wave_resume(const struct wave_probe *probe, struct error *err)
 
 	if (ret)
 		return ret;
-	if (halt->guarded)
-		guardian_take_turn(halt->lock_file, HALT_LIMIT_NS);
+	guardian_take_turn(halt->gpu->host, halt->lock_file, HALT_LIMIT_NS);
 	ret = send_resume(halt);
 	free_halt(halt);
 	return ret ? explain_no_halt(probe->gpu, ret, err) : 0;

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "base/message.h"
 #include "base/text.h"
@@ -45,10 +44,8 @@ static void announce(struct incident *incident, const char *what)
 static void add_context(struct incident *incident)
 {
 	struct hang_record *record = &incident->capture.evidence.record;
-	struct utsname system;
 
-	if (!record->simulated && uname(&system) == 0)
-		text_copy(record->kernel, sizeof(record->kernel), system.release);
+	host_kernel_release(incident->gpu->host, record->kernel, sizeof(record->kernel));
 	text_copy(record->wavetop, sizeof(record->wavetop), WAVETOP_VERSION);
 	record->suspect =
 		suspects_likeliest(incident->suspects, incident->card, record->job_count ? record->job->ring : NULL);

@@ -118,9 +118,9 @@ static int map_bar(struct host *host, const char *slot, int index, struct host_b
 void saboteur_attach(struct host *host, const struct sabotage *sabotage)
 {
 	real = host->ops;
-	ops = (struct host_ops){ list_devices,	  open_file,	 close_file, read_file, write_file,
-				 control_file,	  list_folder,	 read_link,  stat_file, map_bar,
-				 real->unmap_bar, real->is_root, real->free };
+	ops = (struct host_ops){ list_devices,	  open_file,   close_file,    read_file, write_file,
+				 control_file,	  list_folder, read_link,     stat_file, map_bar,
+				 real->unmap_bar, real->lock,  real->is_root, real->free };
 	host->ops = &ops;
 	plan = sabotage;
 	struck = false;
