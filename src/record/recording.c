@@ -15,6 +15,7 @@
 #include "record/child/child.h"
 #include "record/mesa.h"
 #include "record/metadata.h"
+#include "record/stall_guard.h"
 
 /* How long a slow reader gets for the last rows, once a signal has asked wavetop to stop. */
 #define DRAIN_GRACE_NS (500 * MILLISECOND)
@@ -32,6 +33,7 @@ struct recording {
 	struct card_detect *card_detect; /* NULL if the cards are settled. */
 	struct child child;
 	struct signal_watch signals; /* Open if its fd is not -1. */
+	struct stall_guard stall_guard;
 	struct totals *totals[GPU_MAX]; /* For the summary; NULL before the first row. */
 
 	bool began, sampling, limit_reached, reader_gone;
@@ -307,12 +309,16 @@ static int begin(struct recording *recording, struct error *err)
 	if (request->daemon)
 		signal(SIGHUP, SIG_DFL); /* Also under nohup. */
 
-	int ret = open_log(recording, err) ?: signal_watch_open(&recording->signals, watched, err);
-
-	if (ret < 0)
-		return ret;
+	recording->stall_guard = (struct stall_guard){ .time = recording->machine->host->time,
+						       .child = request->command ? &recording->child : NULL,
+						       .hangup_stops = !request->daemon };
+	if (open_log(recording, err) || signal_watch_open(&recording->signals, watched, err) ||
+	    stall_guard_start(&recording->stall_guard, err))
+		return err->code;
 	flush(recording);
-	ret = monitor_start(recording->monitor, err);
+
+	int ret = monitor_start(recording->monitor, err);
+
 	if (ret < 0)
 		return ret;
 	recording->end_ns = request->duration_ns ? host_now(recording->machine->host) + request->duration_ns : NEVER;
@@ -354,6 +360,7 @@ static int finish(struct recording *recording, struct error *err)
 
 	int ret = recording->writer ? log_writer_close(recording->writer, err) : 0;
 
+	timebase_stop_task(recording->machine->host->time, &recording->stall_guard.task);
 	if (ran_command && !recording->request->unattended && !(recording->stop_signal && ret == -EAGAIN))
 		print_summary(recording);
 	clear_totals(recording);

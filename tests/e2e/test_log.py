@@ -51,8 +51,7 @@ class Log(LoggerTest):
         self.wavetop("log", "--demo", "-i", "200ms", "--count", 2, "--rate", 500, "-o", "a.csv",
                      env={"RADV_PERFTEST": "nggc", "AMD_API_KEY": "hush", "OTHER": "hush"})
         meta = self.meta("a.csv")
-        self.assertEqual((meta["version"], meta["rate_hz"], meta["interval_s"], meta["kernel"]),
-                         (1, 500, 0.2, os.uname().release))
+        self.assertEqual((meta["version"], meta["rate_hz"], meta["interval_s"]), (1, 500, 0.2))
         self.assertEqual(meta["environment"]["RADV_PERFTEST"], "nggc")
         self.assertEqual(meta["cards"][0]["facts"]["performance_level"], "auto")
         self.assertNotIn("hush", json.dumps(meta))
@@ -134,6 +133,20 @@ class Log(LoggerTest):
         self.wait_until((self.folder / "sign.prom").exists, "a sign of rows")
         process.terminate()
         self.assertEqual(process.wait(PATIENCE_S), 1)
+
+    def test_ctrl_c_ends_a_log_that_is_stuck_on_its_file(self):
+        process = self.start("--daemon", "-o", "a.csv")
+        self.wait_for_rows("a.csv")
+        (self.folder / "a.csv").rename(self.folder / "old.csv")
+        os.mkfifo(self.folder / "a.csv")
+        process.send_signal(signal.SIGHUP)
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(PATIENCE_S), -signal.SIGINT)
+        self.assertIn("does not answer", process.stderr.read())
+
+    def test_a_simulated_log_names_no_real_kernel(self):
+        self.wavetop("log", *QUICK, "--count", 1, "-o", "a.csv")
+        self.assertRegex(self.meta("a.csv")["kernel"], "-sim$")
 
     def test_a_slow_reader_gets_every_row(self):
         process = self.start("-i", "1ms", "--count", "400", "--prometheus", "sign.prom", stdout=subprocess.PIPE,
