@@ -3,15 +3,10 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "cli/command.h"
-#include "sim/sim.h"
-#include "test.h"
+#include "support/sim_machine.h"
 
 #define TROUBLE_NS (VIRTUAL_START_NS + 2 * SECOND)
-
-static struct timebase *virtual;
-static struct sim *sim;
 
 static int64_t make_trouble(void *unplug)
 {
@@ -24,13 +19,6 @@ static int64_t make_trouble(void *unplug)
 	return NEVER;
 }
 
-static void make_machine(void)
-{
-	virtual = timebase_virtual_new();
-	sim = sim_new(virtual);
-	CHECK(sim_add_card(sim, "navi21", "steady") == 0);
-}
-
 /* Returns the output. */
 static const char *run_info(char *option, int expected_status)
 {
@@ -39,7 +27,7 @@ static const char *run_info(char *option, int expected_status)
 
 	stdout = fopen(test_path("out"), "w");
 
-	int status = cli_run(ARRAY_SIZE(argv), argv, sim_host(sim));
+	int status = cli_run(ARRAY_SIZE(argv), argv, host);
 
 	fclose(stdout);
 	stdout = terminal;
@@ -49,7 +37,7 @@ static const char *run_info(char *option, int expected_status)
 
 static void check_fails(bool unplug, const char *words)
 {
-	make_machine();
+	machine_boot("navi21", "steady");
 
 	struct task *task = virtual->task_start(virtual, "trouble", make_trouble, &unplug);
 	const char *output = run_info("--check", 1);
@@ -96,7 +84,7 @@ static void starve_sampler_after(int64_t ns)
 
 TEST(a_starved_sampler_is_not_the_cards_fault)
 {
-	make_machine();
+	machine_boot("navi21", "steady");
 	starve_sampler_after(0);
 	CHECK_CONTAINS(run_info("--check", 1), "sampler missed every slot");
 
@@ -113,10 +101,10 @@ static void make_firmware_say_10_percent(void)
 
 TEST(the_firmware_is_doubted_only_if_missed_samples_cannot_explain_the_difference)
 {
-	make_machine();
+	machine_boot("navi21", "steady");
 	make_firmware_say_10_percent();
 	CHECK_CONTAINS(run_info("--check", 0), "report it with --bundle");
-	make_machine();
+	machine_boot("navi21", "steady");
 	make_firmware_say_10_percent();
 	starve_sampler_after(SECOND / 2);
 

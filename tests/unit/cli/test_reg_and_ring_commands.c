@@ -5,27 +5,13 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "cli/command.h"
-#include "sim/sim.h"
-#include "test.h"
+#include "support/sim_machine.h"
 
 #define DEBUGFS "/sys/kernel/debug/dri/1/"
 #define DONE_OR_FAILED (-1)
 
-static struct timebase *virtual;
-static struct sim *sim;
 static const char *out, *messages;
-
-static void machine_with(const char *chip, const char *load)
-{
-	if (sim)
-		HOST_CALL(sim_host(sim), free);
-	virtual = virtual ?: timebase_virtual_new();
-	sim = sim_new(virtual);
-	CHECK(sim_add_card(sim, chip, load) >= 0);
-}
 
 static void wavetop(int status, const char *line)
 {
@@ -38,7 +24,7 @@ static void wavetop(int status, const char *line)
 	stdout = fopen(test_path("out"), "w");
 	stderr = fopen(test_path("err"), "w");
 
-	int got = cli_run(argc, argv, sim_host(sim));
+	int got = cli_run(argc, argv, host);
 
 	fclose(stdout);
 	fclose(stderr);
@@ -65,7 +51,7 @@ TEST(reg_reads_by_the_ioctl_for_any_user_and_says_what_needs_root)
 	static const char *const chips[] = { "tahiti-radeon", "hawaii", "vega10", "mi210", "navi48" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
-		machine_with(chips[i], "full");
+		machine_boot(chips[i], "full");
 		sim_set_root(sim, false);
 		wavetop(0, "reg read grbm_status.gui_active");
 		CHECK_CONTAINS(out, "SIMULATED\n     31  GUI_ACTIVE  1\n");
@@ -77,7 +63,7 @@ TEST(reg_reads_by_the_ioctl_for_any_user_and_says_what_needs_root)
 
 TEST(reg_write_changes_only_its_field_and_only_when_forced)
 {
-	machine_with("navi21", "idle");
+	machine_boot("navi21", "idle");
 	wavetop(2, "reg write GCVM_CONTEXT9_CNTL 0x7ffe07");
 	wavetop(2, "reg write --force GCVM_CONTEXT9_CNTL.PAGE_TABLE_DEPTH 4");
 	wavetop(2, "reg write --force GCVM_CONTEXT9_CNTL 0x100000000");
@@ -101,7 +87,7 @@ TEST(reg_write_changes_only_its_field_and_only_when_forced)
 TEST(reg_reads_the_chosen_bank_on_old_kernels_too)
 {
 	for (unsigned old = 0; old < 2; old++) {
-		machine_with("vega10", "rocm");
+		machine_boot("vega10", "rocm");
 		sim_set_conditions(sim, old ? SIM_OLD_KERNEL : 0);
 		wavetop(0, "reg read CP_HQD_ACTIVE --queue 1,0,2");
 		CHECK_CONTAINS(out, "= 0x00000001  (me 1, pipe 0, queue 2, vmid 0)");
@@ -116,18 +102,18 @@ TEST(reg_reads_the_chosen_bank_on_old_kernels_too)
 
 TEST(reg_watch_prints_changes_only)
 {
-	machine_with("navi21", "full");
+	machine_boot("navi21", "full");
 	wavetop(0, "reg watch GRBM_STATUS.GUI_ACTIVE --count 50 -i 1ms");
 	CHECK_INT(count_lines(out), 1);
-	machine_with("navi21", "steady"); /* 61 frames, each with two edges. */
+	machine_boot("navi21", "steady"); /* 61 frames, each with two edges. */
 	wavetop(0, "reg watch GRBM_STATUS.GUI_ACTIVE --duration 1s -i 1ms --json");
 	CHECK_NEAR(count_lines(out), 2 * 61 + 1, 2);
 }
 
 TEST(reg_and_ring_leave_a_sleeping_card_asleep_unless_told)
 {
-	machine_with("navi23", "idle");
-	timebase_sleep_until(virtual, timebase_now(virtual) + 60 * SECOND);
+	machine_boot("navi23", "idle");
+	machine_wait(60 * SECOND);
 	wavetop(0, "reg decode GRBM_STATUS 1");
 	wavetop(0, "reg list GRBM_STATUS");
 	wavetop(1, "reg read GRBM_STATUS");
@@ -147,7 +133,7 @@ TEST(ring_names_the_stuck_job_of_every_generation_and_harms_nothing)
 					     "renoir", "navi21", "navi31",    "navi48" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
-		machine_with(chips[i], "hang");
+		machine_boot(chips[i], "hang");
 		wavetop(0, "ring --all");
 		CHECK_CONTAINS(out, "none ended in 250 ms");
 		CHECK_CONTAINS(strstr(out, "THE GPU STANDS HERE"), "SPI_SHADER_PGM_LO_PS = ");
@@ -162,7 +148,7 @@ TEST(ring_names_the_stuck_job_of_every_generation_and_harms_nothing)
 
 TEST(ring_does_not_call_a_working_ring_stuck)
 {
-	machine_with("navi21", "full");
+	machine_boot("navi21", "full");
 	wavetop(0, "ring gfx");
 	CHECK_CONTAINS(out, "pending\n");
 	CHECK(!strstr(out, "sdma0"));
@@ -170,7 +156,7 @@ TEST(ring_does_not_call_a_working_ring_stuck)
 
 TEST(ring_json_has_the_pointers_and_the_packets)
 {
-	machine_with("navi21", "hang");
+	machine_boot("navi21", "hang");
 	wavetop(0, "ring gfx_0.0.0 --json");
 
 	struct json_object *document = json_tokener_parse(out), *value;
@@ -184,7 +170,7 @@ TEST(ring_json_has_the_pointers_and_the_packets)
 
 TEST(ring_shows_what_it_can_when_a_part_is_missing)
 {
-	machine_with("navi21", "hang");
+	machine_boot("navi21", "hang");
 	sim_set_file(sim, DEBUGFS "amdgpu_ring_sdma0", "short", 5);
 	sim_set_file(sim, DEBUGFS "amdgpu_ring_vcn_dec_0", (uint32_t[]){ 1, 3, 3, 0xa, 0xb, 0xc, 0xd }, 28);
 	sim_break_file(sim, DEBUGFS "amdgpu_fence_info", -EIO);
@@ -201,7 +187,7 @@ TEST(ring_shows_what_it_can_when_a_part_is_missing)
 
 TEST(ring_reads_an_idle_video_engine_only_if_it_is_named)
 {
-	machine_with("navi21", "hang");
+	machine_boot("navi21", "hang");
 	sim_set_file(sim, DEBUGFS "amdgpu_ring_vcn_dec_0", "short", 5);
 	wavetop(0, "ring --all --brief");
 	CHECK_CONTAINS(out, "name it to read it");
@@ -215,10 +201,10 @@ TEST(ring_and_reg_end_cleanly_whichever_call_fails)
 	static const char *const lines[] = { "ring", "reg write --force SCRATCH_REG0.SCRATCH_REG0 1" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
-		machine_with("navi21", "hang");
+		machine_boot("navi21", "hang");
 		wavetop(0, lines[i]);
 		for (uint64_t calls = sim_call_count(sim); calls; calls--) {
-			machine_with("navi21", "hang");
+			machine_boot("navi21", "hang");
 			sim_fail_call(sim, calls, -EIO);
 			wavetop(DONE_OR_FAILED, lines[i]);
 		}

@@ -16,8 +16,6 @@
 #define SET_SLOT _IOWR(0x20, 0, uint32_t[9])
 
 static const uint32_t xcc_base[] = { 0x2000, 0x22000, 0x4002000 };
-static const struct host_ops *plain;
-static struct gpu_list gpus;
 static struct error err;
 static const char *said;
 
@@ -41,7 +39,7 @@ static int watched_ioctl(struct host *self, int fd, unsigned long request, void 
 		bank = (struct access){ .vmid = lacks_v2 ? words[9] : 0 };
 	if (request == SET_SLOT)
 		slot_xcc = words[6];
-	return plain->ioctl(self, fd, request, argument);
+	return plain_ops->ioctl(self, fd, request, argument);
 }
 
 static void note(uint64_t position, const void *word, bool write)
@@ -53,7 +51,7 @@ static void note(uint64_t position, const void *word, bool write)
 
 static ssize_t watched_pread(struct host *self, int fd, void *buffer, size_t size, uint64_t position)
 {
-	ssize_t got = plain->pread(self, fd, buffer, size, position);
+	ssize_t got = plain_ops->pread(self, fd, buffer, size, position);
 
 	if (got == 4 && size == 4)
 		note(position, buffer, false);
@@ -65,21 +63,15 @@ static ssize_t watched_pread(struct host *self, int fd, void *buffer, size_t siz
 static ssize_t watched_pwrite(struct host *self, int fd, const void *buffer, size_t size, uint64_t position)
 {
 	note(position, buffer, true);
-	return plain->pwrite(self, fd, buffer, size, position);
+	return plain_ops->pwrite(self, fd, buffer, size, position);
 }
 
 static void watch(const char *chip, const char *load)
 {
-	static struct host_ops ops;
-
-	gpu_list_clear(&gpus);
-	boot(chip, load);
-	plain = host->ops;
-	ops = *plain;
-	ops.ioctl = watched_ioctl;
-	ops.pread = watched_pread;
-	ops.pwrite = watched_pwrite;
-	host->ops = &ops;
+	machine_boot(chip, load);
+	machine_intercept()->ioctl = watched_ioctl;
+	machine_intercept()->pread = watched_pread;
+	machine_intercept()->pwrite = watched_pwrite;
 	seen_count = 0;
 }
 
@@ -109,7 +101,7 @@ static void watch_mi300(void)
 	list_copy("GC", 3, false, xcc_base[2]);
 	list_copy("SDMA0", 0, false, 0x1260);
 	list_copy("SDMA0", 1, false, 0x1860);
-	CHECK_THAT(!gpu_list_find(host, &gpus, &err), "%s", err.text);
+	machine_find_gpus();
 	CHECK_TEXT(gpus.gpu->asic.chip->isa, "gfx942");
 }
 

@@ -1,14 +1,12 @@
+#include "base/memory.h"
 #include "core/hang/evidence.h"
-#include "support/sim_probe.h"
-
-static struct host_ops real;
+#include "support/sim_machine.h"
 
 /* The simulator's hung job is 17 words at 0x800100002100, with its draw at word 12. This puts before them a copy of the
  * first 15, with another pixel shader: so the stuck draw moves to word 27. */
-static ssize_t read_with_two_draws(struct host *from, int fd, void *buffer, size_t size, uint64_t offset)
+static void read_with_two_draws(void *buffer, ssize_t length)
 {
 	static const uint32_t stuck_draw[] = { 0xc0012d00, 3, 2 };
-	ssize_t length = real.pread(from, fd, buffer, size, offset);
 	uint32_t *draw = memmem(buffer, MAX(length, 0), stuck_draw, sizeof(stuck_draw));
 
 	if (draw) {
@@ -17,23 +15,16 @@ static ssize_t read_with_two_draws(struct host *from, int fd, void *buffer, size
 		memmove(job + 15, job, 17 * sizeof(*job));
 		job[6] += 0x100; /* SPI_SHADER_PGM_LO_PS of the first draw */
 	}
-	return length;
 }
 
 TEST(the_running_shader_tells_which_of_a_jobs_draws_is_stuck)
 {
 	static struct evidence evidence;
 	static struct stalls stalls;
-	struct gpu_list gpus;
 	struct error err;
 
-	boot("navi21", "hang");
-
-	struct host_ops ops = real = *host->ops;
-
-	ops.pread = read_with_two_draws;
-	host->ops = &ops;
-	CHECK(gpu_list_find(host, &gpus, &err) == 0);
+	machine_start("navi21", "hang");
+	machine_after_reads(read_with_two_draws);
 	CHECK(stalls_read(&stalls, gpus.gpu, &err) == 0);
 	evidence_begin(&evidence, gpus.gpu, SIGN_FENCES);
 	evidence_add_jobs(&evidence, &stalls, host_now(host));
@@ -42,5 +33,4 @@ TEST(the_running_shader_tells_which_of_a_jobs_draws_is_stuck)
 	evidence_read_waves(&evidence, gpus.gpu);
 	CHECK_TEXT(evidence.record.job->packet, "DRAW_INDEX_AUTO at 3@0x80010000216c");
 	evidence_clear(&evidence);
-	gpu_list_clear(&gpus);
 }

@@ -5,7 +5,6 @@
 
 static struct sim_wave truth[8192];
 static size_t truth_count;
-static struct gpu_list gpus;
 static struct wave_capture capture;
 static struct error err;
 
@@ -13,10 +12,9 @@ static const struct wave_request halting = { .halt = true, .regs = REGS_ALL }, r
 
 static void start(const char *chip, const char *load, unsigned conditions)
 {
-	gpu_list_clear(&gpus);
-	boot(chip, load);
+	machine_boot(chip, load);
 	sim_set_conditions(sim, conditions);
-	CHECK_THAT(!gpu_list_find(host, &gpus, &err), "%s", err.text);
+	machine_find_gpus();
 	truth_count = sim_waves(sim, 0, truth, ARRAY_SIZE(truth));
 }
 
@@ -138,7 +136,7 @@ TEST(gfx6_cannot_be_halted_and_is_shown_in_words_with_both_reasons)
 TEST(a_sleeping_card_is_not_woken)
 {
 	start("navi23", "idle", 0);
-	wait_for(20 * SECOND);
+	machine_wait(20 * SECOND);
 
 	uint64_t wakeups = sim_audit(sim, 0).counts.wakeups;
 
@@ -239,37 +237,18 @@ TEST(the_waves_run_again_whichever_call_fails)
 
 /* ---- with something between wavetop and the simulator ---- */
 
-static const struct host_ops *plain_ops;
-static void (*before_read)(size_t size);
 static int64_t read_ns;
 
-static ssize_t hooked_pread(struct host *self, int fd, void *buffer, size_t size, uint64_t offset)
+static void take_time(void *buffer, ssize_t got)
 {
-	before_read(size);
-	return plain_ops->pread(self, fd, buffer, size, offset);
-}
-
-static void hook(void (*function)(size_t size))
-{
-	static struct host_ops ops;
-
-	plain_ops = host->ops;
-	ops = *plain_ops;
-	ops.pread = hooked_pread;
-	host->ops = &ops;
-	before_read = function;
-}
-
-static void take_time(size_t size)
-{
-	(void)size;
-	wait_for(read_ns);
+	(void)buffer, (void)got;
+	machine_wait(read_ns);
 }
 
 TEST(a_halt_ends_in_time_having_read_one_wave_of_each_group_first)
 {
 	start("navi31", "hang", 0);
-	hook(take_time);
+	machine_after_reads(take_time);
 	read_ns = 50 * MICROSECOND;
 	inspect(&halting);
 	check_against_truth(true);
@@ -281,7 +260,7 @@ TEST(a_halt_ends_in_time_having_read_one_wave_of_each_group_first)
 TEST(a_scan_too_slow_for_one_halt_still_finds_every_wave)
 {
 	start("navi31", "hang", 0);
-	hook(take_time);
+	machine_after_reads(take_time);
 	read_ns = 400 * MICROSECOND;
 	inspect(&halting);
 	CHECK_INT(capture.wave_count, truth_count);
@@ -290,16 +269,17 @@ TEST(a_scan_too_slow_for_one_halt_still_finds_every_wave)
 	CHECK_CONTAINS(notes(), "the halt ended after");
 }
 
-static void expect_no_halt_at_a_page(size_t size)
+static void expect_no_halt_at_a_page(void *buffer, ssize_t got)
 {
-	if (size == VM_PAGE_BYTES)
+	(void)buffer;
+	if (got == VM_PAGE_BYTES)
 		CHECK_INT(sim_audit(sim, 0).halted_waves, 0);
 }
 
 TEST(code_is_fetched_after_the_waves_have_resumed)
 {
 	start("navi21", "full", 0);
-	hook(expect_no_halt_at_a_page);
+	machine_after_reads(expect_no_halt_at_a_page);
 	inspect(&halting);
 	CHECK(sim_audit(sim, 0).counts.code_reads > 0);
 }
@@ -312,12 +292,8 @@ static ssize_t refuse_writes(struct host *self, int fd, const void *buffer, size
 
 TEST(a_failed_halt_that_cannot_be_undone_names_the_rescue)
 {
-	static struct host_ops ops;
-
 	start("renoir", "hang", 0);
-	ops = *host->ops;
-	ops.pwrite = refuse_writes;
-	host->ops = &ops;
+	machine_intercept()->pwrite = refuse_writes;
 	inspect(&halting);
 	CHECK_CONTAINS(notes(), "wavetop resume");
 }
@@ -333,16 +309,17 @@ static void write_register(const char *name, uint32_t value)
 	registers_close(registers);
 }
 
-static void resume_at_the_first_gpr(size_t size)
+static ssize_t resume_at_the_first_gpr(struct host *self, int fd, void *buffer, size_t size, uint64_t offset)
 {
 	if (size == SCALARS_MAX * 4)
 		write_register("SQ_CMD", 0x11);
+	return plain_ops->pread(self, fd, buffer, size, offset);
 }
 
 TEST(gprs_of_waves_that_someone_else_resumes_are_dropped)
 {
 	start("vega10", "hang", 0);
-	hook(resume_at_the_first_gpr);
+	machine_intercept()->pread = resume_at_the_first_gpr;
 	inspect(&halting);
 	for (size_t i = 0; i < capture.wave_count; i++)
 		CHECK(!capture.wave[i].scalar && !capture.wave[i].vector);
@@ -365,8 +342,7 @@ static ssize_t pread_with_new_owner(struct host *self, int fd, void *buffer, siz
 TEST(code_is_not_shown_once_the_vmid_is_another_processs)
 {
 	start("navi21", "hang", 0);
-	hook(NULL);
-	((struct host_ops *)host->ops)->pread = pread_with_new_owner;
+	machine_intercept()->pread = pread_with_new_owner;
 	inspect(&running);
 	CHECK(!capture.group[0].line);
 	CHECK_CONTAINS(capture.group[0].code->problem, "another process");

@@ -2,11 +2,10 @@
 #include "base/random.h"
 #include "core/profile/profiler.h"
 #include "core/profile/rounds.h"
-#include "support/counted_reads.h"
+#include "support/sim_probe.h"
 #include "ui/keys.h"
 #include "ui/profile/view.h"
 
-static struct gpu_list gpus;
 static struct profile profile;
 static struct error err;
 static struct sim_hot_spot truth[16];
@@ -14,9 +13,7 @@ static size_t truth_count;
 
 static void start(const char *chip, const char *load)
 {
-	gpu_list_clear(&gpus);
-	boot(chip, load);
-	CHECK_THAT(!gpu_list_find(host, &gpus, &err), "%s", err.text);
+	machine_start(chip, load);
 	truth_count = sim_hot_spots(sim, 0, truth, ARRAY_SIZE(truth));
 }
 
@@ -184,7 +181,7 @@ TEST(folded_counts_add_up_to_the_samples_and_keep_the_shares)
 TEST(an_idle_card_gives_no_samples_and_a_sleeping_one_is_not_woken)
 {
 	start("navi23", "idle");
-	wait_for(60 * SECOND);
+	machine_wait(60 * SECOND);
 	CHECK_INT(take((struct profile_request){ .duration_ns = SECOND, .halt = true }), 0);
 	CHECK(!profile.reads && profile.about.note_count == 1 && isnan(profile_mean_waves(&profile)));
 	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
@@ -209,7 +206,7 @@ static int pages_blanked;
 static void read_slowly(void *buffer, ssize_t got)
 {
 	(void)buffer, (void)got;
-	wait_for(MILLISECOND);
+	machine_wait(MILLISECOND);
 }
 
 /* The first page is read before its shader is there. */
@@ -224,7 +221,7 @@ TEST(code_that_is_put_into_a_page_after_it_was_read_is_seen)
 	size_t blank = 0;
 
 	start("mi210", "rocm");
-	watch_reads(read_too_early);
+	machine_after_reads(read_too_early);
 	take((struct profile_request){ .duration_ns = SECOND });
 	for (size_t i = 0; i < truth_count; i++)
 		blank += !spot_at(truth[i].pc)->word;
@@ -234,7 +231,7 @@ TEST(code_that_is_put_into_a_page_after_it_was_read_is_seen)
 TEST(halts_are_short_and_take_a_tenth_of_the_time_even_when_reads_are_slow)
 {
 	start("navi31", "full");
-	watch_reads(read_slowly);
+	machine_after_reads(read_slowly);
 	CHECK_INT(take((struct profile_request){
 			  .duration_ns = 10 * SECOND, .rate_hz = PROFILE_RATE_MAX_HZ, .halt = true }),
 		  0);

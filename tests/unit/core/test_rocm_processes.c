@@ -161,7 +161,7 @@ TEST(without_kernel_queues_no_share_is_0_unless_a_doorbell_shows_whose_the_work_
 	machine_start("navi31", "idle");
 	sim_set_conditions(sim, SIM_LINUX_7_3);
 	machine_set_text("/sys/module/amdgpu/parameters/user_queue", "2\n");
-	scanner = scanner_new(sim_host(sim), &gpus);
+	scanner = scanner_new(host, &gpus);
 	ADD_PROCESS(.pid = PID, .name = "idler", .gpu_files = 1);
 	scan_after(SECOND);
 	scan_after(SECOND);

@@ -1,21 +1,13 @@
 /* Each wave's shader on a live card, against the simulator's own account. */
 #include "core/shaders/search.h"
 #include "decode/shaders/words.h"
-#include "support/counted_reads.h"
+#include "support/sim_probe.h"
 
 #define KFD_DEBUGFS "/sys/kernel/debug/kfd"
 
 static const char *const chips[] = { "hawaii", "polaris10", "vega10", "renoir", "navi21", "navi31", "navi48" };
-static struct gpu_list gpus;
 static struct wave_capture capture;
 static struct error err;
-
-static void start(const char *chip, const char *load)
-{
-	gpu_list_clear(&gpus);
-	boot(chip, load);
-	CHECK_THAT(!gpu_list_find(host, &gpus, &err), "%s", err.text);
-}
 
 static int search(struct shader_search where)
 {
@@ -64,10 +56,10 @@ static void check_every_wave(const char *packet)
 TEST(every_wave_gets_the_draw_or_dispatch_that_started_it)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
-		start(chips[i], "hang");
+		machine_start(chips[i], "hang");
 		CHECK_INT(search((struct shader_search){ .scope = SCOPE_RING, .ring = "gfx" }), 0);
 		check_every_wave("DRAW_INDEX");
-		start(chips[i], "full");
+		machine_start(chips[i], "full");
 		CHECK_INT(search((struct shader_search){ .scope = SCOPE_ALL }), 0);
 		check_every_wave("DRAW_INDEX");
 	}
@@ -76,7 +68,7 @@ TEST(every_wave_gets_the_draw_or_dispatch_that_started_it)
 TEST(every_rocm_wave_gets_its_aql_dispatch_in_each_generation)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
-		start(chips[i], "rocm");
+		machine_start(chips[i], "rocm");
 		CHECK_THAT(!search_queue("kfd,pid=41870,queue=0"), "%s", err.text);
 		check_every_wave("AQL");
 		CHECK_INT(capture.shaders.shader[0]->launch.grid[0], 1 << 20);
@@ -86,7 +78,7 @@ TEST(every_rocm_wave_gets_its_aql_dispatch_in_each_generation)
 
 TEST(a_wrong_ring_or_queue_is_refused_before_any_halt_with_the_choices)
 {
-	start("mi210", "rocm");
+	machine_start("mi210", "rocm");
 	CHECK_INT(search((struct shader_search){ .scope = SCOPE_RING, .ring = "sdma0" }), -EINVAL);
 	CHECK_CONTAINS(err.text, "comp_1.0.0");
 	CHECK_INT(search_queue("kfd,comm=other"), -ENOENT);
@@ -102,7 +94,7 @@ TEST(a_wrong_ring_or_queue_is_refused_before_any_halt_with_the_choices)
 
 TEST(a_missing_kernel_interface_is_named)
 {
-	start("mi210", "rocm");
+	machine_start("mi210", "rocm");
 	sim_break_file(sim, "/sys/class/kfd/kfd/proc/41870/queues", -ENOENT);
 	CHECK_INT(search_queue("kfd,queue=0"), -ENOENT);
 	CHECK_CONTAINS(err.text, "lacks /sys/class/kfd/kfd/proc/41870/queues");
@@ -133,8 +125,8 @@ TEST(a_pc_outside_the_dispatched_kernel_still_shows_that_dispatch)
 {
 	char text[SHADER_PHRASE_MAX];
 
-	start("mi210", "rocm");
-	watch_reads(read_with_another_kernel);
+	machine_start("mi210", "rocm");
+	machine_after_reads(read_with_another_kernel);
 	CHECK_INT(search_queue("kfd"), 0);
 	CHECK(capture.group_count > 0);
 	for (size_t i = 0; i < capture.group_count; i++) {

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "core/device/driver.h"
 #include "core/sensors/sensors.h"
-#include "support/sensor_machine.h"
+#include "support/sim_machine.h"
 
 static struct sensors *sensors;
 static struct columns *columns;
@@ -28,7 +28,7 @@ static const char *hwmon_file(const char *name)
 {
 	char folder[32], path[96];
 
-	CHECK_INT(HOST_CALL(sim_host(sim), list, device_file("hwmon"), take_name, folder), 0);
+	CHECK_INT(HOST_CALL(host, list, device_file("hwmon"), take_name, folder), 0);
 	return device_file(text_format(path, sizeof(path), "hwmon/%s/%s", folder, name));
 }
 
@@ -63,7 +63,7 @@ static double value_of(const char *key)
 static void finish(void)
 {
 	if (request.node >= 0)
-		HOST_CALL(sim_host(sim), close, request.node);
+		HOST_CALL(host, close, request.node);
 	request.node = -1;
 	sensors_free(sensors);
 	row_free(row);

@@ -5,11 +5,8 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "cli/command.h"
-#include "sim/sim.h"
-#include "test.h"
+#include "support/sim_machine.h"
 
 /* A script ends with an entry that has no time. */
 struct turn {
@@ -19,10 +16,7 @@ struct turn {
 	size_t folders; /* How many captures there must be at that moment. */
 };
 
-static struct timebase *virtual;
-static struct sim *sim;
 static glob_t found;
-static int64_t start_ns;
 static const char *release; /* NULL for the simulator's own. */
 
 static size_t count_captures(void)
@@ -38,8 +32,8 @@ static int64_t follow_script(void *context)
 	for (; (*next)->at_s; ++*next) {
 		const struct turn *turn = *next;
 
-		if (timebase_now(virtual) < start_ns + turn->at_s * SECOND)
-			return start_ns + turn->at_s * SECOND;
+		if (timebase_now(virtual) < VIRTUAL_START_NS + turn->at_s * SECOND)
+			return VIRTUAL_START_NS + turn->at_s * SECOND;
 		CHECK_THAT(count_captures() == turn->folders, "%zu captures at %d s", count_captures(), turn->at_s);
 		if (turn->load)
 			CHECK(sim_set_load(sim, 0, turn->load) == 0);
@@ -61,12 +55,7 @@ static void record(const char *chip, const char *load, bool root, char *duration
 			 "-o",	       (char *)test_path("log.csv"),
 			 "--on-hang",  (char *)test_path("hangs") };
 
-	if (sim)
-		HOST_CALL(sim_host(sim), free);
-	virtual = virtual ?: timebase_virtual_new();
-	start_ns = timebase_now(virtual);
-	sim = sim_new(virtual);
-	CHECK(sim_add_card(sim, chip, load) == 0);
+	machine_boot(chip, load);
 	sim_set_root(sim, root);
 	if (release)
 		sim_set_file(sim, "/proc/sys/kernel/osrelease", release, strlen(release));
@@ -76,7 +65,7 @@ static void record(const char *chip, const char *load, bool root, char *duration
 
 	stderr = fopen(test_path("stderr"), "w");
 
-	int status = cli_run(ARRAY_SIZE(argv), argv, sim_host(sim));
+	int status = cli_run(ARRAY_SIZE(argv), argv, host);
 
 	fflush(stderr);
 	stderr = terminal;

@@ -6,12 +6,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "log/read/reader.h"
-#include "sim/sim.h"
-#include "test.h"
+#include "support/sim_machine.h"
 
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
@@ -23,18 +20,9 @@ struct incident {
 	void (*happen)(void);
 };
 
-static struct timebase *virtual;
-static struct sim *sim;
 static struct row_source *source;
 static struct row *rows[ROWS_MAX];
 static size_t row_count;
-
-static void machine_with(const char *chip, const char *load)
-{
-	virtual = virtual ?: timebase_virtual_new();
-	sim = sim ?: sim_new(virtual);
-	CHECK(sim_add_card(sim, chip, load) >= 0);
-}
 
 static int64_t follow_script(void *context)
 {
@@ -69,7 +57,7 @@ static void run_log(const char *options, const struct incident *script, int stat
 		argv[argc++] = strsep(&rest, " ");
 	dup2(open(test_path("stderr"), O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
 
-	int got = cli_run(argc, argv, sim_host(sim));
+	int got = cli_run(argc, argv, host);
 
 	dup2(terminal, STDERR_FILENO);
 	CHECK_THAT(got == status, "status %d: %s", got, test_read(test_path("stderr"), NULL));
@@ -149,7 +137,7 @@ TEST(a_night_of_trouble_is_logged_as_events_and_never_as_zeros)
 	};
 	double last_hour_busy = 0;
 
-	machine_with("navi21", "steady");
+	machine_add_card("navi21", "steady");
 	run_log("--rate 5 -i 1m --duration 8h", script, EXIT_DONE);
 	CHECK_INT(row_count, 480);
 	CHECK_NEAR(minute_of("reset"), 61.5, 0.6);
@@ -171,8 +159,8 @@ TEST(a_night_of_trouble_is_logged_as_events_and_never_as_zeros)
 
 TEST(a_duration_that_is_no_multiple_of_the_interval_ends_in_a_short_row)
 {
-	machine_with("navi21", "steady");
-	machine_with("polaris10", "light");
+	machine_add_card("navi21", "steady");
+	machine_add_card("polaris10", "light");
 	run_log("-d all --rate 50 --duration 2500ms", (struct incident[]){ { 0 } }, EXIT_DONE);
 	CHECK_INT(row_count, 6);
 	CHECK_NEAR(seconds_of(rows[5]->interval_ns), 0.5, 0.03);
@@ -180,9 +168,9 @@ TEST(a_duration_that_is_no_multiple_of_the_interval_ends_in_a_short_row)
 
 TEST(only_the_card_that_the_command_uses_is_logged_and_no_other_is_woken)
 {
-	machine_with("navi21", "idle");
-	machine_with("navi31", "steady");
-	machine_with("navi23", "idle");
+	machine_add_card("navi21", "idle");
+	machine_add_card("navi31", "steady");
+	machine_add_card("navi23", "idle");
 	sim_end_process(sim, SIM_WORKLOAD_PID);
 	sim_end_process(sim, SIM_WORKLOAD_PID + 2);
 	timebase_sleep_until(virtual, VIRTUAL_START_NS + 10 * SECOND);
@@ -217,8 +205,8 @@ static void log_a_late_start(const char *options, double start_s)
 					   { 0 } };
 	char words[128];
 
-	machine_with("navi21", "idle");
-	machine_with("navi31", "steady");
+	machine_add_card("navi21", "idle");
+	machine_add_card("navi31", "steady");
 	sim_end_process(sim, SIM_WORKLOAD_PID);
 	sim_end_process(sim, SIM_WORKLOAD_PID + 1);
 	run_log(text_format(words, sizeof(words), "%s --count 90 -- sleep 1000", options), script, 128 + SIGTERM);
@@ -258,8 +246,8 @@ static void look_at_log(void)
 
 TEST(rows_are_in_the_file_while_the_card_is_still_sought)
 {
-	machine_with("navi21", "idle");
-	machine_with("navi31", "idle");
+	machine_add_card("navi21", "idle");
+	machine_add_card("navi31", "idle");
 	sim_end_process(sim, SIM_WORKLOAD_PID);
 	sim_end_process(sim, SIM_WORKLOAD_PID + 1);
 	run_log("--rate 20 --count 5 -- sleep 1000",

@@ -16,12 +16,12 @@ TEST(sampled_bits_agree_with_the_audit_under_every_load)
 		unsigned set[ARRAY_SIZE(bits)] = { 0 };
 		uint32_t value;
 
-		boot("navi31", sim_load_name(load));
+		machine_boot("navi31", sim_load_name(load));
 
 		int node = open_path(NODE, O_RDWR);
 
 		for (int i = 0; i < samples; i++) {
-			wait_for(random_below(&seed, MILLISECOND));
+			machine_wait(random_below(&seed, MILLISECOND));
 			CHECK_INT(ask_registers(node, GRBM_STATUS, 1, &value), 0);
 			for (size_t j = 0; j < ARRAY_SIZE(bits); j++)
 				set[j] += value >> bits[j].bit & 1;
@@ -38,10 +38,10 @@ TEST(sampled_bits_agree_with_the_audit_under_every_load)
 
 TEST(steady_loads_have_their_stated_shares_across_a_change)
 {
-	boot("polaris10", "steady");
-	wait_for(10 * SECOND);
+	machine_boot("polaris10", "steady");
+	machine_wait(10 * SECOND);
 	sim_set_load(sim, 0, "locked");
-	wait_for(10 * SECOND);
+	machine_wait(10 * SECOND);
 
 	struct sim_audit audit = sim_audit(sim, 0);
 
@@ -54,7 +54,7 @@ TEST(one_register_off_the_list_fails_the_whole_ioctl)
 {
 	uint32_t values[3];
 
-	boot("navi21", "full");
+	machine_boot("navi21", "full");
 
 	int node = open_path(NODE, O_RDWR);
 
@@ -68,7 +68,7 @@ TEST(radeon_reads_by_byte_offset)
 	uint32_t value = 0x8010;
 	struct drm_radeon_info info = { .request = RADEON_INFO_READ_REG, .value = (uintptr_t)&value };
 
-	boot("hawaii-radeon", "full");
+	machine_boot("hawaii-radeon", "full");
 
 	int node = open_path(NODE, O_RDWR);
 
@@ -80,14 +80,14 @@ TEST(radeon_reads_by_byte_offset)
 
 TEST(a_sensor_wakes_a_sleeping_card_and_its_status_does_not)
 {
-	boot("navi23", "idle");
+	machine_boot("navi23", "idle");
 	CHECK_TEXT(text_of(DEVICE, "power/runtime_status"), "suspended");
 	CHECK_TEXT(text_of(DEVICE, "mem_info_vram_total"), "8573157376");
 	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
 	CHECK_TEXT(text_of(DEVICE, "gpu_busy_percent"), "0");
-	wait_for(4900 * MILLISECOND);
+	machine_wait(4900 * MILLISECOND);
 	CHECK_TEXT(text_of(DEVICE, "power/runtime_status"), "active");
-	wait_for(1100 * MILLISECOND);
+	machine_wait(1100 * MILLISECOND);
 	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 1);
 	CHECK_INT(sim_audit(sim, 0).asleep_ns, SECOND);
 }
@@ -96,14 +96,14 @@ TEST(an_ioctl_holds_gfxoff_off_for_100_ms_and_debugfs_does_not)
 {
 	uint32_t value;
 
-	boot("navi31", "idle");
+	machine_boot("navi31", "idle");
 
 	int regs = open_path(DEBUGFS "/amdgpu_regs2", O_RDONLY);
 
 	CHECK_INT(word_at(regs, 4 * GRBM_STATUS), UINT32_MAX);
 	CHECK_INT(ask_registers(open_path(NODE, O_RDWR), GRBM_STATUS, 1, &value), 0);
 	CHECK_INT(word_at(regs, 4 * GRBM_STATUS), value);
-	wait_for(SECOND);
+	machine_wait(SECOND);
 	CHECK_INT(sim_audit(sim, 0).kept_on_ns, 100 * MILLISECOND);
 	CHECK_INT(sim_audit(sim, 0).counts.reads_while_off, 1);
 }
@@ -113,7 +113,7 @@ TEST(a_reset_blocks_registers_and_refuses_sensors)
 	char text[32];
 	uint32_t value;
 
-	boot("navi31", "hang");
+	machine_boot("navi31", "hang");
 
 	int64_t start_ns = host_now(host);
 
@@ -129,7 +129,7 @@ TEST(descriptors_stay_dead_after_the_card_returns)
 	struct host_device devices[4];
 	uint32_t value;
 
-	boot("vega10", "full");
+	machine_boot("vega10", "full");
 
 	int node = open_path(NODE, O_RDWR);
 
@@ -145,7 +145,7 @@ TEST(lockdown_and_permissions_give_different_errors)
 {
 	struct host_bar bar;
 
-	boot("navi31", "full");
+	machine_boot("navi31", "full");
 	sim_set_conditions(sim, SIM_LOCKDOWN | SIM_NO_PERMISSION);
 	CHECK_INT(HOST_CALL(host, open, DEBUGFS "/amdgpu_regs2", O_RDONLY), -EPERM);
 	CHECK_INT(HOST_CALL(host, map_bar, "0000:03:00.0", 5, &bar), -EPERM);
@@ -158,23 +158,23 @@ TEST(the_bar_follows_the_load)
 {
 	struct host_bar bar;
 
-	boot("tahiti", "full");
+	machine_boot("tahiti", "full");
 	CHECK_INT(HOST_CALL(host, map_bar, "0000:03:00.0", 5, &bar), -ENOENT);
 	CHECK_INT(HOST_CALL(host, map_bar, "0000:03:00.0", 2, &bar), 0);
 	CHECK_INT(bar.words[GRBM_STATUS] >> 31, 1);
 	sim_set_load(sim, 0, "idle");
-	wait_for(MILLISECOND);
+	machine_wait(MILLISECOND);
 	CHECK_INT(bar.words[GRBM_STATUS] >> 31, 0);
 	HOST_CALL(host, unmap_bar, &bar);
 }
 
 TEST(clients_share_the_work_and_a_pid_can_be_used_again)
 {
-	boot("navi31", "steady");
+	machine_boot("navi31", "steady");
 	sim_add_process(sim, &(struct sim_process){ .pid = 70, .name = "a", .gpu_files = 1, .work_share = .25 });
 	sim_add_process(
 		sim, &(struct sim_process){ .pid = 71, .parent = 70, .name = "b", .shares_with = 70, .foreign = true });
-	wait_for(10 * SECOND);
+	machine_wait(10 * SECOND);
 	CHECK_CONTAINS(text_of("/proc/71", "fdinfo/0"), "drm-engine-gfx:\t1500000000 ns");
 	CHECK_CONTAINS(text_of("/proc/41870", "fdinfo/3"), "drm-engine-gfx:\t4500000000 ns");
 	CHECK_TEXT(text_of("/proc/70", "task/70/children"), "71");
@@ -188,7 +188,7 @@ TEST(clients_share_the_work_and_a_pid_can_be_used_again)
 
 TEST(only_the_chosen_call_fails)
 {
-	boot("navi31", "idle");
+	machine_boot("navi31", "idle");
 	sim_fail_call(sim, 2, -EIO);
 	CHECK(host_exists(host, DEVICE, "vendor"));
 	CHECK_INT(HOST_CALL(host, open, DEVICE "/vendor", O_RDONLY), -EIO);
@@ -211,7 +211,7 @@ TEST(linux_7_3_has_no_replay_count_and_dpm_0_has_no_sensors)
 	static const char *const sensors[] = { "hwmon", "gpu_busy_percent", "gpu_metrics", "pp_dpm_sclk",
 					       "power_dpm_force_performance_level" };
 
-	boot("navi31", "steady");
+	machine_boot("navi31", "steady");
 	CHECK(host_exists(host, DEVICE, "pcie_replay_count") && !host_exists(host, DEVICE, "vcn_busy_percent"));
 	sim_set_conditions(sim, SIM_LINUX_7_3);
 	CHECK(!host_exists(host, DEVICE, "pcie_replay_count") && host_exists(host, DEVICE, "vcn_busy_percent"));

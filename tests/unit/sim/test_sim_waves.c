@@ -22,7 +22,7 @@ static uint64_t entry_at(int vram, uint64_t address)
 
 TEST(a_scan_of_every_slot_finds_the_listed_waves)
 {
-	boot("vega10", "steady");
+	machine_boot("vega10", "steady");
 
 	int fd = open_path(DEBUGFS "/amdgpu_wave", O_RDONLY);
 	size_t count = sim_waves(sim, 0, waves, ARRAY_SIZE(waves)), found = 0, missing = 0;
@@ -48,7 +48,7 @@ TEST(hot_spots_have_their_stated_shares)
 	struct sim_hot_spot spots[16];
 	double total = 0;
 
-	boot("navi31", "full");
+	machine_boot("navi31", "full");
 
 	size_t spot_count = sim_hot_spots(sim, 0, spots, ARRAY_SIZE(spots));
 	size_t count = sim_waves(sim, 0, waves, ARRAY_SIZE(waves));
@@ -68,8 +68,8 @@ TEST(every_chip_has_waves_under_every_busy_load)
 {
 	for (size_t chip = 0; sim_chip_name(chip); chip++) {
 		for (size_t load = 0; sim_load_name(load); load++) {
-			boot(sim_chip_name(chip), sim_load_name(load));
-			wait_for(SECOND);
+			machine_boot(sim_chip_name(chip), sim_load_name(load));
+			machine_wait(SECOND);
 			CHECK_INT(sim_waves(sim, 0, NULL, 0) > 0, sim_audit(sim, 0).busy_ns[SIM_GUI] > 0);
 		}
 	}
@@ -77,10 +77,10 @@ TEST(every_chip_has_waves_under_every_busy_load)
 
 TEST(a_forked_process_can_resume_the_waves)
 {
-	boot("navi48", "full");
+	machine_boot("navi48", "full");
 	command(HALT);
 	sim_waves(sim, 0, waves, 1);
-	wait_for(30 * MILLISECOND);
+	machine_wait(30 * MILLISECOND);
 	sim_waves(sim, 0, waves + 1, 1);
 	CHECK_INT(waves[0].seed, waves[1].seed);
 	CHECK(sim_audit(sim, 0).halted_waves > 0);
@@ -97,7 +97,7 @@ TEST(page_tables_lead_from_a_stuck_pc_to_its_wait)
 {
 	const uint64_t address_bits = 0xfffffffff000;
 
-	boot("navi31", "hang");
+	machine_boot("navi31", "hang");
 
 	struct sim_hot_spot spot;
 	int regs = open_path(DEBUGFS "/amdgpu_regs2", O_RDONLY), vram = open_path(DEBUGFS "/amdgpu_vram", O_RDONLY);
@@ -116,16 +116,16 @@ TEST(a_hang_stops_the_fences_and_its_reset_leaves_a_dump_for_five_minutes)
 {
 	char before[4096];
 
-	boot("navi21", "hang");
+	machine_boot("navi21", "hang");
 	text_copy(before, sizeof(before), text_of(DEBUGFS, "amdgpu_fence_info"));
-	wait_for(5 * SECOND);
+	machine_wait(5 * SECOND);
 	CHECK_TEXT(text_of(DEBUGFS, "amdgpu_fence_info"), before);
 	sim_reset(sim, 0, SECOND);
 	CHECK(!host_exists(host, "/sys/class/devcoredump", "devcd1"));
-	wait_for(SECOND);
+	machine_wait(SECOND);
 	CHECK_CONTAINS(text_of("/sys/class/devcoredump", "devcd1/data"), "IP Type: 0 Ring Name: gfx_0.0.0");
 	CHECK_TEXT(text_of("/sys/class/devcoredump", "devcd1/failing_device/device"), "0x73bf");
-	wait_for(300 * SECOND);
+	machine_wait(300 * SECOND);
 	CHECK(!host_exists(host, "/sys/class/devcoredump", "devcd1"));
 }
 
@@ -133,7 +133,7 @@ TEST(a_rocm_queue_is_in_kfd_and_in_its_register_bank_alone)
 {
 	uint32_t bank[10] = { 1, [6] = 1, 0, 2 };
 
-	boot("mi210", "rocm");
+	machine_boot("mi210", "rocm");
 
 	int regs = open_path(DEBUGFS "/amdgpu_regs2", O_RDONLY);
 
@@ -141,7 +141,7 @@ TEST(a_rocm_queue_is_in_kfd_and_in_its_register_bank_alone)
 	CHECK_INT(word_at(regs, 4 * 0x3248), 0);
 	CHECK_INT(HOST_CALL(host, ioctl, regs, _IOWR(0x20, 0, bank), bank), 0);
 	CHECK_INT(word_at(regs, 4 * 0x3248), SIM_ROCM_VMID); /* CP_HQD_VMID */
-	wait_for(SECOND);
+	machine_wait(SECOND);
 	CHECK(!strstr(text_of("/proc/41870", "fdinfo/3"), "drm-engine"));
 	sim_set_load(sim, 0, "idle");
 	CHECK(!host_exists(host, "/sys/class/kfd/kfd/proc", "41870"));

@@ -1,7 +1,7 @@
 /* A process scanner on the simulated machine. */
 #pragma once
 #include "core/processes/scanner.h"
-#include "support/sensor_machine.h"
+#include "support/sim_machine.h"
 
 #define ADD_PROCESS(...) sim_add_process(sim, &(struct sim_process){ __VA_ARGS__ })
 /* Above any pid that Linux gives, so never the test's own. */
@@ -13,7 +13,7 @@ static struct process_list *list;
 static inline void start(const char *chip, const char *load)
 {
 	machine_start(chip, load);
-	scanner = scanner_new(sim_host(sim), &gpus);
+	scanner = scanner_new(host, &gpus);
 }
 
 static inline void scan_after(int64_t ns)

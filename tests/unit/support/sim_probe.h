@@ -6,34 +6,12 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "sim/sim.h"
-#include "test.h"
+#include "support/sim_machine.h"
 
 #define DEVICE "/sys/bus/pci/devices/0000:03:00.0"
 #define DEBUGFS "/sys/kernel/debug/dri/0000:03:00.0"
 #define NODE "/dev/dri/renderD129"
 #define GRBM_STATUS 0x2004
-
-static struct timebase *clock_of_test;
-static struct sim *sim;
-static struct host *host;
-
-static inline void boot(const char *chip, const char *load)
-{
-	if (host)
-		HOST_CALL(host, free);
-	clock_of_test = clock_of_test ?: timebase_virtual_new();
-	sim = sim_new(clock_of_test);
-	host = sim_host(sim);
-	CHECK_INT(sim_add_card(sim, chip, load), 0);
-}
-
-static inline void wait_for(int64_t ns)
-{
-	timebase_sleep_until(host->time, host_now(host) + ns);
-}
 
 static inline int open_path(const char *path, int flags)
 {

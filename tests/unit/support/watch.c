@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "support/sim_machine.h"
 
 void watch_machine(struct watch *watch, const char *chip, const char *load)
 {
-	*watch = (struct watch){ .time = timebase_virtual_new(), .config = { .rate_hz = 1000, .interval_ns = SECOND } };
-	watch->sim = sim_new(watch->time);
-	CHECK(!chip || sim_add_card(watch->sim, chip, load) == 0);
+	machine_boot(chip, load);
+	*watch = (struct watch){ .time = virtual, .sim = sim, .config = { .rate_hz = 1000, .interval_ns = SECOND } };
 }
 
 int watch_try_start(struct watch *watch)
@@ -24,7 +24,7 @@ void watch_start(struct watch *watch)
 {
 	CHECK_THAT(watch_try_start(watch) == 0, "%s", watch->err.text);
 	/* So that whole seconds later, the rows of those seconds are done. */
-	timebase_sleep_until(watch->time, timebase_now(watch->time) + 30 * MILLISECOND);
+	machine_wait(30 * MILLISECOND);
 }
 
 static void forget_rows(struct watch *watch)
@@ -36,7 +36,7 @@ static void forget_rows(struct watch *watch)
 void watch_run(struct watch *watch, double seconds)
 {
 	forget_rows(watch);
-	timebase_sleep_until(watch->time, timebase_now(watch->time) + llround(seconds * 1e9));
+	machine_wait(llround(seconds * 1e9));
 	for (struct row *row; watch->monitor && (row = monitor_take(watch->monitor));)
 		*ARRAY_APPEND(watch->row, watch->count, watch->capacity) = row;
 }
@@ -47,9 +47,7 @@ void watch_end(struct watch *watch)
 	free(watch->row);
 	monitor_free(watch->monitor);
 	gpu_list_clear(&watch->gpus);
-	CHECK_INT(sim_open_count(watch->sim), 0);
-	HOST_CALL(sim_host(watch->sim), free);
-	timebase_virtual_free(watch->time);
+	machine_stop();
 }
 
 double watch_mean(const struct watch *watch, const char *key)

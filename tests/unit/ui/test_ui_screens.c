@@ -6,17 +6,13 @@
 
 #include "analysis/run.h"
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "cli/machine.h"
-#include "sim/sim.h"
 #include "support/drawn.h"
+#include "support/sim_machine.h"
 #include "ui/app/live/live.h"
 #include "ui/app/replay/player.h"
 #include "ui/app/settings.h"
 
-static struct timebase *timebase;
-static struct sim *sim;
 static struct machine machine;
 static struct live *live;
 static struct player *player;
@@ -34,15 +30,15 @@ static const char *screen(void)
 
 static void pass(double seconds)
 {
-	int64_t end_ns = timebase_now(timebase) + (int64_t)(seconds * 1e9);
+	int64_t end_ns = timebase_now(virtual) + (int64_t)(seconds * 1e9);
 
 	for (;;) {
 		int64_t deadline_ns = tui.source->advance(&tui);
 
 		tui_finish_jobs(&tui, false);
-		if (timebase_now(timebase) >= end_ns)
+		if (timebase_now(virtual) >= end_ns)
 			return;
-		timebase->poll(timebase, &(struct pollfd){ tui.source->fd, POLLIN, 0 }, 1, MIN(deadline_ns, end_ns));
+		virtual->poll(virtual, &(struct pollfd){ tui.source->fd, POLLIN, 0 }, 1, MIN(deadline_ns, end_ns));
 	}
 }
 
@@ -59,22 +55,15 @@ static void type(const char *keys)
 		press(*keys);
 }
 
-static void add_card(const char *chip, const char *load)
-{
-	timebase = timebase ?: timebase_virtual_new();
-	sim = sim ?: sim_new(timebase);
-	CHECK(sim_add_card(sim, chip, load) >= 0);
-}
-
 static void watch(enum power_mode power)
 {
 	const struct monitor_config config = { .rate_hz = 1000, .interval_ns = SECOND, .power = power };
 	struct error err;
 
-	CHECK_INT(machine_open(&machine, &(struct invocation){ .host = sim_host(sim) },
+	CHECK_INT(machine_open(&machine, &(struct invocation){ .host = host },
 			       &(struct machine_options){ .device = "all" }, &err),
 		  0);
-	tui_init(&tui, timebase);
+	tui_init(&tui, virtual);
 	CHECK_THAT(live_open(&tui, &machine, &config, false, &live, &err) == 0, "%s", err.text);
 	tui_add_screens(&tui, NULL);
 	pass(2.5);
@@ -94,7 +83,7 @@ TEST(the_overview_is_complete_at_80x24_and_usable_at_40x12)
 	static const char *const parts[] = { "SIMULATED",  "LIVE",    "GFX all", "100%",      "MHz",   "VRAM",
 					     "Time split", "min 100", "41870",	 "GPU-bound", "q Quit" };
 
-	add_card("navi21", "full");
+	machine_add_card("navi21", "full");
 	watch(POWER_AUTO);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		CHECK_CONTAINS(screen(), parts[i]);
@@ -106,7 +95,7 @@ TEST(the_overview_is_complete_at_80x24_and_usable_at_40x12)
 
 TEST(the_overview_shows_the_partitions_that_there_are_with_their_nodes)
 {
-	add_card("mi300x", "rocm");
+	machine_add_card("mi300x", "rocm");
 	sim_set_conditions(sim, SIM_LINUX_7_3);
 	sim_set_partitions(sim, 0, 2, 1 << 1);
 	watch(POWER_AUTO);
@@ -137,9 +126,9 @@ TEST(any_keys_at_any_size_leave_the_program_standing_and_ascii_stays_ascii)
 				    PRESS_HOME,	 PRESS_END,	PRESS_BACKSPACE };
 	unsigned seed = 7;
 
-	add_card("polaris10", "game");
-	add_card("navi23", "idle");
-	add_card("unknown", "full");
+	machine_add_card("polaris10", "game");
+	machine_add_card("navi23", "idle");
+	machine_add_card("unknown", "full");
 	watch(POWER_AUTO);
 	ascii = true;
 	for (int i = 0; i < 1500; i++) {
@@ -155,9 +144,9 @@ TEST(any_keys_at_any_size_leave_the_program_standing_and_ascii_stays_ascii)
 
 TEST(looking_at_the_other_cards_does_not_wake_them_even_with_power_always)
 {
-	add_card("navi23", "idle");
-	add_card("navi21", "full");
-	timebase_sleep_until(timebase, timebase_now(timebase) + 20 * SECOND);
+	machine_add_card("navi23", "idle");
+	machine_add_card("navi21", "full");
+	timebase_sleep_until(virtual, timebase_now(virtual) + 20 * SECOND);
 	watch(POWER_ALWAYS);
 	CHECK_CONTAINS(screen(), "GPU 1 (of 2)");
 	type("a");
@@ -172,8 +161,8 @@ TEST(looking_at_the_other_cards_does_not_wake_them_even_with_power_always)
 
 TEST(a_card_is_polled_only_while_it_is_in_sight)
 {
-	add_card("navi21", "full");
-	add_card("navi31", "full");
+	machine_add_card("navi21", "full");
+	machine_add_card("navi31", "full");
 	watch(POWER_AUTO);
 	CHECK(sim_audit(sim, 1).counts.samples < 10);
 	type("d");
@@ -194,8 +183,8 @@ TEST(waves_are_read_only_on_a_card_that_their_screen_is_showing)
 {
 	static const char *const screens[] = { "w", "9" };
 
-	add_card("renoir", "full");
-	add_card("renoir", "full");
+	machine_add_card("renoir", "full");
+	machine_add_card("renoir", "full");
 	watch(POWER_AUTO);
 	for (size_t i = 0; i < ARRAY_SIZE(screens); i++) {
 		int first = tui.card_index, second = !first;
@@ -215,8 +204,8 @@ TEST(waves_are_read_only_on_a_card_that_their_screen_is_showing)
 
 TEST(turning_to_another_card_during_a_halt_scans_that_one_without_a_halt)
 {
-	add_card("renoir", "hang");
-	add_card("renoir", "hang");
+	machine_add_card("renoir", "hang");
+	machine_add_card("renoir", "hang");
 	watch(POWER_AUTO);
 	type("w");
 	pass(1);
@@ -228,8 +217,6 @@ TEST(turning_to_another_card_during_a_halt_scans_that_one_without_a_halt)
 	CHECK_LACKS(screen(), "halted for");
 	quit();
 }
-
-static const struct host_ops *plain_ops;
 
 static ssize_t write_until_halted(struct host *host, int fd, const void *buffer, size_t size, uint64_t offset)
 {
@@ -251,15 +238,10 @@ static void keep_message(const char *text, bool may_drop)
 
 static void check_that_a_stuck_halt_is_told_of(bool reads_fail)
 {
-	struct host_ops ops;
-
-	add_card("renoir", "hang");
-	plain_ops = sim_host(sim)->ops;
-	ops = *plain_ops;
-	ops.pwrite = write_until_halted;
+	machine_add_card("renoir", "hang");
+	machine_intercept()->pwrite = write_until_halted;
 	if (reads_fail)
-		ops.pread = read_until_halted;
-	sim_host(sim)->ops = &ops;
+		machine_intercept()->pread = read_until_halted;
 	watch(POWER_AUTO);
 	type("w");
 	pass(1);
@@ -284,24 +266,24 @@ TEST(waves_that_stay_halted_are_told_of_although_their_scan_failed)
 
 TEST(a_time_given_while_waves_are_sampled_holds_for_the_next_profile)
 {
-	add_card("renoir", "hang");
+	machine_add_card("renoir", "hang");
 	watch(POWER_AUTO);
 	type_at_once("9t8s\n");
 	CHECK_CONTAINS(screen(), "s samples for the new time");
 	pass(3);
 
 	/* The test's clock runs through a job in one step. */
-	int64_t began_ns = timebase_now(timebase);
+	int64_t began_ns = timebase_now(virtual);
 
 	type("s");
 	pass(0.1);
-	CHECK_NEAR(seconds_of(timebase_now(timebase) - began_ns), 8, 0.5);
+	CHECK_NEAR(seconds_of(timebase_now(virtual) - began_ns), 8, 0.5);
 	quit();
 }
 
 TEST(pause_freezes_the_figures_and_loses_no_row)
 {
-	add_card("navi21", "full");
+	machine_add_card("navi21", "full");
 	watch(POWER_ALWAYS);
 	type(" ");
 
@@ -327,8 +309,8 @@ TEST(a_recording_holds_the_rows_and_markers_of_its_time_paused_or_not)
 	glob_t found;
 
 	CHECK_INT(chdir(test_path(".")), 0);
-	add_card("navi21", "full");
-	add_card("navi31", "full");
+	machine_add_card("navi21", "full");
+	machine_add_card("navi31", "full");
 	watch(POWER_AUTO);
 	type("r Mboss fight\n");
 	pass(4);
@@ -351,7 +333,7 @@ TEST(a_recording_holds_the_rows_and_markers_of_its_time_paused_or_not)
 
 TEST(a_baseline_gives_deltas_and_a_comparison)
 {
-	add_card("navi21", "full");
+	machine_add_card("navi21", "full");
 	watch(POWER_ALWAYS);
 	pass(30);
 	type("b");
@@ -368,7 +350,7 @@ TEST(a_baseline_gives_deltas_and_a_comparison)
 
 TEST(the_selected_metric_is_explained_and_graphed_with_one_key)
 {
-	add_card("navi21", "steady");
+	machine_add_card("navi21", "steady");
 	watch(POWER_AUTO);
 	type("2/grbm_status.ta_\n?");
 	CHECK_CONTAINS(screen(), "GRBM_STATUS.TA_BUSY");
@@ -379,7 +361,7 @@ TEST(the_selected_metric_is_explained_and_graphed_with_one_key)
 
 TEST(a_panel_can_be_switched_off_and_zoomed)
 {
-	add_card("navi21", "steady");
+	machine_add_card("navi21", "steady");
 	watch(POWER_AUTO);
 	type("\tz");
 	CHECK_LACKS(screen(), "Sensors and memory");
@@ -412,8 +394,8 @@ static void replay(const char *path)
 	struct row_source *sources[2];
 	struct error err;
 
-	timebase = timebase_virtual_new();
-	tui_init(&tui, timebase);
+	virtual = timebase_virtual_new();
+	tui_init(&tui, virtual);
 	for (int i = 0; i < 2; i++)
 		CHECK_THAT(run_open(&path, 1, NULL, &sources[i], &err) == 0, "%s", err.text);
 	player = player_new(&tui, sources[0], sources[1]);

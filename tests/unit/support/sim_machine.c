@@ -1,0 +1,86 @@
+#include "support/sim_machine.h"
+
+struct timebase *virtual;
+struct sim *sim;
+struct host *host;
+struct gpu_list gpus;
+const struct host_ops *plain_ops;
+static void (*after_read)(void *buffer, ssize_t got);
+
+static void discard(void)
+{
+	gpu_list_clear(&gpus);
+	HOST_CALL(host, free);
+	timebase_virtual_free(virtual);
+	sim = NULL;
+}
+
+void machine_boot(const char *chip, const char *load)
+{
+	if (sim)
+		discard();
+	virtual = timebase_virtual_new();
+	sim = sim_new(virtual);
+	host = sim_host(sim);
+	plain_ops = host->ops;
+	CHECK(!chip || sim_add_card(sim, chip, load) == 0);
+}
+
+void machine_add_card(const char *chip, const char *load)
+{
+	if (!sim)
+		machine_boot(NULL, NULL);
+	CHECK(sim_add_card(sim, chip, load) >= 0);
+}
+
+void machine_find_gpus(void)
+{
+	struct error err;
+
+	CHECK_THAT(gpu_list_find(host, &gpus, &err) == 0, "%s", err.text);
+}
+
+void machine_start(const char *chip, const char *load)
+{
+	machine_boot(chip, load);
+	machine_find_gpus();
+}
+
+void machine_stop(void)
+{
+	CHECK_INT(sim_open_count(sim), 0);
+	discard();
+}
+
+void machine_wait(int64_t ns)
+{
+	timebase_sleep_until(virtual, timebase_now(virtual) + ns);
+}
+
+void machine_set_text(const char *path, const char *text)
+{
+	sim_set_file(sim, path, text, strlen(text));
+}
+
+struct host_ops *machine_intercept(void)
+{
+	static struct host_ops ops;
+
+	ops = *host->ops;
+	host->ops = &ops;
+	return &ops;
+}
+
+static ssize_t read_and_tell(struct host *self, int fd, void *buffer, size_t size, uint64_t offset)
+{
+	ssize_t got = plain_ops->pread(self, fd, buffer, size, offset);
+
+	after_read(buffer, got);
+	return got;
+}
+
+void machine_after_reads(void (*function)(void *buffer, ssize_t got))
+{
+	after_read = function;
+	machine_intercept()->pread = read_and_tell;
+}

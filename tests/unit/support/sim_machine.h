@@ -1,0 +1,30 @@
+/* The simulated machine of a test, on a virtual clock. */
+#pragma once
+#include "base/number.h"
+#include "base/text.h"
+#include "core/device/gpu.h"
+#include "sim/sim.h"
+#include "test.h"
+
+extern struct timebase *virtual;
+extern struct sim *sim;
+extern struct host *host;
+extern struct gpu_list gpus;
+extern const struct host_ops *plain_ops;
+
+/* Takes the place of any earlier machine. Without a chip it has no card. */
+void machine_boot(const char *chip, const char *load);
+/* Boots first if there is no machine. */
+void machine_add_card(const char *chip, const char *load);
+void machine_find_gpus(void);
+/* Boots, and fills `gpus`. */
+void machine_start(const char *chip, const char *load);
+/* Fails if a file is still open. */
+void machine_stop(void);
+void machine_wait(int64_t ns);
+void machine_set_text(const char *path, const char *text);
+
+/* The host's operations, for the test to replace some. Its own reach the simulator through `plain_ops`. */
+struct host_ops *machine_intercept(void);
+/* Lets a test change what each read gives, or how long it takes. */
+void machine_after_reads(void (*function)(void *buffer, ssize_t got));
