@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "core/processes/scanner.h"
 
 #define WORK_PCT 5.0
 #define SUSPECT_PCT 40.0
@@ -25,15 +24,9 @@ struct card_use {
 };
 
 struct suspects {
-	const struct gpu_list *gpus;
 	struct host *host;
-	struct scanner *scanner;
-	struct task *task;
-	int64_t period_ns;
-	bool scanned;
-
-	pthread_mutex_t lock; /* For the rest. */
-	struct card_use *card;
+	pthread_mutex_t lock;
+	struct card_use card[GPU_MAX];
 };
 
 static void see_process(struct card_use *use, const struct process *process, int64_t now_ns)
@@ -53,66 +46,30 @@ static void see_process(struct card_use *use, const struct process *process, int
 	}
 }
 
-static bool all_sleep(const struct gpu_list *gpus)
-{
-	for (size_t card = 0; card < gpus->count; card++)
-		if (gpu_presence(&gpus->gpu[card]) != GPU_ASLEEP)
-			return false;
-	return true;
-}
-
-static int64_t step(void *context)
+void suspects_see(void *context, size_t card, const struct process_list *list)
 {
 	struct suspects *suspects = context;
-
-	if (suspects->scanned && all_sleep(suspects->gpus))
-		scanner_pass(suspects->scanner);
-	else
-		scanner_scan(suspects->scanner);
-	suspects->scanned = true;
-
 	int64_t now_ns = host_now(suspects->host);
 
-	for (size_t card = 0; card < suspects->gpus->count; card++) {
-		struct process_list *list = scanner_list(suspects->scanner, card);
-
-		pthread_mutex_lock(&suspects->lock);
-		suspects->card[card].busy = false;
-		for (size_t i = 0; i < list->count; i++)
-			see_process(&suspects->card[card], &list->process[i], now_ns);
-		pthread_mutex_unlock(&suspects->lock);
-		process_list_free(list);
-	}
-	return now_ns + suspects->period_ns;
+	pthread_mutex_lock(&suspects->lock);
+	suspects->card[card].busy = false;
+	for (size_t i = 0; i < list->count; i++)
+		see_process(&suspects->card[card], &list->process[i], now_ns);
+	pthread_mutex_unlock(&suspects->lock);
 }
 
-int suspects_new(const struct gpu_list *gpus, int64_t period_ns, struct occupancy_guard guard, struct suspects **out,
-		 struct error *err)
+struct suspects *suspects_new(struct host *host)
 {
 	struct suspects *suspects = memory_new(1, sizeof(*suspects));
 
-	*suspects = (struct suspects){ .gpus = gpus, .host = gpus->gpu[0].host, .period_ns = period_ns };
-	suspects->scanner = scanner_new(suspects->host, gpus);
-	scanner_read_occupancy(suspects->scanner, guard);
-	suspects->card = memory_new(gpus->count, sizeof(*suspects->card));
+	suspects->host = host;
 	pthread_mutex_init(&suspects->lock, NULL);
-
-	int ret = timebase_start_task(suspects->host->time, "hang-users", step, suspects, &suspects->task, err);
-
-	if (ret < 0)
-		suspects_free(suspects);
-	*out = ret < 0 ? NULL : suspects;
-	return ret;
+	return suspects;
 }
 
 void suspects_free(struct suspects *suspects)
 {
-	if (!suspects)
-		return;
-	timebase_stop_task(suspects->host->time, &suspects->task);
-	scanner_free(suspects->scanner);
 	pthread_mutex_destroy(&suspects->lock);
-	free(suspects->card);
 	free(suspects);
 }
 

@@ -1,15 +1,16 @@
-/* Who keeps the cards busy, by fdinfo. It has a task of its own, since reading the fdinfo of a process that waits for a
- * hung GPU can block. All but users_new() and users_free() are safe on any thread. */
+/* Who keeps the cards busy, by the monitor's process scan. All but new and free are safe on any thread. */
 #pragma once
-#include "core/processes/rocm.h"
+#include "core/device/gpu.h"
 #include "decode/hang/fault.h"
+#include "metric/process.h"
 
 struct suspects;
 
-/* `gpus` must outlive the result. */
-int suspects_new(const struct gpu_list *gpus, int64_t period_ns, struct occupancy_guard guard, struct suspects **out,
-		 struct error *err);
+struct suspects *suspects_new(struct host *host);
 void suspects_free(struct suspects *suspects);
+
+/* For process_listener.see. */
+void suspects_see(void *suspects, size_t card, const struct process_list *list);
 
 /* Whether the last scan found work for the card's graphics block. */
 bool suspects_keep_busy(struct suspects *suspects, size_t card);

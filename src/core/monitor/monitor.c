@@ -208,12 +208,24 @@ static void connect_card(struct monitor *monitor, size_t index)
 							     monitor->sensor_tasks[index], monitor->config.rate_hz });
 }
 
+static bool may_read_occupancy(void *context, size_t index)
+{
+	const struct monitor *monitor = context;
+	const struct watched_card *watched = &monitor->cards[index];
+	const struct gpu *gpu = &monitor->gpus->gpu[index];
+	int64_t sampled_ns = watched->sampler ? sampler_last_taken(watched->sampler) : 0;
+
+	return !watched->passive && (rocm_occupancy_is_always_safe(gpu) ||
+				     (sampled_ns && host_now(gpu->host) - sampled_ns < GFXOFF_HELD_NS));
+}
+
 static int connect_tasks(struct monitor *monitor, struct error *err)
 {
 	int64_t gather_period_ns = GATHER_PERIOD_MAX_NS;
 
-	monitor->process_task = process_task_new(monitor->gpus, monitor->sensor_tasks, monitor->reading_columns,
-						 &monitor->config, monitor_occupancy_guard(monitor));
+	monitor->process_task =
+		process_task_new(monitor->gpus, monitor->sensor_tasks, monitor->reading_columns, &monitor->config,
+				 (struct occupancy_guard){ may_read_occupancy, monitor });
 	for (size_t i = 0; i < monitor->gpus->count; i++) {
 		connect_card(monitor, i);
 		if (monitor->cards[i].sampler)
@@ -303,6 +315,8 @@ int monitor_start(struct monitor *monitor, struct error *err)
 
 	int64_t scan_period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
 
+	if (config->listener.see)
+		scan_period_ns = MIN(scan_period_ns, config->listener.period_ns);
 	if (ret == 0)
 		ret = process_task_start(monitor->process_task, reading_cadence(rows, scan_period_ns, SCAN_LEAD), err);
 	if (ret < 0)
@@ -363,20 +377,4 @@ void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mo
 {
 	monitor->cards[index].passive = mode == POWER_PASSIVE;
 	sensor_task_set_mode(monitor->sensor_tasks[index], mode);
-}
-
-static bool may_read_occupancy(void *context, size_t index)
-{
-	const struct monitor *monitor = context;
-	const struct watched_card *watched = &monitor->cards[index];
-	const struct gpu *gpu = &monitor->gpus->gpu[index];
-	int64_t sampled_ns = watched->sampler ? sampler_last_taken(watched->sampler) : 0;
-
-	return !watched->passive && (rocm_occupancy_is_always_safe(gpu) ||
-				     (sampled_ns && host_now(gpu->host) - sampled_ns < GFXOFF_HELD_NS));
-}
-
-struct occupancy_guard monitor_occupancy_guard(struct monitor *monitor)
-{
-	return (struct occupancy_guard){ may_read_occupancy, monitor };
 }

@@ -1,13 +1,19 @@
 /* The live monitor: a row for each card and interval, made by background tasks. Call these from one thread. */
 #pragma once
 #include "core/device/registers.h"
-#include "core/processes/rocm.h"
 #include "metric/card.h"
 
 #define RATE_MAX_HZ 20000
 
 enum power_mode { POWER_AUTO, POWER_ALWAYS, POWER_PASSIVE };
 extern const char *const power_mode_names[3];
+
+/* Is given each card's processes after every scan, on the scan's thread, until the monitor stops. */
+struct process_listener {
+	void (*see)(void *context, size_t card, const struct process_list *list);
+	void *context;
+	int64_t period_ns; /* The longest time between two scans while a card is awake. */
+};
 
 struct monitor_config {
 	int rate_hz;
@@ -18,6 +24,7 @@ struct monitor_config {
 	bool processes, details; /* Whether rows should carry them. */
 	bool sensors_suffice; /* A card whose registers cannot be opened gets a warning, even if it is the only one. */
 	int follow_pid; /* If not 0, its descendants give the cmd.* columns. */
+	struct process_listener listener; /* Zeroed for none. */
 	int64_t first_interval_ns; /* If not 0, the first row is this short, so that a screen fills at once. */
 };
 
@@ -49,5 +56,3 @@ struct row *monitor_take(struct monitor *monitor);
 /* Puts a marker in the present interval's row of every card. */
 void monitor_add_marker(struct monitor *monitor, const char *words);
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode);
-/* For a scan of the processes on any thread, while the monitor lives. */
-struct occupancy_guard monitor_occupancy_guard(struct monitor *monitor);

@@ -94,6 +94,8 @@ static void report(struct process_task *process_task, size_t card, int64_t now)
 {
 	struct process_list *list = scanner_list(process_task->scanner, card);
 
+	if (process_task->config.listener.see)
+		process_task->config.listener.see(process_task->config.listener.context, card, list);
 	if (process_task->continuous && !process_task->unread[card])
 		sensor_task_see_processes(process_task->sensor_tasks[card], list);
 	if (process_task->config.processes || process_task->config.follow_pid) {
@@ -126,11 +128,12 @@ static enum search search_asked(const struct process_task *process_task)
 	return most;
 }
 
-/* The probes may not have seen it yet. */
-static bool a_card_has_woken(const struct process_task *process_task)
+/* Whether a card is awake that the listener follows, or that its sensor task still takes to be asleep. */
+static bool a_watched_card_is_awake(const struct process_task *process_task)
 {
 	for (size_t i = 0; i < process_task->gpus->count; i++)
-		if (sensor_task_search(process_task->sensor_tasks[i]) == SEARCH_ON_WAKING &&
+		if ((process_task->config.listener.see ||
+		     sensor_task_search(process_task->sensor_tasks[i]) == SEARCH_ON_WAKING) &&
 		    gpu_presence(&process_task->gpus->gpu[i]) != GPU_ASLEEP)
 			return true;
 	return false;
@@ -145,7 +148,7 @@ static bool scan(struct process_task *process_task, enum search search)
 		if (process_task->config.follow_pid)
 			scanner_follow(process_task->scanner, process_task->config.follow_pid);
 	}
-	if (search == SEARCH_ON_WAKING && process_task->continuous && !a_card_has_woken(process_task)) {
+	if (search != SEARCH_FULL && process_task->continuous && !a_watched_card_is_awake(process_task)) {
 		scanner_pass(process_task->scanner);
 		return false;
 	}
@@ -158,13 +161,20 @@ static int64_t step(void *context)
 	struct process_task *process_task = context;
 	int64_t now = timebase_now(time_of(process_task));
 	enum search search = search_asked(process_task);
+	const struct process_listener *listener = &process_task->config.listener;
+	int64_t due_ns = process_task->due_ns;
 
-	if (search == SEARCH_NONE) {
+	if (search == SEARCH_NONE && !listener->see) {
 		process_task->continuous = false;
 		return NEVER;
 	}
-	if (now < process_task->due_ns)
-		return process_task->due_ns;
+	/* Short rows do not make the listener's own scans more frequent. */
+	if (search == SEARCH_NONE && process_task->continuous)
+		due_ns =
+			MAX(due_ns, cadence_next(process_task->cadence, process_task->scanned_ns + listener->period_ns -
+										process_task->cadence.period_ns));
+	if (now < due_ns)
+		return due_ns;
 
 	bool scanned = scan(process_task, search);
 	int64_t scanned_ns = timebase_now(time_of(process_task));

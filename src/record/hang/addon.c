@@ -16,6 +16,7 @@ struct hang_recorder {
 	const char *parent;
 	const struct gpu_list *gpus;
 	bool passive;
+	struct error no_fences; /* Why a card's fences cannot be read, if so. */
 	struct suspects *suspects;
 	struct recent_rows *recent_rows[GPU_MAX];
 	struct hang_watch *watch[GPU_MAX];
@@ -24,6 +25,19 @@ struct hang_recorder {
 static bool wanted(const struct addon_settings *settings)
 {
 	return settings->hang_folder;
+}
+
+static bool all_show_fences(const struct gpu_list *gpus, struct error *err)
+{
+	struct stalls *stalls = memory_new(1, sizeof(*stalls));
+	int ret = 0;
+
+	for (size_t i = 0; i < gpus->count && ret == 0; i++) {
+		*stalls->folder = '\0';
+		ret = stalls_read(stalls, &gpus->gpu[i], err);
+	}
+	free(stalls);
+	return ret == 0;
 }
 
 static int prepare(void *state, struct recording_plan *plan, struct error *err)
@@ -35,34 +49,29 @@ static int prepare(void *state, struct recording_plan *plan, struct error *err)
 		return error_usage(err, "--on-hang '%s': give a folder, such as hangs", recorder->parent);
 	recorder->gpus = &plan->machine->gpus;
 	recorder->passive = plan->config->power == POWER_PASSIVE;
-	return capture_check_parent(recorder->parent, err);
-}
 
-/* Says so, once, where they cannot be read. */
-static bool all_show_fences(const struct hang_recorder *recorder)
-{
-	struct stalls *stalls = memory_new(1, sizeof(*stalls));
-	struct error err;
-	int ret = 0;
+	int ret = capture_check_parent(recorder->parent, err);
 
-	for (size_t i = 0; i < recorder->gpus->count && ret == 0; i++) {
-		*stalls->folder = '\0';
-		ret = stalls_read(stalls, &recorder->gpus->gpu[i], &err);
-	}
-	free(stalls);
 	if (ret < 0)
-		message_say("--on-hang goes by %s, and saves no rings or waves: %s",
-			    recorder->passive ? "resets alone" : "fdinfo, the status registers and resets", err.text);
-	return ret == 0;
+		return ret;
+	recorder->suspects = suspects_new(plan->machine->host);
+	plan->config->listener = (struct process_listener){ suspects_see, recorder->suspects,
+							    all_show_fences(recorder->gpus, &recorder->no_fences)
+								    ? SCAN_PERIOD_NS
+								    : SCAN_PERIOD_WITHOUT_FENCES_NS };
+	return 0;
 }
 
 static int start(void *state, struct monitor *monitor, struct error *err)
 {
 	struct hang_recorder *recorder = state;
-	int ret =
-		suspects_new(recorder->gpus, all_show_fences(recorder) ? SCAN_PERIOD_NS : SCAN_PERIOD_WITHOUT_FENCES_NS,
-			     monitor_occupancy_guard(monitor), &recorder->suspects, err);
+	int ret = 0;
 
+	(void)monitor;
+	if (recorder->no_fences.code)
+		message_say("--on-hang goes by %s, and saves no rings or waves: %s",
+			    recorder->passive ? "resets alone" : "fdinfo, the status registers and resets",
+			    recorder->no_fences.text);
 	for (size_t i = 0; i < recorder->gpus->count && ret == 0; i++) {
 		recorder->recent_rows[i] = recent_rows_new();
 

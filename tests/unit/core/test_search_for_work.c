@@ -8,14 +8,19 @@
 #define SLEEPERS 300
 #define HOLDERS_FDINFO "/proc/4999999/fdinfo/0"
 
-static void watch_among_sleepers(struct watch *watch, const char *chip, const char *load)
+static void start_among_sleepers(struct watch *watch)
 {
-	watch_machine(watch, chip, load);
 	for (int i = 0; i < SLEEPERS; i++)
 		sim_add_process(watch->sim, &(struct sim_process){ .pid = PID + i, .name = "old", .plain_files = 20 });
 	sim_add_process(watch->sim, &(struct sim_process){ .pid = PID - 1, .name = "holder", .gpu_files = 1 });
 	watch_start(watch);
 	watch_run(watch, 20);
+}
+
+static void watch_among_sleepers(struct watch *watch, const char *chip, const char *load)
+{
+	watch_machine(watch, chip, load);
+	start_among_sleepers(watch);
 }
 
 /* The firmware's figure does not show copies, so only this process's fdinfo can. */
@@ -65,11 +70,13 @@ TEST(no_process_is_looked_at_while_the_card_sleeps_and_its_first_work_is_seen_at
 TEST(the_hang_recorder_looks_at_no_process_either_until_the_card_wakes)
 {
 	struct watch watch;
-	struct suspects *suspects;
 
-	watch_among_sleepers(&watch, "navi23", "idle");
-	CHECK_INT(suspects_new(&watch.gpus, SECOND, monitor_occupancy_guard(watch.monitor), &suspects, NULL), 0);
-	watch_run(&watch, 1.5);
+	watch_machine(&watch, "navi23", "idle");
+
+	struct suspects *suspects = suspects_new(sim_host(watch.sim));
+
+	watch.config.listener = (struct process_listener){ suspects_see, suspects, SECOND };
+	start_among_sleepers(&watch);
 
 	uint64_t scans = sim_file_reads(watch.sim, HOLDERS_FDINFO);
 
@@ -79,8 +86,37 @@ TEST(the_hang_recorder_looks_at_no_process_either_until_the_card_wakes)
 	sim_set_load(watch.sim, 0, "steady");
 	watch_run(&watch, 1);
 	CHECK(suspects_keep_busy(suspects, 0));
-	suspects_free(suspects);
 	watch_end(&watch);
+	suspects_free(suspects);
+}
+
+static void check_scans_in_ten_seconds(int64_t interval_ns, bool processes, int expected)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+
+	struct suspects *suspects = suspects_new(sim_host(watch.sim));
+
+	watch.config.listener = (struct process_listener){ suspects_see, suspects, SECOND };
+	watch.config.interval_ns = interval_ns;
+	watch.config.processes = processes;
+	start_among_sleepers(&watch);
+
+	uint64_t before = sim_file_reads(watch.sim, HOLDERS_FDINFO);
+
+	watch_run(&watch, 10);
+	CHECK_INT(sim_file_reads(watch.sim, HOLDERS_FDINFO) - before, expected);
+	CHECK(suspects_keep_busy(suspects, 0));
+	watch_end(&watch);
+	suspects_free(suspects);
+}
+
+TEST(the_hang_recorder_shares_the_rows_scan_and_alone_scans_at_its_own_period)
+{
+	check_scans_in_ten_seconds(SECOND, true, 10);
+	check_scans_in_ten_seconds(100 * MILLISECOND, false, 10);
+	check_scans_in_ten_seconds(60 * SECOND, false, 10);
 }
 
 TEST(a_long_sleep_does_not_water_down_the_work_that_ends_it)
