@@ -71,7 +71,7 @@ void totals_add(struct totals *totals, const struct row *row)
 		double value = totals->value[i] = totals->is_amount[i] ? cell->value / cell->known_s : cell->value;
 
 		if (isnan(value)) {
-			if (now_s - total->last_at_s <= READING_HOLDS_S &&
+			if (now_s - total->last_at_s <= seconds_of(COVERAGE_HOLDS_NS) &&
 			    !(totals->columns->metric[i]->flags & METRIC_SAMPLED))
 				total->covered_s += cell->known_s;
 			continue;

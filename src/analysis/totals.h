@@ -3,9 +3,6 @@
 #pragma once
 #include "metric/rest.h"
 
-/* Sensors are read at most ten times a second, and a reading stands for the shorter rows that follow it. */
-#define READING_HOLDS_S 0.25
-
 struct total {
 	double sum, weight; /* Of value times weight, and of weights. */
 	double min, max;

@@ -8,7 +8,7 @@
 #include "metric/bits.h"
 
 /* Short rows lack a value between two samples or readings. Beyond this, the work is going unmeasured. */
-#define UNMEASURED_MAX_S 2.5
+#define UNMEASURED_MAX_S seconds_of(READING_HOLDS_NS)
 
 struct rest_column {
 	double at_rest;
@@ -103,7 +103,7 @@ static void count_cell(struct rest_column *column, const struct row *row, bool w
 		column->last_value = row->state == STATE_IDLE || cell->known_s <= UNMEASURED_MAX_S ? cell->value : NAN;
 		column->last_ns = row->mono_ns;
 	} else if (column->needs_awake_card && watched && rest_state_share(row, STATE_IDLE) > 0) {
-		if (row->mono_ns - REST_READING_HOLDS_NS <= column->last_ns)
+		if (row->mono_ns - IDLE_READING_HOLDS_NS <= column->last_ns)
 			cell->value = column->last_value;
 	} else if (row->state == STATE_ACTIVE) {
 		count_unmeasured_work(column, row, watched, cell);

@@ -2,11 +2,8 @@
  * cells count as 0% busy. An idle card that is left unread keeps its last readings. A sleeping card's power is unknown.
  * docs/numbers.md states the rule for users. */
 #pragma once
-#include "base/number.h"
 #include "metric/card.h"
-
-/* How long an idle card's last reading holds: longer than it is left unread to see whether it suspends. */
-#define REST_READING_HOLDS_NS (12 * SECOND)
+#include "metric/hold_times.h"
 
 /* A metric's value while the card has no work: 0 for a load, 100 for an idle bit, NAN if rest says nothing of it. */
 double rest_value(const struct metric *metric);

@@ -11,9 +11,8 @@
 #include "base/number.h"
 #include "core/device/driver.h"
 #include "core/hang/dumps.h"
+#include "metric/hold_times.h"
 
-/* The dump is made before a reset, and the counter rises after it. */
-#define SAME_RESET_NS (15 * SECOND)
 /* "Add context ioctl stable pstate interface", in amdgpu_drv.c. */
 #define DRIVER_MINOR_STABLE_PSTATE 45
 
@@ -81,16 +80,11 @@ static bool has_new_dump(struct reset_detector *detector, const struct gpu *gpu)
 	return detector->started && detector->dump != before;
 }
 
-/* A reset gives each sign once, so a sign that comes again is of another. */
-static bool is_another_reset(struct reset_detector *detector, unsigned signs, int64_t now)
+bool reset_signs_add(struct reset_signs *signs, unsigned bits, int64_t at_ns)
 {
-	bool another = !detector->signs || signs & detector->signs || now - detector->first_sign_ns > SAME_RESET_NS;
+	bool another = !signs->seen || bits & signs->seen || at_ns - signs->last_ns > SAME_RESET_NS;
 
-	if (another) {
-		detector->signs = 0;
-		detector->first_sign_ns = now;
-	}
-	detector->signs |= signs;
+	*signs = (struct reset_signs){ another ? bits : signs->seen | bits, MAX(signs->last_ns, at_ns) };
 	return another;
 }
 
@@ -105,7 +99,7 @@ int reset_check(struct reset_detector *detector, const struct gpu *gpu, int node
 	int told = ask_context(detector, gpu, node);
 	unsigned signs = (told > 0 ? SIGN_CONTEXT : 0u) | (counted ? SIGN_COUNTER : 0u) |
 			 (has_new_dump(detector, gpu) ? SIGN_DUMP : 0u);
-	bool another = signs && is_another_reset(detector, signs, host_now(gpu->host));
+	bool another = signs && reset_signs_add(&detector->signs, signs, host_now(gpu->host));
 
 	detector->started = true;
 	news->begun = told >= 0 ? (unsigned)told : another + (unsigned)MAX(counted - 1, 0);

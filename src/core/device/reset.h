@@ -2,14 +2,22 @@
 #pragma once
 #include "core/device/gpu.h"
 
+/* The signs that the last reset has given, as bits of the caller's choice. Zeroed at first. */
+struct reset_signs {
+	unsigned seen;
+	int64_t last_ns;
+};
+
+/* Returns whether they are of another reset. A reset gives each sign once, so one that comes again is. */
+bool reset_signs_add(struct reset_signs *signs, unsigned bits, int64_t at_ns);
+
 /* Zeroed before the first check. */
 struct reset_detector {
 	bool started;
 	enum { CONTEXT_UNDECIDED, CONTEXT_SAFE, CONTEXT_UNSAFE } context_use;
 	uint32_t counter, context;
 	uint64_t dump;
-	unsigned signs; /* Those that the last reset has given. */
-	int64_t first_sign_ns;
+	struct reset_signs signs;
 };
 
 struct reset_news {

@@ -13,7 +13,6 @@
 #include "core/monitor/collector.h"
 #include "core/monitor/process_task.h"
 
-#define READING_PERIOD_MAX_NS SECOND
 /* A command's processes can be measured only while they live. */
 #define FOLLOW_PERIOD_MAX_NS (250 * MILLISECOND)
 #define GATHER_PERIOD_MAX_NS (2 * SECOND)

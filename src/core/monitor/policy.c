@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "core/monitor/cadence.h"
+#include "metric/hold_times.h"
 
 #define WINDOW_NS SECOND
 #define WINDOW_SAMPLES_MIN 50
@@ -11,8 +12,6 @@
 #define LIGHT_LOAD_PCT 5.0
 #define FIRMWARE_WORK_PCT 2.0
 #define FALSE_ALARM_MARGIN_PCT 5.0
-/* Longer than the time between two scans or readings. */
-#define VOUCH_NS (1500 * MILLISECOND)
 #define SUSPEND_GRACE_NS (2 * SECOND)
 /* An idle desktop's figure flickers below this, and missing the start of so light a load costs little. */
 #define FIRMWARE_CHECK_PCT 20.0
@@ -145,7 +144,7 @@ static void note_work(struct policy *policy, double work_pct, int64_t now)
 
 	if (gap_ns > MIN(gap_max_ns, RECURRING_GAP_MAX_NS))
 		policy->linger_ns = 0;
-	else if (gap_ns > VOUCH_NS)
+	else if (gap_ns > WORK_HOLDS_NS)
 		policy->linger_ns = MAX(policy->linger_ns, gap_ns * 3 / 2 + WINDOW_NS);
 	policy->worked_ns = now;
 }
@@ -166,7 +165,7 @@ void policy_see_samples(struct policy *policy, struct sampler_counts counts, int
 {
 	/* A failure says nothing of the work, and the firmware and fdinfo have yet to be asked. */
 	if (counts.failing && !policy->samples_fail && policy->state == STATE_ACTIVE) {
-		policy->work_until_ns = now + VOUCH_NS;
+		policy->work_until_ns = now + WORK_HOLDS_NS;
 		policy->on_firmware_word = false;
 	}
 	policy->samples_fail = counts.failing;
@@ -209,9 +208,9 @@ void policy_see_processes(struct policy *policy, const struct process_list *list
 	}
 	note_work(policy, work_pct, now);
 	if (video_pct >= WORK_PCT)
-		policy->video_until_ns = now + VOUCH_NS;
+		policy->video_until_ns = now + WORK_HOLDS_NS;
 	if (work_pct >= WORK_PCT || (video_pct >= WORK_PCT && policy->samples_show_video)) {
-		policy->work_until_ns = now + VOUCH_NS;
+		policy->work_until_ns = now + WORK_HOLDS_NS;
 		if (policy->state == STATE_IDLE)
 			enter(policy, STATE_ACTIVE, now);
 	}
@@ -240,7 +239,7 @@ void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now)
 		return;
 	policy->firmware_pct = busy_pct;
 	if (busy && !samples_decide(policy)) {
-		policy->work_until_ns = now + VOUCH_NS;
+		policy->work_until_ns = now + WORK_HOLDS_NS;
 		note_work(policy, busy_pct, now);
 	}
 	if (policy->state == STATE_IDLE && (busy || (samples_could_decide(policy) && is_blind_look_due(policy, now)))) {

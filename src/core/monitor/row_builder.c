@@ -7,16 +7,14 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "core/device/reset.h"
 #include "core/monitor/tally.h"
 #include "metric/rest.h"
 
 /* Longer than any resume from runtime suspend that a read might wait for. */
 #define BLOCKED_MEANS_RESET_NS (1500 * MILLISECOND)
-/* Enough to bridge a slow reading of a card that works. */
-#define POWER_HOLDS_NS (4 * SECOND)
-/* Signs of a reset that come closer together than this, which is over two readings, are of the same one. */
-#define SAME_RESET_NS (2500 * MILLISECOND)
-#define RESET_UNDER_WAY "the driver is resetting the GPU"
+
+enum { SIGN_UNDER_WAY = 1 << 0, SIGN_BEGUN = 1 << 1, SIGN_ENDED = 1 << 2 };
 
 struct fold {
 	double weight_s;
@@ -35,7 +33,8 @@ struct row_builder {
 	struct rest_times rested; /* Up to the last row's end. */
 	struct sampler_counts counts;
 	bool unpowered;
-	int64_t same_reset_until_ns;
+	struct reset_signs reset_signs;
+	int64_t resetting_until_ns;
 	enum row_state state; /* Of the last row. */
 };
 
@@ -88,14 +87,21 @@ static void fold_values(struct row_builder *row_builder, const struct row *readi
 }
 
 /* Returns whether this is the first sign of a reset, and so its event. */
-static bool tell_reset(struct row_builder *row_builder, int64_t at_ns, const char *words)
+static bool tell_reset(struct row_builder *row_builder, unsigned sign, int64_t at_ns, const char *words)
 {
-	bool first = at_ns >= row_builder->same_reset_until_ns;
+	bool first = reset_signs_add(&row_builder->reset_signs, sign, at_ns);
 
-	row_builder->same_reset_until_ns = MAX(row_builder->same_reset_until_ns, at_ns + SAME_RESET_NS);
 	if (first)
 		events_add(&row_builder->row->events, EVENT_RESET, "%s", words);
 	return first;
+}
+
+/* Every reading and row during a reset shows it, and together they are one sign. */
+static void see_reset_under_way(struct row_builder *row_builder, int64_t at_ns)
+{
+	tell_reset(row_builder, at_ns < row_builder->resetting_until_ns ? 0 : SIGN_UNDER_WAY, at_ns,
+		   "the driver is resetting the GPU");
+	row_builder->resetting_until_ns = MAX(row_builder->resetting_until_ns, at_ns + READING_HOLDS_NS);
 }
 
 static void fold_events(struct row_builder *row_builder, const struct row *reading)
@@ -103,14 +109,15 @@ static void fold_events(struct row_builder *row_builder, const struct row *readi
 	struct events *events = &row_builder->row->events;
 
 	if (reading->state == STATE_RESET)
-		tell_reset(row_builder, reading->mono_ns, RESET_UNDER_WAY);
+		see_reset_under_way(row_builder, reading->mono_ns);
 	for (size_t i = 0; i < reading->events.count; i++) {
 		enum event_kind kind = reading->events.event[i].kind;
 		const char *words = reading->events.event[i].words;
 
 		if (kind != EVENT_RESET && kind != EVENT_RECOVERED)
 			events_add(events, kind, "%s", words);
-		else if (!tell_reset(row_builder, reading->mono_ns, *words ? words : "the driver counted one") &&
+		else if (!tell_reset(row_builder, kind == EVENT_RESET ? SIGN_BEGUN : SIGN_ENDED, reading->mono_ns,
+				     *words ? words : "the driver counted one") &&
 			 *words)
 			events_add(events, EVENT_RECOVERED, "%s", words);
 	}
@@ -224,7 +231,7 @@ static void add_state_events(struct row_builder *row_builder, struct row *row)
 	if (row_builder->setup.sampler && sampler_take_failure(row_builder->setup.sampler, &err) && err.code != -ENODEV)
 		events_add(&row->events, EVENT_GAP, "%s", err.text);
 	if (row->state == STATE_RESET)
-		tell_reset(row_builder, row->mono_ns, RESET_UNDER_WAY);
+		see_reset_under_way(row_builder, row->mono_ns);
 	if (row->state == row_builder->state)
 		return;
 	if (row->state == STATE_LOST)

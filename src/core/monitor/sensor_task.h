@@ -4,9 +4,7 @@
 #include "core/monitor/cadence.h"
 #include "core/monitor/policy.h"
 #include "core/sensors/sensors.h"
-
-/* No sensor, and no process's fdinfo, is read more often: each read interrupts the firmware or locks the client. */
-#define READING_PERIOD_MIN_NS INT64_C(100000000)
+#include "metric/hold_times.h"
 
 struct sensor_task_setup {
 	const struct gpu *gpu;

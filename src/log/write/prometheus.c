@@ -9,8 +9,6 @@
 #include "metric/bits.h"
 #include "metric/rest.h"
 
-/* Short rows lack the sensors between two readings, so a reading stands for this long. */
-#define READING_LIFE_NS (2 * SECOND)
 #define NAME_SIZE (METRIC_KEY_MAX + 48)
 #define LABELS_SIZE 512
 
@@ -101,7 +99,7 @@ static void add_values(struct exported_card *card, const struct row *row)
 		double before = isnan(reading->total) ? 0 : reading->total;
 
 		if (isnan(cell->value)) {
-			if (row->state > STATE_IDLE || row->mono_ns - reading->mono_ns > READING_LIFE_NS)
+			if (row->state > STATE_IDLE || row->mono_ns - reading->mono_ns > READING_HOLDS_NS)
 				reading->latest = NAN;
 			continue;
 		}

@@ -47,7 +47,7 @@ static void print_track(struct sheet *sheet, const struct card_report *card, siz
 	for (size_t i = 0; i < series->count; i++) {
 		double first = fmax((double)(series->span[i].start_ns - card->start_ns) / cell_ns, 0);
 		double end = (double)(series->span[i].end_ns - card->start_ns) / cell_ns;
-		double held = end + READING_HOLDS_S * 1e9 / cell_ns;
+		double held = end + (double)COVERAGE_HOLDS_NS / cell_ns;
 
 		for (size_t cell = (size_t)fmin(first, CELLS); cell < CELLS && (double)cell < held; cell++)
 			series_cell_merge((double)cell < end ? &cells[cell] : &earlier[cell],

@@ -6,6 +6,7 @@
 #include "core/hang/dumps.h"
 #include "core/hang/status_freeze.h"
 #include "core/hang/wave_progress.h"
+#include "metric/hold_times.h"
 #include "record/hang/incident.h"
 
 #define HANG_NS (2 * SECOND)
@@ -14,9 +15,7 @@
 #define HOLD_PERIOD_NS (10 * SECOND) /* Bounds the cost of a stream of long jobs. */
 /* A reset signals the fences first, and some of its signs come later. */
 #define GRACE_NS SECOND
-#define SAME_RESET_NS (10 * SECOND)
 #define LONG_JOB_NS (300 * MILLISECOND)
-#define ROW_VOUCHES_NS (1500 * MILLISECOND)
 
 #define FENCE_PERIOD_NS (100 * MILLISECOND)
 #define RETRY_PERIOD_NS (2 * SECOND)
@@ -117,7 +116,7 @@ static void sample_status(struct hang_watch *watch)
 	int64_t now = now_of(watch), stall_ns = stalls_since(&watch->stalls),
 		row_ns = recent_rows_busy_ns(watch->setup.recent_rows);
 	bool busy = suspects_keep_busy(watch->setup.suspects, watch->setup.card) ||
-		    (row_ns && now - row_ns < ROW_VOUCHES_NS) || watch->status_freeze.frozen_ns != NEVER;
+		    (row_ns && now - row_ns < WORK_HOLDS_NS) || watch->status_freeze.frozen_ns != NEVER;
 
 	if (busy || stall_ns <= now - LONG_JOB_NS)
 		watch->work_ns = now;

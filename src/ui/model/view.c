@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "metric/rest.h"
 
-/* Longer than a slow sensor's period, and shorter than the usual row. */
-#define HOLD_NS (900 * MILLISECOND)
 #define ADVICE_SPAN_NS (2500 * MILLISECOND)
 
 struct view *view_new(const struct card *card, const struct columns *columns)
@@ -57,7 +55,7 @@ static void hold_readings(struct view *view, struct row *row, const struct row *
 
 		if (!isnan(row->value[i]))
 			view->known_ns[i] = row->mono_ns;
-		else if (view->known_ns[i] > row->mono_ns - HOLD_NS && is_running(row) &&
+		else if (view->known_ns[i] > row->mono_ns - SCREEN_HOLDS_NS && is_running(row) &&
 			 !card_samples(view->card, metric) && metric->fold != FOLD_SUM &&
 			 !dict_get(&row->absent, metric->key))
 			row->value[i] = before->value[i];
@@ -95,7 +93,7 @@ void view_add_row(struct view *view, const struct row *row)
 		now->processes = before->processes;
 		before->processes = NULL;
 	}
-	if (!now->details.count && is_running(row) && row->interval_ns < HOLD_NS) {
+	if (!now->details.count && is_running(row) && row->interval_ns < SCREEN_HOLDS_NS) {
 		dict_update(&now->details, &before->details);
 		if (!now->absent.count)
 			dict_update(&now->absent, &before->absent);

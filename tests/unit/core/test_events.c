@@ -51,6 +51,34 @@ TEST(a_reset_of_any_kind_and_length_is_one_event)
 	check_one_reset_is_told("hawaii-radeon", NULL, SECOND, SECOND);
 }
 
+static void check_two_resets_are_told(int64_t length_ns, double apart_s)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	watch_start(&watch);
+	watch_run(&watch, 2);
+	for (int i = 0; i < 2; i++) {
+		if (length_ns)
+			sim_reset(watch.sim, 0, length_ns);
+		else
+			sim_reset_ring(watch.sim, 0);
+		timebase_sleep_until(watch.time, timebase_now(watch.time) + llround(apart_s * 1e9));
+	}
+	watch_run(&watch, 5);
+	CHECK_INT(watch_events(&watch, "reset: "), 2);
+	CHECK_NEAR(watch_mean(&watch, "driver.resets_per_s") * (double)watch.count, 2, 0.2);
+	watch_end(&watch);
+}
+
+TEST(resets_in_quick_succession_are_as_many_events_as_the_rate_counts)
+{
+	check_two_resets_are_told(0, 2);
+	check_two_resets_are_told(100 * MILLISECOND, 2);
+	check_two_resets_are_told(SECOND, 2);
+	check_two_resets_are_told(3 * SECOND, 8);
+}
+
 TEST(an_unplugged_card_is_lost_and_is_found_when_it_returns)
 {
 	struct watch watch;
