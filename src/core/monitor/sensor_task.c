@@ -232,7 +232,7 @@ int sensor_task_start(struct sensor_task *sensor_task, struct cadence cadence, s
 
 	sensor_task->cadence = cadence;
 	sensor_task->due_ns = sensor_task->last_reading_ns = sensor_task->autosuspend_read_ns = host_now(host);
-	return timebase_start_task(host->time, "probe", step, sensor_task, &sensor_task->task, err);
+	return timebase_start_task(host->time, "sensors", step, sensor_task, &sensor_task->task, err);
 }
 
 void sensor_task_stop(struct sensor_task *sensor_task)
