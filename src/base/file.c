@@ -87,6 +87,24 @@ int file_make_folder(const char *path, struct error *err)
 			 user_write_cure(cause));
 }
 
+void file_sync_folder(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+}
+
+void file_sync_name(const char *path)
+{
+	char *folder = memory_printf("%.*s.", (int)(basename(path) - path), path);
+
+	file_sync_folder(folder);
+	free(folder);
+}
+
 void file_remove(const char *path)
 {
 	user_files_begin();

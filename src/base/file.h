@@ -15,6 +15,10 @@ int file_read_text(const char *path, size_t limit, char **text, size_t *length, 
 int file_make_folder(const char *path, struct error *err);
 /* Removes a file if it can, as that user. */
 void file_remove(const char *path);
+/* A new file is lost in a power cut unless its name is synced too. These sync all names in a folder, or that of `path`.
+ */
+void file_sync_folder(const char *path);
+void file_sync_name(const char *path);
 
 /* A file that appears whole or not at all. Write to `stream`; "-" is standard output. */
 struct new_file {

@@ -9,11 +9,13 @@
 #include "base/message.h"
 #include "base/text.h"
 
-void notes_add(struct notes *notes, const char *format, ...)
+void notes_add_up_to(struct notes *notes, size_t limit, const char *format, ...)
 {
-	char text[1024];
+	char text[1200];
 	va_list args;
 
+	if (notes->count >= limit)
+		return;
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);

@@ -69,10 +69,7 @@ static void set_header(struct json_object *document, const struct profile *profi
 	json_set(document, "halts", new_count(profile->halts));
 	json_set(document, "halt_s", json_new_number(seconds_of(about->halt_ns)));
 
-	struct json_object *notes = json_set(document, "notes", json_object_new_array());
-
-	for (size_t i = 0; i < about->note_count; i++)
-		json_push(notes, json_new_text(about->note[i]));
+	json_set(document, "notes", json_new_notes(&about->notes));
 }
 
 struct json_object *profile_to_json(const struct profile *profile)

@@ -6,47 +6,18 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/display.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #define TEXT_WIDTH 100
 #define PARAGRAPH_MAX 4096
 
-static int width_of(const char *text, size_t length)
-{
-	int width = 0;
-
-	for (size_t i = 0; i < length; i++)
-		width += (text[i] & 0xc0) != 0x80;
-	return width;
-}
-
 static char *cleaned(const char *text)
 {
 	char *copy = memory_strdup(text);
 
 	return text_clean(copy, strlen(copy) + 1, copy);
-}
-
-static void put_wrapped(FILE *stream, const char *bullet, const char *text)
-{
-	char *clean = cleaned(text);
-	int indent = fprintf(stream, "%s", bullet), column = indent;
-
-	for (const char *word = clean; *word; word += strspn(word, " ")) {
-		size_t length = strcspn(word, " ");
-		int width = width_of(word, length);
-
-		if (column > indent && column + 1 + width > TEXT_WIDTH)
-			column = fprintf(stream, "\n%*s", indent, "") - 1;
-		else if (column > indent)
-			column += fprintf(stream, " ");
-		fwrite(word, 1, length, stream);
-		column += width;
-		word += length;
-	}
-	fputc('\n', stream);
-	free(clean);
 }
 
 /* Left whole, so that a script can take it as one line. */
@@ -95,7 +66,7 @@ void sheet_begin(struct sheet *sheet, const char *title, bool simulated)
 	if (sheet->style == SHEET_MARKDOWN)
 		put_markdown(sheet->stream, "### ", title, "\n");
 	else
-		put_wrapped(sheet->stream, "", title);
+		display_wrap(sheet->stream, TEXT_WIDTH, "", title);
 	sheet->started = sheet->style == SHEET_MARKDOWN;
 	if (simulated)
 		sheet_paragraph(sheet, TONE_LEAD, "SIMULATED: this data did not come from a real GPU.");
@@ -118,7 +89,7 @@ void sheet_heading(struct sheet *sheet, const char *text)
 	if (sheet->style == SHEET_MARKDOWN)
 		put_markdown(sheet->stream, "#### ", text, "\n");
 	else
-		put_wrapped(sheet->stream, "", text);
+		display_wrap(sheet->stream, TEXT_WIDTH, "", text);
 	sheet->started = sheet->style == SHEET_MARKDOWN;
 }
 
@@ -140,7 +111,7 @@ void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *forma
 	else if (tone == TONE_LEAD && !isatty(fileno(sheet->stream)))
 		put_line(sheet->stream, text);
 	else
-		put_wrapped(sheet->stream, "", text);
+		display_wrap(sheet->stream, TEXT_WIDTH, "", text);
 }
 
 void sheet_item(struct sheet *sheet, enum page_tone tone, const char *text)
@@ -155,7 +126,7 @@ void sheet_item(struct sheet *sheet, enum page_tone tone, const char *text)
 	if (sheet->style == SHEET_MARKDOWN)
 		put_markdown(sheet->stream, "- ", text, "\n");
 	else
-		put_wrapped(sheet->stream, "- ", text);
+		display_wrap(sheet->stream, TEXT_WIDTH, "- ", text);
 }
 
 void sheet_table_begin(struct sheet *sheet, const char *layout, const char *const *headings)
@@ -192,11 +163,11 @@ static void put_aligned(const struct sheet *sheet)
 	int *widths = memory_new(columns, sizeof(*widths)), owed = 0;
 
 	for (size_t i = 0; i < sheet->cell_count; i++)
-		widths[i % columns] = MAX(widths[i % columns], width_of(sheet->cell[i], strlen(sheet->cell[i])));
+		widths[i % columns] = MAX(widths[i % columns], display_width(sheet->cell[i], strlen(sheet->cell[i])));
 	/* Spaces are written only before text, so that no line ends in them. */
 	for (size_t i = 0; i < sheet->cell_count; i++) {
 		size_t column = i % columns;
-		int padding = widths[column] - width_of(sheet->cell[i], strlen(sheet->cell[i]));
+		int padding = widths[column] - display_width(sheet->cell[i], strlen(sheet->cell[i]));
 		bool is_right = sheet->layout[column] == 'r';
 
 		owed = (column ? owed : 0) + (widths[column] ? 2 : 0) + (is_right ? padding : 0);

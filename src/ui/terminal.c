@@ -3,7 +3,6 @@
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 #include <errno.h>
-#include <langinfo.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/display.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "ui/keys.h"
@@ -121,7 +121,7 @@ int terminal_open(struct error *err)
 
 	setlocale(LC_CTYPE, "");
 	/* The console's fonts lack the eighth blocks. */
-	terminal.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") || text_after(name, "vt") || !strcmp(name, "linux");
+	terminal.ascii = !display_is_utf8() || text_after(name, "vt") || !strcmp(name, "linux");
 	tcgetattr(STDIN_FILENO, &terminal.modes_before);
 	terminal.screen = newterm(NULL, stdout, stdin);
 	if (!terminal.screen)

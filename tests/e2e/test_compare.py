@@ -30,6 +30,11 @@ class Compare(ProgramTest):
         self.assertRegex(lines[-1],
                          r"^From A to B, power.gpu_w rose (9\.9|10\.[01])%.*run-to-run noise is not included")
 
+    def test_a_table_stays_aligned_with_wide_characters_in_a_name(self):
+        wide = self.wavetop("compare", self.log("测试.csv"), self.log("b.csv", 110)).stdout
+        (self.folder / "测试.csv").rename(self.folder / "wide.csv")
+        self.assertEqual(wide.replace("测试", "wide"), self.wavetop("compare", "wide.csv", "b.csv").stdout)
+
     def test_the_length_of_rows_is_no_change_in_energy(self):
         write(self.folder / "a.csv", table({"energy.gpu_j": [180] * 100}))
         write(self.folder / "b.csv", table({"energy.gpu_j": [45] * 400}, [0.25] * 400))

@@ -143,12 +143,6 @@ static int frame_analysis_log(struct row_source *log, const struct frames *frame
 	return ret;
 }
 
-static void say_notes(const struct notes *notes)
-{
-	for (size_t i = 0; i < notes->count; i++)
-		message_say("%s", notes->text[i]);
-}
-
 static int correlate(const struct request *request, struct row_source *log, struct new_file *file, struct error *err)
 {
 	struct frames frames = { 0 };
@@ -165,9 +159,9 @@ static int correlate(const struct request *request, struct row_source *log, stru
 	for (size_t i = 0; ret == 0 && i < OUTPUT_COUNT; i++)
 		if (file[i].stream)
 			ret = file_commit(&file[i], err);
-	say_notes(&log->info->warnings);
+	notes_say(&log->info->warnings, "");
 	if (ret == 0) {
-		say_notes(&frames.notes);
+		notes_say(&frames.notes, "");
 		if (request->json)
 			findings_print_json(stdout, &findings);
 		else if (!outputs_to_stdout(request))

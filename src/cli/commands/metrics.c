@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/display.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/known_metrics.h"
@@ -44,24 +45,11 @@ static struct columns *list_matching(const struct columns *known, const char *gl
 	return matching;
 }
 
-static void print_wrapped(const char *text)
-{
-	for (int width = 0; *text;) {
-		int length = (int)strcspn(text, " ");
-
-		if (width + length >= LINE_WIDTH)
-			width = printf("\n") - 1;
-		width += printf("%s%.*s", width ? " " : "  ", length, text);
-		text += length + (text[length] == ' ');
-	}
-	putchar('\n');
-}
-
 static void print_in_full(const struct metric *metric)
 {
 	text_print(stdout, metric->key);
 	putchar('\n');
-	print_wrapped(metric->help);
+	display_wrap(stdout, LINE_WIDTH, "  ", metric->help);
 	printf("  Unit:      %s\n", *units[metric->unit].symbol ? units[metric->unit].symbol : "none");
 	printf("  Source:    %s\n", metric->source);
 	printf("  Needs:     %s%s\n", metric->flags & METRIC_NEEDS_ROOT ? "root" : "no privilege",

@@ -155,8 +155,7 @@ static int run(struct invocation *call)
 		return cli_usage_error(call, "waves are read only through debugfs: leave out --access");
 	if (take(call, &options, &profile, &err))
 		return cli_fail(&err);
-	for (size_t i = 0; i < profile.about.note_count; i++)
-		message_say("%s", profile.about.note[i]);
+	notes_say(&profile.about.notes, "");
 	if (options.folded && !profile.spot_count)
 		message_say("%s: no waves were found, so there are no stacks", profile.about.gpu);
 	if (options.json)

@@ -76,7 +76,7 @@ static int show(const struct waves_options *options, struct wave_capture *captur
 	} else if (!saved || options->json) {
 		waves_show(stdout, capture, &options->format, options->json);
 	} else {
-		waves_say_notes(capture);
+		notes_say(&capture->notes, "");
 		if (!is_standard_output(options->save)) {
 			waves_print_summary(stdout, capture);
 			waves_print_shaders(stdout, capture, options->format.bits);

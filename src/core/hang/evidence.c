@@ -29,7 +29,7 @@ void evidence_begin(struct evidence *evidence, const struct gpu *gpu, enum hang_
 
 void evidence_clear(struct evidence *evidence)
 {
-	hang_record_init(&evidence->record);
+	hang_record_clear(&evidence->record);
 	ring_list_clear(&evidence->rings);
 	wave_capture_clear(&evidence->waves);
 	evidence->has_waves = false;

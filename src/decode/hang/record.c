@@ -1,7 +1,6 @@
 #include "decode/hang/record.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -13,27 +12,12 @@
 static const char *const sign_names[SIGN_COUNT] = { "fences", "status", "reset" };
 const char *const hang_outcome_names[OUTCOME_COUNT] = { "provisional", "undecided", "reset", "lost", "unknown" };
 
-void hang_record_init(struct hang_record *record)
+void hang_record_clear(struct hang_record *record)
 {
+	notes_clear(&record->notes);
 	memset(record, 0, sizeof(*record));
 	record->mono_s = record->stood_s = record->ended_after_s = NAN;
 	record->suspect = CULPRIT_UNKNOWN;
-}
-
-void hang_record_note(struct hang_record *record, const char *format, ...)
-{
-	char text[HANG_PHRASE_MAX];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	text_clean(text, sizeof(text), text);
-	for (size_t i = 0; i < record->note_count; i++)
-		if (!strcmp(record->note[i], text))
-			return;
-	if (record->note_count < HANG_NOTES_MAX)
-		text_copy(record->note[record->note_count++], HANG_PHRASE_MAX, text);
 }
 
 static struct json_object *job_to_json(const struct hang_job *job)
@@ -75,9 +59,7 @@ struct json_object *hang_record_to_json(const struct hang_record *record)
 	for (size_t i = 0; i < record->job_count; i++)
 		json_push(array, job_to_json(&record->job[i]));
 	json_set(document, "registers", status_to_json(&record->registers));
-	array = json_set(document, "notes", json_object_new_array());
-	for (size_t i = 0; i < record->note_count; i++)
-		json_push(array, json_new_text(record->note[i]));
+	json_set(document, "notes", json_new_notes(&record->notes));
 	return document;
 }
 
@@ -164,7 +146,7 @@ static int read_document(struct json_object *document, struct hang_record *recor
 
 int hang_record_from_json(const char *text, size_t size, struct hang_record *record, struct error *err)
 {
-	hang_record_init(record);
+	hang_record_clear(record);
 	if (size > RECORD_BYTES_MAX)
 		return error_set(err, -EBADMSG, "is larger than any hang record");
 

@@ -1,5 +1,6 @@
 /* hang.json, the heart of a folder from `log --on-hang`. docs/hangs.md describes it. */
 #pragma once
+#include "base/notes.h"
 #include "base/number.h"
 #include "decode/hang/status.h"
 #include "decode/packets/ring.h"
@@ -44,13 +45,12 @@ struct hang_record {
 	size_t job_count;
 	struct culprit suspect; /* By fdinfo. */
 	struct status_values registers;
-	char note[HANG_NOTES_MAX][HANG_PHRASE_MAX]; /* What is missing, and why. */
-	size_t note_count;
+	struct notes notes; /* What is missing, and why. */
 };
 
-void hang_record_init(struct hang_record *record);
-/* A note that it has already is not repeated. */
-void hang_record_note(struct hang_record *record, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Frees the notes and makes every value unknown. A record starts zeroed, also for hang_record_from_json(). */
+void hang_record_clear(struct hang_record *record);
+#define hang_record_note(record, ...) notes_add_up_to(&(record)->notes, HANG_NOTES_MAX, __VA_ARGS__)
 /* Fills the job's `vmid`, `buffer` and `packet` from the ring's running job. */
 void hang_job_read_ring(struct hang_job *job, const struct ring_capture *ring, const struct asic *asic);
 

@@ -1,13 +1,10 @@
 #include "decode/waves/capture.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-
-#define NOTE_MAX 1200
 
 void wave_capture_clear(struct wave_capture *capture)
 {
@@ -15,28 +12,12 @@ void wave_capture_clear(struct wave_capture *capture)
 		wave_clear(&capture->wave[i]);
 	for (size_t i = 0; i < capture->listing_count; i++)
 		code_listing_clear(&capture->listing[i]);
-	for (size_t i = 0; i < capture->note_count; i++)
-		free(capture->note[i]);
+	notes_clear(&capture->notes);
 	shader_map_clear(&capture->shaders);
 	free(capture->wave);
 	free(capture->listing);
 	free(capture->group);
 	*capture = (struct wave_capture){ 0 };
-}
-
-void wave_capture_note(struct wave_capture *capture, const char *format, ...)
-{
-	char note[NOTE_MAX];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(note, sizeof(note), format, args);
-	va_end(args);
-	for (size_t i = 0; i < capture->note_count; i++)
-		if (!strcmp(capture->note[i], note))
-			return;
-	if (capture->note_count < CAPTURE_NOTES_MAX)
-		capture->note[capture->note_count++] = memory_strdup(note);
 }
 
 void wave_capture_add(struct wave_capture *capture, struct wave *wave)

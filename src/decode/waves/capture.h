@@ -1,5 +1,6 @@
 /* All of a card's waves at one moment, as plain data: from a scan, a saved capture or umr's text. */
 #pragma once
+#include "base/notes.h"
 #include "base/number.h"
 #include "decode/shaders/map.h"
 #include "decode/waves/state.h"
@@ -46,8 +47,7 @@ struct wave_capture {
 	struct code_listing *listing;
 	size_t listing_count, listing_capacity;
 	struct shader_map shaders;
-	char *note[CAPTURE_NOTES_MAX]; /* What is missing or doubtful, and why. */
-	size_t note_count;
+	struct notes notes; /* What is missing or doubtful, and why. */
 
 	struct wave_group *group; /* Largest first. */
 	size_t group_count;
@@ -65,7 +65,7 @@ void wave_capture_add_listing(struct wave_capture *capture, const struct code_li
 /* The one that was made for this place, else one that has an instruction there, else NULL. */
 const struct code_listing *wave_capture_find_code(const struct wave_capture *capture, int64_t vmid, int64_t pc);
 /* A note that it has already is not repeated. */
-void wave_capture_note(struct wave_capture *capture, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define wave_capture_note(capture, ...) notes_add_up_to(&(capture)->notes, CAPTURE_NOTES_MAX, __VA_ARGS__)
 
 /* Returns `out`. */
 char *wave_capture_slot_name(char out[SLOT_NAME_MAX], const struct wave_capture *capture, const struct wave *wave);

@@ -170,13 +170,11 @@ struct json_object *wave_capture_to_json(const struct wave_capture *capture, uns
 	json_set(document, "wave_count", json_given_number((int64_t)capture->wave_count));
 	shader_map_to_json(document, &capture->shaders);
 
-	struct json_object *notes = json_set(document, "notes", json_object_new_array());
+	json_set(document, "notes", json_new_notes(&capture->notes));
 	struct json_object *groups = json_set(document, "groups", json_object_new_array());
 	struct json_object *code = json_set(document, "code", json_object_new_array());
 	struct json_object *waves = json_set(document, "waves", json_object_new_array());
 
-	for (size_t i = 0; i < capture->note_count; i++)
-		json_push(notes, json_new_text(capture->note[i]));
 	for (size_t i = 0; i < capture->listing_count; i++)
 		json_push(code, new_listing(&capture->listing[i]));
 	for (size_t i = 0; i < capture->group_count; i++) {

@@ -33,18 +33,6 @@ struct table {
 	bool microseconds;
 };
 
-static char *take_cell(char **cursor, char delimiter)
-{
-	char *cell = *cursor + strspn(*cursor, " "), *end = cell;
-
-	if (*cell == '"' && *(end = strchrnul(++cell, '"')))
-		*end++ = '\0';
-	end = strchrnul(end, delimiter);
-	*cursor = *end ? end + 1 : NULL;
-	*end = '\0';
-	return text_trim(cell);
-}
-
 static size_t column_named(const struct table *table, const char *name)
 {
 	size_t column = 0;
@@ -58,7 +46,7 @@ static bool take_header(struct table *table, char *text)
 {
 	table->delimiter = *(strpbrk(text, ",;\t|") ?: ",");
 	for (table->columns = 0; text && table->columns < COLUMNS_MAX; table->columns++)
-		text_lower(text_copy(table->name[table->columns], METRIC_KEY_MAX, take_cell(&text, table->delimiter)));
+		text_lower(text_copy(table->name[table->columns], METRIC_KEY_MAX, cell_take(&text, table->delimiter)));
 	while (table->columns && !*table->name[table->columns - 1])
 		table->columns--;
 	table->fps = column_named(table, "fps");
@@ -102,7 +90,7 @@ static size_t take_values(const struct table *table, char *text, double *value)
 	size_t count = 0;
 
 	for (; text && count < table->columns; count++)
-		value[count] = number_in(take_cell(&text, table->delimiter));
+		value[count] = number_in(cell_take(&text, table->delimiter));
 	for (size_t i = count; i < table->columns; i++)
 		value[i] = NAN;
 	return count + (text && text[strspn(text, ",;\t| ")]);

@@ -273,6 +273,36 @@ enum cell_result cell_time(struct date_reader *reader, const char *text, int64_t
 	return CELL_VALUE;
 }
 
+static char *unquote(char *text, char **rest)
+{
+	char *to = text, *from = text + 1;
+
+	for (; *from && (*from != '"' || *++from == '"'); from++)
+		*to++ = *from;
+	*to = '\0';
+	*rest = from;
+	return text;
+}
+
+char *cell_take(char **cursor, char delimiter)
+{
+	char *cell = *cursor;
+
+	while (*cell == ' ')
+		cell++;
+	cell += cell[0] == '=' && cell[1] == '"';
+
+	char *rest = cell;
+	bool quoted = *cell == '"';
+
+	if (quoted)
+		unquote(cell, &rest);
+	rest = strchrnul(rest, delimiter);
+	*cursor = *rest ? rest + 1 : NULL;
+	*rest = '\0';
+	return quoted || (rest > cell && (rest[-1] <= ' ' || *cell <= ' ')) ? text_trim(cell) : cell;
+}
+
 char *cell_text(const char *text)
 {
 	char *copy = charset_line(text);

@@ -31,37 +31,6 @@ struct faults {
 	bool has_caption; /* A word stands for the time, as in a row of totals. */
 };
 
-static char *unquote(char *text, char **rest)
-{
-	char *to = text, *from = text + 1;
-
-	for (; *from && (*from != '"' || *++from == '"'); from++)
-		*to++ = *from;
-	*to = '\0';
-	*rest = from;
-	return text;
-}
-
-/* The cell at *cursor, which moves to the next one, or to NULL after the last. */
-static char *take_cell(char **cursor, char delimiter)
-{
-	char *cell = *cursor;
-
-	while (*cell == ' ')
-		cell++;
-	cell += cell[0] == '=' && cell[1] == '"';
-
-	char *rest = cell;
-	bool quoted = *cell == '"';
-
-	if (quoted)
-		unquote(cell, &rest);
-	rest = strchrnul(rest, delimiter);
-	*cursor = *rest ? rest + 1 : NULL;
-	*rest = '\0';
-	return quoted || (rest > cell && (rest[-1] <= ' ' || *cell <= ' ')) ? text_trim(cell) : cell;
-}
-
 static bool ends_inside_quotes(const char *text, char delimiter)
 {
 	for (const char *at = text; (at = strchr(at, '"')); at++) {
@@ -107,7 +76,7 @@ static bool is_header(const char *text, char delimiter)
 	bool has_clock = false, has_metric = false;
 
 	for (char *cursor = copy; cursor && !(has_clock && has_metric);) {
-		const char *name = usual_name(take_cell(&cursor, delimiter));
+		const char *name = usual_name(cell_take(&cursor, delimiter));
 		int field = field_by_name(name);
 
 		has_clock |= field == FIELD_TIME || field == FIELD_MONO || field == FIELD_INTERVAL;
@@ -157,7 +126,7 @@ static int probe_rows(struct part *part, struct csv *csv, struct column_probe *c
 		size_t index = 0;
 
 		for (char *cursor = line.text; cursor && index < csv->count; index++)
-			probe_cell(csv, &columns[index], cell = take_cell(&cursor, csv->delimiter));
+			probe_cell(csv, &columns[index], cell = cell_take(&cursor, csv->delimiter));
 		short_rows += line.length && index < csv->count && line.ending == ENDS_WITH_NEWLINE;
 		keeps_empty_cells |= index == csv->count && !*cell;
 	}
@@ -197,7 +166,7 @@ static int read_header(struct part *part, struct csv *csv, struct columns *colum
 	size_t count = 0, capacity = 0;
 
 	do
-		ARRAY_APPEND(probes, count, capacity)->name = usual_name(take_cell(&cursor, csv->delimiter));
+		ARRAY_APPEND(probes, count, capacity)->name = usual_name(cell_take(&cursor, csv->delimiter));
 	while (cursor && count <= LOG_COLUMNS_MAX);
 	csv->count = count;
 
@@ -295,12 +264,12 @@ static int read_cells(struct part *part, char *cursor, struct row *row, struct f
 		} else if (field >= 0 && (rest = cell_plain_number(cursor, mark, &value)) && *rest == delimiter) {
 			row->value[field] = value;
 			cursor = rest + 1;
-		} else if ((ret = read_cell(part, take_cell(&cursor, delimiter), field, row, faults, err))) {
+		} else if ((ret = read_cell(part, cell_take(&cursor, delimiter), field, row, faults, err))) {
 			return ret;
 		}
 	}
 	while (cursor)
-		index += *take_cell(&cursor, delimiter) != '\0';
+		index += *cell_take(&cursor, delimiter) != '\0';
 	return (int)index;
 }
 

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/user.h"
@@ -21,19 +22,6 @@ static bool is_regular(int fd)
 	struct stat info;
 
 	return fstat(fd, &info) == 0 && S_ISREG(info.st_mode);
-}
-
-/* Without this, a power cut can take a new file's name, and so all its rows. */
-static void sync_folder_of(const char *path)
-{
-	char *folder = memory_printf("%.*s.", (int)(basename(path) - path), path);
-	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd >= 0) {
-		fsync(fd);
-		close(fd);
-	}
-	free(folder);
 }
 
 int sink_open_path(const char *path, bool may_exist, struct error *err)
@@ -62,7 +50,7 @@ int sink_open_path(const char *path, bool may_exist, struct error *err)
 		return error_set(err, -EBUSY, "%s: another wavetop is writing to it: stop that, or choose another name",
 				 path);
 	}
-	sync_folder_of(path);
+	file_sync_name(path);
 	return fd;
 }
 

@@ -118,7 +118,7 @@ static int load(struct saved_hang *hang, const struct asic_chip *chip, struct er
 	struct error why;
 	size_t size;
 
-	hang_record_init(&hang->record);
+	hang_record_clear(&hang->record);
 
 	char *text = read_part(hang, HANG_RECORD_FILE, &size);
 	int ret = text ? hang_record_from_json(text, size, &hang->record, &why) : -ENOENT;
@@ -128,13 +128,13 @@ static int load(struct saved_hang *hang, const struct asic_chip *chip, struct er
 		hang_record_note(&hang->record, HANG_RECORD_FILE " %s", why.text);
 	free(text);
 	if (ret == -ENOTSUP)
-		return error_set(err, ret, "%s: %s", hang->path, hang->record.note[0]);
+		return error_set(err, ret, "%s: %s", hang->path, hang->record.notes.text[0]);
 	text = read_part(hang, HANG_WAVES_FILE, &size);
 	hang->has_waves = text && wave_capture_from_json(text, size, &hang->waves, &why) == 0;
 	if (text && !hang->has_waves)
 		hang_record_note(&hang->record, HANG_WAVES_FILE " %s", why.text);
-	for (size_t i = 0; i < hang->waves.note_count; i++)
-		hang_record_note(&hang->record, "%s", hang->waves.note[i]);
+	for (size_t i = 0; i < hang->waves.notes.count; i++)
+		hang_record_note(&hang->record, "%s", hang->waves.notes.text[i]);
 	free(text);
 	text = read_part(hang, HANG_DUMP_FILE, &size);
 	hang->has_dump = text;
@@ -144,7 +144,7 @@ static int load(struct saved_hang *hang, const struct asic_chip *chip, struct er
 	if (hang->has_record || hang->has_waves || hang->has_dump)
 		return 0;
 	return error_set(err, -EBADMSG, "%s: %s, and no other file tells of the hang: copy the folder again",
-			 hang->path, hang->record.note[0]);
+			 hang->path, hang->record.notes.text[0]);
 }
 
 static void print_title(FILE *out, const struct saved_hang *hang)
@@ -247,8 +247,8 @@ static void print_text(FILE *out, const struct saved_hang *hang)
 		explain_registers(out, &hang->dump.registers, hang->dump.chip);
 	if (hang->has_record)
 		print_outcome(out, &hang->record);
-	for (size_t i = 0; i < hang->record.note_count; i++)
-		explain_line(out, "Note", "%s", hang->record.note[i]);
+	for (size_t i = 0; i < hang->record.notes.count; i++)
+		explain_line(out, "Note", "%s", hang->record.notes.text[i]);
 	if (hang->has_dump)
 		explain_dump_damage(out, &hang->dump, HANG_DUMP_FILE);
 }
@@ -292,6 +292,7 @@ static int explain_one(FILE *out, const struct saved_file *input, char *path, st
 		json_print(out, to_json(hang));
 	else if (ret == 0)
 		print_text(out, hang);
+	hang_record_clear(&hang->record);
 	wave_capture_clear(&hang->waves);
 	coredump_clear(&hang->dump);
 	free(hang);

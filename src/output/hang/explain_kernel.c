@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/display.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -10,24 +11,19 @@
 #include "output/hang/explain.h"
 
 #define LABEL_WIDTH 11
-#define WORDS_WIDTH 88
+#define LINE_WIDTH 99
 #define EVENTS_AT_EACH_END 4
 
 void explain_line(FILE *out, const char *label, const char *format, ...)
 {
-	char text[2048];
+	char text[2048], lead[32];
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	for (const char *rest = text_clean(text, sizeof(text), text); *rest; label = "") {
-		const char *space = strlen(rest) > WORDS_WIDTH ? memrchr(rest, ' ', WORDS_WIDTH + 1) : NULL;
-		const char *end = space ?: strlen(rest) > WORDS_WIDTH ? strchrnul(rest, ' ') : strchr(rest, '\0');
-
-		fprintf(out, "  %-*s%.*s\n", LABEL_WIDTH - 2, label, (int)(end - rest), rest);
-		rest = end + (*end == ' ');
-	}
+	if (*text)
+		display_wrap(out, LINE_WIDTH, text_format(lead, sizeof(lead), "  %-*s", LABEL_WIDTH - 2, label), text);
 }
 
 void explain_registers(FILE *out, const struct status_values *registers, const struct asic_chip *chip)

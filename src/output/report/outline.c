@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/figure.h"
+#include "base/display.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "output/report/show.h"
@@ -11,25 +12,12 @@
 /* Without the full block, which would join the lines of a busy card into one slab. */
 #define LEVELS 7
 
-static bool terminal_takes_utf8(void)
-{
-	static const char *const names[] = { "LC_ALL", "LC_CTYPE", "LANG" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const char *value = getenv(names[i]);
-
-		if (value && *value)
-			return strcasestr(value, "utf-8") || strcasestr(value, "utf8");
-	}
-	return false;
-}
-
 static const char *glyph(double share)
 {
 	static const char *const glyphs[2][LEVELS] = { { "_", ".", ":", "-", "=", "*", "#" },
 						       { "▁", "▂", "▃", "▄", "▅", "▆", "▇" } };
 
-	return isnan(share) ? " " : glyphs[terminal_takes_utf8()][(int)CLAMP(share * LEVELS, 0, LEVELS - 1)];
+	return isnan(share) ? " " : glyphs[display_is_utf8()][(int)CLAMP(share * LEVELS, 0, LEVELS - 1)];
 }
 
 static void print_track(struct sheet *sheet, const struct card_report *card, size_t track)

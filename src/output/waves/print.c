@@ -245,15 +245,9 @@ void waves_print(FILE *out, const struct wave_capture *capture, const struct wav
 	print_all_waves(out, capture, format);
 }
 
-void waves_say_notes(const struct wave_capture *capture)
-{
-	for (size_t i = 0; i < capture->note_count; i++)
-		message_say("%s", capture->note[i]);
-}
-
 void waves_show(FILE *out, const struct wave_capture *capture, const struct wave_format *format, bool json)
 {
-	waves_say_notes(capture);
+	notes_say(&capture->notes, "");
 	if (json)
 		json_print(out, wave_capture_to_json(capture, format->regs));
 	else

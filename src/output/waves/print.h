@@ -32,6 +32,5 @@ void waves_print_wave_registers(FILE *out, const struct wave_capture *capture, c
 				const struct wave_format *format);
 
 /* As messages. */
-void waves_say_notes(const struct wave_capture *capture);
 /* As a command does: the notes, and then text or JSON. */
 void waves_show(FILE *out, const struct wave_capture *capture, const struct wave_format *format, bool json);

@@ -95,27 +95,6 @@ static int cannot_write(const char *path, int cause, struct error *err)
 			 full ? "free some space there" : "give --on-hang a folder that you may write to");
 }
 
-/* A file that is synced is still lost in a crash unless its name is. */
-static void sync_folder(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd >= 0) {
-		fsync(fd);
-		close(fd);
-	}
-}
-
-static void sync_parent_of(const char *path)
-{
-	char *copy = memory_strdup(path), *slash = strrchr(copy, '/');
-
-	if (slash)
-		slash[1] = '\0';
-	sync_folder(slash ? copy : ".");
-	free(copy);
-}
-
 int capture_check_parent(const char *parent, struct error *err)
 {
 	struct statvfs disk;
@@ -137,7 +116,7 @@ int capture_check_parent(const char *parent, struct error *err)
 	char *above = realpath(parent, NULL);
 
 	for (char *slash; above && (slash = strrchr(above, '/')); *slash = '\0')
-		sync_parent_of(above);
+		file_sync_name(above);
 	free(above);
 	return ret;
 }
@@ -158,7 +137,7 @@ static int make_folder(struct hang_capture *capture, const char *parent, const s
 		user_files_end();
 	}
 	if (ret == 0 && cause == 0) {
-		sync_folder(parent);
+		file_sync_folder(parent);
 		return 0;
 	}
 	free(capture->path);
@@ -178,7 +157,7 @@ static int save_part(struct hang_capture *capture, enum part part, const struct 
 	}
 	if (ret == 0) {
 		capture->saved |= 1U << part;
-		sync_folder(capture->path);
+		file_sync_folder(capture->path);
 	} else {
 		cannot_write(path, -ret, err);
 	}
@@ -215,7 +194,7 @@ int capture_remove(struct hang_capture *capture, struct error *err)
 		ret = error_set(err, -errno, "%s: cannot remove: %s: it holds no hang, so remove it yourself",
 				capture->path, strerror(errno));
 	user_files_end();
-	sync_parent_of(capture->path);
+	file_sync_name(capture->path);
 	free(capture->path);
 	capture->path = NULL;
 	capture->saved = 0;
@@ -263,7 +242,7 @@ int capture_begin_dump(struct hang_capture *capture, const struct gpu *gpu, cons
 	int ret = capture->copying ? 0 : cannot_write(path, errno, err);
 
 	if (capture->copying)
-		sync_folder(capture->path);
+		file_sync_folder(capture->path);
 	else
 		HOST_CALL(gpu->host, close, capture->dump_from);
 	free(path);

@@ -87,10 +87,10 @@ static void draw_heading(const struct profile *profile, struct canvas *canvas)
 		text_append(text, sizeof(text), "%s %s %.0f%%", i ? "," : "", wave_wait_text(wait, waits[i]) ?: "?",
 			    hits_share(&profile->wait[waits[i]], &profile->all).pct);
 	}
-	for (size_t i = !count; i <= MIN(profile->about.note_count, NOTES_MAX); i++) {
+	for (size_t i = !count; i <= MIN(profile->about.notes.count, NOTES_MAX); i++) {
 		struct canvas room = canvas_part(canvas, (struct rect){ 0, 0, canvas->width, 2 });
 		int rows = canvas_paragraph(&room, 1, 0, i ? STYLE_WARNING : STYLE_PLAIN,
-					    i ? profile->about.note[i - 1] : text);
+					    i ? profile->about.notes.text[i - 1] : text);
 
 		canvas_take_top(canvas, MIN(rows, 2));
 	}

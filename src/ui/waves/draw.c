@@ -50,10 +50,10 @@ static void draw_heading(const struct wave_browser *browser, struct canvas *canv
 	if (capture->halt_ns)
 		canvas_text(&top, x, 1, STYLE_DIM, ", halted for %s",
 			    number_format_duration(duration, capture->halt_ns));
-	for (size_t i = 0; browser->level == LEVEL_GROUPS && i < MIN(capture->note_count, NOTE_ROWS_MAX); i++) {
+	for (size_t i = 0; browser->level == LEVEL_GROUPS && i < MIN(capture->notes.count, NOTE_ROWS_MAX); i++) {
 		struct canvas room = canvas_part(canvas, (struct rect){ 0, 0, canvas->width, 2 });
 		int rows = canvas_paragraph(&room, 1, 0, capture->left_halted ? STYLE_BAD : STYLE_WARNING,
-					    capture->note[i]);
+					    capture->notes.text[i]);
 
 		canvas_take_top(canvas, MIN(rows, 2));
 	}

@@ -42,8 +42,8 @@ static const char *notes(void)
 	static char text[4096];
 
 	*text = '\0';
-	for (size_t i = 0; i < capture.note_count; i++)
-		text_append(text, sizeof(text), "%s\n", capture.note[i]);
+	for (size_t i = 0; i < capture.notes.count; i++)
+		text_append(text, sizeof(text), "%s\n", capture.notes.text[i]);
 	return text;
 }
 

@@ -183,7 +183,7 @@ TEST(an_idle_card_gives_no_samples_and_a_sleeping_one_is_not_woken)
 	start("navi23", "idle");
 	machine_wait(60 * SECOND);
 	CHECK_INT(take((struct profile_request){ .duration_ns = SECOND, .halt = true }), 0);
-	CHECK(!profile.reads && profile.about.note_count == 1 && isnan(profile_mean_waves(&profile)));
+	CHECK(!profile.reads && profile.about.notes.count == 1 && isnan(profile_mean_waves(&profile)));
 	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
 	start("navi31", "idle");
 	CHECK_INT(take((struct profile_request){ .duration_ns = SECOND }), 0);
@@ -277,7 +277,7 @@ TEST(a_card_that_cannot_be_halted_is_sampled_as_it_runs_with_a_note)
 	start("tahiti", "full");
 	CHECK_INT(take((struct profile_request){ .duration_ns = SECOND, .halt = true }), 0);
 	CHECK(!profile.halts && profile.spot_count);
-	CHECK_CONTAINS(profile.about.note[profile.about.note_count - 1], "sampled as they ran");
+	CHECK_CONTAINS(profile.about.notes.text[profile.about.notes.count - 1], "sampled as they ran");
 }
 
 TEST(a_card_that_has_fallen_off_the_bus_is_an_error_and_not_an_idle_card)

@@ -167,7 +167,7 @@ TEST(two_runs_in_one_text_are_not_counted_twice)
 
 	read_umr(twice);
 	check_sample();
-	CHECK_CONTAINS(capture.note[0], "come again");
+	CHECK_CONTAINS(capture.notes.text[0], "come again");
 	free(twice);
 }
 
@@ -206,7 +206,7 @@ TEST(a_captures_shaders_are_read_alike_when_a_tool_has_made_4_0_of_4)
 				   "\"symbols\":[{\"vmid\":4.0,\"start\":\"0x100\",\"size\":88.0,\"name\":\"train\"}]}";
 
 	CHECK_INT(wave_capture_from_json(text, strlen(text), &capture, &err), 0);
-	CHECK_THAT(!capture.note_count, "%s", capture.note[0]);
+	CHECK_INT(capture.notes.count, 0);
 
 	struct shader_place place = shader_map_find(&capture.shaders, 4, 0x110);
 
@@ -244,7 +244,7 @@ TEST(a_file_cut_anywhere_gives_an_error_or_only_true_values)
 				 : umr_text_read(text, NULL, &part, &err))
 				continue;
 			if (json)
-				CHECK_CONTAINS(part.note[0], "cut short");
+				CHECK_CONTAINS(part.notes.text[0], "cut short");
 			check_only_true_values(&part);
 			wave_capture_clear(&part);
 			opened++;

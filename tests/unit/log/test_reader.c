@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "analysis/run.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/random.h"
@@ -267,6 +268,42 @@ TEST(json_lines_may_have_any_order_escapes_and_processes)
 	CHECK_TEXT(row->events.event->text, "marker: é");
 	CHECK_TEXT(row->processes->process[0].name, "a]");
 	CHECK(isnan(row->processes->process[0].vram_mib));
+	finish(source);
+}
+
+TEST(json_lines_read_in_place_as_json_c_reads_them)
+{
+	static const char *const nested[] = { "null", "[]", "[{\"name\":\"]}\\\"\"}]", "[{\"a\":[1,{}]}]" };
+	static const char *const events[] = { "null", "\"marker: a,b}\"", "\"marker: \\\"\\u00e9\"", "\"marker: é\"" };
+	static char text[1 << 17];
+	const char *line = text;
+	uint64_t seed = 1;
+
+	for (int i = 1; i <= 500; i++) {
+		char watts[40];
+
+		text_format(watts, sizeof(watts), i % 7 ? "%.*f" : "%.*e", (int)random_below(&seed, 14),
+			    (random_unit(&seed) - 0.1) * 500);
+		text_append(text, sizeof(text),
+			    "{\"mono_s\":%d,\"interval_s\":1,\"power.gpu_w\":%s%s,\"processes\":%s,\"event\":%s}\n", i,
+			    i % 3 ? "" : " ", i % 11 ? watts : "null", nested[random_below(&seed, 4)],
+			    events[random_below(&seed, 4)]);
+	}
+
+	struct row_source *source = open_text(text, &(struct run_options){ 0 });
+
+	for (; *line; line = strchr(line, '\n') + 1) {
+		struct json_object *object = json_tokener_parse(line), *watts = json_get(object, "power.gpu_w");
+		const struct row *row = next(source);
+		double value = row_get(row, METRIC_POWER_GPU);
+
+		CHECK_INT(row->mono_ns, json_object_get_int(json_get(object, "mono_s")) * SECOND);
+		CHECK_THAT(watts ? value == json_object_get_double(watts) : isnan(value), "%.17g in %.80s", value,
+			   line);
+		CHECK_TEXT(row->events.count ? row->events.event->text : "",
+			   json_text_of(json_get(object, "event")) ?: "");
+		json_object_put(object);
+	}
 	finish(source);
 }
 
