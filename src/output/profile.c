@@ -1,9 +1,7 @@
 /* A profile for other programs: JSON, and folded stacks. */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "decode/profile/profile.h"
 #include "decode/shaders/map_json.h"
 

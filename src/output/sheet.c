@@ -1,6 +1,7 @@
 #include "output/sheet.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,15 +19,6 @@ static char *cleaned(const char *text)
 	char *copy = memory_strdup(text);
 
 	return text_clean(copy, strlen(copy) + 1, copy);
-}
-
-/* Left whole, so that a script can take it as one line. */
-static void put_line(FILE *stream, const char *text)
-{
-	char *clean = cleaned(text);
-
-	fprintf(stream, "%s\n", clean);
-	free(clean);
 }
 
 static void put_markdown(FILE *stream, const char *before, const char *text, const char *after)
@@ -109,7 +101,7 @@ void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *forma
 	if (sheet->style == SHEET_MARKDOWN)
 		put_markdown(sheet->stream, tone == TONE_LEAD ? "**" : "", text, tone == TONE_LEAD ? "**\n" : "\n");
 	else if (tone == TONE_LEAD && !isatty(fileno(sheet->stream)))
-		put_line(sheet->stream, text);
+		display_wrap(sheet->stream, INT_MAX, "", text); /* One line, for a script to take. */
 	else
 		display_wrap(sheet->stream, TEXT_WIDTH, "", text);
 }

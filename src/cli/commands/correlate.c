@@ -5,7 +5,6 @@
 
 #include "analysis/frames/align/align.h"
 #include "base/file.h"
-#include "base/memory.h"
 #include "base/number.h"
 #include "cli/options.h"
 #include "cli/output.h"

@@ -5,8 +5,6 @@
 
 #include "base/charset.h"
 #include "base/file.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "cli/options.h"
 #include "decode/waves/files.h"
 #include "decode/waves/umr_text.h"

@@ -1,5 +1,4 @@
 /* wavetop metrics: what each metric means, and where it comes from. It needs no GPU. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/display.h"

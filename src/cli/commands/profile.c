@@ -1,12 +1,9 @@
 /* wavetop profile: where the waves spend their time. */
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/signal_watch.h"
-#include "base/text.h"
 #include "cli/machine.h"
 #include "cli/waves/code_objects.h"
 #include "core/profile/profiler.h"

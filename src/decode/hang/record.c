@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #define KIND "hang"

@@ -2,12 +2,10 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
 
-#include "base/charset.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -301,11 +299,4 @@ char *cell_take(char **cursor, char delimiter)
 	*cursor = *rest ? rest + 1 : NULL;
 	*rest = '\0';
 	return quoted || (rest > cell && (rest[-1] <= ' ' || *cell <= ' ')) ? text_trim(cell) : cell;
-}
-
-char *cell_text(const char *text)
-{
-	char *copy = charset_line(text);
-
-	return text_clean(copy, strlen(copy) + 1, copy);
 }

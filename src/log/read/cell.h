@@ -55,5 +55,3 @@ enum cell_result cell_time(struct date_reader *reader, const char *text, int64_t
 /* Splits a line of CSV in place: returns the cell at *cursor, which moves to the next one, or to NULL after the last.
  */
 char *cell_take(char **cursor, char delimiter);
-/* A cleaned copy in UTF-8. */
-char *cell_text(const char *text);

@@ -1,4 +1,4 @@
-/* A file as lines of 8-bit text, whatever its compression, encoding and line ends. cell_text() makes UTF-8 of them. */
+/* A file as lines of 8-bit text, whatever its compression, encoding and line ends. See charset_line(). */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>

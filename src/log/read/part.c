@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/charset.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "log/read/cell.h"
@@ -59,7 +60,7 @@ int part_add_column(const struct part *part, struct columns *columns, const char
 	if (columns->count == LOG_COLUMNS_MAX && columns_find(columns, key) < 0)
 		return part_fail(part, err, "more than the limit of %d columns: remove some", LOG_COLUMNS_MAX);
 
-	char *clean = cell_text(key), bounded[METRIC_KEY_MAX];
+	char *clean = charset_line(key), bounded[METRIC_KEY_MAX];
 	int column = columns_add(columns, text_clean(bounded, sizeof(bounded), clean));
 
 	free(clean);
@@ -131,9 +132,9 @@ bool field_set_text(struct row *row, int field, const char *text)
 	if (field != FIELD_EVENT)
 		return field == FIELD_IGNORED;
 
-	char *events = cell_text(text);
+	char *events = charset_line(text);
 
-	drop_formula_guards(events);
+	drop_formula_guards(text_clean(events, strlen(events) + 1, events));
 	events_parse(&row->events, events);
 	free(events);
 	return true;

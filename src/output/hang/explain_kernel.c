@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/display.h"
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "decode/hang/record.h"

@@ -1,5 +1,4 @@
 /* The timeline of a report in a terminal: a line of bars for each of a few metrics. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/figure.h"

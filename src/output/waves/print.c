@@ -7,7 +7,6 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "decode/waves/words.h"
 

@@ -10,7 +10,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "base/user.h"
 #include "decode/waves/capture_json.h"
 #include "log/write/writer.h"

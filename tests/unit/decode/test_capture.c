@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "decode/waves/capture_json.h"
 #include "decode/waves/umr_text.h"
 #include "decode/waves/words.h"

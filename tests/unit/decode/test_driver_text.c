@@ -1,8 +1,6 @@
 /* The parsers of the driver's small files, and of saved text. */
-#include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "decode/fdinfo.h"
 #include "decode/fences.h"
