@@ -27,7 +27,7 @@ struct card_detect *card_detect_new(const struct machine *machine, struct monito
 					   .power = power,
 					   .output = output,
 					   .card_count = machine->gpus.count,
-					   .usual = machine_usual_card(machine),
+					   .usual = machine_default_card(machine),
 					   .keeping = true };
 
 	if (gpu_presence(&machine->gpus.gpu[card_detect.usual]) == GPU_AWAKE)

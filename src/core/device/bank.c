@@ -9,10 +9,10 @@
 
 struct bank_part {
 	uint32_t *value;
-	uint32_t most; /* What the selecting register has room for: the driver cuts off the rest without a word. */
+	uint32_t max; /* The limit of the select register's field: the driver silently truncates more. */
 };
 
-/* Returns how many parts `text` gives, or 0 if it is anything but such a list. */
+/* Returns the number of parts in `text`, or 0 if it is malformed. */
 static size_t parse_parts(const char *text, const struct bank_part *parts, size_t capacity, bool allow_all)
 {
 	char copy[BANK_TEXT_MAX], *rest = text_copy(copy, sizeof(copy), text);
@@ -25,7 +25,7 @@ static size_t parse_parts(const char *text, const struct bank_part *parts, size_
 		if (count == capacity)
 			return 0;
 		if (!(allow_all && !strcmp(word, "all")) &&
-		    (!number_parse_unsigned(word, &number) || number > parts[count].most))
+		    (!number_parse_unsigned(word, &number) || number > parts[count].max))
 			return 0;
 		*parts[count].value = (uint32_t)number;
 	}

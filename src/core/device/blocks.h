@@ -6,7 +6,7 @@
 
 /* At least 1. */
 unsigned block_copies(const struct gpu *gpu, enum asic_ip ip);
-/* Moves that block's registers in `map`, which starts as gpu->asic, to that copy. False if the card lacks it. */
+/* Rebases the block's registers in `map`, which starts as gpu->asic, to that copy. False if the card lacks it. */
 bool block_choose(const struct gpu *gpu, enum asic_ip ip, unsigned copy, struct asic *map);
-/* The bases of the register segments of the copy that has `folder` in ip_discovery. Returns how many there are. */
-size_t block_read_bases(const struct gpu *gpu, const char *folder, uint32_t bases[ASIC_SEGMENTS]);
+/* Reads a copy's register segment bases from its ip_discovery directory. Returns their number. */
+size_t block_read_bases(const struct gpu *gpu, const char *dir, uint32_t bases[ASIC_SEGMENTS]);

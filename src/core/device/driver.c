@@ -27,13 +27,13 @@ static bool match_node(void *context, const char *name)
 	return search->minor < 0;
 }
 
-/* Asked afresh each time: a card that is unplugged and comes back may have other numbers. */
+/* Not cached: a replugged card may get other minors. */
 static int find_minor(const struct gpu *gpu, const char *prefix)
 {
 	struct node_search search = { prefix, -1 };
-	char folder[HOST_PATH_MAX];
+	char dir[HOST_PATH_MAX];
 
-	HOST_CALL(gpu->host, list, text_format(folder, sizeof(folder), "%s/drm", gpu->sysfs), match_node, &search);
+	HOST_CALL(gpu->host, list, text_format(dir, sizeof(dir), "%s/drm", gpu->sysfs), match_node, &search);
 	return search.minor;
 }
 
@@ -53,7 +53,7 @@ static int open_partition_node(const struct gpu *gpu, int refusal, char path[HOS
 
 		if (node >= 0)
 			return node;
-		/* The one that is there, and lacks only a permission, is the one to tell of. */
+		/* Prefer to report a node that exists and only lacks permission. */
 		if (node == -EACCES && refusal != -EACCES) {
 			refusal = node;
 			text_copy(path, HOST_PATH_MAX, other);
@@ -150,7 +150,7 @@ int driver_query_shape(const struct gpu *gpu, int node, struct gpu_shape *shape,
 	return 0;
 }
 
-int driver_find_debugfs(const struct gpu *gpu, char folder[HOST_PATH_MAX], struct error *err)
+int driver_find_debugfs(const struct gpu *gpu, char dir[HOST_PATH_MAX], struct error *err)
 {
 	struct host_stat info;
 
@@ -159,12 +159,12 @@ int driver_find_debugfs(const struct gpu *gpu, char folder[HOST_PATH_MAX], struc
 				 "%s: the radeon driver does not offer this in debugfs: use amdgpu for the card",
 				 gpu->id);
 
-	int ret = HOST_CALL(gpu->host, stat, text_format(folder, HOST_PATH_MAX, DEBUGFS_DRI "/%s", gpu->slot), &info);
+	int ret = HOST_CALL(gpu->host, stat, text_format(dir, HOST_PATH_MAX, DEBUGFS_DRI "/%s", gpu->slot), &info);
 
-	/* Older kernels name the folder by the card's minor number alone. */
+	/* Older kernels name the directory by the card's minor number alone. */
 	if (ret == -ENOENT)
 		ret = HOST_CALL(gpu->host, stat,
-				text_format(folder, HOST_PATH_MAX, DEBUGFS_DRI "/%d", find_minor(gpu, "card")), &info);
+				text_format(dir, HOST_PATH_MAX, DEBUGFS_DRI "/%d", find_minor(gpu, "card")), &info);
 	if (ret == 0)
 		return 0;
 	if (!HOST_CALL(gpu->host, is_root))
@@ -201,7 +201,7 @@ int driver_open_debugfs(const struct gpu *gpu, const char *name, int flags, stru
 
 	if (ret < 0)
 		return ret;
-	/* Nothing is opened for writing on the chance that it exists. */
+	/* Check that the file exists before opening it for writing. */
 	bool missing = flags != O_RDONLY && !host_exists(gpu->host, path, name);
 
 	text_append(path, sizeof(path), "/%s", name);

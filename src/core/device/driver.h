@@ -4,11 +4,11 @@
 
 struct drm_amdgpu_info;
 
-/* Returns a descriptor of the host. Opening, using and closing the node each wake a sleeping card. */
+/* Returns a host fd. Opening, using and closing the node each wake a sleeping card. */
 int driver_open_node(const struct gpu *gpu, struct error *err);
 /* The same, but -EAGAIN rather than wake the card. */
 int driver_open_awake_node(const struct gpu *gpu);
-/* The minor number of the driver's interface, which rises with each addition; or a negative errno. */
+/* The driver's DRM minor version, or a negative errno. */
 int driver_minor_version(const struct gpu *gpu, int node);
 /* AMDGPU_INFO. Sets the request's return pointer and size, and zeroes `result` first. */
 int driver_query(const struct gpu *gpu, int node, struct drm_amdgpu_info *request, void *result, uint32_t size);
@@ -23,10 +23,10 @@ struct gpu_shape {
 
 int driver_query_shape(const struct gpu *gpu, int node, struct gpu_shape *shape, struct error *err);
 
-/* The card's folder in debugfs. The message tells no root from no mount. */
-int driver_find_debugfs(const struct gpu *gpu, char folder[HOST_PATH_MAX], struct error *err);
-/* Returns a descriptor of the host. -ENOENT if this kernel lacks the file; the message names lockdown where that is the
- * cause. Opening does not wake the card; reading does. */
+/* The card's debugfs directory. The error distinguishes "not root" from "not mounted". */
+int driver_find_debugfs(const struct gpu *gpu, char dir[HOST_PATH_MAX], struct error *err);
+/* Returns a host fd, or -ENOENT if this kernel lacks the file. The error names lockdown if that is the cause. Opening
+ * does not wake the card; reading does. */
 int driver_open_debugfs(const struct gpu *gpu, const char *name, int flags, struct error *err);
-/* The message for a file that only root can open, telling no root from kernel lockdown. Returns `cause`. */
+/* Sets the error for a root-only file, distinguishing "not root" from kernel lockdown. Returns `cause`. */
 int driver_explain_refusal(const struct gpu *gpu, const char *what, int cause, struct error *err);

@@ -18,7 +18,7 @@
 #define VENDOR_AMD 0x1002
 #define DRM_MAJOR 226
 #define DEVICES_MAX (2 * GPU_MAX)
-/* AMDGPU_IDS_FLAGS_MODE_*, which older headers lack, and the interface that brought them. */
+/* AMDGPU_IDS_FLAGS_MODE_*, which older headers lack, and the DRM minor version that added them. */
 #define IDS_FLAGS_MODE_MASK 0x300
 #define IDS_FLAGS_MODE_VF 0x100
 #define DRIVER_MINOR_MODE_FLAGS 62
@@ -38,7 +38,7 @@ static void read_driver_name(struct host *host, const char *sysfs, char *name, s
 	text_format(name, size, "%.*s", (int)strcspn(line, " \t\r\n"), line);
 }
 
-/* Fails for a card that neither of the two drivers has. */
+/* Fails unless the card is bound to amdgpu or radeon. */
 static int describe(struct gpu *gpu, struct host *host, const struct host_device *device, struct error *err)
 {
 	char driver[32];
@@ -133,7 +133,7 @@ static unsigned render_minor_of(struct host *host, const char *choice)
 	return digits && number_parse_unsigned(digits, &number) && number <= UINT16_MAX ? (unsigned)number : 0;
 }
 
-/* The index of the card that has a partition with that node; else the count of the list. */
+/* The index of the card with a partition on that node, or list->count. */
 static size_t find_by_partition(const struct gpu_list *list, unsigned wanted)
 {
 	size_t candidates = 0, last = 0;
@@ -190,7 +190,7 @@ void gpu_list_clear(struct gpu_list *list)
 	*list = (struct gpu_list){ 0 };
 }
 
-/* 1 or 0; negative if the driver cannot be asked, or is too old to say. */
+/* 1 or 0; negative if the query fails or the driver is too old. */
 static int driver_says_virtual_function(const struct gpu *gpu)
 {
 	struct drm_amdgpu_info request = { .query = AMDGPU_INFO_DEV_INFO };
@@ -208,8 +208,8 @@ static int driver_says_virtual_function(const struct gpu *gpu)
 	return ret < 0 ? ret : (device.ids_flags & IDS_FLAGS_MODE_MASK) == IDS_FLAGS_MODE_VF;
 }
 
-/* A virtual function lacks pcie_replay_count, as every card does on newer kernels (amdgpu_nbio.c). Alone on its GPU it
- * cannot set clocks. Beside others it has no power files, but nor has any card with amdgpu.dpm=0 (amdgpu_pm.c). */
+/* A VF lacks pcie_replay_count, as every card does on newer kernels (amdgpu_nbio.c). In one-VF mode it cannot set
+ * clocks. In multi-VF mode it has no power files, but nor has any card with amdgpu.dpm=0 (amdgpu_pm.c). */
 bool gpu_is_virtual_function(const struct gpu *gpu)
 {
 	char path[HOST_PATH_MAX], dpm[NUMBER_TEXT_MAX];

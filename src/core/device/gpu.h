@@ -31,10 +31,10 @@ struct gpu_list {
 	size_t count;
 };
 
-/* Fails, with the cause and the cure, if there is no AMD GPU that has a driver. */
+/* Fails if no AMD GPU has a driver. */
 int gpu_list_find(struct host *host, struct gpu_list *list, struct error *err);
-/* Keeps the cards that -d names: an index, a PCI slot, a device node of the card or of a partition, or "all".
- * NULL keeps the usual choice. */
+/* Keeps the cards that -d names: an index, a PCI slot, a device node of the card or of a partition, or "all". NULL
+ * keeps the default card. */
 int gpu_list_choose(struct gpu_list *list, const char *choice, struct error *err);
 void gpu_list_clear(struct gpu_list *list);
 
@@ -46,7 +46,7 @@ static inline bool gpu_may_have_gfxoff(const struct gpu *gpu)
 
 enum gpu_presence { GPU_AWAKE, GPU_ASLEEP, GPU_GONE };
 
-/* None of these wakes the card. */
+/* Neither of these wakes the card. */
 enum gpu_presence gpu_presence(const struct gpu *gpu);
-/* Whether it is an SR-IOV share of a GPU, as in a cloud. */
+/* Whether it is an SR-IOV virtual function, as in a cloud. */
 bool gpu_is_virtual_function(const struct gpu *gpu);

@@ -21,16 +21,16 @@ struct discovered_ip {
 
 static bool read_discovered_ip(const struct gpu *gpu, enum asic_ip ip, struct discovered_ip *out)
 {
-	char folder[HOST_PATH_MAX];
+	char dir[HOST_PATH_MAX];
 	uint64_t major, minor, revision;
 
-	text_format(folder, sizeof(folder), "%s/ip_discovery/die/0/%s/0", gpu->sysfs, asic_ip_name(ip));
-	if (host_read_unsigned(gpu->host, folder, "major", &major) ||
-	    host_read_unsigned(gpu->host, folder, "minor", &minor) ||
-	    host_read_unsigned(gpu->host, folder, "revision", &revision))
+	text_format(dir, sizeof(dir), "%s/ip_discovery/die/0/%s/0", gpu->sysfs, asic_ip_name(ip));
+	if (host_read_unsigned(gpu->host, dir, "major", &major) ||
+	    host_read_unsigned(gpu->host, dir, "minor", &minor) ||
+	    host_read_unsigned(gpu->host, dir, "revision", &revision))
 		return false;
 	*out = (struct discovered_ip){ .version = ASIC_VERSION(major, minor, revision) };
-	out->base_count = block_read_bases(gpu, folder, out->base);
+	out->base_count = block_read_bases(gpu, dir, out->base);
 	return true;
 }
 
@@ -58,7 +58,7 @@ static void identify_by_ioctl(struct gpu *gpu, int node, const struct drm_amdgpu
 
 	uint32_t version = ip[HW_IP_VERSION_WORD];
 
-	/* A version that the tables lack is a new chip, however well its family is known. */
+	/* An IP version that the tables lack is an unknown chip, even if its family is known. */
 	asic_init(&gpu->asic, version ? asic_chip_by_gc_version(version)
 				      : asic_chip_by_family(device->family, device->external_rev));
 	if (version)
@@ -109,19 +109,17 @@ static bool is_instinct_apu(const struct gpu *gpu)
 void identify_chip(struct gpu *gpu)
 {
 	bool discovered = identify_by_discovery(gpu);
-	char folder[HOST_PATH_MAX];
+	char dir[HOST_PATH_MAX];
 
 	if (!discovered)
 		asic_init(&gpu->asic, asic_chip_by_pci_id(gpu->device_id));
 	if (!gpu->asic.chip && gpu->driver == DRIVER_AMDGPU && !ask_driver(gpu, !discovered))
-		HOST_CALL(gpu->host, list, text_format(folder, sizeof(folder), "%s/hwmon", gpu->sysfs), note_vddnb,
-			  gpu);
+		HOST_CALL(gpu->host, list, text_format(dir, sizeof(dir), "%s/hwmon", gpu->sysfs), note_vddnb, gpu);
 	if (gpu->asic.chip)
 		gpu->apu = gpu->apu || gpu->asic.chip->apu || is_instinct_apu(gpu);
 }
 
-/* Lines are "73BF,\tC1,\tAMD Radeon RX 6800 XT". Without a revision, a name counts only if it is the device's only one.
- */
+/* Lines are "73BF,\tC1,\tAMD Radeon RX 6800 XT". If the revision is unknown, the device id must have only one name. */
 static const char *find_name(char *table, const struct gpu *gpu)
 {
 	const char *only = NULL;

@@ -33,12 +33,12 @@ static void format_slot(char slot[PCI_SLOT_MAX], unsigned domain, unsigned locat
 static bool take_node(void *context, const char *name)
 {
 	const struct walk *walk = context;
-	char folder[HOST_PATH_MAX], properties[4096];
+	char dir[HOST_PATH_MAX], properties[4096];
 	struct kfd_node node;
 
-	text_format(folder, sizeof(folder), KFD_TOPOLOGY "/nodes/%s", name);
-	if (host_read_unsigned(walk->host, folder, "gpu_id", &node.gpu_id) || !node.gpu_id ||
-	    host_read_text(walk->host, folder, "properties", properties, sizeof(properties)) < 0)
+	text_format(dir, sizeof(dir), KFD_TOPOLOGY "/nodes/%s", name);
+	if (host_read_unsigned(walk->host, dir, "gpu_id", &node.gpu_id) || !node.gpu_id ||
+	    host_read_text(walk->host, dir, "properties", properties, sizeof(properties)) < 0)
 		return true;
 
 	unsigned domain = property(properties, "domain"), location = property(properties, "location_id");

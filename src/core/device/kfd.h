@@ -1,11 +1,11 @@
-/* The topology of KFD, the driver's half for ROCm. It has a node for each card, or for each partition of one. */
+/* The topology of KFD, the ROCm half of the driver. It has a node for each card, or for each partition of one. */
 #pragma once
 #include "base/host.h"
 
 struct kfd_node {
 	uint64_t gpu_id;
 	unsigned render_minor;
-	/* A partition has its number in place of the PCI function, so a node's place can be read in two ways. */
+	/* A partition's number replaces the PCI function, so a node's location_id is ambiguous. */
 	char slot[PCI_SLOT_MAX];
 	char partitioned_slot[PCI_SLOT_MAX];
 	unsigned partition;
@@ -13,5 +13,5 @@ struct kfd_node {
 
 /* Visits the GPUs' nodes. In a container, KFD hides those whose render node was not passed in. */
 void kfd_list_nodes(struct host *host, void (*visit)(void *context, const struct kfd_node *node), void *context);
-/* Grows when a node comes or goes; 0 if unknown. */
+/* Increases when a node is added or removed; 0 if unknown. */
 uint64_t kfd_generation(struct host *host);

@@ -21,15 +21,15 @@ size_t machine_card_index(const struct machine *machine, const char *id)
 	return index;
 }
 
-size_t machine_usual_card(const struct machine *machine)
+size_t machine_default_card(const struct machine *machine)
 {
 	const struct gpu_list *all = &machine->gpus;
-	struct gpu_list usual = { memory_copy(all->gpu, all->count * sizeof(*all->gpu)), all->count };
+	struct gpu_list chosen = { memory_copy(all->gpu, all->count * sizeof(*all->gpu)), all->count };
 
-	gpu_list_choose(&usual, NULL, NULL);
+	gpu_list_choose(&chosen, NULL, NULL);
 
-	size_t index = machine_card_index(machine, usual.gpu[0].id);
+	size_t index = machine_card_index(machine, chosen.gpu[0].id);
 
-	gpu_list_clear(&usual);
+	gpu_list_clear(&chosen);
 	return index;
 }

@@ -11,6 +11,6 @@ struct machine {
 
 void machine_close(struct machine *machine);
 
-/* Indices into machine->gpus: of the card with that id, which must be among them, and of the usual choice. */
+/* Indices into machine->gpus: of the card with that id, which must be among them, and of the default card. */
 size_t machine_card_index(const struct machine *machine, const char *id);
-size_t machine_usual_card(const struct machine *machine);
+size_t machine_default_card(const struct machine *machine);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "core/device/kfd.h"
 
-/* A virtual function on Linux 6.12 lacks the mode's file, and a chip that is not listed here may have it. */
+/* A virtual function on Linux 6.12 lacks the mode file, and a chip that is not listed here may have it. */
 bool partitions_are_possible(const struct gpu *gpu)
 {
 	static const uint32_t versions[] = { ASIC_VERSION(9, 4, 3), ASIC_VERSION(9, 4, 4), ASIC_VERSION(9, 5, 0),
@@ -43,7 +43,7 @@ static void take_node(void *context, const struct kfd_node *node)
 
 	if (!strcmp(node->slot, gpu->slot))
 		search->minor[0] = node->render_minor;
-	/* Another function of the same device, such as a virtual one, looks like a partition but for its node. */
+	/* Only the render node distinguishes a partition from another PCI function, such as a VF. */
 	else if (!strcmp(node->partitioned_slot, gpu->slot) && partitions_own_minor(gpu->host, node->render_minor))
 		search->minor[node->partition] = node->render_minor;
 }

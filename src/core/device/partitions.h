@@ -12,5 +12,5 @@ unsigned partitions_count_xccs(const struct gpu *gpu);
 
 /* N of /dev/dri/renderDN, by partition; 0 if there is no such partition, or KFD hides it from this container. */
 void partitions_find_minors(const struct gpu *gpu, unsigned minor[PARTITIONS_MAX]);
-/* Whether renderDN is one that the driver keeps for a partition of some card, in use or not. */
+/* Whether the driver reserves renderDN for a partition of any card, in use or not. */
 bool partitions_own_minor(struct host *host, unsigned minor);

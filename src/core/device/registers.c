@@ -102,8 +102,8 @@ static int refuse_unmapped(const struct gpu *gpu, const struct asic_register *re
 {
 	if (reg->placement == ASIC_INDEXED)
 		return error_set(err, -ENXIO, "%s: %s belongs to a wave: `wavetop waves` shows it", gpu->id, reg->name);
-	return error_set(err, -ENXIO, "%s: the card has no %s, or the kernel does not say where its block lies",
-			 gpu->id, reg->name);
+	return error_set(err, -ENXIO, "%s: the card has no %s, or the kernel does not say where its block is", gpu->id,
+			 reg->name);
 }
 
 int register_routes_choose(const struct register_routes *routes, const struct asic_register *reg, struct error *err)
@@ -130,7 +130,7 @@ static int open_routes(struct registers *registers, bool writable, struct error 
 						  &routes->why_no_debugfs);
 		routes->debugfs = registers->debugfs >= 0;
 	}
-	/* Before the node is opened, so that a refusal wakes nothing. */
+	/* Check before opening the node, so that a failure does not wake the card. */
 	if (!routes->debugfs && (writable || routes->access == ACCESS_DEBUGFS))
 		return error_set(err, routes->why_no_debugfs.code, "%s", routes->why_no_debugfs.text);
 	registers->node = driver_open_node(gpu, err);
@@ -236,7 +236,7 @@ static int choose_bank(struct registers *registers, const struct register_bank *
 	if (!memcmp(&state, &registers->state, sizeof(state)))
 		return 0;
 
-	/* Where the second version exists, the first drops the XCC and the VMID (amdgpu_debugfs_regs2_ioctl). */
+	/* On kernels with V2, the V1 ioctl drops the XCC and the VMID (amdgpu_debugfs_regs2_ioctl). */
 	struct host *host = registers->routes.gpu->host;
 	int ret = HOST_CALL(host, ioctl, registers->debugfs, REGS2_SET_STATE_V2, &state);
 
@@ -287,12 +287,12 @@ static int read_by_mmio(struct registers *registers, uint32_t first, uint32_t co
 	return ret;
 }
 
-int registers_read_run(struct registers *registers, enum register_access way, uint32_t first, uint32_t count,
+int registers_read_run(struct registers *registers, enum register_access method, uint32_t first, uint32_t count,
 		       uint32_t *values)
 {
-	if (way == ACCESS_IOCTL)
+	if (method == ACCESS_IOCTL)
 		return read_by_ioctl(registers, first, count, values);
-	if (way == ACCESS_MMIO)
+	if (method == ACCESS_MMIO)
 		return read_by_mmio(registers, first, count, values);
 	return transfer_by_debugfs(registers, NULL, first, count, values, false);
 }
@@ -305,7 +305,8 @@ static bool is_banked(const struct register_bank *bank)
 static int explain(const struct registers *registers, const struct asic_register *reg, bool banked, bool write,
 		   int cause, struct error *err)
 {
-	const char *cure = cause == -ERANGE ? "it lies beyond what this way reaches; amdgpu_regs2 reaches all"
+	const char *cure = cause == -ERANGE
+				   ? "it is out of range for this access method; amdgpu_regs2 reaches all registers"
 			   : cause == -EINVAL && banked ? "check that the card has that bank"
 							: "see `dmesg`";
 
@@ -327,17 +328,17 @@ static int need_debugfs(const struct registers *registers, const struct asic_reg
 int registers_read(struct registers *registers, const struct asic_register *reg, const struct register_bank *bank,
 		   uint32_t *value, struct error *err)
 {
-	int way = is_banked(bank) ? need_debugfs(registers, reg, err) : registers_route(registers, reg, err);
+	int method = is_banked(bank) ? need_debugfs(registers, reg, err) : registers_route(registers, reg, err);
 
-	if (way < 0)
-		return way;
+	if (method < 0)
+		return method;
 
-	int ret = way == ACCESS_DEBUGFS
+	int ret = method == ACCESS_DEBUGFS
 			  ? transfer_by_debugfs(registers, bank, reg->offset, 1, value, false)
-			  : registers_read_run(registers, (enum register_access)way, reg->offset, 1, value);
+			  : registers_read_run(registers, (enum register_access)method, reg->offset, 1, value);
 
 	/* Another kernel's list of allowed registers may be shorter. */
-	if (ret == -EFAULT && way == ACCESS_IOCTL && registers->routes.debugfs)
+	if (ret == -EFAULT && method == ACCESS_IOCTL && registers->routes.debugfs)
 		ret = transfer_by_debugfs(registers, NULL, reg->offset, 1, value, false);
 	return explain(registers, reg, is_banked(bank), false, ret, err);
 }
@@ -345,10 +346,10 @@ int registers_read(struct registers *registers, const struct asic_register *reg,
 int registers_write(struct registers *registers, const struct asic_register *reg, const struct register_bank *bank,
 		    uint32_t value, struct error *err)
 {
-	int way = need_debugfs(registers, reg, err);
+	int method = need_debugfs(registers, reg, err);
 
-	if (way < 0)
-		return way;
+	if (method < 0)
+		return method;
 	return explain(registers, reg, is_banked(bank), true,
 		       transfer_by_debugfs(registers, bank, reg->offset, 1, &value, true), err);
 }

@@ -7,13 +7,13 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* What both drivers set, in case the file cannot be read. */
-#define USUAL_AUTOSUSPEND_MS 5000
+/* Both drivers' default, in case the file cannot be read. */
+#define DEFAULT_AUTOSUSPEND_MS 5000
 
 struct display_search {
 	struct host *host;
-	char folder[HOST_PATH_MAX];
-	bool dark_counts, found;
+	char dir[HOST_PATH_MAX];
+	bool count_disabled, found;
 };
 
 static bool connector_says(const struct display_search *search, const char *connector, const char *name,
@@ -21,7 +21,7 @@ static bool connector_says(const struct display_search *search, const char *conn
 {
 	char file[HOST_PATH_MAX], text[16];
 
-	host_read_text(search->host, search->folder, text_format(file, sizeof(file), "%s/%s", connector, name), text,
+	host_read_text(search->host, search->dir, text_format(file, sizeof(file), "%s/%s", connector, name), text,
 		       sizeof(text));
 	return !strcmp(text, word);
 }
@@ -33,27 +33,27 @@ static bool check_connector(void *context, const char *name)
 	if (!text_after(name, "card"))
 		return true;
 	search->found =
-		(search->dark_counts && connector_says(search, name, "status", "connected")) ||
+		(search->count_disabled && connector_says(search, name, "status", "connected")) ||
 		(connector_says(search, name, "enabled", "enabled") && connector_says(search, name, "dpms", "On"));
 	return !search->found;
 }
 
-/* amdgpu_runtime_idle_check_display(); radeon minds only a lit one. The files copy a variable, and probe nothing
- * (drm_sysfs.c). */
-static bool a_display_holds_it(const struct gpu *gpu)
+/* As amdgpu_runtime_idle_check_display(); radeon counts only enabled displays. Reading these files does not probe the
+ * connector (drm_sysfs.c). */
+static bool display_blocks_suspend(const struct gpu *gpu)
 {
 	struct display_search search = { .host = gpu->host };
 	char runpm[NUMBER_TEXT_MAX];
 
 	host_read_text(gpu->host, "/sys/module/amdgpu/parameters", "runpm", runpm, sizeof(runpm));
-	search.dark_counts = gpu->driver == DRIVER_AMDGPU && strcmp(runpm, "-2");
-	text_format(search.folder, sizeof(search.folder), "%s/drm/%s", gpu->sysfs, basename(gpu->card_node));
-	HOST_CALL(gpu->host, list, search.folder, check_connector, &search);
+	search.count_disabled = gpu->driver == DRIVER_AMDGPU && strcmp(runpm, "-2");
+	text_format(search.dir, sizeof(search.dir), "%s/drm/%s", gpu->sysfs, basename(gpu->card_node));
+	HOST_CALL(gpu->host, list, search.dir, check_connector, &search);
 	return search.found;
 }
 
 /* ROCm and user queues each hold a reference. Only kernels with CONFIG_PM_ADVANCED_DEBUG show the count. */
-static bool a_reference_holds_it(const struct gpu *gpu)
+static bool reference_blocks_suspend(const struct gpu *gpu)
 {
 	uint64_t references;
 
@@ -63,10 +63,10 @@ static bool a_reference_holds_it(const struct gpu *gpu)
 int64_t runtime_pm_delay_ns(const struct gpu *gpu)
 {
 	char text[NUMBER_TEXT_MAX];
-	double delay_ms = USUAL_AUTOSUSPEND_MS;
+	double delay_ms = DEFAULT_AUTOSUSPEND_MS;
 
 	host_read_text(gpu->host, gpu->sysfs, "power/control", text, sizeof(text));
-	if (gpu->host->saved || strcmp(text, "auto") || a_reference_holds_it(gpu) || a_display_holds_it(gpu))
+	if (gpu->host->saved || strcmp(text, "auto") || reference_blocks_suspend(gpu) || display_blocks_suspend(gpu))
 		return -1;
 	/* The file gives EIO where the driver never asked for autosuspend. */
 	if (host_read_text(gpu->host, gpu->sysfs, "power/autosuspend_delay_ms", text, sizeof(text)) == -EIO)
@@ -84,8 +84,8 @@ enum gpu_presence gpu_presence(const struct gpu *gpu)
 
 	ssize_t got = host_read_text(gpu->host, gpu->sysfs, "power/runtime_status", status, sizeof(status));
 
-	/* "suspending" too: a read now would bring the card straight back. And while it is "resuming", its sensors give
-	 * the same error as in a reset. */
+	/* Includes "suspending": a read would wake the card again. While "resuming", its sensors give the same error as
+	 * in a reset. */
 	if (text_after(status, "suspend") || !strcmp(status, "resuming"))
 		return GPU_ASLEEP;
 	/* A kernel without runtime power management lacks the file; an unbound card keeps it, but loses drm/. */
@@ -94,7 +94,7 @@ enum gpu_presence gpu_presence(const struct gpu *gpu)
 		return GPU_GONE;
 	if (got > 0 || got == -ENOENT)
 		return GPU_AWAKE;
-	/* In doubt the card is left alone. The PCI core's own record does not wake it either. */
+	/* If in doubt, assume that it is asleep. Reading the PCI power state does not wake it either. */
 	host_read_text(gpu->host, gpu->sysfs, "power_state", status, sizeof(status));
 	return text_after(status, "D0") ? GPU_AWAKE : GPU_ASLEEP;
 }

@@ -2,5 +2,5 @@
 #pragma once
 #include "core/device/gpu.h"
 
-/* How long the card must be left alone before it suspends; -1 if it cannot now, as with a display connected. */
+/* The autosuspend delay; -1 if the card cannot suspend now, as with a display connected. */
 int64_t runtime_pm_delay_ns(const struct gpu *gpu);

@@ -36,10 +36,10 @@ struct gpu_memory {
 	struct registers *registers;
 	int fd[ARRAY_SIZE(spaces)];
 	struct vm_hub hub;
-	/* The last of each row stands for the numbers that no card has, and is never known. */
+	/* The last entry of each dimension catches out-of-range indices, and is never `known`. */
 	struct owner owner[2][HUB_COPIES_MAX + 1][VMID_COUNT + 1];
 	struct page *bucket[BUCKETS];
-	size_t pages_kept, pages_fetched;
+	size_t pages_cached, pages_fetched;
 };
 
 struct gpu_memory *gpu_memory_new(const struct gpu *gpu, struct registers *registers)
@@ -57,7 +57,7 @@ static void drop_pages(struct gpu_memory *memory)
 	for (size_t i = 0; i < BUCKETS; i++)
 		for (struct page *page; (page = memory->bucket[i]); free(page))
 			memory->bucket[i] = page->next;
-	memory->pages_kept = 0;
+	memory->pages_cached = 0;
 }
 
 void gpu_memory_free(struct gpu_memory *memory)
@@ -90,8 +90,8 @@ static int read_physical(void *context, struct vm_place place, void *buffer, siz
 		return 0;
 
 	/* amdgpu_iomem_read() refuses pages that the driver did not allocate, such as a program's own. */
-	const char *why = got == -EPERM && place.space == VM_SYSTEM ? "the driver shows only pages that it owns"
-			  : got >= 0 || got == -ENXIO		    ? "it lies past the end"
+	const char *why = got == -EPERM && place.space == VM_SYSTEM ? "the driver only exposes pages that it allocated"
+			  : got >= 0 || got == -ENXIO		    ? "the address is out of range"
 								    : strerror((int)-got);
 
 	return error_set(err, got < 0 ? (int)got : -ENXIO, "%s at 0x%" PRIx64 " cannot be read: %s",
@@ -125,7 +125,7 @@ static int read_context(struct gpu_memory *memory, unsigned vmid, struct vm_cont
 	if (hub.copy >= HUB_COPIES_MAX ||
 	    (map.chip && asic_has_xccs(map.chip) &&
 	     !block_choose(gpu, hub.multimedia ? ASIC_IP_MMHUB : ASIC_IP_GC, hub.copy, &map)))
-		return error_set(err, -ENXIO, "VMID %u: ip_discovery does not say where %s %u lies", vmid,
+		return error_set(err, -ENXIO, "VMID %u: ip_discovery does not say where %s %u is", vmid,
 				 hub.multimedia ? "MMHUB" : "XCC", hub.copy);
 	return vm_context_read(&map, hub, vmid, read_register, memory->registers, context, err);
 }
@@ -161,7 +161,7 @@ static struct page **bucket_of(struct gpu_memory *memory, uint64_t root, uint64_
 	return &memory->bucket[(start + root) / VM_PAGE_BYTES % BUCKETS];
 }
 
-static const struct page *kept_page(struct gpu_memory *memory, uint64_t root, uint64_t start)
+static const struct page *cached_page(struct gpu_memory *memory, uint64_t root, uint64_t start)
 {
 	const struct page *page = *bucket_of(memory, root, start);
 
@@ -174,7 +174,7 @@ void gpu_memory_recheck(struct gpu_memory *memory, unsigned vmid, uint64_t addre
 {
 	const struct owner *owner = owner_of(memory, vmid);
 	uint64_t at = vm_address(address) / 4 * 4, offset = at % VM_PAGE_BYTES;
-	const struct page *page = owner->known ? kept_page(memory, owner->context.root, at - offset) : NULL;
+	const struct page *page = owner->known ? cached_page(memory, owner->context.root, at - offset) : NULL;
 	struct vm_place place;
 	struct error err;
 	uint32_t word;
@@ -193,11 +193,11 @@ static const struct page *get_page(struct gpu_memory *memory, unsigned vmid, uin
 	const struct vm_context *context = &owner_of(memory, vmid)->context;
 	uint64_t start = address - address % VM_PAGE_BYTES;
 	struct page **bucket = bucket_of(memory, context->root, start);
-	const struct page *kept = kept_page(memory, context->root, start);
+	const struct page *cached = cached_page(memory, context->root, start);
 	struct vm_place place;
 
-	if (kept)
-		return kept;
+	if (cached)
+		return cached;
 	if (vm_translate(context, address, read_physical, memory, &place, err))
 		return NULL;
 
@@ -208,13 +208,13 @@ static const struct page *get_page(struct gpu_memory *memory, unsigned vmid, uin
 		free(page);
 		return NULL;
 	}
-	if (memory->pages_kept == PAGES_MAX)
+	if (memory->pages_cached == PAGES_MAX)
 		drop_pages(memory);
 	page->root = context->root;
 	page->address = start;
 	page->next = *bucket;
 	*bucket = page;
-	memory->pages_kept++;
+	memory->pages_cached++;
 	memory->pages_fetched++;
 	return page;
 }

@@ -24,28 +24,28 @@ static double read_mib(const struct gpu *gpu, const char *name)
 
 /* KFD takes an APU's "VRAM" from GTT if that is the larger (apu_prefer_gtt), and in Linux 6.12 always. An MI300A
  * may have no VRAM files. */
-static bool lies_in_gtt(const struct gpu *gpu, double asked_mib)
+static bool is_in_gtt(const struct gpu *gpu, double requested_mib)
 {
 	return gpu->apu && (!(read_mib(gpu, "mem_info_vram_total") >= read_mib(gpu, "mem_info_gtt_total")) ||
-			    read_mib(gpu, "mem_info_vram_used") < asked_mib);
+			    read_mib(gpu, "mem_info_vram_used") < requested_mib);
 }
 
-void accounting_add_rocm_memory(struct process *process, const struct gpu *gpu, double asked_mib)
+void accounting_add_rocm_memory(struct process *process, const struct gpu *gpu, double requested_mib)
 {
-	/* fdinfo has KFD's buffers where they really lie. It lacks only those not mapped, and managed memory. */
+	/* fdinfo counts KFD's buffers by their actual placement. It misses only unmapped and managed memory. */
 	double seen_mib = fmax(process->vram_mib, 0) + fmax(gpu->apu ? process->gtt_mib : process->evicted_mib, 0);
 
-	if (isnan(asked_mib) && seen_mib == 0)
+	if (isnan(requested_mib) && seen_mib == 0)
 		process->vram_mib = NAN;
-	if (isnan(asked_mib) || (asked_mib <= seen_mib && !isnan(process->vram_mib)))
+	if (isnan(requested_mib) || (requested_mib <= seen_mib && !isnan(process->vram_mib)))
 		return;
 
-	double *region = lies_in_gtt(gpu, asked_mib) ? &process->gtt_mib : &process->vram_mib;
+	double *region = is_in_gtt(gpu, requested_mib) ? &process->gtt_mib : &process->vram_mib;
 
-	*region = fmax(*region, 0) + fmax(asked_mib - seen_mib, 0);
+	*region = fmax(*region, 0) + fmax(requested_mib - seen_mib, 0);
 }
 
-/* A chip that the tables lack is taken for a new one. */
+/* An unknown chip is assumed to be new. */
 static bool is_from_gfx11(const struct gpu *gpu)
 {
 	return !gpu->asic.chip || gpu->asic.chip->gfx_major >= 11;
@@ -64,7 +64,7 @@ static void mark_video(struct process *process, const struct gpu *gpu)
 void accounting_mark_gaps(struct process_list *list, const struct gpu *gpu, enum user_queues mode)
 {
 	struct process *end = list->process + list->count;
-	/* Without the kernel's rings, any work is on a user queue. If no doorbell shows whose, it may be anyone's. */
+	/* Without kernel rings, all work is on user queues. If no process has a doorbell, any may own them. */
 	bool anyone = mode == USER_QUEUES_ONLY && is_from_gfx11(gpu);
 
 	for (const struct process *process = list->process; process < end; process++)

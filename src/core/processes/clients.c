@@ -9,7 +9,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* A child may close the descriptor that it inherited and open the card under the same number: only fdinfo tells. */
+/* A child may close an inherited fd and reopen the card under the same number: only fdinfo shows that. */
 #define SHARING_TRUSTED_NS (30 * SECOND)
 
 static struct client *find(const struct clients *clients, const struct handle *handle)
@@ -30,7 +30,7 @@ static double share_pct(uint64_t busy_ns, int64_t elapsed_ns, unsigned engines)
 	return elapsed_ns > 0 ? 100 * (double)busy_ns / (double)elapsed_ns / engines : NAN;
 }
 
-/* A counter may dip and catch up (drm-usage-stats.rst), which must not count twice; or it may go on from lower down. */
+/* A counter may dip and catch up (drm-usage-stats.rst), which must not count twice, or restart from a lower value. */
 static double engine_share(struct client *client, const struct fdinfo *info, size_t engine, int64_t now_ns)
 {
 	struct high_water *highest = &client->highest[engine], from = *highest;
@@ -63,7 +63,7 @@ static void account(struct clients *clients, const struct pid_table *pid_table, 
 			pct = engine_share(client, info, engine, now_ns);
 		} else {
 			client->highest[engine] = (struct high_water){ info->engine_ns[engine], now_ns };
-			/* Opened since the last scan, so all its work is this interval's, unless that cannot be. */
+			/* Opened since the last scan, so all its work is in this interval, unless that is over 100%. */
 			if (entry->was_current)
 				pct = share_pct(info->engine_ns[engine], now_ns - clients->scanned_ns,
 						info->engine_capacity[engine]);
@@ -78,11 +78,10 @@ static void account(struct clients *clients, const struct pid_table *pid_table, 
 }
 
 /* In one read, since each makes the driver walk the client's buffers. */
-static bool read_fdinfo(struct host *host, int pid, int descriptor, struct fdinfo *info)
+static bool read_fdinfo(struct host *host, int pid, int fd_number, struct fdinfo *info)
 {
 	char path[64], text[4096];
-	int fd =
-		HOST_CALL(host, open, text_format(path, sizeof(path), "/proc/%d/fdinfo/%d", pid, descriptor), O_RDONLY);
+	int fd = HOST_CALL(host, open, text_format(path, sizeof(path), "/proc/%d/fdinfo/%d", pid, fd_number), O_RDONLY);
 
 	if (fd < 0)
 		return false;
@@ -94,7 +93,7 @@ static bool read_fdinfo(struct host *host, int pid, int descriptor, struct fdinf
 	return fdinfo_parse(text, info);
 }
 
-/* False if the descriptor has been closed. */
+/* False if the fd has been closed. */
 static bool read_handle(struct clients *clients, const struct pid_table *pid_table, const struct pid_entry *entry,
 			struct handle *handle)
 {
@@ -109,7 +108,7 @@ static bool read_handle(struct clients *clients, const struct pid_table *pid_tab
 	if (!read_fdinfo(pid_table->host, entry->pid, handle->fd, &info)) {
 		if (!pid_table_check_handle(pid_table, entry->pid, handle))
 			return false;
-		handle->kind = handle->node_card == NO_CARD ? HANDLE_FOREIGN : HANDLE_SILENT;
+		handle->kind = handle->node_card == NO_CARD ? HANDLE_FOREIGN : HANDLE_NO_FDINFO;
 		handle->card = (size_t)handle->node_card;
 		return true;
 	}

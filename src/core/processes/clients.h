@@ -1,4 +1,4 @@
-/* The DRM clients behind a roster's handles: each is read once a scan, however many descriptors share it. */
+/* The DRM clients behind the pid table's handles: each is read once per scan, however many fds share it. */
 #pragma once
 #include "core/processes/pid_table.h"
 #include "decode/fdinfo.h"
@@ -6,8 +6,8 @@
 struct client {
 	size_t card;
 	struct fdinfo info;
-	double engine_pct[ENGINE_COUNT]; /* Since the scan before; NAN if unknown. */
-	uint64_t read_in; /* The roster's update. */
+	double engine_pct[ENGINE_COUNT]; /* Since the previous scan; NAN if unknown. */
+	uint64_t read_in; /* pid_table->updates at its last read. */
 	int64_t read_ns;
 	struct high_water {
 		uint64_t ns;
@@ -21,9 +21,9 @@ struct clients {
 	int64_t scanned_ns;
 };
 
-/* Settles the kind of each handle, drops those that were closed, and reads the clients. */
+/* Classifies each handle, drops those that were closed, and reads the clients. */
 void clients_update(struct clients *clients, struct pid_table *pid_table);
-/* As an update in which no counter has moved. */
+/* Like an update in which no counter has changed. */
 void clients_pass(struct clients *clients, int64_t now_ns);
 /* NULL unless the handle is of the kind HANDLE_CLIENT. */
 const struct client *clients_find(const struct clients *clients, const struct handle *handle);

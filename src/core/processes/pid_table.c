@@ -11,17 +11,17 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* Budgets, for each second. A count is one stat(); a sweep pays for a folder and for each link in it. */
+/* Budgets per second. A count is one stat(); a sweep costs one directory listing plus one per link. */
 #define COUNTS_PER_S 700
 #define SWEPT_PER_S 150
 #define SWEPT_PER_S_WITHOUT_COUNTS 1500
-#define FOLDER_COST 4
-/* With counts a sweep finds little, so a small machine does not spend its whole budget on it. */
+#define DIR_COST 4
+/* With fd counts a sweep finds little, so limit how often a small machine is swept. */
 #define SWEEP_MIN_S 60.0
-/* A process whose descriptors keep changing waits this long for each of them between looks. */
-#define REST_PER_DESCRIPTOR_NS (10 * MILLISECOND)
+/* The rescan backoff, per fd, for a process whose fds keep changing. */
+#define BACKOFF_PER_FD_NS (10 * MILLISECOND)
 /* Most programs open the card soon after they start. */
-#define YOUTH_NS (5 * SECOND)
+#define NEW_PROCESS_NS (5 * SECOND)
 
 #define PF_KTHREAD 0x00200000 /* The kernel's sched.h */
 #define ANCESTORS_MAX 64
@@ -35,7 +35,7 @@ static int compare_pids(const void *a, const void *b)
 
 static struct pid_entry *find(const struct pid_table *pid_table, int pid)
 {
-	_Static_assert(offsetof(struct pid_entry, pid) == 0, "compare_pids() takes a member for its pid");
+	_Static_assert(offsetof(struct pid_entry, pid) == 0, "compare_pids() takes an entry for its pid");
 	return pid_table->count
 		       ? bsearch(&pid, pid_table->entry, pid_table->count, sizeof(struct pid_entry), compare_pids)
 		       : NULL;
@@ -49,10 +49,10 @@ const struct pid_entry *pid_table_find(const struct pid_table *pid_table, int pi
 /* "PID (NAME) STATE PARENT GROUP SESSION TTY FOREGROUND FLAGS ...", where NAME may hold anything. */
 static void read_stat(const struct pid_table *pid_table, struct pid_entry *entry)
 {
-	char folder[32], text[512], state, parent[12], flags[12];
+	char dir[32], text[512], state, parent[12], flags[12];
 
-	text_format(folder, sizeof(folder), "/proc/%d", entry->pid);
-	host_read_text(pid_table->host, folder, "stat", text, sizeof(text));
+	text_format(dir, sizeof(dir), "/proc/%d", entry->pid);
+	host_read_text(pid_table->host, dir, "stat", text, sizeof(text));
 
 	const char *after_name = strrchr(text, ')');
 	int got = after_name ? sscanf(after_name, ") %c %11s %*s %*s %*s %*s %11s", &state, parent, flags) : 0;
@@ -84,7 +84,7 @@ void pid_table_follow(struct pid_table *pid_table, int pid)
 		pid_table->entry[i].followed = descends_from_followed(pid_table, &pid_table->entry[i]);
 }
 
-/* Only the link is read: a stat() of an unknown file can hang on a lost network file system. */
+/* Only the link is read: a stat() of an unknown file can hang on an unreachable network file system. */
 static int read_link(const struct pid_table *pid_table, int pid, struct handle *handle, char target[HOST_PATH_MAX])
 {
 	char path[64];
@@ -126,7 +126,7 @@ struct fd_scan {
 	const struct pid_entry *entry;
 	struct handle *handle;
 	size_t count, capacity;
-	int64_t descriptors;
+	int64_t fd_count;
 	bool refused, holds_kfd;
 };
 
@@ -139,12 +139,12 @@ static bool scan_fd(void *context, const char *name)
 
 	if (!parse_id(name, &handle.fd))
 		return true;
-	fd_scan->descriptors++;
+	fd_scan->fd_count++;
 
 	int ret = read_link(fd_scan->pid_table, entry->pid, &handle, target);
 
 	fd_scan->holds_kfd |= strstr(target, "/dev/kfd") != NULL;
-	/* Root without CAP_SYS_PTRACE may list the folder, but not follow its links. */
+	/* Root without CAP_SYS_PTRACE may list the directory, but not follow its links. */
 	fd_scan->refused = ret == -EACCES || ret == -EPERM;
 	if (ret)
 		return !fd_scan->refused;
@@ -158,57 +158,56 @@ static bool scan_fd(void *context, const char *name)
 static void scan_fds(struct pid_table *pid_table, struct pid_entry *entry)
 {
 	struct fd_scan fd_scan = { .pid_table = pid_table, .entry = entry };
-	char folder[32];
+	char dir[32];
 
-	text_format(folder, sizeof(folder), "/proc/%d/fd", entry->pid);
+	text_format(dir, sizeof(dir), "/proc/%d/fd", entry->pid);
 
-	int ret = HOST_CALL(pid_table->host, list, folder, scan_fd, &fd_scan);
+	int ret = HOST_CALL(pid_table->host, list, dir, scan_fd, &fd_scan);
 
 	free(entry->handle);
 	entry->handle = fd_scan.handle;
 	entry->handle_count = fd_scan.count;
-	entry->descriptors = fd_scan.descriptors;
+	entry->fd_count = fd_scan.fd_count;
 	entry->holds_kfd = fd_scan.holds_kfd;
 	entry->fds_scanned_ns = pid_table->now_ns;
 	entry->current_in = pid_table->updates;
 	entry->gone = ret == -ENOENT || ret == -ESRCH;
 	entry->unreadable = !entry->gone && (ret || fd_scan.refused);
 	entry->has_no_fds = false;
-	if (!entry->gone && !fd_scan.descriptors)
+	if (!entry->gone && !fd_scan.fd_count)
 		read_stat(pid_table, entry);
 }
 
-/* Negative if the process has gone. */
-static int64_t count_descriptors(const struct pid_table *pid_table, const struct pid_entry *entry)
+/* Negative if the process has exited. */
+static int64_t count_fds(const struct pid_table *pid_table, const struct pid_entry *entry)
 {
 	struct host_stat info;
-	char folder[32];
+	char dir[32];
 
-	text_format(folder, sizeof(folder), "/proc/%d/fd", entry->pid);
-	return HOST_CALL(pid_table->host, stat, folder, &info) ? -1 : info.size;
+	text_format(dir, sizeof(dir), "/proc/%d/fd", entry->pid);
+	return HOST_CALL(pid_table->host, stat, dir, &info) ? -1 : info.size;
 }
 
-static bool is_young(const struct pid_table *pid_table, const struct pid_entry *entry)
+static bool is_new(const struct pid_table *pid_table, const struct pid_entry *entry)
 {
-	return entry->born_ns && pid_table->now_ns - entry->born_ns < YOUTH_NS;
+	return entry->first_seen_ns && pid_table->now_ns - entry->first_seen_ns < NEW_PROCESS_NS;
 }
 
-static void look_if_changed(struct pid_table *pid_table, struct pid_entry *entry)
+static void rescan_if_changed(struct pid_table *pid_table, struct pid_entry *entry)
 {
-	bool young = is_young(pid_table, entry);
+	bool recent = is_new(pid_table, entry);
 
 	/* A process that a service manager starts is unreadable until it has called exec(). */
 	if (entry->current_in == pid_table->updates || entry->gone || entry->has_no_fds ||
-	    (entry->unreadable && !young))
+	    (entry->unreadable && !recent))
 		return;
-	if (pid_table->kernel_counts && !entry->unreadable &&
-	    count_descriptors(pid_table, entry) == entry->descriptors) {
+	if (pid_table->kernel_counts && !entry->unreadable && count_fds(pid_table, entry) == entry->fd_count) {
 		entry->current_in = pid_table->updates;
 		return;
 	}
-	if (entry->followed || (pid_table->kernel_counts && young) || pid_table->now_ns >= entry->rests_until_ns) {
+	if (entry->followed || (pid_table->kernel_counts && recent) || pid_table->now_ns >= entry->next_scan_ns) {
 		scan_fds(pid_table, entry);
-		entry->rests_until_ns = pid_table->now_ns + entry->descriptors * REST_PER_DESCRIPTOR_NS;
+		entry->next_scan_ns = pid_table->now_ns + entry->fd_count * BACKOFF_PER_FD_NS;
 	}
 }
 
@@ -228,7 +227,7 @@ static bool take_pid(void *context, const char *name)
 	return true;
 }
 
-/* Keeps the members that are still listed, and adds the others with no look at them yet. */
+/* Keeps the entries that are still listed, and adds new pids unscanned. */
 static void replace_entries(struct pid_table *pid_table, const struct pids *pids, bool first)
 {
 	struct pid_entry *entries = memory_new(pids->count + 1, sizeof(*entries));
@@ -243,7 +242,7 @@ static void replace_entries(struct pid_table *pid_table, const struct pids *pids
 			entries[i] = (struct pid_entry){ .pid = pids->pid[i],
 							 .parent = -1,
 							 .was_current = !first && !old,
-							 .born_ns = first ? 0 : pid_table->now_ns };
+							 .first_seen_ns = first ? 0 : pid_table->now_ns };
 		}
 	}
 	pid_table_clear(pid_table);
@@ -266,12 +265,12 @@ static void list_processes(struct pid_table *pid_table)
 			continue;
 		entry->followed = pid_table->followed_pid && descends_from_followed(pid_table, entry);
 		scan_fds(pid_table, entry);
-		if (!pid_table->kernel_counts && !pid_table->host->saved && entry->descriptors)
-			pid_table->kernel_counts = count_descriptors(pid_table, entry) == entry->descriptors;
+		if (!pid_table->kernel_counts && !pid_table->host->saved && entry->fd_count)
+			pid_table->kernel_counts = count_fds(pid_table, entry) == entry->fd_count;
 	}
 }
 
-static struct pid_entry *next_in_turn(struct pid_table *pid_table, size_t *next)
+static struct pid_entry *next_round_robin(struct pid_table *pid_table, size_t *next)
 {
 	if (*next >= pid_table->count)
 		*next = 0;
@@ -283,27 +282,27 @@ static bool is_countable(const struct pid_entry *entry)
 	return !entry->unreadable && !entry->has_no_fds;
 }
 
-static void count_in_turn(struct pid_table *pid_table, double elapsed_s)
+static void count_round_robin(struct pid_table *pid_table, double elapsed_s)
 {
 	size_t countable = 0;
 
 	for (size_t i = 0; i < pid_table->count; i++)
 		countable += is_countable(&pid_table->entry[i]);
 
-	/* A little more than all of them, so that jitter in a scan a second skips none. */
+	/* 25% extra, so that timer jitter skips no process at one scan per second. */
 	double budget = ceil(MIN((double)countable * 1.25, COUNTS_PER_S) * elapsed_s);
 
 	for (size_t turns = 0; turns < pid_table->count && budget > 0; turns++) {
-		struct pid_entry *entry = next_in_turn(pid_table, &pid_table->next_to_count);
+		struct pid_entry *entry = next_round_robin(pid_table, &pid_table->next_to_count);
 
 		budget -= is_countable(entry);
-		look_if_changed(pid_table, entry);
+		rescan_if_changed(pid_table, entry);
 	}
 }
 
 static double sweep_cost(const struct pid_entry *entry)
 {
-	return FOLDER_COST + (double)entry->descriptors;
+	return DIR_COST + (double)entry->fd_count;
 }
 
 static double sweep_budget(const struct pid_table *pid_table)
@@ -317,17 +316,17 @@ static double sweep_budget(const struct pid_table *pid_table)
 	return MIN(whole / SWEEP_MIN_S, SWEPT_PER_S);
 }
 
-/* Finds what counting cannot: one descriptor closed and another opened, and changes of permission. */
-static void sweep_in_turn(struct pid_table *pid_table, double elapsed_s)
+/* Finds what counting cannot: one fd closed and another opened, and changes of permission. */
+static void sweep_round_robin(struct pid_table *pid_table, double elapsed_s)
 {
 	pid_table->sweep_credit = MIN(pid_table->sweep_credit, 0) + sweep_budget(pid_table) * elapsed_s;
 	for (size_t turns = 0; turns < pid_table->count && pid_table->sweep_credit > 0; turns++) {
-		struct pid_entry *entry = next_in_turn(pid_table, &pid_table->next_to_sweep);
+		struct pid_entry *entry = next_round_robin(pid_table, &pid_table->next_to_sweep);
 
 		if (entry->fds_scanned_ns == pid_table->now_ns || entry->gone)
 			continue;
-		/* Most processes are kernel threads, and a count shows whether the pid is still theirs. */
-		if (!entry->has_no_fds || !pid_table->kernel_counts || count_descriptors(pid_table, entry))
+		/* Most processes are kernel threads, and a count shows whether the pid was reused. */
+		if (!entry->has_no_fds || !pid_table->kernel_counts || count_fds(pid_table, entry))
 			scan_fds(pid_table, entry);
 		pid_table->sweep_credit -= sweep_cost(entry);
 	}
@@ -346,12 +345,12 @@ void pid_table_update(struct pid_table *pid_table)
 	for (size_t i = 0; i < pid_table->count; i++) {
 		struct pid_entry *entry = &pid_table->entry[i];
 
-		if (entry->followed || is_young(pid_table, entry) || (entry->handle_count && pid_table->kernel_counts))
-			look_if_changed(pid_table, entry);
+		if (entry->followed || is_new(pid_table, entry) || (entry->handle_count && pid_table->kernel_counts))
+			rescan_if_changed(pid_table, entry);
 	}
 	if (pid_table->kernel_counts)
-		count_in_turn(pid_table, elapsed_s);
-	sweep_in_turn(pid_table, elapsed_s);
+		count_round_robin(pid_table, elapsed_s);
+	sweep_round_robin(pid_table, elapsed_s);
 }
 
 void pid_table_clear(struct pid_table *pid_table)

@@ -1,16 +1,16 @@
-/* Every process of the machine, and which of its descriptors are DRM nodes. Reading all descriptors each time would
- * cost more than the rest of wavetop together, so this looks where something has changed, and at the rest in turn. */
+/* Every process of the machine, and which of its fds are DRM nodes. Scanning all fds each time would cost more than the
+ * rest of wavetop together, so changed processes are rescanned at once and the rest round-robin. */
 #pragma once
 #include "core/device/gpu.h"
 
 #define NO_CARD (-1)
 
-/* A descriptor of a DRM node. */
+/* An fd of a DRM node. */
 struct handle {
 	int fd;
 	int node_card; /* The card that has a node of that name, or NO_CARD. */
-	/* Left to the user of the roster; zero in a new handle. */
-	enum { HANDLE_NEW, HANDLE_CLIENT, HANDLE_SILENT, HANDLE_FOREIGN } kind;
+	/* Set by the table's user; zero in a new handle. */
+	enum { HANDLE_NEW, HANDLE_CLIENT, HANDLE_NO_FDINFO, HANDLE_FOREIGN } kind;
 	size_t card;
 	uint64_t client;
 	int64_t read_ns;
@@ -20,13 +20,13 @@ struct pid_entry {
 	int pid;
 	int parent; /* -1 until it has been read. */
 	bool gone, unreadable;
-	bool has_no_fds; /* A kernel thread or a zombie: it has no descriptors. */
+	bool has_no_fds; /* A kernel thread or a zombie: it has no fds. */
 	bool followed;
 	bool holds_kfd;
-	int64_t descriptors; /* At the last look. */
-	int64_t born_ns, fds_scanned_ns, rests_until_ns;
+	int64_t fd_count; /* At the last fd scan. */
+	int64_t first_seen_ns, fds_scanned_ns, next_scan_ns;
 	uint64_t current_in; /* The last update in which its handles were known to be complete. */
-	bool was_current; /* They were so in the update before this one. */
+	bool was_current; /* They were complete in the previous update. */
 	struct handle *handle;
 	size_t handle_count;
 };
@@ -41,14 +41,14 @@ struct pid_table {
 	int followed_pid;
 
 	int64_t now_ns;
-	bool kernel_counts; /* From Linux 6.2, the size of /proc/PID/fd is the number of descriptors. */
+	bool kernel_counts; /* From Linux 6.2, the size of /proc/PID/fd is the number of fds. */
 	size_t next_to_count, next_to_sweep;
 	double sweep_credit;
 };
 
 void pid_table_update(struct pid_table *pid_table);
 void pid_table_follow(struct pid_table *pid_table, int pid);
-/* Whether the descriptor is a DRM node now. If so, sets handle->node_card. */
+/* Whether the fd is a DRM node now. If so, sets handle->node_card. */
 bool pid_table_check_handle(const struct pid_table *pid_table, int pid, struct handle *handle);
 /* NULL if there is no such process. */
 const struct pid_entry *pid_table_find(const struct pid_table *pid_table, int pid);

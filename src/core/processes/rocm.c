@@ -18,7 +18,7 @@ struct walk {
 	struct host *host;
 	const struct gpu_list *gpus;
 	bool nodes_checked;
-	int host_pid; /* The process whose folder is being read. */
+	int host_pid; /* The process whose directory is being read. */
 };
 
 static bool find_card(const struct gpu_list *gpus, const char *slot, size_t *card)
@@ -42,7 +42,7 @@ static void take_node(void *context, const struct kfd_node *found)
 
 struct queue_search {
 	struct host *host;
-	char folder[HOST_PATH_MAX];
+	char dir[HOST_PATH_MAX];
 	uint64_t gpu_id;
 	bool found;
 };
@@ -54,7 +54,7 @@ static bool check_queue(void *context, const char *name)
 	uint64_t gpu_id;
 
 	text_format(file, sizeof(file), "%s/gpuid", name);
-	search->found = !host_read_unsigned(search->host, search->folder, file, &gpu_id) && gpu_id == search->gpu_id;
+	search->found = !host_read_unsigned(search->host, search->dir, file, &gpu_id) && gpu_id == search->gpu_id;
 	return !search->found;
 }
 
@@ -62,25 +62,25 @@ static bool has_queue(struct host *host, const char *process, uint64_t gpu_id)
 {
 	struct queue_search search = { .host = host, .gpu_id = gpu_id };
 
-	text_format(search.folder, sizeof(search.folder), "%s/queues", process);
-	HOST_CALL(host, list, search.folder, check_queue, &search);
+	text_format(search.dir, sizeof(search.dir), "%s/queues", process);
+	HOST_CALL(host, list, search.dir, check_queue, &search);
 	return search.found;
 }
 
-static double read_figure(struct host *host, const char *folder, const char *name)
+static double read_figure(struct host *host, const char *dir, const char *name)
 {
 	uint64_t value;
 
-	return host_read_unsigned(host, folder, name, &value) || value > INT64_MAX ? NAN : (double)value;
+	return host_read_unsigned(host, dir, name, &value) || value > INT64_MAX ? NAN : (double)value;
 }
 
-static void read_context(const struct walk *walk, const char *folder)
+static void read_context(const struct walk *walk, const char *dir)
 {
 	struct rocm *rocm = walk->rocm;
 	uint64_t pasid;
 	char file[64];
 
-	if (host_read_unsigned(walk->host, folder, "pasid", &pasid))
+	if (host_read_unsigned(walk->host, dir, "pasid", &pasid))
 		pasid = 0;
 	for (const struct rocm_node *node = rocm->node; node < rocm->node + rocm->node_count; node++) {
 		struct rocm_use use = {
@@ -89,28 +89,28 @@ static void read_context(const struct walk *walk, const char *folder)
 
 		/* Every process has these files for every card, used or not. */
 		text_format(file, sizeof(file), "vram_%" PRIu64, node->gpu_id);
-		use.vram_mib = read_figure(walk->host, folder, file) / MIB;
-		if (!(use.vram_mib > 0) && !has_queue(walk->host, folder, node->gpu_id))
+		use.vram_mib = read_figure(walk->host, dir, file) / MIB;
+		if (!(use.vram_mib > 0) && !has_queue(walk->host, dir, node->gpu_id))
 			continue;
 		text_format(file, sizeof(file), "stats_%" PRIu64 "/cu_occupancy", node->gpu_id);
 		if (rocm->guard.allows && rocm->guard.allows(rocm->guard.context, node->card))
-			use.compute_units = read_figure(walk->host, folder, file);
+			use.compute_units = read_figure(walk->host, dir, file);
 		*ARRAY_APPEND(rocm->use, rocm->count, rocm->capacity) = use;
 	}
 }
 
-/* A process's further contexts are folders like its own, inside it (kfd_create_process_sysfs). */
+/* A process's extra contexts are subdirectories with the same layout (kfd_create_process_sysfs). */
 static bool take_context(void *context, const char *name)
 {
 	const struct walk *walk = context;
-	char folder[HOST_PATH_MAX];
+	char dir[HOST_PATH_MAX];
 
 	if (text_after(name, "context_"))
-		read_context(walk, text_format(folder, sizeof(folder), KFD_PROCESSES "/%d/%s", walk->host_pid, name));
+		read_context(walk, text_format(dir, sizeof(dir), KFD_PROCESSES "/%d/%s", walk->host_pid, name));
 	return true;
 }
 
-/* New partitions are new nodes. */
+/* Repartitioning creates new nodes. */
 static void check_nodes(struct walk *walk)
 {
 	struct rocm *rocm = walk->rocm;
@@ -125,7 +125,7 @@ static void check_nodes(struct walk *walk)
 static bool take_process(void *context, const char *name)
 {
 	struct walk *walk = context;
-	char folder[HOST_PATH_MAX];
+	char dir[HOST_PATH_MAX];
 	uint64_t pid;
 
 	if (!number_parse_unsigned(name, &pid) || pid > INT_MAX)
@@ -133,8 +133,8 @@ static bool take_process(void *context, const char *name)
 	if (!walk->nodes_checked)
 		check_nodes(walk);
 	walk->host_pid = (int)pid;
-	read_context(walk, text_format(folder, sizeof(folder), KFD_PROCESSES "/%s", name));
-	HOST_CALL(walk->host, list, folder, take_context, walk);
+	read_context(walk, text_format(dir, sizeof(dir), KFD_PROCESSES "/%s", name));
+	HOST_CALL(walk->host, list, dir, take_context, walk);
 	return true;
 }
 

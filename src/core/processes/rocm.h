@@ -2,8 +2,8 @@
 #pragma once
 #include "core/device/gpu.h"
 
-/* To read cu_occupancy makes the kernel select and read graphics registers without leaving GFXOFF
- * (kgd_gfx_v11_get_cu_occupancy), which can hang the machine. So this is asked right before each read. */
+/* Reading cu_occupancy makes the kernel select and read graphics registers without leaving GFXOFF
+ * (kgd_gfx_v11_get_cu_occupancy), which can hang the machine. So this is checked right before each read. */
 struct occupancy_guard {
 	bool (*allows)(void *context, size_t card); /* If NULL, the file is never read. */
 	void *context;
@@ -17,14 +17,14 @@ struct rocm {
 		size_t card;
 	} * node;
 	size_t node_count, node_capacity;
-	uint64_t generation; /* Of the topology that the nodes are from. */
+	uint64_t generation; /* The topology generation of `node`. */
 	/* One for each KFD context and node on which it has memory or a queue. */
 	struct rocm_use {
-		int host_pid; /* In the first pid namespace. */
+		int host_pid; /* In the initial pid namespace. */
 		int pid; /* In /proc; 0 if it has none there. Left to rocm_find_pids(). */
 		uint32_t pasid; /* That of its DRM clients; 0 on newer kernels. */
 		size_t card;
-		double vram_mib; /* What it asked for, wherever that lies. NAN if unknown. */
+		double vram_mib; /* Requested size, wherever it is placed. NAN if unknown. */
 		double compute_units; /* NAN if unknown. */
 	} * use;
 	size_t count, capacity;

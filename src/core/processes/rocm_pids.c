@@ -6,14 +6,14 @@
 
 #include "base/memory.h"
 
-#define FIRST_PID_NAMESPACE "pid:[4026531836]" /* PROC_PID_INIT_INO */
+#define INIT_PID_NAMESPACE "pid:[4026531836]" /* PROC_PID_INIT_INO */
 #define SAME_MEMORY_SHARE 0.01
 
 struct match {
 	struct rocm *rocm;
 	const struct pid_table *pid_table;
 	const struct clients *clients;
-	bool *taken; /* By client: a process that holds it has its KFD folder. */
+	bool *taken; /* Per client: a process that holds it is already matched. */
 };
 
 static bool is_in_container(struct host *host)
@@ -21,7 +21,7 @@ static bool is_in_container(struct host *host)
 	char link[32];
 
 	return HOST_CALL(host, readlink, "/proc/self/ns/pid", link, sizeof(link)) > 0 &&
-	       strcmp(link, FIRST_PID_NAMESPACE);
+	       strcmp(link, INIT_PID_NAMESPACE);
 }
 
 static bool holds_card(const struct pid_entry *entry, size_t card)
@@ -45,8 +45,8 @@ static void assign(struct match *match, int host_pid, const struct pid_entry *en
 	}
 }
 
-/* In MiB; INFINITY if the client cannot be that of the use. KFD maps its buffers through a DRM client of the process,
- * so they are in that client's fdinfo, beside a few of the driver's own. */
+/* In MiB; INFINITY if the client cannot match the use. KFD maps its buffers through a DRM client of the process, so
+ * they are in that client's fdinfo, beside a few of the driver's own. */
 static double mismatch(const struct match *match, const struct rocm_use *use, const struct pid_entry *entry,
 		       const struct fdinfo *info)
 {
@@ -58,7 +58,7 @@ static double mismatch(const struct match *match, const struct rocm_use *use, co
 	if (match->pid_table->gpus->gpu[use->card].apu && fabs(info->gtt_mib - asked) < fabs(held - asked))
 		held = info->gtt_mib;
 
-	/* A process stays KFD's after it has closed /dev/kfd, but then only its memory speaks for it. */
+	/* KFD still lists a process that has closed /dev/kfd, but then only its memory size can identify it. */
 	bool possible = entry->holds_kfd ? held >= asked / 2 : fabs(held - asked) < SAME_MEMORY_SHARE * asked;
 
 	return possible ? fabs(held - asked) : INFINITY;

@@ -1,4 +1,4 @@
-/* Which process in /proc is behind a KFD folder. KFD names them by the host's pids, which a container does not have. */
+/* Maps KFD's process directories to pids in /proc. KFD uses host pids, which differ inside a container. */
 #pragma once
 #include "core/processes/clients.h"
 #include "core/processes/rocm.h"

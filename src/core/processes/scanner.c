@@ -27,7 +27,7 @@ struct scanner {
 	enum user_queues user_queues;
 };
 
-/* These open the card for a compositor, and keep a copy of its descriptor. */
+/* These open the card for a compositor, and keep a copy of its fd. */
 static const char *const brokers[] = { "systemd", "systemd-logind", "elogind", "elogind-daemon", "seatd" };
 
 struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus)
@@ -87,10 +87,10 @@ static void name_user(struct host *host, uid_t uid, struct process *process)
 	free(table);
 }
 
-static void read_command(struct host *host, const char *folder, struct process *process)
+static void read_command(struct host *host, const char *dir, struct process *process)
 {
 	char path[64], *command = process->command;
-	ssize_t got = host_read_file(host, text_format(path, sizeof(path), "%s/cmdline", folder), command,
+	ssize_t got = host_read_file(host, text_format(path, sizeof(path), "%s/cmdline", dir), command,
 				     sizeof(process->command) - 1);
 	struct host_stat info;
 
@@ -99,30 +99,30 @@ static void read_command(struct host *host, const char *folder, struct process *
 		if (!command[i])
 			command[i] = ' ';
 	text_clean(command, sizeof(process->command), text_trim(command));
-	if (HOST_CALL(host, stat, folder, &info) == 0)
+	if (HOST_CALL(host, stat, dir, &info) == 0)
 		name_user(host, info.uid, process);
 }
 
-/* Reading a command line takes the process's memory lock, so it is read again only when the name changes. */
+/* Reading a command line takes the process's mmap lock, so it is read again only when the name changes. */
 static void identify(struct scanner *scanner, const struct identities *earlier, int pid)
 {
 	struct identities *identities = &scanner->identities;
 	struct host *host = scanner->pid_table.host;
 	const struct process *known = find_process(earlier->process, earlier->count, pid);
 	struct process process = { .pid = pid };
-	char folder[32];
+	char dir[32];
 
 	if (find_process(identities->process, identities->count, pid))
 		return;
-	text_format(folder, sizeof(folder), "/proc/%d", pid);
+	text_format(dir, sizeof(dir), "/proc/%d", pid);
 
-	bool named = host_read_text(host, folder, "comm", process.name, sizeof(process.name)) > 0;
+	bool named = host_read_text(host, dir, "comm", process.name, sizeof(process.name)) > 0;
 
 	text_clean(process.name, sizeof(process.name), named ? process.name : "?");
 	if (known && (!named || !strcmp(known->name, process.name)))
 		process = *known;
 	else
-		read_command(host, folder, &process);
+		read_command(host, dir, &process);
 	*ARRAY_APPEND(identities->process, identities->count, identities->capacity) = process;
 }
 
@@ -191,7 +191,7 @@ static double sum_known(double a, double b)
 	return isnan(a) ? b : isnan(b) ? a : a + b;
 }
 
-/* Of the processes that share a client, it is counted under the first with the strongest claim. */
+/* A shared client is attributed to the first process with the strongest claim. */
 static int claim_of(const struct scanner *scanner, const struct pid_entry *entry)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(brokers); i++)
@@ -267,8 +267,8 @@ static void add_clients(const struct scanner *scanner, size_t card, struct proce
 	free(owners);
 }
 
-/* Those that hold the card open while the driver gives no figures for them. */
-static void add_silent_holders(const struct scanner *scanner, size_t card, struct process_list *list)
+/* Processes that have the card open but no fdinfo figures. */
+static void add_holders_without_fdinfo(const struct scanner *scanner, size_t card, struct process_list *list)
 {
 	const struct pid_table *pid_table = &scanner->pid_table;
 	size_t with_figures = list->count;
@@ -277,7 +277,7 @@ static void add_silent_holders(const struct scanner *scanner, size_t card, struc
 		const struct pid_entry *entry = &pid_table->entry[i];
 
 		for (size_t h = 0; h < entry->handle_count; h++)
-			if (entry->handle[h].kind == HANDLE_SILENT && entry->handle[h].card == card)
+			if (entry->handle[h].kind == HANDLE_NO_FDINFO && entry->handle[h].card == card)
 				entry_for(scanner, list, entry->pid);
 	}
 	if (pid_table->gpus->gpu[card].driver == DRIVER_RADEON)
@@ -292,7 +292,7 @@ static void add_rocm(const struct scanner *scanner, size_t card, struct process_
 	static const struct process outsider = { .name = "?", .has_host_pid = true };
 	const struct rocm_use *end = scanner->rocm.use + scanner->rocm.count;
 
-	/* A process's uses come together. */
+	/* A process's uses are adjacent. */
 	for (const struct rocm_use *first = scanner->rocm.use, *use = first; first < end; first = use) {
 		double vram_mib = NAN, compute_units = NAN;
 		bool used = false;
@@ -318,7 +318,7 @@ static void add_rocm(const struct scanner *scanner, size_t card, struct process_
 
 static double load_of(const struct process *process)
 {
-	/* The card's load may well be that of a process whose own is not known. */
+	/* Sort a process with unknown usage as busy: it may be the cause of the card's load. */
 	double load = process_is_unaccounted(process) && !(process->compute_units == 0) ? 100 : 0;
 
 	for (size_t engine = ENGINE_GFX; engine <= ENGINE_DMA; engine++)
@@ -344,7 +344,7 @@ struct process_list *scanner_list(const struct scanner *scanner, size_t card)
 	struct process_list *list = memory_new(1, sizeof(*list));
 
 	add_clients(scanner, card, list);
-	add_silent_holders(scanner, card, list);
+	add_holders_without_fdinfo(scanner, card, list);
 	add_rocm(scanner, card, list);
 	accounting_mark_gaps(list, &pid_table->gpus->gpu[card], scanner->user_queues);
 	list->read_as_root = HOST_CALL(pid_table->host, is_root);

@@ -1,4 +1,4 @@
-/* Who uses the cards, from DRM fdinfo and KFD's sysfs. Never wakes a card. One thread at a time. */
+/* Finds the processes that use the cards, from DRM fdinfo and KFD's sysfs. Never wakes a card. One thread at a time. */
 #pragma once
 #include "core/processes/rocm.h"
 #include "metric/process.h"
@@ -11,12 +11,12 @@ void scanner_free(struct scanner *scanner);
 
 /* Without this, no process has a figure for its compute units. */
 void scanner_read_occupancy(struct scanner *scanner, struct occupancy_guard guard);
-/* Marks the descendants of `pid` as followed, and looks at their descriptors on every scan. */
+/* Marks the descendants of `pid` as followed, and checks their fds on every scan. */
 void scanner_follow(struct scanner *scanner, int pid);
 
 /* Reads the known clients, and looks for more in new processes and in a share of the old ones. */
 void scanner_scan(struct scanner *scanner);
-/* In place of a scan, when the caller knows that nobody has used the cards since the last. Reads nothing. */
+/* Replaces a scan when the caller knows that the cards were idle since the last one. Reads nothing. */
 void scanner_pass(struct scanner *scanner);
 
 /* The users of gpus->gpu[card] between the last two scans, busiest first; after one scan their shares are NAN.

@@ -14,16 +14,16 @@
 #define BUCKETS (2 * (size_t)PROFILE_SPOTS_MAX)
 #define NO_SPACE SIZE_MAX
 #define UNREAD_ROOT (UINT64_MAX << 16)
-#define RETRIES 3 /* Looks at the packets after the last new code: a ring holds only a moment's jobs. */
+#define RETRIES 3 /* Packet reads after new code is seen: jobs stay on a ring only briefly. */
 
-/* A VMID passes from process to process, so a process is known by its page tables. Each has a reader of its own, which
- * keeps their root. */
+/* VMIDs are reassigned, so a process is identified by its page table root. Each has its own reader, which caches that
+ * root. */
 struct owner {
 	uint64_t root;
 	struct gpu_memory *memory;
 };
 
-/* What tells a wave's wait at one spot. */
+/* The code needed to classify a wave's wait at one spot. */
 struct spot_code {
 	int64_t word_before;
 	bool before_is_instruction;
@@ -35,29 +35,29 @@ struct profile_builder {
 	struct disassembler *disassembler[2]; /* For 32 lanes and for 64. */
 	struct owner owner[PROFILE_SPACES_MAX];
 	struct spot_code code[PROFILE_SPOTS_MAX];
-	uint32_t bucket[BUCKETS]; /* 1 + the number of a spot. */
+	uint32_t bucket[BUCKETS]; /* The spot's index + 1. */
 	struct vm_hub hub[VMID_COUNT]; /* Where each VMID's waves were last seen. */
 	size_t ended, unlisted;
-	int looks_due;
+	int packet_reads_due;
 };
 
 struct profile_builder *profile_builder_new(struct wave_probe *probe, struct profile *profile)
 {
-	struct profile_builder *profile_builder = memory_new(1, sizeof(*profile_builder));
+	struct profile_builder *builder = memory_new(1, sizeof(*builder));
 	struct error err;
 
-	profile_builder->probe = probe;
-	profile_builder->profile = profile;
-	for (size_t wide = 0; wide < ARRAY_SIZE(profile_builder->disassembler); wide++)
-		if (disassembler_open(probe->model.asic.chip->isa, wide, &profile_builder->disassembler[wide], &err))
+	builder->probe = probe;
+	builder->profile = profile;
+	for (size_t wide = 0; wide < ARRAY_SIZE(builder->disassembler); wide++)
+		if (disassembler_open(probe->model.asic.chip->isa, wide, &builder->disassembler[wide], &err))
 			wave_capture_note(&profile->about, "code is shown as hex words: %s", err.text);
-	return profile_builder;
+	return builder;
 }
 
-static size_t space_of(struct profile_builder *profile_builder, struct vm_hub hub, unsigned vmid)
+static size_t space_of(struct profile_builder *builder, struct vm_hub hub, unsigned vmid)
 {
-	struct profile *profile = profile_builder->profile;
-	const struct wave_probe *probe = profile_builder->probe;
+	struct profile *profile = builder->profile;
+	const struct wave_probe *probe = builder->probe;
 	struct gpu_memory *memory = gpu_memory_new(probe->gpu, probe->registers);
 	struct error err;
 
@@ -68,32 +68,31 @@ static size_t space_of(struct profile_builder *profile_builder, struct vm_hub hu
 
 	if (gpu_memory_owner(memory, vmid, &root, &err))
 		wave_capture_note(&profile->about, "code cannot be read: %s", err.text);
-	while (space < profile->space_count && profile_builder->owner[space].root != root)
+	while (space < profile->space_count && builder->owner[space].root != root)
 		space++;
 	if (space < profile->space_count || space == PROFILE_SPACES_MAX) {
 		gpu_memory_free(memory);
 		return space == PROFILE_SPACES_MAX ? NO_SPACE : space;
 	}
-	profile_builder->owner[space] = (struct owner){ root, memory };
+	builder->owner[space] = (struct owner){ root, memory };
 	profile->space[profile->space_count++].vmid = vmid;
 	return space;
 }
 
-static struct code_source source_of(const struct profile_builder *profile_builder, size_t space, bool wide)
+static struct code_source source_of(const struct profile_builder *builder, size_t space, bool wide)
 {
-	return (struct code_source){ gpu_memory_reader(profile_builder->owner[space].memory),
-				     profile_builder->disassembler[wide],
-				     profile_builder->probe->model.asic.chip->gfx_major };
+	return (struct code_source){ gpu_memory_reader(builder->owner[space].memory), builder->disassembler[wide],
+				     builder->probe->model.asic.chip->gfx_major };
 }
 
-static bool may_hold_up(const struct code_source *source, uint32_t word)
+static bool may_stall(const struct code_source *source, uint32_t word)
 {
 	enum opcode_kind kind = opcode_decode(source->gfx_major, word).kind;
 
 	return kind == OPCODE_WAIT || kind == OPCODE_BARRIER || kind == OPCODE_SLEEP || kind == OPCODE_TRAP;
 }
 
-/* Whether the word before the PC is an instruction takes long to find out, and matters only if it looks like a wait. */
+/* Checking that the word before the PC is an instruction is slow, so do it only if it looks like a wait. */
 static struct spot_code read_code(const struct code_source *source, unsigned vmid, struct profile_spot *spot)
 {
 	uint32_t words[INSTRUCTION_WORDS_MAX], before;
@@ -106,8 +105,7 @@ static struct spot_code read_code(const struct code_source *source, unsigned vmi
 	spot->word = count ? words[0] : UNKNOWN;
 	if (count && source->disassembler && disassembler_decode(source->disassembler, words, count, text))
 		spot->instruction = memory_strdup(text);
-	if (!count || vm_read(&source->memory, vmid, spot->pc - 4, &before, 4, &err) < 4 ||
-	    !may_hold_up(source, before))
+	if (!count || vm_read(&source->memory, vmid, spot->pc - 4, &before, 4, &err) < 4 || !may_stall(source, before))
 		return code;
 	code_list_around(source, vmid, spot->pc, false, &listing);
 
@@ -119,15 +117,15 @@ static struct spot_code read_code(const struct code_source *source, unsigned vmi
 	return code;
 }
 
-/* NULL if there is no room for another. */
-static struct profile_spot *spot_of(struct profile_builder *profile_builder, size_t space, const struct wave *wave)
+/* NULL if the table is full. */
+static struct profile_spot *spot_of(struct profile_builder *builder, size_t space, const struct wave *wave)
 {
-	struct profile *profile = profile_builder->profile;
+	struct profile *profile = builder->profile;
 	uint64_t pc = (uint64_t)wave->pc, state = pc ^ (uint64_t)space << 48;
 	size_t at = random_next(&state) % BUCKETS;
 
-	for (; profile_builder->bucket[at]; at = (at + 1) % BUCKETS) {
-		struct profile_spot *spot = &profile->spot[profile_builder->bucket[at] - 1];
+	for (; builder->bucket[at]; at = (at + 1) % BUCKETS) {
+		struct profile_spot *spot = &profile->spot[builder->bucket[at] - 1];
 
 		if (spot->pc == pc && spot->space == space)
 			return spot;
@@ -136,26 +134,25 @@ static struct profile_spot *spot_of(struct profile_builder *profile_builder, siz
 		return NULL;
 
 	struct profile_spot *spot = ARRAY_APPEND(profile->spot, profile->spot_count, profile->spot_capacity);
-	struct code_source source =
-		source_of(profile_builder, space, wave_lanes(&profile_builder->probe->model, wave) == 64);
+	struct code_source source = source_of(builder, space, wave_lanes(&builder->probe->model, wave) == 64);
 
 	spot->space = space;
 	spot->pc = pc;
-	profile_builder->bucket[at] = (uint32_t)profile->spot_count;
+	builder->bucket[at] = (uint32_t)profile->spot_count;
 	/* Drivers put new shaders in pages that hold old ones. */
-	gpu_memory_recheck(profile_builder->owner[space].memory, profile->space[space].vmid, pc);
-	profile_builder->code[profile->spot_count - 1] = read_code(&source, profile->space[space].vmid, spot);
-	profile_builder->looks_due = RETRIES;
+	gpu_memory_recheck(builder->owner[space].memory, profile->space[space].vmid, pc);
+	builder->code[profile->spot_count - 1] = read_code(&source, profile->space[space].vmid, spot);
+	builder->packet_reads_due = RETRIES;
 	return spot;
 }
 
-static unsigned waits_at(const struct profile_builder *profile_builder, const struct profile_spot *spot,
+static unsigned waits_at(const struct profile_builder *builder, const struct profile_spot *spot,
 			 const struct wave *wave)
 {
 	if (!spot || spot->word == UNKNOWN)
-		return wave_waits_for(&profile_builder->probe->model, wave, NULL);
+		return wave_waits_for(&builder->probe->model, wave, NULL);
 
-	const struct spot_code *code = &profile_builder->code[spot - profile_builder->profile->spot];
+	const struct spot_code *code = &builder->code[spot - builder->profile->spot];
 	char some_text[] = "";
 	struct code_line lines[] = {
 		{ spot->pc - 4, { (uint32_t)code->word_before }, 1, code->before_is_instruction ? some_text : NULL },
@@ -163,14 +160,14 @@ static unsigned waits_at(const struct profile_builder *profile_builder, const st
 	};
 	size_t first = code->word_before == UNKNOWN;
 
-	return wave_waits_for(&profile_builder->probe->model, wave,
+	return wave_waits_for(&builder->probe->model, wave,
 			      &(struct code_listing){ .line = lines + first, .count = ARRAY_SIZE(lines) - first });
 }
 
-void profile_builder_add(struct profile_builder *profile_builder, const struct wave_sample *samples, size_t count,
+void profile_builder_add(struct profile_builder *builder, const struct wave_sample *samples, size_t count,
 			 unsigned group)
 {
-	struct profile *profile = profile_builder->profile;
+	struct profile *profile = builder->profile;
 	size_t spaces[SHAPE_XCCS_MAX][VMID_COUNT];
 	uint32_t known[SHAPE_XCCS_MAX] = { 0 };
 
@@ -179,23 +176,23 @@ void profile_builder_add(struct profile_builder *profile_builder, const struct w
 
 		profile->read_weight += sample->weight;
 		if (wave->vmid == UNKNOWN || wave->pc == UNKNOWN) {
-			profile_builder->ended++;
+			builder->ended++;
 			continue;
 		}
 
 		size_t *space = &spaces[wave->slot.xcc][wave->vmid];
 
-		profile_builder->hub[wave->vmid] = wave_hub(wave);
+		builder->hub[wave->vmid] = wave_hub(wave);
 		if (!(known[wave->slot.xcc] >> wave->vmid & 1))
-			*space = space_of(profile_builder, wave_hub(wave), (unsigned)wave->vmid);
+			*space = space_of(builder, wave_hub(wave), (unsigned)wave->vmid);
 		known[wave->slot.xcc] |= 1u << wave->vmid;
 
-		struct profile_spot *spot = *space == NO_SPACE ? NULL : spot_of(profile_builder, *space, wave);
-		unsigned waits = waits_at(profile_builder, spot, wave);
+		struct profile_spot *spot = *space == NO_SPACE ? NULL : spot_of(builder, *space, wave);
+		unsigned waits = waits_at(builder, spot, wave);
 
 		hits_add(&profile->all, group, sample->weight);
 		hits_add(&profile->wait[waits], group, sample->weight);
-		profile_builder->unlisted += !spot;
+		builder->unlisted += !spot;
 		if (spot) {
 			hits_add(&spot->count.hits, group, sample->weight);
 			spot->count.wait_weight[waits] += sample->weight;
@@ -203,9 +200,9 @@ void profile_builder_add(struct profile_builder *profile_builder, const struct w
 	}
 }
 
-static void read_queues(struct profile_builder *profile_builder, struct shader_map *map)
+static void read_queues(struct profile_builder *builder, struct shader_map *map)
 {
-	const struct wave_probe *probe = profile_builder->probe;
+	const struct wave_probe *probe = builder->probe;
 	struct kfd_queues queues;
 	int64_t head;
 
@@ -222,50 +219,50 @@ static void read_queues(struct profile_builder *profile_builder, struct shader_m
 	kfd_queues_clear(&queues);
 }
 
-void profile_builder_read_packets(struct profile_builder *profile_builder)
+void profile_builder_read_packets(struct profile_builder *builder)
 {
 	struct shader_map found = { 0 };
 	size_t space = NO_SPACE;
 
-	if (!profile_builder->looks_due)
+	if (!builder->packet_reads_due)
 		return;
-	profile_builder->looks_due--;
-	shader_jobs_read(profile_builder->probe->gpu, profile_builder->probe->registers, NULL, NULL, &found);
-	read_queues(profile_builder, &found);
+	builder->packet_reads_due--;
+	shader_jobs_read(builder->probe->gpu, builder->probe->registers, NULL, NULL, &found);
+	read_queues(builder, &found);
 	for (size_t i = 0; i < found.count; i++) {
 		struct shader shader = *found.shader[i];
 
 		if (!i || shader.vmid != found.shader[i - 1]->vmid)
-			space = space_of(profile_builder, profile_builder->hub[shader.vmid], shader.vmid);
+			space = space_of(builder, builder->hub[shader.vmid], shader.vmid);
 		if (space == NO_SPACE)
 			continue;
 		found.shader[i]->launch.argument = NULL;
-		shader.vmid = profile_builder->profile->space[space].vmid;
-		shader.launch.fact[LAUNCH_COUNT] = UNKNOWN; /* It is only an example. */
-		shader_map_add(&profile_builder->profile->space[space].shaders, &shader);
+		shader.vmid = builder->profile->space[space].vmid;
+		shader.launch.fact[LAUNCH_COUNT] = UNKNOWN; /* Only a sample of the launches. */
+		shader_map_add(&builder->profile->space[space].shaders, &shader);
 	}
 	shader_map_clear(&found);
 }
 
-void profile_builder_close(struct profile_builder *profile_builder, const struct code_objects *objects)
+void profile_builder_close(struct profile_builder *builder, const struct code_objects *objects)
 {
-	struct profile *profile = profile_builder->profile;
+	struct profile *profile = builder->profile;
 	struct code_source sources[PROFILE_SPACES_MAX];
 
 	for (size_t i = 0; i < profile->space_count; i++)
-		sources[i] = source_of(profile_builder, i, true);
+		sources[i] = source_of(builder, i, true);
 	profile_attribute(profile, sources, objects);
-	if (profile_builder->ended)
+	if (builder->ended)
 		wave_capture_note(&profile->about, "%zu waves ended while they were read, and are left out",
-				  profile_builder->ended);
-	if (profile_builder->unlisted)
+				  builder->ended);
+	if (builder->unlisted)
 		wave_capture_note(
 			&profile->about,
 			"%zu samples are past the limit of %d instructions in %d processes, and count only in the total: profile for less time",
-			profile_builder->unlisted, PROFILE_SPOTS_MAX, PROFILE_SPACES_MAX);
+			builder->unlisted, PROFILE_SPOTS_MAX, PROFILE_SPACES_MAX);
 	for (size_t i = 0; i < profile->space_count; i++)
-		gpu_memory_free(profile_builder->owner[i].memory);
-	disassembler_close(profile_builder->disassembler[0]);
-	disassembler_close(profile_builder->disassembler[1]);
-	free(profile_builder);
+		gpu_memory_free(builder->owner[i].memory);
+	disassembler_close(builder->disassembler[0]);
+	disassembler_close(builder->disassembler[1]);
+	free(builder);
 }

@@ -11,12 +11,12 @@
 #include "core/waves/scan.h"
 
 #define BURST_READS 32
-#define HALTED_BURST_READS 256 /* A halt costs a process. */
+#define HALTED_BURST_READS 256 /* Each halt forks a guardian. */
 #define HALTED_BURST_NS (20 * MILLISECOND)
-#define RUN_FOR_EACH_HALT 9 /* Times as long. */
+#define RUN_TO_HALT_RATIO 9 /* Run time as a multiple of halted time. */
 #define FAILURES_IN_A_ROW_MAX 256
 #define PACKETS_PERIOD_NS (300 * MILLISECOND)
-#define NAP_NS (50 * MILLISECOND)
+#define CANCEL_POLL_NS (50 * MILLISECOND)
 
 struct profiler {
 	const struct profile_request *request;
@@ -24,10 +24,10 @@ struct profiler {
 	struct wave_probe probe;
 	struct host *host;
 	struct rounds rounds;
-	struct profile_builder *profile_builder;
+	struct profile_builder *builder;
 	uint64_t random;
 	bool halting;
-	int64_t rested_ns; /* No halt begins before this. */
+	int64_t next_halt_ns; /* No halt begins before this. */
 	size_t failed, failed_in_a_row;
 	const char *failure;
 	struct wave_sample sample[HALTED_BURST_READS];
@@ -45,7 +45,7 @@ static void read_slot(struct profiler *profiler)
 		profiler->failed_in_a_row++;
 		profiler->failure = content < 0 ? strerror(-content)
 				    : content == SLOT_FOREIGN
-					    ? "the driver's answer has an unknown layout"
+					    ? "the driver's reply has an unknown layout"
 					    : "they read all ones, as when the GPU is being reset or gone";
 		return;
 	}
@@ -80,7 +80,7 @@ static void read_halted(struct profiler *profiler)
 		wave_capture_note(about, "%s", err.text);
 	about->halt_ns += halted_ns;
 	profiler->profile->halts++;
-	profiler->rested_ns = host_now(profiler->host) + RUN_FOR_EACH_HALT * halted_ns;
+	profiler->next_halt_ns = host_now(profiler->host) + RUN_TO_HALT_RATIO * halted_ns;
 }
 
 static void read_burst(struct profiler *profiler, int64_t end_ns)
@@ -90,11 +90,11 @@ static void read_burst(struct profiler *profiler, int64_t end_ns)
 		read_halted(profiler);
 	for (size_t i = 0; !profiler->halting && i < BURST_READS && (!i || host_now(profiler->host) < end_ns); i++)
 		read_slot(profiler);
-	profile_builder_add(profiler->profile_builder, profiler->sample, profiler->sample_count,
+	profile_builder_add(profiler->builder, profiler->sample, profiler->sample_count,
 			    random_below(&profiler->random, HIT_GROUPS));
 }
 
-/* False if sampling is to end. */
+/* False if cancelled. */
 static bool wait_until(const struct profiler *profiler, int64_t when_ns)
 {
 	const struct profile_request *request = profiler->request;
@@ -104,34 +104,35 @@ static bool wait_until(const struct profiler *profiler, int64_t when_ns)
 
 		if (now >= when_ns)
 			return true;
-		timebase_sleep_until(profiler->host->time, MIN(when_ns, now + NAP_NS));
+		timebase_sleep_until(profiler->host->time, MIN(when_ns, now + CANCEL_POLL_NS));
 	}
 	return false;
 }
 
-/* Each stretch of time gets one burst, at a random moment: a fixed rate would lock onto the frames. Stretches that are
- * missed are not made up. */
+/* One burst per period, at a random offset: a fixed rate would alias with the frame rate. Missed periods are
+ * skipped. */
 static void sample(struct profiler *profiler)
 {
 	const struct profile_request *request = profiler->request;
 	int64_t start = host_now(profiler->host), end = start + MIN(request->duration_ns, NEVER / 2), packets_due = 0;
 
-	for (int64_t stretch = start; stretch < end;) {
+	for (int64_t period_start = start; period_start < end;) {
 		int64_t reads = profiler->halting ? HALTED_BURST_READS : BURST_READS;
-		int64_t period = reads * SECOND / (request->rate_hz ?: PROFILE_USUAL_RATE_HZ);
-		int64_t offset = (int64_t)(random_unit(&profiler->random) * (double)MIN(period, end - stretch));
+		int64_t period = reads * SECOND / (request->rate_hz ?: PROFILE_DEFAULT_RATE_HZ);
+		int64_t offset = (int64_t)(random_unit(&profiler->random) * (double)MIN(period, end - period_start));
 
-		if (!wait_until(profiler, stretch + offset))
+		if (!wait_until(profiler, period_start + offset))
 			break;
 		read_burst(profiler, end);
 		if (profiler->failed_in_a_row >= FAILURES_IN_A_ROW_MAX || profiler->profile->about.left_halted)
 			break;
 		if (profiler->sample_count && host_now(profiler->host) >= packets_due) {
-			profile_builder_read_packets(profiler->profile_builder);
+			profile_builder_read_packets(profiler->builder);
 			packets_due = host_now(profiler->host) + PACKETS_PERIOD_NS;
 		}
-		stretch = MAX(MAX(stretch + period, host_now(profiler->host) - period), profiler->rested_ns);
-		if (stretch >= end)
+		period_start =
+			MAX(MAX(period_start + period, host_now(profiler->host) - period), profiler->next_halt_ns);
+		if (period_start >= end)
 			wait_until(profiler, end);
 	}
 	profiler->profile->duration_ns = host_now(profiler->host) - start;
@@ -172,9 +173,9 @@ int profile_take(const struct gpu *gpu, const struct profile_request *request, s
 		wave_capture_begin(&profile->about, gpu, NULL);
 		rounds_init(&profiler->rounds, wave_shape_slots(&probe->shape, &probe->model),
 			    random_next(&profiler->random));
-		profiler->profile_builder = profile_builder_new(probe, profile);
+		profiler->builder = profile_builder_new(probe, profile);
 		sample(profiler);
-		profile_builder_close(profiler->profile_builder, request->objects);
+		profile_builder_close(profiler->builder, request->objects);
 		ret = explain_failures(profiler, err);
 		rounds_clear(&profiler->rounds);
 		wave_probe_close(probe);

@@ -21,7 +21,7 @@ void rounds_clear(struct rounds *rounds)
 	*rounds = (struct rounds){ 0 };
 }
 
-/* The chances are settled before the round's first read, so what a read finds cannot change its own weight. */
+/* Probabilities are fixed before the round's first read, so a read's result cannot bias its own weight. */
 static void plan_round(struct rounds *rounds)
 {
 	uint32_t cold_odds = rounds->begun ? COLD_ODDS : 1;

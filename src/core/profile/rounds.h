@@ -1,5 +1,5 @@
-/* Which wave slot to read next. Most slots of a card are often empty, so those that have never held a wave are read
- * only now and then, and count for more when they are. Each round is in random order. */
+/* Picks the next wave slot to read. Most slots are often empty, so those that have never held a wave are read less
+ * often, with a higher weight. Each round is in random order. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,13 +11,13 @@ struct rounds {
 	bool *warm;
 	struct slot_pick {
 		size_t slot;
-		double weight; /* 1 over the chance that a read goes to this slot. */
+		double weight; /* 1 / the probability of picking this slot. */
 	} * pick;
 	size_t left;
 	bool begun;
 };
 
-/* There must be a slot. */
+/* `slots` must not be 0. */
 void rounds_init(struct rounds *rounds, size_t slots, uint64_t seed);
 void rounds_clear(struct rounds *rounds);
 struct slot_pick rounds_next(struct rounds *rounds);

@@ -17,8 +17,8 @@ struct capture {
 	struct registers *registers;
 	struct ring_list *list;
 	size_t capacity;
-	char folder[HOST_PATH_MAX];
-	char *file; /* Room for the largest. */
+	char dir[HOST_PATH_MAX];
+	char *file; /* Read buffer, sized for the largest file. */
 	size_t budget;
 	bool named;
 };
@@ -75,14 +75,14 @@ static int list_rings(struct capture *capture, const char *name, struct error *e
 		return error_set(err, -ENOTSUP, "%s: only the amdgpu driver shows its rings, and this card has radeon",
 				 gpu->id);
 
-	int ret = driver_find_debugfs(gpu, capture->folder, err);
+	int ret = driver_find_debugfs(gpu, capture->dir, err);
 
 	if (ret < 0)
 		return ret;
-	ret = HOST_CALL(gpu->host, list, capture->folder, add_ring, capture);
+	ret = HOST_CALL(gpu->host, list, capture->dir, add_ring, capture);
 	if (ret < 0 || !list->count)
 		return error_set(err, ret < 0 ? ret : -ENOENT, "%s: no " RING_FILE_PREFIX "* files in %s: %s", gpu->id,
-				 capture->folder, ret < 0 ? strerror(-ret) : "the driver has not started the card");
+				 capture->dir, ret < 0 ? strerror(-ret) : "the driver has not started the card");
 	qsort(list->ring, list->count, sizeof(*list->ring), compare_rings);
 	return name ? keep_named(gpu, list, name, err) : 0;
 }
@@ -90,7 +90,7 @@ static int list_rings(struct capture *capture, const char *name, struct error *e
 static bool read_fences(struct capture *capture, const char *name, struct fence_ring *out)
 {
 	struct fence_ring fences[FENCE_RINGS_MAX];
-	ssize_t got = host_read_text(capture->gpu->host, capture->folder, FENCE_FILE, capture->file, FENCE_TEXT_MAX);
+	ssize_t got = host_read_text(capture->gpu->host, capture->dir, FENCE_FILE, capture->file, FENCE_TEXT_MAX);
 
 	if (got < 0) {
 		driver_explain_refusal(capture->gpu, FENCE_FILE, (int)got, &capture->list->why_no_fences);
@@ -121,19 +121,19 @@ static int read_words(struct capture *capture, struct ring_capture *ring, struct
 		size += (size_t)got;
 	HOST_CALL(host, close, fd);
 	if (got < 0)
-		return error_set(err, (int)got, "%s/%s: cannot read: %s", capture->folder, name, strerror((int)-got));
+		return error_set(err, (int)got, "%s/%s: cannot read: %s", capture->dir, name, strerror((int)-got));
 	if (!ring_parse(ring, capture->file, size))
-		return error_set(err, -EBADMSG, "%s/%s: %s", capture->folder, name, ring->problem);
+		return error_set(err, -EBADMSG, "%s/%s: %s", capture->dir, name, ring->problem);
 	return 0;
 }
 
-static bool stands(const struct ring_capture *ring)
+static bool is_stalled(const struct ring_capture *ring)
 {
 	return ring->has_fences && fence_ring_pending(&ring->fences) && !ring->moved;
 }
 
-/* The video engines, VPE and their scheduler have power only while they have jobs, and the driver takes their rings'
- * pointers from registers all the same (vcn_v4_0_unified_ring_get_rptr). */
+/* The video engines, VPE and their scheduler are powered only while they have jobs, yet the driver reads their ring
+ * pointers from registers (vcn_v4_0_unified_ring_get_rptr). */
 static bool may_be_off(const struct ring_capture *ring)
 {
 	enum asic_packet_format format;
@@ -142,7 +142,7 @@ static bool may_be_off(const struct ring_capture *ring)
 	       !text_after(ring->fences.name, "mes");
 }
 
-/* Each ring is done in one go, since on a working card a job's buffers last only milliseconds. */
+/* Read a ring and its buffers together: on a working card, a job's buffers last only milliseconds. */
 static int capture_ring(struct capture *capture, struct ring_capture *ring, struct error *err)
 {
 	ring->has_fences = read_fences(capture, ring->fences.name, &ring->fences);
@@ -165,7 +165,7 @@ static int capture_ring(struct capture *capture, struct ring_capture *ring, stru
 	gpu_memory_choose_hub(memory, ring_hub(ring, capture->gpu->asic.chip));
 	ring_save_buffers(ring, &capture->gpu->asic, &reader, &capture->budget);
 	gpu_memory_free(memory);
-	if (stands(ring) && read_fences(capture, ring->fences.name, &now))
+	if (is_stalled(ring) && read_fences(capture, ring->fences.name, &now))
 		ring->moved = now.signaled != ring->fences.signaled;
 	return 0;
 }
@@ -179,7 +179,7 @@ static void watch_fences(struct capture *capture, int64_t watch_ns)
 		struct ring_capture *ring = &capture->list->ring[i];
 		struct fence_ring now;
 
-		if (!stands(ring))
+		if (!is_stalled(ring))
 			continue;
 		timebase_sleep_until(time, deadline);
 		if (read_fences(capture, ring->fences.name, &now) && now.signaled == ring->fences.signaled)

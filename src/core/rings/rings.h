@@ -12,18 +12,18 @@ struct ring_list {
 };
 
 struct ring_request {
-	/* NULL for all; an idle video ring then gets only its fences. If no ring has the name, those that start with
-	 * it: "gfx" also finds gfx_0.0.0. */
+	/* NULL for all; then only the fences of an idle video ring are read. Without an exact match it is a prefix:
+	 * "gfx" also finds gfx_0.0.0. */
 	const char *name;
-	/* If a ring has a job, look at its fence again this long after, for `stood_ns`. May be 0. */
+	/* If a ring has a job, read its fence again after this long, for `stood_ns`. May be 0. */
 	int64_t watch_ns;
 };
 
 /* The card must be awake, as it is once `registers` is open. A ring that cannot be read has its `problem` set, and the
- * call fails only if all are so. `list` is empty after a failure. */
+ * call fails only if none can be read. `list` is empty after a failure. */
 int rings_capture(const struct gpu *gpu, struct registers *registers, const struct ring_request *request,
 		  struct ring_list *list, struct error *err);
 void ring_list_clear(struct ring_list *list);
 
-/* By its name: whether it is a graphics or a compute ring. */
+/* Whether `name` is a graphics or compute ring. */
 bool ring_runs_shaders(const char *name);

@@ -1,4 +1,4 @@
-/* What the drivers tell by ioctl: their counters, and for radeon what amdgpu has in sysfs. */
+/* Metrics read by ioctl: the drivers' counters, and for radeon what amdgpu has in sysfs. */
 #include <amdgpu_drm.h>
 #include <radeon_drm.h>
 

@@ -15,12 +15,12 @@
 enum { GFXOFF_STATUS_OFF, GFXOFF_STATUS_LAST = 3 };
 
 struct rings {
-	struct fence_ring named[FENCE_RINGS_MAX]; /* Only their names: a feed's `which` is an index. */
+	struct fence_ring named[FENCE_RINGS_MAX]; /* Names only, indexed by a source's `which`. */
 	size_t named_count;
-	uint64_t reading; /* The one that these are of. */
+	uint64_t reading; /* The reading that `ring` was parsed in. */
 	struct fence_ring ring[FENCE_RINGS_MAX];
 	size_t count;
-	bool has_moved[FENCE_RINGS_MAX]; /* As `named`. */
+	bool has_moved[FENCE_RINGS_MAX]; /* Indexed like `named`. */
 	enum user_queues user_queues;
 	struct rocm rocm;
 };
@@ -40,8 +40,8 @@ static double read_gfxoff(struct sensors *sensors, struct sensor_source *source)
 	return status == GFXOFF_STATUS_OFF ? 100 : 0;
 }
 
-/* A ring that has never moved says nothing of work that takes another way. Once it has, its zeros are needed for a
- * true mean. */
+/* If work can bypass the ring, its rate is unknown until its fence first advances. After that, zeros must be reported
+ * for the mean to be right. */
 static double rate_of_ring(struct sensors *sensors, struct sensor_source *source, const struct fence_ring *ring)
 {
 	struct rings *rings = sensors->rings;

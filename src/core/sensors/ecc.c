@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "core/sensors/sources.h"
 
-/* Each read makes the driver walk the block's error registers, or ask the firmware. It holds its own walks for
- * contexts to one in 3 s (AMDGPU_RAS_COUNTE_DELAY_MS). A little under 5 s, so that a reading due then is not early. */
+/* Each read makes the driver walk the block's error registers or query the firmware; the driver limits its own queries
+ * for contexts to one in 3 s (AMDGPU_RAS_COUNTE_DELAY_MS). Just under 5 s, to allow for timer jitter. */
 #define ECC_PERIOD_NS (4950 * MILLISECOND)
 #define BLOCKS_MAX 32
 #define COUNTS_FILE_MAX 128
@@ -19,40 +19,40 @@ static const char *const kind_names[ECC_KINDS] = { "corrected", "uncorrected", "
 struct ecc_block {
 	char name[32];
 	struct sensor_file *file;
-	struct ecc_counts counts; /* The last that it gave. */
+	struct ecc_counts counts; /* From its last good read. */
 };
 
 struct ecc {
-	char folder[HOST_PATH_MAX];
+	char dir[HOST_PATH_MAX];
 	struct ecc_block block[BLOCKS_MAX];
 	size_t block_count;
 
-	uint64_t reading; /* The one in which the files were last read. */
+	uint64_t reading; /* The reading that last read the files. */
 	int64_t tried_ns, counted_ns;
-	const char *why_no_counts, *why_no_rate; /* NULL if there are. */
+	const char *why_no_counts, *why_no_rate; /* NULL if available. */
 	double per_s[ECC_KINDS];
-	char news[256]; /* Of the last read: the errors that were not corrected. */
+	char new_errors[256]; /* New uncorrected and deferred errors from the last read. */
 };
 
-static void note_news(struct ecc *ecc, const struct ecc_block *block, enum ecc_kind kind, uint64_t count)
+static void note_new_errors(struct ecc *ecc, const struct ecc_block *block, enum ecc_kind kind, uint64_t count)
 {
 	if (count && kind != ECC_CORRECTED)
-		text_append(ecc->news, sizeof(ecc->news), "%s%" PRIu64 " %s in %s", *ecc->news ? ", " : "", count,
-			    kind_names[kind], block->name);
+		text_append(ecc->new_errors, sizeof(ecc->new_errors), "%s%" PRIu64 " %s in %s",
+			    *ecc->new_errors ? ", " : "", count, kind_names[kind], block->name);
 }
 
-/* Block by block, so that one that starts or stops answering does not look like a burst of errors. */
+/* Per block, so that a block that starts or stops responding does not look like a burst of errors. */
 static void add_growth(struct ecc *ecc, struct ecc_block *block, const struct ecc_counts *now, double *growth)
 {
 	for (enum ecc_kind kind = 0; kind < ECC_KINDS; kind++) {
 		if (!block->counts.known[kind] || !now->known[kind])
 			continue;
 		if (now->count[kind] < block->counts.count[kind]) {
-			ecc->why_no_rate = "a counter stepped back";
+			ecc->why_no_rate = "a counter went backwards";
 			continue;
 		}
 		growth[kind] += (double)(now->count[kind] - block->counts.count[kind]);
-		note_news(ecc, block, kind, now->count[kind] - block->counts.count[kind]);
+		note_new_errors(ecc, block, kind, now->count[kind] - block->counts.count[kind]);
 	}
 	block->counts = *now;
 }
@@ -66,7 +66,7 @@ static void read_blocks(struct sensors *sensors, struct ecc *ecc)
 	ecc->tried_ns = host_now(sensors->host);
 	ecc->why_no_counts = "the driver gives no counts in ras/ at present";
 	ecc->why_no_rate = ecc->counted_ns ? NULL : "a rate takes two readings, 5 s apart";
-	*ecc->news = '\0';
+	*ecc->new_errors = '\0';
 	for (struct ecc_block *block = ecc->block; block < ecc->block + ecc->block_count; block++) {
 		if (sensors_fetch(sensors, block->file, 0) || !ecc_parse(block->file->data, &counts))
 			continue;
@@ -130,7 +130,7 @@ static bool add_block(void *context, const char *name)
 	else
 		return true;
 	text_clean(block->name, sizeof(block->name), block->name);
-	block->file = sensors_file(sensors, ecc->folder, name, COST_WAKES, COUNTS_FILE_MAX);
+	block->file = sensors_file(sensors, ecc->dir, name, COST_WAKES, COUNTS_FILE_MAX);
 	ecc->block_count += block->file != NULL;
 	return ecc->block_count < BLOCKS_MAX;
 }
@@ -148,8 +148,8 @@ void ecc_add(struct sensors *sensors)
 			{ METRIC_ECC_DEFERRED_ERRORS, ECC_DEFERRED, read_total } };
 	struct ecc *ecc = sensors->ecc = memory_new(1, sizeof(*ecc));
 
-	text_format(ecc->folder, sizeof(ecc->folder), "%s/ras", sensors->gpu->sysfs);
-	HOST_CALL(sensors->host, list, ecc->folder, add_block, sensors);
+	text_format(ecc->dir, sizeof(ecc->dir), "%s/ras", sensors->gpu->sysfs);
+	HOST_CALL(sensors->host, list, ecc->dir, add_block, sensors);
 	for (size_t i = 0; ecc->block_count && i < ARRAY_SIZE(sources); i++)
 		sensor_source_add(sensors, metrics[sources[i].id].key, sources[i].read, NULL)->which = sources[i].kind;
 }
@@ -159,8 +159,8 @@ void ecc_report(struct sensors *sensors, struct row *reading)
 	const struct ecc *ecc = sensors->ecc;
 	char key[METRIC_KEY_MAX];
 
-	if (ecc->reading == sensors->reading && *ecc->news)
-		events_add(&reading->events, EVENT_ECC, "%s", ecc->news);
+	if (ecc->reading == sensors->reading && *ecc->new_errors)
+		events_add(&reading->events, EVENT_ECC, "%s", ecc->new_errors);
 	for (size_t i = 0; sensors->details && i < ecc->block_count; i++) {
 		const struct ecc_block *block = &ecc->block[i];
 		char text[128] = "";

@@ -8,29 +8,29 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-struct sensor_file *sensor_file_find(struct sensor_file **list, struct host *host, const char *folder, const char *name,
+struct sensor_file *sensor_file_find(struct sensor_file **list, struct host *host, const char *dir, const char *name,
 				     enum file_cost cost, size_t capacity)
 {
 	struct sensor_file *file;
 
 	for (file = *list; file; file = file->next)
-		if (file->folder == folder && !strcmp(file->name, name))
+		if (file->dir == dir && !strcmp(file->name, name))
 			return file;
-	if (!folder[0] || !host_exists(host, folder, name))
+	if (!dir[0] || !host_exists(host, dir, name))
 		return NULL;
 	file = memory_new(1, sizeof(*file) + capacity + 1);
-	*file = (struct sensor_file){ .next = *list, .folder = folder, .cost = cost, .fd = -1, .capacity = capacity };
+	*file = (struct sensor_file){ .next = *list, .dir = dir, .cost = cost, .fd = -1, .capacity = capacity };
 	text_copy(file->name, sizeof(file->name), name);
 	return *list = file;
 }
 
-/* sysfs and debugfs make the text anew for each read at offset 0, and give all of it. */
+/* sysfs and debugfs regenerate the text for each read at offset 0, and return all of it. */
 ssize_t sensor_file_refresh(struct sensor_file *file, struct host *host)
 {
 	char path[2 * HOST_PATH_MAX];
 
 	if (file->fd < 0)
-		file->fd = HOST_CALL(host, open, text_format(path, sizeof(path), "%s/%s", file->folder, file->name),
+		file->fd = HOST_CALL(host, open, text_format(path, sizeof(path), "%s/%s", file->dir, file->name),
 				     O_RDONLY);
 	file->size = file->fd < 0 ? file->fd : HOST_CALL(host, pread, file->fd, file->data, file->capacity, 0);
 	file->data[MAX(file->size, 0)] = '\0';
@@ -45,7 +45,7 @@ double sensor_file_number(const struct sensor_file *file)
 
 	if (end == file->data || end[strspn(end, " \t\r\n")])
 		return NAN;
-	/* Wider all ones are past what strtoll() can hold, and narrower ones are out of any sensor's range. */
+	/* All ones: 64 bits saturate strtoll(), and fewer than 32 are out of any sensor's range. */
 	if (number == -1 || number == UINT32_MAX || number == INT64_MAX)
 		return NAN;
 	return (double)number;

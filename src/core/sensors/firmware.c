@@ -8,22 +8,22 @@
 #include "decode/sensors/energy.h"
 #include "decode/sensors/gpu_metrics.h"
 
-/* A reason is an event again only after it has been away this long. */
+/* A throttle reason raises a new event only after being absent this long. */
 #define THROTTLE_QUIET_NS (60 * SECOND)
-/* RDNA 2 and 3 name limits on an idle card too. Those go in the columns, but are no event. */
+/* RDNA 2 and 3 report throttling on an idle card too. That goes in the columns, but raises no event. */
 #define THROTTLE_EVENT_LOAD_PCT 50
 
 struct firmware {
 	struct sensor_file *file;
 	struct gpu_metrics_origin origin;
-	uint64_t reading; /* The one that `table` or `damage` is of. */
+	uint64_t reading; /* The reading that set `table` or `decode_error`. */
 	struct gpu_metrics table;
-	struct error damage; /* Its code is 0 if the table is good. */
-	bool stands_still; /* Its cycle counter is that of the reading before. */
+	struct error decode_error; /* Its code is 0 if the table is good. */
+	bool stale; /* Its cycle counter has not changed since the previous reading. */
 	int64_t quiet_from_ns[THROTTLER_COUNT];
 	struct energy_check energy_check;
 	struct energy_reading energy;
-	uint64_t energy_reading; /* The one that `energy` is of. */
+	uint64_t energy_reading; /* The reading that set `energy`. */
 };
 
 static void decode_once(struct sensors *sensors)
@@ -35,19 +35,20 @@ static void decode_once(struct sensors *sensors)
 		return;
 
 	struct gpu_metrics earlier = firmware->table;
-	bool follows = firmware->reading && firmware->reading + 1 == sensors->reading && !firmware->damage.code;
+	bool follows = firmware->reading && firmware->reading + 1 == sensors->reading && !firmware->decode_error.code;
 
 	firmware->reading = sensors->reading;
-	firmware->damage.code = 0;
-	if (gpu_metrics_decode(file->data, (size_t)file->size, &firmware->origin, &firmware->table, &firmware->damage))
+	firmware->decode_error.code = 0;
+	if (gpu_metrics_decode(file->data, (size_t)file->size, &firmware->origin, &firmware->table,
+			       &firmware->decode_error))
 		return;
 	if (follows && !sensors->host->saved)
 		gpu_metrics_compare_residency(&firmware->table, &earlier);
 	if (firmware->table.throttle & THROTTLER_BIT(THROTTLER_TEMP_HOTSPOT))
 		gpu_metrics_check_hotspot(&firmware->table, firmware->origin.chip,
 					  sensors_read_metric(sensors, METRIC_TEMP_JUNCTION_LIMIT));
-	firmware->stands_still = follows && earlier.counter[COUNTER_CYCLES].known &&
-				 earlier.counter[COUNTER_CYCLES].value == firmware->table.counter[COUNTER_CYCLES].value;
+	firmware->stale = follows && earlier.counter[COUNTER_CYCLES].known &&
+			  earlier.counter[COUNTER_CYCLES].value == firmware->table.counter[COUNTER_CYCLES].value;
 }
 
 struct sensor_file *firmware_file(const struct sensors *sensors)
@@ -63,16 +64,16 @@ const struct gpu_metrics *firmware_table(struct sensors *sensors, struct sensor_
 	if (!firmware || source->error)
 		return NULL;
 	decode_once(sensors);
-	if (!firmware->damage.code)
+	if (!firmware->decode_error.code)
 		return &firmware->table;
-	sensor_source_fail(source, firmware->damage.code == -ENOTSUP ? "its layout is newer than this wavetop"
-								     : "its size does not fit its layout");
+	sensor_source_fail(source, firmware->decode_error.code == -ENOTSUP ? "its layout is newer than this wavetop"
+									   : "its size does not fit its layout");
 	return NULL;
 }
 
-bool firmware_stands_still(const struct sensors *sensors)
+bool firmware_is_stale(const struct sensors *sensors)
 {
-	return sensors->firmware->stands_still;
+	return sensors->firmware->stale;
 }
 
 static double read_field(struct sensors *sensors, struct sensor_source *source)
@@ -86,7 +87,7 @@ static double read_field(struct sensors *sensors, struct sensor_source *source)
 	return table->value[source->which];
 }
 
-/* Reading a live card's table would wake it, so there the chip has to tell. */
+/* Reading a live card's table would wake it, so infer its layout from the chip. */
 static enum layout_family expected_families(struct sensors *sensors)
 {
 	struct firmware *firmware = sensors->firmware;
@@ -133,7 +134,7 @@ void firmware_report_energy(struct sensors *sensors, struct row *reading)
 	struct energy_reading now = { table->counter[COUNTER_ENERGY].value, table->value[METRIC_POWER_GPU],
 				      firmware->file->read_ns };
 
-	if (firmware->damage.code || !table->counter[COUNTER_ENERGY].known)
+	if (firmware->decode_error.code || !table->counter[COUNTER_ENERGY].known)
 		return;
 	if (firmware->energy_reading && firmware->energy_reading + 1 == sensors->reading)
 		row_set(reading, METRIC_ENERGY_GPU,
@@ -142,19 +143,19 @@ void firmware_report_energy(struct sensors *sensors, struct row *reading)
 	firmware->energy_reading = sensors->reading;
 }
 
-/* Those of `reasons` that have not been seen lately. */
+/* The `reasons` that have not been seen recently. */
 static uint64_t new_reasons(struct firmware *firmware, uint64_t reasons, int64_t now_ns)
 {
-	uint64_t news = 0;
+	uint64_t fresh = 0;
 
 	for (unsigned bit = 0; bit < THROTTLER_COUNT; bit++) {
 		if (!(reasons & THROTTLER_BIT(bit)))
 			continue;
 		if (now_ns >= firmware->quiet_from_ns[bit])
-			news |= THROTTLER_BIT(bit);
+			fresh |= THROTTLER_BIT(bit);
 		firmware->quiet_from_ns[bit] = now_ns + THROTTLE_QUIET_NS;
 	}
-	return news;
+	return fresh;
 }
 
 /* One partition of eight at full load is 12% of the card's. */
@@ -172,14 +173,15 @@ void firmware_report_throttling(struct sensors *sensors, struct row *reading)
 	struct firmware *firmware = sensors->firmware;
 	char words[THROTTLE_TEXT_MAX];
 
-	if (!firmware || firmware->reading != sensors->reading || firmware->damage.code || !firmware->table.throttle)
+	if (!firmware || firmware->reading != sensors->reading || firmware->decode_error.code ||
+	    !firmware->table.throttle)
 		return;
 	dict_set(&reading->details, "throttle_reasons", "%s", throttle_describe(words, firmware->table.throttle));
 	if (highest_load_pct(&firmware->table) < THROTTLE_EVENT_LOAD_PCT)
 		return;
 
-	uint64_t news = new_reasons(firmware, firmware->table.throttle, firmware->file->read_ns);
+	uint64_t fresh = new_reasons(firmware, firmware->table.throttle, firmware->file->read_ns);
 
-	if (news)
-		events_add(&reading->events, EVENT_THROTTLE, "%s", throttle_describe(words, news));
+	if (fresh)
+		events_add(&reading->events, EVENT_THROTTLE, "%s", throttle_describe(words, fresh));
 }

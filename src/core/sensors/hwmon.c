@@ -1,4 +1,4 @@
-/* The card's hwmon folder, by label (amdgpu_pm.c, radeon_pm.c, Documentation/hwmon/sysfs-interface.rst). */
+/* The card's hwmon directory, by label (amdgpu_pm.c, radeon_pm.c, Documentation/hwmon/sysfs-interface.rst). */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ static const struct kind {
 	const char *group; /* Of its keys. */
 	enum metric_unit unit;
 	double scale;
-	const char *limit; /* The attribute, and what it is called in a key. */
+	const char *limit; /* The limit's attribute, and its name in a key. */
 	const char *limit_word;
 } kinds[] = {
 	{ "freq", "clock", UNIT_MHZ, 1e-6, NULL, NULL },	 { "power", "power", UNIT_WATT, 1e-6, "cap", "cap" },
@@ -23,7 +23,7 @@ static const struct kind {
 	{ "in", "voltage", UNIT_MILLIVOLT, 1, NULL, NULL },	 { "curr", "current", UNIT_AMPERE, 1e-3, NULL, NULL },
 };
 
-/* A channel without a label, as radeon and old kernels have them, goes by its own name. */
+/* Unlabelled channels (radeon and old kernels) are matched by channel name. */
 static const struct known {
 	const char *prefix, *label, *channel;
 	enum metric_id value, limit;
@@ -40,7 +40,7 @@ static const struct known {
 	{ "in", "vddnb", "in1", METRIC_VOLTAGE_SOC, NO_METRIC },
 };
 
-static bool take_folder(void *context, const char *name)
+static bool take_dir(void *context, const char *name)
 {
 	struct sensors *sensors = context;
 
@@ -50,12 +50,12 @@ static bool take_folder(void *context, const char *name)
 	return false;
 }
 
-void hwmon_find_folder(struct sensors *sensors)
+void hwmon_find_dir(struct sensors *sensors)
 {
-	char folder[HOST_PATH_MAX];
+	char dir[HOST_PATH_MAX];
 
-	text_format(folder, sizeof(folder), "%s/hwmon", sensors->gpu->sysfs);
-	HOST_CALL(sensors->host, list, folder, take_folder, sensors);
+	text_format(dir, sizeof(dir), "%s/hwmon", sensors->gpu->sysfs);
+	HOST_CALL(sensors->host, list, dir, take_dir, sensors);
 }
 
 /* Sets a bit in the mask of the file's kind. */
@@ -83,7 +83,7 @@ static struct sensor_file *attribute(struct sensors *sensors, const char *channe
 	return sensors_file(sensors, sensors->hwmon, file, cost, NUMBER_FILE_MAX);
 }
 
-/* In a form that can be part of a key; empty if there is none. */
+/* The label, sanitized for use in a key; empty if there is none. */
 static void read_label(struct sensors *sensors, const char *channel, char *label, size_t size)
 {
 	char file[64];
@@ -104,7 +104,7 @@ static const struct known *find_known(const struct kind *kind, const char *chann
 	return NULL;
 }
 
-/* From Strix Point on the driver answers 0 for both rails (smu_v14_0_0_ppt.c). Alone, a 0 is a rail that is off. */
+/* From Strix Point on the driver reports 0 for both rails (smu_v14_0_0_ppt.c). If only one is 0, that rail is off. */
 static double read_gfx_voltage(struct sensors *sensors, struct sensor_source *source)
 {
 	double mv = sensor_source_read_number(sensors, source);
@@ -131,7 +131,7 @@ static void add_channel(struct sensors *sensors, const struct kind *kind, unsign
 	if (!kind->limit)
 		return;
 
-	/* Tuning programs move a power cap at any time, and a row must show the one that was in force. */
+	/* Never cache the power cap: tuning tools change it at any time. */
 	int64_t max_age_ns = kind->unit == UNIT_WATT ? 0 : SETTING_AGE_NS;
 
 	text_format(key, sizeof(key), "%s.%s_%s%s", kind->group, name, kind->limit_word, suffix);
@@ -147,7 +147,7 @@ void hwmon_add(struct sensors *sensors)
 {
 	uint32_t channels[ARRAY_SIZE(kinds)] = { 0 };
 
-	hwmon_find_folder(sensors);
+	hwmon_find_dir(sensors);
 	if (!sensors->hwmon[0])
 		return;
 	HOST_CALL(sensors->host, list, sensors->hwmon, note_channel, channels);

@@ -25,13 +25,16 @@ struct partitions {
 
 static int fetch_mode(struct sensors *sensors, struct sensor_file *file, int64_t max_age_ns, char mode[MODE_MAX])
 {
-	int ret = sensors_check_card(sensors) ?: sensors_fetch(sensors, file, max_age_ns);
+	int ret = sensors_check_card(sensors);
+
+	if (!ret)
+		ret = sensors_fetch(sensors, file, max_age_ns);
 
 	text_clean(mode, MODE_MAX, ret ? "" : text_trim(file->data));
 	return ret;
 }
 
-/* As in __aqua_vanjaram_get_xcc_per_xcp(). 0 if it is not known. */
+/* As in __aqua_vanjaram_get_xcc_per_xcp(). 0 if unknown. */
 static unsigned count_in_mode(const char *mode, unsigned xccs)
 {
 	static const char *const modes[] = { "SPX", "DPX", "TPX", "QPX" };
@@ -82,7 +85,7 @@ static double read_load(struct sensors *sensors, struct sensor_source *source)
 		return NAN;
 	if ((double)source->which >= count)
 		return sensor_source_fail(source, sensors->partitions->why_unused);
-	source->file = firmware_file(sensors); /* From here on, a failure is that file's. */
+	source->file = firmware_file(sensors); /* Later errors refer to this file. */
 	if (!source->file)
 		return sensor_source_fail(source, "the driver gives no gpu_metrics");
 
@@ -95,7 +98,7 @@ static double read_load(struct sensors *sensors, struct sensor_source *source)
 	if (!table->xcc_count)
 		return sensor_source_fail(
 			source,
-			table->fault ?: "gpu_metrics has no load for each XCC: that takes a newer kernel or firmware");
+			table->fault ?: "gpu_metrics has no load for each XCC: that needs a newer kernel or firmware");
 
 	size_t xccs = count_xccs(sensors), each = xccs / (size_t)count;
 
@@ -130,7 +133,7 @@ void partitions_add(struct sensors *sensors)
 		sensors_file(sensors, gpu->sysfs, "current_memory_partition", COST_WAKES, NUMBER_FILE_MAX);
 	partitions->xccs = partitions_count_xccs(gpu);
 	sensor_source_add(sensors, metrics[METRIC_PARTITIONS_IN_USE].key, read_count, mode_file);
-	/* A column for each that there could be, since the mode can change during a run. */
+	/* One column per possible partition, since the mode can change during a run. */
 	for (unsigned i = 0; i < (partitions->xccs ?: PARTITIONS_MAX); i++)
 		sensor_source_add(sensors, metrics[partition_busy_id(i)].key, read_load, mode_file)->which = i;
 }

@@ -6,10 +6,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-struct sensor_file *sensors_file(struct sensors *sensors, const char *folder, const char *name, enum file_cost cost,
+struct sensor_file *sensors_file(struct sensors *sensors, const char *dir, const char *name, enum file_cost cost,
 				 size_t capacity)
 {
-	return sensor_file_find(&sensors->files, sensors->host, folder, name, cost, capacity);
+	return sensor_file_find(&sensors->files, sensors->host, dir, name, cost, capacity);
 }
 
 bool sensors_may_wake(const struct sensors *sensors)
@@ -126,6 +126,6 @@ double sensor_source_rate(struct sensors *sensors, struct sensor_source *source,
 	if (!last.reading || last.reading + 1 != sensors->reading || at_ns <= last.at_ns)
 		return sensor_source_fail(source, "a rate takes two readings");
 	if (growth > max / 2)
-		return sensor_source_fail(source, "the counter stepped back");
+		return sensor_source_fail(source, "the counter went backwards");
 	return (double)growth * source->scale / seconds_of(at_ns - last.at_ns);
 }

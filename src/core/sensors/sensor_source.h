@@ -1,5 +1,5 @@
-/* What the parts of this folder share. A feed is one way to get one metric; a metric's feeds are tried in the order
- * in which they were added, and a file is read only when a feed gets as far as asking for it. */
+/* Internals of the sensors module. A source is one way to get one metric. A metric's sources are tried in the order
+ * they were added, and files are read lazily. */
 #pragma once
 #include <stdatomic.h>
 
@@ -9,11 +9,11 @@
 
 #define NUMBER_FILE_MAX 32
 #define PAGE_FILE_MAX 4096
-/* How long a reading of a setting is reused: it seldom changes, and asking may interrupt the firmware. */
+/* How long a setting is cached: it seldom changes, and reading it may interrupt the firmware. */
 #define SETTING_AGE_NS (10 * SECOND)
 
 struct sensor_source;
-/* NAN, after feed_fail(), if there is no value. */
+/* NAN, after sensor_source_fail(), if there is no value. */
 typedef double sensor_source_reader(struct sensors *sensors, struct sensor_source *source);
 
 /* A counter's last value. */
@@ -28,7 +28,7 @@ struct sensor_source {
 	struct sensor_file *file; /* Or NULL. */
 	int64_t max_age_ns; /* How old the file's data may be; 0 for this reading's. */
 	double scale;
-	size_t which; /* The reader's own. */
+	size_t which; /* Private to the reader. */
 	struct rate rate;
 
 	int column; /* -1 unless it is chosen. */
@@ -39,57 +39,57 @@ struct sensor_source {
 struct sensors {
 	const struct gpu *gpu;
 	struct host *host;
-	char hwmon[HOST_PATH_MAX], link[HOST_PATH_MAX], debugfs[HOST_PATH_MAX]; /* Folders, or empty. */
+	char hwmon[HOST_PATH_MAX], link[HOST_PATH_MAX], debugfs[HOST_PATH_MAX]; /* Directories, or empty. */
 	struct error no_debugfs;
 	struct sensor_file *files;
 	struct sensor_source *source;
 	size_t source_count, source_capacity;
 	bool details;
 
-	/* Each is the state of the file of that name; NULL if the card lacks the source. */
+	/* Per-module state; NULL if the card lacks the source. */
 	struct ecc *ecc;
 	struct firmware *firmware;
 	struct partitions *partitions;
 	struct resets *resets;
 	struct rings *rings;
 	struct traffic *traffic;
-	struct words *words;
+	struct text_sensors *text;
 
 	/* The reading in progress. */
 	uint64_t reading;
 	const struct sensors_request *request;
-	int answered, refused; /* By the firmware. */
+	int answered, refused; /* Firmware queries that succeeded and failed. */
 	bool vanished;
 };
 
-/* A file in the card's own folder or in one of those above. NULL if there is none. */
-struct sensor_file *sensors_file(struct sensors *sensors, const char *folder, const char *name, enum file_cost cost,
+/* A file in the card's sysfs directory or in one of those above. NULL if there is none. */
+struct sensor_file *sensors_file(struct sensors *sensors, const char *dir, const char *name, enum file_cost cost,
 				 size_t capacity);
 /* Whether something that wakes the card may be done now. */
 bool sensors_may_wake(const struct sensors *sensors);
 /* The device node; -EAGAIN if it may not be used now, or -EBADF if it is closed. */
 int sensors_node(const struct sensors *sensors);
-/* Makes sure that the file's data is of this reading, or at most that old. Returns 0, a negative errno, or -EAGAIN if
- * it may not be read now. */
+/* Rereads the file unless its data is from this reading, or at most `max_age_ns` old. Returns 0, a negative errno, or
+ * -EAGAIN if it may not be read now. */
 int sensors_fetch(struct sensors *sensors, struct sensor_file *file, int64_t max_age_ns);
-/* To be called before reading a file whose handler may touch the hardware without looking out for a reset. Returns 0,
- * or why the firmware does not answer in this reading. */
+/* Call before reading a file whose handler may touch the hardware without checking for a reset. Returns 0, or a
+ * negative errno if the firmware is unavailable in this reading. */
 int sensors_check_card(struct sensors *sensors);
 
-/* The result is valid until the next feed is added. */
+/* The result is valid until the next source is added. */
 struct sensor_source *sensor_source_add(struct sensors *sensors, const char *key, sensor_source_reader *read,
 					struct sensor_file *file);
-/* A feed of the number in a file, times `scale`. Does nothing if there is no such file. */
+/* Adds a source for the number in a file, times `scale`. Does nothing if there is no such file. */
 void sensor_source_add_number(struct sensors *sensors, const char *key, struct sensor_file *file, double scale,
 			      int64_t max_age_ns);
-/* The reader of such a feed. */
+/* The reader of such a source. */
 double sensor_source_read_number(struct sensors *sensors, struct sensor_source *source);
-/* The first number that the metric's feeds give, chosen or not, and not checked for its range. NAN if there is none. */
+/* The first value from the metric's sources, chosen or not, with no range check. NAN if there is none. */
 double sensors_read_metric(struct sensors *sensors, enum metric_id id);
-/* sensors_fetch() of the feed's file. False, with the reason in the feed, if that fails. */
+/* sensors_fetch() of the source's file. False, with the reason in the source, if that fails. */
 bool sensor_source_fetch(struct sensors *sensors, struct sensor_source *source);
 /* Returns NAN. */
 double sensor_source_fail(struct sensor_source *source, const char *why);
-/* Counts a second since the reading just before, times the feed's scale. `count` wraps after `max`. */
+/* Counts per second since the previous reading, times the source's scale. `count` wraps after `max`. */
 double sensor_source_rate(struct sensors *sensors, struct sensor_source *source, uint64_t count, uint64_t max,
 			  int64_t at_ns);

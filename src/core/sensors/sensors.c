@@ -9,7 +9,7 @@
 #include "core/sensors/sources.h"
 #include "decode/sensors/range.h"
 
-/* The metrics that people expect of any card, and so look for. */
+/* The metrics that users expect of any card, so their absence is explained. */
 static const enum metric_id usual[] = {
 	METRIC_DRIVER_BUSY, METRIC_CLOCK_GFX,  METRIC_CLOCK_MEM,      METRIC_POWER_GPU,	       METRIC_POWER_CAP,
 	METRIC_ENERGY_GPU,  METRIC_TEMP_EDGE,  METRIC_TEMP_JUNCTION,  METRIC_TEMP_MEM,	       METRIC_FAN_SPEED,
@@ -28,7 +28,7 @@ struct sensors *sensors_new(const struct gpu *gpu)
 
 	sensors->gpu = gpu;
 	sensors->host = gpu->host;
-	/* GFXOFF is read first, before a question to the firmware can end it. Then the best source of a metric. */
+	/* Read GFXOFF first, before a firmware query can end it. After that, each metric's best source is first. */
 	debugfs_add(sensors);
 	sysfs_add_load_and_memory(sensors);
 	hwmon_add(sensors);
@@ -56,7 +56,7 @@ void sensors_free(struct sensors *sensors)
 	free(sensors->partitions);
 	free(sensors->resets);
 	rings_free(sensors->rings);
-	free(sensors->words);
+	free(sensors->text);
 	free(sensors->source);
 	free(sensors);
 }
@@ -71,7 +71,7 @@ static bool has_metric(const struct sensors *sensors, enum metric_id id)
 	return false;
 }
 
-static void explain_lack(const struct sensors *sensors, enum metric_id id, struct dict *absent)
+static void explain_absence(const struct sensors *sensors, enum metric_id id, struct dict *absent)
 {
 	const struct metric *metric = &metrics[id];
 
@@ -97,7 +97,7 @@ void sensors_offer(const struct sensors *sensors, struct columns *offered, struc
 		columns_add(offered, sensors->source[i].key);
 	for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
 		if (!has_metric(sensors, usual[i]))
-			explain_lack(sensors, usual[i], &card->absent);
+			explain_absence(sensors, usual[i], &card->absent);
 	xgmi_describe(sensors, card);
 	if (has_metric(sensors, METRIC_GPU_BUSY))
 		dict_set(&card->facts, FACT_BUSY_SOURCE, "the firmware's figure for the whole card (gpu_busy_percent)");
@@ -139,19 +139,19 @@ static void explain_failure(const struct sensor_source *source, struct dict *abs
 		dict_set(absent, source->key, "%s: %s", origin, why);
 }
 
-/* What the failures of a reading say about the whole card. */
+/* Infers a reset or an unplug from this reading's failures. */
 static int diagnose(struct sensors *sensors)
 {
 	if (sensors->host->saved)
 		return 0;
 	if (sensors->vanished) {
-		/* Descriptors from before an unplug fail for good, also once the card is back. */
+		/* Fds opened before an unplug keep failing after a replug. */
 		sensor_files_close(sensors->files, sensors->host);
-		hwmon_find_folder(sensors);
+		hwmon_find_dir(sensors);
 		if (gpu_presence(sensors->gpu) == GPU_GONE)
 			return -ENODEV;
 	}
-	/* Newer kernels refuse in the same way while the card sleeps. */
+	/* Newer kernels return the same error while the card sleeps. */
 	return sensors->refused && !sensors->answered && gpu_presence(sensors->gpu) == GPU_AWAKE ? -EBUSY : 0;
 }
 

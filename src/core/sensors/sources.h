@@ -2,11 +2,11 @@
 #pragma once
 #include "core/sensors/sensor_source.h"
 
-/* hwmon.c. The folder has another number after the card has been plugged in again. */
-void hwmon_find_folder(struct sensors *sensors);
+/* hwmon.c. The hwmon number changes when the card is replugged. */
+void hwmon_find_dir(struct sensors *sensors);
 void hwmon_add(struct sensors *sensors);
 
-/* sysfs.c: load and memory; the link's best source; and what stands in where gpu_metrics has no figure. */
+/* sysfs.c: load and memory; the PCIe link; and fallbacks for values that gpu_metrics lacks. */
 void sysfs_add_load_and_memory(struct sensors *sensors);
 void sysfs_add_link(struct sensors *sensors);
 void sysfs_add_fallbacks(struct sensors *sensors);
@@ -16,10 +16,10 @@ struct gpu_metrics;
 void firmware_add(struct sensors *sensors);
 /* NULL if the card has none. */
 struct sensor_file *firmware_file(const struct sensors *sensors);
-/* The table of this reading; NULL, with the reason in the feed, if there is none. */
+/* The table of this reading; NULL, with the reason in the source, if there is none. */
 const struct gpu_metrics *firmware_table(struct sensors *sensors, struct sensor_source *source);
-/* Whether the firmware has not updated that table since the reading before. */
-bool firmware_stands_still(const struct sensors *sensors);
+/* Whether the firmware has not updated that table since the previous reading. */
+bool firmware_is_stale(const struct sensors *sensors);
 void firmware_report_energy(struct sensors *sensors, struct row *reading);
 void firmware_report_throttling(struct sensors *sensors, struct row *reading);
 
@@ -50,6 +50,6 @@ void rings_free(struct rings *rings);
 void traffic_add(struct sensors *sensors);
 void traffic_free(struct traffic *traffic);
 
-/* words.c: a row's details. */
+/* text_sensors.c: a row's details. */
 void text_sensors_add(struct sensors *sensors);
 void text_sensors_report(struct sensors *sensors, struct row *reading);

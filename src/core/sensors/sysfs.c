@@ -1,4 +1,4 @@
-/* The files in the card's own folder: load, memory, DPM tables and the PCIe link. */
+/* The files in the card's own directory: load, memory, DPM tables and the PCIe link. */
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -58,14 +58,13 @@ static const struct {
 };
 
 /* On Ryzen AI chips the driver divides by 100 what the firmware's header calls a percentage (smu_v14_0_0_ppt.c). If the
- * header is right, 0 and 1 stand for any load. */
+ * header is right, 0 and 1 could mean any load. */
 static double read_video_load(struct sensors *sensors, struct sensor_source *source)
 {
 	double pct = sensor_source_read_number(sensors, source);
 
 	if (pct <= 1 && gpu_metrics_families(sensors->gpu->asic.chip) == LAYOUT_NEW_APU)
-		return sensor_source_fail(source,
-					  "its unit is in doubt on this chip, so 0 or 1 may stand for any load");
+		return sensor_source_fail(source, "its unit is uncertain on this chip, so 0 or 1 could mean any load");
 	return pct;
 }
 
@@ -98,7 +97,7 @@ static double read_level(struct sensors *sensors, struct sensor_source *source)
 	const struct dpm_level *present = dpm_present(&table);
 
 	if (!present)
-		return sensor_source_fail(source, "it does not mark one level as the present one");
+		return sensor_source_fail(source, "it does not mark a current level");
 	return source->which == DPM_LANES ? present->lanes : present->speed;
 }
 

@@ -1,4 +1,4 @@
-/* The readings that are words: the performance level, DPM levels, gating features and the SR-IOV function. */
+/* Text sensors: the performance level, DPM levels, gating features and the SR-IOV function. */
 #include <string.h>
 
 #include "base/memory.h"
@@ -9,30 +9,29 @@
 #include "decode/sensors/gating.h"
 #include "decode/sensors/range.h"
 
-/* They are for people to read, and each table costs the firmware several messages: about once a second is enough. */
-#define WORDS_AGE_NS (900 * MILLISECOND)
+/* Only for display, and each table costs several firmware messages: about once a second is enough. */
+#define TEXT_AGE_NS (900 * MILLISECOND)
 
 static const char *const dpm_domains[] = { "sclk", "mclk", "socclk", "fclk",  "dcefclk",
 					   "vclk", "dclk", "vclk1",  "dclk1", "pcie" };
 
-struct words {
+struct text_sensors {
 	struct sensor_file *level, *dpm[ARRAY_SIZE(dpm_domains)], *config, *virtual_functions;
 };
 
 void text_sensors_add(struct sensors *sensors)
 {
-	struct words *words = sensors->words = memory_new(1, sizeof(*words));
-	const char *folder = sensors->gpu->sysfs;
+	struct text_sensors *files = sensors->text = memory_new(1, sizeof(*files));
+	const char *dir = sensors->gpu->sysfs;
 	char name[32];
 
-	words->level = sensors_file(sensors, folder, "power_dpm_force_performance_level", COST_WAKES, NUMBER_FILE_MAX);
+	files->level = sensors_file(sensors, dir, "power_dpm_force_performance_level", COST_WAKES, NUMBER_FILE_MAX);
 	for (size_t i = 0; i < ARRAY_SIZE(dpm_domains); i++)
-		words->dpm[i] =
-			sensors_file(sensors, folder, text_format(name, sizeof(name), "pp_dpm_%s", dpm_domains[i]),
-				     COST_FIRMWARE, PAGE_FILE_MAX);
-	/* It copies the driver's own flags. amdgpu_pm_info has the same names, but reads every sensor to give them. */
-	words->config = sensors_file(sensors, sensors->debugfs, "amdgpu_gca_config", COST_WAKES, 256);
-	words->virtual_functions = sensors_file(sensors, folder, "sriov_numvfs", COST_NONE, NUMBER_FILE_MAX);
+		files->dpm[i] = sensors_file(sensors, dir, text_format(name, sizeof(name), "pp_dpm_%s", dpm_domains[i]),
+					     COST_FIRMWARE, PAGE_FILE_MAX);
+	/* It only copies the driver's flags. amdgpu_pm_info has the same names, but also reads every sensor. */
+	files->config = sensors_file(sensors, sensors->debugfs, "amdgpu_gca_config", COST_WAKES, 256);
+	files->virtual_functions = sensors_file(sensors, dir, "sriov_numvfs", COST_NONE, NUMBER_FILE_MAX);
 }
 
 static bool fetch(struct sensors *sensors, struct sensor_file *file, int64_t max_age_ns)
@@ -40,7 +39,7 @@ static bool fetch(struct sensors *sensors, struct sensor_file *file, int64_t max
 	return file && sensors_fetch(sensors, file, max_age_ns) == 0;
 }
 
-static void set_words(struct row *reading, const char *key, const char *words)
+static void set_detail(struct row *reading, const char *key, const char *words)
 {
 	if (*words)
 		dict_set(&reading->details, key, "%s", words);
@@ -52,23 +51,23 @@ static void report_dpm(struct sensors *sensors, struct row *reading)
 	char key[32], text[512];
 
 	for (size_t i = 0; i < ARRAY_SIZE(dpm_domains); i++) {
-		if (!fetch(sensors, sensors->words->dpm[i], WORDS_AGE_NS))
+		if (!fetch(sensors, sensors->text->dpm[i], TEXT_AGE_NS))
 			continue;
-		dpm_parse(sensors->words->dpm[i]->data, &table);
-		set_words(reading, text_format(key, sizeof(key), "dpm.%s", dpm_domains[i]),
-			  dpm_describe(text, sizeof(text), &table));
+		dpm_parse(sensors->text->dpm[i]->data, &table);
+		set_detail(reading, text_format(key, sizeof(key), "dpm.%s", dpm_domains[i]),
+			   dpm_describe(text, sizeof(text), &table));
 	}
 }
 
 static void report_gating(struct sensors *sensors, struct row *reading)
 {
-	struct sensor_file *config = sensors->words->config;
+	struct sensor_file *config = sensors->text->config;
 	struct gating gating;
 
 	if (!fetch(sensors, config, NEVER) || !gating_decode(config->data, (size_t)config->size, &gating))
 		return;
-	set_words(reading, "gating.clock", gating.clock);
-	set_words(reading, "gating.power", gating.power);
+	set_detail(reading, "gating.clock", gating.clock);
+	set_detail(reading, "gating.power", gating.power);
 }
 
 /* The kernel has no file for it. The sampler's handle belongs to another thread, so this opens one of its own. */
@@ -100,7 +99,7 @@ static bool read_active_function(struct sensors *sensors, char *name, size_t siz
 
 static void report_sriov(struct sensors *sensors, struct row *reading)
 {
-	struct sensor_file *file = sensors->words->virtual_functions;
+	struct sensor_file *file = sensors->text->virtual_functions;
 	char name[32];
 
 	if (!fetch(sensors, file, SETTING_AGE_NS) || !(sensor_file_number(file) > 0))
@@ -110,7 +109,7 @@ static void report_sriov(struct sensors *sensors, struct row *reading)
 	dict_set(&reading->details, "sriov_function", "%s (%.0f virtual functions)", name, sensor_file_number(file));
 }
 
-/* A log's metadata has the cap even if its columns do not. Like the level, it is then read as a setting. */
+/* A log's metadata has the power cap even if its columns do not, so read it as a cached setting. */
 static void report_unchosen_cap(struct sensors *sensors, struct row *reading)
 {
 	char text[NUMBER_TEXT_MAX];
@@ -126,18 +125,18 @@ static void report_unchosen_cap(struct sensors *sensors, struct row *reading)
 		if (!sensor_value_is_possible(&metrics[METRIC_POWER_CAP], watts))
 			continue;
 		number_format(text, watts, units[UNIT_WATT].decimals);
-		set_words(reading, "power_cap_w", text);
+		set_detail(reading, "power_cap_w", text);
 		return;
 	}
 }
 
 void text_sensors_report(struct sensors *sensors, struct row *reading)
 {
-	struct sensor_file *level = sensors->words->level;
+	struct sensor_file *level = sensors->text->level;
 	char text[NUMBER_FILE_MAX + 1];
 
-	if (fetch(sensors, level, sensors->details ? WORDS_AGE_NS : SETTING_AGE_NS))
-		set_words(reading, "performance_level", text_clean(text, sizeof(text), text_trim(level->data)));
+	if (fetch(sensors, level, sensors->details ? TEXT_AGE_NS : SETTING_AGE_NS))
+		set_detail(reading, "performance_level", text_clean(text, sizeof(text), text_trim(level->data)));
 	report_unchosen_cap(sensors, reading);
 	if (!sensors->details)
 		return;

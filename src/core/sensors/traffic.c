@@ -1,4 +1,4 @@
-/* pcie_bw. The kernel sleeps for a second in each read of it, so a task of its own does that. */
+/* pcie_bw. Each read sleeps for a second in the kernel, so it gets its own task. */
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -10,12 +10,12 @@ enum { RECEIVED, SENT, DIRECTIONS };
 
 struct count {
 	double packets[DIRECTIONS];
-	int error; /* -EINPROGRESS until there is one. */
+	int error; /* -EINPROGRESS until the first result. */
 };
 
 struct traffic {
 	struct host *host;
-	struct sensor_file *file; /* The task's alone. */
+	struct sensor_file *file; /* Used only by the task. */
 	struct task *task; /* Started by the first reading that wants it. */
 	uint64_t asked_in; /* The last reading that did. */
 	atomic_bool wanted;
@@ -48,7 +48,7 @@ static int64_t count_packets(void *context)
 		count.error = end == at ? -EBADMSG : 0;
 	}
 	publish(traffic, count);
-	/* Requests made meanwhile are dropped, so that the card is left alone soon after the last one. */
+	/* Drop requests made during the read, so that the card can go idle soon after the last one. */
 	atomic_store(&traffic->wanted, false);
 	return NEVER;
 }

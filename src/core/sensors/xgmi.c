@@ -1,4 +1,4 @@
-/* The links between the GPUs of one machine. xgmi_error is left alone: reading it clears the count for everyone. */
+/* The links between the GPUs of one machine. xgmi_error is not read: that clears the count for everyone. */
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -16,8 +16,8 @@ static double read_traffic(struct sensors *sensors, struct sensor_source *source
 		return NAN;
 	if (!table->counter[source->which].known)
 		return sensor_source_fail(source, table->fault ?: "the driver leaves it out of gpu_metrics");
-	if (firmware_stands_still(sensors))
-		return sensor_source_fail(source, "the firmware's counters stand still");
+	if (firmware_is_stale(sensors))
+		return sensor_source_fail(source, "the firmware's counters are not updating");
 	return sensor_source_rate(sensors, source, table->counter[source->which].value, UINT64_MAX,
 				  source->file->read_ns);
 }

@@ -10,11 +10,11 @@
 
 void fence_list_read(const struct gpu *gpu, struct fence_list *list)
 {
-	char folder[HOST_PATH_MAX], *text = memory_new(FENCE_TEXT_MAX, 1);
+	char dir[HOST_PATH_MAX], *text = memory_new(FENCE_TEXT_MAX, 1);
 
 	list->count = 0;
-	if (!driver_find_debugfs(gpu, folder, NULL) &&
-	    host_read_text(gpu->host, folder, "amdgpu_fence_info", text, FENCE_TEXT_MAX) >= 0)
+	if (!driver_find_debugfs(gpu, dir, NULL) &&
+	    host_read_text(gpu->host, dir, "amdgpu_fence_info", text, FENCE_TEXT_MAX) >= 0)
 		list->count = fences_parse(text, list->ring, ARRAY_SIZE(list->ring));
 	free(text);
 }
@@ -25,7 +25,7 @@ struct ring_search {
 	char others[512];
 };
 
-static bool see_file(void *context, const char *file)
+static bool check_ring_file(void *context, const char *file)
 {
 	struct ring_search *search = context;
 	const char *ring = text_after(file, "amdgpu_ring_");
@@ -42,12 +42,12 @@ static bool see_file(void *context, const char *file)
 int shader_jobs_check_ring(const struct gpu *gpu, const char *name, struct error *err)
 {
 	struct ring_search search = { .wanted = name };
-	char folder[HOST_PATH_MAX];
-	int ret = driver_find_debugfs(gpu, folder, err);
+	char dir[HOST_PATH_MAX];
+	int ret = driver_find_debugfs(gpu, dir, err);
 
 	if (ret)
 		return ret;
-	HOST_CALL(gpu->host, list, folder, see_file, &search);
+	HOST_CALL(gpu->host, list, dir, check_ring_file, &search);
 	if (!search.found)
 		return error_set(
 			err, -ENOENT,

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "core/shaders/ring_shaders.h"
 
-struct card_detect {
+struct lookup {
 	const struct gpu *gpu;
 	const struct shader_search *search;
 	bool whole_shaders;
@@ -16,95 +16,94 @@ struct card_detect {
 	struct launch_survey survey;
 	struct gpu_memory *memory;
 	struct vm_hub hub[VMID_COUNT]; /* Where each VMID's waves are. */
-	bool has_waves[VMID_COUNT], passed_on[VMID_COUNT];
+	bool has_waves[VMID_COUNT], reassigned[VMID_COUNT];
 };
 
 static size_t read_memory(void *context, unsigned vmid, uint64_t address, void *buffer, size_t size, struct error *err)
 {
-	struct card_detect *card_detect = context;
+	struct lookup *lookup = context;
 
-	gpu_memory_choose_hub(card_detect->memory, card_detect->hub[vmid]);
+	gpu_memory_choose_hub(lookup->memory, lookup->hub[vmid]);
 
-	size_t got = gpu_memory_read(card_detect->memory, vmid, address, buffer, size, err);
+	size_t got = gpu_memory_read(lookup->memory, vmid, address, buffer, size, err);
 
-	gpu_memory_choose_hub(card_detect->memory, (struct vm_hub){ 0 });
+	gpu_memory_choose_hub(lookup->memory, (struct vm_hub){ 0 });
 	return got;
 }
 
-static void note_vmids(struct card_detect *card_detect, const struct wave_capture *capture)
+static void note_vmids(struct lookup *lookup, const struct wave_capture *capture)
 {
 	for (size_t i = 0; i < capture->wave_count; i++) {
 		const struct wave *wave = &capture->wave[i];
 
-		if (wave->vmid != UNKNOWN && !card_detect->has_waves[wave->vmid]) {
-			card_detect->has_waves[wave->vmid] = true;
-			card_detect->hub[wave->vmid] = wave_hub(wave);
+		if (wave->vmid != UNKNOWN && !lookup->has_waves[wave->vmid]) {
+			lookup->has_waves[wave->vmid] = true;
+			lookup->hub[wave->vmid] = wave_hub(wave);
 		}
 	}
 }
 
 /* Another process's packets may name the same addresses. */
-static void check_owners(struct card_detect *card_detect)
+static void check_owners(struct lookup *lookup)
 {
 	for (unsigned vmid = 0; vmid < VMID_COUNT; vmid++) {
-		gpu_memory_choose_hub(card_detect->memory, card_detect->hub[vmid]);
-		card_detect->passed_on[vmid] = card_detect->has_waves[vmid] &&
-					       !gpu_memory_note_owner(card_detect->memory, vmid, NULL) &&
-					       !gpu_memory_same_owner(card_detect->memory, vmid);
+		gpu_memory_choose_hub(lookup->memory, lookup->hub[vmid]);
+		lookup->reassigned[vmid] = lookup->has_waves[vmid] &&
+					   !gpu_memory_note_owner(lookup->memory, vmid, NULL) &&
+					   !gpu_memory_same_owner(lookup->memory, vmid);
 	}
-	gpu_memory_choose_hub(card_detect->memory, (struct vm_hub){ 0 });
+	gpu_memory_choose_hub(lookup->memory, (struct vm_hub){ 0 });
 }
 
-static void read_queues(struct card_detect *card_detect, struct wave_probe *probe, struct gpu_memory *memory,
+static void read_queues(struct lookup *lookup, struct wave_probe *probe, struct gpu_memory *memory,
 			struct wave_capture *capture)
 {
-	bool asked = card_detect->search->scope == SCOPE_QUEUES;
+	bool asked = lookup->search->scope == SCOPE_QUEUES;
 	char name[QUEUE_NAME_MAX];
 	struct error err;
 
-	if (user_queues_locate(card_detect->gpu, probe->registers, &card_detect->queues, &err)) {
+	if (user_queues_locate(lookup->gpu, probe->registers, &lookup->queues, &err)) {
 		wave_capture_note(capture, "%s", err.text);
 		return;
 	}
-	for (size_t i = 0; i < card_detect->queues.count; i++) {
-		const struct kfd_queue *queue = &card_detect->queues.queue[i];
+	for (size_t i = 0; i < lookup->queues.count; i++) {
+		const struct kfd_queue *queue = &lookup->queues.queue[i];
 
 		user_queue_name(name, queue);
 		if (queue->vmid == UNKNOWN && asked)
 			wave_capture_note(
 				capture,
-				"%s, is not in debugfs kfd/hqds, the only place that gives its VMID: it is idle, or waits for its turn",
+				"%s, is not in debugfs kfd/hqds, the only place that gives its VMID: it is idle, or waiting to be scheduled",
 				name);
-		if (queue->vmid == UNKNOWN || (!asked && !card_detect->has_waves[queue->vmid]))
+		if (queue->vmid == UNKNOWN || (!asked && !lookup->has_waves[queue->vmid]))
 			continue;
-		if (user_queue_read(card_detect->gpu, memory, queue, &capture->shaders, &card_detect->head[i], &err))
+		if (user_queue_read(lookup->gpu, memory, queue, &capture->shaders, &lookup->head[i], &err))
 			wave_capture_note(capture, "%s: %s", name, err.text);
-		else if (asked && card_detect->head[i] == UNKNOWN)
+		else if (asked && lookup->head[i] == UNKNOWN)
 			wave_capture_note(capture, "%s, holds no dispatch", name);
 	}
 }
 
-/* Under a halt the waves' job cannot end, so this is the moment at which its packets are surely there. */
+/* The job cannot finish while its waves are halted, so its packets are guaranteed to be valid here. */
 static void read_packets(void *context, struct wave_probe *probe, struct gpu_memory *memory,
 			 struct wave_capture *capture)
 {
-	struct card_detect *card_detect = context;
-	const struct shader_search *search = card_detect->search;
-	struct vm_reader reader = { read_memory, card_detect };
+	struct lookup *lookup = context;
+	const struct shader_search *search = lookup->search;
+	struct vm_reader reader = { read_memory, lookup };
 
-	card_detect->memory = memory;
-	note_vmids(card_detect, capture);
+	lookup->memory = memory;
+	note_vmids(lookup, capture);
 	if (!capture->wave_count && search->scope != SCOPE_QUEUES)
 		return;
 	if (search->scope == SCOPE_BUFFER)
-		card_detect->survey =
-			launches_in_buffer(&capture->shaders, &card_detect->gpu->asic, search->buffer, &reader);
+		lookup->survey = launches_in_buffer(&capture->shaders, &lookup->gpu->asic, search->buffer, &reader);
 	if (search->scope == SCOPE_ALL || search->scope == SCOPE_RING)
-		card_detect->survey = shader_jobs_read(card_detect->gpu, probe->registers, search->ring,
-						       &card_detect->fences, &capture->shaders);
-	if (card_detect->queues.count)
-		read_queues(card_detect, probe, memory, capture);
-	check_owners(card_detect);
+		lookup->survey = shader_jobs_read(lookup->gpu, probe->registers, search->ring, &lookup->fences,
+						  &capture->shaders);
+	if (lookup->queues.count)
+		read_queues(lookup, probe, memory, capture);
+	check_owners(lookup);
 }
 
 static int64_t hardware_id(const struct wave_model *model, const struct wave *wave, const char *name)
@@ -120,7 +119,7 @@ static int64_t hardware_id(const struct wave_model *model, const struct wave *wa
 }
 
 /* KFD's queues are all on the first compute engine. */
-static bool is_of_queue(const struct wave_model *model, const struct wave *wave, const struct kfd_queue *queue)
+static bool is_from_queue(const struct wave_model *model, const struct wave *wave, const struct kfd_queue *queue)
 {
 	return wave->vmid == queue->vmid && hardware_id(model, wave, "ME_ID") == 1 &&
 	       hardware_id(model, wave, "PIPE_ID") == queue->pipe &&
@@ -148,28 +147,28 @@ static struct shader *dispatch_of(const struct shader_map *map, const struct kfd
 	return found;
 }
 
-static void place_strays(const struct card_detect *card_detect, struct wave_capture *capture,
-			 const struct code_source *code)
+static void place_unmatched_waves(const struct lookup *lookup, struct wave_capture *capture,
+				  const struct code_source *code)
 {
-	for (size_t i = 0; i < card_detect->queues.count; i++) {
-		const struct kfd_queue *queue = &card_detect->queues.queue[i];
-		struct shader *shader = dispatch_of(&capture->shaders, queue, card_detect->head[i]);
+	for (size_t i = 0; i < lookup->queues.count; i++) {
+		const struct kfd_queue *queue = &lookup->queues.queue[i];
+		struct shader *shader = dispatch_of(&capture->shaders, queue, lookup->head[i]);
 
 		if (!shader)
 			continue;
 		shader_measure(&capture->shaders, shader, code);
-		shader->used |= card_detect->search->scope == SCOPE_QUEUES;
+		shader->used |= lookup->search->scope == SCOPE_QUEUES;
 		for (size_t n = 0; n < capture->group_count; n++) {
 			const struct wave_group *group = &capture->group[n];
 
-			if (group->pc != UNKNOWN && is_of_queue(&capture->model, group->wave, queue) &&
+			if (group->pc != UNKNOWN && is_from_queue(&capture->model, group->wave, queue) &&
 			    !shader_map_find(&capture->shaders, group->vmid, group->pc).fit)
 				shader_add_stray(shader, (uint64_t)group->pc);
 		}
 	}
 }
 
-static bool has_place(const struct wave_group *group)
+static bool has_pc(const struct wave_group *group)
 {
 	return group->vmid != UNKNOWN && group->pc != UNKNOWN;
 }
@@ -181,10 +180,10 @@ static void name_groups(struct wave_capture *capture, const struct code_objects 
 
 	if (!objects || !objects->count || !capture->group_count)
 		return;
-	/* Twice, since a function that has been found tells where the rest of its file is. */
+	/* Two passes: one matched function gives the load address of its whole file. */
 	for (size_t i = 0; i < 2 * capture->group_count; i++) {
 		const struct wave_group *group = &capture->group[i % capture->group_count];
-		enum symbol_match match = has_place(group) && group->line
+		enum symbol_match match = has_pc(group) && group->line
 						  ? code_objects_place(objects, memory, (unsigned)group->vmid,
 								       (uint64_t)group->pc, &capture->shaders)
 						  : SYMBOL_NONE;
@@ -197,7 +196,7 @@ static void name_groups(struct wave_capture *capture, const struct code_objects 
 		wave_capture_note(capture, SYMBOLS_MISSING_NOTE, capture->model.asic.chip->isa);
 }
 
-/* With its start known, a whole program need not be sought backwards from a PC. */
+/* Once the shader's start is known, list it from there instead of searching back from the PC. */
 static void relist(struct wave_capture *capture, const struct wave_group *group, const struct shader *shader,
 		   const struct code_source *code)
 {
@@ -219,9 +218,9 @@ static void relist(struct wave_capture *capture, const struct wave_group *group,
 	wave_capture_group(capture);
 }
 
-static void explain(const struct card_detect *card_detect, struct wave_capture *capture)
+static void explain(const struct lookup *lookup, struct wave_capture *capture)
 {
-	const struct shader_search *search = card_detect->search;
+	const struct shader_search *search = lookup->search;
 	size_t lost = 0;
 
 	for (size_t i = 0; i < capture->group_count; i++)
@@ -229,8 +228,8 @@ static void explain(const struct card_detect *card_detect, struct wave_capture *
 			lost += capture->group[i].count;
 	if (!lost || search->scope == SCOPE_NONE)
 		return;
-	if (*card_detect->survey.fault)
-		wave_capture_note(capture, "not all packets could be read: %s", card_detect->survey.fault);
+	if (*lookup->survey.fault)
+		wave_capture_note(capture, "not all packets could be read: %s", lookup->survey.fault);
 	if (capture->shaders.overflowed)
 		wave_capture_note(capture, "the packets name more than %d shaders: the rest are left out", SHADERS_MAX);
 	if (search->scope != SCOPE_ALL)
@@ -246,83 +245,82 @@ static void explain(const struct card_detect *card_detect, struct wave_capture *
 static void place_waves(void *context, struct wave_probe *probe, struct gpu_memory *memory,
 			struct wave_capture *capture)
 {
-	struct card_detect *card_detect = context;
+	struct lookup *lookup = context;
 	const struct asic_chip *chip = capture->model.asic.chip;
-	struct code_source code[2] = {
-		{ { read_memory, card_detect }, NULL, chip->gfx_major }
-	}; /* 32 lanes, and 64. */
+	struct code_source code[2] = { { { read_memory, lookup }, NULL, chip->gfx_major } }; /* 32 lanes, and 64. */
 
 	(void)probe;
-	card_detect->memory = memory;
-	note_vmids(card_detect, capture);
+	lookup->memory = memory;
+	note_vmids(lookup, capture);
 	code[1] = code[0];
 	for (size_t i = 0; capture->shaders.count && i < ARRAY_SIZE(code); i++)
 		disassembler_open(chip->isa, i, &code[i].disassembler, NULL);
-	name_groups(capture, card_detect->search->objects, &code->memory);
+	name_groups(capture, lookup->search->objects, &code->memory);
 	for (size_t i = 0; i < capture->group_count; i++) {
 		const struct wave_group *group = &capture->group[i];
 
-		if (!has_place(group) || card_detect->passed_on[group->vmid])
+		if (!has_pc(group) || lookup->reassigned[group->vmid])
 			continue;
 
 		const struct code_source *source = &code[wave_lanes(&capture->model, group->wave) == 64];
 		struct shader_place place =
 			shader_map_claim(&capture->shaders, source, (unsigned)group->vmid, (uint64_t)group->pc);
 
-		if (card_detect->whole_shaders && place.fit == FIT_INSIDE && group->line)
+		if (lookup->whole_shaders && place.fit == FIT_INSIDE && group->line)
 			relist(capture, group, place.shader, source);
 	}
-	place_strays(card_detect, capture, code);
+	place_unmatched_waves(lookup, capture, code);
 	shader_map_prune(&capture->shaders);
 	for (size_t i = 0; i < capture->shaders.count; i++)
-		code_objects_place(card_detect->search->objects, &code->memory, capture->shaders.shader[i]->vmid,
+		code_objects_place(lookup->search->objects, &code->memory, capture->shaders.shader[i]->vmid,
 				   capture->shaders.shader[i]->start, &capture->shaders);
-	explain(card_detect, capture);
+	explain(lookup, capture);
 	disassembler_close(code[0].disassembler);
 	disassembler_close(code[1].disassembler);
 }
 
-static int prepare(struct card_detect *card_detect, struct error *err)
+static int prepare(struct lookup *lookup, struct error *err)
 {
-	const struct shader_search *search = card_detect->search;
+	const struct shader_search *search = lookup->search;
 	int ret = 0;
 
 	if (search->scope == SCOPE_RING)
-		ret = shader_jobs_check_ring(card_detect->gpu, search->ring, err);
+		ret = shader_jobs_check_ring(lookup->gpu, search->ring, err);
 	else if (search->scope == SCOPE_QUEUES)
-		ret = user_queues_find(card_detect->gpu, &search->queues, &card_detect->queues, err);
+		ret = user_queues_find(lookup->gpu, &search->queues, &lookup->queues, err);
 	else if (search->scope == SCOPE_ALL)
-		user_queues_find(card_detect->gpu, &(struct queue_choice){ 0 }, &card_detect->queues, NULL);
-	card_detect->head = memory_new(card_detect->queues.count, sizeof(*card_detect->head));
-	for (size_t i = 0; i < card_detect->queues.count; i++)
-		card_detect->head[i] = UNKNOWN;
+		user_queues_find(lookup->gpu, &(struct queue_choice){ 0 }, &lookup->queues, NULL);
+	lookup->head = memory_new(lookup->queues.count, sizeof(*lookup->head));
+	for (size_t i = 0; i < lookup->queues.count; i++)
+		lookup->head[i] = UNKNOWN;
 	return ret;
 }
 
 static void note_fences(void *context, struct wave_probe *probe, struct gpu_memory *memory,
 			struct wave_capture *capture)
 {
-	struct card_detect *card_detect = context;
+	struct lookup *lookup = context;
 
 	(void)probe, (void)memory, (void)capture;
-	if (card_detect->search->scope == SCOPE_ALL || card_detect->search->scope == SCOPE_RING)
-		fence_list_read(card_detect->gpu, &card_detect->fences);
+	if (lookup->search->scope == SCOPE_ALL || lookup->search->scope == SCOPE_RING)
+		fence_list_read(lookup->gpu, &lookup->fences);
 }
 
 int shader_inspect(const struct gpu *gpu, const struct wave_request *request, const struct shader_search *search,
 		   struct wave_capture *capture, struct error *err)
 {
-	struct card_detect card_detect = { gpu, search, .whole_shaders = request->whole_shaders };
+	struct lookup lookup = { gpu, search, .whole_shaders = request->whole_shaders };
 	struct wave_request hooked = *request;
-	int ret = prepare(&card_detect, err);
+	int ret = prepare(&lookup, err);
 
 	*capture = (struct wave_capture){ 0 };
-	hooked.hooks = (struct wave_hooks){ note_fences, read_packets, place_waves, &card_detect };
-	ret = ret ?: wave_inspect(gpu, &hooked, capture, err);
+	hooked.hooks = (struct wave_hooks){ note_fences, read_packets, place_waves, &lookup };
+	if (!ret)
+		ret = wave_inspect(gpu, &hooked, capture, err);
 	if (!ret && request->cancelled && request->cancelled(request->context))
 		shader_map_prune(&capture->shaders);
-	kfd_queues_clear(&card_detect.queues);
-	free(card_detect.head);
+	kfd_queues_clear(&lookup.queues);
+	free(lookup.head);
 	return ret;
 }
 

@@ -22,10 +22,10 @@ struct shader_search {
 	const struct code_objects *objects; /* May be NULL. */
 };
 
-/* wave_inspect(), and fills capture->shaders. Fails before any halt if the ring or the queue is not there. What else
- * cannot be read becomes a note. */
+/* Runs wave_inspect() and fills capture->shaders. Fails before halting if the ring or queue does not exist. Other read
+ * failures become notes. */
 int shader_inspect(const struct gpu *gpu, const struct wave_request *request, const struct shader_search *search,
 		   struct wave_capture *capture, struct error *err);
 
-/* Names the PCs of a grouped capture by the code that it holds, and so needs no GPU. */
+/* Symbolizes the PCs of a grouped capture from its saved code, so needs no GPU. */
 void shader_name_saved(struct wave_capture *capture, const struct code_objects *objects);

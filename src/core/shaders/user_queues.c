@@ -27,7 +27,7 @@ static int parse_item(const char *item, struct queue_choice *choice, struct erro
 			err, -ENOTSUP,
 			"only ROCm's queues (kfd) can be read: amdgpu's own user queues need a debugfs file for their MQDs, which Linux 6.12 lacks");
 	if (name && *name) {
-		text_copy(choice->name, sizeof(choice->name), name); /* The kernel cuts it so too. */
+		text_copy(choice->name, sizeof(choice->name), name); /* Truncated like the kernel's comm. */
 	} else if (pid && numeric && number) {
 		choice->pid = (int)number;
 	} else if (id && numeric) {
@@ -87,63 +87,63 @@ static int read_debugfs(const struct gpu *gpu, const char *name, const char *use
 		       : 0;
 }
 
-struct queue_folders {
+struct queue_dirs {
 	struct host *host;
 	char path[HOST_PATH_MAX];
-	struct queue_folder {
+	struct queue_dir {
 		uint64_t id, inode, gpu_id, type;
-	} * folder;
+	} * dir;
 	size_t count, capacity;
 };
 
-static bool add_folder(void *context, const char *name)
+static bool add_dir(void *context, const char *name)
 {
-	struct queue_folders *folders = context;
-	struct queue_folder folder;
+	struct queue_dirs *folders = context;
+	struct queue_dir dir;
 	char path[HOST_PATH_MAX];
 	struct host_stat info;
 
 	text_format(path, sizeof(path), "%s/%s", folders->path, name);
-	if (number_parse_unsigned(name, &folder.id) && !HOST_CALL(folders->host, stat, path, &info) &&
-	    !host_read_unsigned(folders->host, path, "gpuid", &folder.gpu_id) &&
-	    !host_read_unsigned(folders->host, path, "type", &folder.type)) {
-		folder.inode = info.inode;
-		*ARRAY_APPEND(folders->folder, folders->count, folders->capacity) = folder;
+	if (number_parse_unsigned(name, &dir.id) && !HOST_CALL(folders->host, stat, path, &info) &&
+	    !host_read_unsigned(folders->host, path, "gpuid", &dir.gpu_id) &&
+	    !host_read_unsigned(folders->host, path, "type", &dir.type)) {
+		dir.inode = info.inode;
+		*ARRAY_APPEND(folders->dir, folders->count, folders->capacity) = dir;
 	}
 	return folders->count < KFD_QUEUES_MAX;
 }
 
 static int newest_first(const void *left, const void *right)
 {
-	const struct queue_folder *a = left, *b = right;
+	const struct queue_dir *a = left, *b = right;
 
 	return (a->inode < b->inode) - (a->inode > b->inode) ?: (a->id < b->id) - (a->id > b->id);
 }
 
-/* mqds lists a process's queues newest first, without their ids. sysfs has a folder for each id. Ids are reused, but
- * inode numbers rise. If the two lists do not agree, the ids stay unknown. */
+/* mqds lists a process's queues newest first, without their ids. sysfs has a directory for each id. Ids are reused, but
+ * inode numbers increase. If the two lists disagree, the ids stay unknown. */
 static void name_process(struct host *host, struct kfd_queue *queue, size_t count)
 {
-	struct queue_folders folders = { .host = host };
+	struct queue_dirs folders = { .host = host };
 	char name[sizeof(queue->name)] = "", path[HOST_PATH_MAX];
 
 	if (host_read_text(host, text_format(path, sizeof(path), "/proc/%d", queue->pid), "comm", name, sizeof(name)) <
 	    0)
 		*name = '\0';
 	text_format(folders.path, sizeof(folders.path), KFD_SYSFS "/proc/%d/queues", queue->pid);
-	HOST_CALL(host, list, folders.path, add_folder, &folders);
+	HOST_CALL(host, list, folders.path, add_dir, &folders);
 
-	bool agree = folders.folder && folders.count == count;
+	bool agree = folders.dir && folders.count == count;
 
 	if (agree)
-		qsort(folders.folder, count, sizeof(*folders.folder), newest_first);
+		qsort(folders.dir, count, sizeof(*folders.dir), newest_first);
 	for (size_t i = 0; agree && i < count; i++)
-		agree = folders.folder[i].gpu_id == queue[i].gpu_id && !folders.folder[i].type == queue[i].compute;
+		agree = folders.dir[i].gpu_id == queue[i].gpu_id && !folders.dir[i].type == queue[i].compute;
 	for (size_t i = 0; i < count; i++) {
 		text_clean(queue[i].name, sizeof(queue[i].name), name);
-		queue[i].id = agree ? (int64_t)folders.folder[i].id : UNKNOWN;
+		queue[i].id = agree ? (int64_t)folders.dir[i].id : UNKNOWN;
 	}
-	free(folders.folder);
+	free(folders.dir);
 }
 
 static void name_queues(struct host *host, struct kfd_queues *queues)
@@ -163,13 +163,13 @@ static bool is_on_card(const struct rocm *nodes, const struct kfd_queue *queue)
 	return false;
 }
 
-static bool is_of_process(const struct queue_choice *choice, const struct kfd_queue *queue)
+static bool matches_process(const struct queue_choice *choice, const struct kfd_queue *queue)
 {
 	return (!choice->pid || choice->pid == queue->pid) && (!*choice->name || !strcmp(choice->name, queue->name));
 }
 
-/* NULL if it can be read. */
-static const char *obstacle(const struct rocm *nodes, const struct kfd_queue *queue)
+/* Why the queue cannot be read, or NULL. */
+static const char *why_unreadable(const struct rocm *nodes, const struct kfd_queue *queue)
 {
 	if (!nodes->node_count)
 		return "is on no card that " KFD_SYSFS "/topology names as this one: choose its card with -d";
@@ -178,7 +178,7 @@ static const char *obstacle(const struct rocm *nodes, const struct kfd_queue *qu
 	if (!queue->compute)
 		return "is a DMA queue, which runs no shader: choose another";
 	if (!queue->described)
-		return "has a descriptor in " KFD_DEBUGFS "/mqds that is cut short or damaged: try again";
+		return "has a descriptor in " KFD_DEBUGFS "/mqds that is truncated or corrupt: try again";
 	return queue->aql ? NULL : "holds PM4 packets, not AQL: give its buffer as VMID@ADDR.SIZE";
 }
 
@@ -191,16 +191,17 @@ static int explain_none(const struct gpu *gpu, const struct queue_choice *choice
 		const struct kfd_queue *queue = &queues->queue[i];
 		bool named = choice->pid || *choice->name || choice->by_id;
 
-		if (is_of_process(choice, queue) && choice->by_id && queue->id == UNKNOWN)
+		if (matches_process(choice, queue) && choice->by_id && queue->id == UNKNOWN)
 			return error_set(
 				err, -ENOENT,
 				"%s: the kernel lacks " KFD_SYSFS
 				"/proc/%d/queues, which numbers the queues, or they are changing: leave out queue=",
 				gpu->id, queue->pid);
-		if (named && is_of_process(choice, queue) && (choice->by_id ? queue->id == choice->id : queue->compute))
+		if (named && matches_process(choice, queue) &&
+		    (choice->by_id ? queue->id == choice->id : queue->compute))
 			return error_set(err, -ENOENT, "%s: %s, %s", gpu->id, user_queue_name(name, queue),
-					 obstacle(nodes, queue));
-		if (!obstacle(nodes, queue))
+					 why_unreadable(nodes, queue));
+		if (!why_unreadable(nodes, queue))
 			text_append(others, sizeof(others), "%s%s", *others ? "; " : "", user_queue_name(name, queue));
 	}
 	if (!*others)
@@ -212,13 +213,14 @@ static int explain_none(const struct gpu *gpu, const struct queue_choice *choice
 int user_queues_find(const struct gpu *gpu, const struct queue_choice *choice, struct kfd_queues *queues,
 		     struct error *err)
 {
-	char folder[HOST_PATH_MAX], *text = NULL;
+	char dir[HOST_PATH_MAX], *text = NULL;
 	struct kfd_queues all = { 0 };
 	struct rocm nodes = { 0 };
-	int ret = driver_find_debugfs(gpu, folder, err);
+	int ret = driver_find_debugfs(gpu, dir, err);
 
 	*queues = (struct kfd_queues){ 0 };
-	ret = ret ?: read_debugfs(gpu, "mqds", "lists ROCm's queues", &text, err);
+	if (!ret)
+		ret = read_debugfs(gpu, "mqds", "lists ROCm's queues", &text, err);
 	if (!ret && gpu->asic.chip) {
 		kfd_parse_mqds(text, gpu->asic.chip->gfx_major, &all);
 		name_queues(gpu->host, &all);
@@ -227,8 +229,8 @@ int user_queues_find(const struct gpu *gpu, const struct queue_choice *choice, s
 	for (size_t i = all.count; i--;) {
 		const struct kfd_queue *queue = &all.queue[i];
 
-		if (is_of_process(choice, queue) && (!choice->by_id || queue->id == choice->id) &&
-		    !obstacle(&nodes, queue))
+		if (matches_process(choice, queue) && (!choice->by_id || queue->id == choice->id) &&
+		    !why_unreadable(&nodes, queue))
 			*ARRAY_APPEND(queues->queue, queues->count, queues->capacity) = *queue;
 	}
 	if (!ret && !queues->count)

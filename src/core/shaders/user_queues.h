@@ -3,7 +3,7 @@
 #include "core/memory/gpu_memory.h"
 #include "decode/shaders/aql.h"
 
-/* A zeroed one chooses all. */
+/* Zeroed, it matches all queues. */
 struct queue_choice {
 	int pid;
 	char name[16]; /* As in /proc/PID/comm. */
@@ -14,11 +14,11 @@ struct queue_choice {
 /* umr's form: kfd,comm=NAME,queue=N or kfd,pid=PID,queue=N */
 int queue_choice_parse(const char *text, struct queue_choice *choice, struct error *err);
 
-/* The chosen AQL queues of the card. Does not touch it. Fails if there are none, and says which there are, or which
- * kernel interface is missing; `queues` is then empty. */
+/* Lists the card's matching AQL queues without touching the hardware. If none match, `queues` is empty and the error
+ * lists the existing ones, or names the missing kernel interface. */
 int user_queues_find(const struct gpu *gpu, const struct queue_choice *choice, struct kfd_queues *queues,
 		     struct error *err);
-/* Which of them are on the hardware now, and in which VMID. */
+/* Finds which queues are mapped to the hardware now, and their VMIDs. */
 int user_queues_locate(const struct gpu *gpu, struct registers *registers, struct kfd_queues *queues,
 		       struct error *err);
 /* aql_add_queue() for a queue that has a VMID. */

@@ -11,9 +11,9 @@ struct fetcher {
 	struct disassembler *disassembler[2]; /* For 32 lanes and for 64. */
 	bool tried[2];
 	size_t lines;
-	struct vm_hub hub; /* Of the group at hand. */
-	/* For each VMID: whether pages were fetched since its owner was last checked, and whether it has changed. */
-	bool unchecked[SHAPE_XCCS_MAX][VMID_COUNT], passed_on[VMID_COUNT];
+	struct vm_hub hub; /* The current group's hub. */
+	/* Per VMID: whether pages were fetched since its owner was last checked, and whether the owner changed. */
+	bool unchecked[SHAPE_XCCS_MAX][VMID_COUNT], reassigned[VMID_COUNT];
 };
 
 static bool lacks_code(const struct wave_group *group)
@@ -40,7 +40,7 @@ static void check_owners(struct fetcher *fetcher)
 		gpu_memory_choose_hub(fetcher->memory, (struct vm_hub){ .copy = xcc });
 		for (unsigned vmid = 0; vmid < VMID_COUNT; vmid++) {
 			if (fetcher->unchecked[xcc][vmid] && !gpu_memory_same_owner(fetcher->memory, vmid))
-				fetcher->passed_on[vmid] = true;
+				fetcher->reassigned[vmid] = true;
 			fetcher->unchecked[xcc][vmid] = false;
 		}
 	}
@@ -95,13 +95,14 @@ static void list_code(struct fetcher *fetcher, const struct wave_group *group)
 	wave_capture_add_listing(capture, &listing);
 }
 
-static void disown(struct code_listing *listing)
+static void discard_code(struct code_listing *listing)
 {
 	struct code_listing empty = { .vmid = listing->vmid, .pc = listing->pc };
 
 	code_listing_clear(listing);
 	*listing = empty;
-	listing->problem = memory_printf("VMID %u passed to another process before its code was read", empty.vmid);
+	listing->problem =
+		memory_printf("VMID %u was reassigned to another process before its code was read", empty.vmid);
 }
 
 void wave_fetch_code(struct wave_capture *capture, struct gpu_memory *memory, bool whole_shaders)
@@ -118,8 +119,8 @@ void wave_fetch_code(struct wave_capture *capture, struct gpu_memory *memory, bo
 			list_code(&fetcher, &capture->group[i]);
 	check_owners(&fetcher);
 	for (size_t i = first_new; i < capture->listing_count; i++)
-		if (fetcher.passed_on[capture->listing[i].vmid])
-			disown(&capture->listing[i]);
+		if (fetcher.reassigned[capture->listing[i].vmid])
+			discard_code(&capture->listing[i]);
 	disassembler_close(fetcher.disassembler[0]);
 	disassembler_close(fetcher.disassembler[1]);
 	wave_capture_group(capture);

@@ -4,7 +4,7 @@
 
 #include "decode/waves/capture_json.h"
 
-/* More than a card can give in one halt, and few enough for a capture that opens again. */
+/* More than can be read in one halt, and small enough that the saved capture still loads. */
 #define VECTOR_WORDS_MAX (1 << 21)
 
 struct reader {
@@ -17,19 +17,20 @@ struct reader {
 	int error;
 };
 
-static bool in_time(struct reader *reader)
+static bool within_budget(struct reader *reader)
 {
-	reader->out_of_time = reader->out_of_time || !reader->budget.lasts(reader->budget.context);
+	reader->out_of_time = reader->out_of_time || !reader->budget.has_time(reader->budget.context);
 	return !reader->out_of_time;
 }
 
 static bool succeeded(struct reader *reader, int status)
 {
-	reader->error = reader->error ?: status;
-	return in_time(reader) && !status;
+	if (!reader->error)
+		reader->error = status;
+	return within_budget(reader) && !status;
 }
 
-/* Someone else may resume a wave, and then its GPRs are noise, or another wave's. */
+/* Another tool may resume a wave, and then its GPRs are garbage, or another wave's. */
 static void keep_if_unmoved(struct reader *reader, struct wave *wave)
 {
 	struct wave now;
@@ -84,7 +85,7 @@ static bool read_vectors(struct reader *reader, struct wave *wave)
 	return lane > 0;
 }
 
-enum pass { LEADERS, OTHERS_SCALARS, OTHERS_VECTORS, PASS_COUNT };
+enum pass { FIRST_WAVES, OTHERS_SCALARS, OTHERS_VECTORS, PASS_COUNT };
 
 static void read_group(struct reader *reader, const struct wave_group *group, enum pass pass)
 {
@@ -93,7 +94,7 @@ static void read_group(struct reader *reader, const struct wave_group *group, en
 	for (struct wave *wave = group->wave; wave < group->wave + group->count; wave++) {
 		if (!wave_is_halted(&reader->probe->model, wave))
 			continue;
-		if (leader == (pass == LEADERS) && in_time(reader)) {
+		if (leader == (pass == FIRST_WAVES) && within_budget(reader)) {
 			bool scalars = pass != OTHERS_VECTORS && read_scalars(reader, wave);
 			bool vectors = pass != OTHERS_SCALARS && !reader->out_of_time && read_vectors(reader, wave);
 
@@ -125,7 +126,7 @@ void wave_read_gprs(struct wave_probe *probe, struct wave_capture *capture, unsi
 	if (incomplete)
 		wave_capture_note(capture, "GPRs are missing for %zu of the halted waves: %s", incomplete,
 				  reader.error	       ? strerror(-reader.error)
-				  : reader.out_of_time ? "time was up before they were reached"
-				  : reader.moved       ? "they ran on while they were read"
-						       : "a capture has no room for more");
+				  : reader.out_of_time ? "the halt timed out first"
+				  : reader.moved       ? "they resumed while being read"
+						       : "the capture's size limit was reached");
 }

@@ -1,13 +1,13 @@
-/* Reading the GPRs of halted waves while there is time. */
+/* Reads the GPRs of halted waves within a time budget. */
 #pragma once
 #include "core/waves/wave_probe.h"
 
 struct gpr_budget {
-	/* Asked after each read. Once it says no, that read is dropped and no other is made. */
-	bool (*lasts)(void *context);
+	/* Called after each read. Once it returns false, that read is discarded and reading stops. */
+	bool (*has_time)(void *context);
 	void *context;
 };
 
-/* `regs` is a set of enum register_group. The capture must be grouped: one wave of each group comes first. What is
- * not reached stays unknown, and a note says so. */
+/* `regs` is a set of enum register_group. The capture must be grouped: one wave of each group is read first. GPRs that
+ * are not read stay unknown, with a note. */
 void wave_read_gprs(struct wave_probe *probe, struct wave_capture *capture, unsigned regs, struct gpr_budget budget);

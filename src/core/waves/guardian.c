@@ -15,8 +15,8 @@
 /* Without "wavetop" in it, so that killall and pkill spare it. */
 #define PROCESS_NAME "wave-guardian"
 #define WATCH_PERIOD_NS (5 * MILLISECOND)
-#define START_PATIENCE_NS (5 * SECOND)
-#define FINISH_PATIENCE_NS (30 * MILLISECOND)
+#define START_TIMEOUT_NS (5 * SECOND)
+#define FINISH_TIMEOUT_NS (30 * MILLISECOND)
 
 enum stage { STAGE_ENTERED, STAGE_LEAVING, STAGE_DONE };
 
@@ -31,8 +31,8 @@ static int64_t now(void)
 	return timebase_now(timebase_real());
 }
 
-/* Also true if the other end is gone. */
-static bool has_news(int socket, int64_t deadline_ns)
+/* Also true if the peer has closed. */
+static bool wait_readable(int socket, int64_t deadline_ns)
 {
 	struct pollfd watched = { .fd = socket, .events = POLLIN };
 	int ready;
@@ -43,20 +43,20 @@ static bool has_news(int socket, int64_t deadline_ns)
 	return ready != 0;
 }
 
-/* Gives up early if `socket`, which may be -1, has news. */
-static bool take_turn(struct host *host, int lock_file, int socket, int64_t patience_ns)
+/* Gives up early if `socket`, which may be -1, becomes readable. */
+static bool take_lock(struct host *host, int lock_fd, int socket, int64_t lock_timeout_ns)
 {
-	int64_t deadline_ns = now() + patience_ns;
+	int64_t deadline_ns = now() + lock_timeout_ns;
 
-	while (HOST_CALL(host, lock, lock_file, true))
-		if (now() >= deadline_ns || has_news(socket, now() + WATCH_PERIOD_NS))
+	while (HOST_CALL(host, lock, lock_fd, true))
+		if (now() >= deadline_ns || wait_readable(socket, now() + WATCH_PERIOD_NS))
 			return false;
 	return true;
 }
 
-bool guardian_take_turn(struct host *host, int lock_file, int64_t patience_ns)
+bool guardian_lock(struct host *host, int lock_fd, int64_t lock_timeout_ns)
 {
-	return take_turn(host, lock_file, -1, patience_ns);
+	return take_lock(host, lock_fd, -1, lock_timeout_ns);
 }
 
 /* ---- the guardian's side ---- */
@@ -66,7 +66,7 @@ struct watch {
 	int socket, owner_stat;
 };
 
-/* Only a parent is told when a process stops, so its state is read instead. It follows the name, in parentheses. */
+/* Only a parent is notified when a process stops, so poll /proc/PID/stat, where the state follows "(NAME)". */
 static bool owner_is_stopped(const struct watch *watch)
 {
 	char text[128];
@@ -77,7 +77,7 @@ static bool owner_is_stopped(const struct watch *watch)
 	return name_end && name_end[2] == 'T';
 }
 
-static void tell(const struct watch *watch, struct report *report, enum stage stage)
+static void send_report(const struct watch *watch, struct report *report, enum stage stage)
 {
 	report->stage = stage;
 	send(watch->socket, report, sizeof(*report), MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -89,12 +89,12 @@ static void do_duty(const struct watch *watch, const struct guardian_duty *duty,
 
 	report->outcome.enter_status = duty->enter(duty->context);
 	if (!report->outcome.enter_status) {
-		tell(watch, report, STAGE_ENTERED);
+		send_report(watch, report, STAGE_ENTERED);
 		while (now() < deadline_ns && !owner_is_stopped(watch) &&
-		       !has_news(watch->socket, MIN(deadline_ns, now() + WATCH_PERIOD_NS)))
+		       !wait_readable(watch->socket, MIN(deadline_ns, now() + WATCH_PERIOD_NS)))
 			continue;
 	}
-	tell(watch, report, STAGE_LEAVING);
+	send_report(watch, report, STAGE_LEAVING);
 	report->outcome.leave_status = duty->leave(duty->context);
 	report->outcome.held_ns = now() - report->entered_ns;
 }
@@ -107,13 +107,13 @@ static _Noreturn void guard(const struct watch *watch, const struct guardian_dut
 	report.outcome.enter_status = -EBUSY;
 	setsid();
 	prctl(PR_SET_NAME, PROCESS_NAME);
-	if (take_turn(watch->host, duty->lock_file, watch->socket, duty->patience_ns)) {
-		if (!has_news(watch->socket, 0))
+	if (take_lock(watch->host, duty->lock_fd, watch->socket, duty->lock_timeout_ns)) {
+		if (!wait_readable(watch->socket, 0))
 			do_duty(watch, duty, &report);
-		/* The owner shares the open file, and may stay stopped for days. */
-		HOST_CALL(watch->host, lock, duty->lock_file, false);
+		/* Unlock explicitly: the owner shares the open file, and may stay stopped for days. */
+		HOST_CALL(watch->host, lock, duty->lock_fd, false);
 	}
-	tell(watch, &report, STAGE_DONE);
+	send_report(watch, &report, STAGE_DONE);
 	_exit(0);
 }
 
@@ -151,7 +151,7 @@ bool guardian_start(struct guardian *guardian, struct host *host, const struct g
 	guardian->socket = sockets[0];
 	guardian->pid = spawn(host, duty, sockets);
 	close(sockets[1]);
-	if (!has_news(guardian->socket, now() + duty->patience_ns + START_PATIENCE_NS) ||
+	if (!wait_readable(guardian->socket, now() + duty->lock_timeout_ns + START_TIMEOUT_NS) ||
 	    recv(guardian->socket, &report, sizeof(report), MSG_PEEK) != sizeof(report) ||
 	    report.stage != STAGE_ENTERED)
 		return false;
@@ -161,7 +161,7 @@ bool guardian_start(struct guardian *guardian, struct host *host, const struct g
 
 bool guardian_holds(const struct guardian *guardian)
 {
-	return !has_news(guardian->socket, 0);
+	return !wait_readable(guardian->socket, 0);
 }
 
 /* False if the guardian is dead, or does not answer and has been killed. */
@@ -172,9 +172,9 @@ static bool await_outcome(const struct guardian *guardian, struct guardian_outco
 
 	shutdown(guardian->socket, SHUT_WR);
 	while (report.stage != STAGE_DONE) {
-		if (!has_news(guardian->socket, now() + FINISH_PATIENCE_NS)) {
-			/* Not only afterwards: with its guardian dead, the owner could itself be killed or stopped. */
-			if (guardian->entered_ns && take_turn(guardian->host, duty->lock_file, -1, 0))
+		if (!wait_readable(guardian->socket, now() + FINISH_TIMEOUT_NS)) {
+			/* Resume before the kill too: once the guardian is dead, nothing guards the owner. */
+			if (guardian->entered_ns && take_lock(guardian->host, duty->lock_fd, -1, 0))
 				duty->leave(duty->context);
 			kill(guardian->pid, SIGKILL);
 			return false;
@@ -195,12 +195,11 @@ struct guardian_outcome guardian_finish(struct guardian *guardian)
 		bool done = await_outcome(guardian, &outcome);
 
 		TEMP_FAILURE_RETRY(waitpid(guardian->pid, NULL, 0));
-		/* A dead guardian's turn passes to its owner. If someone else has it, the guardian was not in the
-		 * state. */
-		if (!done && take_turn(guardian->host, duty->lock_file, -1, 0)) {
+		/* The owner inherits a dead guardian's lock. If another process has it, enter() was not in effect. */
+		if (!done && take_lock(guardian->host, duty->lock_fd, -1, 0)) {
 			outcome.leave_status = duty->leave(duty->context);
 			outcome.held_ns = guardian->entered_ns ? now() - guardian->entered_ns : 0;
-			HOST_CALL(guardian->host, lock, duty->lock_file, false);
+			HOST_CALL(guardian->host, lock, duty->lock_fd, false);
 		}
 	}
 	if (guardian->socket >= 0)

@@ -1,8 +1,6 @@
-/* A process that puts the machine into a harmful state on its owner's behalf, and takes it out again whatever becomes
- * of the owner: when asked, when the owner dies or is stopped, and at the latest when a time limit is up.
- *
- * The guardian does both steps itself. Were the owner to do the first, it could be stopped just before, and go on after
- * its guardian had given up. If the guardian is the one that dies, the owner does the second. */
+/* A helper process that halts the waves and guarantees that they resume: on request, when its owner dies or is stopped,
+ * or on a timeout. It does both steps itself, because an owner that did the halt could be stopped just before it, and
+ * then halt after the guardian had timed out. If the guardian dies, the owner resumes the waves. */
 #pragma once
 #include <sys/types.h>
 
@@ -10,14 +8,14 @@
 #include "base/host.h"
 
 struct guardian_duty {
-	/* These run in a fork of a process that may have threads, so they must take no lock. leave() follows even an
-	 * enter() that failed, and may run again. */
+	/* These run in a fork of a multithreaded process, so they must take no lock. leave() runs even after a failed
+	 * enter(), and may run more than once. */
 	int (*enter)(void *context);
 	int (*leave)(void *context);
 	void *context;
 	int64_t limit_ns;
-	int lock_file; /* Of the host. Guardians with the same file take turns, by locking it. */
-	int64_t patience_ns; /* How long to wait for a turn. */
+	int lock_fd; /* A host fd. Guardians serialize by locking it. */
+	int64_t lock_timeout_ns; /* How long to wait for the lock. */
 };
 
 struct guardian {
@@ -29,17 +27,17 @@ struct guardian {
 };
 
 struct guardian_outcome {
-	int enter_status; /* -EBUSY if its turn did not come; -ECHILD if there was no guardian to try it. */
+	int enter_status; /* -EBUSY if the lock timed out; -ECHILD if the guardian did not start. */
 	int leave_status;
 	int64_t held_ns;
 };
 
 /* True once enter() has succeeded. Call guardian_finish() either way. */
 bool guardian_start(struct guardian *guardian, struct host *host, const struct guardian_duty *duty);
-/* If this is true, the state has lasted without a break since guardian_start(). */
+/* True if the state has held continuously since guardian_start(). */
 bool guardian_holds(const struct guardian *guardian);
 /* Returns once leave() has run, or was not needed. */
 struct guardian_outcome guardian_finish(struct guardian *guardian);
 
-/* Waits for a turn as a guardian does, until the file is closed. False if it did not come. */
-bool guardian_take_turn(struct host *host, int lock_file, int64_t patience_ns);
+/* Takes the guardians' lock, held until the fd is closed. False on timeout. */
+bool guardian_lock(struct host *host, int lock_fd, int64_t lock_timeout_ns);

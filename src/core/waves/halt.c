@@ -9,7 +9,7 @@
 #include "core/waves/guardian.h"
 
 #define GUARDIAN_LIMIT_NS (460 * MILLISECOND)
-#define TURN_PATIENCE_NS (10 * SECOND)
+#define LOCK_TIMEOUT_NS (10 * SECOND)
 #define RESUME_TRIES 5
 #define RESUME_PAUSE_NS (2 * MILLISECOND)
 
@@ -27,13 +27,13 @@ static const struct halt_commands {
 
 struct wave_halt {
 	const struct gpu *gpu;
-	/* Its own: the chosen bank belongs to the open file, which the guardian shares. */
+	/* A private handle: the selected bank is state of the open file, which the guardian shares. */
 	struct registers *registers;
 	struct asic_register sq_cmd[SHAPE_XCCS_MAX];
 	const struct halt_commands *commands;
 	unsigned xccs;
-	int lock_file;
-	/* A card inside this process ends with it, and a guardian could not reach it. */
+	int lock_fd;
+	/* False for an in-process card: it ends with us, and a guardian could not reach it. */
 	bool guarded;
 	struct guardian guardian;
 	int64_t began_ns;
@@ -44,8 +44,12 @@ static int send_command(const struct wave_halt *halt, uint32_t command)
 	struct register_bank all = { .by_grbm = true, .se = BANK_ALL, .sh = BANK_ALL, .instance = BANK_ALL };
 	int status = 0;
 
-	for (; all.xcc < halt->xccs; all.xcc++)
-		status = registers_write(halt->registers, &halt->sq_cmd[all.xcc], &all, command, NULL) ?: status;
+	for (; all.xcc < halt->xccs; all.xcc++) {
+		int ret = registers_write(halt->registers, &halt->sq_cmd[all.xcc], &all, command, NULL);
+
+		if (ret)
+			status = ret;
+	}
 	return status;
 }
 
@@ -71,13 +75,13 @@ static int send_resume(void *context)
 
 static void free_halt(struct wave_halt *halt)
 {
-	if (halt->lock_file >= 0)
-		HOST_CALL(halt->gpu->host, close, halt->lock_file);
+	if (halt->lock_fd >= 0)
+		HOST_CALL(halt->gpu->host, close, halt->lock_fd);
 	registers_close(halt->registers);
 	free(halt);
 }
 
-/* Choosing an XCC only steers the bank: amdgpu_debugfs_regs2_op() writes at the very offset that it is given. */
+/* The XCC selects only the bank: amdgpu_debugfs_regs2_op() does not adjust the offset. */
 static bool find_sq_cmds(struct wave_halt *halt)
 {
 	for (unsigned xcc = 0; xcc < halt->xccs; xcc++) {
@@ -90,8 +94,8 @@ static bool find_sq_cmds(struct wave_halt *halt)
 	return true;
 }
 
-/* Turns are taken on one of the card's debugfs files: only root can lock it, every container sees the same one, and
- * nothing is left behind. */
+/* The lock is on one of the card's debugfs files: only root can lock it, every container sees the same one, and no lock
+ * file is left behind. */
 static int new_halt(const struct wave_probe *probe, struct wave_halt **out, struct error *err)
 {
 	const struct gpu *gpu = probe->gpu;
@@ -101,7 +105,7 @@ static int new_halt(const struct wave_probe *probe, struct wave_halt **out, stru
 	*halt = (struct wave_halt){ .gpu = gpu,
 				    .commands = halt_commands,
 				    .xccs = probe->shape.xccs,
-				    .lock_file = -1,
+				    .lock_fd = -1,
 				    .guarded = !gpu->host->in_process };
 	while (halt->commands->from_gfx > gpu->asic.chip->gfx_major)
 		halt->commands++;
@@ -109,12 +113,12 @@ static int new_halt(const struct wave_probe *probe, struct wave_halt **out, stru
 		ret = error_set(err, -ENOTSUP, "%s: the kernel's headers give no way to halt or resume waves on %s",
 				gpu->id, gpu->asic.chip->isa);
 	else if (!find_sq_cmds(halt))
-		ret = error_set(err, -ENXIO, "%s: %s/ip_discovery does not say where each XCC's SQ_CMD lies", gpu->id,
+		ret = error_set(err, -ENXIO, "%s: %s/ip_discovery does not say where each XCC's SQ_CMD is", gpu->id,
 				gpu->sysfs);
 	else
 		ret = registers_open(gpu, ACCESS_AUTO, true, &halt->registers, err);
-	if (!ret && (halt->lock_file = driver_open_debugfs(gpu, "amdgpu_wave", O_RDONLY, err)) < 0)
-		ret = halt->lock_file;
+	if (!ret && (halt->lock_fd = driver_open_debugfs(gpu, "amdgpu_wave", O_RDONLY, err)) < 0)
+		ret = halt->lock_fd;
 	if (ret)
 		free_halt(halt);
 	else
@@ -141,7 +145,7 @@ static int explain_no_halt(const struct gpu *gpu, int cause, struct error *err)
 	if (cause == -ECHILD)
 		return error_set(
 			err, cause,
-			"%s: cannot start the process that guards a halt: check the limits on processes and open files",
+			"%s: cannot start the guardian process for the halt: check the limits on processes and open files",
 			gpu->id);
 	return error_set(err, cause, "%s: cannot write SQ_CMD: %s: see `dmesg`", gpu->id, strerror(-cause));
 }
@@ -155,11 +159,9 @@ int wave_halt_begin(const struct wave_probe *probe, struct wave_halt **out, stru
 	if (ret)
 		return ret;
 
-	registers_hold_power(halt->registers); /* This waits out a reset, which is then not counted as halted time. */
+	registers_hold_power(halt->registers); /* Blocks during a reset, so that does not count as halted time. */
 
-	struct guardian_duty duty = {
-		send_halt, send_resume, halt, GUARDIAN_LIMIT_NS, halt->lock_file, TURN_PATIENCE_NS
-	};
+	struct guardian_duty duty = { send_halt, send_resume, halt, GUARDIAN_LIMIT_NS, halt->lock_fd, LOCK_TIMEOUT_NS };
 
 	if (halt->guarded) {
 		ret = guardian_start(&halt->guardian, host, &duty) ? 0 : -ECHILD;
@@ -179,7 +181,7 @@ int wave_halt_begin(const struct wave_probe *probe, struct wave_halt **out, stru
 	ret = explain_no_halt(probe->gpu, outcome.enter_status ?: ret, err);
 	/* The halt may have reached some XCCs. */
 	if (outcome.leave_status && err)
-		error_format(err, ret, "%s; if waves stand still, run `wavetop resume -d %s`", err->text,
+		error_format(err, ret, "%s; if waves are still halted, run `wavetop resume -d %s`", err->text,
 			     probe->gpu->slot);
 	return ret;
 }
@@ -211,7 +213,7 @@ int wave_resume(const struct wave_probe *probe, struct error *err)
 
 	if (ret)
 		return ret;
-	guardian_take_turn(halt->gpu->host, halt->lock_file, HALT_LIMIT_NS);
+	guardian_lock(halt->gpu->host, halt->lock_fd, HALT_LIMIT_NS);
 	ret = send_resume(halt);
 	free_halt(halt);
 	return ret ? explain_no_halt(probe->gpu, ret, err) : 0;

@@ -4,7 +4,7 @@
 #include "core/waves/halt.h"
 #include "core/waves/scan.h"
 
-/* A scan that takes longer than this goes on after the halt, so that the waves found so far get their GPRs. */
+/* A longer scan continues after the resume, which leaves time to read the GPRs of the waves found so far. */
 #define SCAN_SHARE_NS (HALT_WORK_NS * 3 / 4)
 #define SLOTS_BETWEEN_CHECKS 16
 
@@ -17,7 +17,7 @@ struct session {
 	int64_t deadline_ns;
 };
 
-static bool may_go_on(void *context)
+static bool may_continue(void *context)
 {
 	const struct session *session = context;
 	const struct wave_request *request = session->request;
@@ -27,7 +27,7 @@ static bool may_go_on(void *context)
 	       (!session->halt || wave_halt_holds(session->halt));
 }
 
-static void allow(struct session *session, int64_t ns)
+static void set_timeout(struct session *session, int64_t ns)
 {
 	session->deadline_ns = ns == NEVER ? NEVER : host_now(session->probe->gpu->host) + ns;
 }
@@ -35,8 +35,8 @@ static void allow(struct session *session, int64_t ns)
 /* False if slots are left. */
 static bool scan_for(struct session *session, int64_t ns)
 {
-	allow(session, ns);
-	while (session->scan.done % SLOTS_BETWEEN_CHECKS || may_go_on(session))
+	set_timeout(session, ns);
+	while (session->scan.done % SLOTS_BETWEEN_CHECKS || may_continue(session))
 		if (!wave_scan_step(&session->scan, session->probe, session->capture))
 			return true;
 	return session->scan.done == wave_shape_slots(&session->probe->shape, &session->probe->model);
@@ -60,11 +60,11 @@ static void note_owners(const struct wave_capture *capture, struct gpu_memory *m
 
 static void read_gprs(struct session *session)
 {
-	allow(session, HALT_WORK_NS);
+	set_timeout(session, HALT_WORK_NS);
 	wave_capture_group(session->capture);
 	if (session->request->regs)
 		wave_read_gprs(session->probe, session->capture, session->request->regs,
-			       (struct gpr_budget){ may_go_on, session });
+			       (struct gpr_budget){ may_continue, session });
 }
 
 static void end_halt(struct session *session, bool scanned)
@@ -82,9 +82,9 @@ static void end_halt(struct session *session, bool scanned)
 				  session->scan.done, wave_shape_slots(&session->probe->shape, &session->probe->model));
 }
 
-/* All but the code. `memory` notes the owner of each VMID that has waves. */
-static int take(struct wave_probe *probe, struct gpu_memory *memory, const struct wave_request *request,
-		struct wave_capture *capture, struct error *err)
+/* Captures everything except the code. `memory` records the owner of each VMID that has waves. */
+static int capture_waves(struct wave_probe *probe, struct gpu_memory *memory, const struct wave_request *request,
+			 struct wave_capture *capture, struct error *err)
 {
 	struct session session = { .probe = probe, .request = request, .capture = capture };
 	struct error no_halt;
@@ -141,7 +141,7 @@ int wave_inspect(const struct gpu *gpu, const struct wave_request *request, stru
 
 	struct gpu_memory *memory = gpu_memory_new(gpu, probe.registers);
 
-	ret = take(&probe, memory, request, capture, err);
+	ret = capture_waves(&probe, memory, request, capture, err);
 	if (!ret && !(request->cancelled && request->cancelled(request->context))) {
 		wave_fetch_code(capture, memory, request->whole_shaders);
 		if (request->hooks.listed)

@@ -71,7 +71,7 @@ int wave_scan_end(const struct wave_scan *scan, const struct wave_probe *probe, 
 		text_copy(why, sizeof(why),
 			  "they read all ones, as when the GPU is powered off, being reset or gone: see `dmesg`");
 	else if (scan->foreign)
-		text_copy(why, sizeof(why), "the driver's answer has an unknown layout: a newer wavetop may know it");
+		text_copy(why, sizeof(why), "the driver's reply has an unknown layout: try a newer wavetop");
 	else if (scan->failed)
 		text_format(why, sizeof(why), "%s: see `dmesg`", strerror(-scan->error));
 	if (lost == slots)

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "core/device/blocks.h"
 
-#define ANSWER_WORDS_MAX 64
+#define REPLY_WORDS_MAX 64
 
 /* amdgpu_umr.h */
 struct gprwave_state {
@@ -40,7 +40,7 @@ static int find_shape(struct wave_probe *probe, struct error *err)
 	    card.cus_per_array - 1 >= SHAPE_UNITS_MAX)
 		return error_set(
 			err, -ENOTSUP,
-			"%s: the driver reports %u engines of %u arrays of %u CUs, which wavetop cannot scan: a newer kernel may report better",
+			"%s: the driver reports %u engines of %u arrays of %u CUs, which wavetop cannot scan: try a newer kernel",
 			probe->gpu->id, card.shader_engines, card.arrays_per_engine, card.cus_per_array);
 	shape->xccs = probe->by_ioctl ? MIN(block_copies(probe->gpu, ASIC_IP_GC), SHAPE_XCCS_MAX) : 1;
 	shape->engines = card.shader_engines;
@@ -61,19 +61,19 @@ static int open_files(struct wave_probe *probe, struct error *err)
 	int newer = driver_open_debugfs(probe->gpu, "amdgpu_gprwave", O_RDONLY, err);
 
 	probe->by_ioctl = newer >= 0;
-	probe->wave_file = probe->by_ioctl ? newer
-					   : driver_open_debugfs(probe->gpu, "amdgpu_wave", O_RDONLY,
-								 newer == -ENOENT ? err : NULL);
-	if (probe->wave_file < 0)
-		return newer == -ENOENT ? probe->wave_file : newer;
+	probe->wave_fd = probe->by_ioctl ? newer
+					 : driver_open_debugfs(probe->gpu, "amdgpu_wave", O_RDONLY,
+							       newer == -ENOENT ? err : NULL);
+	if (probe->wave_fd < 0)
+		return newer == -ENOENT ? probe->wave_fd : newer;
 	if (!probe->by_ioctl)
-		probe->gpr_file = driver_open_debugfs(probe->gpu, "amdgpu_gpr", O_RDONLY, NULL);
+		probe->gpr_fd = driver_open_debugfs(probe->gpu, "amdgpu_gpr", O_RDONLY, NULL);
 	return 0;
 }
 
 int wave_probe_open(struct wave_probe *probe, const struct gpu *gpu, struct error *err)
 {
-	*probe = (struct wave_probe){ .gpu = gpu, .wave_file = -1, .gpr_file = -1 };
+	*probe = (struct wave_probe){ .gpu = gpu, .wave_fd = -1, .gpr_fd = -1 };
 
 	enum gpu_presence presence = gpu_presence(gpu);
 
@@ -84,9 +84,12 @@ int wave_probe_open(struct wave_probe *probe, const struct gpu *gpu, struct erro
 
 	if (!ret && presence == GPU_ASLEEP)
 		ret = error_set(err, WAVES_ASLEEP, "%s is asleep, so it has no waves; it was not woken", gpu->id);
-	ret = ret ?: registers_open(gpu, ACCESS_AUTO, false, &probe->registers, err);
-	ret = ret ?: wave_model_init(&probe->model, gpu->asic.chip, err);
-	ret = ret ?: find_shape(probe, err);
+	if (!ret)
+		ret = registers_open(gpu, ACCESS_AUTO, false, &probe->registers, err);
+	if (!ret)
+		ret = wave_model_init(&probe->model, gpu->asic.chip, err);
+	if (!ret)
+		ret = find_shape(probe, err);
 	if (ret)
 		wave_probe_close(probe);
 	return ret;
@@ -94,15 +97,15 @@ int wave_probe_open(struct wave_probe *probe, const struct gpu *gpu, struct erro
 
 void wave_probe_close(struct wave_probe *probe)
 {
-	if (probe->wave_file >= 0)
-		HOST_CALL(probe->gpu->host, close, probe->wave_file);
-	if (probe->gpr_file >= 0)
-		HOST_CALL(probe->gpu->host, close, probe->gpr_file);
+	if (probe->wave_fd >= 0)
+		HOST_CALL(probe->gpu->host, close, probe->wave_fd);
+	if (probe->gpr_fd >= 0)
+		HOST_CALL(probe->gpu->host, close, probe->gpr_fd);
 	registers_close(probe->registers);
-	*probe = (struct wave_probe){ .gpu = probe->gpu, .wave_file = -1, .gpr_file = -1 };
+	*probe = (struct wave_probe){ .gpu = probe->gpu, .wave_fd = -1, .gpr_fd = -1 };
 }
 
-/* As amdgpu_debugfs_wave_read() and amdgpu_debugfs_gpr_read() take it apart. */
+/* The file offset, as amdgpu_debugfs_wave_read() and amdgpu_debugfs_gpr_read() decode it. */
 static uint64_t old_position(const struct gprwave_state *at)
 {
 	uint64_t place = at->se | at->sh << 8 | at->cu << 16 | (uint64_t)at->wave << 24;
@@ -118,19 +121,19 @@ static int read_words(struct wave_probe *probe, struct wave_slot slot, struct gp
 {
 	struct host *host = probe->gpu->host;
 	bool wgps = probe->model.layout->wgps;
-	int fd = at.gprs && !probe->by_ioctl ? probe->gpr_file : probe->wave_file;
+	int fd = at.gprs && !probe->by_ioctl ? probe->gpr_fd : probe->wave_fd;
 	ssize_t got = fd < 0 ? fd : registers_hold_power(probe->registers);
 
 	at.xcc = slot.xcc;
 	at.se = slot.se;
 	at.sh = slot.sh;
 	at.wave = slot.wave;
-	/* From gfx10 the SIMD is part of the instance, and the driver warns of any other. */
+	/* From gfx10 the SIMD is part of the instance, and the driver warns if `simd` is not 0. */
 	at.cu = wgps ? slot.unit * (unsigned)SIMDS_PER_UNIT + slot.simd : slot.unit;
 	at.simd = wgps ? 0 : slot.simd;
 	if (!got && probe->by_ioctl)
 		got = HOST_CALL(host, ioctl, fd, GPRWAVE_SET_STATE, &at);
-	/* amdgpu_gprwave takes the position both as a register index and as a byte offset, so only 0 is of use. */
+	/* amdgpu_gprwave takes the position both as a register index and as a byte offset, so only 0 works. */
 	if (!got)
 		got = HOST_CALL(host, pread, fd, words, count * sizeof(*words),
 				probe->by_ioctl ? 0 : old_position(&at));
@@ -139,7 +142,7 @@ static int read_words(struct wave_probe *probe, struct wave_slot slot, struct gp
 
 int wave_probe_read(struct wave_probe *probe, struct wave_slot slot, struct wave *wave)
 {
-	uint32_t words[ANSWER_WORDS_MAX];
+	uint32_t words[REPLY_WORDS_MAX];
 	int count = read_words(probe, slot, (struct gprwave_state){ 0 }, words, ARRAY_SIZE(words));
 
 	*wave = wave_blank(slot);

@@ -1,12 +1,12 @@
-/* A live card's wave slots, through debugfs, where the driver keeps its own use of the index registers out of the way.
- * GFXOFF stays off only while reads go on. One thread at a time. */
+/* Reads a live card's wave slots through debugfs, where the driver serializes access to the index registers. GFXOFF is
+ * disabled only while reading. One thread at a time. */
 #pragma once
 #include <errno.h>
 
 #include "core/device/registers.h"
 #include "decode/waves/capture.h"
 
-/* What wave_probe_open() returns for a card that sleeps. It has no waves, and is not woken. */
+/* Returned by wave_probe_open() for a sleeping card, which has no waves and is not woken. */
 #define WAVES_ASLEEP (-EHOSTDOWN)
 
 struct wave_probe {
@@ -14,7 +14,7 @@ struct wave_probe {
 	struct registers *registers; /* May be borrowed, as for gpu_memory_new(). */
 	struct wave_model model;
 	struct wave_shape shape;
-	int wave_file, gpr_file;
+	int wave_fd, gpr_fd;
 	bool by_ioctl; /* amdgpu_gprwave, which serves as both files. */
 };
 
@@ -24,6 +24,6 @@ void wave_probe_close(struct wave_probe *probe);
 
 /* One read. Returns an enum slot_content, or a negative errno. */
 int wave_probe_read(struct wave_probe *probe, struct wave_slot slot, struct wave *wave);
-/* The first `count` scalar registers, or VGPRs of one lane. They are noise unless the wave is halted. */
+/* The first `count` scalar registers, or VGPRs of one lane. They are garbage unless the wave is halted. */
 int wave_probe_read_scalars(struct wave_probe *probe, struct wave_slot slot, uint32_t *words, size_t count);
 int wave_probe_read_lane(struct wave_probe *probe, struct wave_slot slot, unsigned lane, uint32_t *words, size_t count);

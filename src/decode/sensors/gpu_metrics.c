@@ -453,13 +453,13 @@ void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_m
 	if (!table->counted || table->counted != earlier->counted)
 		return;
 	if (!cycles) {
-		set_throttle(table, 0, "the firmware's counters stand still");
+		set_throttle(table, 0, "the firmware's counters are not updating");
 		return;
 	}
 	for (unsigned bit = 0; bit < THROTTLER_COUNT; bit++) {
 		growth[bit] = table->residency[bit] - earlier->residency[bit];
 		if (growth[bit] > INT32_MAX || cycles > INT32_MAX) {
-			set_throttle(table, 0, "the firmware's counters stepped back");
+			set_throttle(table, 0, "the firmware's counters went backwards");
 			return;
 		}
 		if (growth[bit])

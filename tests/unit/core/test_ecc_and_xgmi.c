@@ -96,7 +96,7 @@ TEST(a_block_that_comes_late_or_steps_back_is_no_burst_of_errors)
 	CHECK_NEAR(row_get(row, METRIC_ECC_CORRECTED), 0, 0);
 
 	set_text(DEVICE "ras/gfx_err_count", "ue: 0\nce: 0\n");
-	CHECK_CONTAINS(dict_get(&run(5)->absent, "ecc.corrected_per_s"), "stepped back");
+	CHECK_CONTAINS(dict_get(&run(5)->absent, "ecc.corrected_per_s"), "went backwards");
 
 	sim_break_file(watch.sim, DEVICE "ras/aca_umc", -EINVAL);
 	sim_break_file(watch.sim, DEVICE "ras/gfx_err_count", -EINVAL);
@@ -167,6 +167,6 @@ TEST(a_table_that_stands_still_gives_no_xgmi_rate)
 	const struct row *row = run(3);
 
 	CHECK(isnan(row_get(row, METRIC_XGMI_READ)));
-	CHECK_CONTAINS(dict_get(&row->absent, "xgmi.read_mib_per_s"), "stand still");
+	CHECK_CONTAINS(dict_get(&row->absent, "xgmi.read_mib_per_s"), "not updating");
 	watch_end(&watch);
 }

@@ -254,7 +254,7 @@ TEST(a_halt_ends_in_time_having_read_one_wave_of_each_group_first)
 	check_against_truth(true);
 	CHECK(sim_audit(sim, 0).counts.longest_halt_ns <= HALT_LIMIT_NS);
 	CHECK(!capture.group[0].wave[capture.group[0].count - 1].vector);
-	CHECK_CONTAINS(notes(), "time was up");
+	CHECK_CONTAINS(notes(), "timed out");
 }
 
 TEST(a_scan_too_slow_for_one_halt_still_finds_every_wave)

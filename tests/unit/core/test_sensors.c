@@ -281,7 +281,7 @@ TEST(sensors_give_a_counter_as_a_rate_across_its_wrap_but_not_across_a_step_back
 	CHECK_NEAR(value_of("fences.sdma0_per_s"), 16, 0.01);
 	set_fence(debugfs, 2);
 	read_after(SECOND);
-	CHECK_CONTAINS(dict_get(&row->absent, "fences.sdma0_per_s"), "stepped back");
+	CHECK_CONTAINS(dict_get(&row->absent, "fences.sdma0_per_s"), "went backwards");
 	finish();
 }
 
@@ -425,7 +425,7 @@ TEST(sensors_do_not_call_a_ryzen_ai_chips_busy_video_engine_idle)
 	choose("video.busy_pct", false);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK(isnan(value_of("video.busy_pct")));
-	CHECK_CONTAINS(dict_get(&row->absent, "video.busy_pct"), "unit is in doubt");
+	CHECK_CONTAINS(dict_get(&row->absent, "video.busy_pct"), "unit is uncertain");
 	sim_set_load(sim, 0, "idle");
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_NEAR(value_of("video.busy_pct"), 0, 0);
@@ -513,7 +513,7 @@ TEST(sensors_give_an_instincts_throttling_as_a_share_of_the_time_from_a_table_re
 	CHECK_TEXT(row->events.event->text, "throttle: package power");
 	CHECK_CONTAINS(dict_get(&row->absent, "temp.vrsoc_c"), "type that this wavetop does not know");
 	CHECK_INT(read_after(SECOND), 0);
-	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "stand still");
+	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "not updating");
 	finish();
 }
 

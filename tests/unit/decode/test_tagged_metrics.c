@@ -223,6 +223,6 @@ TEST(tagged_metrics_residency_is_unknown_if_the_cycles_stand_still_or_step_back)
 	gpu_metrics_compare_residency(&same, &first);
 	gpu_metrics_compare_residency(&anew, &first);
 	CHECK(isnan(same.value[METRIC_THROTTLE_POWER]) && isnan(anew.value[METRIC_THROTTLE_POWER]));
-	CHECK_CONTAINS(same.why_absent[METRIC_THROTTLE_POWER], "stand still");
-	CHECK_CONTAINS(anew.why_absent[METRIC_THROTTLE_POWER], "stepped back");
+	CHECK_CONTAINS(same.why_absent[METRIC_THROTTLE_POWER], "not updating");
+	CHECK_CONTAINS(anew.why_absent[METRIC_THROTTLE_POWER], "went backwards");
 }

@@ -223,7 +223,7 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	      struct live **out, struct error *err)
 {
 	struct live *live = *out = memory_new(1, sizeof(*live));
-	int usual = (int)machine_usual_card(machine);
+	int usual = (int)machine_default_card(machine);
 
 	live->machine = machine;
 	live->config = *config;
