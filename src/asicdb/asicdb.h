@@ -53,10 +53,10 @@ enum asic_ip {
 	ASIC_IP_COUNT
 };
 
-/* The block's folder in sysfs under ip_discovery/die/0. */
+/* The block's directory in sysfs under ip_discovery/die/0. */
 const char *asic_ip_name(enum asic_ip ip);
 
-/* One card's register map: a chip, and where its blocks lie. */
+/* One card's register map: a chip, and its blocks' base addresses. */
 struct asic {
 	const struct asic_chip *chip; /* NULL if unknown; then no register is found. */
 	uint32_t base[ASIC_IP_COUNT][ASIC_SEGMENTS];

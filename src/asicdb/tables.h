@@ -4,7 +4,7 @@
 #include "asicdb/asicdb.h"
 
 #define TABLE_SEGMENT_INDEXED 15
-#define TABLE_SETS_A_CHIP 8
+#define TABLE_SETS_PER_CHIP 8
 
 struct table_field {
 	uint32_t name; /* In table_field_names. */
@@ -29,7 +29,7 @@ struct table_bases {
 	uint32_t base[ASIC_SEGMENTS];
 };
 
-/* A run of these is in the order of falling precision, so the first that matches is the best. */
+/* Sorted most specific first, so the first match is the best. */
 struct table_packet {
 	uint32_t name, labels; /* In table_packet_texts. */
 	uint32_t header_mask, header_value, count_mask;
@@ -37,11 +37,11 @@ struct table_packet {
 };
 
 struct table_chip {
-	struct asic_chip chip; /* First, so that a pointer to it leads back here. */
+	struct asic_chip chip; /* First, so that its pointer can be cast to this struct. */
 	const char *alias;
 	const char *amdgpu_list, *radeon_list; /* What the ioctl reads: names, each between spaces. */
 	uint16_t family, first_revision, last_revision; /* 0 for a chip that is known by its IP version alone. */
-	uint8_t set_count, sets[TABLE_SETS_A_CHIP];
+	uint8_t set_count, sets[TABLE_SETS_PER_CHIP];
 	struct {
 		uint16_t first, count;
 	} packets[ASIC_PACKET_FORMATS];

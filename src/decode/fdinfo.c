@@ -114,7 +114,7 @@ bool fdinfo_parse(const char *text, struct fdinfo *info)
 	*info = (struct fdinfo){ .vram_mib = NAN, .gtt_mib = NAN, .evicted_mib = NAN, .doorbell_mib = NAN };
 	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
 		info->engine_capacity[engine] = 1;
-	/* A last line without its newline was cut short. */
+	/* A last line without a newline is truncated. */
 	for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
 		size_t length = (size_t)(end - text);
 
@@ -128,8 +128,7 @@ bool fdinfo_parse(const char *text, struct fdinfo *info)
 	if (!parse.has_client)
 		info->client = info->pasid;
 
-	/* If the driver cannot lock the client's page tables it prints no figure at all, which is not a row of zeros.
-	 */
+	/* If the driver cannot lock the client's page tables it prints no figures. That means unknown, not 0. */
 	bool has_figures = !isnan(info->vram_mib) || !isnan(info->gtt_mib);
 
 	for (size_t engine = 0; engine < ENGINE_COUNT; engine++)

@@ -15,7 +15,7 @@ static bool parse_heading(const char *line, struct fence_ring *ring)
 	return sscanf(line, "--- ring %*[0-9] (%31[-A-Za-z0-9_.]) ---%n", ring->name, &end) == 1 && end;
 }
 
-/* The kernel prints eight digits, so fewer mean that the text was cut. */
+/* The kernel prints eight digits, so fewer mean that the text is truncated. */
 static bool parse_number(char *line, const char *label, uint32_t *number)
 {
 	uint64_t value;

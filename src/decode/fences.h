@@ -14,7 +14,7 @@ struct fence_ring {
 /* Fills up to `capacity` rings and returns how many. A ring that lacks either number is left out. */
 size_t fences_parse(const char *text, struct fence_ring *rings, size_t capacity);
 
-/* Jobs that were submitted and have not finished. The two numbers are not read at one instant, so they can cross. */
+/* Jobs submitted and not finished. The two numbers are not read atomically, so `signaled` can be ahead. */
 static inline uint32_t fence_ring_pending(const struct fence_ring *ring)
 {
 	uint32_t pending = ring->emitted - ring->signaled;

@@ -24,7 +24,7 @@ struct dump {
 	uint8_t *out;
 	size_t capacity, size;
 	size_t last_count; /* Of the line before. */
-	bool repeats; /* A "*" stands for copies of that line. */
+	bool repeats; /* A "*" repeats that line. */
 	bool ended;
 };
 
@@ -69,7 +69,7 @@ static const char *take_line(struct dump *dump, const struct line *line)
 	if (dump->size && line->offset == 0)
 		return "a second dump begins here: give one at a time";
 	if (line->offset > dump->capacity || line->count > dump->capacity - line->offset)
-		return "the dump is too long for a sensor table: is it of the right file?";
+		return "the dump is too long for a sensor table: is it the right file?";
 	/* Plain hexdump prints whole words, and then the true length. */
 	if (!line->count && line->offset + 1 == dump->size)
 		dump->size--;
@@ -109,7 +109,7 @@ int hexdump_parse(const char *text, uint8_t *out, size_t capacity, size_t *size,
 		else if (parse_line(start, &line) && (within || (line.offset == 0 && line.count)))
 			problem = take_line(&dump, &line);
 		else if (*start)
-			dump.last_count = 0; /* It may be a damaged line, which a "*" must not paper over. */
+			dump.last_count = 0; /* It may be a damaged line, which a "*" must not hide. */
 	}
 	*size = dump.size;
 	if (problem)

@@ -21,7 +21,7 @@ static void nearest_offer(struct nearest *nearest, const char *typed, const char
 {
 	size_t distance = text_distance(typed, name), at = nearest->count;
 
-	/* Someone who typed part of a long name is as near as someone who made two slips. */
+	/* A substring match counts as an edit distance of 2. */
 	if (distance > 2 && strcasestr(name, typed))
 		distance = 2;
 	while (at && distance < nearest->distance[at - 1])
@@ -70,7 +70,7 @@ static int find_register(const struct asic *asic, const char *name, struct asic_
 			 asic->chip->isa);
 }
 
-/* umr writes navi21.gfx1030.mmGRBM_STATUS. The block can change the name here, so this only serves a hint. */
+/* umr writes navi21.gfx1030.mmGRBM_STATUS. The block can change the name here, so this is only for a hint. */
 static const char *register_in_path(const char *text)
 {
 	for (const char *dot = text; (dot = strchr(dot, '.')); dot++) {

@@ -1,4 +1,4 @@
-/* Registers by the names that people type, and their values as fields. */
+/* Looks up registers by name, and decodes their values into fields. */
 #pragma once
 #include "asicdb/asicdb.h"
 #include "base/error.h"
@@ -16,7 +16,7 @@ struct register_target {
  * Fails with the nearest names. */
 int register_resolve(const struct asic *asic, const char *text, struct register_target *target, struct error *err);
 
-/* A pattern with * ? or [ must match the whole of `name`; any other, a part of it. Letter case does not count. */
+/* A pattern with * ? or [ must match the whole of `name`; any other is a substring. Case-insensitive. */
 bool register_name_matches(const char *pattern, const char *name);
 /* Whether the pattern matches the register's name or that of one of its fields. */
 bool register_mentions(const struct asic_register *reg, const char *pattern);

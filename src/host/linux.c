@@ -34,7 +34,7 @@ static const char *rooted(const struct host *host, const char *path, char buffer
 		const char *rest = text_after(device, tree->saved[i].device.slot);
 
 		if (rest && (!*rest || *rest == '/'))
-			return text_format(buffer, PATH_MAX, "%s%s%s", tree->root, tree->saved[i].folder, rest);
+			return text_format(buffer, PATH_MAX, "%s%s%s", tree->root, tree->saved[i].dir, rest);
 	}
 	return tree->root ? text_format(buffer, PATH_MAX, "%s%s", tree->root, path) : path;
 }
@@ -74,10 +74,10 @@ static int linux_ioctl(struct host *host, int fd, unsigned long request, void *a
 	return (int)result(drmIoctl(fd, request, argument));
 }
 
-static int linux_list(struct host *host, const char *folder, host_visit *visit, void *context)
+static int linux_list(struct host *host, const char *dir, host_visit *visit, void *context)
 {
 	char buffer[PATH_MAX];
-	DIR *listing = opendir(rooted(host, folder, buffer));
+	DIR *listing = opendir(rooted(host, dir, buffer));
 
 	if (!listing)
 		return -errno;
@@ -152,7 +152,7 @@ struct host *host_linux_new(void)
 	return &machine->host;
 }
 
-/* A tree from a stranger may hold pipes, or links to devices. */
+/* An untrusted tree may contain pipes, or links to devices. */
 static int sysroot_open(struct host *host, const char *path, int flags)
 {
 	char buffer[PATH_MAX];

@@ -24,54 +24,52 @@ struct recording_host {
 
 static int recording_host_open(struct host *host, const char *path, int flags)
 {
-	struct recording_host *recording_host = (struct recording_host *)host;
+	struct recording_host *self = (struct recording_host *)host;
 	int fd = INNER(host, open, path, flags);
 
 	if (fd >= 0 && text_after(path, "/sys/bus/pci/devices/")) {
-		pthread_mutex_lock(&recording_host->lock);
-		*ARRAY_APPEND(recording_host->open, recording_host->open_count, recording_host->open_capacity) =
+		pthread_mutex_lock(&self->lock);
+		*ARRAY_APPEND(self->open, self->open_count, self->open_capacity) =
 			(struct open_file){ fd, memory_strdup(path) };
-		pthread_mutex_unlock(&recording_host->lock);
+		pthread_mutex_unlock(&self->lock);
 	}
 	return fd;
 }
 
-static struct open_file *find_open(const struct recording_host *recording_host, int fd)
+static struct open_file *find_open(const struct recording_host *self, int fd)
 {
-	for (size_t i = 0; i < recording_host->open_count; i++)
-		if (recording_host->open[i].fd == fd)
-			return &recording_host->open[i];
+	for (size_t i = 0; i < self->open_count; i++)
+		if (self->open[i].fd == fd)
+			return &self->open[i];
 	return NULL;
 }
 
 static void recording_host_close(struct host *host, int fd)
 {
-	struct recording_host *recording_host = (struct recording_host *)host;
+	struct recording_host *self = (struct recording_host *)host;
 
-	pthread_mutex_lock(&recording_host->lock);
+	pthread_mutex_lock(&self->lock);
 
-	struct open_file *open = find_open(recording_host, fd);
+	struct open_file *open = find_open(self, fd);
 
 	if (open) {
 		free(open->path);
-		*open = recording_host->open[--recording_host->open_count];
+		*open = self->open[--self->open_count];
 	}
-	pthread_mutex_unlock(&recording_host->lock);
+	pthread_mutex_unlock(&self->lock);
 	INNER(host, close, fd);
 }
 
-static void keep(struct recording_host *recording_host, const char *path, const void *data, size_t size,
-		 uint64_t offset)
+static void keep(struct recording_host *self, const char *path, const void *data, size_t size, uint64_t offset)
 {
 	size_t i = 0;
 
-	while (i < recording_host->file_count && strcmp(recording_host->files[i].path, path))
+	while (i < self->file_count && strcmp(self->files[i].path, path))
 		i++;
-	if (i == recording_host->file_count)
-		ARRAY_APPEND(recording_host->files, recording_host->file_count, recording_host->file_capacity)->path =
-			memory_strdup(path);
+	if (i == self->file_count)
+		ARRAY_APPEND(self->files, self->file_count, self->file_capacity)->path = memory_strdup(path);
 
-	struct recorded_file *file = &recording_host->files[i];
+	struct recorded_file *file = &self->files[i];
 
 	if (offset > file->size)
 		return;
@@ -82,16 +80,16 @@ static void keep(struct recording_host *recording_host, const char *path, const 
 
 static ssize_t recording_host_pread(struct host *host, int fd, void *buffer, size_t size, uint64_t offset)
 {
-	struct recording_host *recording_host = (struct recording_host *)host;
+	struct recording_host *self = (struct recording_host *)host;
 	ssize_t got = INNER(host, pread, fd, buffer, size, offset);
 
-	pthread_mutex_lock(&recording_host->lock);
+	pthread_mutex_lock(&self->lock);
 
-	const struct open_file *open = find_open(recording_host, fd);
+	const struct open_file *open = find_open(self, fd);
 
 	if (open && got >= 0)
-		keep(recording_host, open->path, buffer, (size_t)got, offset);
-	pthread_mutex_unlock(&recording_host->lock);
+		keep(self, open->path, buffer, (size_t)got, offset);
+	pthread_mutex_unlock(&self->lock);
 	return got;
 }
 
@@ -110,9 +108,9 @@ static int recording_host_ioctl(struct host *host, int fd, unsigned long request
 	return INNER(host, ioctl, fd, request, argument);
 }
 
-static int recording_host_list(struct host *host, const char *folder, host_visit *visit, void *context)
+static int recording_host_list(struct host *host, const char *dir, host_visit *visit, void *context)
 {
-	return INNER(host, list, folder, visit, context);
+	return INNER(host, list, dir, visit, context);
 }
 
 static ssize_t recording_host_readlink(struct host *host, const char *path, char *target, size_t size)
@@ -147,18 +145,18 @@ static bool recording_host_is_root(struct host *host)
 
 static void recording_host_free(struct host *host)
 {
-	struct recording_host *recording_host = (struct recording_host *)host;
+	struct recording_host *self = (struct recording_host *)host;
 
-	for (size_t i = 0; i < recording_host->file_count; i++) {
-		free(recording_host->files[i].path);
-		free(recording_host->files[i].data);
+	for (size_t i = 0; i < self->file_count; i++) {
+		free(self->files[i].path);
+		free(self->files[i].data);
 	}
-	for (size_t i = 0; i < recording_host->open_count; i++)
-		free(recording_host->open[i].path);
-	pthread_mutex_destroy(&recording_host->lock);
-	free(recording_host->files);
-	free(recording_host->open);
-	free(recording_host);
+	for (size_t i = 0; i < self->open_count; i++)
+		free(self->open[i].path);
+	pthread_mutex_destroy(&self->lock);
+	free(self->files);
+	free(self->open);
+	free(self);
 }
 
 struct host *recording_host_new(struct host *inner)
@@ -179,17 +177,17 @@ struct host *recording_host_new(struct host *inner)
 		.is_root = recording_host_is_root,
 		.free = recording_host_free,
 	};
-	struct recording_host *recording_host = memory_new(1, sizeof(*recording_host));
+	struct recording_host *self = memory_new(1, sizeof(*self));
 
-	recording_host->host = *inner;
-	recording_host->host.ops = &ops;
-	recording_host->inner = inner;
-	pthread_mutex_init(&recording_host->lock, NULL);
-	return &recording_host->host;
+	self->host = *inner;
+	self->host.ops = &ops;
+	self->inner = inner;
+	pthread_mutex_init(&self->lock, NULL);
+	return &self->host;
 }
 
-const struct recorded_file *recording_host_files(const struct host *recording_host, size_t *count)
+const struct recorded_file *recording_host_files(const struct host *host, size_t *count)
 {
-	*count = ((const struct recording_host *)recording_host)->file_count;
-	return ((const struct recording_host *)recording_host)->files;
+	*count = ((const struct recording_host *)host)->file_count;
+	return ((const struct recording_host *)host)->files;
 }

@@ -1,4 +1,4 @@
-/* The cards in a saved tree, where libdrm and libpciaccess cannot be pointed: from the files in sysfs alone. */
+/* Finds the cards in a saved tree from its sysfs files, since libdrm and libpciaccess cannot be pointed at it. */
 #pragma once
 #include "base/host.h"
 
@@ -6,7 +6,7 @@
 
 struct saved_device {
 	struct host_device device;
-	char folder[HOST_PATH_MAX]; /* A copy that has lost its links has the card somewhere other than PCI_DEVICES. */
+	char dir[HOST_PATH_MAX]; /* Not under PCI_DEVICES if the copy lost its symlinks. */
 };
 
 /* Returns how many there are, in an array to be freed. */

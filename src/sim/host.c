@@ -12,7 +12,7 @@
 #include "sim/kernel/kernel.h"
 
 #define FIRST_DESCRIPTOR 1000
-#define BAR_REFRESH_NS 173205 /* Not a round number, so that it keeps step with no frame rate. */
+#define BAR_REFRESH_NS 173205 /* Not a round number, to avoid aliasing with a frame rate. */
 
 static void advance_cards(struct sim *sim)
 {
@@ -32,7 +32,9 @@ static int count_call(struct sim *sim)
 static int find_node(struct sim *sim, const char *path, unsigned how, struct sim_node **node)
 {
 	advance_cards(sim);
-	return count_call(sim) ?: sim_tree_find(sim, path, how, node);
+	int ret = count_call(sim);
+
+	return ret ? ret : sim_tree_find(sim, path, how, node);
 }
 
 static struct sim_file *file_of(struct sim *sim, int fd)
@@ -274,7 +276,7 @@ static int stat_file(struct host *host, const char *path, struct host_stat *info
 	return ret;
 }
 
-/* Memory cannot be a function of time, so a task keeps it fresh. */
+/* Mapped memory cannot be computed on read, so a task refreshes it. */
 struct mapping {
 	struct sim_card *card;
 	struct task *task;

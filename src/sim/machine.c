@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-/* One lock for all machines, so that fork() can take it: a child must not inherit it from a thread that it lacks. */
+/* One lock for all machines, so that fork() can take it: a child must not inherit it locked by another thread. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void take_lock(void)

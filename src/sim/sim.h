@@ -7,7 +7,7 @@
 
 struct sim;
 
-/* A lifelike machine on the real clock, seen as root. "" is the usual scenario; an unknown one is -EINVAL. */
+/* A lifelike machine on the real clock, seen as root. "" is the default scenario; an unknown one is -EINVAL. */
 int sim_demo_new(const char *scenario, struct host **out, struct error *err);
 /* The name of scenario number `index`; NULL after the last. */
 const char *sim_demo_name(size_t index);
@@ -24,7 +24,7 @@ void sim_set_root(struct sim *sim, bool root);
 #define SIM_CARDS_MAX 16
 #define SIM_USER 1000
 #define SIM_WORKLOAD_PID 41870 /* Plus the card's index: a child of getpid() that does the card's work. */
-#define SIM_HOST_PID_OFFSET 700000 /* With SIM_CONTAINER: from a process's pid to that which the host has for it. */
+#define SIM_HOST_PID_OFFSET 700000 /* With SIM_CONTAINER: host pid minus container pid. */
 
 /* Returns the card's index, or -EINVAL for an unknown name. Card 0 is 0000:03:00.0, card1 and renderD129; card 1 is
  * 0000:04:00.0, and so on.
@@ -42,8 +42,8 @@ void sim_set_root(struct sim *sim, bool root);
  *   decode    30% video alone                     dispatch  80% on a compute ring
  *   rocm      90% on a ROCm user queue, which fdinfo does not show
  *   npu       an APU's NPU alone, 70%
- *   long-job  100%, and fences stand still, but the waves move
- *   hang      100%, and fences and waves stand still until sim_reset() or another load
+ *   long-job  100%, and fences stall, but the waves move
+ *   hang      100%, and fences and waves stall until sim_reset() or another load
  * Lifelike loads, which vary: game, game-crowd, game-loading, compute, compute-input, prompt and tokens (these four
  * are ROCm's), video, desktop, throttled, overheated, cpu-bound, evicting. */
 int sim_add_card(struct sim *sim, const char *chip, const char *load);
@@ -53,10 +53,10 @@ void sim_set_frame_rate(struct sim *sim, int card, double hz);
 
 /* What keeps a card from runtime suspend although it has no work. */
 enum sim_hold {
-	SIM_HOLD_DISPLAY = 1 << 0, /* One is connected, and dark. */
+	SIM_HOLD_DISPLAY = 1 << 0, /* One is connected, but off. */
 	SIM_HOLD_ROCM = 1 << 1, /* The workload stays a KFD process between its jobs. */
 	SIM_HOLD_USER_QUEUE = 1 << 2, /* The workload submits to a user queue: no fence, and no time in fdinfo. */
-	SIM_HOLD_UNSEEN = 1 << 3, /* No file of the card tells, as when its audio function is in use. */
+	SIM_HOLD_UNSEEN = 1 << 3, /* No file shows it, as when the audio function is in use. */
 };
 
 /* Replaces the card's set of enum sim_hold. */
@@ -73,7 +73,7 @@ const char *sim_load_name(size_t index);
 
 struct sim_process {
 	int pid, parent; /* The parent is 1 if left 0. */
-	const char *name, *command; /* The command line may be NULL; spaces part its words. */
+	const char *name, *command; /* The command line may be NULL; it is split at spaces. */
 	bool foreign; /* Another user's: only root may read its descriptors. */
 	int plain_files; /* Descriptors that have nothing to do with a GPU. */
 	int gpu_files; /* Descriptors for its one DRM client; 0 if it has none. */
@@ -103,10 +103,10 @@ enum sim_condition {
 	SIM_UNMAPPED_CODE = 1 << 6, /* The page table entries of the shaders are not valid. */
 	SIM_LOOPING_TABLES = 1 << 7, /* Each page directory entry points at its own directory. */
 	SIM_SHORT_WAVES = 1 << 8, /* Every seventh running wave ends while it is read. */
-	/* Where it differs from 6.12. Sensors give EBUSY in a reset, and when the card sleeps, which they do not end.
-	   There is no pcie_replay_count. fdinfo has every region; KFD has no pasid, but cu_occupancy from gfx11. */
+	/* Where it differs from 6.12. Sensors give EBUSY in a reset, and when the card sleeps, without waking it. There
+	 * is no pcie_replay_count. fdinfo has every region; KFD has no pasid, but cu_occupancy from gfx11. */
 	SIM_LINUX_7_3 = 1 << 9,
-	SIM_CONTAINER = 1 << 10, /* /proc is that of a pid namespace, while KFD's folders go by the host's pids. */
+	SIM_CONTAINER = 1 << 10, /* /proc is that of a pid namespace, while KFD's directories use host pids. */
 	SIM_NO_DPM = 1 << 11, /* amdgpu.dpm=0: no sensors. */
 	SIM_VF_FLAG = 1 << 15, /* With SIM_LINUX_7_3, DEV_INFO calls the card a virtual function. */
 };
@@ -122,7 +122,7 @@ void sim_reset_ring(struct sim *sim, int card);
 void sim_add_ecc_errors(struct sim *sim, int card, unsigned corrected, unsigned uncorrected);
 /* A mask of an mi300x's XGMI links, which are 1 to 7. */
 void sim_set_links_down(struct sim *sim, int card, unsigned links);
-/* Descriptors opened before an unplug fail with ENODEV for good. */
+/* Fds opened before an unplug keep failing with ENODEV. */
 void sim_set_plugged(struct sim *sim, int card, bool plugged);
 /* How long each read that asks the firmware takes. */
 void sim_set_sensor_delay(struct sim *sim, int64_t delay_ns);
@@ -134,14 +134,14 @@ int sim_open_count(struct sim *sim);
 
 /* Gives a file fixed contents, and makes it if need be. */
 void sim_set_file(struct sim *sim, const char *path, const void *data, size_t size);
-/* Reads of the file fail with the negative errno `error`; 0 mends it, and -ENOENT hides a file or a folder.
+/* Reads of the file fail with the negative errno `error`; 0 restores it, and -ENOENT hides a file or a directory.
  * This and the next two abort if there is no such file, since the test would prove nothing. */
 void sim_break_file(struct sim *sim, const char *path, int error);
 void sim_make_read_only(struct sim *sim, const char *path);
 /* How often the file has been read from its start. */
 uint64_t sim_file_reads(struct sim *sim, const char *path);
 
-/* The truth */
+/* Ground truth */
 
 enum sim_block {
 	SIM_GUI, /* GRBM_STATUS.GUI_ACTIVE and CP_BUSY */
@@ -167,7 +167,7 @@ enum sim_stage { SIM_COMMAND, SIM_GEOMETRY, SIM_TEXTURE, SIM_SHADER, SIM_BACKEND
 struct sim_counts {
 	uint64_t wakeups; /* From runtime suspend, by the program and not by work. */
 	uint64_t register_calls, register_reads;
-	uint64_t samples; /* Reads of GRBM_STATUS, but for those through the BAR. */
+	uint64_t samples; /* Reads of GRBM_STATUS, except through the BAR. */
 	uint64_t refused_reads; /* Calls that named a register outside the ioctl's list. */
 	uint64_t reads_while_off; /* Through debugfs or cu_occupancy, with the graphics block in GFXOFF. */
 	uint64_t firmware_reads;

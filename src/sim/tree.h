@@ -18,7 +18,7 @@ struct sim_file {
 	bool gprs, vector;
 	uint32_t lane;
 	bool has_context;
-	unsigned context_resets; /* The card's, when its context last asked. */
+	unsigned context_resets; /* The card's reset count at its context's last query. */
 };
 
 /* From ioctl(): wait for the end of the card's reset, and call again. */
@@ -62,8 +62,8 @@ struct sim_node {
 struct sim_node *sim_tree_new(void);
 void sim_tree_free(struct sim_node *root);
 
-/* Each of these makes the node at a path below `folder`, and the folders on the way, or gives the one that is there a
- * new role. A new node takes its card and owner from its folder. Links are not followed. */
+/* Each of these makes the node at a path below `folder`, with its parent directories, or gives an existing one a new
+ * role. A new node takes its card and owner from its parent. Links are not followed. */
 struct sim_node *sim_add_folder(struct sim_node *folder, const char *format, ...) __attribute__((format(printf, 2, 3)));
 struct sim_node *sim_add_data(struct sim_node *folder, const char *path, const void *data, size_t size);
 struct sim_node *sim_add_text(struct sim_node *folder, const char *path, const char *format, ...)

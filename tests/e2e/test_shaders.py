@@ -59,7 +59,7 @@ class ShadersTest(LiveTest):
             self.assertEqual(self.symbols("--demo=compute", "--code-object", uri), {"train"})
 
     def test_a_bad_code_object_is_explained_and_a_damaged_one_is_used_as_far_as_it_goes(self):
-        for content, status, words in ((b"", 1, "is empty"), (b"text", 1, "no AMDGPU ELF"),
+        for content, status, words in ((b"", 1, "is empty"), (b"text", 1, "not an AMDGPU ELF"),
                                        (KERNELS.read_bytes()[:100], 1, "at byte 100"),
                                        (KERNELS.read_bytes()[:1000], 0, "at byte 1000")):
             (self.folder / "k").write_bytes(content)

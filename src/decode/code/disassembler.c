@@ -22,8 +22,7 @@ struct disassembler {
 	int gfx_major;
 };
 
-/* LLVM aborts the process when it is asked for gfx6, gfx7 or a name that it does not know, and has no call that tells
- * beforehand. So it is asked only for these. */
+/* LLVM aborts on gfx6, gfx7 or an unknown name, and has no call to check first. So only these are passed to it. */
 static const struct {
 	unsigned since;
 	const char *names;
@@ -142,8 +141,8 @@ void disassembler_close(struct disassembler *disassembler)
 	free(disassembler);
 }
 
-/* LLVM 19 accepts an SDWA instruction with a reserved selector, and then crashes as it prints it. No compiler writes
- * one, but data and the middle of other instructions are read too. */
+/* LLVM 19 accepts an SDWA instruction with a reserved selector, and then crashes as it prints it. No compiler emits
+ * one, but we also decode data and the middle of other instructions. */
 static bool crashes_llvm(int gfx_major, const uint32_t *words, size_t count)
 {
 	if (gfx_major > 10 || count < 2 || (words[0] & SDWA_MASK) != SDWA)

@@ -1,5 +1,5 @@
-/* LLVM's AMDGPU disassembler. The library is large and optional, so it is loaded when the first one is opened, and
- * stays. $WAVETOP_LLVM names another library. One thread at a time for each disassembler. */
+/* LLVM's AMDGPU disassembler. The library is large and optional, so it is loaded on first use and never unloaded.
+ * $WAVETOP_LLVM names another library. One thread at a time for each disassembler. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,8 +12,8 @@
 
 struct disassembler;
 
-/* `isa` is such as "gfx1030". From gfx10 the wave size changes how masks are written. Fails, with the cure, without
- * LLVM or for a chip that it cannot disassemble. */
+/* `isa` is such as "gfx1030". From gfx10 the wave size changes how masks are printed. Fails without LLVM, or for a chip
+ * that it cannot disassemble. */
 int disassembler_open(const char *isa, bool wave64, struct disassembler **out, struct error *err);
 void disassembler_close(struct disassembler *disassembler);
 

@@ -54,20 +54,21 @@ void code_listing_clear(struct code_listing *listing)
 	*listing = (struct code_listing){ 0 };
 }
 
-/* ---- where to begin ---- */
+/* ---- finding an instruction boundary ---- */
 
 /* The words that could be read just before a PC. */
-struct run_up {
+struct preceding_words {
 	uint64_t address;
 	uint32_t *word;
 	size_t count;
-	bool after_gap; /* What lies before them cannot be read, so no instruction reaches in from there. */
+	bool after_gap; /* The memory before them is unreadable, so no instruction starts there. */
 };
 
-static struct run_up read_run_up(const struct code_source *source, unsigned vmid, uint64_t pc, size_t bytes)
+static struct preceding_words read_preceding_words(const struct code_source *source, unsigned vmid, uint64_t pc,
+						   size_t bytes)
 {
 	uint64_t lowest = pc - MIN(pc, bytes);
-	struct run_up run = { .address = pc, .word = memory_new(pc - lowest, 1), .after_gap = lowest == 0 };
+	struct preceding_words run = { .address = pc, .word = memory_new(pc - lowest, 1), .after_gap = lowest == 0 };
 	struct error ignored;
 
 	while (run.address > lowest) {
@@ -85,8 +86,8 @@ static struct run_up read_run_up(const struct code_source *source, unsigned vmid
 	return run;
 }
 
-/* next[i] is where the instruction at word i ends, if reading on from there arrives exactly at the PC; else 0. */
-static size_t *link_instructions(struct disassembler *disassembler, const struct run_up *run)
+/* next[i] is where the instruction at word i ends, if decoding on from there lands exactly on the PC; else 0. */
+static size_t *link_instructions(struct disassembler *disassembler, const struct preceding_words *run)
 {
 	size_t *next = memory_new(run->count + 1, sizeof(*next)), lowest = run->count;
 	char text[INSTRUCTION_TEXT_MAX];
@@ -103,9 +104,9 @@ static size_t *link_instructions(struct disassembler *disassembler, const struct
 	return next;
 }
 
-/* Of any INSTRUCTION_WORDS_MAX words of code in a row, one begins an instruction. So where the readings from all of
- * them have met, an instruction truly begins. */
-static size_t meeting_point(const size_t *next, size_t first, size_t count)
+/* One of any INSTRUCTION_WORDS_MAX consecutive words starts an instruction. So where the decodings from all of them
+ * converge is a real instruction boundary. */
+static size_t convergence_point(const size_t *next, size_t first, size_t count)
 {
 	size_t reach = first;
 
@@ -117,12 +118,11 @@ static size_t meeting_point(const size_t *next, size_t first, size_t count)
 	return count;
 }
 
-/* The earliest address, at most `bytes` before the PC, that surely begins an instruction. *no_earlier tells that no
- * code comes before it. */
-static uint64_t find_sure_start(const struct code_source *source, unsigned vmid, uint64_t pc, size_t bytes,
-				bool *no_earlier)
+/* The earliest certain instruction boundary at most `bytes` before the PC. Sets *no_earlier if no code precedes it. */
+static uint64_t find_boundary(const struct code_source *source, unsigned vmid, uint64_t pc, size_t bytes,
+			      bool *no_earlier)
 {
-	struct run_up run = read_run_up(source, vmid, pc, bytes);
+	struct preceding_words run = read_preceding_words(source, vmid, pc, bytes);
 	size_t first = 0;
 
 	*no_earlier = run.after_gap;
@@ -133,8 +133,8 @@ static uint64_t find_sure_start(const struct code_source *source, unsigned vmid,
 			first++;
 		*no_earlier |= first >= INSTRUCTION_WORDS_MAX;
 
-		/* What precedes a program may happen to read as code too, but the program is aligned. */
-		size_t sure = meeting_point(next, first, run.count), aligned = first;
+		/* Data before a program may decode as code too, but the program is aligned. */
+		size_t sure = convergence_point(next, first, run.count), aligned = first;
 
 		while (aligned < sure && (run.address + aligned * 4) % PROGRAM_ALIGNMENT)
 			aligned++;
@@ -145,14 +145,14 @@ static uint64_t find_sure_start(const struct code_source *source, unsigned vmid,
 	return run.address + first * 4;
 }
 
-/* ---- reading forward ---- */
+/* ---- decoding forward ---- */
 
 struct cursor {
 	const struct code_source *source;
 	struct code_listing *listing;
 	uint64_t address;
 	uint64_t furthest_target; /* Of the branches so far: the program goes at least that far. */
-	bool ended; /* The last line, but for padding, ended a program. */
+	bool ended; /* The last line, ignoring padding, ended a program. */
 	struct error err;
 };
 
@@ -170,7 +170,7 @@ static bool step(struct cursor *at, struct opcode *opcode)
 	size_t length = source->disassembler ? disassembler_decode(source->disassembler, words, count, text) : 0;
 
 	*opcode = opcode_decode(source->gfx_major, words[0]);
-	/* Among bare words, these may be another instruction's operand; then more code follows. */
+	/* Without a disassembler, these may be another instruction's operand; then more code follows. */
 	if (!source->disassembler && (opcode->kind == OPCODE_END || opcode->kind == OPCODE_PADDING) && count > 1 &&
 	    (at->address + 4) % PROGRAM_ALIGNMENT) {
 		enum opcode_kind after = opcode_decode(source->gfx_major, words[1]).kind;
@@ -245,10 +245,10 @@ void code_list_around(const struct code_source *source, unsigned vmid, uint64_t 
 
 		drop_first_lines(out, out->count);
 		at.furthest_target = 0;
-		at.address = find_sure_start(source, vmid, pc, bytes, &no_earlier);
+		at.address = find_boundary(source, vmid, pc, bytes, &no_earlier);
 		out->has_start = no_earlier && at.address % PROGRAM_ALIGNMENT == 0;
 		list_before(&at, pc);
-		/* A branch from further back could show that this start is only the place after an early exit. */
+		/* An earlier branch could show that this apparent start only follows an early exit. */
 		if (!whole || no_earlier || bytes >= CODE_WHOLE_BYTES ||
 		    (out->has_start && out->count * INSTRUCTION_WORDS_MAX * 4 * 2 < bytes && bytes > CODE_NEAR_BYTES))
 			break;

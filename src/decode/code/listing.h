@@ -1,11 +1,11 @@
-/* Shader code as lines. Instructions differ in length and memory does not say where a program begins, so the lines
- * before a PC are those that every possible reading of the words agrees on. */
+/* Shader code as lines. Instructions vary in length and nothing marks a program's start, so the lines before a PC are
+ * those on which every possible decoding agrees. */
 #pragma once
 #include "decode/code/disassembler.h"
 #include "decode/vm/reader.h"
 
 #define CODE_CONTEXT_LINES 8 /* On each side of a PC. */
-#define CODE_NEAR_BYTES 256 /* What is read for them, on each side. */
+#define CODE_NEAR_BYTES 256 /* Bytes read for them, on each side. */
 #define CODE_WHOLE_BYTES (256 * 1024) /* How far a whole program is followed, on each side. */
 
 struct code_line {
@@ -15,10 +15,10 @@ struct code_line {
 	char *text; /* NULL for a word that is not disassembled, and so may be part of an instruction. */
 };
 
-/* Its lines follow each other without gaps. A zeroed one is empty. */
+/* Its lines are contiguous. A zeroed one is empty. */
 struct code_listing {
 	unsigned vmid;
-	uint64_t pc; /* What it was made for. */
+	uint64_t pc; /* The PC that it was listed for. */
 	struct code_line *line;
 	size_t count, capacity;
 	bool has_start, has_end; /* Whether its first and last lines seem to be the program's. */
@@ -27,7 +27,7 @@ struct code_listing {
 
 struct code_source {
 	struct vm_reader memory;
-	struct disassembler *disassembler; /* NULL for bare words. */
+	struct disassembler *disassembler; /* NULL to list hex words. */
 	int gfx_major;
 };
 

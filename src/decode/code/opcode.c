@@ -6,7 +6,7 @@
 #define SOPK(opcode) 0xff800000, 0xb0000000 | (opcode) << 23, 0xb0000000 | (opcode) << 23
 #define SOP1(opcode) 0xff80ff00, 0xbe800000 | (opcode) << 8, 0xbe800000 | (opcode) << 8
 
-/* The encodings are those of AMD's ISA manuals; a test holds them against LLVM. */
+/* The encodings are from AMD's ISA manuals; a test checks them against LLVM. */
 static const struct encoding {
 	int first_gfx, last_gfx;
 	uint32_t mask, first, last;
@@ -67,7 +67,7 @@ static const struct encoding {
 	{ 12, 12, SOPP(73, 73), OPCODE_WAIT, { [COUNTER_STORE] = 0x3f00, [COUNTER_LDS] = 0x3f } },
 };
 
-/* All ones is a count that is never exceeded, and so no limit. */
+/* All ones means no limit. */
 static int limit_of(uint32_t word, uint32_t bits)
 {
 	int limit = 0;

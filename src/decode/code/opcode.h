@@ -1,4 +1,4 @@
-/* The few instructions whose meaning wavetop needs, told from their first word, and so without LLVM. */
+/* The few instructions that wavetop interprets, recognized by their first word, without LLVM. */
 #pragma once
 #include <stdint.h>
 
@@ -14,7 +14,7 @@ enum opcode_kind {
 	OPCODE_TRAP,
 };
 
-/* A wave's counts of operations that have not finished. */
+/* A wave's counters of outstanding operations. */
 enum wait_counter {
 	COUNTER_LOAD, /* vmcnt; before gfx10 it counts stores too. */
 	COUNTER_STORE,
@@ -29,7 +29,7 @@ enum wait_counter {
 struct opcode {
 	enum opcode_kind kind;
 	int branch_bytes; /* From the branch itself to its target. */
-	int limit[COUNTER_COUNT]; /* The wave goes on once each counter is at most this; -1 if it is not waited for. */
+	int limit[COUNTER_COUNT]; /* The wait ends once each counter is at most this; -1 if it is not waited for. */
 };
 
 struct opcode opcode_decode(int gfx_major, uint32_t word);

@@ -16,7 +16,7 @@ struct parser {
 	int64_t fault_status;
 	bool ended;
 
-	char ring[sizeof(((struct fence_ring *)0)->name)]; /* Whose words these are. */
+	char ring[sizeof(((struct fence_ring *)0)->name)]; /* The ring whose words are being read. */
 	int64_t ring_words, words_seen;
 	bool is_wanted;
 };
@@ -55,7 +55,7 @@ static void read_process(struct culprit *culprit, const char *rest)
 {
 	const char *label = strstr(rest, " PID:");
 
-	/* The name is the process's own choice, so the last label is the kernel's. */
+	/* The process controls its name, so only the last label is certainly the kernel's. */
 	for (const char *later; label && (later = strstr(label + 1, " PID:"));)
 		label = later;
 	if (!label || read_process_and_thread(culprit, rest, label))
@@ -198,7 +198,7 @@ static void read_line(struct parser *parser, const char *line)
 		read_fact(parser, line);
 }
 
-/* An old kernel's dump is only the header, so it cannot be told from one that is cut at the end of a line. */
+/* An old kernel's dump is only the header, so it looks the same as one truncated at the end of a line. */
 static void note_cut(const struct parser *parser, bool ends_in_a_line)
 {
 	struct coredump *dump = parser->dump;

@@ -19,12 +19,12 @@ struct coredump {
 	bool vram_lost;
 
 	size_t lines;
-	char cut_in[64]; /* The part in which the text ends early; empty if it is whole. */
-	size_t damaged_line; /* The first among the ring's words that is not the next word; 0 if none. */
+	char cut_in[64]; /* The section in which the text is truncated; empty if it is complete. */
+	size_t damaged_line; /* The first bad or out-of-sequence line of ring words; 0 if none. */
 };
 
 bool coredump_recognise(const char *text);
-/* `chip` is for a dump that does not tell, and may be NULL. Of several dumps, it reads the first. */
+/* `chip` is the fallback if the dump names none, and may be NULL. Of several dumps, it reads the first. */
 void coredump_parse(const char *text, const struct asic_chip *chip, struct coredump *dump);
 void coredump_clear(struct coredump *dump);
 /* Sets its keys in `object`. */

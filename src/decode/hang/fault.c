@@ -44,7 +44,7 @@ void fault_name_client(struct page_fault *fault, int gfx_major)
 	text_copy(fault->client, sizeof(fault->client), name ?: "");
 }
 
-/* Documentation/gpu/amdgpu/debugging.rst and amdgpu-glossary.rst. The first that matches counts. */
+/* Documentation/gpu/amdgpu/debugging.rst and amdgpu-glossary.rst. The first match wins. */
 static const char *client_meaning(const char *client)
 {
 	static const char *const meanings[][2] = {

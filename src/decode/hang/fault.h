@@ -28,7 +28,7 @@ struct page_fault {
 #define PAGE_FAULT_UNKNOWN \
 	((struct page_fault){ .vmid = NOT_GIVEN, .pasid = NOT_GIVEN, .status = NOT_GIVEN, .permissions = NOT_GIVEN })
 
-/* Takes what is still unknown from the status register, whose layout changed with gfx9. */
+/* Fills the unknown fields from the status register, whose layout changed with gfx9. */
 void fault_set_status(struct page_fault *fault, uint32_t status, bool before_gfx9);
 /* Names the graphics hub's client from the status, where the kernel has not. */
 void fault_name_client(struct page_fault *fault, int gfx_major);

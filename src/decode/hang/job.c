@@ -1,4 +1,4 @@
-/* The packet that a stuck job stands at, as far as its ring alone tells. */
+/* Finds the packet that a hung job is stuck at, using only its ring. */
 #include <inttypes.h>
 #include <string.h>
 

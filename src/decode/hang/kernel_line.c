@@ -39,7 +39,7 @@ static const char *find(const struct reading *reading, const char *marker)
 	return find_from(reading, reading->line->text, marker);
 }
 
-/* The kernel pads these with zeros, which shows whether they are whole. */
+/* The kernel zero-pads these, so truncation can be detected. */
 static bool whole_hex(struct reading *reading, const char *text, size_t digits, uint64_t *value)
 {
 	bool whole = line_number(text, 16, value, NULL) == digits;
@@ -48,8 +48,8 @@ static bool whole_hex(struct reading *reading, const char *text, size_t digits, 
 	return whole;
 }
 
-/* NOT_GIVEN also where the text ends in it, since it may be cut short. */
-static int64_t closed_number(const char *text, const char *label)
+/* NOT_GIVEN also if the number ends the text, since it may be truncated. */
+static int64_t terminated_number(const char *text, const char *label)
 {
 	const char *end;
 	uint64_t value;
@@ -68,8 +68,8 @@ static bool read_fault(struct reading *reading)
 		return find(reading, "GPU fault detected:");
 	if (hub && hub < rest)
 		line_copy(fault->hub, sizeof(fault->hub), hub + 1, hub + strcspn(hub, "] "));
-	fault->vmid = MAX(closed_number(rest, " vmid:"), closed_number(rest, " vm_id:"));
-	fault->pasid = MAX(closed_number(rest, " pasid:"), closed_number(rest, " pas_id:"));
+	fault->vmid = MAX(terminated_number(rest, " vmid:"), terminated_number(rest, " vm_id:"));
+	fault->pasid = MAX(terminated_number(rest, " pasid:"), terminated_number(rest, " pas_id:"));
 	return true;
 }
 
@@ -93,10 +93,10 @@ static bool read_timeout(struct reading *reading)
 	const char *rest = find_ring(reading, "ring ", " timeout,");
 
 	if (!rest)
-		return find_ring(reading, "ring ", " stalled for more than"); /* The radeon driver's words. */
+		return find_ring(reading, "ring ", " stalled for more than"); /* radeon's wording. */
 	event->soft_recovered = text_after(rest, " but soft recovered");
 	if (!event->soft_recovered) {
-		event->signaled = closed_number(rest, "signaled seq=");
+		event->signaled = terminated_number(rest, "signaled seq=");
 		event->emitted = line_number_after(rest, "emitted seq=", 10);
 	}
 	return true;
@@ -168,10 +168,10 @@ static bool read_status(struct reading *reading)
 static void read_old_summary(struct page_fault *fault, const char *rest)
 {
 	const char *client = line_after(rest, " from '");
-	int64_t page = closed_number(rest, ") at page ");
+	int64_t page = terminated_number(rest, ") at page ");
 
-	fault->vmid = closed_number(rest, " vmid ");
-	fault->pasid = closed_number(rest, ", pasid ");
+	fault->vmid = terminated_number(rest, " vmid ");
+	fault->pasid = terminated_number(rest, ", pasid ");
 	if (page != NOT_GIVEN) {
 		fault->address = (uint64_t)page << PAGE_SHIFT;
 		fault->has_address = true;
@@ -190,7 +190,7 @@ static bool read_client(struct reading *reading)
 
 	if (old)
 		read_old_summary(fault, old);
-	/* With a status of 0, the kernel names client 0 whoever it was. */
+	/* With a status of 0, the kernel always names client 0. */
 	else if (end && fault->status && !text_after(name, " unknown"))
 		line_copy(fault->client, sizeof(fault->client), name, end);
 	return old || name;
@@ -215,7 +215,7 @@ static bool read_reset_end(struct reading *reading)
 	counted = counted ? counted + strspn(counted, "0123456789") : "";
 	if (text_after(counted, ") succeeded") || find_ring(reading, "Ring ", " reset succeeded"))
 		reading->event->result = RESET_SUCCEEDED;
-	/* "..., trying to resume": amdgpu has most of the work before it, and radeon says no more unless it fails. */
+	/* "..., trying to resume": amdgpu still has most of the reset to do; radeon logs no more unless it fails. */
 	else if (find(reading, "GPU reset succeeded"))
 		reading->event->result = find(reading, "radeon ") ? RESET_SUCCEEDED : RESET_RESUMING;
 	else if (text_after(counted, ") failed") || find(reading, "GPU reset end with ret = -") ||

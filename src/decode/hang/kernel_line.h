@@ -16,14 +16,14 @@ enum kernel_part {
 	PART_COUNT
 };
 
-/* A line with the next one after it, in case it was wrapped. Only what begins in the first counts. */
+/* A line joined with the next, in case it was wrapped. A match must start in the first. */
 struct kernel_line {
 	char text[2 * HANG_LINE_MAX];
 	size_t own;
 };
 
 void kernel_line_take(struct kernel_line *line, const char *text);
-/* Whether the line has that part. If so, fills in `event`, and sets *damaged if a number is cut short. */
+/* Whether the line has that part. If so, fills in `event`, and sets *damaged if a number is truncated. */
 bool kernel_line_read(const struct kernel_line *line, enum kernel_part part, struct kernel_event *event, bool *damaged);
 /* Sets the event's `gpu` and `time` from the line's prefix. */
 void kernel_line_origin(const struct kernel_line *line, struct kernel_event *event);

@@ -8,13 +8,13 @@
 #include "decode/hang/kernel_line.h"
 
 #define CARDS_MAX 16
-#define LOOK_BACK 16 /* Events among which a repeat is sought. */
+#define LOOK_BACK 16 /* Recent events to search for a repeat. */
 
-/* The lines of several cards can be mixed, so each has its own unfinished report. */
+/* The lines of several cards can interleave, so each has its own unfinished report. */
 struct card_report {
 	char gpu[sizeof(((struct kernel_event *)0)->gpu)];
 	struct kernel_event event; /* None while its count is 0. */
-	enum kernel_part part; /* The last that it was given. */
+	enum kernel_part part; /* The last part seen. */
 };
 
 struct parser {
@@ -30,7 +30,7 @@ static struct kernel_event blank_event(void)
 	};
 }
 
-/* Most lines of a journal are someone else's. */
+/* A quick filter: most lines of a journal are not the driver's. */
 static bool may_matter(const struct kernel_line *line)
 {
 	static const char *const words[] = { "ault",	"FAULT",      "timeout,", "stalled", " pid ",
@@ -133,7 +133,7 @@ static bool continues(const struct card_report *card, enum kernel_part part)
 		return false;
 	if (part == PART_PROCESS)
 		return card->part < PART_PROCESS;
-	/* A reset says more than once how it went. */
+	/* A reset logs its result more than once. */
 	return event->kind == kind_of(part) && (event->kind == KERNEL_RESET || card->part < part);
 }
 
@@ -179,7 +179,7 @@ static const char *next_line(const char *text)
 	return end ? end + 1 : NULL;
 }
 
-/* As from `journalctl -r`: within reports, more parts follow a later one than an earlier one. Counts the lines too. */
+/* Detects `journalctl -r`: most parts within reports are in reverse order. Also counts the lines. */
 static bool is_newest_first(const char *text, size_t *lines)
 {
 	int64_t backward = 0;

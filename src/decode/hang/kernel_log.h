@@ -8,7 +8,7 @@
 enum kernel_event_kind { KERNEL_FAULT, KERNEL_TIMEOUT, KERNEL_RESET };
 enum reset_result { RESET_BEGUN, RESET_RESUMING, RESET_SUCCEEDED, RESET_FAILED, RESET_DISABLED };
 
-/* One report, or a run of like ones. The details are those of the first. */
+/* One report, or a run of repeats. The details are from the first. */
 struct kernel_event {
 	enum kernel_event_kind kind;
 	size_t line, count;
@@ -18,7 +18,7 @@ struct kernel_event {
 	struct page_fault fault;
 	uint64_t lowest, highest; /* Of the faults' addresses. */
 
-	char ring[32]; /* That timed out, or that alone was reset. */
+	char ring[32]; /* The ring that timed out, or had a per-ring reset. */
 	int64_t signaled, emitted;
 	bool soft_recovered;
 
@@ -30,7 +30,7 @@ struct kernel_log {
 	struct kernel_event *event; /* Oldest first. */
 	size_t count, capacity;
 	size_t dropped; /* Past KERNEL_EVENTS_MAX. */
-	size_t damaged_line; /* The first with a number that is cut short; 0 if none. */
+	size_t damaged_line; /* The first with a truncated number; 0 if none. */
 	bool newest_first; /* The text's order. */
 };
 

@@ -1,4 +1,4 @@
-/* The kernel's text as it comes back from terminals, mail and bug trackers. */
+/* Parses kernel log text pasted from terminals, mail and bug trackers. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* hang.json, the heart of a folder from `log --on-hang`. docs/hangs.md describes it. */
+/* hang.json, the main file of a directory from `log --on-hang`. docs/hangs.md describes it. */
 #pragma once
 #include "base/notes.h"
 #include "base/number.h"
@@ -24,7 +24,7 @@ enum hang_outcome {
 };
 extern const char *const hang_outcome_names[OUTCOME_COUNT];
 
-/* The oldest job of a ring whose fence stood still. Unknown numbers are NOT_GIVEN, and unknown text is empty. */
+/* The oldest job of a ring whose fence stalled. Unknown numbers are NOT_GIVEN, and unknown text is empty. */
 struct hang_job {
 	char ring[32];
 	int64_t fence, pending, vmid;

@@ -44,7 +44,7 @@ struct json_object *status_to_json(const struct status_values *values)
 
 struct field_list {
 	const char *const *registers; /* Ends with NULL. */
-	const char *suffix; /* Only fields that end so count, and it is left out. */
+	const char *suffix; /* Only fields with this suffix are listed, without it. */
 	size_t shown;
 };
 

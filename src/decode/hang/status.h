@@ -1,4 +1,4 @@
-/* Registers by name, as they were in a hang, and what they say. */
+/* Register values saved during a hang, by name, and their interpretation. */
 #pragma once
 #include "asicdb/asicdb.h"
 #include "decode/hang/fault.h"
@@ -13,7 +13,7 @@ struct status_values {
 	size_t count;
 };
 
-/* Of two with one name, the first stays. */
+/* If a name is added twice, the first value is kept. */
 void status_add(struct status_values *values, const char *name, uint32_t value);
 /* NOT_GIVEN if it is not there, or is all ones, as from a block without power. */
 int64_t status_get(const struct status_values *values, const char *name);

@@ -1,9 +1,9 @@
-/* What the words of each format's packets mean; private to this folder. */
+/* What the words of each format's packets mean; private to this directory. */
 #pragma once
 #include "decode/packets/packet.h"
 
 struct packet_meaning {
-	const char *pattern; /* A name, or its start and then '*'. NULL ends a table; the first match counts. */
+	const char *pattern; /* A name, or a prefix and '*'. NULL ends a table; the first match wins. */
 	enum packet_role role;
 	size_t words; /* What `read` needs. A shorter packet stays PACKET_OTHER. */
 	void (*read)(const struct asic *asic, struct packet *packet); /* May be NULL. */

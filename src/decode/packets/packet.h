@@ -4,9 +4,9 @@
 
 enum packet_role {
 	PACKET_OTHER,
-	PACKET_PADDING, /* A walk joins a run of them into one. */
-	PACKET_CALL, /* Runs the buffer `target`, and comes back. */
-	PACKET_CHAIN, /* Goes on in the buffer `target`. */
+	PACKET_PADDING, /* A walk merges consecutive ones. */
+	PACKET_CALL, /* Runs the buffer `target`, and returns. */
+	PACKET_CHAIN, /* Jumps to the buffer `target`. */
 	PACKET_FENCE, /* Stores `target.value` at `target.address` once the work before it is done. */
 	PACKET_WAIT,
 	PACKET_DRAW,
@@ -30,7 +30,7 @@ struct packet {
 	size_t count;
 	char summary[200]; /* A few words on what it does; may be empty. */
 
-	/* Its place, set by a walk. */
+	/* Its location, set by a walk. */
 	unsigned depth; /* 0 in the ring, 1 in a buffer that the ring calls. */
 	unsigned vmid;
 	uint64_t address; /* In the ring: the number of its first word. */
@@ -39,7 +39,7 @@ struct packet {
 		uint64_t address;
 		uint32_t value; /* Of a buffer, its size in words. */
 		unsigned vmid;
-		bool interrupts; /* The fence is the driver's, which tells it of the job's end. */
+		bool interrupts; /* The driver's own fence, which signals the job's end. */
 	} target;
 
 	struct {
@@ -59,7 +59,7 @@ struct packet_decoder {
 	enum asic_packet_format format;
 };
 
-/* Decodes the packet that starts `words`, of which there is at least one. It takes from 1 to `available` of them. */
+/* Decodes the first packet of `words`, which must not be empty. It consumes 1 to `available` words. */
 void packet_decode(const struct packet_decoder *decoder, const uint32_t *words, size_t available,
 		   struct packet *packet);
 /* Only its length, which may be more than `available`; 0 if the word is no packet's header. */

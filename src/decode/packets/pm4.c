@@ -20,7 +20,7 @@
 
 enum { DATA_32_BITS = 1, DATA_64_BITS = 2, INTERRUPT_AFTER_WRITE = 2 };
 
-/* Drivers hide trace markers in NOPs. Such a one is not padding, so that its words are shown. */
+/* Drivers put trace markers in NOPs. Those are not treated as padding, so that their words are shown. */
 static void read_nop(const struct asic *asic, struct packet *packet)
 {
 	(void)asic;
@@ -34,7 +34,7 @@ static void read_buffer(const struct asic *asic, struct packet *packet)
 	uint32_t control = packet->words[3];
 
 	(void)asic;
-	if (packet->count > 4) { /* COND_INDIRECT_BUFFER has the same opcode, and goes one of two ways. */
+	if (packet->count > 4) { /* COND_INDIRECT_BUFFER has the same opcode, and two targets. */
 		packet->role = PACKET_OTHER;
 		packet->labels = "";
 		text_copy(packet->summary, sizeof(packet->summary), "conditional, so not followed");

@@ -1,4 +1,4 @@
-/* One ring as it was at one moment: plain data, which can be walked again and again with no GPU. */
+/* A snapshot of one ring: plain data, which can be walked repeatedly with no GPU. */
 #pragma once
 #include "base/json.h"
 #include "decode/fences.h"
@@ -27,13 +27,13 @@ struct ring_capture {
 	size_t buffer_count, buffer_capacity;
 
 	/* Set by whoever reads a live card. */
-	bool moved; /* Its oldest job ended meanwhile, so that job's buffers may have been reused. */
-	int64_t stood_ns; /* Else how long it was seen not to end; 0 if it was not looked at again. */
+	bool moved; /* Its oldest job ended during the capture, so its buffers may have been reused. */
+	int64_t stood_ns; /* Otherwise, how long it was seen stalled; 0 if it was not rechecked. */
 };
 
 /* Takes the contents of debugfs amdgpu_ring_NAME. On failure it sets `problem`, and returns false. */
 bool ring_parse(struct ring_capture *ring, const void *file, size_t size);
-/* Keeps the buffers that ring_walk() will enter. `budget` is in bytes, and goes down. */
+/* Saves the buffers that ring_walk() will enter, and subtracts their bytes from `budget`. */
 void ring_save_buffers(struct ring_capture *ring, const struct asic *asic, const struct vm_reader *memory,
 		       size_t *budget);
 void ring_clear(struct ring_capture *ring);
@@ -49,7 +49,7 @@ enum job_state {
 	JOB_FINISHED,
 	JOB_RUNNING, /* The oldest that is not finished: if the ring is stuck, it is stuck here. */
 	JOB_QUEUED,
-	JOB_UNKNOWN, /* The fences do not tell. */
+	JOB_UNKNOWN, /* The fences are inconclusive. */
 };
 
 /* "finished", "running", "queued" or "unknown". */
@@ -58,7 +58,7 @@ const char *job_state_name(enum job_state state);
 /* Where a walk is. It is up to date whenever the visitor is called. */
 struct ring_position {
 	enum job_state job;
-	uint32_t fence; /* That which ends the job, if it is running or queued. */
+	uint32_t fence; /* The fence that ends the job, if it is running or queued. */
 	bool starts_job; /* This is the first packet of such a job, or the first of the walk. */
 	bool skips_buffer; /* This packet's buffer will not be entered. */
 	bool at_rptr; /* The read pointer is at or inside this packet of the ring. */
@@ -69,8 +69,8 @@ enum ring_extent {
 	RING_WHOLE, /* Also the finished jobs that have not been overwritten. Their buffers are not entered. */
 };
 
-/* Enters the buffers of the running job, and of later jobs whose VMID is the same or 0: another VMID may not be its
- * job's yet. For a ring that is not decoded, gives one packet named "WORDS". `position` may be NULL. */
+/* Enters the buffers of the running job, and of later jobs whose VMID is the same or 0: another VMID may not be
+ * assigned to its job yet. For a ring that is not decoded, gives one packet named "WORDS". `position` may be NULL. */
 void ring_walk(const struct ring_capture *ring, const struct asic *asic, enum ring_extent extent,
 	       const struct packet_visitor *visitor, struct ring_position *position);
 

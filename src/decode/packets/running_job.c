@@ -9,21 +9,21 @@
 
 #define NOWHERE SIZE_MAX
 
-/* A ring turned so that its oldest word comes first and the write pointer is at the end. Places count from there. */
+/* A ring rotated so that it starts at its oldest word and ends at the write pointer. Positions count from there. */
 struct jobs {
 	const struct ring_capture *ring;
 	struct packet_decoder decoder;
 	uint32_t *words;
 	size_t count, rptr;
 	uint64_t fence_address;
-	size_t pending; /* Where the work that is not finished starts. */
+	size_t pending; /* Where the unfinished work starts. */
 	bool by_fence; /* Else `pending` is a guess from the read pointer. */
 
 	const struct packet_visitor *visitor;
 	struct ring_position *position;
 	size_t at; /* Of the next packet of the ring. */
 	bool job_ended;
-	unsigned own_vmids; /* A bit for each that is known to belong to the jobs that name it. */
+	unsigned own_vmids; /* A bit for each VMID known to be assigned to the jobs that name it. */
 };
 
 /* On a PM4 ring the driver's fences interrupt. Those that do not are a program's own, or the repeat of the last one
@@ -34,8 +34,8 @@ static bool is_ring_fence(const struct jobs *jobs, const struct packet *packet)
 	       (!jobs->by_fence || packet->target.address == jobs->fence_address);
 }
 
-/* The last fence that ends by `end` and stores from `first` to `first + span`. It is sought at every word, and not
- * packet by packet, so that damage elsewhere in the ring cannot hide it. */
+/* The last fence that ends by `end` and stores a value from `first` to `first + span`. Searches word by word, not
+ * packet by packet, so that corruption elsewhere in the ring cannot hide it. */
 static size_t find_fence(const struct jobs *jobs, size_t end, uint32_t first, uint32_t span, struct packet *fence)
 {
 	for (size_t at = end; at--;) {
@@ -98,13 +98,13 @@ static void find_pending(struct jobs *jobs)
 	/* The read pointer may be inside a packet, so start after the fence before it, or from the oldest packet. */
 	size_t before = find_fence(jobs, jobs->rptr, 0, UINT32_MAX, &fence);
 
-	/* Nothing says that this fence was signalled, and a stuck job has usually been fetched to its end. */
+	/* This fence is not known to be signalled, and a stuck job has usually been fetched to its end. */
 	if (before != NOWHERE && !jobs->ring->has_fences)
 		before = find_fence(jobs, before, 0, UINT32_MAX, &fence);
 	jobs->pending = before != NOWHERE ? before + fence.count : MIN(earliest_start(jobs, jobs->count), jobs->rptr);
 }
 
-/* What follows a fence to the next job's first real packet still belongs to the job that ended. */
+/* Packets between a fence and the next job's first real packet still belong to the job that ended. */
 static bool is_tail(const struct packet *packet)
 {
 	return packet->role == PACKET_PADDING || !strcmp(packet->name, "TRAP") ||
@@ -261,7 +261,7 @@ static size_t read_and_save(void *context, unsigned vmid, uint64_t address, void
 	struct ring_capture *ring = saver->ring;
 
 	if (!find_buffer(ring, vmid, address, size)) {
-		struct error why = { .text = "not read: the rings' buffers together pass the limit of a capture" };
+		struct error why = { .text = "not read: the rings' buffers exceed the capture's size limit" };
 		size_t wanted = MIN(size, *saver->budget);
 		size_t got = wanted ? vm_read(saver->memory, vmid, address, out, wanted, &why) : 0;
 

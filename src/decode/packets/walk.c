@@ -18,7 +18,7 @@ struct walk {
 	const struct packet_visitor *visitor;
 	size_t words_left, buffers_left;
 	bool stopped, exhausted;
-	/* The calls and chains that led here: to come to one of them again is to loop. */
+	/* The calls and chains that led here, to detect loops. */
 	uint64_t *path;
 	size_t path_count, path_capacity;
 };
@@ -53,7 +53,7 @@ static void report(struct walk *walk, const struct buffer *buffer, size_t at, co
 		visit(walk, buffer, at, &fault);
 }
 
-/* Joins to padding the padding after it, and to a word that is no packet the others that follow. */
+/* Merges consecutive padding packets, and consecutive invalid words. */
 static void decode_run(const struct walk *walk, const uint32_t *words, size_t available, struct packet *packet)
 {
 	struct packet next;
@@ -65,7 +65,7 @@ static void decode_run(const struct walk *walk, const uint32_t *words, size_t av
 		packet_decode(walk->decoder, rest, available - packet->count, &next);
 		if (next.role != packet->role)
 			break;
-		/* Among rubbish, a header whose packet would run past the end is more rubbish. */
+		/* Within invalid words, a header whose packet would run past the end is invalid too. */
 		packet->count += packet->role == PACKET_FAULT ? 1 : next.count;
 	}
 }
@@ -83,7 +83,7 @@ static bool walk_words(struct walk *walk, struct buffer *buffer, const uint32_t 
 					 0 };
 
 		if (packet.role == PACKET_CHAIN && buffer->depth) {
-			buffer->words = at + packet.count; /* The GPU never comes to the rest. */
+			buffer->words = at + packet.count; /* The GPU never executes the rest. */
 			if (follow)
 				*buffer = target;
 			return follow;
@@ -105,10 +105,10 @@ static bool may_enter(struct walk *walk, const struct buffer *buffer)
 	if (walk->exhausted)
 		problem = "no more buffers are followed: the limit is 4096 of them, or 4 MiB";
 	else if (buffer->depth > WALK_DEPTH_MAX)
-		problem = "not followed: the calls go deeper than the GPU can";
+		problem = "not followed: the calls nest deeper than the GPU allows";
 	for (size_t i = 0; i < walk->path_count && !problem; i++)
 		if (walk->path[i] == buffer->address)
-			problem = "the buffers loop: this one led here";
+			problem = "the buffers loop: this one is already being executed";
 	if (problem)
 		report(walk, buffer, 0, problem);
 	return !problem;

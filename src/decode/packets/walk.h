@@ -1,5 +1,5 @@
-/* Packets in the order that the GPU runs them, through indirect buffers. Whatever the words, a walk ends, within the
- * limits below; what is wrong reaches the visitor as a PACKET_FAULT in its place. */
+/* Walks packets in execution order, through indirect buffers. A walk always ends within the limits below, even on
+ * corrupt input; errors reach the visitor as a PACKET_FAULT where they occur. */
 #pragma once
 #include "decode/packets/packet.h"
 #include "decode/vm/reader.h"
@@ -22,7 +22,7 @@ struct packet_visitor {
 	void *context;
 };
 
-/* Words of a ring that have been put in order. Word i is number (first + i) % ring_words in the ring. */
+/* A ring's words, unwrapped. Word i is number (first + i) % ring_words in the ring. */
 struct ring_span {
 	const uint32_t *words;
 	size_t count, first, ring_words;

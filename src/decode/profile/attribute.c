@@ -1,6 +1,6 @@
 #include "decode/profile/attribute.h"
 
-/* The hottest come first, so it is the coldest that stay unknown. */
+/* The hottest are tried first, so only the coldest stay unknown. */
 #define MISSES_MAX 2048
 #define LINES_MAX (1 << 20)
 
@@ -10,7 +10,7 @@ static void name_spots(struct profile *profile, const struct code_source *source
 
 	if (!objects || !objects->count || !profile->spot_count)
 		return;
-	/* Twice, since a function that has been found tells where the rest of its file is. */
+	/* Two passes: one matched function gives the load address of its whole file. */
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = 0, misses = 0; i < profile->spot_count && misses < MISSES_MAX; i++) {
 			const struct profile_spot *spot = &profile->spot[i];
@@ -39,7 +39,7 @@ static void add_unlaunched(struct profile_space *space, uint64_t start, uint64_t
 	}
 }
 
-/* Returns how many lines it took. */
+/* Returns how many lines it disassembled. */
 static size_t infer_shader(struct profile_space *space, const struct code_source *source, uint64_t pc)
 {
 	struct code_listing listing;

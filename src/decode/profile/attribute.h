@@ -1,4 +1,4 @@
-/* From a profile's instructions to its shaders. */
+/* Attributes a profile's instructions to shaders. */
 #pragma once
 #include "decode/profile/profile.h"
 #include "decode/shaders/code_object.h"

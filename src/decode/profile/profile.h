@@ -1,4 +1,4 @@
-/* Where a card's waves were found over a stretch of time, as plain data. A share is of all waves' time on the card. */
+/* Wave samples over a period, as plain data. Shares are of all waves' time on the card. */
 #pragma once
 #include "decode/profile/share.h"
 #include "decode/shaders/words.h"
@@ -59,7 +59,7 @@ void profile_clear(struct profile *profile);
 struct share profile_share(const struct profile *profile, const struct profile_count *count);
 /* NAN if nothing was read. */
 double profile_mean_waves(const struct profile *profile);
-/* What its waves waited for most, and that reason's part of it, from 0 to 100. */
+/* The commonest wait reason, and its percentage. */
 unsigned profile_main_wait(const struct profile_count *count, double *pct);
 /* Fills `waits` with the sets that were seen, commonest first, and returns how many. */
 size_t profile_waits(const struct profile *profile, unsigned waits[WAIT_SETS]);

@@ -21,7 +21,7 @@ void hits_merge(struct hits *into, const struct hits *from)
 		into->group[i] += from->group[i];
 }
 
-/* Finding t is a search, and a profile has up to 65,536 shares with the same groups. */
+/* Cached: computing Student's t is slow, and a profile has up to 65,536 shares with the same groups. */
 static double t_of_groups(size_t groups)
 {
 	static _Thread_local double known[HIT_GROUPS + 1];
@@ -47,6 +47,6 @@ struct share hits_share(const struct hits *part, const struct hits *whole)
 
 	double error = t_of_groups((size_t)groups) * sqrt(squares * groups / (groups - 1)) / whole->weight;
 
-	/* What n samples never met may still have a share of 3 / n. */
+	/* The rule of three: something never seen in n samples may still have a share of 3 / n. */
 	return (struct share){ 100 * ratio, 100 * fmax(error, 3.0 / (double)whole->samples) };
 }

@@ -1,5 +1,5 @@
-/* Shares of weighted samples, with their sampling error. Samples that are taken together are alike, so each burst goes
- * whole into one of a few groups, chosen at random, and the error comes from how much the groups differ. */
+/* Shares of weighted samples, with their sampling error. Samples of one burst are correlated, so each burst goes into
+ * one of a few groups, chosen at random, and the error comes from the variance between groups. */
 #pragma once
 #include <stddef.h>
 
@@ -13,7 +13,7 @@ struct hits {
 
 struct share {
 	double pct; /* NAN without samples. */
-	double error_pct; /* Half the 95% interval, in points; NAN if there are too few bursts to tell. */
+	double error_pct; /* Half the 95% interval, in points; NAN if there are too few bursts. */
 };
 
 void hits_add(struct hits *hits, unsigned group, double weight);

@@ -57,7 +57,7 @@ double dpm_highest(const struct dpm_table *table)
 {
 	double highest = NAN;
 
-	/* Between the two ends of a fine-grained clock stands its present value, which can be above both
+	/* A fine-grained clock lists its current value between its minimum and maximum, and it can be above both
 	 * (smu_cmn_print_dpm_clk_levels()). */
 	if (table->count == 3 && table->level[1].starred && table->level[2].speed >= table->level[0].speed)
 		return table->level[2].speed;

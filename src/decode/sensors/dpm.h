@@ -1,4 +1,4 @@
-/* The text of a pp_dpm_* file: the levels of a clock or of the PCIe link, with a star on the present one. */
+/* The text of a pp_dpm_* file: the levels of a clock or of the PCIe link, with a star on the current one. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* Sums of smaller counts are exact as doubles. All ones is no count. */
+/* Sums of smaller counts are exact as doubles. This also rejects all ones. */
 #define COUNT_MAX (UINT64_C(1) << 44)
 
 bool ecc_parse(const char *text, struct ecc_counts *out)

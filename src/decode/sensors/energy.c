@@ -6,8 +6,8 @@
 #include "base/number.h"
 
 #define AGREEMENT 1.25
-/* More than a card's peak power is of its idle power. */
-#define IMPOSSIBLE 20
+/* Above any card's ratio of peak to idle power. */
+#define MAX_POWER_RATIO 20
 /* A burst between two readings shows in the counter alone, so not every step can agree. */
 #define TRUSTED_STEPS 30
 
@@ -21,9 +21,9 @@ double energy_step_j(struct energy_check *check, struct energy_reading from, str
 	double joules = (double)(to.count - from.count) * unit_j;
 	double watts = joules / seconds_of(to.at_ns - from.at_ns);
 
-	/* This also catches a counter that stands still or starts again. It must then agree anew, so a leap to catch up
-	 * is left out. */
-	if (joules == 0 || !is_within(watts, from, to, IMPOSSIBLE))
+	/* Also catches a stalled or restarted counter. It must then match the power again, so a catch-up jump is
+	 * ignored. */
+	if (joules == 0 || !is_within(watts, from, to, MAX_POWER_RATIO))
 		check->trusted_steps = 0;
 	else if (is_within(watts, from, to, AGREEMENT))
 		check->trusted_steps = TRUSTED_STEPS;

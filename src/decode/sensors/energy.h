@@ -10,8 +10,8 @@ struct energy_reading {
 
 /* Zeroed at first. */
 struct energy_check {
-	int trusted_steps; /* How many more steps count without agreeing with the power. */
+	int trusted_steps; /* How many more steps are accepted without matching the power. */
 };
 
-/* The joules between two readings in a row; NAN while the counter cannot be trusted. */
+/* The joules between two consecutive readings; NAN while the counter cannot be trusted. */
 double energy_step_j(struct energy_check *check, struct energy_reading from, struct energy_reading to, double unit_j);

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Names parted by spaces, or "none". */
+/* Space-separated names, or "none". */
 struct gating {
 	char clock[512], power[256];
 };

@@ -27,8 +27,8 @@ static bool chip_is(const struct decoding *decoding, const char *name)
 	return decoding->origin->chip && !strcmp(decoding->origin->chip->name, name);
 }
 
-/* The units below are those in which each chip's *_get_smu_metrics_data() takes the figure. Where the chip or the
- * firmware is not known, a number is kept only if it is too large for the larger unit. NAN means in doubt. */
+/* The units below are those of each chip's *_get_smu_metrics_data(). If the chip or firmware is unknown, a number is
+ * kept only if it is too large for the larger unit. NAN means ambiguous. */
 
 /* Milliwatts, but watts on Renoir from firmware 55.50.0, and on its successors from 64.0.15 (renoir_ppt.c). */
 static double socket_power_w(const struct decoding *decoding, double number)
@@ -86,7 +86,7 @@ static double in_metric_unit(const struct decoding *decoding, enum field_meaning
 }
 
 /* Why the figure cannot be used; NULL if it can. */
-static const char *objection(const struct decoding *decoding, enum metric_id id, double value)
+static const char *why_unusable(const struct decoding *decoding, enum metric_id id, double value)
 {
 	const struct asic_chip *chip = decoding->origin->chip;
 
@@ -120,7 +120,7 @@ static bool read_number(const struct decoding *decoding, const struct layout_cur
 /* The driver always copies the DRAM traffic, so there all ones is the firmware's own figure (smu_v14_0_0_ppt.c). */
 static const char *why_all_ones(enum metric_id id)
 {
-	return id == METRIC_DRAM_READ || id == METRIC_DRAM_WRITE ? "its field in gpu_metrics is full, at 65,535 MB/s"
+	return id == METRIC_DRAM_READ || id == METRIC_DRAM_WRITE ? "its field in gpu_metrics saturates at 65,535 MB/s"
 								 : LEFT_OUT;
 }
 
@@ -140,7 +140,7 @@ static void take_metric(const struct decoding *decoding, const struct layout_cur
 
 		double value = in_metric_unit(decoding, field->meaning, number);
 
-		why = objection(decoding, id, value);
+		why = why_unusable(decoding, id, value);
 		if (why)
 			continue;
 		best = fmax(best, value);
@@ -270,7 +270,7 @@ static bool chip_throttlers(const struct decoding *decoding, uint64_t status, ui
 	return translate_throttlers(status, NULL, 0, reasons);
 }
 
-/* With `why`, the reasons are not known. */
+/* If `why` is set, the reasons are unknown. */
 static void set_throttle(struct gpu_metrics *table, uint64_t reasons, const char *why)
 {
 	table->throttle_known = !why;
@@ -279,7 +279,7 @@ static void set_throttle(struct gpu_metrics *table, uint64_t reasons, const char
 		enum metric_id id = throttle_metrics[i];
 		bool uncounted = table->counted && throttle_pct(table->counted, id) == 0;
 
-		table->why_absent[id] = uncounted ? "this gpu_metrics counts no limit of the kind" : why;
+		table->why_absent[id] = uncounted ? "this gpu_metrics has no counter for this kind of throttling" : why;
 		table->value[id] = table->why_absent[id] ? NAN : throttle_pct(reasons, id);
 	}
 }
@@ -303,7 +303,7 @@ static void take_throttle(const struct decoding *decoding, const struct layout_c
 	} else if (chip_throttlers(decoding, number, &reasons)) {
 		set_throttle(table, reasons, NULL);
 	} else {
-		set_throttle(table, 0, "gpu_metrics names a limit, in bits whose meaning depends on the chip");
+		set_throttle(table, 0, "gpu_metrics reports throttling, in bits whose meaning depends on the chip");
 	}
 }
 
@@ -470,7 +470,7 @@ void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_m
 		enum metric_id id = throttle_metrics[i];
 		uint32_t longest = 0;
 
-		/* Limits of one kind may act at the same time, so their residencies do not add up. */
+		/* Limits of one kind may be active together, so their residencies cannot be summed. */
 		for (unsigned bit = 0; bit < THROTTLER_COUNT; bit++)
 			if (throttle_pct(THROTTLER_BIT(bit), id) > 0)
 				longest = MAX(longest, growth[bit]);
@@ -492,7 +492,7 @@ void gpu_metrics_check_hotspot(struct gpu_metrics *table, const struct asic_chip
 	if (!checked && table->value[METRIC_THROTTLE_THERMAL] == 0) {
 		table->value[METRIC_THROTTLE_THERMAL] = NAN;
 		table->why_absent[METRIC_THROTTLE_THERMAL] =
-			"this chip's firmware always names the hotspot, and its limit is not known";
+			"this chip's firmware always reports hotspot throttling, and its limit is unknown";
 	}
 }
 
@@ -533,7 +533,7 @@ enum layout_family gpu_metrics_families(const struct asic_chip *chip)
 void gpu_metrics_offer(enum layout_family families, bool gives[METRIC_COUNT])
 {
 	for (const struct layout *layout = layouts; layout < layouts + layout_count; layout++) {
-		/* A tagged table has what the last plain one of its family has. */
+		/* A tagged table has the same metrics as the last fixed layout of its family. */
 		if (!(layout->family & families) || !layout->fields)
 			continue;
 		for (struct layout_cursor cursor = { 0 }; layout_next_field(layout, NULL, 0, &cursor);) {

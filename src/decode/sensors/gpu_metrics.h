@@ -12,7 +12,7 @@
 /* Where the table came from, as far as is known. Some units depend on it. */
 struct gpu_metrics_origin {
 	const struct asic_chip *chip; /* Or NULL. */
-	uint32_t firmware; /* The version of the SMU's, or 0. */
+	uint32_t firmware; /* The SMU firmware version, or 0. */
 };
 
 struct gpu_metrics {
@@ -39,11 +39,11 @@ struct gpu_metrics {
  * untouched, and the message has the cause and the cure but not the file's name. */
 int gpu_metrics_decode(const void *blob, size_t size, const struct gpu_metrics_origin *origin, struct gpu_metrics *out,
 		       struct error *err);
-/* Layouts 3.0 and from 1.6 name no throttle reasons: they are the residencies that grew since an earlier table. */
+/* Layouts 3.0 and from 1.6 have no throttle flags: the reasons are the residencies that grew since an earlier table. */
 void gpu_metrics_compare_residency(struct gpu_metrics *table, const struct gpu_metrics *earlier);
 
-/* Keeps the hotspot among the throttle reasons only if it is near `limit_c`. If that is NAN, the flag is believed
- * except on chips that are known to keep it set. `chip` may be NULL. */
+/* Keeps the hotspot among the throttle reasons only if it is near `limit_c`. If that is NAN, the flag is trusted except
+ * on chips that are known to keep it set. `chip` may be NULL. */
 void gpu_metrics_check_hotspot(struct gpu_metrics *table, const struct asic_chip *chip, double limit_c);
 
 /* One number of a field, from a blob that was decoded. False if the driver left it all ones. A signed one

@@ -114,7 +114,7 @@ static const struct layout_field v1_1_to_3[] = {
 	GIVES("current_dclk0", 2, 4, FIRST_CLOCK, VIDEO_DCLK), \
 	HALF("current_uclk", WHOLE, CLOCK_MEM)
 
-/* In these two the driver writes 0 to throttle_status whatever the chip does (smu_v13_0_6_ppt.c). */
+/* In these two layouts the driver always writes 0 to throttle_status (smu_v13_0_6_ppt.c). */
 static const struct layout_field v1_4[] = {
 	INSTINCT_SENSORS,
 	GIVES("vcn_activity", 2, 4, WHOLE, VIDEO_BUSY),

@@ -17,23 +17,23 @@ enum layout_family {
 	LAYOUT_PARTITION = 1 << 4, /* xcp_metrics, which has the same header and its own revisions. */
 };
 
-/* What a field's number means. Those up to FIELD_APU_VIDEO_LOAD give their metric. Of an array, the highest counts. */
+/* What a field's number means. Those up to FIELD_APU_VIDEO_LOAD give their metric. An array gives its maximum. */
 enum field_meaning {
 	FIELD_WHOLE,
 	FIELD_TENTHS,
 	FIELD_HUNDREDTHS,
 	FIELD_THOUSANDTHS,
-	FIELD_FIRST_CLOCK, /* Only the first of an array counts, as in hwmon. */
-	FIELD_SPARE_CLOCK, /* Counts only if the later field is 0. On RDNA 4 it is twice the clock. */
-	FIELD_MEAN, /* The mean of an array counts. */
-	FIELD_BUSIEST, /* The highest of all fields that give the metric counts. */
+	FIELD_FIRST_CLOCK, /* Only an array's first element is used, as in hwmon. */
+	FIELD_SPARE_CLOCK, /* Used only if the later field is 0. On RDNA 4 it is twice the clock. */
+	FIELD_MEAN, /* An array gives its mean. */
+	FIELD_BUSIEST, /* The maximum of all fields that give the metric. */
 	FIELD_SOCKET_POWER, /* The unit of these three depends on the chip and its firmware. */
 	FIELD_APU_LOAD,
 	FIELD_APU_VIDEO_LOAD,
 	FIELD_CHIP_THROTTLE, /* Bits that differ by chip. */
 	FIELD_THROTTLE,
-	FIELD_RESIDENCY, /* Counts up while its throttler acts. */
-	FIELD_COUNTER, /* Of an array, the sum counts. */
+	FIELD_RESIDENCY, /* Counts up while its throttler is active. */
+	FIELD_COUNTER, /* An array gives its sum. */
 	FIELD_XCC_LOAD,
 	FIELD_LINK_STATUS,
 	FIELD_UNUSED,
@@ -41,7 +41,7 @@ enum field_meaning {
 
 enum firmware_counter {
 	COUNTER_ENERGY,
-	COUNTER_CYCLES, /* Of the firmware's accumulation, which Instinct residencies are a part of. */
+	COUNTER_CYCLES, /* Firmware accumulation cycles: the denominator of Instinct residencies. */
 	COUNTER_XGMI_READ, /* These two count kilobytes. */
 	COUNTER_XGMI_WRITTEN,
 	COUNTER_COUNT

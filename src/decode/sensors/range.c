@@ -16,7 +16,7 @@ bool sensor_value_is_possible(const struct metric *metric, double value)
 {
 	const struct range *range = &ranges[metric->unit];
 	bool is_limit = metric->fold == FOLD_LAST;
-	/* Only the graphics rail can be switched off while the card answers. */
+	/* Only the graphics rail can be off while the card responds. */
 	bool is_live_rail = metric->unit == UNIT_MILLIVOLT && strcmp(metric->key, metrics[METRIC_VOLTAGE_GFX].key) != 0;
 
 	if (metric->flags & METRIC_IS_COUNT)

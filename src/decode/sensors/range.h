@@ -1,4 +1,4 @@
-/* What a sensor can truly read. Firmware gives 0, all ones or rubbish for a sensor that is missing or powered off. */
+/* Plausible ranges for sensors. Firmware gives 0, all ones or garbage for a sensor that is missing or powered off. */
 #pragma once
 #include "metric/metric.h"
 

@@ -1,4 +1,4 @@
-/* Why the firmware holds the clocks down: a set of the kernel's SMU_THROTTLER_* bits (amdgpu_smu.h). */
+/* Throttle reasons: a set of the kernel's SMU_THROTTLER_* bits (amdgpu_smu.h). */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>

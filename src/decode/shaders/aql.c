@@ -92,7 +92,7 @@ static bool is_old_header(const struct kernel_descriptor *kernel)
 	       kernel->entry_offset == OLD_HEADER_BYTES;
 }
 
-/* A dispatch that has left the queue keeps all but its type. */
+/* A consumed dispatch packet keeps every field except its type. */
 static bool is_dispatch(const struct reading *reading, const struct aql_packet *packet, uint64_t index)
 {
 	return packet->type == TYPE_KERNEL_DISPATCH ||
@@ -143,16 +143,17 @@ int aql_add_queue(struct shader_map *map, const struct asic *asic, const struct 
 	int ret = fetch(&reading, "read index", queue->read_index_at, &reading.read_index, sizeof(uint64_t), err);
 
 	*head = UNKNOWN;
-	ret = ret ?: fetch(&reading, "write index", queue->write_index_at, &write_index, sizeof(uint64_t), err);
+	if (!ret)
+		ret = fetch(&reading, "write index", queue->write_index_at, &write_index, sizeof(uint64_t), err);
 	if (ret)
 		return ret;
 	if (!slots || write_index < reading.read_index)
 		return error_set(err, -EBADMSG,
-				 "it makes no sense: it has %" PRIu64 " slots, and is read at %" PRIu64
+				 "its state is invalid: it has %" PRIu64 " slots, and is read at %" PRIu64
 				 " and written at %" PRIu64,
 				 slots, reading.read_index, write_index);
 
-	/* A program takes its write index first, and only then waits for room. */
+	/* A program reserves its write index before it waits for space. */
 	uint64_t waiting = MIN(write_index - reading.read_index, slots);
 	uint64_t taken = MIN(MIN(slots - waiting, reading.read_index), AQL_TAKEN_MAX);
 
@@ -163,7 +164,8 @@ int aql_add_queue(struct shader_map *map, const struct asic *asic, const struct 
 	for (uint64_t i = 1; i < MIN(waiting, AQL_WAITING_MAX); i++) {
 		int status = add_packet(&reading, reading.read_index + i, ret ? NULL : err);
 
-		ret = ret ?: status;
+		if (!ret)
+			ret = status;
 	}
 	*head = reading.head;
 	return ret;

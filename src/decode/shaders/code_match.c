@@ -4,15 +4,15 @@
 #include "base/memory.h"
 #include "decode/shaders/code_object.h"
 
-#define REACH 4096 /* What is compared on each side of the PC. */
-#define ENOUGH 16 /* Fewer equal bytes prove nothing, unless they are the whole function. */
+#define WINDOW_BYTES 4096 /* What is compared on each side of the PC. */
+#define MATCH_BYTES_MIN 16 /* The minimum matching bytes, unless the whole function is shorter. */
 #define ALIGNMENT 256 /* Of every load address, since kernels need it. */
 #define MATCHES_MAX 4096
 
 struct window {
 	uint64_t pc;
 	size_t before, after;
-	uint8_t bytes[2 * REACH]; /* The PC is in the middle. */
+	uint8_t bytes[2 * WINDOW_BYTES]; /* The PC is in the middle. */
 };
 
 static void read_window(const struct vm_reader *memory, unsigned vmid, uint64_t pc, struct window *window)
@@ -21,24 +21,24 @@ static void read_window(const struct vm_reader *memory, unsigned vmid, uint64_t 
 
 	window->pc = pc;
 	window->before = 0;
-	window->after = vm_read(memory, vmid, pc, window->bytes + REACH, REACH, &ignored);
-	for (size_t step = REACH; window->after && step >= 4; step /= 2) {
+	window->after = vm_read(memory, vmid, pc, window->bytes + WINDOW_BYTES, WINDOW_BYTES, &ignored);
+	for (size_t step = WINDOW_BYTES; window->after && step >= 4; step /= 2) {
 		size_t reach = window->before + step;
 
-		if (reach <= MIN(pc, REACH) &&
-		    vm_read(memory, vmid, pc - reach, window->bytes + REACH - reach, step, &ignored) == step)
+		if (reach <= MIN(pc, WINDOW_BYTES) &&
+		    vm_read(memory, vmid, pc - reach, window->bytes + WINDOW_BYTES - reach, step, &ignored) == step)
 			window->before = reach;
 	}
 }
 
 /* Whether the PC could be `offset` bytes into the function. */
-static bool agrees(const struct window *window, const struct code_function *function, uint64_t offset)
+static bool matches_at(const struct window *window, const struct code_function *function, uint64_t offset)
 {
 	size_t before = MIN(window->before, offset), after = MIN(window->after, function->size - offset);
 
-	return before + after >= MIN(function->size, ENOUGH) &&
-	       !memcmp(window->bytes + REACH, function->bytes + offset, after) &&
-	       !memcmp(window->bytes + REACH - before, function->bytes + offset - before, before);
+	return before + after >= MIN(function->size, MATCH_BYTES_MIN) &&
+	       !memcmp(window->bytes + WINDOW_BYTES, function->bytes + offset, after) &&
+	       !memcmp(window->bytes + WINDOW_BYTES - before, function->bytes + offset - before, before);
 }
 
 /* Whether another function of the same file has been found where this load address would put it. */
@@ -64,8 +64,8 @@ struct match {
 	uint64_t start;
 };
 
-/* Templates give many functions the same code. Then a start that a packet names decides, or a load address that is on
- * a page, as ROCm's are, or the one that the file's other functions have. */
+/* Templates give many functions the same code. Break ties by a start that a packet names, a page-aligned load address
+ * (as ROCm's are), or the load address of the file's other functions. */
 static int plausibility(const struct code_objects *objects, struct match match, unsigned vmid,
 			const struct shader_map *map, bool ask_neighbours)
 {
@@ -93,7 +93,8 @@ static size_t find_matches(const struct code_objects *objects, const struct wind
 
 		for (uint64_t offset = (window->pc - function->address) % ALIGNMENT;
 		     offset < function->size && offset <= window->pc && count < MATCHES_MAX; offset += ALIGNMENT)
-			if (function->bytes[offset] == window->bytes[REACH] && agrees(window, function, offset))
+			if (function->bytes[offset] == window->bytes[WINDOW_BYTES] &&
+			    matches_at(window, function, offset))
 				matches[count++] = (struct match){ function, window->pc - offset };
 	}
 	return count;

@@ -12,8 +12,8 @@
 
 #define OBJECTS_MAX 16384
 #define HEADERS_MAX 4096
-#define STEPS_MAX (1 << 24) /* Headers and symbols looked at in one file, however its tables overlap. */
-#define OVERLAP_MAX 16 /* Times the file's size that its functions may add up to, since each is searched for a PC. */
+#define STEPS_MAX (1 << 24) /* Limits the headers and symbols read from one file, even if its tables overlap. */
+#define OVERLAP_MAX 16 /* Limits total function size, as a multiple of the file's, since each is searched for a PC. */
 #define STT_OLD_KERNEL 10 /* STT_AMDGPU_HSA_KERNEL, of code objects of version 2. */
 
 struct reading {
@@ -52,7 +52,7 @@ static bool may_step(struct reading *reading)
 	return false;
 }
 
-/* Where in the image the loader would take `address` from; UINT64_MAX if from nowhere. */
+/* The image offset that loads at `address`; UINT64_MAX if none does. */
 static uint64_t offset_of(struct reading *reading, uint64_t address)
 {
 	GElf_Phdr segment;
@@ -89,7 +89,7 @@ static const char *name_of(const struct reading *reading, const struct symbol_ta
 	return name && *name ? (const char *)name : NULL; /* The file has a NUL after it. */
 }
 
-/* libelf gives a table whole or not at all, so the entries are read here, as far as they go. */
+/* libelf rejects a truncated table, so the entries are read here, as far as they go. */
 static void read_symbols(struct reading *reading, const struct symbol_table *table)
 {
 	struct code_objects *objects = reading->objects;
@@ -136,12 +136,12 @@ static void read_sections(struct reading *reading, uint32_t type)
 				     &(struct symbol_table){ header.sh_offset, header.sh_size / sizeof(Elf64_Sym),
 							     names.sh_offset, names.sh_size, true });
 		else
-			fault(reading, MIN(header.sh_offset, reading->size), "these symbols have no table of names");
+			fault(reading, MIN(header.sh_offset, reading->size), "these symbols have no string table");
 		return;
 	}
 }
 
-/* The section headers come last, so they are the first to be lost. The loader needs none. */
+/* The section headers come last, so truncation loses them first. The loader does not need them. */
 static void read_dynamic(struct reading *reading)
 {
 	struct symbol_table table = { .offset = UINT64_MAX };
@@ -179,7 +179,7 @@ static void read_object(struct reading *reading)
 	Elf64_Ehdr header;
 
 	memcpy(&header, reading->image, sizeof(header));
-	/* libelf makes room for every section that a header claims, and a count of 0 says that it is elsewhere. */
+	/* libelf allocates every section that a header claims, and e_shnum 0 means that the count is elsewhere. */
 	reading->steps += header.e_shnum ?: reading->size / sizeof(Elf64_Shdr);
 	if (!may_step(reading))
 		return;
@@ -231,7 +231,7 @@ static int explain_none(const uint8_t *file, size_t size, struct error *err)
 			err, -ENOTSUP,
 			"has its code objects compressed: unpack them with `clang-offload-bundler --unbundle`");
 	return error_set(err, -ENOEXEC,
-			 "is no AMDGPU ELF file, and has none in it: give a code object such as a .hsaco");
+			 "is not an AMDGPU ELF file, and contains none: give a code object such as a .hsaco");
 }
 
 int code_objects_add(struct code_objects *objects, void *data, size_t size, struct error *err)

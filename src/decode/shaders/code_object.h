@@ -10,7 +10,7 @@ struct code_function {
 	const char *name;
 	const uint8_t *bytes;
 	uint64_t address, size; /* The address is the file's. */
-	size_t object; /* Which ELF file it is of. */
+	size_t object; /* The index of its ELF file. */
 };
 
 /* A zeroed one is empty. */
@@ -22,8 +22,8 @@ struct code_objects {
 	size_t file_count, file_capacity;
 };
 
-/* Takes `data` over. It is a code object, or any file with code objects in it, such as a HIP program. Fails if it gives
- * no function. If it is damaged but gives some, returns 1, and `err` says where. Messages lack the file's name. */
+/* Takes ownership of `data`: a code object, or any file with code objects in it, such as a HIP program. Fails if it has
+ * no function. If it is damaged but has some, returns 1, and `err` says where. Messages lack the file's name. */
 int code_objects_add(struct code_objects *objects, void *data, size_t size, struct error *err);
 void code_objects_clear(struct code_objects *objects);
 
@@ -31,7 +31,7 @@ enum symbol_match { SYMBOL_NONE, SYMBOL_FOUND, SYMBOL_AMBIGUOUS };
 #define SYMBOLS_AMBIGUOUS_NOTE "some PCs have no name, since several functions have the same code there"
 #define SYMBOLS_MISSING_NOTE "the code objects have none of the waves' code: give those that the program loaded for %s"
 
-/* Adds to the map the function that the code at the PC is of, unless it is there. `objects` may be NULL. */
+/* Adds the function that contains the PC to the map, unless it is there. `objects` may be NULL. */
 enum symbol_match code_objects_place(const struct code_objects *objects, const struct vm_reader *memory, unsigned vmid,
 				     uint64_t pc, struct shader_map *map);
 

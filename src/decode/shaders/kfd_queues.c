@@ -29,7 +29,7 @@ enum hqd_word {
 	HQD_WORDS
 };
 
-/* Rows under one heading that follow each other. */
+/* Consecutive rows under one heading. */
 struct dump {
 	bool last_run; /* Else the first. */
 	uint32_t word[DUMP_WORDS_MAX];
@@ -147,7 +147,7 @@ struct hardware_queue {
 	int64_t gpu_id, pipe, slot, xcc;
 };
 
-/* Two processes may have a queue at one address, but each descriptor is at its own. */
+/* Two processes may have a queue at the same address, but MQD addresses are unique. */
 static void place(struct kfd_queues *queues, struct hardware_queue at, const struct dump *dump)
 {
 	const uint32_t *words = dump->word;

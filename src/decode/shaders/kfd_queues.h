@@ -7,11 +7,11 @@
 struct kfd_queue {
 	int pid;
 	uint64_t gpu_id;
-	bool compute; /* Else a DMA queue, which has nothing of what follows `name`. */
+	bool compute; /* Otherwise a DMA queue, which has none of the fields after `name`. */
 	int64_t id; /* The text has neither this nor the name. */
 	char name[32];
 
-	bool described; /* Its descriptor is whole. */
+	bool described; /* Its MQD is complete. */
 	bool aql;
 	uint64_t descriptor; /* The MQD's own address. */
 	uint64_t base, bytes;
@@ -28,7 +28,7 @@ struct kfd_queues {
 	size_t count, capacity;
 };
 
-/* The descriptors are read as those of generation `gfx_major`. Lines that make no sense are passed over. */
+/* The descriptors are read as those of generation `gfx_major`. Malformed lines are skipped. */
 void kfd_parse_mqds(const char *text, int gfx_major, struct kfd_queues *queues);
 /* Sets where on the hardware each of them is. */
 void kfd_parse_hqds(const char *text, struct kfd_queues *queues);

@@ -11,7 +11,7 @@
 
 #define SH_FIRST 0x2c00
 #define SH_COUNT 0x400
-#define BUFFER_BYTES_MAX (4 * 0xfffff) /* What INDIRECT_BUFFER can name. */
+#define BUFFER_BYTES_MAX (4 * 0xfffff) /* The largest INDIRECT_BUFFER. */
 
 /* From gfx9 two stages run as one program, whose address is in the first's registers and the rest in the second's. */
 static const struct stage_rule {
@@ -164,7 +164,7 @@ static void describe(const struct tracker *tracker, const struct packet *packet,
 	}
 }
 
-static bool takes_part(const struct tracker *tracker, const struct stage *stage, const struct packet *packet)
+static bool stage_is_used(const struct tracker *tracker, const struct stage *stage, const struct packet *packet)
 {
 	if ((stage->stage == STAGE_COMPUTE) != (packet->role == PACKET_DISPATCH))
 		return false;
@@ -178,7 +178,7 @@ static void add_launch(struct tracker *tracker, const struct packet *packet)
 	for (const struct stage *stage = tracker->stage; stage < tracker->stage + tracker->stage_count; stage++) {
 		int64_t low = value_of(tracker, &stage->low), high = value_of(tracker, &stage->high);
 
-		if (low == UNKNOWN || !takes_part(tracker, stage, packet))
+		if (low == UNKNOWN || !stage_is_used(tracker, stage, packet))
 			continue;
 
 		uint64_t start = (uint64_t)(MAX(high, 0) & 0xff) << 40 | (uint64_t)low << 8;

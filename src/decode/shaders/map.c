@@ -46,7 +46,7 @@ static void shader_clear(struct shader *shader)
 	free(shader->stray_pc);
 }
 
-/* How many shaders come before this place, or start at it. */
+/* How many shaders start at or before this address. */
 static size_t count_up_to(const struct shader_map *map, unsigned vmid, uint64_t address)
 {
 	size_t low = 0, high = map->count;

@@ -46,7 +46,7 @@ struct launch {
 	char packet[48]; /* "DISPATCH_DIRECT"; empty if the shader is known only from its code. */
 	char source[64]; /* A ring's name, a buffer, or the name of a queue's process. */
 	enum job_state job;
-	bool late; /* The job that ran when the waves were read had ended by the time this was. */
+	bool late; /* Read after the waves' job had ended. */
 	int64_t fact[LAUNCH_FACT_COUNT];
 	int64_t grid[3], workgroup[3]; /* Both in work-items. */
 	uint32_t *argument;
@@ -64,7 +64,7 @@ struct shader {
 	} reg[SHADER_REGISTERS_MAX];
 	size_t reg_count;
 	struct launch launch;
-	uint64_t *stray_pc; /* Of its queue's waves that stand outside it. */
+	uint64_t *stray_pc; /* PCs of its queue's waves that are outside it. */
 	size_t stray_count, stray_capacity;
 
 	bool low_bits_only; /* No packet gave the start's bits from 40 up. */
@@ -91,7 +91,7 @@ enum shader_fit {
 	FIT_NONE,
 	FIT_INSIDE,
 	FIT_NEAREST, /* The shader starts before the PC, and its end is unknown. */
-	FIT_OUTSIDE, /* The wave is of its dispatch, but its code is of uncertain alignment. */
+	FIT_OUTSIDE, /* The wave belongs to its dispatch, but its code's alignment is uncertain. */
 };
 
 /* Valid until the map changes. */
@@ -108,8 +108,8 @@ struct shader shader_blank(unsigned vmid, uint64_t start, enum shader_stage stag
 void shader_set_register(struct shader *shader, const char *name, uint32_t value);
 void shader_add_stray(struct shader *shader, uint64_t pc);
 
-/* Takes `shader` over, and returns the map's own, or NULL if the map is full. Of two at one address the first stays,
- * unless only the second is known to run; another launch from the same job or queue is counted. */
+/* Takes ownership of `shader`, and returns the map's copy, or NULL if the map is full. Of two at one address the first
+ * is kept, unless only the second is known to run; another launch from the same job or queue is counted. */
 struct shader *shader_map_add(struct shader_map *map, struct shader *shader);
 void shader_map_add_symbol(struct shader_map *map, unsigned vmid, uint64_t start, uint64_t size, const char *name);
 void shader_map_clear(struct shader_map *map);

@@ -139,7 +139,7 @@ int vm_context_read(const struct asic *asic, struct vm_hub hub, unsigned vmid, v
 	struct source from = { asic, prefix_of(asic->chip, hub), read, context, .err = err };
 	struct vm_context vm = { .gfx_major = asic->chip->gfx_major, .vmid = vmid };
 	bool old = vm.gfx_major < 9;
-	unsigned shared = old && vmid ? 1 : vmid; /* Before gfx9, VMIDs 1 to 15 have only a root of their own. */
+	unsigned shared = old && vmid ? 1 : vmid; /* Before gfx9, VMIDs 1 to 15 share all but the root. */
 	uint64_t control = value_of(&from, "VM_CONTEXT%u_CNTL", shared);
 
 	if (control == UINT32_MAX)
@@ -156,7 +156,7 @@ int vm_context_read(const struct asic *asic, struct vm_hub hub, unsigned vmid, v
 	uint64_t first_page = table_register(&from, shared, "START");
 
 	vm.mapped = range_of(first_page, table_register(&from, shared, "END"), PAGE_SHIFT);
-	from.prefix = prefix_of(asic->chip, (struct vm_hub){ 0 }); /* Memory lies in one place for all hubs. */
+	from.prefix = prefix_of(asic->chip, (struct vm_hub){ 0 }); /* All hubs have the same apertures. */
 	(old ? read_old_apertures : read_apertures)(&from, &vm);
 	if (!from.status)
 		*out = vm;

@@ -34,7 +34,7 @@ struct walk {
 	void *context;
 	struct error *err;
 
-	uint64_t entry; /* The one that was read last. */
+	uint64_t entry; /* The last entry read. */
 	uint64_t offset; /* Of the address within what that entry covers. */
 	struct vm_place tables[LEVELS_MAX];
 	size_t table_count;
@@ -68,7 +68,7 @@ static int place_of(const struct walk *walk, bool table, struct vm_place *place)
 	return 0;
 }
 
-/* Goes into the table that the last entry names, whose own entries each cover 1 << shift bytes. */
+/* Descends into the table that the last entry points to, whose entries each cover 1 << shift bytes. */
 static int descend(struct walk *walk, unsigned shift)
 {
 	struct vm_place place;
@@ -128,12 +128,14 @@ int vm_translate(const struct vm_context *vm, uint64_t address, vm_physical_read
 	if (vm->depth > DEPTH_MAX || vm->block_size > 15)
 		return refuse(&walk, -EINVAL, "cannot be found: its page tables have an impossible shape");
 	if (!holds(vm->mapped, address))
-		return refuse(&walk, -EFAULT, "is not mapped: it lies outside the VMID's range");
+		return refuse(&walk, -EFAULT, "is not mapped: it is outside the VMID's range");
 	walk.entry = vm->root;
 	walk.offset = address - vm->mapped.start;
 
-	int ret = find_page_entry(&walk) ?: place_of(&walk, false, out);
+	int ret = find_page_entry(&walk);
 
+	if (!ret)
+		ret = place_of(&walk, false, out);
 	if (!ret)
 		out->address += walk.offset;
 	return ret;

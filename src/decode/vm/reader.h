@@ -1,4 +1,4 @@
-/* How a decoder gets at the GPU's virtual memory, whether that is a live card or a test's array. */
+/* A decoder's access to GPU virtual memory, whether that is a live card or a test's array. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>

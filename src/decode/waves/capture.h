@@ -22,7 +22,7 @@ struct wave_shape {
 	uint32_t fused[SHAPE_ENGINES_MAX][SHAPE_ARRAYS_MAX]; /* A bit for each unit of XCC 0 that is switched off. */
 };
 
-/* The waves of one VMID that stand at one PC. */
+/* The waves of one VMID at one PC. */
 struct wave_group {
 	int64_t vmid, pc;
 	struct wave *wave;
@@ -58,11 +58,11 @@ struct wave_capture {
 void wave_capture_group(struct wave_capture *capture);
 void wave_capture_clear(struct wave_capture *capture);
 
-/* Takes the wave over. If the capture is full, clears the wave and leaves a note. */
+/* Takes ownership of the wave. If the capture is full, clears the wave and adds a note. */
 void wave_capture_add(struct wave_capture *capture, struct wave *wave);
-/* Takes the listing over. */
+/* Takes ownership of the listing. */
 void wave_capture_add_listing(struct wave_capture *capture, const struct code_listing *listing);
-/* The one that was made for this place, else one that has an instruction there, else NULL. */
+/* The listing made for this PC, else one that has an instruction there, else NULL. */
 const struct code_listing *wave_capture_find_code(const struct wave_capture *capture, int64_t vmid, int64_t pc);
 /* A note that it has already is not repeated. */
 #define wave_capture_note(capture, ...) notes_add_up_to(&(capture)->notes, CAPTURE_NOTES_MAX, __VA_ARGS__)

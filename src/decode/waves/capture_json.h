@@ -17,8 +17,8 @@ enum register_group {
 /* A whole document, to add to and print, of a grouped capture. SQ_WAVE_* are in it whatever `regs` says. */
 struct json_object *wave_capture_to_json(const struct wave_capture *capture, unsigned regs);
 
-/* By its first bytes, so also if it is cut short. `text` ends with a NUL. */
+/* Checks only the first bytes, so a truncated file matches too. `text` ends with a NUL. */
 bool wave_capture_json_recognise(const char *text);
-/* Gives a grouped capture. Of a file that is cut short it keeps the whole waves, and leaves a note. On failure `out` is
+/* Gives a grouped capture. From a truncated file it keeps the complete waves, and adds a note. On failure `out` is
  * empty, and the message lacks the file's name. */
 int wave_capture_from_json(const char *text, size_t size, struct wave_capture *out, struct error *err);

@@ -141,7 +141,7 @@ static int read_header(struct json_object *document, struct wave_capture *captur
 	capture->simulated = json_flag_at(document, "simulated") || text_after(capture->gpu, "sim:");
 	capture->halt_ns = halt_s > 0 && halt_s < 1e6 ? (int64_t)(halt_s * 1e9 + 0.5) : 0;
 	read_shape(json_get(document, "shape"), &capture->shape);
-	/* Some room is left for what reading may have to say. */
+	/* Leave room for the parser's own notes. */
 	for (size_t i = 0; i < json_length(notes, CAPTURE_NOTES_MAX - 3); i++)
 		wave_capture_note(capture, "%s", json_text_of(json_object_array_get_idx(notes, i)) ?: "?");
 	return 0;

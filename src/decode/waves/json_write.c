@@ -1,4 +1,4 @@
-/* A capture as JSON. The waves come last, so that a file that is cut short loses only some of them. */
+/* A capture as JSON. The waves come last, so that a truncated file loses only some of them. */
 #include <string.h>
 
 #include "base/json.h"
@@ -6,8 +6,7 @@
 #include "decode/shaders/map_json.h"
 #include "decode/waves/capture_json.h"
 
-/* An array that holds only its own text. There are millions of GPRs, and an object for each takes ten times the room.
- */
+/* A pre-serialized array. There are millions of GPRs, and an object for each takes ten times the memory. */
 static struct json_object *new_words(const int64_t *values, size_t count)
 {
 	struct json_object *array = json_object_new_array_ext(1);

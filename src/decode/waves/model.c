@@ -35,7 +35,7 @@ static const struct wave_layout layouts[] = {
 	{ 0, 0, GFX6, 10, 3, 2, 112, false, false, false },
 };
 
-/* A field with several homes has a row for each; a chip has at most one of them. */
+/* A field that moved between generations has a row for each location; a chip has at most one of them. */
 static const struct {
 	enum wave_field field;
 	enum wave_register reg;

@@ -1,4 +1,4 @@
-/* What a wave's registers are on one chip: their order in the driver's answer, and where their fields lie. */
+/* One chip's wave registers: their order in the driver's reply, and the positions of their fields. */
 #pragma once
 #include "asicdb/asicdb.h"
 #include "base/error.h"
@@ -11,7 +11,7 @@
 	X(VALID_AND_IDLE) X(DVGPR_ALLOC_LO) X(DVGPR_ALLOC_HI) X(SCHED_MODE)
 /* clang-format on */
 
-/* Every generation's driver gives its own choice of these, in this order. */
+/* Each generation's driver returns a subset of these, in this order. */
 #define WAVE_REGISTER_ID(name) WAVE_##name,
 enum wave_register { EACH_WAVE_REGISTER(WAVE_REGISTER_ID) WAVE_REGISTER_COUNT };
 /* The kernel's: "SQ_WAVE_STATUS". */
@@ -53,7 +53,7 @@ enum wave_field {
 
 struct wave_layout {
 	uint32_t from_version; /* Of the graphics IP. */
-	uint32_t type; /* The first word of the driver's answer. */
+	uint32_t type; /* The first word of the driver's reply. */
 	uint64_t registers; /* A bit for each enum wave_register. */
 	unsigned slots_per_simd;
 	unsigned sgpr_shift; /* Of SGPR_SIZE + 1; 0 if every wave has SGPRS_MAX. */

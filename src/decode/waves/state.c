@@ -40,7 +40,7 @@ static int64_t outstanding(const struct wave_model *model, const struct wave *wa
 	return count;
 }
 
-/* What an instruction can wait for, and of that, what the wave's counters show to be unfinished. */
+/* What an instruction can wait for, and which of those counters are outstanding. */
 struct evidence {
 	unsigned named, unfinished;
 };
@@ -68,14 +68,14 @@ static struct evidence weigh(const struct wave_model *model, const struct wave *
 	return evidence;
 }
 
-/* What a wave that stands just past a wait may still be waiting for, though no counter shows it. */
-static unsigned lingering(const struct wave_model *model, const struct wave *wave, unsigned named)
+/* What a wave just past a wait may still be waiting for, though no counter shows it. */
+static unsigned hidden_waits(const struct wave_model *model, const struct wave *wave, unsigned named)
 {
 	unsigned possible = WAIT_SLEEP;
 
 	if (wave_field(model, wave, FIELD_IN_BARRIER) == UNKNOWN)
 		possible |= WAIT_BARRIER;
-	/* A halted wave's counters drain. So unless waiting waves always stand there, it may as well have gone on. */
+	/* A halted wave's counters drain. So unless waiting waves always have this PC, its wait may have ended. */
 	if (wave_is_halted(model, wave) && named & COUNTED)
 		return model->layout->pc_after_wait ? named : WAIT_UNKNOWN;
 	return named & possible;
@@ -91,12 +91,12 @@ unsigned wave_waits_for(const struct wave_model *model, const struct wave *wave,
 	if (wave_field(model, wave, FIELD_IN_BARRIER) == 1)
 		return WAIT_BARRIER;
 
-	/* The PC of a waiting wave is on its wait, or just past it. A bare word before it may be only an operand. */
+	/* The PC of a waiting wave is on its wait, or just past it. An undecoded word before it may be an operand. */
 	const struct code_line *previous = line && line > code->line ? line - 1 : NULL;
 	struct evidence here = weigh(model, wave, word);
 	struct evidence before = weigh(model, wave, previous ? previous->word[0] : UNKNOWN);
 	bool sure = previous && previous->text;
-	unsigned still = sure ? lingering(model, wave, before.named) : 0;
+	unsigned still = sure ? hidden_waits(model, wave, before.named) : 0;
 
 	if (before.unfinished || here.unfinished)
 		return before.unfinished ?: here.unfinished;

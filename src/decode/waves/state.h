@@ -1,4 +1,4 @@
-/* A wave's state in words: what it waits for, and which exceptions it has met. */
+/* Interprets a wave's state: what it waits for, and which exceptions it has raised. */
 #pragma once
 #include "decode/code/listing.h"
 #include "decode/waves/wave.h"
@@ -11,7 +11,7 @@ enum wave_wait {
 	WAIT_BARRIER = 1 << 3,
 	WAIT_SLEEP = 1 << 4,
 	WAIT_TRAP = 1 << 5,
-	WAIT_UNKNOWN = 1 << 6, /* Only ever alone. */
+	WAIT_UNKNOWN = 1 << 6, /* Never combined with others. */
 	WAIT_SETS
 };
 
@@ -24,7 +24,7 @@ const char *wave_wait_text(char out[WAIT_TEXT_MAX], unsigned waits);
 
 #define EXCEPTIONS_MAX 32
 
-/* Fills `words` with constant text, and returns how many; UNKNOWN if the registers that tell are. */
+/* Fills `words` with constant text, and returns how many; UNKNOWN if the registers were not read. */
 int64_t wave_exceptions(const struct wave_model *model, const struct wave *wave, const char *words[EXCEPTIONS_MAX]);
 /* With MODE.DX10_CLAMP set, some floating-point exceptions leave no trace. */
 bool wave_may_hide_exceptions(const struct wave_model *model, const struct wave *wave);

@@ -55,7 +55,7 @@ static const char *next_line(const char *text, char line[LINE_MAX_BYTES])
 	return text + (*text == '\n');
 }
 
-/* umr always prints eight digits, so fewer are a number that was cut. Moves *text past it. */
+/* umr always prints eight digits, so fewer mean a truncated number. Moves *text past it. */
 static int64_t take_word(const char **text)
 {
 	const char *digits = *text + strspn(*text, BLANKS ",");
@@ -85,7 +85,7 @@ static void plain_name(char out[ASIC_NAME_MAX], const char *name, size_t length)
 	}
 }
 
-static bool same_but_for_underscores(const char *plain, const char *name)
+static bool equal_ignoring_underscores(const char *plain, const char *name)
 {
 	for (; *name; name++)
 		if (*name != '_' && *plain++ != tolower((unsigned char)*name))
@@ -99,7 +99,7 @@ static enum wave_register register_named(const char *name, size_t length)
 	enum wave_register reg = 0;
 
 	plain_name(plain, name, length);
-	while (reg < NO_REGISTER && !same_but_for_underscores(plain, wave_register_names[reg] + strlen("SQ_WAVE_")))
+	while (reg < NO_REGISTER && !equal_ignoring_underscores(plain, wave_register_names[reg] + strlen("SQ_WAVE_")))
 		reg++;
 	return reg;
 }
@@ -305,7 +305,7 @@ static void read_line(struct parser *parser, char *line)
 		read_registers(&parser->wave, line);
 }
 
-/* Each generation's driver gives another choice of registers. */
+/* Each generation's driver returns a different set of registers. */
 static const struct asic_chip *chip_of_generation(const struct wave_capture *capture)
 {
 	bool has[WAVE_REGISTER_COUNT] = { false }, wide_pc = false;
@@ -339,8 +339,8 @@ static int choose_model(struct wave_capture *capture, const struct asic_chip *gi
 	return wave_model_init(&capture->model, chip, err);
 }
 
-/* Keeps the true waves, and of a slot that comes again only the first. */
-static void settle_waves(struct wave_capture *capture)
+/* Drops invalid waves, and keeps only the first of duplicate slots. */
+static void filter_waves(struct wave_capture *capture)
 {
 	const struct wave_model *model = &capture->model;
 	size_t kept = 0, repeated = 0, invalid = 0, partial = 0;
@@ -364,7 +364,7 @@ static void settle_waves(struct wave_capture *capture)
 	if (repeated)
 		wave_capture_note(
 			capture,
-			"slots come again (%zu in all), as in the text of several runs: only the first of each is shown",
+			"slots are repeated (%zu in all), as in the text of several runs: only the first of each is shown",
 			repeated);
 	if (invalid)
 		wave_capture_note(capture, "slots whose status shows no wave are left out (%zu in all)", invalid);
@@ -400,7 +400,7 @@ int umr_text_read(const char *text, const struct asic_chip *chip, struct wave_ca
 		wave_capture_clear(out);
 		return ret;
 	}
-	settle_waves(out);
+	filter_waves(out);
 	wave_capture_group(out);
 	return 0;
 }

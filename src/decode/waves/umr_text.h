@@ -5,7 +5,7 @@
 /* `text` ends with a NUL. */
 bool umr_text_recognise(const char *text);
 
-/* Gives a grouped capture. Lines that are not umr's are passed over, and what is missing is unknown. If `chip` is NULL
- * it is taken from the text, or its generation from the registers. On failure `out` is empty, and the message lacks the
+/* Gives a grouped capture. Lines that are not umr's are skipped, and what is missing is unknown. If `chip` is NULL it
+ * is taken from the text, or its generation from the registers. On failure `out` is empty, and the message lacks the
  * file's name. */
 int umr_text_read(const char *text, const struct asic_chip *chip, struct wave_capture *out, struct error *err);

@@ -7,12 +7,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-/* What the hardware answers for a wave that is not there. */
+/* What the hardware returns for a wave that does not exist. */
 #define ABSENT INT64_C(0xbebebeef)
 #define ALL_ONES INT64_C(0xffffffff)
 
-/* Registers in which neither of those two can be a true value. */
-static const bool tells_of_end[WAVE_REGISTER_COUNT] = {
+/* Registers in which neither ABSENT nor all ones is a valid value. */
+static const bool shows_wave_end[WAVE_REGISTER_COUNT] = {
 	[WAVE_PC_LO] = true,	      [WAVE_PC_HI] = true,	    [WAVE_HW_ID] = true,     [WAVE_HW_ID1] = true,
 	[WAVE_HW_ID2] = true,	      [WAVE_GPR_ALLOC] = true,	    [WAVE_LDS_ALLOC] = true, [WAVE_TRAPSTS] = true,
 	[WAVE_IB_STS] = true,	      [WAVE_IB_STS2] = true,	    [WAVE_MODE] = true,	     [WAVE_STATE_PRIV] = true,
@@ -50,7 +50,7 @@ static void forget_from(struct wave *wave, size_t first)
 		first--;
 	for (size_t i = first; i < WAVE_REGISTER_COUNT; i++)
 		wave->reg[i] = UNKNOWN;
-	/* These two show the pattern with some bits masked, so the end may have come before them unnoticed. */
+	/* These two show the pattern with some bits masked, so the wave may already have ended when they were read. */
 	wave->reg[WAVE_TRAPSTS] = wave->reg[WAVE_IB_STS] = UNKNOWN;
 	wave->ended = true;
 }
@@ -64,7 +64,7 @@ enum slot_content wave_settle(const struct wave_model *model, struct wave *wave)
 	if (wave_field(model, wave, FIELD_VALID) == 0)
 		return SLOT_EMPTY;
 	for (size_t i = 0; i < WAVE_REGISTER_COUNT; i++)
-		if (tells_of_end[i] && (reg[i] == ABSENT || reg[i] == ALL_ONES))
+		if (shows_wave_end[i] && (reg[i] == ABSENT || reg[i] == ALL_ONES))
 			forget_from(wave, i);
 	for (size_t i = WAVE_DVGPR_ALLOC_LO; i <= WAVE_DVGPR_ALLOC_HI; i++)
 		if (reg[i] == ABSENT)

@@ -26,9 +26,9 @@ void wave_clear(struct wave *wave);
 
 enum slot_content { SLOT_EMPTY, SLOT_WAVE, SLOT_ALL_ONES, SLOT_FOREIGN };
 
-/* Fills a blank wave from the driver's answer, which an old kernel cuts short. SLOT_FOREIGN is another layout. */
+/* Fills a blank wave from the driver's reply, which an old kernel truncates. SLOT_FOREIGN is an unknown layout. */
 enum slot_content wave_decode(const struct wave_model *model, const uint32_t *words, size_t count, struct wave *wave);
-/* For a wave whose reg[] was filled by other means: forgets what cannot be true, and sets the rest. */
+/* For a wave whose reg[] was filled by other means: discards impossible values, and derives the other fields. */
 enum slot_content wave_settle(const struct wave_model *model, struct wave *wave);
 
 /* UNKNOWN also if the chip lacks the field. */
@@ -37,7 +37,7 @@ bool wave_is_halted(const struct wave_model *model, const struct wave *wave);
 /* False if it is unknown. For 32 lanes, the upper half is 0. */
 bool wave_exec(const struct wave_model *model, const struct wave *wave, uint64_t *exec);
 
-/* How many the wave was given. */
+/* The wave's allocation of each. */
 int64_t wave_lanes(const struct wave_model *model, const struct wave *wave);
 int64_t wave_sgpr_count(const struct wave_model *model, const struct wave *wave);
 int64_t wave_vgpr_count(const struct wave_model *model, const struct wave *wave);
@@ -48,7 +48,7 @@ static inline int64_t wave_scalar(const struct wave *wave, size_t index)
 }
 
 void wave_set_scalar(struct wave *wave, size_t index, int64_t value);
-/* Makes room for at least `count` VGPRs, of unknown value. The first call settles the number of lanes. */
+/* Makes room for at least `count` VGPRs, of unknown value. The first call fixes the number of lanes. */
 void wave_reserve_vectors(struct wave *wave, unsigned count, unsigned lanes);
 void wave_forget_gprs(struct wave *wave);
 

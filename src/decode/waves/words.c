@@ -75,7 +75,7 @@ char *wave_words_headline(char out[PHRASE_MAX], const struct wave_capture *captu
 		return text_copy(out, PHRASE_MAX, "No waves.");
 	wave_words_count(all, capture->wave_count);
 	if (capture->wave_count > 1 && group->count == 1)
-		return text_format(out, PHRASE_MAX, "%s waves, each at another instruction.", all);
+		return text_format(out, PHRASE_MAX, "%s waves, each at a different instruction.", all);
 	if (capture->wave_count == 1)
 		text_copy(out, PHRASE_MAX, "The only wave is");
 	else if (group->count == capture->wave_count)

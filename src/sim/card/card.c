@@ -27,7 +27,7 @@ static bool may_gate(const struct sim_card *card)
 	return sim_chip_has(card->chip, CHIP_GFXOFF) && card->run.load->busy + card->run.load->dma == 0;
 }
 
-/* Nothing is done to the card between now and `until_ns`. */
+/* Advances to `until_ns` with no access to the card. */
 static void pass_time(struct sim_card *card, int64_t until_ns)
 {
 	if (may_suspend(card))

@@ -1,5 +1,5 @@
 /* One card over time: its load, its power states and its resets. Nothing runs by itself: sim_card_advance() catches up
- * with the clock, and everything else looks at the card as of then. */
+ * with the clock, and everything else reads that state. */
 #pragma once
 #include "base/number.h"
 #include "sim/card/chip.h"

@@ -9,7 +9,7 @@ enum sim_load_trait {
 	LOAD_COMPUTE = 1 << 0,
 	LOAD_ROCM = 1 << 1, /* On a user queue: no ring, no fence and no time in fdinfo. */
 	LOAD_ONE_JOB = 1 << 2, /* Its first job never ends. */
-	LOAD_HUNG = 1 << 3, /* The waves stand still. */
+	LOAD_HUNG = 1 << 3, /* The waves are stalled. */
 	LOAD_POWER_LIMITED = 1 << 4,
 	LOAD_HEAT_LIMITED = 1 << 5,
 	LOAD_EVICTING = 1 << 6,

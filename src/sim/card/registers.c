@@ -14,7 +14,7 @@
 #define TA_STATUS 0x2548
 #define SRIOV_SLICE_NS (6 * MILLISECOND)
 
-/* While any of `blocks` is busy, `bits` are the opposite of what they are at rest. A list ends with no blocks. */
+/* While any of `blocks` is busy, `bits` are inverted from their idle value. A list ends with no blocks. */
 struct flip {
 	unsigned blocks;
 	uint32_t bits;
@@ -94,7 +94,7 @@ static const struct status {
 	unsigned first_gfx, last_gfx;
 	unsigned allowed; /* *_allowed_read_registers, and radeon's *_get_allowed_info_register() */
 	uint32_t at_rest;
-	unsigned engine; /* The shader engine that it tells of, plus 1. */
+	unsigned engine; /* The shader engine that it reports on, plus 1. */
 	const struct flip *flips;
 } statuses[] = {
 	{ SIM_GRBM_STATUS, 6, 11, BOTH, 0x3028, 0, grbm },

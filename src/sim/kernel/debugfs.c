@@ -231,7 +231,7 @@ void sim_debugfs_init(struct sim *sim)
 	sim_add_text(debug, "dri/0/name", "i915 dev=0000:00:02.0 unique=0000:00:02.0\n");
 }
 
-/* The kernel has the folder under the slot and links under the minors; the other way round serves old kernels too. */
+/* The kernel has the directory under the slot and links under the minors; the reverse serves old kernels too. */
 void sim_debugfs_add(struct sim_card *card)
 {
 	struct sim_node *dri = sim_add_folder(card->sim->tree, "sys/kernel/debug/dri");

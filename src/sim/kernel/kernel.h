@@ -24,7 +24,7 @@ static inline int sim_partition_minor(const struct sim_card *card, unsigned part
 
 /* pci.c: the bus, the device nodes and the names. */
 void sim_pci_init(struct sim *sim);
-/* Returns the card's folder. */
+/* Returns the card's directory. */
 struct sim_node *sim_pci_add(struct sim_card *card);
 /* Returns the node in /dev/dri. */
 struct sim_node *sim_pci_add_minor(struct sim *sim, struct sim_node *device, const char *kind, int minor);
@@ -51,7 +51,7 @@ struct sim_client {
 	struct sim_card *card;
 	int id, pid;
 	unsigned pasid;
-	bool workload; /* It has whatever the others leave. */
+	bool workload; /* It gets the work not assigned to other clients. */
 	bool rocm;
 	double work_share, vram_mib, gtt_mib;
 	struct sim_work at_start, at_end;
@@ -79,10 +79,10 @@ static inline int sim_workload_pid(const struct sim_card *card)
 }
 
 void sim_kfd_add(struct sim_card *card);
-/* Makes the folder of the client's process, or brings it up to the machine's cards. */
+/* Creates the KFD directory of the client's process, or updates it for the machine's cards. */
 void sim_kfd_add_process(const struct sim_client *client);
 void sim_kfd_note_change(struct sim *sim);
-/* Returns its folder in the topology. */
+/* Returns its directory in the topology. */
 struct sim_node *sim_kfd_add_node(struct sim_card *card, unsigned partition);
 
 static inline unsigned sim_kfd_gpu_id(const struct sim_card *card)

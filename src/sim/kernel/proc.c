@@ -75,7 +75,7 @@ static void show_fdinfo(const struct sim_node *node, FILE *out)
 				usage.engine_ns[engine]);
 }
 
-/* A process's folder has the folder of its parent as its subject. */
+/* A process's directory has the directory of its parent as its subject. */
 static void show_children(const struct sim_node *node, FILE *out)
 {
 	const struct sim_node *process = node->subject;

@@ -152,7 +152,7 @@ ssize_t sim_memory_read(struct sim_card *card, bool system, uint64_t address, vo
 	return (ssize_t)size;
 }
 
-/* A VMID that nobody has keeps the table it was given at the start: an empty one. */
+/* An unassigned VMID keeps its initial, empty table. */
 static uint64_t root_of(const struct sim_chip *chip, unsigned vmid)
 {
 	size_t space = 0;

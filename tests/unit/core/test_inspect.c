@@ -323,7 +323,7 @@ TEST(gprs_of_waves_that_someone_else_resumes_are_dropped)
 	inspect(&halting);
 	for (size_t i = 0; i < capture.wave_count; i++)
 		CHECK(!capture.wave[i].scalar && !capture.wave[i].vector);
-	CHECK_CONTAINS(notes(), "ran on");
+	CHECK_CONTAINS(notes(), "resumed while");
 }
 
 static ssize_t pread_with_new_owner(struct host *self, int fd, void *buffer, size_t size, uint64_t offset)

@@ -451,7 +451,7 @@ TEST(sensors_believe_the_hotspot_flag_only_near_the_limit)
 	machine_set_text(hwmon_file("temp2_crit"), "0\n");
 	CHECK_INT(read_after(11 * SECOND), 0);
 	CHECK(isnan(value_of("throttle.thermal_pct")));
-	CHECK_CONTAINS(dict_get(&row->absent, "throttle.thermal_pct"), "always names the hotspot");
+	CHECK_CONTAINS(dict_get(&row->absent, "throttle.thermal_pct"), "always reports hotspot");
 	finish();
 }
 

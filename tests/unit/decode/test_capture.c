@@ -166,7 +166,7 @@ TEST(two_runs_in_one_text_are_not_counted_twice)
 
 	read_umr(twice);
 	check_sample();
-	CHECK_CONTAINS(capture.notes.text[0], "come again");
+	CHECK_CONTAINS(capture.notes.text[0], "are repeated");
 	free(twice);
 }
 

@@ -323,11 +323,11 @@ TEST(gpu_metrics_promise_no_current_limit_from_a_second_reading)
 	struct gpu_metrics first = decode(&blob, NULL, 0), second = first;
 
 	CHECK_CONTAINS(first.why_absent[METRIC_THROTTLE_POWER], "two readings");
-	CHECK_CONTAINS(first.why_absent[METRIC_THROTTLE_CURRENT], "no limit of the kind");
+	CHECK_CONTAINS(first.why_absent[METRIC_THROTTLE_CURRENT], "no counter for this kind");
 	gpu_metrics_compare_residency(&second, &first);
 	CHECK_NEAR(second.value[METRIC_THROTTLE_POWER], 0, 0);
 	CHECK(isnan(second.value[METRIC_THROTTLE_CURRENT]));
-	CHECK_CONTAINS(second.why_absent[METRIC_THROTTLE_CURRENT], "no limit of the kind");
+	CHECK_CONTAINS(second.why_absent[METRIC_THROTTLE_CURRENT], "no counter for this kind");
 }
 
 TEST(gpu_metrics_say_when_dram_traffic_fills_its_field)
@@ -340,7 +340,7 @@ TEST(gpu_metrics_say_when_dram_traffic_fills_its_field)
 	struct gpu_metrics table = decode(&blob, NULL, 0);
 
 	CHECK(isnan(table.value[METRIC_DRAM_READ]));
-	CHECK_CONTAINS(table.why_absent[METRIC_DRAM_READ], "is full");
+	CHECK_CONTAINS(table.why_absent[METRIC_DRAM_READ], "saturates");
 	CHECK_NEAR(table.value[METRIC_DRAM_WRITE], 65534, 0);
 }
 

@@ -99,7 +99,7 @@ TEST(a_loop_is_reported_and_a_buffer_called_twice_is_not_one)
 	store(0, 0x3000, WORDS(DISPATCH(1)));
 	store(0, 0x4000, WORDS(CALL(0x4000, 4)));
 	CHECK_CONTAINS(PM4("gfx900", CALL(0x1000, 4), FENCE(1)),
-		       "1:1000 FAULT the buffers loop: this one led here\n0:4 RELEASE");
+		       "1:1000 FAULT the buffers loop: this one is already being executed\n0:4 RELEASE");
 	CHECK_CONTAINS(PM4("gfx900", CALL(0x4000, 4)), "2:4000 FAULT the buffers loop");
 	CHECK(!strstr(PM4("gfx900", CALL(0x3000, 5), CALL(0x3000, 5)), "FAULT"));
 }
@@ -140,7 +140,7 @@ TEST(endless_buffers_end_at_the_limits)
 	walk_with(&endless, "gfx900", ASIC_PM4, WORDS(CALL(0, 4)));
 	CHECK_INT(packet_count, 1 + WALK_BUFFERS_MAX + 1);
 	control = 4;
-	CHECK_CONTAINS(walk_with(&endless, "gfx900", ASIC_PM4, WORDS(CALL(0, 4))), "go deeper");
+	CHECK_CONTAINS(walk_with(&endless, "gfx900", ASIC_PM4, WORDS(CALL(0, 4))), "nest deeper");
 	control = CHAIN | 0xfffff;
 	bytes_served = 0;
 	CHECK_CONTAINS(walk_with(&endless, "gfx900", ASIC_PM4, WORDS(CALL(0, 0xfffff), CALL(8, 4))), "4 MiB");

@@ -213,7 +213,7 @@ TEST(tagged_metrics_residency_is_a_share_of_the_cycles_also_through_a_wrap)
 	gpu_metrics_compare_residency(&second, &first);
 	CHECK_NEAR(second.value[METRIC_THROTTLE_POWER], 25, 0);
 	CHECK(second.throttle == THROTTLER_BIT(THROTTLER_PPT0));
-	CHECK_CONTAINS(second.why_absent[METRIC_THROTTLE_CURRENT], "counts no limit");
+	CHECK_CONTAINS(second.why_absent[METRIC_THROTTLE_CURRENT], "no counter for this kind");
 }
 
 TEST(tagged_metrics_residency_is_unknown_if_the_cycles_stand_still_or_step_back)
