@@ -1,6 +1,7 @@
 #include "record/hang/recent_rows.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -15,10 +16,10 @@
 #define BUSY_PCT 50
 
 struct recent_rows {
-	pthread_mutex_t lock;
+	_Atomic int64_t busy_ns, reset_ns;
+	pthread_mutex_t lock; /* For the rest. */
 	struct row_queue rows;
 	struct events waiting;
-	int64_t busy_ns, reset_ns;
 };
 
 struct recent_rows *recent_rows_new(void)
@@ -44,11 +45,12 @@ void recent_rows_see_row(struct recent_rows *recent_rows, struct row *row)
 {
 	struct row_queue *rows = &recent_rows->rows;
 
-	pthread_mutex_lock(&recent_rows->lock);
 	if (row_saw_reset(row))
-		recent_rows->reset_ns = MIN(recent_rows->reset_ns, row->mono_ns - row->interval_ns);
+		atomic_compare_exchange_strong(&recent_rows->reset_ns, &(int64_t){ NEVER },
+					       row->mono_ns - row->interval_ns);
 	if (row_get(row, METRIC_GPU_BUSY) >= BUSY_PCT)
 		recent_rows->busy_ns = row->mono_ns;
+	pthread_mutex_lock(&recent_rows->lock);
 	events_append(&row->events, &recent_rows->waiting);
 	events_clear(&recent_rows->waiting);
 	/* The window moves on before the queue overflows: the log has these rows, so they are no gap. */
@@ -68,47 +70,30 @@ void recent_rows_add_event(struct recent_rows *recent_rows, enum event_kind kind
 
 char *recent_rows_csv(struct recent_rows *recent_rows)
 {
-	struct row **rows = memory_new(ROWS_MAX, sizeof(struct row *));
+	const struct row_queue *rows = &recent_rows->rows;
 	char *text = NULL;
-	size_t count, size;
+	size_t size;
 
 	pthread_mutex_lock(&recent_rows->lock);
-	for (count = 0; count < recent_rows->rows.count; count++)
-		rows[count] = row_copy(row_queue_peek(&recent_rows->rows, count));
-	pthread_mutex_unlock(&recent_rows->lock);
 
-	FILE *stream = count ? open_memstream(&text, &size) : NULL;
+	FILE *stream = rows->count ? open_memstream(&text, &size) : NULL;
 
-	if (stream)
-		log_encode_header(stream, LOG_CSV, rows[0]->columns);
-	for (size_t i = 0; i < count; i++) {
-		if (stream)
-			log_encode_row(stream, LOG_CSV, rows[i]);
-		row_free(rows[i]);
-	}
-	if (stream)
+	if (stream) {
+		log_encode_header(stream, LOG_CSV, row_queue_peek(rows, 0)->columns);
+		for (size_t i = 0; i < rows->count; i++)
+			log_encode_row(stream, LOG_CSV, row_queue_peek(rows, i));
 		fclose(stream);
-	free(rows);
+	}
+	pthread_mutex_unlock(&recent_rows->lock);
 	return text;
 }
 
 int64_t recent_rows_busy_ns(struct recent_rows *recent_rows)
 {
-	pthread_mutex_lock(&recent_rows->lock);
-
-	int64_t busy_ns = recent_rows->busy_ns;
-
-	pthread_mutex_unlock(&recent_rows->lock);
-	return busy_ns;
+	return recent_rows->busy_ns;
 }
 
 int64_t recent_rows_take_reset(struct recent_rows *recent_rows)
 {
-	pthread_mutex_lock(&recent_rows->lock);
-
-	int64_t reset_ns = recent_rows->reset_ns;
-
-	recent_rows->reset_ns = NEVER;
-	pthread_mutex_unlock(&recent_rows->lock);
-	return reset_ns;
+	return atomic_exchange(&recent_rows->reset_ns, NEVER);
 }
