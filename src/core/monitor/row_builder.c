@@ -32,6 +32,7 @@ struct row_builder {
 	int64_t power_ns, reading_ns;
 	struct rest_times rested; /* Up to the last row's end. */
 	struct sampler_counts counts;
+	uint64_t skipped; /* Samples that a gap event has told of. */
 	bool unpowered;
 	struct reset_signs reset_signs;
 	int64_t resetting_until_ns;
@@ -226,9 +227,15 @@ static enum row_state judge_state(struct row_builder *row_builder, struct sensor
 
 static void add_state_events(struct row_builder *row_builder, struct row *row)
 {
+	struct sampler *sampler = row_builder->setup.sampler;
+	uint64_t skipped = sampler ? sampler_counts(sampler).skipped - row_builder->skipped : 0;
 	struct error err;
 
-	if (row_builder->setup.sampler && sampler_take_failure(row_builder->setup.sampler, &err) && err.code != -ENODEV)
+	row_builder->skipped += skipped;
+	if (skipped)
+		events_add(&row->events, EVENT_GAP, "%llu samples were skipped because no row was made in time",
+			   (unsigned long long)skipped);
+	if (sampler && sampler_take_failure(sampler, &err) && err.code != -ENODEV)
 		events_add(&row->events, EVENT_GAP, "%s", err.text);
 	if (row->state == STATE_RESET)
 		see_reset_under_way(row_builder, row->mono_ns);

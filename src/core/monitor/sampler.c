@@ -40,7 +40,7 @@ struct sampler {
 	atomic_bool polling, failing, failure_waits;
 	struct error failure; /* The task's while failure_waits is false. */
 	_Atomic int64_t blocked_since, taken_ns;
-	_Atomic uint64_t taken, working, all_ones;
+	_Atomic uint64_t taken, working, all_ones, skipped;
 
 	char *ring;
 	size_t stride;
@@ -178,8 +178,10 @@ static int64_t take_sample(struct sampler *sampler, int64_t now)
 	unsigned head = atomic_load_explicit(&sampler->head, memory_order_relaxed);
 	struct sample *sample = ring_at(sampler, head);
 
-	if (head - atomic_load_explicit(&sampler->tail, memory_order_acquire) == RING_SAMPLES)
+	if (head - atomic_load_explicit(&sampler->tail, memory_order_acquire) == RING_SAMPLES) {
+		atomic_fetch_add_explicit(&sampler->skipped, 1, memory_order_relaxed);
 		return now;
+	}
 	/* Its own slot's time where that is near enough, so that each row gets just its own slots. */
 	sample->time_ns = now - sampler->due_ns < MILLISECOND ? sampler->due_ns : now;
 	atomic_store_explicit(&sampler->blocked_since, now, memory_order_relaxed);
@@ -247,7 +249,8 @@ void sampler_set_polling(struct sampler *sampler, bool polling)
 
 struct sampler_counts sampler_counts(const struct sampler *sampler)
 {
-	return (struct sampler_counts){ sampler->taken, sampler->working, sampler->all_ones, sampler->failing };
+	return (struct sampler_counts){ sampler->taken, sampler->working, sampler->all_ones, sampler->skipped,
+					sampler->failing };
 }
 
 int64_t sampler_last_taken(const struct sampler *sampler)

@@ -12,6 +12,7 @@ struct sample {
 struct sampler_counts {
 	uint64_t taken, working; /* Working: those in which the GPU had work. */
 	uint64_t all_ones; /* Dropped, because the card answered as if it had no power. */
+	uint64_t skipped; /* Not taken, because the ring was full. */
 	bool failing; /* It could not open or read the card, and has taken no sample since. */
 };
 

@@ -170,6 +170,38 @@ TEST(a_flood_of_markers_is_kept_or_counted_and_hides_no_other_event)
 	watch_end(&watch);
 }
 
+static struct timebase plain_time;
+static task_step *collector_step;
+
+static int64_t late_step(void *context)
+{
+	return collector_step(context) + 10 * SECOND;
+}
+
+static struct task *start_collector_late(struct timebase *time, const char *name, task_step *step, void *context)
+{
+	if (!strcmp(name, "rows")) {
+		collector_step = step;
+		step = late_step;
+	}
+	return plain_time.task_start(time, name, step, context);
+}
+
+TEST(a_starved_collector_tells_of_the_samples_and_readings_that_found_no_room)
+{
+	struct watch watch;
+
+	watch_machine(&watch, "navi21", "steady");
+	plain_time = *watch.time;
+	watch.time->task_start = start_collector_late;
+	watch.config.interval_ns = 100 * MILLISECOND;
+	watch_start(&watch);
+	watch_run(&watch, 11);
+	CHECK_INT(watch_events(&watch, "samples were skipped"), 1);
+	CHECK_INT(watch_events(&watch, "sensor readings were dropped"), 1);
+	watch_end(&watch);
+}
+
 TEST(a_run_that_takes_no_time_still_has_a_row)
 {
 	struct watch watch;
