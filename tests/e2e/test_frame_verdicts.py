@@ -1,4 +1,6 @@
 """Verdicts on logs shaped as the monitor writes them: rows of 4 ms, and the sensors in every 25th."""
+import os
+
 from support import ProgramTest
 
 ROW_MS, READING_MS, FRAME_MS, BEFORE = 4, 100, 16, 100
@@ -17,6 +19,7 @@ class VerdictTest(ProgramTest):
         lengths = [FRAME_MS] * BEFORE + slow_ms + [FRAME_MS] * 100
         (self.folder / "hud").mkdir(exist_ok=True)
         (self.folder / "hud/frametime_(ms)").write_text("".join(f"{ms}\n" for ms in lengths))
+        os.utime(self.folder / "hud/frametime_(ms)", (10**9, 10**9))  # Or the file's age would depend on speed.
         if series:
             (self.folder / "hud" / series).write_text("".join(f"{3 * (ms > FRAME_MS)}\n" for ms in lengths))
         keys = ["samples", "state", *SAMPLED, *(key for key in SENSORS if key not in without)]
