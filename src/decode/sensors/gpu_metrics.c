@@ -147,7 +147,7 @@ static void take_metric(const struct decoding *decoding, const struct layout_cur
 		sum += value;
 		taken++;
 	}
-	if (taken && field->meaning == FIELD_MEAN)
+	if (taken > 0 && field->meaning == FIELD_MEAN)
 		best = sum / taken;
 	if (!isnan(best))
 		table->value[id] = field->meaning == FIELD_BUSIEST ? fmax(best, table->value[id]) : best;
