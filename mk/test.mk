@@ -31,4 +31,4 @@ $(BUILD)/bench-%: $(BUILD)/bench/%.o $(BUILD)/libwavetop.a
 	@$(LINK) -o $@ $^ $(LIBS)
 
 lint: $$(GENERATED)
-	@scripts/lint '$(SOURCE_FLAGS) -Itests/unit' $(FILES)
+	@MYPY_CACHE_DIR=$(BUILD)/mypy scripts/lint '$(SOURCE_FLAGS) -Itests/unit' $(FILES)

@@ -48,6 +48,7 @@ def find_python_tests(folder, words):
 
 
 def run_python_test(name):
+    os.environ["WAVETOP_TEST"] = name
     result, start_s, start_cpu_s = unittest.TestResult(), time.monotonic(), sum(os.times()[:4])
     unittest.TestSuite([python_tests[name]]).run(result)
     for test, trace in result.failures + result.errors:

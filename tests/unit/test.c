@@ -13,6 +13,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/timebase.h"
 
 /* Only bounds a hang: no test passes or fails by speed. */
@@ -94,7 +95,10 @@ struct job {
 
 static struct job start(const struct test *test)
 {
-	folder = memory_printf("%s/wavetop-test-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	/* In memory if possible: the host-failure tests write and sync thousands of files. */
+	const char *parent = getenv("TMPDIR") ?: access("/dev/shm", W_OK) ? "/tmp" : "/dev/shm";
+
+	folder = memory_printf("%s/wavetop-test-XXXXXX", parent);
 	CHECK(mkdtemp(folder));
 	fflush(NULL);
 
@@ -103,6 +107,7 @@ static struct job start(const struct test *test)
 	CHECK(child >= 0);
 	if (child == 0) {
 		alarm(PATIENCE_S);
+		setenv("WAVETOP_TEST", test->name, true);
 		test->run();
 		exit(0);
 	}
@@ -131,7 +136,7 @@ static bool next_passes(struct job *jobs, int *count, bool list_result)
 	timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
 	if (list_result)
 		printf("\n%s %.3f %ld.%06ld %s:%s\n", status ? "failed" : "passed",
-		       (timebase_now(timebase_real()) - job.start_ns) / 1e9, (long)usage.ru_utime.tv_sec,
+		       seconds_of(timebase_now(timebase_real()) - job.start_ns), (long)usage.ru_utime.tv_sec,
 		       (long)usage.ru_utime.tv_usec, job.test->file, job.test->name);
 	return status == 0;
 }
