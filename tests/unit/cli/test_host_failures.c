@@ -1,4 +1,4 @@
-/* Fails the host's calls one by one under each command. docs/fuzzing.md says what must hold, and how to widen it. */
+/* Fails the host's calls one by one under each command. docs/development.md says what must hold, and how to widen it. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
