@@ -15,7 +15,7 @@
 #define EVICTIONS_PER_S 10.0
 #define NEARLY_FULL 0.9
 #define COPYING_PCT 20.0
-/* Below this the error of a share can pass 10 points. */
+/* With fewer samples, the sampling error can exceed 10 points. */
 #define SAMPLES_MIN 100
 #define FEED_IT "Look at the CPU, or at the input."
 
@@ -24,24 +24,24 @@ struct evidence {
 	bool apu;
 	double busy_pct;
 	bool sampled; /* Else the figure is the firmware's. */
-	bool several_xccs; /* So it computes, and draws no frames. */
-	unsigned partitions; /* As many as there can be, if the card is split and the number is unknown. */
+	bool several_xccs; /* A compute card, which draws no frames. */
+	unsigned partitions; /* The maximum, if the card is partitioned and the count is unknown. */
 	int busiest; /* Of the partitions; -1 if their loads are unknown. */
 	double busiest_pct;
 };
 
 #define FOUND(advice, ...) (text_format((advice)->evidence, sizeof((advice)->evidence), __VA_ARGS__), true)
 
-static bool card_is_away(const struct evidence *seen, struct advice *advice)
+static bool card_is_inactive(const struct evidence *seen, struct advice *advice)
 {
 	static const struct advice by_state[STATE_COUNT] = {
 		[STATE_IDLE] = { "idle", ADVICE_NOTE, "Idle", "polling is paused so that the GPU can power down",
 				 "It resumes when work arrives." },
-		[STATE_ASLEEP] = { "asleep", ADVICE_NOTE, "Asleep", "the card is suspended and is left alone",
+		[STATE_ASLEEP] = { "asleep", ADVICE_NOTE, "Asleep", "the card is suspended, so it is not polled",
 				   "It is read again when something wakes it." },
-		[STATE_RESET] = { "reset", ADVICE_WARNING, "The GPU is being reset", "the driver does not answer",
+		[STATE_RESET] = { "reset", ADVICE_WARNING, "The GPU is being reset", "the driver is not responding",
 				  "See dmesg; `wavetop log --on-hang DIR` saves the evidence next time." },
-		[STATE_LOST] = { "lost", ADVICE_WARNING, "The card is gone", "it no longer answers",
+		[STATE_LOST] = { "lost", ADVICE_WARNING, "The card is gone", "it no longer responds",
 				 "See dmesg, and check its cable or slot." },
 	};
 
@@ -63,7 +63,7 @@ static bool is_evicting(const struct evidence *seen, struct advice *advice)
 
 static bool is_unknown(const struct evidence *seen, struct advice *advice)
 {
-	return isnan(seen->busy_pct) && FOUND(advice, "too few samples, and no figure from the firmware");
+	return isnan(seen->busy_pct) && FOUND(advice, "too few samples, and no load reported by the firmware");
 }
 
 static bool has_saturated_part(const struct evidence *seen)
@@ -75,7 +75,7 @@ static bool is_hot(const struct evidence *seen, struct advice *advice)
 {
 	const struct heat_sensor *sensor = heat_sensor_at_limit(seen->row);
 
-	/* The firmware's flag alone proves little, as some set it at light load; its denial does count. */
+	/* Some firmware sets the flag at light load, so only a clear flag is conclusive. */
 	if (!has_saturated_part(seen) || row_get(seen->row, METRIC_THROTTLE_THERMAL) < THROTTLED_READINGS_PCT)
 		return false;
 	return sensor && FOUND(advice, "%.0f%% busy, %s at %.0f of %.0f C", seen->busy_pct, sensor->name,
@@ -94,7 +94,7 @@ static bool is_copying(const struct evidence *seen, struct advice *advice)
 {
 	double copy = row_get(seen->row, METRIC_BREAKDOWN_COPY);
 
-	return copy >= COPYING_PCT && FOUND(advice, "only a copy engine works for %.0f%% of the time", copy);
+	return copy >= COPYING_PCT && FOUND(advice, "the GPU waits on data transfers %.0f%% of the time", copy);
 }
 
 static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
@@ -107,7 +107,7 @@ static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
 	       FOUND(advice, "x%.0f of x%.0f lanes, copy engines %.0f%% busy", lanes, most, dma);
 }
 
-/* The most that the firmware, the busy bits of chips up to gfx8, or the processes' jobs show. */
+/* The highest of the firmware's figure, the busy bits (up to gfx8) and the processes' video usage. */
 static double video_pct(const struct row *row)
 {
 	static const char *const keys[] = { "video.busy_pct", "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
@@ -124,7 +124,7 @@ static double video_pct(const struct row *row)
 	return fmin(pct, 100);
 }
 
-/* The video engine works on while polling is paused. */
+/* The video engine keeps running while polling is paused. */
 static bool is_only_playing_video(const struct evidence *seen, struct advice *advice)
 {
 	double video = seen->row->state == STATE_IDLE ? video_pct(seen->row) : NAN;
@@ -151,7 +151,7 @@ static bool finishes_no_job(const struct evidence *seen, struct advice *advice)
 	for (size_t i = 0; i < columns->count; i++)
 		if (text_after(columns->metric[i]->key, "fences."))
 			jobs = fmax(jobs, seen->row->value[i]);
-	return jobs == 0 && FOUND(advice, "%.0f%% busy, and no ring's fence moved", seen->busy_pct);
+	return jobs == 0 && FOUND(advice, "%.0f%% busy, and no fence has signalled", seen->busy_pct);
 }
 
 /* A compute queue that is mapped holds GUI_ACTIVE set on some chips, with or without work. */
@@ -166,7 +166,7 @@ static bool hides_partitions(const struct evidence *seen, struct advice *advice)
 {
 	return seen->partitions > 1 && seen->busiest < 0 && seen->busy_pct < SATURATED_PCT &&
 	       seen->busy_pct * seen->partitions >= WORKING_PCT &&
-	       FOUND(advice, "the card is %.0f%% busy, and no partition has a figure", seen->busy_pct);
+	       FOUND(advice, "the card is %.0f%% busy, with no per-partition load", seen->busy_pct);
 }
 
 static bool has_full_partition(const struct evidence *seen, struct advice *advice)
@@ -193,7 +193,7 @@ static bool is_starved(const struct evidence *seen, struct advice *advice)
 	if (seen->several_xccs)
 		advice->next_step = FEED_IT;
 	return seen->busy_pct < SATURATED_PCT && FOUND(advice, "no work %.0f%% of the time%s", 100 - seen->busy_pct,
-						       seen->sampled ? "" : ", says the firmware");
+						       seen->sampled ? "" : " (from the firmware)");
 }
 
 /* Busy bits show where the time went, not which block the others waited for: hence "mostly". */
@@ -203,7 +203,7 @@ static bool is_in_one_class(const struct evidence *seen, struct advice *advice)
 		enum metric_id id;
 		const char *name, *verdict, *next_step;
 	} classes[] = {
-		{ METRIC_BREAKDOWN_TEXTURE, "gpu_bound_texture", "GPU-bound, mostly shading with fetches",
+		{ METRIC_BREAKDOWN_TEXTURE, "gpu_bound_texture", "GPU-bound, mostly textures and memory",
 		  "Try a lower resolution or less texture filtering." },
 		{ METRIC_BREAKDOWN_SHADER, "gpu_bound_shader", "GPU-bound, mostly shader arithmetic",
 		  "Try simpler shaders; `wavetop profile` finds the hot ones." },
@@ -232,24 +232,23 @@ static bool is_busy(const struct evidence *seen, struct advice *advice)
 {
 	if (seen->several_xccs)
 		advice->next_step = "`wavetop profile` finds the hot instructions.";
-	return FOUND(advice, "%.0f%% busy%s", seen->busy_pct,
-		     seen->sampled ? ", no class dominates" : ", says the firmware");
+	return FOUND(advice, "%.0f%% busy%s", seen->busy_pct, seen->sampled ? ", mixed work" : " (from the firmware)");
 }
 
-/* The first rule that holds wins. */
+/* The first matching rule wins. */
 static const struct rule {
 	bool (*holds)(const struct evidence *seen, struct advice *advice);
 	struct advice advice;
 } rules[] = {
-	{ is_only_playing_video, { "video", ADVICE_NOTE, "Only video work", "", "The processes show whose it is." } },
-	{ card_is_away, { 0 } },
+	{ is_only_playing_video, { "video", ADVICE_NOTE, "Only video work", "", "See the process list." } },
+	{ card_is_inactive, { 0 } },
 	{ is_evicting,
 	  { "vram_evictions", ADVICE_WARNING, "Out of VRAM", "",
 	    "Lower the texture quality, or close other programs." } },
 	{ is_unknown,
 	  { "unknown", ADVICE_NOTE, "Cannot tell", "", "Raise --rate or -i; `wavetop info` shows what is missing." } },
 	{ is_hot,
-	  { "thermal_limit", ADVICE_WARNING, "At the heat limit", "",
+	  { "thermal_limit", ADVICE_WARNING, "At the thermal limit", "",
 	    "Improve the cooling, or lower the power cap." } },
 	{ is_at_power_cap,
 	  { "power_limit", ADVICE_WARNING, "At the power limit", "",
@@ -257,22 +256,20 @@ static const struct rule {
 	{ has_narrow_link,
 	  { "narrow_link", ADVICE_WARNING, "Copying over a narrow PCIe link", "",
 	    "Check the slot, riser and firmware settings." } },
-	{ is_copying,
-	  { "copy_bound", ADVICE_NOTE, "Much time goes to copies", "", "Upload less, or overlap it with drawing." } },
+	{ is_copying, { "copy_bound", ADVICE_NOTE, "Loading", "", "Upload less, or overlap it with drawing." } },
 	{ finishes_no_job,
-	  { "no_job_ends", ADVICE_NOTE, "No job is finishing", "", "A long job, ROCm or a hang: the waves tell." } },
+	  { "no_job_ends", ADVICE_NOTE, "No job is finishing", "", "A long job, ROCm or a hang: check the waves." } },
 	{ runs_nothing,
 	  { "active_without_work", ADVICE_NOTE, "Active, but no shader runs", "",
 	    "An idle ROCm queue does this, and so does a wait on a fence." } },
-	{ is_playing_video, { "video", ADVICE_NOTE, "Mostly video work", "", "The processes show whose it is." } },
+	{ is_playing_video, { "video", ADVICE_NOTE, "Mostly video work", "", "See the process list." } },
 	{ hides_partitions,
-	  { "partitions_unknown", ADVICE_NOTE, "Some partition is at work", "", "`wavetop info` says why none has." } },
+	  { "partitions_unknown", ADVICE_NOTE, "A partition is busy", "", "`wavetop info` says why." } },
 	{ has_full_partition,
 	  { "partition_bound", ADVICE_NOTE, "GPU-bound in a partition", "",
 	    "Other partitions have room for more work." } },
 	{ has_starved_partitions, { "starved", ADVICE_NOTE, "Not GPU-bound", "", FEED_IT } },
-	{ is_nearly_idle,
-	  { "idle", ADVICE_NOTE, "Nearly idle", "", "The processes show who uses the other engines." } },
+	{ is_nearly_idle, { "idle", ADVICE_NOTE, "Nearly idle", "", "See the process list for other engines." } },
 	{ is_starved, { "starved", ADVICE_NOTE, "Not GPU-bound", "", "Look at vsync, a frame cap or the CPU." } },
 	{ is_in_one_class, { 0 } },
 	{ is_busy, { "gpu_bound", ADVICE_NOTE, "GPU-bound", "", "Try a lower resolution, and compare the runs." } },

@@ -1,4 +1,4 @@
-/* Figures as people read them. */
+/* Number formatting for display. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>

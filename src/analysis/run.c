@@ -60,7 +60,7 @@ static int find_end(struct row_source *source, int64_t *end_ns, struct error *er
 	*end_ns = source->info->start_ns;
 	while (ret >= 0 && (ret = source_next(source, &row, err)) > 0)
 		*end_ns = MAX(*end_ns, row->mono_ns);
-	return ret ?: source_seek(source, NULL, err);
+	return ret ? ret : source_seek(source, NULL, err);
 }
 
 static int find_window_start(struct window *window, struct error *err)
@@ -99,7 +99,7 @@ static int cut_window(struct row_source **source, const struct run_options *opti
 	window->from_ns = options->from_ns + (options->from_ns < 0 ? end_ns : start_ns);
 	window->to_ns = options->to_ns ? options->to_ns + (options->to_ns < 0 ? end_ns : start_ns) : INT64_MAX;
 	*source = &window->source;
-	return ret ?: find_window_start(window, err);
+	return ret ? ret : find_window_start(window, err);
 }
 
 int run_open(const char *const *paths, size_t count, const struct run_options *options, struct row_source **out,

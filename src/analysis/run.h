@@ -1,4 +1,4 @@
-/* The one way in which report, compare and replay open a recorded run. */
+/* Opens a recorded run for report, compare and replay. */
 #pragma once
 #include "log/read/reader.h"
 

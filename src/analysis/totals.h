@@ -1,5 +1,5 @@
-/* Time-weighted totals of one card's rows, with rest counted. A FOLD_SUM metric, whose value depends on the length of
- * its row, counts here and in every analysis as an amount each second. */
+/* Time-weighted totals of one card's rows, including idle and sleep time. A FOLD_SUM metric depends on the length of
+ * its row, so every analysis treats it as a rate per second. */
 #pragma once
 #include "metric/rest.h"
 
@@ -26,7 +26,7 @@ struct totals *totals_new(const struct columns *columns);
 void totals_free(struct totals *totals);
 void totals_add(struct totals *totals, const struct row *row);
 
-/* Whether the column has values, and more of them than its rest if the card worked. It may be -1. */
+/* Whether the column has values; if the card did work, idle values alone do not count. It may be -1. */
 bool totals_know(const struct totals *totals, int column);
 
 /* These give NAN for a column that is not known. */

@@ -97,8 +97,7 @@ int compare_folders(const char *a, const char *b, const struct compare_options *
 	const char *const folders[2] = { a, b };
 	struct result result = { 0 };
 	struct error err;
-	int status =
-		load_folders(&result, folders, &options->request, &err) ? cli_fail(&err) : conclude(&result, options);
+	int status = load_dirs(&result, folders, &options->request, &err) ? cli_fail(&err) : conclude(&result, options);
 
 	result_clear(&result);
 	return status;

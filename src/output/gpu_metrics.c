@@ -155,11 +155,10 @@ static void print_text(FILE *out, const void *blob, const struct gpu_metrics *ta
 
 	fprintf(out, "%s, layout %u.%u\n", layout_file(table->layout), table->layout->format, table->layout->content);
 	if (table->fault)
-		fprintf(out, "Read only in part: %s.\n", table->fault);
+		fprintf(out, "Partly decoded: %s.\n", table->fault);
 	if (table->throttle)
 		fprintf(out,
-			"Limits that the firmware names: %s. Some chips name one at light load too, and RDNA 3 and 4 cards "
-			"always name the hotspot.\n",
+			"Throttle reasons: %s. Some chips report one at light load too, and RDNA 3 and 4 cards always report the hotspot.\n",
 			throttle_describe(reasons, table->throttle));
 	fputc('\n', out);
 	for (size_t id = 0; id < METRIC_COUNT; id++) {

@@ -1,5 +1,4 @@
-/* Headings, paragraphs and tables, written once for a terminal, Markdown and HTML. All that is given here stays text.
- */
+/* Headings, paragraphs and tables, written once for a terminal, Markdown and HTML. All text is escaped. */
 #pragma once
 #include "output/html/page.h"
 
@@ -24,7 +23,8 @@ void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *forma
 /* One entry of a list. */
 void sheet_item(struct sheet *sheet, enum page_tone tone, const char *text);
 
-/* `layout` is as for page_table_begin(), and must last until the table ends. `headings` may be NULL but in Markdown. */
+/* `layout` is as for page_table_begin(), and must last until the table ends. `headings` may be NULL except in
+ * Markdown. */
 void sheet_table_begin(struct sheet *sheet, const char *layout, const char *const *headings);
 void sheet_table_row(struct sheet *sheet, enum page_tone tone, const char *const *cells);
 void sheet_table_end(struct sheet *sheet);

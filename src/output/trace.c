@@ -271,7 +271,7 @@ int trace_write_run(FILE *stream, struct row_source *source, struct error *err)
 	struct frames frames = { 0 };
 	const struct row *row;
 	int ret = source_seek(source, NULL, err);
-	/* Why frames cannot be used is among the warnings of the run already. */
+	/* The run's warnings already say why frames cannot be used. */
 	bool has_frames = ret == 0 && frames_of_source(source, NULL, &frames, NULL) == 0;
 	struct trace *trace = trace_new(stream, source, has_frames ? &frames : NULL);
 

@@ -118,7 +118,7 @@ int canvas_text_width(const char *text)
 	return width;
 }
 
-/* Where to cut `text` so that it takes at most `width` cells. Half a number would be a false one. */
+/* Where to cut `text` to fit `width` cells. Never inside a number, which would show a wrong value. */
 static const char *cut_point(const char *text, int width)
 {
 	const char *cut = text;

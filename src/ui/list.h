@@ -13,9 +13,9 @@ struct list {
 	bool scroll_only; /* For plain text: keys move the page, and no line is marked. */
 };
 
-/* Call it before each draw. It keeps the selection among the items and in sight. */
+/* Call it before each draw. It keeps the selection among the items and in view. */
 void list_fit(struct list *list, int count, int height);
-/* One past the last item in sight. */
+/* One past the last item in view. */
 int list_end(const struct list *list);
 /* Follows ACTION_UP, _DOWN, _PAGE_UP, _PAGE_DOWN, _FIRST and _LAST; false for any other action. */
 bool list_act(struct list *list, int action);

@@ -9,9 +9,9 @@ int terminal_check(struct error *err);
 /* Sets LC_CTYPE, and takes the terminal over. */
 int terminal_open(struct error *err);
 void terminal_close(void);
-/* Gives the terminal back from a signal handler, when the program is about to die. */
+/* Restores the terminal from a fatal signal's handler. */
 void terminal_abandon(void);
-/* Gives the terminal back until terminal_resume(), which also mends what another program left on it. */
+/* Restores the terminal until terminal_resume(), which also redraws it in full. */
 void terminal_suspend(void);
 void terminal_resume(void);
 

@@ -47,7 +47,7 @@ class Compare(ProgramTest):
         self.assertRegex(printed, r"gpu.busy_pct +5\d\.\d% +25\.0% ")
         self.assertIn("known for 100% of A, 50% of B", printed)
         self.assertIn("leave out the time", " ".join(printed.split()))
-        self.assertIn("different shares of their time", printed.splitlines()[-1])
+        self.assertIn("different shares of A and B", printed.splitlines()[-1])
 
     def test_hundreds_of_register_bits_do_not_drown_the_answer(self):
         for name, mean in (("a.csv", 30), ("b.csv", 40)):

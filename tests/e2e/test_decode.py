@@ -41,7 +41,7 @@ class DecodeTest(ProgramTest):
         found = self.wavetop_json("decode", name)
         self.assertEqual(found["metrics"]["power.gpu_w"], 655)
         self.assertEqual(found["absent"]["clock.gfx_mhz"], found["fault"])
-        self.assertIn("Read only in part", self.wavetop("decode", name).stdout)
+        self.assertIn("Partly decoded", self.wavetop("decode", name).stdout)
 
     def test_text_names_the_limits(self):
         text = self.wavetop("decode", self.save("saved.bin", discrete_table())).stdout

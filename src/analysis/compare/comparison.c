@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-/* However many register bits a log has, together they count as this many metrics, or as many as the others are. */
+/* Register bits share the weight of this many metrics, or of all the other metrics if that is more. */
 #define DETAILS_COUNT_AS 16
 
 struct test {
@@ -75,7 +75,7 @@ void comparisons_decide_together(struct comparison *const *list, size_t count)
 	}
 }
 
-/* What people ask about first comes first; then the order of a log's columns. */
+/* Headline metrics first, then column order. */
 static size_t rank_of(const char *key)
 {
 	static const enum metric_id leading[] = { METRIC_FRAME_RATE,	METRIC_RUN_WALL,   METRIC_FRAME_TIME,

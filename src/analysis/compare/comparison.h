@@ -2,7 +2,7 @@
 #pragma once
 #include "analysis/compare/digest.h"
 
-/* The chance that a comparison of like with like shows any change at all. */
+/* The probability that comparing identical setups reports any change. */
 #define FALSE_ALARM_RATE 0.05
 
 enum side { SIDE_A, SIDE_B };
@@ -41,7 +41,7 @@ struct comparison {
 	struct setup_difference *difference;
 	size_t difference_count, difference_capacity;
 	struct notes notes; /* What the reader must know to judge the result. */
-	size_t notes_on_runs; /* So many of them come first, and are about these runs and not the method. */
+	size_t notes_on_runs; /* The first this many notes are about these runs; the rest are about the method. */
 	char summary[512]; /* One sentence. */
 };
 
@@ -57,11 +57,11 @@ void comparison_free(struct comparison *comparison);
 /* NULL if neither side has the metric. */
 const struct change *comparison_find(const struct comparison *comparison, const char *key);
 
-/* Decides again, so that the chance of any false change among all of them together is 5%. */
+/* Retests, so that the family-wise error rate over all of them is 5%. */
 void comparisons_decide_together(struct comparison *const *list, size_t count);
-/* Puts the changes first, and the most telling metrics first among them. */
+/* Changes first, ordered by importance. */
 void comparison_sort(struct comparison *comparison);
-/* Whether nothing changed and most metrics have too little evidence to say so. */
+/* Whether nothing changed, but most metrics have too little data to rule a change out. */
 bool comparison_is_too_short(const struct comparison *comparison);
 /* Writes the summary. */
 void comparison_summarise(struct comparison *comparison);

@@ -11,7 +11,7 @@
 /* Lengths closer than this share count as equal. */
 #define SAME_LENGTH 0.01
 /* A card that is not active for more than this share of the time is worth a note. */
-#define NOTABLE_REST 0.02
+#define NOTABLE_IDLE 0.02
 
 void context_add_difference(struct comparison *comparison, const char *what, const char *a, const char *b)
 {
@@ -107,11 +107,11 @@ static void note_sides(struct comparison *comparison, const struct run_set sides
 
 	if (a.simulated != b.simulated)
 		notes_add(notes, "Only %s is simulated, so the differences mean nothing.", a.simulated ? "A" : "B");
-	if (fmax(a.idle + a.asleep, b.idle + b.asleep) > NOTABLE_REST)
+	if (fmax(a.idle + a.asleep, b.idle + b.asleep) > NOTABLE_IDLE)
 		notes_add(notes,
 			  "The card was idle or asleep for %.0f%% of A and %.0f%% of B, which counts as 0%% busy.%s",
 			  100 * (a.idle + a.asleep), 100 * (b.idle + b.asleep),
-			  fmax(a.asleep, b.asleep) > NOTABLE_REST
+			  fmax(a.asleep, b.asleep) > NOTABLE_IDLE
 				  ? " Power, energy, clocks and temperatures leave out the time asleep."
 				  : "");
 	if (a.has_meta != b.has_meta)
@@ -137,14 +137,15 @@ static void note_method(struct comparison *comparison)
 	if (one_each)
 		notes_add(
 			notes,
-			"With one run a side, run-to-run noise is not included: this shows whether the two runs differ, "
+			"With one run each, run-to-run noise is not included: this shows whether the two runs differ, "
 			"not that your change is why. `wavetop ab` repeats them.");
 	else if (fewest == 1)
-		notes_add(notes,
-			  "One side has a single run, which is taken to scatter as much as the other side's runs do.");
+		notes_add(notes, "A or B has a single run, which is assumed to vary as much as the other's runs.");
 	else if (fewest < 5)
-		notes_add(notes, "With %zu runs on a side, only large changes can be found: make at least 5, better 8.",
-			  fewest);
+		notes_add(
+			notes,
+			"With only %zu runs of A or B, only large changes can be detected: use at least 5, preferably 8.",
+			fewest);
 	if (too_short)
 		notes_add(notes,
 			  "\"Too short to tell\": the metric has few rows, or drifts slowly for the length of the run. "
@@ -153,7 +154,7 @@ static void note_method(struct comparison *comparison)
 		notes_add(
 			notes,
 			"Each interval is for its metric alone, while the verdicts allow for the number of metrics. So an "
-			"interval can miss 0 without a clear change.");
+			"interval can exclude 0 without a significant change.");
 }
 
 void context_add(struct comparison *comparison, const struct run_set sides[2])

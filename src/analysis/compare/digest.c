@@ -132,7 +132,7 @@ int digest_read(struct row_source *source, struct digest **out, struct error *er
 	for (size_t i = 0; i < RUN_CARDS_MAX; i++)
 		digest_free(cards[i]);
 	if (!digest)
-		return ret ?: error_set(err, -ENODATA, "%s: it has no rows", info->name);
+		return ret ? ret : error_set(err, -ENODATA, "%s: it has no rows", info->name);
 	digest->simulated |= info->simulated;
 	describe_setup(digest, info->meta, run_info_card(info, digest->gpu));
 	for (size_t i = 0; i < info->warnings.count; i++)

@@ -15,7 +15,7 @@ struct digest {
 	bool has_command; /* Its length is the time that a command took. */
 	bool has_meta;
 	struct dict environment; /* The drivers' variables that were set. */
-	struct dict setup; /* What a comparison lists if it differs, by labels for people: "card", "kernel", ... */
+	struct dict setup; /* Settings that a comparison lists if they differ, by label: "card", "kernel", ... */
 	struct notes warnings;
 };
 

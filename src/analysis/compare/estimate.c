@@ -9,7 +9,7 @@
 #include "base/student.h"
 
 #define BATCHES 30
-/* These were chosen with bench/compare_trials.c, for under 5% of false alarms at every length of run. */
+/* Tuned with bench/compare_trials.c for a false-positive rate under 5% at every run length. */
 #define CORRELATION_MARGIN 0.07
 #define MARGIN_GROWS_BELOW_ROWS 400
 #define FREEDOM_MIN 2.5
@@ -20,10 +20,10 @@
 #define ENOUGH_RUNS 5
 /* A reading that stays the same for fewer rows than this may be chance. */
 #define CONSTANT_READINGS 10
-/* Most firmware gives whole degrees, and a card's temperature can rest between two of them for this long. */
+/* Most firmware reports whole degrees, and a temperature can stay on a rounding boundary this long. */
 #define DEGREE_HOLDS_S 60
 
-/* What one side says of the metric. Its observations are the means of its runs or, for one run, of its batches. */
+/* One side's sample of the metric. The observations are run means or, for a single run, batch means. */
 struct evidence {
 	size_t runs; /* That have the metric. */
 	double mean, coverage;
@@ -114,7 +114,7 @@ static struct evidence gather(const struct run_set *side, const struct metric *m
 	return evidence;
 }
 
-/* How far the spread of a run's batches pins its mean down. */
+/* How precisely a run's batches determine its mean. */
 struct certainty {
 	double factor; /* The variance of the mean, over that of the batches. */
 	double freedom;
@@ -123,20 +123,19 @@ struct certainty {
 /* From the lag-1 correlation r of the batch means. */
 static struct certainty certainty_of_batches(double count, double rows, double r)
 {
-	/* The estimate of r is biased low, and the false alarms come from the runs in which it is lower still. That
-	 * happens more in a short run, whose batches are too small to average the noise of single rows away. */
+	/* The estimate of r is biased low, and false positives come from runs where it is lower still. That is more
+	 * common in short runs, whose batches are too small to average out per-row noise. */
 	r += (1 + 4 * r) / count + CORRELATION_MARGIN * fmax(MARGIN_GROWS_BELOW_ROWS / rows, 1);
 	r = fmax(fmin(r, 1 - 2 / count), 0);
 
 	double independent = fmax(count * (1 - r) / (1 + r), 2);
 
-	/* Even one slow drift says more of its own size than two points would, so a gulf between runs is still found.
-	 */
+	/* Put a floor under the degrees of freedom, so that a very large difference is still detected. */
 	return (struct certainty){ 1 / (independent - 1), fmax(independent - 1, FREEDOM_MIN) };
 }
 
-/* A few rows cannot show how much they resemble each other, so they are taken to do so strongly. The variance is the
- * exact one of an AR(1) series. */
+/* Autocorrelation cannot be estimated from a few rows, so assume that it is strong. This is the exact variance of an
+ * AR(1) series. */
 static struct certainty certainty_of_few_rows(double count)
 {
 	const double r = FEW_ROWS_CORRELATION;
@@ -156,7 +155,7 @@ static void combine(struct change *change, const double variance[2], const doubl
 
 static void compare_batches(struct change *change, const struct evidence side[2])
 {
-	/* Batches of like length share one estimate of r. It is the noisiest part of the test, and this halves its
+	/* Batches of similar length pool their estimate of r, the noisiest part of the test. This halves its
 	 * variance. */
 	bool pooled = fmax(side[0].duration_s, side[1].duration_s) < 1.5 * fmin(side[0].duration_s, side[1].duration_s);
 	double variance[2], freedom[2];
@@ -182,7 +181,7 @@ static void compare_runs(struct change *change, const struct evidence side[2])
 
 	change->thin = MIN(side[0].runs, side[1].runs) < ENOUGH_RUNS;
 	if (side[0].runs == 1 || side[1].runs == 1) {
-		/* A lone run is taken to scatter as the other side's runs do. */
+		/* Assume that a single run has the same variance as the other side's runs. */
 		const struct evidence *several = &side[side[0].runs == 1];
 
 		change->freedom = several->count - 1;
@@ -214,7 +213,7 @@ bool change_is_resolved(const struct change *change)
 	       fmax(0.5 * pow(10, -units[change->metric->unit].decimals), relative * fabs(change->mean[SIDE_A]));
 }
 
-/* Whether values that never varied were seen for long enough to be taken at their word. */
+/* Whether values that never varied were observed for long enough to count as constant. */
 static bool constants_are_sure(const struct change *change, const struct evidence side[2])
 {
 	if (change->metric->fold == FOLD_LAST || MIN(side[0].runs, side[1].runs) >= ENOUGH_RUNS)

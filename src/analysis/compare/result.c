@@ -65,7 +65,10 @@ static int load_run(struct result *result, struct run_set *set, const struct run
 {
 	struct row_source *source = NULL;
 	struct digest *digest;
-	int ret = run_open(files->path, files->count, &request->run, &source, err) ?: digest_read(source, &digest, err);
+	int ret = run_open(files->path, files->count, &request->run, &source, err);
+
+	if (!ret)
+		ret = digest_read(source, &digest, err);
 
 	source_free(source);
 	if (ret)
@@ -136,7 +139,7 @@ int load_sides(struct result *result, const char *const *paths[2], const size_t 
 	return ret;
 }
 
-/* Takes the same file name if there is one, so that x.csv and x.jsonl can both be in both folders. */
+/* Prefers the same file name, so that x.csv and x.jsonl can both be in both directories. */
 static const struct run_files *find_partner(const struct side_files *side, const struct run_files *run)
 {
 	const struct run_files *partner = NULL;
@@ -155,8 +158,10 @@ static int load_pair(struct result *result, const struct run_files *a, const str
 
 	pair->name = memory_strdup(a->rotated ? basename(a->key) : basename(a->path[0]));
 
-	int ret = load_run(result, &pair->sides[SIDE_A], a, request, err)
-			  ?: load_run(result, &pair->sides[SIDE_B], b, request, err);
+	int ret = load_run(result, &pair->sides[SIDE_A], a, request, err);
+
+	if (!ret)
+		ret = load_run(result, &pair->sides[SIDE_B], b, request, err);
 
 	if (ret)
 		return ret;
@@ -181,15 +186,17 @@ static void gather_pair_notes(struct result *result)
 		notes_add(&result->suite->notes, "--json lists %zu more of these notes.", count - PAIR_NOTES_SHOWN);
 }
 
-int load_folders(struct result *result, const char *const folders[2], const struct compare_request *request,
-		 struct error *err)
+int load_dirs(struct result *result, const char *const dirs[2], const struct compare_request *request,
+	      struct error *err)
 {
 	struct side_files files[2] = { 0 };
-	int ret = find_runs(&files[SIDE_A], &folders[SIDE_A], 1, err)
-			  ?: find_runs(&files[SIDE_B], &folders[SIDE_B], 1, err);
+	int ret = find_runs(&files[SIDE_A], &dirs[SIDE_A], 1, err);
+
+	if (!ret)
+		ret = find_runs(&files[SIDE_B], &dirs[SIDE_B], 1, err);
 
 	for (int side = 0; side < 2; side++) {
-		result->label[side] = memory_strdup(folders[side]);
+		result->label[side] = memory_strdup(dirs[side]);
 		for (size_t i = 0; !ret && i < files[side].count; i++) {
 			const struct run_files *run = &files[side].run[i], *partner = find_partner(&files[!side], run);
 
@@ -206,10 +213,10 @@ int load_folders(struct result *result, const char *const folders[2], const stru
 	if (!result->count)
 		return error_set(
 			err, -ENOENT,
-			"%s and %s have no log of the same name: to take their logs as repeats of one run, put --vs between them",
-			folders[SIDE_A], folders[SIDE_B]);
+			"%s and %s have no log of the same name: to treat their logs as repeated runs, put --vs between them",
+			dirs[SIDE_A], dirs[SIDE_B]);
 	for (size_t i = 0; i < result->unpaired.count; i++)
-		notes_add(&result->warnings, "%s: the other folder has no log of this name, so it is left out",
+		notes_add(&result->warnings, "%s: the other directory has no log of this name, so it is left out",
 			  result->unpaired.text[i]);
 	result->suite = suite_combine(result->comparison, result->count);
 	gather_pair_notes(result);

@@ -17,7 +17,7 @@ struct compare_request {
 };
 
 struct pair {
-	char *name; /* NULL unless it is one of two folders' pairs. */
+	char *name; /* NULL unless it is one of two directories' pairs. */
 	struct run_set sides[2];
 };
 
@@ -33,17 +33,17 @@ struct result {
 	struct pair *pair;
 	struct comparison **comparison; /* One for each pair. */
 	size_t count, pair_capacity;
-	struct comparison *suite; /* The mean of two folders' pairs; else NULL. */
+	struct comparison *suite; /* The mean of two directories' pairs; else NULL. */
 	struct rule_result *rule;
 	size_t rule_count, rule_capacity;
 	struct notes unpaired, warnings;
 };
 
-/* Each file is a run, but rotated parts go together; a folder stands for its logs. */
+/* Each file is a run, but rotated parts go together; a directory stands for its logs. */
 int load_sides(struct result *result, const char *const *paths[2], const size_t counts[2],
 	       const struct compare_request *request, struct error *err);
-/* Pairs the folders' logs by name. */
-int load_folders(struct result *result, const char *const folders[2], const struct compare_request *request,
-		 struct error *err);
+/* Pairs the directories' logs by name. */
+int load_dirs(struct result *result, const char *const dirs[2], const struct compare_request *request,
+	      struct error *err);
 int result_judge_rules(struct result *result, const struct rule_list *rules, struct error *err);
 void result_clear(struct result *result);

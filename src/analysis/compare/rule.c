@@ -26,7 +26,7 @@ int rule_parse(const char *text, struct rule *rule, struct error *err)
 	text_lower(text_copy(rule->key, sizeof(rule->key), text_trim(copy)));
 	if (!*rule->key || !number_parse(text_trim(limit), &rule->limit))
 		return error_set(err, -EINVAL, "wanted a rule such as 'power.gpu_w>+5%%' or 'frame.rate_fps<-2'");
-	/* 'temp.edge_c>80' reads as a limit on the temperature itself, and would never be met. */
+	/* 'temp.edge_c>80' looks like an absolute limit, and would never fire. */
 	if (*limit != '+' && *limit != '-' && rule->limit != 0 && !(rule->above && rule->relative))
 		return error_set(err, -EINVAL, "the limit is on the change from A to B, so give it a sign: %s%c%c%s%s",
 				 rule->key, rule->above ? '>' : '<', rule->above ? '+' : '-', limit,
@@ -49,8 +49,7 @@ static int refuse_missing(const struct rule *rule, const struct comparison *comp
 		     !change			   ? "A or B"
 		     : isnan(change->mean[SIDE_A]) ? "A"
 						   : "B",
-		     rule->key, nearest ? ": did you mean " : ": record it on both sides", nearest ?: "",
-		     nearest ? "?" : "");
+		     rule->key, nearest ? ": did you mean " : ": record it in both", nearest ?: "", nearest ? "?" : "");
 	columns_free(known);
 	return -ENOENT;
 }
@@ -82,11 +81,12 @@ int rule_judge(const struct rule *rule, const struct comparison *comparison, siz
 	bool met = passed && is_clear(rule, change, rule->above ? fmin(limit, 0) : fmax(limit, 0), tests);
 
 	change_describe(change, &text);
-	text_format(sentence, size, "%s is %s: the change is %s", rule->text,
-		    met		? "met"
-		    : ruled_out ? "not met"
-				: "undecided",
-		    rule->relative && *text.percent ? text.percent : text.delta);
+
+	const char *amount = rule->relative && *text.percent ? text.percent : text.delta;
+	const char *outcome = met ? "FAILED" : ruled_out ? "passed" : "undecided", *bound = strpbrk(rule->text, "<>");
+
+	text_format(sentence, size, "%s: %s %s %s, limit %s", outcome, rule->key, change->delta < 0 ? "fell" : "rose",
+		    amount + strspn(amount, "+-"), bound + strspn(bound, "<>= "));
 	if (!met && !ruled_out)
 		text_append(sentence, size,
 			    ", but there is too little evidence to tell it from %s: record longer or more runs",

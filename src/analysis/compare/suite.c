@@ -74,7 +74,7 @@ static struct change mean_change(struct comparison *const *pairs, size_t count, 
 static void summarise(struct comparison *suite, struct comparison *const *pairs, size_t count)
 {
 	static const char *const words[PAIR_OUTCOME_COUNT] = { "improved", "got worse", "changed in other ways",
-							       "stayed within the noise", "had too little to tell" };
+							       "stayed within the noise", "had too little data" };
 	const size_t size = sizeof(suite->summary);
 	size_t outcomes[PAIR_OUTCOME_COUNT] = { 0 };
 
@@ -85,7 +85,7 @@ static void summarise(struct comparison *suite, struct comparison *const *pairs,
 	for (enum pair_outcome outcome = 0; outcome < PAIR_OUTCOME_COUNT; outcome++)
 		if (outcomes[outcome] || outcome <= PAIR_WORSE)
 			text_append(suite->summary, size, ", %zu %s", outcomes[outcome], words[outcome]);
-	text_append(suite->summary, size, "; with one run a side, run-to-run noise is not included.");
+	text_append(suite->summary, size, "; with one run each, run-to-run noise is not included.");
 }
 
 struct comparison *suite_combine(struct comparison *const *pairs, size_t count)

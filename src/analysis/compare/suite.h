@@ -4,7 +4,7 @@
 
 enum pair_outcome { PAIR_IMPROVED, PAIR_WORSE, PAIR_CHANGED, PAIR_WITHIN_NOISE, PAIR_TOO_SHORT, PAIR_OUTCOME_COUNT };
 
-/* The most telling metric that changed and has a good direction, or else the first; NULL if none was compared. */
+/* The most important changed metric that has a better direction, or else the first; NULL if none was compared. */
 const struct change *pair_leading_change(const struct comparison *pair);
 /* By that metric alone: more frames for more power is an improvement. */
 enum pair_outcome pair_outcome(const struct comparison *pair);

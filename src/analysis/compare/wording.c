@@ -8,7 +8,7 @@
 #define NAMED_IN_SUMMARY 3
 #define PATCHY_DIFFERENCE 0.05
 
-/* Whether the sides know the metric for such different shares of their time that the means may mislead. */
+/* Whether coverage differs so much between A and B that the means may mislead. */
 static bool change_is_patchy(const struct change *change)
 {
 	return change->verdict != VERDICT_ONE_SIDE &&
@@ -36,7 +36,7 @@ bool comparison_is_too_short(const struct comparison *comparison)
 		thin[change->detail] += change->verdict == VERDICT_TOO_SHORT;
 		firm[change->detail] += change->verdict == VERDICT_NO_CHANGE_FOUND;
 	}
-	/* The register bits are too many to be given a vote, unless there is nothing else. */
+	/* Register bits would outnumber the other metrics, so they count only if there is nothing else. */
 	if (thin[false] + firm[false])
 		return thin[false] > firm[false];
 	return thin[true] > firm[true];
@@ -125,7 +125,7 @@ static void summarise_changes(struct comparison *comparison, size_t changed)
 	if (more)
 		text_append(out, size, ", and %zu more metric%s changed", more, more > 1 ? "s" : "");
 	if (patchy)
-		text_append(out, size, ", but the sides are known for different shares of their time");
+		text_append(out, size, ", but the data covers different shares of A and B");
 }
 
 void comparison_summarise(struct comparison *comparison)
@@ -159,6 +159,6 @@ void comparison_summarise(struct comparison *comparison)
 				    count[VERDICT_TOO_SHORT], one_each ? "short" : "few");
 	}
 	if (patchy && !count[VERDICT_CHANGED])
-		text_append(out, size, ", but the sides are known for different shares of their time");
-	text_append(out, size, "%s.", one_each ? "; with one run a side, run-to-run noise is not included" : "");
+		text_append(out, size, ", but the data covers different shares of A and B");
+	text_append(out, size, "%s.", one_each ? "; with one run each, run-to-run noise is not included" : "");
 }

@@ -11,7 +11,7 @@
 #define NOTABLE_R 0.2
 #define NOTABLE_SIGMAS 3
 
-/* Of a metric (y) and frame time (x). Both are taken from their first values, so that the squares keep their digits. */
+/* Of a metric (y) and frame time (x), each offset by its first value to avoid losing precision. */
 struct moments {
 	double first_x, first_y;
 	double count, x, y, xx, yy, xy;
@@ -45,7 +45,7 @@ static void add_moments(struct moments *moments, double x, double y)
 	moments->xy += x * y;
 }
 
-/* NAN if either is constant, but for the rounding of its means. */
+/* NAN if either is constant, apart from rounding. */
 static double pearson(const struct moments *m)
 {
 	double spread_x = m->xx - m->x * m->x / m->count, spread_y = m->yy - m->y * m->y / m->count;
@@ -57,11 +57,11 @@ static double pearson(const struct moments *m)
 
 static void see_frame(void *context, size_t index, const struct row *row)
 {
-	struct frame_analysis *frame_analysis = context;
-	struct frame_analysis_progress *progress = frame_analysis->progress;
-	const struct frame *frame = &frame_analysis->frames->frame[index];
+	struct frame_analysis *analysis = context;
+	struct frame_analysis_progress *progress = analysis->progress;
+	const struct frame *frame = &analysis->frames->frame[index];
 	double ms = frame_time_ms(frame), per_joule = row_get(row, METRIC_FRAME_EFFICIENCY);
-	bool is_typical = ms >= frame_analysis->pacing.p25_ms && ms <= frame_analysis->pacing.p75_ms;
+	bool is_typical = ms >= analysis->pacing.p25_ms && ms <= analysis->pacing.p75_ms;
 
 	for (size_t i = 0; i < row->columns->count; i++) {
 		if (isnan(row->value[i]))
@@ -74,8 +74,7 @@ static void see_frame(void *context, size_t index, const struct row *row)
 		progress->powered_frames += frame->count;
 		progress->joules += frame->count / per_joule;
 	}
-	if (progress->next_to_fill < frame_analysis->slow_count &&
-	    progress->by_time[progress->next_to_fill]->index == index)
+	if (progress->next_to_fill < analysis->slow_count && progress->by_time[progress->next_to_fill]->index == index)
 		progress->by_time[progress->next_to_fill++]->row = row_copy(row);
 	if (progress->receive)
 		progress->receive(progress->context, index, row);
@@ -88,7 +87,7 @@ static int earliest_first(const void *left, const void *right)
 	return (a->index > b->index) - (a->index < b->index);
 }
 
-/* A reading covers several frames, and what it shows may belong to another slow one among them. */
+/* A sensor reading covers several frames, so what it shows may belong to a neighbouring slow frame. */
 static void find_slow_neighbours(const struct frames *frames, int64_t median_ns, struct slow_frame *slow)
 {
 	const struct frame *frame = frames->frame;
@@ -105,23 +104,23 @@ static void find_slow_neighbours(const struct frames *frames, int64_t median_ns,
 			slow->alone_until_ns = frames_start_ns(frames, i);
 }
 
-static void choose_slow_frames(struct frame_analysis *frame_analysis, size_t wanted)
+static void choose_slow_frames(struct frame_analysis *analysis, size_t wanted)
 {
-	const struct frames *frames = frame_analysis->frames;
+	const struct frames *frames = analysis->frames;
 	size_t count = frames->periods ? 0 : MIN(wanted, frames->count);
 	size_t *worst = memory_new(count, sizeof(*worst));
-	struct slow_frame **by_time = frame_analysis->progress->by_time = memory_new(count, sizeof(*by_time));
+	struct slow_frame **by_time = analysis->progress->by_time = memory_new(count, sizeof(*by_time));
 
-	frame_analysis->pacing = pacing_of(frames, worst, count);
-	frame_analysis->slow = memory_new(count, sizeof(*frame_analysis->slow));
-	frame_analysis->slow_count = count;
+	analysis->pacing = pacing_of(frames, worst, count);
+	analysis->slow = memory_new(count, sizeof(*analysis->slow));
+	analysis->slow_count = count;
 	for (size_t i = 0; i < count; i++) {
-		frame_analysis->slow[i] = (struct slow_frame){ .index = worst[i],
-							       .start_ns = frames_start_ns(frames, worst[i]),
-							       .end_ns = frames->frame[worst[i]].end_ns,
-							       .error_ns = frames->error_ns };
-		find_slow_neighbours(frames, llround(frame_analysis->pacing.p50_ms * 1e6), &frame_analysis->slow[i]);
-		by_time[i] = &frame_analysis->slow[i];
+		analysis->slow[i] = (struct slow_frame){ .index = worst[i],
+							 .start_ns = frames_start_ns(frames, worst[i]),
+							 .end_ns = frames->frame[worst[i]].end_ns,
+							 .error_ns = frames->error_ns };
+		find_slow_neighbours(frames, llround(analysis->pacing.p50_ms * 1e6), &analysis->slow[i]);
+		by_time[i] = &analysis->slow[i];
 	}
 	qsort(by_time, count, sizeof(*by_time), earliest_first);
 	free(worst);
@@ -130,36 +129,35 @@ static void choose_slow_frames(struct frame_analysis *frame_analysis, size_t wan
 struct frame_analysis *frame_analysis_new(const struct frames *frames, const struct columns *of_log, size_t slow_count,
 					  join_receiver *receive, void *context)
 {
-	struct frame_analysis *frame_analysis = memory_new(1, sizeof(*frame_analysis));
-	struct frame_analysis_progress *progress = frame_analysis->progress = memory_new(1, sizeof(*progress));
+	struct frame_analysis *analysis = memory_new(1, sizeof(*analysis));
+	struct frame_analysis_progress *progress = analysis->progress = memory_new(1, sizeof(*progress));
 
-	frame_analysis->frames = frames;
-	frame_columns_init(&frame_analysis->added, of_log, frames);
-	progress->join = join_new(&frame_analysis->added, of_log, see_frame, frame_analysis);
+	analysis->frames = frames;
+	frame_columns_init(&analysis->added, of_log, frames);
+	progress->join = join_new(&analysis->added, of_log, see_frame, analysis);
 	progress->receive = receive;
 	progress->context = context;
-	progress->moments = memory_new(frame_analysis->added.columns->count, sizeof(*progress->moments));
+	progress->moments = memory_new(analysis->added.columns->count, sizeof(*progress->moments));
 	progress->reading = (struct memory_reading){ INT64_MAX, NAN, NAN };
-	choose_slow_frames(frame_analysis, slow_count);
-	return frame_analysis;
+	choose_slow_frames(analysis, slow_count);
+	return analysis;
 }
 
-void frame_analysis_add_row(struct frame_analysis *frame_analysis, const struct row *row)
+void frame_analysis_add_row(struct frame_analysis *analysis, const struct row *row)
 {
-	struct frame_analysis_progress *progress = frame_analysis->progress;
+	struct frame_analysis_progress *progress = analysis->progress;
 	struct slow_frame **slow = progress->by_time;
 	int64_t start_ns = row->mono_ns - row->interval_ns;
 
 	progress->reading.mono_ns = MIN(progress->reading.mono_ns, start_ns);
-	while (progress->first_in_reach < frame_analysis->slow_count &&
+	while (progress->first_in_reach < analysis->slow_count &&
 	       slow[progress->first_in_reach]->end_ns + VERDICT_REACH_NS < start_ns)
 		progress->first_in_reach++;
 	for (size_t i = progress->first_in_reach;
-	     i < frame_analysis->slow_count && slow[i]->start_ns - VERDICT_REACH_NS <= row->mono_ns; i++)
+	     i < analysis->slow_count && slow[i]->start_ns - VERDICT_REACH_NS <= row->mono_ns; i++)
 		slow_frame_see_row(slow[i], row, &progress->reading);
 	memory_reading_update(&progress->reading, row);
-	if (row->mono_ns > frames_start_ns(frame_analysis->frames, 0) &&
-	    start_ns < frames_end_ns(frame_analysis->frames))
+	if (row->mono_ns > frames_start_ns(analysis->frames, 0) && start_ns < frames_end_ns(analysis->frames))
 		for (size_t i = 0; i < row->columns->count; i++)
 			progress->moments[i].rows += !isnan(row->value[i]);
 	join_add_row(progress->join, row);
@@ -178,55 +176,54 @@ static bool could_explain_frame_time(const struct metric *metric)
 	return metric->fold != FOLD_SUM && strncmp(metric->key, "frame.", strlen("frame."));
 }
 
-static void rank_correlations(struct frame_analysis *frame_analysis)
+static void rank_correlations(struct frame_analysis *analysis)
 {
-	const struct columns *columns = frame_analysis->added.columns;
-	double least = frame_analysis->frames->periods ? CORRELATION_PERIODS_MIN : CORRELATION_FRAMES_MIN;
+	const struct columns *columns = analysis->added.columns;
+	double least = analysis->frames->periods ? CORRELATION_PERIODS_MIN : CORRELATION_FRAMES_MIN;
 
-	frame_analysis->correlation = memory_new(columns->count, sizeof(*frame_analysis->correlation));
+	analysis->correlation = memory_new(columns->count, sizeof(*analysis->correlation));
 	for (size_t i = 0; i < columns->count; i++) {
-		const struct moments *moments = &frame_analysis->progress->moments[i];
+		const struct moments *moments = &analysis->progress->moments[i];
 		double r = moments->count >= least ? pearson(moments) : NAN;
 		int64_t frames = (int64_t)moments->count;
 
 		if (!isnan(r) && could_explain_frame_time(columns->metric[i]))
-			frame_analysis->correlation[frame_analysis->correlation_count++] =
+			analysis->correlation[analysis->correlation_count++] =
 				(struct correlation){ columns->metric[i], r, frames,
 						      MIN(moments->rows ?: frames, frames) };
 	}
-	qsort(frame_analysis->correlation, frame_analysis->correlation_count, sizeof(*frame_analysis->correlation),
-	      strongest_first);
+	qsort(analysis->correlation, analysis->correlation_count, sizeof(*analysis->correlation), strongest_first);
 }
 
-void frame_analysis_finish(struct frame_analysis *frame_analysis)
+void frame_analysis_finish(struct frame_analysis *analysis)
 {
-	struct frame_analysis_progress *progress = frame_analysis->progress;
+	struct frame_analysis_progress *progress = analysis->progress;
 
 	join_finish(progress->join);
-	frame_analysis->typical = row_new(frame_analysis->added.columns);
-	for (size_t i = 0; i < frame_analysis->added.columns->count; i++)
+	analysis->typical = row_new(analysis->added.columns);
+	for (size_t i = 0; i < analysis->added.columns->count; i++)
 		if (progress->moments[i].typical_count > 0)
-			frame_analysis->typical->value[i] =
+			analysis->typical->value[i] =
 				progress->moments[i].typical_sum / progress->moments[i].typical_count;
-	for (size_t i = 0; i < frame_analysis->slow_count; i++)
-		slow_frame_judge(&frame_analysis->slow[i], frame_analysis->typical);
-	rank_correlations(frame_analysis);
-	frame_analysis->frames_per_joule = progress->joules > 0 ? progress->powered_frames / progress->joules : NAN;
+	for (size_t i = 0; i < analysis->slow_count; i++)
+		slow_frame_judge(&analysis->slow[i], analysis->typical);
+	rank_correlations(analysis);
+	analysis->frames_per_joule = progress->joules > 0 ? progress->powered_frames / progress->joules : NAN;
 	free(progress->moments);
 	free(progress->by_time);
 	free(progress);
-	frame_analysis->progress = NULL;
+	analysis->progress = NULL;
 }
 
-void frame_analysis_free(struct frame_analysis *frame_analysis)
+void frame_analysis_free(struct frame_analysis *analysis)
 {
-	for (size_t i = 0; i < frame_analysis->slow_count; i++)
-		row_free(frame_analysis->slow[i].row);
-	free(frame_analysis->slow);
-	row_free(frame_analysis->typical);
-	free(frame_analysis->correlation);
-	frame_columns_clear(&frame_analysis->added);
-	free(frame_analysis);
+	for (size_t i = 0; i < analysis->slow_count; i++)
+		row_free(analysis->slow[i].row);
+	free(analysis->slow);
+	row_free(analysis->typical);
+	free(analysis->correlation);
+	frame_columns_clear(&analysis->added);
+	free(analysis);
 }
 
 bool correlation_is_notable(const struct correlation *correlation)

@@ -16,7 +16,7 @@ struct frame_analysis {
 	struct frame_columns added;
 	struct pacing pacing;
 
-	/* These are complete after study_finish(). */
+	/* Valid after frame_analysis_finish(). */
 	struct slow_frame *slow; /* Worst first. None for periods. */
 	size_t slow_count;
 	struct row *typical; /* The mean over the middle half of the frames, by length. */
@@ -30,10 +30,10 @@ struct frame_analysis {
 /* `receive`, which may be NULL, also gets the row of each frame. */
 struct frame_analysis *frame_analysis_new(const struct frames *frames, const struct columns *of_log, size_t slow_count,
 					  join_receiver *receive, void *context);
-void frame_analysis_add_row(struct frame_analysis *frame_analysis, const struct row *row);
-void frame_analysis_finish(struct frame_analysis *frame_analysis);
-/* Only after study_finish(). */
-void frame_analysis_free(struct frame_analysis *frame_analysis);
+void frame_analysis_add_row(struct frame_analysis *analysis, const struct row *row);
+void frame_analysis_finish(struct frame_analysis *analysis);
+/* Only after frame_analysis_finish(). */
+void frame_analysis_free(struct frame_analysis *analysis);
 
-/* Whether a correlation is more than chance would give, and large enough to matter. */
+/* Whether a correlation is significant, and large enough to matter. */
 bool correlation_is_notable(const struct correlation *correlation);

@@ -61,7 +61,7 @@ static void take_share(struct join *join, const struct row *row, double inside_n
 	join->row->state = MAX(join->row->state, row->state);
 }
 
-static void hand_over(struct join *join)
+static void emit_frame(struct join *join)
 {
 	const struct frames *frames = join->added->frames;
 	struct row *row = join->row;
@@ -103,14 +103,14 @@ void join_add_row(struct join *join, const struct row *row)
 			events_append(&join->row->events, &row->events);
 		if (end_ns > row->mono_ns)
 			return;
-		hand_over(join);
+		emit_frame(join);
 	}
 }
 
 void join_finish(struct join *join)
 {
 	while (join->frame < join->added->frames->count)
-		hand_over(join);
+		emit_frame(join);
 	row_free(join->row);
 	free(join->share);
 	free(join);

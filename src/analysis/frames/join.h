@@ -12,5 +12,5 @@ struct join;
 struct join *join_new(const struct frame_columns *added, const struct columns *of_log, join_receiver *receive,
 		      void *context);
 void join_add_row(struct join *join, const struct row *row);
-/* Hands over the frames that are left, and frees the join. */
+/* Emits the remaining frames, and frees the join. */
 void join_finish(struct join *join);

@@ -1,8 +1,8 @@
-/* How even the frames were. */
+/* Frame pacing statistics. */
 #pragma once
 #include "log/frames/frames.h"
 
-/* Only the means are known for periods; the rest is then NAN, but for the quartiles. */
+/* For periods, only the means and quartiles are known; the rest is NAN. */
 struct pacing {
 	double frames, seconds, mean_fps, mean_ms;
 	double p25_ms, p50_ms, p75_ms, p90_ms, p99_ms, p999_ms, max_ms; /* By nearest rank. */

@@ -81,29 +81,31 @@ void frame_columns_fill(const struct frame_columns *added, size_t first, struct 
 		row->value[added->series_column[i]] = known ? series_mean_in(added, i, first, row) : NAN;
 }
 
-int frames_of_source(struct row_source *source, const char *folder, struct frames *frames, struct error *err)
+int frames_of_source(struct row_source *source, const char *dir, struct frames *frames, struct error *err)
 {
-	char *beside = folder ? NULL : collection_beside(source->info);
+	char *beside = dir ? NULL : collection_beside(source->info);
 	const struct row *row;
 
 	*frames = (struct frames){ 0 };
-	if (!folder && !(folder = beside))
+	if (!dir && !(dir = beside))
 		return error_set(
 			err, -ENOENT,
 			"%s: no frames were collected beside it: record with `wavetop log --hud` (--mangohud for Vulkan), or name a dump with --hud or --mangohud",
 			source->info->name);
 
-	int ret = collection_read(folder, frames, err);
+	int ret = collection_read(dir, frames, err);
 
 	if (ret == 0 && (ret = source_next(source, &row, err)) >= 0) {
-		ret = ret ? collection_check_row(folder, frames, row, err) : 0;
-		ret = source_seek(source, NULL, err) ?: ret;
+		ret = ret ? collection_check_row(dir, frames, row, err) : 0;
+		int rewound = source_seek(source, NULL, err);
+
+		if (rewound)
+			ret = rewound;
 	}
 	if (ret == 0 && frames_end_ns(frames) <= source->info->start_ns)
 		ret = error_set(
 			err, -ESTALE,
-			"%s: its frames end before the log begins: they are another run's, or an earlier part's",
-			folder);
+			"%s: its frames end before the log begins: they are from another run, or an earlier part", dir);
 	free(beside);
 	return ret == -ENOENT ? -EBADMSG : ret;
 }

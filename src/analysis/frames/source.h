@@ -20,5 +20,5 @@ void frame_columns_clear(struct frame_columns *added);
 void frame_columns_fill(const struct frame_columns *added, size_t first, struct row *row);
 
 /* The frames beside a source's log, checked against its first row; the source is left at its start. -ENOENT if there is
- * no collection. Needs frames_clear() whether it fails or not. `folder` is NULL, or another collection to use. */
-int frames_of_source(struct row_source *source, const char *folder, struct frames *frames, struct error *err);
+ * no collection. Needs frames_clear() whether it fails or not. `dir` is NULL, or another collection to use. */
+int frames_of_source(struct row_source *source, const char *dir, struct frames *frames, struct error *err);

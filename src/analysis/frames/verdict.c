@@ -13,10 +13,10 @@
 #define EVICTED_MIB_MIN 64
 #define HUD_JUMP_RATIO 3
 #define VRAM_FULL_RATIO 0.9
-/* 100 MiB/s, far below any link's speed: what moved less than this did not cost the time. */
+/* 100 MiB/s, far below any link's speed: less traffic than this cannot explain the delay. */
 #define SLOWEST_MOVE_MIB_PER_MS 0.1
-/* Polling that was paused starts again this long after the work does, at most. */
-#define WAKING_NS 1.5e9
+/* The longest delay between work starting and paused polling resuming. */
+#define RESUME_DELAY_NS 1.5e9
 
 const struct verdict_name verdict_names[VERDICT_COUNT] = {
 	[VERDICT_UNKNOWN] = { "unknown", "cannot tell" },
@@ -43,8 +43,8 @@ static double working_pct(const struct row *row)
 
 static void end_rest(struct slow_frame *slow)
 {
-	slow->idle_ns += fmax(slow->resting_ns - WAKING_NS, 0);
-	slow->samples += slow->resting_ns > WAKING_NS ? SAMPLES_MIN : 0;
+	slow->idle_ns += fmax(slow->resting_ns - RESUME_DELAY_NS, 0);
+	slow->samples += slow->resting_ns > RESUME_DELAY_NS ? SAMPLES_MIN : 0;
 	slow->resting_ns = 0;
 }
 
@@ -62,20 +62,20 @@ static void see_activity(struct slow_frame *slow, const struct row *row)
 		end_rest(slow);
 	if (!(busy_ns >= 0 && busy_ns <= length_ns) || row->samples == 0)
 		return;
-	/* Only what cannot fit in the rest of the row was surely in the frame. */
+	/* Count only the time that must be in the frame, because it cannot fit in the rest of the row. */
 	slow->busy_ns += fmax(busy_ns - (length_ns - inside_ns), 0);
 	slow->idle_ns += fmax(inside_ns - busy_ns, 0);
 	slow->samples += row->samples > 0 ? (double)row->samples * inside_ns / length_ns : SAMPLES_MIN;
 }
 
-static bool tells_of_memory(const struct row *row)
+static bool has_memory_reading(const struct row *row)
 {
 	return !isnan(row_get(row, METRIC_EVICTIONS)) || !isnan(row_get(row, METRIC_GTT_USED));
 }
 
 void memory_reading_update(struct memory_reading *reading, const struct row *row)
 {
-	if (tells_of_memory(row))
+	if (has_memory_reading(row))
 		*reading = (struct memory_reading){ row->mono_ns, row_get(row, METRIC_VRAM_USED),
 						    row_get(row, METRIC_GTT_USED) };
 }
@@ -107,7 +107,7 @@ void slow_frame_see_row(struct slow_frame *slow, const struct row *row, const st
 	bool alone = previous->mono_ns >= slow->alone_from_ns && row->mono_ns <= slow->alone_until_ns;
 
 	see_activity(slow, row);
-	if (tells_of_memory(row) && row->mono_ns > slow->start_ns && previous->mono_ns < slow->end_ns &&
+	if (has_memory_reading(row) && row->mono_ns > slow->start_ns && previous->mono_ns < slow->end_ns &&
 	    row->mono_ns - previous->mono_ns <= MAX(VERDICT_REACH_NS, slow->end_ns - slow->start_ns))
 		add_traffic(alone ? &slow->own : &slow->shared, row, previous);
 	for (size_t i = 0; i < CLOCK_COUNT; i++) {
@@ -162,7 +162,7 @@ static bool was_evicted(struct slow_frame *slow, const struct row *typical, doub
 				   : usage_shows_eviction(slow, traffic))
 		return true;
 	if (slow->own.seen && slow->shared.evictions > 0.5)
-		SAY(slow, "; evictions in it or the slow frame beside it");
+		SAY(slow, "; evictions in this or an adjacent slow frame");
 	return false;
 }
 
@@ -239,13 +239,13 @@ static void say_why_unknown(struct slow_frame *slow, bool placed)
 {
 	slow->evidence[0] = '\0';
 	if (!placed)
-		SAY(slow, "its place in the log is too uncertain");
+		SAY(slow, "the alignment is too uncertain");
 	else if (slow->row->columns->column_of[METRIC_GPU_BUSY] < 0)
 		SAY(slow, "the log has no gpu.busy_pct");
 	else if (slow->samples < SAMPLES_MIN)
-		SAY(slow, "too few samples: %.0f surely in the frame", floor(slow->samples));
+		SAY(slow, "only %.0f sample%s", floor(slow->samples), floor(slow->samples) == 1 ? "" : "s");
 	else
-		SAY(slow, "too few samples or rows: it was busy anything from %.0f%% to %.0f%%", slow->busy_low_pct,
+		SAY(slow, "too few samples or rows: between %.0f%% and %.0f%% busy", slow->busy_low_pct,
 		    slow->busy_high_pct);
 }
 

@@ -18,7 +18,7 @@ struct verdict_name {
 
 extern const struct verdict_name verdict_names[VERDICT_COUNT];
 
-/* Rows this far before and after a frame can bear on it, since sensors are read ten times a second. */
+/* Rows this close to a frame are relevant to it, since sensors are read ten times a second. */
 #define VERDICT_REACH_NS INT64_C(250000000)
 
 enum { CLOCK_CORE, CLOCK_MEMORY, CLOCK_COUNT };
@@ -44,7 +44,7 @@ struct slow_frame {
 	int64_t start_ns, end_ns, error_ns;
 	int64_t alone_from_ns, alone_until_ns; /* No other slow frame lies between these. */
 
-	/* What is certain however the frame lies within its error, and however work lies within a row. */
+	/* Lower bounds, whatever the alignment error and wherever the work falls within a row. */
 	double busy_ns, idle_ns, samples, resting_ns;
 	struct memory_traffic own, shared; /* A span is shared if it reaches another slow frame. */
 	double mhz_before[CLOCK_COUNT], mhz_after[CLOCK_COUNT]; /* 0 is unknown. */

@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "metric/partitions.h"
 
-/* Shorter rows are judged together, since the advice wants about a second. */
+/* Shorter rows are merged, since the advice needs about a second. */
 #define WINDOW_NS (900 * MILLISECOND)
-/* A note that holds for less of the run than this is not worth a line. */
+/* A note that applies to less of the run than this is left out. */
 #define NOTABLE_SHARE 0.05
 #define BUSY_PCT 90.0
 
@@ -88,7 +88,7 @@ static void count_throttling(struct judge *judge, const struct row *row)
 			continue;
 		judge->throttling[i].known = true;
 		judge->throttling[i].seconds += share * seconds;
-		/* Some firmware names a limit at light load too, where it holds nothing back. */
+		/* Some firmware reports throttling at light load too, where it has no effect. */
 		if (!(busy_pct >= BUSY_PCT))
 			continue;
 		judge->throttling[i].busy_seconds += share * seconds;
@@ -196,8 +196,7 @@ static void add_throttling(const struct judge *judge, size_t kind, const struct 
 {
 	char verdict[96];
 
-	text_format(verdict, sizeof(verdict), "The firmware named a %s limit while the GPU was busy",
-		    throttling->reason);
+	text_format(verdict, sizeof(verdict), "Throttled by a %s limit while busy", throttling->reason);
 
 	struct finding *finding = start_finding(findings, throttle_kinds[kind].id, verdict,
 						llround(throttling->busy_seconds * 1e9), judge->total_ns);

@@ -21,7 +21,7 @@ struct finding_list {
 struct throttling {
 	const char *reason; /* "power", "current" or "thermal" */
 	bool known;
-	double seconds, busy_seconds; /* In which the firmware named it; and in which the GPU was busy too. */
+	double seconds, busy_seconds; /* Time throttled, and time throttled while busy. */
 	double clock_mhz, free_clock_mhz; /* The mean shader clock of a busy GPU, with the reason and without. */
 };
 
@@ -35,7 +35,7 @@ void judge_add(struct judge *judge, const struct row *row, int64_t end_ns);
 /* After the last row. Adds to `findings`. */
 void judge_finish(struct judge *judge, struct finding_list *findings, struct throttling throttling[THROTTLE_KINDS]);
 
-/* Adds a finding if the least use of video memory keeps rising. `total_mib` may be NAN. */
+/* Adds a finding if minimum VRAM usage keeps rising. `total_mib` may be NAN. */
 void find_leak(const struct series *series, size_t track, double total_mib, struct finding_list *findings);
 /* Warnings first, then by how long they held. */
 void findings_sort(struct finding_list *findings);

@@ -1,5 +1,5 @@
-/* A leak raises the floor of memory use steadily, until the run ends, the program does, or the memory is full. Loading
- * a level raises it once, a cache levels off, and work that comes and goes leaves the floor alone. */
+/* A leak raises minimum memory usage steadily, until the run or program ends or memory is full. Loading a level raises
+ * it once, a cache levels off, and transient work does not raise it. */
 #include "analysis/figure.h"
 #include "analysis/report/findings.h"
 #include "base/memory.h"
@@ -13,7 +13,7 @@
 #define RISE_MIN_SHARE 0.02
 /* Kendall's rank correlation with time. */
 #define STEADINESS_MIN 0.8
-/* Of the rise, what each third of the stretch must have. */
+/* The share of the rise that each third of the period must have. */
 #define THIRD_SHARE_MIN 0.12
 #define FULL 0.9
 
@@ -22,7 +22,7 @@ struct floor {
 	int64_t start_ns, end_ns;
 };
 
-/* The least use in each equal slice of the time for which it is known. */
+/* The minimum usage in each equal slice of the time for which it is known. */
 static size_t find_floors(const struct series *series, size_t track, struct floor floors[SLICES])
 {
 	double total = 0, before = 0;
@@ -76,13 +76,13 @@ static void add_leak(const struct floor *first, const struct floor *last, bool g
 	*finding = (struct finding){ "vram_leak", ADVICE_WARNING, seconds_of(last->end_ns - first->start_ns), "" };
 	text_format(
 		finding->text, sizeof(finding->text),
-		"VRAM may be leaking: its least use rose steadily from %.0f to %.0f MiB between %s and %s, by %.0f MiB an hour.",
+		"VRAM may be leaking: minimum usage rose steadily from %.0f to %.0f MiB between %s and %s, by %.0f MiB an hour.",
 		first->mib, last->mib, figure_clock(from, first->start_ns), figure_clock(to, last->end_ns),
 		3600 * mib_per_s);
 	if (goes_on && left_s > 0 && left_s < 1e8)
 		text_append(finding->text, sizeof(finding->text), " At that rate it is full in %s.",
 			    number_format_duration(left, llround(left_s * 1e9)));
-	text_append(finding->text, sizeof(finding->text), " The processes in `wavetop top` show who holds it.");
+	text_append(finding->text, sizeof(finding->text), " `wavetop top` shows which process holds it.");
 }
 
 void find_leak(const struct series *series, size_t track, double total_mib, struct finding_list *findings)

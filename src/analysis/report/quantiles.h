@@ -1,5 +1,5 @@
-/* Weighted percentiles in bounded memory, from a histogram that stretches to fit the values. Its bins widen with the
- * size of the value, so that an outlier costs little precision. Each answers with a value that it really saw. */
+/* Weighted percentiles in bounded memory, from a histogram that rescales to fit the values. Bins widen with magnitude,
+ * so an outlier costs little precision. The result is always an observed value. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>

@@ -49,7 +49,7 @@ void tracks_open_charts(struct tracks *tracks, const struct columns *columns)
 		for (size_t column = 0; column < columns->count && count < TRACKS_MAX; column++)
 			if (metric_is_chosen(columns->metric[column], chart->globs))
 				tracks->column[count++] = column;
-	/* Whoever chose so few columns with --metrics wants to see each. */
+	/* So few columns were chosen with --metrics: chart them all. */
 	if (columns->count <= 2 * CHART_LINES_MAX)
 		for (count = 0; count < columns->count; count++)
 			tracks->column[count] = count;

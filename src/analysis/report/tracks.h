@@ -17,9 +17,9 @@ struct tracks {
 	struct series *series;
 };
 
-/* The few metrics that tell a run's story, coarsely. */
+/* A few headline metrics, at low resolution. */
 void tracks_open_outline(struct tracks *tracks, const struct columns *columns);
-/* All that is worth a chart, finely. */
+/* Every charted metric, at high resolution. */
 void tracks_open_charts(struct tracks *tracks, const struct columns *columns);
 /* Takes the row that `totals` saw last. Times count from the start of the run. */
 void tracks_add(struct tracks *tracks, const struct totals *totals, int64_t start_ns, int64_t end_ns);

@@ -113,9 +113,9 @@ static int frame_analysis_log(struct row_source *log, const struct frames *frame
 			      struct error *err)
 {
 	FILE *merged = file[OUTPUT_MERGED].stream, *page = file[OUTPUT_HTML].stream;
-	struct frame_analysis *frame_analysis =
+	struct frame_analysis *analysis =
 		frame_analysis_new(frames, log->columns, slow_count, merged ? write_merged_row : NULL, merged);
-	struct frame_charts *frame_charts = page ? frame_charts_new(log) : NULL;
+	struct frame_charts *charts = page ? frame_charts_new(log) : NULL;
 	struct trace *trace = file[OUTPUT_TRACE].stream ? trace_new(file[OUTPUT_TRACE].stream, log, frames) : NULL;
 	const struct row *row;
 	int ret;
@@ -125,20 +125,20 @@ static int frame_analysis_log(struct row_source *log, const struct frames *frame
 			trace_add_row(trace, row);
 		if (strcmp(row->gpu, findings->gpu))
 			continue;
-		frame_analysis_add_row(frame_analysis, row);
-		if (frame_charts)
-			frame_charts_add_row(frame_charts, row);
+		frame_analysis_add_row(analysis, row);
+		if (charts)
+			frame_charts_add_row(charts, row);
 	}
-	frame_analysis_finish(frame_analysis);
-	findings->frame_analysis = *out = frame_analysis;
-	for (const struct slow_frame *slow = frame_analysis->slow;
-	     trace && slow < frame_analysis->slow + frame_analysis->slow_count; slow++)
+	frame_analysis_finish(analysis);
+	findings->analysis = *out = analysis;
+	for (const struct slow_frame *slow = analysis->slow; trace && slow < analysis->slow + analysis->slow_count;
+	     slow++)
 		trace_add_slow_frame(trace, slow->index, verdict_names[slow->verdict].words, slow->evidence);
 	if (trace)
 		trace_finish(trace);
-	if (frame_charts)
-		findings_print(page, findings, frame_charts);
-	frame_charts_free(frame_charts);
+	if (charts)
+		findings_print(page, findings, charts);
+	frame_charts_free(charts);
 	return ret;
 }
 
@@ -146,14 +146,14 @@ static int correlate(const struct request *request, struct row_source *log, stru
 {
 	struct frames frames = { 0 };
 	struct findings findings = { .log = log->info };
-	struct frame_analysis *frame_analysis = NULL;
+	struct frame_analysis *analysis = NULL;
 	struct extent extent;
 	int ret = read_frames(request, log, &frames, err)
 			  ?: align_frames(&frames, log, request->offset_ns, &extent, &findings.dropped_before, err);
 
 	if (ret == 0) {
 		findings.gpu = extent.gpu;
-		ret = frame_analysis_log(log, &frames, (size_t)request->slow, file, &findings, &frame_analysis, err);
+		ret = frame_analysis_log(log, &frames, (size_t)request->slow, file, &findings, &analysis, err);
 	}
 	for (size_t i = 0; ret == 0 && i < OUTPUT_COUNT; i++)
 		if (file[i].stream)
@@ -166,8 +166,8 @@ static int correlate(const struct request *request, struct row_source *log, stru
 		else if (!outputs_to_stdout(request))
 			findings_print(stdout, &findings, NULL);
 	}
-	if (frame_analysis)
-		frame_analysis_free(frame_analysis);
+	if (analysis)
+		frame_analysis_free(analysis);
 	frames_clear(&frames);
 	return ret;
 }

@@ -55,8 +55,8 @@ static int explain(const struct saved_file *input, struct error *err)
 		explain_coredump(stdout, input);
 	else if (gpu_metrics_file_recognise(input))
 		return gpu_metrics_file_print(stdout, input, err);
-	else if (explain_recognises_folder(input))
-		return explain_folder(stdout, input, err);
+	else if (explain_recognises_dir(input))
+		return explain_dir(stdout, input, err);
 	else if (text && (umr_text_recognise(text) || wave_capture_json_recognise(text)))
 		return print_waves(input, err);
 	else if (text && has_kernel_events(text))

@@ -1,4 +1,4 @@
-/* `compare --json`. The keys are a promise: docs/comparing.md lists them. */
+/* `compare --json`. The keys are stable: docs/comparing.md lists them. */
 #include "base/json.h"
 
 #include "analysis/compare/suite.h"

@@ -1,4 +1,4 @@
-/* A comparison for people: in a terminal, as Markdown, or as a page. */
+/* A comparison as terminal text, Markdown or HTML. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,9 +53,9 @@ static void say_what_is_left_out(struct sheet *sheet, const size_t count[VERDICT
 {
 	static const char *const words[] = { [VERDICT_CHANGED] = "that changed less",
 					     [VERDICT_NO_CHANGE_FOUND] = "within the noise",
-					     [VERDICT_TOO_SHORT] = "with too little to tell",
+					     [VERDICT_TOO_SHORT] = "with too little data",
 					     [VERDICT_CONSTANT] = "constant",
-					     [VERDICT_ONE_SIDE] = "on one side only" };
+					     [VERDICT_ONE_SIDE] = "only in A or B" };
 	char list[256] = "";
 
 	for (size_t verdict = 0; verdict < ARRAY_SIZE(words); verdict++)
@@ -71,7 +71,7 @@ static void print_changes(struct sheet *sheet, const struct comparison *comparis
 	size_t left_out[VERDICT_ONE_SIDE + 1] = { 0 }, details = 0, hidden = 0;
 	bool *shown = memory_new(comparison->count, sizeof(*shown));
 
-	/* A short table is better whole. */
+	/* Show a short table in full. */
 	all |= comparison->count <= 20;
 	begin_changes(sheet);
 	for (size_t i = 0; i < comparison->count; i++) {
@@ -192,7 +192,7 @@ static void print_rules(struct sheet *sheet, const struct result *result)
 {
 	for (const struct rule_result *rule = result->rule; rule < result->rule + result->rule_count; rule++)
 		if (!rule->pair || rule->outcome != RULE_NOT_MET)
-			sheet_paragraph(sheet, rule->outcome == RULE_MET ? TONE_BAD : TONE_PLAIN, "%s%sThe rule %s.",
+			sheet_paragraph(sheet, rule->outcome == RULE_MET ? TONE_BAD : TONE_PLAIN, "%s%s%s.",
 					rule->pair ?: "", rule->pair ? ": " : "", rule->sentence);
 }
 

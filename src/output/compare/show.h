@@ -1,4 +1,4 @@
-/* The ways to show a finished comparison. */
+/* Output formats for a comparison. */
 #pragma once
 #include "analysis/compare/result.h"
 #include "output/sheet.h"

@@ -17,30 +17,29 @@ static const char *const next_steps[VERDICT_COUNT] = {
 	[VERDICT_GPU_IDLE] =
 		"GPU idle: it was waiting for the CPU, a shader compile, I/O or the display. Profile the CPU at that time.",
 	[VERDICT_CLOCKS_DROPPED] =
-		"Clocks dropped: `wavetop report` shows throttling; or the clocks were slow to rise after a rest.",
+		"Clocks dropped: `wavetop report` shows throttling; or the clocks were slow to ramp up from idle.",
 	[VERDICT_EVICTED] =
 		"Memory evicted: VRAM is overcommitted. Lower the texture sizes, or close what else holds VRAM.",
 };
 
-static void write_pacing(struct sheet *sheet, const struct frame_analysis *frame_analysis)
+static void write_pacing(struct sheet *sheet, const struct frame_analysis *analysis)
 {
-	const struct pacing *pacing = &frame_analysis->pacing;
+	const struct pacing *pacing = &analysis->pacing;
 	char time[NUMBER_TEXT_MAX], line[SENTENCE_MAX];
 
-	text_format(line, sizeof(line), "%s%.0f frames in %s: %.1f fps",
-		    frame_analysis->frames->periods ? "About " : "", pacing->frames,
-		    number_format_duration(time, llround(pacing->seconds * 1e9)), pacing->mean_fps);
+	text_format(line, sizeof(line), "%s%.0f frames in %s: %.1f fps", analysis->frames->periods ? "About " : "",
+		    pacing->frames, number_format_duration(time, llround(pacing->seconds * 1e9)), pacing->mean_fps);
 	if (!isnan(pacing->low_1_fps))
 		text_append(line, sizeof(line), ", 1%% low %.1f", pacing->low_1_fps);
 	if (!isnan(pacing->low_01_fps))
 		text_append(line, sizeof(line), ", 0.1%% low %.1f", pacing->low_01_fps);
-	if (!isnan(frame_analysis->frames_per_joule))
-		text_append(line, sizeof(line), ", %.3g frames per joule", frame_analysis->frames_per_joule);
+	if (!isnan(analysis->frames_per_joule))
+		text_append(line, sizeof(line), ", %.3g frames per joule", analysis->frames_per_joule);
 	sheet_paragraph(sheet, TONE_LEAD, "%s.", line);
-	if (frame_analysis->frames->periods)
+	if (analysis->frames->periods)
 		sheet_paragraph(sheet, TONE_PLAIN,
 				"The HUD gave %zu periods, not each frame, so there are no percentiles or slow frames.",
-				frame_analysis->frames->count);
+				analysis->frames->count);
 	else
 		sheet_paragraph(sheet, TONE_PLAIN,
 				"Frame time in ms: mean %.2f, median %.2f, p90 %.2f, p99 %.2f, p99.9 %.2f.",
@@ -58,17 +57,16 @@ static void write_alignment(struct sheet *sheet, const struct frames *frames)
 
 static void write_slow_frames(struct sheet *sheet, const struct findings *findings)
 {
-	const struct frame_analysis *frame_analysis = findings->frame_analysis;
+	const struct frame_analysis *analysis = findings->analysis;
 	char number[FIGURE_MAX], at[FIGURE_MAX], took[FIGURE_MAX], mark[SENTENCE_MAX];
 	bool given[VERDICT_COUNT] = { 0 };
 
 	sheet_heading(sheet, "Slowest frames");
 	sheet_table_begin(sheet, "rrrll", (const char *[]){ "Frame", "Ends at", "Took", "Verdict", "The GPU" });
-	for (const struct slow_frame *slow = frame_analysis->slow;
-	     slow < frame_analysis->slow + frame_analysis->slow_count; slow++) {
+	for (const struct slow_frame *slow = analysis->slow; slow < analysis->slow + analysis->slow_count; slow++) {
 		text_format(number, sizeof(number), "%zu", findings->dropped_before + slow->index + 1);
 		figure_text(at, seconds_of(slow->end_ns - findings->log->start_ns), 3, false, "s");
-		figure_text(took, frame_time_ms(&frame_analysis->frames->frame[slow->index]), 1, false, "ms");
+		figure_text(took, frame_time_ms(&analysis->frames->frame[slow->index]), 1, false, "ms");
 		sheet_table_row(
 			sheet, slow->verdict == VERDICT_UNKNOWN ? TONE_QUIET : TONE_PLAIN,
 			(const char *[]){ number, at, took, verdict_names[slow->verdict].words, slow->evidence });
@@ -78,8 +76,8 @@ static void write_slow_frames(struct sheet *sheet, const struct findings *findin
 	for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		if (given[verdict])
 			sheet_paragraph(sheet, TONE_QUIET, "%s", next_steps[verdict]);
-	for (size_t i = 0; sheet->style == SHEET_HTML && i < frame_analysis->slow_count; i++) {
-		const struct slow_frame *slow = &frame_analysis->slow[i];
+	for (size_t i = 0; sheet->style == SHEET_HTML && i < analysis->slow_count; i++) {
+		const struct slow_frame *slow = &analysis->slow[i];
 
 		page_mark(sheet->stream, slow->end_ns - findings->log->start_ns,
 			  text_format(mark, sizeof(mark), "frame %zu: %s", findings->dropped_before + slow->index + 1,
@@ -87,14 +85,14 @@ static void write_slow_frames(struct sheet *sheet, const struct findings *findin
 	}
 }
 
-static void write_correlations(struct sheet *sheet, const struct frame_analysis *frame_analysis)
+static void write_correlations(struct sheet *sheet, const struct frame_analysis *analysis)
 {
 	size_t shown = 0, details = 0;
 	char r[FIGURE_MAX];
 
-	sheet_heading(sheet, "What moves with frame time");
-	for (size_t i = 0; i < frame_analysis->correlation_count && shown < CORRELATIONS_SHOWN; i++) {
-		const struct correlation *correlation = &frame_analysis->correlation[i];
+	sheet_heading(sheet, "Correlation with frame time");
+	for (size_t i = 0; i < analysis->correlation_count && shown < CORRELATIONS_SHOWN; i++) {
+		const struct correlation *correlation = &analysis->correlation[i];
 		const struct metric *metric = correlation->metric;
 
 		/* Dozens of register bits move together, and would push everything else off the list. */
@@ -110,7 +108,7 @@ static void write_correlations(struct sheet *sheet, const struct frame_analysis 
 	if (shown)
 		sheet_table_end(sheet);
 	sheet_paragraph(sheet, TONE_QUIET, "%s",
-			shown ? "Each may be a cause, or only an effect." : "No metric does so clearly.");
+			shown ? "Each may be a cause, or only an effect." : "No metric is clearly correlated.");
 }
 
 static void write_warnings(struct sheet *sheet, const struct notes *notes)
@@ -119,29 +117,29 @@ static void write_warnings(struct sheet *sheet, const struct notes *notes)
 		sheet_paragraph(sheet, TONE_WARNING, "%s", notes->text[i]);
 }
 
-void findings_print(FILE *stream, const struct findings *findings, const struct frame_charts *frame_charts)
+void findings_print(FILE *stream, const struct findings *findings, const struct frame_charts *charts)
 {
-	struct sheet sheet = { .stream = stream, .style = frame_charts ? SHEET_HTML : SHEET_TEXT };
-	const struct frame_analysis *frame_analysis = findings->frame_analysis;
+	struct sheet sheet = { .stream = stream, .style = charts ? SHEET_HTML : SHEET_TEXT };
+	const struct frame_analysis *analysis = findings->analysis;
 	bool several = findings->log->card_count > 1;
 	char title[1024];
 
 	text_format(title, sizeof(title), "Frames of %s%s%s", findings->log->name, several ? " on " : "",
 		    several ? findings->gpu : "");
 	sheet_begin(&sheet, title, findings->log->simulated);
-	write_pacing(&sheet, frame_analysis);
-	write_alignment(&sheet, frame_analysis->frames);
+	write_pacing(&sheet, analysis);
+	write_alignment(&sheet, analysis->frames);
 	/* In a terminal, the warnings are on standard error. */
-	if (frame_charts) {
+	if (charts) {
 		write_warnings(&sheet, &findings->log->warnings);
-		write_warnings(&sheet, &frame_analysis->frames->notes);
+		write_warnings(&sheet, &analysis->frames->notes);
 	}
-	if (frame_analysis->slow_count)
+	if (analysis->slow_count)
 		write_slow_frames(&sheet, findings);
-	if (frame_charts) {
+	if (charts) {
 		sheet_heading(&sheet, "Timeline");
-		frame_charts_draw(stream, frame_charts, frame_analysis->frames);
+		frame_charts_draw(stream, charts, analysis->frames);
 	}
-	write_correlations(&sheet, frame_analysis);
+	write_correlations(&sheet, analysis);
 	sheet_end(&sheet);
 }

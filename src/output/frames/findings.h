@@ -1,4 +1,4 @@
-/* What `correlate` found, for people and for programs. */
+/* The results of `correlate`, as text, HTML or JSON. */
 #pragma once
 #include "analysis/frames/frame_analysis.h"
 #include "output/frames/frame_charts.h"
@@ -6,10 +6,10 @@
 struct findings {
 	const struct run_info *log;
 	const char *gpu;
-	size_t dropped_before; /* Frames from before the log, which still count in the numbers of the others. */
-	const struct frame_analysis *frame_analysis;
+	size_t dropped_before; /* Frames before the log's start; frame numbers still count them. */
+	const struct frame_analysis *analysis;
 };
 
-/* As a page if there is a picture, else as text. */
-void findings_print(FILE *stream, const struct findings *findings, const struct frame_charts *frame_charts);
+/* As HTML if there are charts, else as text. */
+void findings_print(FILE *stream, const struct findings *findings, const struct frame_charts *charts);
 void findings_print_json(FILE *stream, const struct findings *findings);

@@ -1,4 +1,4 @@
-/* `wavetop decode` for what a hang leaves behind. Whatever came from a file is cleaned. */
+/* `wavetop decode` for hang captures and kernel reports. Text from files is sanitised. */
 #pragma once
 #include <stdio.h>
 
@@ -8,12 +8,12 @@
 
 void explain_coredump(FILE *out, const struct saved_file *input);
 void explain_kernel_log(FILE *out, const struct saved_file *input);
-/* A folder from `log --on-hang`, its hang.json, or a folder of such folders. Of several that cannot be read, the last
- * gives the error, and the others a message. */
-int explain_folder(FILE *out, const struct saved_file *input, struct error *err);
-bool explain_recognises_folder(const struct saved_file *input);
+/* A directory from `log --on-hang`, its hang.json, or a directory of such directories. If several are unreadable, the
+ * last gives the error and the others are printed. */
+int explain_dir(FILE *out, const struct saved_file *input, struct error *err);
+bool explain_recognises_dir(const struct saved_file *input);
 
-/* For their own use. A line of a summary: a label, and words that are wrapped beside it. */
+/* Shared by the above. A summary line: a label, with text wrapped beside it. */
 void explain_line(FILE *out, const char *label, const char *format, ...) __attribute__((format(printf, 3, 4)));
 void explain_registers(FILE *out, const struct status_values *registers, const struct asic_chip *chip);
 void explain_dump_fault(FILE *out, const struct coredump *dump);

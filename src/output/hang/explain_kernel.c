@@ -40,11 +40,11 @@ static void print_culprit(FILE *out, const struct kernel_event *event)
 	char text[HANG_PHRASE_MAX];
 
 	if (culprit_describe(text, &event->culprit))
-		explain_line(out, "Whose", "%s", text);
+		explain_line(out, "Process", "%s", text);
 	else if (event->fault.vmid == 0)
-		explain_line(out, "Whose", "probably the kernel's or the firmware's, as it is in VMID 0");
+		explain_line(out, "Process", "probably the kernel or the firmware, as it is in VMID 0");
 	else
-		explain_line(out, "Whose", "the log does not say");
+		explain_line(out, "Process", "the log does not say");
 }
 
 static void print_fault(FILE *out, const struct kernel_event *event)
@@ -85,8 +85,9 @@ static void print_reset(FILE *out, const struct kernel_event *event)
 		[RESET_DISABLED] = "none was tried, as GPU recovery is disabled (amdgpu.gpu_recovery)",
 	};
 
-	explain_line(out, "Outcome", "%s%s%s%s", results[event->result], *event->ring ? "; it was only of ring " : "",
-		     event->ring, event->vram_lost ? "; video memory was lost" : "");
+	explain_line(out, "Outcome", "%s%s%s%s", results[event->result],
+		     *event->ring ? "; it was limited to ring " : "", event->ring,
+		     event->vram_lost ? "; video memory was lost" : "");
 }
 
 static void print_event(FILE *out, const struct kernel_event *event)
@@ -168,7 +169,7 @@ static void print_dump_position(FILE *out, const struct coredump *dump)
 	struct asic asic;
 
 	if (text_after(ring->fences.name, "gfx") && low > 0 && high != NOT_GIVEN)
-		explain_line(out, "Where", "the command processor last took up the buffer at 0x%" PRIx64,
+		explain_line(out, "Where", "the command processor last fetched the buffer at 0x%" PRIx64,
 			     (uint64_t)(high & 0xffff) << 32 | (uint64_t)low);
 	if (!dump->has_pointers)
 		return;
@@ -196,9 +197,9 @@ static void print_dump(FILE *out, const struct coredump *dump)
 	else
 		explain_line(out, "Stuck", "the dump names no ring");
 	if (culprit_describe(text, &dump->culprit))
-		explain_line(out, "Whose", "%s; that may be the id of one of its threads", text);
+		explain_line(out, "Process", "%s; that may be the id of one of its threads", text);
 	else
-		explain_line(out, "Whose", "the dump names no process");
+		explain_line(out, "Process", "the dump names no process");
 	explain_dump_fault(out, dump);
 	print_dump_position(out, dump);
 	explain_registers(out, &dump->registers, dump->chip);
@@ -210,7 +211,7 @@ static void print_dump(FILE *out, const struct coredump *dump)
 }
 
 /* A bug report often has the kernel's log beside the dump. A reset alone may be the dump's own last line. */
-static void keep_if_telling(struct kernel_log *log)
+static void drop_if_only_resets(struct kernel_log *log)
 {
 	for (size_t i = 0; i < log->count; i++)
 		if (log->event[i].kind != KERNEL_RESET)
@@ -226,7 +227,7 @@ void explain_coredump(FILE *out, const struct saved_file *input)
 	coredump_parse(input->data, input->chip, &dump);
 	if (strstr(input->data, "amdgpu ") || strstr(input->data, "*ERROR*"))
 		kernel_log_parse(input->data, &log);
-	keep_if_telling(&log);
+	drop_if_only_resets(&log);
 	if (input->json) {
 		struct json_object *document = json_new_document();
 

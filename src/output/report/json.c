@@ -1,4 +1,4 @@
-/* `report --json`. The keys are a promise: docs/reports.md lists them. */
+/* `report --json`. The keys are stable: docs/reports.md lists them. */
 #include "base/json.h"
 
 #include "analysis/figure.h"

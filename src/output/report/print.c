@@ -1,4 +1,4 @@
-/* A report for people: in a terminal, or as a page. */
+/* A report as terminal text or HTML. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +67,7 @@ static void print_throttling(struct sheet *sheet, const struct card_report *card
 				    number_format_duration(length, llround(kind->seconds * 1e9)),
 				    number_format_duration(busy, llround(kind->busy_seconds * 1e9)));
 	}
-	print_fact(sheet, "Throttling", *text ? text : known ? "none named by the firmware" : "not recorded");
+	print_fact(sheet, "Throttling", *text ? text : known ? "none" : "not recorded");
 }
 
 static void print_energy(struct sheet *sheet, const struct card_report *card)

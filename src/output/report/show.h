@@ -1,4 +1,4 @@
-/* The ways to show a finished report. */
+/* Output formats for a report. */
 #pragma once
 #include "analysis/report/report.h"
 #include "output/sheet.h"

@@ -7,7 +7,7 @@
 #include "output/report/show.h"
 
 #define BITS_SHOWN 6
-/* A short table is better whole. */
+/* Show a short table in full. */
 #define SHORT_TABLE 24
 
 enum place { PLACE_NONE, PLACE_TABLE, PLACE_CONSTANT, PLACE_FURTHER };

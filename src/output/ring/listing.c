@@ -68,8 +68,7 @@ static void print_job(const struct listing *listing)
 			"== job 0x%x was running, and ended meanwhile: its buffers may have been reused\n",
 			position->fence);
 	else
-		fprintf(listing->stream, "== THE GPU STANDS HERE: job 0x%x, the oldest that has not ended\n",
-			position->fence);
+		fprintf(listing->stream, "== THE GPU IS HERE: job 0x%x, the oldest unfinished one\n", position->fence);
 }
 
 static void print_words(const struct listing *listing, const uint32_t *words, size_t count)

@@ -1,4 +1,4 @@
-/* A grouped capture as text, whole or in parts. Whatever came from a file is cleaned. */
+/* A grouped capture as text, whole or in parts. Text from files is sanitised. */
 #pragma once
 #include <stdio.h>
 
@@ -8,7 +8,7 @@ struct wave_format {
 	unsigned regs; /* A set of enum register_group. */
 	bool bits; /* The fields of each register. */
 	bool whole_shaders; /* All the code that the capture has, not only the lines around a PC. */
-	int width; /* In columns; 0 for the usual. */
+	int width; /* In columns; 0 for the default. */
 };
 
 /* All parts in turn. */
@@ -31,6 +31,5 @@ void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const
 void waves_print_wave_registers(FILE *out, const struct wave_capture *capture, const struct wave *wave,
 				const struct wave_format *format);
 
-/* As messages. */
 /* As a command does: the notes, and then text or JSON. */
 void waves_show(FILE *out, const struct wave_capture *capture, const struct wave_format *format, bool json);

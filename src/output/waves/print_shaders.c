@@ -54,7 +54,7 @@ void waves_print_launch(FILE *out, const struct asic *asic, const struct shader 
 	if (*shader_words_launch(text, shader))
 		fprintf(out, "    %s\n", text);
 	if (launch->late)
-		fputs("    (a later job than the waves': theirs ended before the ring was read)\n", out);
+		fputs("    (from a later job: the waves' own job finished before the ring was read)\n", out);
 	if (launch->fact[LAUNCH_COUNT] > 1)
 		fprintf(out, "    the first of %" PRId64 " there that start this shader\n", launch->fact[LAUNCH_COUNT]);
 	if (*shader_words_extent(text, launch))

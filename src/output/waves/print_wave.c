@@ -6,7 +6,7 @@
 #include "decode/waves/words.h"
 #include "output/waves/print.h"
 
-#define USUAL_WIDTH 100
+#define DEFAULT_WIDTH 100
 #define REGISTER_COLUMNS 34
 #define WORDS_IN_A_ROW 8
 #define WORD_TEXT_MAX 12
@@ -86,7 +86,7 @@ static bool all_alike(const int64_t *lanes, size_t count)
 
 static void print_vgpr(FILE *out, const char *name, const int64_t *lanes, unsigned count, uint64_t exec, int width)
 {
-	unsigned in_a_row = width >= USUAL_WIDTH - 4 ? WORDS_IN_A_ROW : WORDS_IN_A_ROW / 2;
+	unsigned in_a_row = width >= DEFAULT_WIDTH - 4 ? WORDS_IN_A_ROW : WORDS_IN_A_ROW / 2;
 	char text[WORD_TEXT_MAX], label[NUMBER_TEXT_MAX];
 
 	if (all_alike(lanes, count)) {
@@ -175,7 +175,7 @@ void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const
 void waves_print_wave_registers(FILE *out, const struct wave_capture *capture, const struct wave *wave,
 				const struct wave_format *format)
 {
-	int width = format->width ?: USUAL_WIDTH;
+	int width = format->width ?: DEFAULT_WIDTH;
 
 	if (format->regs & REGS_SYSTEM || format->bits)
 		print_registers(out, &capture->model, wave, format->bits, width);

@@ -1,4 +1,4 @@
-/* A card's baseline: the means that live figures are set against, and the two sides of the Compare screen. */
+/* A card's baseline: the means that live values are compared with, and A and B of the Compare screen. */
 #include <stdlib.h>
 
 #include "analysis/compare/digest.h"
@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "ui/app/tui.h"
 
-#define USUAL_SPAN_NS (30 * SECOND)
+#define DEFAULT_SPAN_NS (30 * SECOND)
 
 static struct digest *digest_of_card(const char *name, const struct view *view)
 {
@@ -77,7 +77,7 @@ void baseline_freeze(struct tui *tui)
 	struct row *row = row_new(card->view->columns);
 
 	if (!from_marker)
-		count = history_points_within(history, USUAL_SPAN_NS);
+		count = history_points_within(history, DEFAULT_SPAN_NS);
 	text_copy(row->gpu, sizeof(row->gpu), card->view->card->gpu);
 	for (int age = count - 1; age >= 0; age--) {
 		history_row(history, age, row);

@@ -1,4 +1,4 @@
-/* What several of the built-in screens do alike. */
+/* Key handling shared by the built-in screens. */
 #pragma once
 #include "ui/app/tui.h"
 #include "ui/panels/board.h"

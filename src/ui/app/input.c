@@ -21,7 +21,7 @@ const struct key_binding card_keys[] = {
 	{ 'b', FREEZE_BASELINE, "Baseline",
 	  "Freeze a baseline, and show each figure's change from it. It is the time since the marker if there is one, else the last 30 s" },
 	{ 'B', CLEAR_BASELINE, NULL, "Clear the baseline" },
-	{ 'd', NEXT_CARD, NULL, "Turn to the next GPU" },
+	{ 'd', NEXT_CARD, NULL, "Switch to the next GPU" },
 	{ 0 },
 };
 
@@ -78,12 +78,12 @@ static void press_in_prompt(struct tui *tui, int key)
 void tui_show(struct tui *tui, struct open_screen *screen)
 {
 	tui->current = tui->called = screen;
-	tui->all_cards_in_sight = tui->help_open = false;
+	tui->all_cards_visible = tui->help_open = false;
 	if (screen->screen->enter)
 		screen->screen->enter(tui, screen->state);
 }
 
-void tui_turn_to_card(struct tui *tui, int index)
+void tui_select_card(struct tui *tui, int index)
 {
 	tui->card_index = index;
 	tui->processes.pid = 0;
@@ -102,9 +102,9 @@ static void act_anywhere(struct tui *tui, int action)
 	} else if (action == CLEAR_BASELINE) {
 		baseline_clear(&tui->card[tui->card_index]);
 	} else if (tui->card_count > 1) {
-		tui_turn_to_card(tui, (tui->card_index + 1) % tui->card_count);
+		tui_select_card(tui, (tui->card_index + 1) % tui->card_count);
 	} else {
-		tui_say(tui, "There is no other GPU to turn to.");
+		tui_say(tui, "There is no other GPU.");
 	}
 }
 

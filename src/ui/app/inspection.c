@@ -17,7 +17,7 @@ static void done(struct tui *tui, void *state)
 	inspection->failure = inspection->job.status ? inspection->job.err : (struct error){ 0 };
 	inspection->inspector->adopt(tui, state);
 	inspection->inspector->show(state, !inspection->job.status);
-	/* The user has turned to another card meanwhile. A screen that was left catches up when it is entered. */
+	/* The user switched cards meanwhile. A hidden screen updates when it is next entered. */
 	if (inspection->gpu != tui_gpu(tui) && tui->current == tui->called && !tui_job_cancelled(tui))
 		inspection_enter(tui, inspection, inspection->inspector);
 }

@@ -1,4 +1,4 @@
-/* For a screen that shows the result of one slow job on the card in sight. The job runs when the screen is entered with
+/* For a screen that shows the result of one slow job on the card in view. The job runs when the screen is entered with
  * nothing to show for that card, and when the user asks; never by itself, since it keeps the GPU awake. */
 #pragma once
 #include "ui/app/screen.h"
@@ -8,7 +8,7 @@ struct inspector {
 	const char *not_yet; /* In place of the first result. */
 	/* The job's work. It keeps its result apart from the one that is shown. Returns 0 or a negative errno. */
 	int (*take)(const struct tui *tui, void *state, const struct gpu *gpu, struct error *err);
-	/* When the job has ended, well or not: its result takes the place of the last. */
+	/* Called when the job ends, even if it failed: its result replaces the last. */
 	void (*adopt)(struct tui *tui, void *state);
 	/* Puts the adopted result in view, or takes it out. */
 	void (*show)(void *state, bool shown);
@@ -17,10 +17,10 @@ struct inspector {
 /* The first member of the screen's state. */
 struct inspection {
 	const struct inspector *inspector;
-	const struct gpu *gpu; /* Whose result or failure is shown; NULL for neither. */
+	const struct gpu *gpu; /* The card of the result or failure shown; NULL for neither. */
 	struct error failure; /* Its code is 0 with a result. */
 
-	/* The job's, until it is done. */
+	/* Owned by the job while it runs. */
 	struct {
 		const struct gpu *gpu;
 		int status;

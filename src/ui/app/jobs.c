@@ -1,4 +1,4 @@
-/* Slow work for the screens, each job on a task of its own. */
+/* Slow work for the screens, each job on its own thread. */
 #include <sys/eventfd.h>
 
 #include "ui/app/tui.h"

@@ -1,4 +1,4 @@
-/* The life of the full-screen program. It sleeps in one poll for keys, signals, rows and finished jobs. */
+/* The event loop of the full-screen program: one poll for keys, signals, rows and finished jobs. */
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include "ui/app/tui.h"
 #include "ui/terminal.h"
 
-/* For frames that rows cause. A key is answered at once. */
+/* Limits redraws caused by rows. A key redraws at once. */
 #define FRAME_PERIOD_MIN_NS (40 * MILLISECOND)
 
 void tui_init(struct tui *tui, struct timebase *time)
@@ -93,7 +93,7 @@ static void take_signals(struct tui *tui, struct signal_watch *watch)
 	}
 }
 
-/* Screens learn their layout by drawing, so keys that come together are drawn one by one, and only sent once. */
+/* Layout is computed while drawing, so redraw between queued keys, but update the terminal only once. */
 static bool take_keys(struct tui *tui)
 {
 	bool pressed = false;

@@ -7,7 +7,7 @@ bool tui_may_save(struct tui *tui, const void *shown, const char *path)
 {
 	if (shown && *path && strcmp(path, "-"))
 		return true;
-	tui_say(tui, "Nothing was saved: give a file's name");
+	tui_say(tui, "Nothing was saved: give a file name");
 	return false;
 }
 

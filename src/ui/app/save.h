@@ -1,4 +1,4 @@
-/* What screens say when they are asked to save what they show. */
+/* Messages for the screens' save actions. */
 #pragma once
 #include "base/error.h"
 #include "ui/app/screen.h"

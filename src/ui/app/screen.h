@@ -26,15 +26,15 @@ struct screen {
 	void (*draw)(struct tui *tui, void *state, struct canvas *canvas);
 	/* An action of `keys`, or an enum common_action. False if it means nothing now; ACTION_BACK then leaves. */
 	bool (*act)(struct tui *tui, void *state, int action);
-	/* When it comes into sight, and again when the user turns to another card. */
+	/* When it comes into view, and again when the user switches to another card. */
 	void (*enter)(struct tui *tui, void *state);
-	/* Once an interval while it is in sight and the monitor is not paused. */
+	/* Once an interval while it is in view and the monitor is not paused. */
 	void (*tick)(struct tui *tui, void *state);
 	/* Frees what the state holds, at the end, after all jobs. */
 	void (*clear)(void *state);
 };
 
-/* The card in sight, valid until the program ends, and its host in gpu->host. NULL without a machine. */
+/* The card in view, valid until the program ends, and its host in gpu->host. NULL without a machine. */
 const struct gpu *tui_gpu(const struct tui *tui);
 /* What --access asked for. */
 enum register_access tui_access(const struct tui *tui);
@@ -57,7 +57,7 @@ struct tui_job {
 	void (*done)(struct tui *tui, void *state);
 };
 
-/* Each screen has one job at a time: false if it has one already, or if there is no thread to be had. */
+/* Each screen has one job at a time: false if it has one already, or if the thread cannot be started. */
 bool tui_start_job(struct tui *tui, const struct tui_job *job);
 bool tui_job_running(const struct tui *tui);
 /* True once the user has quit: long work should end early. */

@@ -15,7 +15,7 @@
 #define SETTINGS_SIZE_MAX (64 * 1024)
 
 struct place {
-	char folder[PATH_MAX], path[PATH_MAX];
+	char dir[PATH_MAX], path[PATH_MAX];
 };
 
 /* False if the user has no home. The XDG specification has a relative path ignored. */
@@ -24,13 +24,13 @@ static bool find_place(struct place *place)
 	const char *config = getenv("XDG_CONFIG_HOME"), *home = user_home();
 
 	if (config && *config == '/') {
-		text_format(place->folder, PATH_MAX, "%s/wavetop", config);
+		text_format(place->dir, PATH_MAX, "%s/wavetop", config);
 	} else {
 		if (!home || *home != '/')
 			return false;
-		text_format(place->folder, PATH_MAX, "%s/.config/wavetop", home);
+		text_format(place->dir, PATH_MAX, "%s/.config/wavetop", home);
 	}
-	text_format(place->path, PATH_MAX, "%s/screen.json", place->folder);
+	text_format(place->path, PATH_MAX, "%s/screen.json", place->dir);
 	return true;
 }
 
@@ -59,7 +59,7 @@ static int read_document(const char *path, struct json_object **document, struct
 	*document = json_tokener_parse(text);
 	free(text);
 	if (!json_object_is_type(*document, json_type_object))
-		ret = error_set(err, -EBADMSG, "%s: not a JSON object, so the layout is not kept: mend or delete it",
+		ret = error_set(err, -EBADMSG, "%s: not a JSON object, so the layout is not kept: fix or delete it",
 				path);
 	else if (json_object_get_int(member(*document, "version", json_type_int)) > SETTINGS_VERSION)
 		ret = error_set(err, -ENOTSUP,
@@ -131,7 +131,7 @@ int settings_save(const struct preferences *preferences, struct error *err)
 
 	user_files_end();
 	if (ret == 0)
-		ret = file_make_folder(place.folder, err);
+		ret = file_make_folder(place.dir, err);
 	if (ret == 0)
 		ret = file_create(&file, place.path, true, err);
 	if (ret < 0) {

@@ -12,13 +12,13 @@ static const int wanted_by_ncurses[] = { SIGINT, SIGTERM, SIGTSTP, SIGWINCH };
 static const int fatal[] = { SIGSEGV, SIGBUS,  SIGFPE,	SIGILL,	 SIGABRT, SIGTRAP, SIGSYS,
 			     SIGQUIT, SIGALRM, SIGUSR2, SIGXCPU, SIGXFSZ, SIGPIPE, SIGPWR };
 
-static const struct terminal_signals *open_ways;
+static const struct terminal_signals *active;
 
-/* The earlier handler then has its turn: the default one, or a sanitizer's. */
+/* Then chains to the previous handler: the default, or a sanitizer's. */
 static void on_fatal_signal(int number)
 {
 	terminal_abandon();
-	sigaction(number, &open_ways->before[number], NULL);
+	sigaction(number, &active->before[number], NULL);
 	raise(number);
 }
 
@@ -33,7 +33,7 @@ int terminal_signals_open(struct terminal_signals *signals, struct error *err)
 
 	if (ret < 0)
 		return ret;
-	open_ways = signals;
+	active = signals;
 	signals->stack = memory_new(1, SIGNAL_STACK_SIZE);
 	sigaltstack(&(stack_t){ .ss_sp = signals->stack, .ss_size = SIGNAL_STACK_SIZE }, &signals->stack_before);
 	for (size_t i = 0; i < ARRAY_SIZE(wanted_by_ncurses); i++)
@@ -56,7 +56,7 @@ void terminal_signals_close(struct terminal_signals *signals)
 		sigaction(wanted_by_ncurses[i], &signals->before[wanted_by_ncurses[i]], NULL);
 	sigaltstack(&signals->stack_before, NULL);
 	free(signals->stack);
-	open_ways = NULL;
+	active = NULL;
 	signal_watch_close(&signals->watch);
 }
 

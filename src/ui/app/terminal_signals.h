@@ -1,4 +1,4 @@
-/* The signals of a program that holds the terminal: those that it waits for, and those that kill it. */
+/* Signal handling while in full-screen mode: signals that are polled for, and fatal ones. */
 #pragma once
 #include "base/signal_watch.h"
 
@@ -9,8 +9,8 @@ struct terminal_signals {
 	void *stack;
 };
 
-/* Watches SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH and SIGUSR1. Any other signal that kills the program
- * gives the terminal back first. */
+/* Watches SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH and SIGUSR1. Any other fatal signal restores the terminal
+ * first. */
 int terminal_signals_open(struct terminal_signals *signals, struct error *err);
 void terminal_signals_close(struct terminal_signals *signals);
 /* Does what Ctrl-Z does, and returns when the program is continued. */

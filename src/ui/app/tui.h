@@ -1,4 +1,4 @@
-/* The inside of the full-screen program: what its parts and the built-in screens share. */
+/* Internals of the full-screen program, shared with the built-in screens. */
 #pragma once
 #include <stdatomic.h>
 
@@ -19,7 +19,7 @@ struct tui_source {
 	/* The rest may be NULL. */
 	void (*draw_strip)(const struct tui *tui, struct canvas *canvas);
 	void (*mark)(struct tui *tui, const char *words);
-	/* After the terminal is given back, while a second Ctrl-C still cannot cut it short. */
+	/* Called after the terminal is restored, while a second Ctrl-C still cannot interrupt it. */
 	void (*finish)(struct tui *tui);
 };
 
@@ -53,7 +53,7 @@ struct tui {
 	struct tui_source *source; /* NULL for one screen on a file. */
 	struct tui_card *card;
 	int card_count, card_index;
-	bool all_cards_in_sight;
+	bool all_cards_visible;
 	enum register_access access;
 	const char *subject; /* In place of the card's name. */
 	bool simulated;
@@ -107,7 +107,7 @@ void tui_add_screens(struct tui *tui, const struct screen *first);
 extern const struct key_binding program_keys[], card_keys[], monitor_keys[], replay_keys[];
 void tui_press(struct tui *tui, int key);
 void tui_show(struct tui *tui, struct open_screen *screen);
-void tui_turn_to_card(struct tui *tui, int index);
+void tui_select_card(struct tui *tui, int index);
 
 /* draw.c */
 

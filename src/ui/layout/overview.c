@@ -152,7 +152,7 @@ static void place_panels(const struct canvas *canvas, const struct drawing *draw
 	request.hidden[PANEL_PROCESSES] |= drawing->view->replayed && !processes;
 	layout_overview(&request, areas);
 	for (enum panel panel = 0; panel < PANEL_COUNT; panel++) {
-		overview->in_sight[panel] = overview->zoomed ? !request.hidden[panel] : areas[panel].height > 0;
+		overview->visible[panel] = overview->zoomed ? !request.hidden[panel] : areas[panel].height > 0;
 		if (overview->zoomed)
 			areas[panel] = panel == overview->focus ? (struct rect){ 0, 0, canvas->width, canvas->height }
 								: (struct rect){ 0 };
@@ -161,7 +161,7 @@ static void place_panels(const struct canvas *canvas, const struct drawing *draw
 
 static void draw_advice(struct canvas *canvas, const struct view *view)
 {
-	/* The height does not follow the words, or the panels would jump when the advice changes. */
+	/* A fixed height, or the panels would jump when the advice changes. */
 	bool two_rows = canvas->height >= NEXT_STEP_FROM_HEIGHT && canvas->width < NEXT_STEP_BESIDE_FROM_WIDTH;
 	struct canvas line = canvas_take_bottom(canvas, canvas->height < ADVICE_FROM_HEIGHT ? 0 : 1 + two_rows);
 	struct advice advice = view_advice(view);
@@ -210,7 +210,7 @@ void overview_move_focus(struct overview *overview, int step)
 	overview->focused = false;
 	for (int tried = 0; tried < PANEL_COUNT && !overview->focused; tried++) {
 		panel = (panel + step + PANEL_COUNT) % PANEL_COUNT;
-		overview->focused = overview->in_sight[panel];
+		overview->focused = overview->visible[panel];
 	}
 	overview->focus = (enum panel)panel;
 }

@@ -13,11 +13,11 @@ struct overview {
 	struct list list[PANEL_COUNT];
 
 	/* As last drawn. */
-	bool in_sight[PANEL_COUNT];
+	bool visible[PANEL_COUNT];
 	const struct metric *metric; /* The selected one, or NULL. */
 };
 
 void overview_draw(struct canvas *canvas, const struct view *view, const struct preferences *preferences,
 		   struct process_table *processes, struct overview *overview);
-/* Moves the focus to the next panel in sight; `step` is 1 or -1. */
+/* Moves the focus to the next panel in view; `step` is 1 or -1. */
 void overview_move_focus(struct overview *overview, int step);

@@ -8,7 +8,7 @@ struct history_point {
 	int64_t mono_ns, interval_ns, samples;
 	enum row_state state;
 	bool event, marker;
-	bool gap; /* It stands for time that no row covers. */
+	bool gap; /* Fills time that no row covers. */
 };
 
 struct history {
@@ -26,6 +26,6 @@ const struct history_point *history_point(const struct history *history, int age
 double history_value(const struct history *history, int age, int column);
 /* How many of the newest points it takes to cover `span_ns`, stopping at a change of state. */
 int history_points_within(const struct history *history, int64_t span_ns);
-/* The newest `count` points as one row, by each metric's way of combining. */
+/* The newest `count` points as one row, combined by each metric's fold. */
 void history_fold(const struct history *history, int count, struct row *out);
 void history_row(const struct history *history, int age, struct row *out);

@@ -2,7 +2,7 @@
 #pragma once
 #include "ui/model/view.h"
 
-/* A metric, or a reading that is words. */
+/* A metric, or a text reading. */
 struct gauge {
 	const struct metric *metric; /* NULL for words. */
 	int column; /* -1 if the run lacks the metric. */
@@ -23,7 +23,7 @@ struct section_list {
 };
 
 enum summary { SUMMARY_BLOCKS, SUMMARY_SENSORS, SUMMARY_BREAKDOWN, SUMMARY_DRIVER, SUMMARY_CARD };
-/* A short choice for the overview, the most telling first. */
+/* A short selection for the overview, the most important first. */
 struct section section_summary(const struct view *view, enum summary summary);
 void section_clear(struct section *section);
 

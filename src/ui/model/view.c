@@ -62,7 +62,7 @@ static void hold_readings(struct view *view, struct row *row, const struct row *
 	}
 }
 
-/* Only the loads: a sensor's reading that is held would pass for a new one. */
+/* Only loads: a held sensor reading would look like a new one. */
 static void count_rest(struct view *view, struct row *row)
 {
 	const struct rest_cell *cell = rest_count(view->rest, row);

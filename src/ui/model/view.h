@@ -10,7 +10,7 @@ struct view {
 	bool shares_columns; /* With other cards, so it may lack many of them. */
 	bool replayed;
 
-	/* The latest row, with the readings of the moments before it where rows are shorter than a sensor's period. */
+	/* The latest row. If rows are shorter than a sensor's period, it keeps that sensor's last reading. */
 	struct row *now;
 	int64_t *known_ns; /* By column: the end of the last row that had a value; NEVER_KNOWN if none has. */
 	struct rest *rest;
@@ -28,7 +28,7 @@ void view_add_row(struct view *view, const struct row *row);
 /* Forgets the rows, as before a seek. The baseline stays. */
 void view_forget(struct view *view);
 
-/* The figure for people: for a bit that is set when idle, the rest of the time. NAN stays NAN. */
+/* The value to display: inverted for a bit that is set when idle. NAN stays NAN. */
 double view_shown(const struct metric *metric, double value);
 /* The same for the latest row. `column` may be -1. */
 double view_value(const struct view *view, int column);

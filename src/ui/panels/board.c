@@ -26,7 +26,7 @@ struct item {
 struct flow {
 	struct item *item;
 	size_t count, capacity;
-	int columns_in_sight, column_width, height, columns;
+	int visible_columns, column_width, height, columns;
 };
 
 static void gather(struct flow *flow, const struct section_list *sections, const struct preferences *preferences,
@@ -48,7 +48,7 @@ static void gather(struct flow *flow, const struct section_list *sections, const
 	}
 }
 
-static void pour(struct flow *flow, int height)
+static void fill_columns(struct flow *flow, int height)
 {
 	int column = 0, y = 0;
 
@@ -69,13 +69,13 @@ static void pour(struct flow *flow, int height)
 	flow->columns = column + 1;
 }
 
-/* As low as lets everything be in sight, so that the rest can go to the graph. */
+/* Uses the least height that shows everything, leaving the rest for the graph. */
 static void balance(struct flow *flow, int height_max)
 {
-	int height = MIN((int)flow->count / flow->columns_in_sight + 2, height_max);
+	int height = MIN((int)flow->count / flow->visible_columns + 2, height_max);
 
-	for (pour(flow, height); flow->columns > flow->columns_in_sight && height < height_max;)
-		pour(flow, ++height);
+	for (fill_columns(flow, height); flow->columns > flow->visible_columns && height < height_max;)
+		fill_columns(flow, ++height);
 }
 
 static int nearest_in_column(const struct flow *flow, int column, int y)
@@ -109,9 +109,9 @@ static int moved(const struct flow *flow, const struct board *board)
 	case ACTION_RIGHT:
 		return nearest_in_column(flow, item->column + (board->pending == ACTION_LEFT ? -1 : 1), item->y);
 	case ACTION_PAGE_UP:
-		return nearest_in_column(flow, item->column - flow->columns_in_sight, item->y);
+		return nearest_in_column(flow, item->column - flow->visible_columns, item->y);
 	case ACTION_PAGE_DOWN:
-		return nearest_in_column(flow, item->column + flow->columns_in_sight, item->y);
+		return nearest_in_column(flow, item->column + flow->visible_columns, item->y);
 	case ACTION_FIRST:
 		return 0;
 	case ACTION_LAST:
@@ -161,13 +161,13 @@ static void draw_columns(struct canvas *canvas, const struct view *view, const s
 		struct canvas column = canvas_part(
 			canvas, (struct rect){ place * (flow->column_width + 1), 0, flow->column_width, flow->height });
 
-		if (place < 0 || place >= flow->columns_in_sight)
+		if (place < 0 || place >= flow->visible_columns)
 			continue;
 		draw_item(&column, view, item, &layout);
 		if (i == board->selected)
 			list_mark(&(struct list){ .selected = item->y, .count = 1 }, &column);
 	}
-	for (int place = 1; place < MIN(flow->columns_in_sight, flow->columns + 1); place++) {
+	for (int place = 1; place < MIN(flow->visible_columns, flow->columns + 1); place++) {
 		int x = place * (flow->column_width + 1) - 1;
 
 		canvas_put(canvas, x, 0, STYLE_DIM, U'─');
@@ -175,7 +175,7 @@ static void draw_columns(struct canvas *canvas, const struct view *view, const s
 	}
 	if (board->first_column > 0)
 		canvas_put(canvas, 0, 0, STYLE_STRONG, U'◄');
-	if (board->first_column + flow->columns_in_sight < flow->columns)
+	if (board->first_column + flow->visible_columns < flow->columns)
 		canvas_text_right(canvas, canvas->width, 0, STYLE_STRONG, " ►");
 }
 
@@ -208,8 +208,8 @@ void board_draw(struct canvas *canvas, const struct view *view, enum board_kind 
 		const struct preferences *preferences, struct board *board)
 {
 	struct section_list sections = sections_of_board(view, kind, board->filter);
-	int in_sight = MAX((canvas->width + 1) / ((*board->zoomed ? ZOOMED_COLUMN_WIDTH : COLUMN_WIDTH) + 1), 1);
-	struct flow flow = { .columns_in_sight = in_sight, .column_width = (canvas->width + 1) / in_sight - 1 };
+	int visible = MAX((canvas->width + 1) / ((*board->zoomed ? ZOOMED_COLUMN_WIDTH : COLUMN_WIDTH) + 1), 1);
+	struct flow flow = { .visible_columns = visible, .column_width = (canvas->width + 1) / visible - 1 };
 	int under = canvas->height < EXPLANATION_FROM_HEIGHT ? 0 : MAX(EXPLANATION_HEIGHT, canvas->height / 4);
 
 	gather(&flow, &sections, preferences, board);
@@ -221,8 +221,8 @@ void board_draw(struct canvas *canvas, const struct view *view, enum board_kind 
 		const struct item *item = &flow.item[board->selected];
 		struct canvas detail = *canvas;
 
-		board->first_column = CLAMP(board->first_column, item->column - in_sight + 1, item->column);
-		board->first_column = CLAMP(board->first_column, 0, MAX(flow.columns - in_sight, 0));
+		board->first_column = CLAMP(board->first_column, item->column - visible + 1, item->column);
+		board->first_column = CLAMP(board->first_column, 0, MAX(flow.columns - visible, 0));
 		board->metric = item->gauge ? item->gauge->metric : NULL;
 		text_copy(board->section, sizeof(board->section), item->section->key);
 		canvas_take_top(&detail, flow.height);

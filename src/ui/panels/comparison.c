@@ -14,7 +14,7 @@
 enum { BEFORE, AFTER, DELTA, PERCENT, INTERVAL, VERDICT, FIELD_COUNT };
 static const char *const headings[FIELD_COUNT] = { "A", "B", "CHANGE", "%", "95% INTERVAL", "VERDICT" };
 /* The order in which a narrow table gives columns up. */
-static const int dispensable[] = { PERCENT, AFTER, BEFORE, INTERVAL, DELTA };
+static const int drop_order[] = { PERCENT, AFTER, BEFORE, INTERVAL, DELTA };
 
 struct line {
 	const struct change *change;
@@ -48,9 +48,9 @@ static struct widths measure(const struct line *lines, int count, int width)
 	}
 	for (int i = 0; i < count; i++)
 		widths.key = CLAMP(canvas_text_width(lines[i].change->metric->key), widths.key, KEY_WIDTH_MAX);
-	for (size_t i = 0; i < ARRAY_SIZE(dispensable) && room < KEY_WIDTH_MIN; i++) {
-		room += widths.field[dispensable[i]];
-		widths.field[dispensable[i]] = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(drop_order) && room < KEY_WIDTH_MIN; i++) {
+		room += widths.field[drop_order[i]];
+		widths.field[drop_order[i]] = 0;
 	}
 	widths.key = CLAMP(room, 1, widths.key);
 	return widths;

@@ -129,7 +129,7 @@ static const char *gist_of(const char *reason)
 {
 	static const char *const gists[][2] = {
 		{ "only root", "needs root" },	       { "lockdown", "lockdown" },
-		{ "virtual function", "virtual GPU" }, { "can sleep", "left to sleep" },
+		{ "virtual function", "virtual GPU" }, { "can sleep", "may sleep" },
 		{ "--power passive", "passive" },      { "two readings", "no reading yet" },
 		{ "not report", "not reported" },      { "leaves it out", "not reported" },
 		{ "lacks this", "not reported" },      { "no such", "not reported" },

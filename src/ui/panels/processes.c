@@ -89,7 +89,7 @@ static struct process_figure figure_of(const struct row *row, const struct proce
 	}
 }
 
-/* An unknown figure goes last, unless the load that nobody accounts for may be behind it. */
+/* Unknown values sort last, unless the process may be the cause of the unaccounted load. */
 static double rank_of(const struct row *row, const struct process *process, enum field field)
 {
 	double figure = figure_of(row, process, field).value;
@@ -309,7 +309,7 @@ void process_draw_detail(struct canvas *canvas, const struct view *view, int pid
 	text_format(text, sizeof(text), "Process %d  %s", pid, process ? process->name : "");
 	canvas_rule(canvas, 0, text_trim(text), "Esc goes back");
 	if (!process) {
-		canvas_paragraph(canvas, 1, 1, STYLE_DIM, "It has ended, or has closed this GPU.");
+		canvas_paragraph(canvas, 1, 1, STYLE_DIM, "It has exited, or closed this GPU.");
 		return;
 	}
 

@@ -1,4 +1,4 @@
-/* Finding one's way in a profile: the hottest instructions, the shaders, and one shader's instructions in order. */
+/* Profile navigation: the hottest instructions, the shaders, and one shader's instructions in order. */
 #pragma once
 #include "decode/profile/profile.h"
 #include "ui/list.h"

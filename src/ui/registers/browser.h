@@ -1,4 +1,4 @@
-/* The Registers screen's picture: a list of names, and the fields of the selected one. */
+/* Draws the Registers screen: a list of names, and the fields of the selected one. */
 #pragma once
 #include "asicdb/asicdb.h"
 #include "ui/list.h"

@@ -9,7 +9,7 @@ static void draw(struct tui *tui, void *state, struct canvas *canvas)
 const struct screen blocks_screen = {
 	.title = "Blocks",
 	.rank = 20,
-	.help = "Each figure is the share of the samples in which a block was busy, which includes waiting for another block. Bits that are set when idle or clean are turned round. The selected one is explained below, with its sampling error.",
+	.help = "Each figure is the share of the samples in which a block was busy, which includes waiting for another block. Bits that are set when idle or clean are inverted. The selected one is explained below, with its sampling error.",
 	.keys = board_keys,
 	.state_size = sizeof(struct board),
 	.draw = draw,

@@ -96,13 +96,13 @@ static void clear(void *context)
 	state->comparison = NULL;
 }
 
-static void draw_invitation(struct canvas *canvas, bool waiting)
+static void draw_hint(struct canvas *canvas, bool waiting)
 {
 	canvas_rule(canvas, 0, "Compare", NULL);
 	canvas_paragraph(
 		canvas, 1, 2, STYLE_PLAIN,
 		waiting ? "The baseline is set. Make your change: the rows from now on are compared with it."
-			: "There is no baseline yet.\n\nb freezes the last 30 s as one, or the time since a marker (m).\no opens a log as one.\n\nThe rows that follow are then compared with it, metric by metric. A few minutes a side tell far more than a few seconds.");
+			: "There is no baseline yet.\n\nb freezes the last 30 s as one, or the time since a marker (m).\no opens a log as one.\n\nThe rows that follow are then compared with it, metric by metric. A few minutes of each tell far more than a few seconds.");
 }
 
 static void draw(struct tui *tui, void *context, struct canvas *canvas)
@@ -118,7 +118,7 @@ static void draw(struct tui *tui, void *context, struct canvas *canvas)
 		names[SIDE_A] = card->baseline->name;
 		names[SIDE_B] = card->since_baseline->name;
 	} else if (card->baseline || !tui->two_logs) {
-		draw_invitation(canvas, card->baseline != NULL);
+		draw_hint(canvas, card->baseline != NULL);
 		return;
 	}
 	comparison_draw(canvas, state->comparison ?: tui->two_logs, names, &state->table);
@@ -145,7 +145,7 @@ const struct screen compare_screen = {
 	.short_title = "Diff",
 	.rank = 60,
 	.hot_key = 'c',
-	.help = "B against A, as `wavetop compare` does it: the change in each mean, its 95% interval, and a verdict that allows for rows that resemble their neighbours and for testing many metrics. Watching until a change appears makes a false one more likely, so decide how long to wait beforehand.",
+	.help = "B against A, as `wavetop compare` does it: the change in each mean, its 95% interval, and a verdict that allows for autocorrelation and for testing many metrics. Watching until a change appears makes a false one more likely, so decide how long to wait beforehand.",
 	.keys = keys,
 	.state_size = sizeof(struct state),
 	.draw = draw,

@@ -12,7 +12,7 @@ static void enter(struct tui *tui, void *state)
 	struct list *list = state;
 
 	list->selected = tui->card_index;
-	tui->all_cards_in_sight = true;
+	tui->all_cards_visible = true;
 }
 
 static void draw(struct tui *tui, void *state, struct canvas *canvas)
@@ -31,7 +31,7 @@ static bool act(struct tui *tui, void *state, int action)
 	if (action == ACTION_OPEN)
 		tui_show(tui, tui->screen);
 	else if (list_act(list, action))
-		tui_turn_to_card(tui, list->selected);
+		tui_select_card(tui, list->selected);
 	else
 		return false;
 	return true;

@@ -7,7 +7,7 @@
 #include "ui/app/screen.h"
 #include "ui/profile/view.h"
 
-#define USUAL_DURATION_NS (2 * SECOND)
+#define DEFAULT_DURATION_NS (2 * SECOND)
 #define DURATION_MAX_NS (600 * SECOND)
 
 enum { ACTION_SAMPLE = ACTION_OWN, ACTION_TURN, ACTION_DURATION, ACTION_SAVE };
@@ -26,15 +26,15 @@ struct state {
 	struct profile profile;
 	int64_t chosen_ns; /* For the next run that the user starts. */
 
-	/* The job's, until it is done. */
-	int64_t duration_ns; /* 0 for the usual. */
+	/* Owned by the job while it runs. */
+	int64_t duration_ns; /* 0 for the default. */
 	struct profile taken;
 };
 
 static int take(const struct tui *tui, void *context, const struct gpu *gpu, struct error *err)
 {
 	struct state *state = context;
-	const struct profile_request request = { .duration_ns = state->duration_ns ?: USUAL_DURATION_NS,
+	const struct profile_request request = { .duration_ns = state->duration_ns ?: DEFAULT_DURATION_NS,
 						 .cancelled = inspection_cancelled,
 						 .context = tui };
 
@@ -104,7 +104,8 @@ static void save(struct tui *tui, void *context, const char *path)
 		json_print(file.stream, profile_to_json(profile));
 	else if (!ret)
 		profile_print_folded(file.stream, profile);
-	ret = ret ?: file_commit(&file, &err);
+	if (!ret)
+		ret = file_commit(&file, &err);
 	tui_say_saved(tui, path, ret ? &err : NULL);
 }
 

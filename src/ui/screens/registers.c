@@ -9,13 +9,13 @@
 
 enum { ACTION_FILTER = ACTION_OWN, ACTION_DECODE, ACTION_BANK, ACTION_QUEUE };
 
-/* The job's own, while it runs. */
+/* Owned by the job while it runs. */
 struct read_job {
 	const struct gpu *gpu;
 	enum register_access access;
 	struct asic_register reg;
 	struct register_bank bank;
-	unsigned question;
+	unsigned generation;
 	uint32_t value;
 	int result;
 	struct error err;
@@ -25,7 +25,7 @@ struct state {
 	struct register_browser browser;
 	struct register_bank bank;
 	bool watching;
-	unsigned question; /* Goes up when the register, the bank or the card changes: a late answer is dropped. */
+	unsigned generation; /* Incremented when the register, bank or card changes, to drop stale results. */
 	struct read_job job;
 };
 
@@ -55,11 +55,11 @@ static void show_reading(struct tui *tui, void *context)
 	const struct read_job *job = &state->job;
 	char bank[BANK_TEXT_MAX];
 
-	if (job->question != state->question) {
+	if (job->generation != state->generation) {
 		start_read(tui, state);
 	} else if (job->result < 0) {
 		browser_show_message(&state->browser, job->err.text);
-		state->watching = job->result == -EAGAIN; /* What is refused is asked for once. */
+		state->watching = job->result == -EAGAIN; /* Other errors are not retried. */
 	} else {
 		browser_show_value(&state->browser, job->value, *bank_format(bank, &job->bank) ? bank : "live");
 	}
@@ -75,7 +75,7 @@ static void start_read(struct tui *tui, struct state *state)
 		.gpu = tui_gpu(tui),
 		.access = tui_access(tui),
 		.bank = state->bank,
-		.question = state->question,
+		.generation = state->generation,
 	};
 	if (browser_selected(&state->browser, &state->job.reg))
 		tui_start_job(tui, &job);
@@ -83,7 +83,7 @@ static void start_read(struct tui *tui, struct state *state)
 
 static void set_watching(struct tui *tui, struct state *state, bool watching)
 {
-	state->question++;
+	state->generation++;
 	state->watching = state->browser.opened = watching;
 	state->browser.fields = (struct list){ 0 };
 	browser_show_message(&state->browser, "Reading");

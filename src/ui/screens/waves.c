@@ -48,9 +48,9 @@ struct state {
 	struct wave_browser browser;
 	struct wave_format format;
 	struct wave_capture capture;
-	char still_halted[GPU_MAX][128]; /* What to tell the user of each card whose halt could not be ended. */
+	char still_halted[GPU_MAX][128]; /* A warning for each card whose waves could not be resumed. */
 
-	/* The job's, until it is done. */
+	/* Owned by the job while it runs. */
 	bool halt;
 	struct wave_capture taken;
 };
@@ -103,7 +103,7 @@ static void scan(struct tui *tui, struct state *state, bool halt)
 		return;
 	state->halt = halt;
 	inspection_start(tui, &state->inspection);
-	/* If there was no thread, the next scan must not halt unasked. */
+	/* If the thread failed to start, the next scan must not halt without being asked. */
 	if (!tui_job_running(tui))
 		state->halt = false;
 }
@@ -245,7 +245,7 @@ const struct screen waves_screen = {
 	.title = "Waves",
 	.rank = 70,
 	.hot_key = 'w',
-	.help = "Every wave on the GPU at the moment of the last scan, grouped by the instruction at which it stands. Enter opens "
+	.help = "Every wave on the GPU at the moment of the last scan, grouped by its current instruction. Enter opens "
 		"a group and then a wave; Esc goes back. Reading a GPU's waves needs root, and their GPRs need a halt.",
 	.keys = live_keys,
 	.needs_gpu = true,

@@ -1,4 +1,4 @@
-/* Finding one's way in a capture: its groups, a group's waves, and one wave, all seen through a filter. */
+/* Capture navigation: its groups, a group's waves, and one wave, all through a filter. */
 #pragma once
 #include "decode/waves/capture.h"
 #include "ui/list.h"

@@ -122,7 +122,7 @@ static void draw_groups(struct wave_browser *browser, struct canvas *canvas)
 	if (browser->shown_group_count)
 		list_mark(&browser->groups, canvas);
 	else
-		canvas_text(canvas, 1, 0, STYLE_DIM, "No wave passes the filter. Esc clears it.");
+		canvas_text(canvas, 1, 0, STYLE_DIM, "No wave matches the filter. Esc clears it.");
 }
 
 static void draw_waves(struct wave_browser *browser, const struct shown_group *shown, struct canvas *canvas)

@@ -9,7 +9,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* A copy is not made this soon after the last frame, so a match this sharp proves a file's time. */
+/* No copy is made this soon after the last frame, so a match this close confirms the mtime. */
 #define SHARP_MATCH_NS (100 * MILLISECOND)
 #define OFFSET_CURE "give --offset, the time from the log's start to the first frame's"
 
@@ -17,10 +17,10 @@ static const struct {
 	const char *method, *words;
 } methods[] = {
 	{ "anchors", "by the times noted while the frames were collected" },
-	{ "offset", "by --offset, taken on trust" },
-	{ "file_time", "by the file's time" },
-	{ "file_time_and_activity", "by the file's time, which the GPU's activity confirms" },
-	{ "file_time_unconfirmed", "by the file's time, which NOTHING CONFIRMS" },
+	{ "offset", "by --offset, not verified" },
+	{ "file_time", "by the file's mtime" },
+	{ "file_time_and_activity", "by the file's mtime, confirmed by GPU activity" },
+	{ "file_time_unconfirmed", "by the file's mtime, UNCONFIRMED" },
 	{ "file_name", "by the time in the file's name" },
 	{ "activity", "by matching the GPU's activity" },
 };
@@ -63,7 +63,7 @@ static double offset_of_end_s(const struct frames *frames, const struct extent *
 	return seconds_of(end_ns - frames_end_ns(frames) - extent->start_ns);
 }
 
-/* Copying can only make a file's time later, so the truth lies between there and the log's start. */
+/* Copying only makes the mtime later, so the true time is between it and the log's start. */
 static void place_unconfirmed(struct frames *frames, const struct extent *extent, int64_t error_ns)
 {
 	int64_t end_ns = extent->asked_mono_ns;
@@ -71,17 +71,17 @@ static void place_unconfirmed(struct frames *frames, const struct extent *extent
 	if (file_time_rounding_ns(frames->file.modified_ns))
 		notes_add(
 			&frames->notes,
-			"only the file's time places the frames, and an archive or a copy has cut it to seconds: " OFFSET_CURE);
+			"the frames are aligned only by the file's mtime, which an archive or copy truncated to seconds: " OFFSET_CURE);
 	else
 		notes_add(
 			&frames->notes,
-			"only the file's time places the frames, and a copy would have changed it. If you know it is true, add --offset %.3f",
+			"the frames are aligned only by the file's mtime, which copying changes. If you know it is right, add --offset %.3f",
 			offset_of_end_s(frames, extent, end_ns));
 	place_end(frames, "file_time_unconfirmed", end_ns,
 		  error_ns + MIN(frames->file.doubt_ns, end_ns - extent->start_ns));
 }
 
-/* Copying makes a file's time later, and never earlier; nor does it change the time in a name. */
+/* Copying only makes the mtime later, and does not change a timestamp in the file name. */
 static bool dates_allow(const struct file_clock *file, const struct extent *extent, int64_t end_ns, int64_t error_ns)
 {
 	int64_t late_ns = extent->asked_mono_ns - end_ns;
@@ -97,18 +97,18 @@ static int refuse_unplaced(const struct frames *frames, const struct extent *ext
 			   const struct match *match, struct error *err)
 {
 	const struct file_clock *file = &frames->file;
-	char cure[256] = "the GPU's activity does not show them. If they are of this run, " OFFSET_CURE;
+	char cure[256] = "GPU activity does not match them. If they are from this run, " OFFSET_CURE;
 
 	if (match->strength != MATCH_NONE)
 		text_format(
 			cure, sizeof(cure),
-			"the log has stalls like theirs, as another run of the program would. If they are of this run, give --offset %.3f",
+			"the log has matching stalls, but so might another run. If they are from this run, give --offset %.3f",
 			offset_of_end_s(frames, extent, match->end_ns));
 	if (extent->has_dates && !would_overlap(frames, extent, extent->asked_mono_ns))
-		return refuse_apart(extent, log_name, file->modified_ns ? "the file's time" : "the file's name",
+		return refuse_apart(extent, log_name, file->modified_ns ? "the file's mtime" : "the file's name",
 				    extent->asked_mono_ns, cure, err);
-	return error_set(err, -ERANGE, "%s: nothing places the frames: %s, and %s", log_name,
-			 file->modified_ns ? "the log has no dates" : "their file's time is that of a copy", cure);
+	return error_set(err, -ERANGE, "%s: cannot align the frames: %s, and %s", log_name,
+			 file->modified_ns ? "the log has no dates" : "their file's mtime is from a copy", cure);
 }
 
 static int place_by_evidence(struct frames *frames, const struct extent *extent, const char *log_name,
@@ -123,7 +123,7 @@ static int place_by_evidence(struct frames *frames, const struct extent *extent,
 	bool by_activity = match.strength == MATCH_RHYTHM ||
 			   (match.strength == MATCH_STALLS && dates_allow(file, extent, match.end_ns, slack_ns));
 	bool agree = by_time && match.strength != MATCH_NONE && llabs(late_ns) <= match.error_ns + dated_error_ns;
-	/* The GPU's work never comes before its frame, so what a file's time is later than that is a copy's delay. */
+	/* GPU work never precedes its frame, so an mtime later than the match is delay from copying. */
 	int64_t agreed_error_ns =
 		match.error_ns <= SHARP_MATCH_NS ? dated_error_ns + MAX(late_ns, 0) : match.error_ns + llabs(late_ns);
 
@@ -133,8 +133,9 @@ static int place_by_evidence(struct frames *frames, const struct extent *extent,
 		place_end(frames, "file_time_and_activity", dated_ns, agreed_error_ns);
 	} else if (by_activity) {
 		if (match.strength == MATCH_STALLS && !agree)
-			notes_add(&frames->notes,
-				  "only their stalls place the frames: another run with the same stalls would fit too");
+			notes_add(
+				&frames->notes,
+				"the frames are aligned only by their stalls: another run with the same stalls would fit too");
 		place_end(frames, "activity", match.end_ns, match.error_ns);
 	} else if (by_time) {
 		place_unconfirmed(frames, extent, dated_error_ns);
@@ -189,5 +190,5 @@ int align_frames(struct frames *frames, struct row_source *log, int64_t offset_n
 		return 0;
 	if (offset_ns != NO_OFFSET)
 		return refuse_apart(extent, name, "--offset", end_ns, "it counts from the log's start", err);
-	return refuse_apart(extent, name, "their own times", end_ns, "they are another run's", err);
+	return refuse_apart(extent, name, "their own times", end_ns, "they are from another run", err);
 }

@@ -1,4 +1,4 @@
-/* Puts frames on a log's clock by the best evidence there is, and never claims more than that evidence gives. */
+/* Aligns frames to a log's clock by the best available evidence, with an error bound. */
 #pragma once
 #include "analysis/frames/align/extent.h"
 #include "log/frames/frames.h"
@@ -11,5 +11,5 @@
 int align_frames(struct frames *frames, struct row_source *log, int64_t offset_ns, struct extent *extent,
 		 size_t *dropped_before, struct error *err);
 
-/* For people: the words for a method. */
+/* A readable description of a method. */
 const char *align_describe(const char *method);

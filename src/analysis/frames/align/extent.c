@@ -63,10 +63,10 @@ static int choose_busiest_card(struct extent *extent, struct row_source *source,
 	for (size_t i = 1; i < info->card_count; i++)
 		busiest = work[i] > work[busiest] ? i : busiest;
 	extent->gpu = info->card[busiest].gpu;
-	return ret ?: source_seek(source, NULL, err);
+	return ret ? ret : source_seek(source, NULL, err);
 }
 
-/* The nearest row gives the date its place, since the date may be stepped during a log. */
+/* Convert the date at the nearest row, since the wall clock may be stepped during a log. */
 static void see_date(struct extent *extent, const struct row *row, int64_t *nearest_ns)
 {
 	int64_t apart_ns = extent->asked_unix_ns - row->time_ns;
@@ -99,7 +99,7 @@ int extent_measure(struct extent *extent, struct row_source *source, struct erro
 		if (extent->wants_activity)
 			activity_add(&extent->activity, row);
 	}
-	return ret ?: source_seek(source, NULL, err);
+	return ret ? ret : source_seek(source, NULL, err);
 }
 
 void extent_clear(struct extent *extent)

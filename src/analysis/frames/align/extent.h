@@ -1,4 +1,4 @@
-/* A first pass over a log: what is needed to place frames on it. */
+/* A first pass over a log, collecting what frame alignment needs. */
 #pragma once
 #include "log/read/source.h"
 

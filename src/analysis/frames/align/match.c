@@ -1,5 +1,5 @@
-/* Two things can be recognised: the uneven rhythm of the swaps, in where work starts or stops; and stalls, in stretches
- * that are busier or idler than what surrounds them. Each is scored with the last frame at every step of the grid. */
+/* Two patterns are matched: irregular swap timing, against the edges of GPU work; and stalls, against periods that are
+ * busier or idler than their surroundings. Each is scored with the last frame at every grid step. */
 #include "analysis/frames/align/match.h"
 
 #include <stdlib.h>
@@ -31,7 +31,7 @@ struct search {
 	int64_t cells, places; /* The last frame may end after the log does. */
 	double *busy_before; /* Running sums. */
 	float *rhythm, *stalls; /* The score of each place. */
-	double rhythm_least; /* A score that chance does not reach; 0 if the rhythm was not tried. */
+	double rhythm_least; /* The significance threshold; 0 if swap timing was not tried. */
 };
 
 static int64_t steps_in(const struct search *search, int64_t ns)
@@ -49,7 +49,7 @@ static double mean_busy(const struct search *search, int64_t from, int64_t to)
 	return (search->busy_before[to] - search->busy_before[from]) / (double)(to - from);
 }
 
-/* What is unknown takes the mean, which favours no place. */
+/* Unknown cells take the mean, which favours no offset. */
 static double *running_sums(const struct activity *activity)
 {
 	double *sums = memory_new(activity->count + 1, sizeof(*sums)), busy = 0, known = 0;
@@ -145,8 +145,8 @@ static double change_over(const struct search *search, int64_t lag, int64_t from
 	return squares;
 }
 
-/* If the GPU pulses once a frame there, but not with these frames, the log is of another run. */
-static bool rhythm_denies(const struct search *search, const struct peak *peak)
+/* If GPU load is periodic at the frame rate there, but does not match these frames, the log is from another run. */
+static bool rhythm_contradicts(const struct search *search, const struct peak *peak)
 {
 	int64_t frame = steps_in(search, search->typical_ns), reach = peak->width + (LAG_FRAMES + 1) * frame;
 	int64_t first = peak->place - steps_before_end(search, search->frames->frame[0].end_ns);
@@ -219,7 +219,7 @@ static struct match match_stalls(struct search *search)
 	for (size_t i = 0; i < count; i++)
 		seen += contrast(search, &stall[i], peak.place - stall[i].before_end) > STALL_CONTRAST_PCT;
 	if (seen >= STALL_STRONG_COUNT && 5 * seen >= 3 * count && peak.score > STALL_STRONG_LEAD * peak.rival &&
-	    !rhythm_denies(search, &peak))
+	    !rhythm_contradicts(search, &peak))
 		return match_at(search, &peak, MATCH_STALLS);
 	return match_at(search, &peak, seen && peak.score > STALL_WEAK_LEAD * peak.rival ? MATCH_WEAK : MATCH_NONE);
 }

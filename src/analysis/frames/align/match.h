@@ -1,4 +1,4 @@
-/* Finds frames in the GPU's activity. Steady frames fit everywhere, so only a place that beats every other counts. */
+/* Matches frames against GPU activity. Steady frames fit at any offset, so only a clearly best offset counts. */
 #pragma once
 #include "analysis/frames/align/extent.h"
 #include "log/frames/frames.h"
@@ -6,8 +6,8 @@
 enum match_strength {
 	MATCH_NONE,
 	MATCH_WEAK, /* Enough to confirm other evidence, but chance alone could give it. */
-	MATCH_STALLS, /* No chance, but another run of the same program could have the same stalls. */
-	MATCH_RHYTHM, /* These very frames. */
+	MATCH_STALLS, /* Significant, but another run of the same program could have the same stalls. */
+	MATCH_RHYTHM, /* Unique to these frames. */
 };
 
 struct match {

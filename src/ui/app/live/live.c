@@ -31,13 +31,13 @@ struct live {
 	char recording_path[64];
 };
 
-enum { PAUSE = ACTION_OWN, RECORD, MARK, MARK_WITH_WORDS };
+enum { PAUSE = ACTION_OWN, RECORD, MARK, MARK_WITH_LABEL };
 
 const struct key_binding monitor_keys[] = {
-	{ ' ', PAUSE, "Pause", "Freeze the screen, or let it go on. Sampling and recording do not pause" },
-	{ 'r', RECORD, "Record", "Start or stop recording to a new CSV file in the current folder" },
+	{ ' ', PAUSE, "Pause", "Freeze or unfreeze the screen. Sampling and recording do not pause" },
+	{ 'r', RECORD, "Record", "Start or stop recording to a new CSV file in the current directory" },
 	{ 'm', MARK, "Mark", "Set a marker in the graphs and the recording" },
-	{ 'M', MARK_WITH_WORDS, NULL, "Set a marker with words of your own" },
+	{ 'M', MARK_WITH_LABEL, NULL, "Set a marker with a label" },
 	{ 0 },
 };
 
@@ -54,7 +54,7 @@ static bool is_recorded(const struct live *live, int index)
 
 static enum power_mode power_for(const struct tui *tui, const struct live *live, int index)
 {
-	bool wanted = index == tui->card_index || tui->all_cards_in_sight || is_recorded(live, index) ||
+	bool wanted = index == tui->card_index || tui->all_cards_visible || is_recorded(live, index) ||
 		      tui->card[index].baseline;
 
 	if (live->main_card == ALL_CARDS || live->main_card == index)
@@ -62,7 +62,7 @@ static enum power_mode power_for(const struct tui *tui, const struct live *live,
 	return wanted && live->config.power != POWER_PASSIVE ? POWER_AUTO : POWER_PASSIVE;
 }
 
-static void follow_sight(struct tui *tui, struct live *live)
+static void update_power_modes(struct tui *tui, struct live *live)
 {
 	const char *warning = monitor_warning(live->monitor, (size_t)tui->card_index);
 
@@ -72,7 +72,7 @@ static void follow_sight(struct tui *tui, struct live *live)
 		if (power != live->power[i])
 			monitor_set_power(live->monitor, (size_t)i, live->power[i] = power);
 	}
-	/* Where the load is the firmware's by design, the panel says so, and the advice stays in sight. */
+	/* If this card's load always comes from the firmware, the panel says so: do not cover the advice. */
 	if (warning && !live->warned[tui->card_index] &&
 	    card_samples(monitor_card(live->monitor, (size_t)tui->card_index), &metrics[METRIC_GPU_BUSY]))
 		tui_say(tui, "%s", warning);
@@ -101,14 +101,14 @@ static void take_rows(struct tui *tui, struct live *live)
 
 static void follow_recorder(struct tui *tui, struct live *live)
 {
-	struct recorder_news news;
+	struct recorder_status status;
 
-	recorder_news(live->recorder, &news);
-	text_copy(live->recording_path, sizeof(live->recording_path), news.path);
-	if (*news.message)
-		tui_say(tui, "%s", news.message);
-	if (news.ended) {
-		recorder_free(live->recorder, &news);
+	recorder_status(live->recorder, &status);
+	text_copy(live->recording_path, sizeof(live->recording_path), status.path);
+	if (*status.message)
+		tui_say(tui, "%s", status.message);
+	if (status.ended) {
+		recorder_free(live->recorder, &status);
 		live->recorder = NULL;
 	}
 }
@@ -120,7 +120,7 @@ static int64_t advance(struct tui *tui)
 	take_rows(tui, live);
 	if (live->recorder)
 		follow_recorder(tui, live);
-	follow_sight(tui, live);
+	update_power_modes(tui, live);
 	return NEVER;
 }
 
@@ -131,13 +131,13 @@ static void toggle_recording(struct tui *tui, struct live *live)
 		recorder_stop(live->recorder);
 		return;
 	}
-	live->recorded_card = live->main_card == ALL_CARDS || tui->all_cards_in_sight ? ALL_CARDS : tui->card_index;
+	live->recorded_card = live->main_card == ALL_CARDS || tui->all_cards_visible ? ALL_CARDS : tui->card_index;
 	live->recorder = recorder_start(
 		&(struct recorder_setup){ tui, live->machine, live->monitor, live->config, live->recorded_card });
 	live->recording_since_ns = timebase_now(tui->time);
 	live->recording_ends = false;
 	if (!live->recorder)
-		tui_say(tui, "Cannot record: no thread is to be had: raise `ulimit -u`.");
+		tui_say(tui, "Cannot record: cannot start a thread: raise `ulimit -u`.");
 }
 
 static void mark(struct tui *tui, const char *words)
@@ -186,17 +186,17 @@ static void describe(const struct tui *tui, struct top_row *row)
 static void finish(struct tui *tui)
 {
 	struct live *live = live_of(tui);
-	struct recorder_news news;
+	struct recorder_status status;
 
 	monitor_stop(live->monitor, live->recorder != NULL);
 	if (!live->recorder)
 		return;
 	take_rows(tui, live);
-	recorder_free(live->recorder, &news);
+	recorder_free(live->recorder, &status);
 	live->recorder = NULL;
-	live->recording_failed = news.failed;
-	if (*news.message)
-		message_say("%s", news.message);
+	live->recording_failed = status.failed;
+	if (*status.message)
+		message_say("%s", status.message);
 }
 
 static int make_monitor(struct live *live, struct machine *machine, struct error *err)
@@ -214,7 +214,7 @@ static int make_monitor(struct live *live, struct machine *machine, struct error
 
 	if (ret == 0 || live->main_card == ALL_CARDS)
 		return ret;
-	/* A card that nobody asked for must not stand in the way, as when --access does not suit it. */
+	/* A card that was not asked for must not cause a failure, as when --access does not suit it. */
 	gpu_list_choose(&machine->gpus, NULL, NULL);
 	return monitor_new(&machine->gpus, &config, &live->monitor, err);
 }
@@ -245,18 +245,18 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	tui->card_index = machine->gpus.count > 1 ? usual : 0;
 	tui->simulated = machine->host->simulated;
 	tui->access = config->access;
-	follow_sight(tui, live);
+	update_power_modes(tui, live);
 	return monitor_start(live->monitor, err);
 }
 
 bool live_close(struct live *live)
 {
-	struct recorder_news news = { .failed = live->recording_failed };
+	struct recorder_status status = { .failed = live->recording_failed };
 
 	if (live->recorder)
-		recorder_free(live->recorder, &news);
+		recorder_free(live->recorder, &status);
 	row_queue_free(&live->held);
 	monitor_free(live->monitor);
 	free(live);
-	return !news.failed;
+	return !status.failed;
 }

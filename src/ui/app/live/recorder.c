@@ -15,26 +15,26 @@ struct recorder {
 	struct recorder_setup setup;
 	struct task *task;
 
-	/* The task's own. */
+	/* Owned by the writer thread. */
 	struct log_meta *meta;
 	struct log_writer *writer;
 	char *path;
 	long long rows_written;
 	bool ended;
 
-	pthread_mutex_t lock; /* Over the rest; never held across I/O. */
+	pthread_mutex_t lock; /* Protects the fields below; never held across I/O. */
 	struct row_queue queue;
 	bool stopping;
-	struct recorder_news news;
+	struct recorder_status status;
 };
 
-static void tell(struct recorder *recorder, bool failed, const char *message)
+static void set_status(struct recorder *recorder, bool failed, const char *message)
 {
 	pthread_mutex_lock(&recorder->lock);
-	text_copy(recorder->news.message, sizeof(recorder->news.message), message);
-	text_copy(recorder->news.path, sizeof(recorder->news.path), recorder->path);
-	recorder->news.ended = recorder->ended;
-	recorder->news.failed = failed;
+	text_copy(recorder->status.message, sizeof(recorder->status.message), message);
+	text_copy(recorder->status.path, sizeof(recorder->status.path), recorder->path);
+	recorder->status.ended = recorder->ended;
+	recorder->status.failed = failed;
 	pthread_mutex_unlock(&recorder->lock);
 	tui_wake(recorder->setup.tui);
 }
@@ -55,7 +55,7 @@ static void open_log(struct recorder *recorder)
 				recorder->meta, time, &recorder->writer, &err) < 0;
 	if (!recorder->ended)
 		text_format(err.text, sizeof(err.text), "Recording to %s; r stops.", recorder->path);
-	tell(recorder, recorder->ended, err.text);
+	set_status(recorder, recorder->ended, err.text);
 }
 
 static void close_log(struct recorder *recorder)
@@ -67,7 +67,7 @@ static void close_log(struct recorder *recorder)
 		text_format(err.text, sizeof(err.text), "Recorded %lld row%s to %s", recorder->rows_written,
 			    recorder->rows_written == 1 ? "" : "s", recorder->path);
 	recorder->ended = true;
-	tell(recorder, failed, err.text);
+	set_status(recorder, failed, err.text);
 }
 
 /* `stopping` is read together with the queue, so that no row can come between the two. */
@@ -98,7 +98,7 @@ static int64_t write_rows(void *context)
 	}
 	log_writer_flush(recorder->writer);
 	if ((notice = log_writer_notice(recorder->writer)))
-		tell(recorder, false, notice);
+		set_status(recorder, false, notice);
 	if (stopping)
 		close_log(recorder);
 	return NEVER;
@@ -120,7 +120,7 @@ struct recorder *recorder_start(const struct recorder_setup *setup)
 	struct timebase *time = setup->machine->host->time;
 
 	recorder->setup = *setup;
-	recorder->queue = row_queue_new(QUEUED_ROWS_MAX, "rows were dropped while the disk did not answer");
+	recorder->queue = row_queue_new(QUEUED_ROWS_MAX, "rows were dropped while the disk was stalled");
 	pthread_mutex_init(&recorder->lock, NULL);
 	recorder->task = time->task_start(time, "recorder", write_rows, recorder);
 	if (recorder->task)
@@ -150,19 +150,19 @@ void recorder_stop(struct recorder *recorder)
 	recorder->setup.machine->host->time->task_wake(recorder->task);
 }
 
-void recorder_news(struct recorder *recorder, struct recorder_news *news)
+void recorder_status(struct recorder *recorder, struct recorder_status *status)
 {
 	pthread_mutex_lock(&recorder->lock);
-	*news = recorder->news;
-	recorder->news.message[0] = '\0';
+	*status = recorder->status;
+	recorder->status.message[0] = '\0';
 	pthread_mutex_unlock(&recorder->lock);
 }
 
-void recorder_free(struct recorder *recorder, struct recorder_news *news)
+void recorder_free(struct recorder *recorder, struct recorder_status *status)
 {
 	recorder_stop(recorder);
 	recorder->setup.machine->host->time->task_stop(recorder->task);
 	write_rows(recorder);
-	recorder_news(recorder, news);
+	recorder_status(recorder, status);
 	release(recorder);
 }

@@ -6,13 +6,13 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "ui/app/replay/survey.h"
+#include "ui/app/replay/prescan.h"
 #include "ui/panels/timeline.h"
 
 /* Reading stops after this long, to look at the keys. */
 #define SLICE_NS (10 * MILLISECOND)
 #define ROWS_BETWEEN_CLOCK_READS 32
-#define SURVEY_FRAME_NS (200 * MILLISECOND)
+#define PRESCAN_FRAME_NS (200 * MILLISECOND)
 #define WAKE_PERIOD_MIN_NS (20 * MILLISECOND)
 #define GAP_SKIPPED_FROM_NS (2 * SECOND)
 #define SKIP_ROWS 10
@@ -20,12 +20,12 @@
 #define DAY_SECONDS (24 * 3600)
 
 static const double speeds[] = { 0.01, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 300, 1800, 7200 };
-#define USUAL_SPEED 4
+#define DEFAULT_SPEED 4
 
 struct player {
 	struct tui_source tui_source;
 	struct row_source *source;
-	struct survey survey;
+	struct prescan prescan;
 	struct error err;
 
 	/* Times count from the start of the log. Every row that ends by the position is shown. */
@@ -33,8 +33,8 @@ struct player {
 	const struct row *next; /* Read, but not due yet; NULL at the end. */
 	bool paused, seeking;
 	size_t speed;
-	int64_t advanced_at_ns, survey_drawn_at_ns; /* On the real clock. */
-	bool wants_event; /* The next one, as soon as the survey finds it. */
+	int64_t advanced_at_ns, prescan_drawn_at_ns; /* On the real clock. */
+	bool wants_event; /* The next one, as soon as the prescan finds it. */
 };
 
 enum {
@@ -54,7 +54,7 @@ enum {
 
 const struct key_binding replay_keys[] = {
 	{ ' ', PAUSE, "Pause", "Pause or play; at the end, play again from the start" },
-	{ PRESS_RIGHT, SKIP_ON, "Seek", "Seek on or back by 10 rows" },
+	{ PRESS_RIGHT, SKIP_ON, "Seek", "Seek forward or back by 10 rows" },
 	{ PRESS_LEFT, SKIP_BACK, NULL, NULL },
 	{ '+', FASTER, "Faster", "Play faster" },
 	{ '=', FASTER, NULL, NULL },
@@ -62,9 +62,9 @@ const struct key_binding replay_keys[] = {
 	{ 'n', NEXT_EVENT, "Event", "Pause at the next event" },
 	{ 'N', PREVIOUS_EVENT, NULL, "Pause at the event before" },
 	{ 't', GO_TO, "Time", "Go to a time from the start (90s, 2h, 1:30:00), or back from the end (-5m)" },
-	{ '.', STEP_ON, NULL, "Pause, and step on or back by one row" },
+	{ '.', STEP_ON, NULL, "Pause, and step forward or back by one row" },
 	{ ',', STEP_BACK, NULL, NULL },
-	{ ']', LEAP_ON, NULL, "Seek on or back by a twentieth of the log" },
+	{ ']', LEAP_ON, NULL, "Seek forward or back by a twentieth of the log" },
 	{ '[', LEAP_BACK, NULL, NULL },
 	{ 0 },
 };
@@ -129,10 +129,10 @@ static void show_at_least_one_row(struct player *player)
 
 static void seek(struct tui *tui, struct player *player, int64_t to_ns)
 {
-	const struct survey *survey = &player->survey;
-	const struct bookmark *bookmark = survey_bookmark_before(survey, to_ns, HISTORY_POINTS * tui->card_count);
+	const struct prescan *prescan = &player->prescan;
+	const struct bookmark *bookmark = prescan_bookmark_before(prescan, to_ns, HISTORY_POINTS * tui->card_count);
 
-	player->position_ns = CLAMP(to_ns, 0, survey->complete ? survey->length_ns : INT64_MAX / 2);
+	player->position_ns = CLAMP(to_ns, 0, prescan->complete ? prescan->length_ns : INT64_MAX / 2);
 	player->seeking = true;
 	for (int i = 0; i < tui->card_count; i++)
 		baseline_restart(&tui->card[i]);
@@ -152,10 +152,10 @@ static void seek(struct tui *tui, struct player *player, int64_t to_ns)
 
 static void seek_event(struct tui *tui, struct player *player, int direction)
 {
-	int64_t at_ns =
-		survey_event_near(&player->survey, player->seeking ? player->position_ns : player->shown_ns, direction);
+	int64_t at_ns = prescan_event_near(&player->prescan, player->seeking ? player->position_ns : player->shown_ns,
+					   direction);
 
-	player->wants_event = at_ns < 0 && direction > 0 && !player->survey.complete;
+	player->wants_event = at_ns < 0 && direction > 0 && !player->prescan.complete;
 	if (at_ns >= 0) {
 		player->paused = true;
 		seek(tui, player, at_ns);
@@ -199,18 +199,18 @@ static bool show_due_rows(struct tui *tui, struct player *player, int64_t until_
 
 static void look_ahead(struct tui *tui, struct player *player, int64_t now)
 {
-	struct survey *survey = &player->survey;
+	struct prescan *prescan = &player->prescan;
 
-	while (!survey->complete && timebase_now(tui->time) < now + SLICE_NS)
-		survey_step(survey, ROWS_BETWEEN_CLOCK_READS);
-	if (survey->complete || now - player->survey_drawn_at_ns > SURVEY_FRAME_NS) {
-		player->survey_drawn_at_ns = now;
+	while (!prescan->complete && timebase_now(tui->time) < now + SLICE_NS)
+		prescan_step(prescan, ROWS_BETWEEN_CLOCK_READS);
+	if (prescan->complete || now - player->prescan_drawn_at_ns > PRESCAN_FRAME_NS) {
+		player->prescan_drawn_at_ns = now;
 		tui->dirty = true;
 	}
-	if (survey->err.code)
-		tui_say(tui, "%s", survey->err.text);
-	else if (survey->complete && survey->source->info->warnings.count)
-		tui_say(tui, "%s", survey->source->info->warnings.text[0]);
+	if (prescan->err.code)
+		tui_say(tui, "%s", prescan->err.text);
+	else if (prescan->complete && prescan->source->info->warnings.count)
+		tui_say(tui, "%s", prescan->source->info->warnings.text[0]);
 	if (player->wants_event)
 		seek_event(tui, player, 1);
 }
@@ -224,7 +224,7 @@ static int64_t advance(struct tui *tui)
 
 	bool caught_up = show_due_rows(tui, player, now + SLICE_NS);
 
-	if (!player->survey.complete) {
+	if (!player->prescan.complete) {
 		look_ahead(tui, player, timebase_now(tui->time));
 		return now;
 	}
@@ -261,10 +261,10 @@ static void go_to(struct tui *tui, void *state, const char *text)
 	(void)state;
 	if (!parse_time(text, &ns))
 		tui_say(tui, "'%s' is not a time: give one such as 90s, 2h, 1:30:00 or -5m.", text);
-	else if (ns < 0 && !player->survey.complete)
+	else if (ns < 0 && !player->prescan.complete)
 		tui_say(tui, "The end of the log is not known yet: try again in a moment.");
 	else
-		seek(tui, player, ns < 0 ? player->survey.length_ns + ns : ns);
+		seek(tui, player, ns < 0 ? player->prescan.length_ns + ns : ns);
 }
 
 static void step(struct tui *tui, struct player *player, int direction)
@@ -283,7 +283,7 @@ static void act(struct tui *tui, int action)
 	struct player *player = player_of(tui);
 	int64_t skip_ns =
 		SKIP_ROWS * MAX(tui_view(tui)->now->interval_ns, player->next ? player->next->interval_ns : 0);
-	int64_t leap_ns = player->survey.length_ns / LEAPS_IN_LOG;
+	int64_t leap_ns = player->prescan.length_ns / LEAPS_IN_LOG;
 
 	run_clock(player, timebase_now(tui->time));
 	player->wants_event = false;
@@ -324,23 +324,23 @@ static void describe(const struct tui *tui, struct top_row *row)
 static void draw_strip(const struct tui *tui, struct canvas *canvas)
 {
 	const struct player *player = player_of(tui);
-	const struct survey *survey = &player->survey;
+	const struct prescan *prescan = &player->prescan;
 
-	timeline_draw(canvas, &(struct timeline){ survey->outline, survey->event_ns, survey->event_count,
-						  player->shown_ns, MAX(survey->length_ns, player->shown_ns),
-						  !survey->complete, tui_view(tui)->now->time_ns });
+	timeline_draw(canvas, &(struct timeline){ prescan->outline, prescan->event_ns, prescan->event_count,
+						  player->shown_ns, MAX(prescan->length_ns, player->shown_ns),
+						  !prescan->complete, tui_view(tui)->now->time_ns });
 }
 
-struct player *player_new(struct tui *tui, struct row_source *playing, struct row_source *surveying)
+struct player *player_new(struct tui *tui, struct row_source *playing, struct row_source *scanning)
 {
 	struct player *player = memory_new(1, sizeof(*player));
 
 	player->tui_source = (struct tui_source){ replay_keys, -1, advance, act, describe, .draw_strip = draw_strip };
 	player->source = playing;
-	player->speed = USUAL_SPEED;
+	player->speed = DEFAULT_SPEED;
 	player->paused = tui->two_logs != NULL;
 	player->advanced_at_ns = timebase_now(tui->time);
-	survey_init(&player->survey, surveying);
+	prescan_init(&player->prescan, scanning);
 	tui->source = &player->tui_source;
 	add_new_cards(tui, playing);
 	read_next(tui, player);
@@ -350,12 +350,12 @@ struct player *player_new(struct tui *tui, struct row_source *playing, struct ro
 
 int player_close(struct player *player, struct error *err)
 {
-	const struct notes *warnings = &player->survey.source->info->warnings;
-	const struct error *failure = player->survey.err.code ? &player->survey.err : &player->err;
+	const struct notes *warnings = &player->prescan.source->info->warnings;
+	const struct error *failure = player->prescan.err.code ? &player->prescan.err : &player->err;
 	int ret = failure->code ? error_set(err, failure->code, "%s", failure->text) : 0;
 
 	notes_say(warnings, "");
-	survey_clear(&player->survey);
+	prescan_clear(&player->prescan);
 	source_free(player->source);
 	free(player);
 	return ret;

@@ -9,10 +9,10 @@ struct bookmark {
 	struct source_mark mark;
 };
 
-struct survey {
-	struct row_source *source; /* Its own. */
+struct prescan {
+	struct row_source *source; /* Owned. */
 	bool complete;
-	struct error err; /* Its code is not 0 if the log broke off. */
+	struct error err; /* Its code is not 0 after a read error. */
 	int64_t length_ns, rows;
 	int64_t interval_start_ns; /* Of the last row; the cards of one interval share it. */
 
@@ -26,12 +26,12 @@ struct survey {
 };
 
 /* Takes the source over. */
-void survey_init(struct survey *survey, struct row_source *source);
-void survey_clear(struct survey *survey);
+void prescan_init(struct prescan *prescan, struct row_source *source);
+void prescan_clear(struct prescan *prescan);
 /* Reads up to `rows` more. */
-void survey_step(struct survey *survey, int rows);
+void prescan_step(struct prescan *prescan, int rows);
 
 /* The last place from which at least `rows` rows come before `at_ns`; NULL for the start. */
-const struct bookmark *survey_bookmark_before(const struct survey *survey, int64_t at_ns, int64_t rows);
+const struct bookmark *prescan_bookmark_before(const struct prescan *prescan, int64_t at_ns, int64_t rows);
 /* The nearest event after `at_ns`, or before it if `direction` is negative; -1 if none is known. */
-int64_t survey_event_near(const struct survey *survey, int64_t at_ns, int direction);
+int64_t prescan_event_near(const struct prescan *prescan, int64_t at_ns, int direction);

@@ -1,4 +1,4 @@
-/* A folder from `log --on-hang`. Each of its files is read as far as it goes, and none needs another. */
+/* A directory from `log --on-hang`. Each of its files is read as far as it goes, and none needs another. */
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -26,9 +26,9 @@ struct saved_hang {
 	struct coredump dump;
 };
 
-static bool has_file(const char *folder, const char *name)
+static bool has_file(const char *dir, const char *name)
 {
-	char *path = memory_printf("%s/%s", folder, name);
+	char *path = memory_printf("%s/%s", dir, name);
 	struct stat info;
 	bool found = stat(path, &info) == 0 && S_ISREG(info.st_mode);
 
@@ -36,7 +36,7 @@ static bool has_file(const char *folder, const char *name)
 	return found;
 }
 
-static bool is_hang_folder(const char *path)
+static bool is_hang_dir(const char *path)
 {
 	return has_file(path, HANG_RECORD_FILE) || has_file(path, HANG_DUMP_FILE) ||
 	       (has_file(path, HANG_WAVES_FILE) && has_file(path, "samples.csv"));
@@ -48,7 +48,7 @@ static int is_visible(const struct dirent *entry)
 }
 
 /* Oldest first, by their names. Free each and the list. */
-static char **list_hang_folders(const char *parent, size_t *count)
+static char **list_hang_dirs(const char *parent, size_t *count)
 {
 	struct dirent **entries = NULL;
 	int found = scandir(parent, &entries, is_visible, versionsort);
@@ -59,7 +59,7 @@ static char **list_hang_folders(const char *parent, size_t *count)
 		char *path =
 			memory_printf("%s%s%s", parent, text_ends_with(parent, "/") ? "" : "/", entries[i]->d_name);
 
-		if (is_hang_folder(path))
+		if (is_hang_dir(path))
 			paths[(*count)++] = path;
 		else
 			free(path);
@@ -69,10 +69,10 @@ static char **list_hang_folders(const char *parent, size_t *count)
 	return paths;
 }
 
-static bool has_hang_folders(const char *path)
+static bool has_hang_dirs(const char *path)
 {
 	size_t count;
-	char **paths = list_hang_folders(path, &count);
+	char **paths = list_hang_dirs(path, &count);
 
 	for (size_t i = 0; i < count; i++)
 		free(paths[i]);
@@ -80,25 +80,25 @@ static bool has_hang_folders(const char *path)
 	return count;
 }
 
-/* What a night without a hang leaves. */
+/* A run without a hang leaves an empty directory. */
 static bool is_empty(const char *path)
 {
-	DIR *folder = opendir(path);
+	DIR *dir = opendir(path);
 	int entries = 0;
 
-	if (!folder)
+	if (!dir)
 		return false;
-	while (entries <= 2 && readdir(folder))
+	while (entries <= 2 && readdir(dir))
 		entries++;
-	closedir(folder);
+	closedir(dir);
 	return entries <= 2;
 }
 
-bool explain_recognises_folder(const struct saved_file *input)
+bool explain_recognises_dir(const struct saved_file *input)
 {
 	if (input->data)
 		return !strcmp(basename(input->path), HANG_RECORD_FILE) && strstr(input->data, "\"outcome\"");
-	return is_hang_folder(input->path) || has_hang_folders(input->path) || is_empty(input->path);
+	return is_hang_dir(input->path) || has_hang_dirs(input->path) || is_empty(input->path);
 }
 
 /* NULL if it is not there, or with a note if it cannot be read. */
@@ -143,7 +143,7 @@ static int load(struct saved_hang *hang, const struct asic_chip *chip, struct er
 	free(text);
 	if (hang->has_record || hang->has_waves || hang->has_dump)
 		return 0;
-	return error_set(err, -EBADMSG, "%s: %s, and no other file tells of the hang: copy the folder again",
+	return error_set(err, -EBADMSG, "%s: %s, and no other file describes the hang: copy the directory again",
 			 hang->path, hang->record.notes.text[0]);
 }
 
@@ -176,7 +176,7 @@ static void print_stuck(FILE *out, const struct saved_hang *hang)
 		explain_line(out, "Stuck", "the kernel says that a job on ring %s timed out",
 			     hang->dump.ring.fences.name);
 	else if (hang->has_record && record->sign == SIGN_RESET)
-		explain_line(out, "Stuck", "unknown: the reset came before wavetop saw a job stand");
+		explain_line(out, "Stuck", "unknown: the reset came before wavetop saw a job stall");
 }
 
 static void print_waves(FILE *out, const struct saved_hang *hang)
@@ -191,7 +191,7 @@ static void print_waves(FILE *out, const struct saved_hang *hang)
 			     wave_words_instruction(text, &waves->group[i]));
 	if (hang->record.waves_moved)
 		explain_line(out, "",
-			     "They kept moving: this was a loop without end, or a job too long for the timeout.");
+			     "They kept running: this was an infinite loop, or a job too long for the timeout.");
 }
 
 static void print_owner(FILE *out, const struct saved_hang *hang)
@@ -202,11 +202,12 @@ static void print_owner(FILE *out, const struct saved_hang *hang)
 	bool same = named->tid == NOT_GIVEN && *suspect->name && !strcmp(named->name, suspect->name);
 
 	if (hang->has_dump && named->pid != NOT_GIVEN)
-		explain_line(out, "Whose", "%s, says the kernel", culprit_describe(text, same ? suspect : named));
+		explain_line(out, "Process", "%s, reported by the kernel",
+			     culprit_describe(text, same ? suspect : named));
 	else if (culprit_describe(text, suspect))
-		explain_line(out, "Whose", "probably %s, which had most of the engine's time", text);
+		explain_line(out, "Process", "probably %s, which used the engine most", text);
 	else
-		explain_line(out, "Whose", "unknown: no process that could be seen had the engine's time");
+		explain_line(out, "Process", "unknown: no visible process was using the engine");
 }
 
 static void print_outcome(FILE *out, const struct hang_record *record)
@@ -214,10 +215,10 @@ static void print_outcome(FILE *out, const struct hang_record *record)
 	static const char *const words[OUTCOME_COUNT] = {
 		[OUTCOME_PROVISIONAL] =
 			"none is recorded: the machine died, wavetop was killed, or it is still going on",
-		[OUTCOME_UNDECIDED] = "it still stood when the log ended",
-		[OUTCOME_RESET] = "the kernel stepped in to reset the GPU",
-		[OUTCOME_LOST] = "the card went away",
-		[OUTCOME_UNKNOWN] = "the job ended, by itself or by a reset that could not be seen",
+		[OUTCOME_UNDECIDED] = "the GPU was still hung when the log ended",
+		[OUTCOME_RESET] = "the kernel reset the GPU",
+		[OUTCOME_LOST] = "the card disappeared",
+		[OUTCOME_UNKNOWN] = "the job ended, by itself or by an undetected reset",
 	};
 	char text[HANG_PHRASE_MAX];
 
@@ -228,7 +229,7 @@ static void print_outcome(FILE *out, const struct hang_record *record)
 		text_append(text, sizeof(text), "; the capture is from %.1f s in", record->stood_s);
 	explain_line(out, "Outcome", "%s", text);
 	if (record->outcome == OUTCOME_UNDECIDED)
-		explain_line(out, "", "With no reset, this may have been no hang: %s looks the same.",
+		explain_line(out, "", "With no reset, this may not have been a hang: %s looks the same.",
 			     record->sign == SIGN_STATUS ? "a steady load" : "a long job that waits");
 }
 
@@ -300,7 +301,7 @@ static int explain_one(FILE *out, const struct saved_file *input, char *path, st
 	return ret;
 }
 
-int explain_folder(FILE *out, const struct saved_file *input, struct error *err)
+int explain_dir(FILE *out, const struct saved_file *input, struct error *err)
 {
 	if (input->data) {
 		const char *slash = strrchr(input->path, '/');
@@ -310,11 +311,11 @@ int explain_folder(FILE *out, const struct saved_file *input, struct error *err)
 					 : memory_strdup("."),
 				   NULL, err);
 	}
-	if (is_hang_folder(input->path))
+	if (is_hang_dir(input->path))
 		return explain_one(out, input, memory_strdup(input->path), NULL, err);
 
 	size_t count;
-	char **paths = list_hang_folders(input->path, &count);
+	char **paths = list_hang_dirs(input->path, &count);
 	struct json_object *document = input->json ? json_new_document() : NULL, *list = NULL;
 	int ret = 0;
 
@@ -337,7 +338,7 @@ int explain_folder(FILE *out, const struct saved_file *input, struct error *err)
 	if (document)
 		json_print(out, document);
 	else if (!count)
-		fputs("The folder is empty: no hang was saved there.\n", out);
+		fputs("The directory is empty: no hang was saved there.\n", out);
 	free(paths);
 	return ret;
 }

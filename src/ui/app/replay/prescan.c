@@ -1,0 +1,112 @@
+#include "ui/app/replay/prescan.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+#define BOOKMARKS_MAX 1024
+#define ROWS_PER_BOOKMARK_MIN 64
+#define EVENTS_MAX (1 << 18)
+#define OUTLINE_SPANS 2048
+
+void prescan_init(struct prescan *prescan, struct row_source *source)
+{
+	*prescan = (struct prescan){ .source = source,
+				     .bookmark = memory_new(BOOKMARKS_MAX, sizeof(*prescan->bookmark)),
+				     .rows_per_bookmark = ROWS_PER_BOOKMARK_MIN,
+				     .outline = series_new(1, OUTLINE_SPANS) };
+}
+
+void prescan_clear(struct prescan *prescan)
+{
+	source_free(prescan->source);
+	series_free(prescan->outline);
+	free(prescan->bookmark);
+	free(prescan->event_ns);
+}
+
+/* Bookmark i is before row i * rows_per_bookmark. */
+static void note_place(struct prescan *prescan)
+{
+	if (prescan->rows != (int64_t)prescan->bookmark_count * prescan->rows_per_bookmark)
+		return;
+	if (prescan->bookmark_count == BOOKMARKS_MAX) {
+		prescan->bookmark_count /= 2;
+		prescan->rows_per_bookmark *= 2;
+		for (size_t i = 1; i < prescan->bookmark_count; i++)
+			prescan->bookmark[i] = prescan->bookmark[2 * i];
+	}
+
+	struct bookmark *bookmark = &prescan->bookmark[prescan->bookmark_count++];
+
+	bookmark->at_ns = prescan->length_ns;
+	source_tell(prescan->source, &bookmark->mark);
+}
+
+static void note_event(struct prescan *prescan, int64_t at_ns)
+{
+	if (prescan->event_count && prescan->event_ns[prescan->event_count - 1] >= at_ns)
+		return;
+	if (prescan->event_count == EVENTS_MAX) {
+		prescan->event_count /= 2;
+		for (size_t i = 1; i < prescan->event_count; i++)
+			prescan->event_ns[i] = prescan->event_ns[2 * i];
+	}
+	*ARRAY_APPEND(prescan->event_ns, prescan->event_count, prescan->event_capacity) = at_ns;
+}
+
+static void note_row(struct prescan *prescan, const struct row *row)
+{
+	int64_t end_ns = MAX(row->mono_ns - prescan->source->info->start_ns, prescan->length_ns);
+	double busy = row_get(row, METRIC_GPU_BUSY);
+
+	if (isnan(busy))
+		busy = row_get(row, METRIC_DRIVER_BUSY);
+	if (end_ns > prescan->length_ns)
+		prescan->interval_start_ns = MAX(end_ns - row->interval_ns, prescan->length_ns);
+	if (end_ns > prescan->interval_start_ns)
+		series_add(prescan->outline, prescan->interval_start_ns, end_ns, &busy);
+	if (row->events.count)
+		note_event(prescan, end_ns);
+	prescan->length_ns = end_ns;
+	prescan->rows++;
+}
+
+void prescan_step(struct prescan *prescan, int rows)
+{
+	const struct row *row;
+
+	for (; rows > 0 && !prescan->complete; rows--) {
+		note_place(prescan);
+		prescan->complete = source_next(prescan->source, &row, &prescan->err) <= 0;
+		if (!prescan->complete)
+			note_row(prescan, row);
+	}
+}
+
+const struct bookmark *prescan_bookmark_before(const struct prescan *prescan, int64_t at_ns, int64_t rows)
+{
+	int64_t index = (int64_t)prescan->bookmark_count - 1;
+
+	while (index > 0 && prescan->bookmark[index].at_ns > at_ns)
+		index--;
+	index -= (rows + prescan->rows_per_bookmark - 1) / prescan->rows_per_bookmark;
+	return index > 0 ? &prescan->bookmark[index] : NULL;
+}
+
+int64_t prescan_event_near(const struct prescan *prescan, int64_t at_ns, int direction)
+{
+	size_t low = 0, high = prescan->event_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (prescan->event_ns[middle] < at_ns + (direction > 0))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (direction > 0)
+		return low < prescan->event_count ? prescan->event_ns[low] : -1;
+	return low > 0 ? prescan->event_ns[low - 1] : -1;
+}
