@@ -36,7 +36,7 @@ class HangTest(ProgramTest):
         record = self.copy() / "hang.json"
         self.assertNotIn("no hang", self.wavetop("decode", "hangs").stdout)
         record.write_text(record.read_text().replace('"outcome":"reset"', '"outcome":"undecided"'))
-        self.assertIn("may have been no hang", self.wavetop("decode", "hangs").stdout)
+        self.assertIn("may not have been a hang", self.wavetop("decode", "hangs").stdout)
 
     def test_a_newer_format_is_refused(self):
         record = self.copy() / "hang.json"

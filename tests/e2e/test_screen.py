@@ -244,7 +244,7 @@ class ScreenTest(ProgramTest):
         self.assertNotIn("halted", self.see("SLOT", "running", after=["n", "Enter"]))
         self.see("halted for", "Groups", after=["H", "y"])
         self.assertRegex(self.see(" s0 ", after=["Enter", "Enter", "v", "End"]), r" s0 +[0-9a-f]{8} ")
-        self.see("No wave passes", after=["Escape", "/", "vmid=15", "Enter"])
+        self.see("No wave matches", after=["Escape", "/", "vmid=15", "Enter"])
         self.tmux("resize-window", "-x", 40, "-y", 12)
         self.see("WAVES  WAITING FOR", "vector memory  s_waitcnt", after=["Escape"])
 

@@ -99,7 +99,7 @@ static void print_text(const struct profile *profile, size_t top)
 	printf("\n%6s %4s  WAITING FOR\n", "SHARE", "+/-");
 	for (size_t i = 0, count = profile_waits(profile, waits); i < count; i++)
 		printf("%s  %s\n", profile_words_share(share, hits_share(&profile->wait[waits[i]], &profile->all)),
-		       wave_wait_text(text, waits[i]) ?: "?");
+		       wave_wait_label(text, waits[i]));
 	print_shaders(profile, top);
 	print_instructions(profile, top);
 	puts("\nShares are of all waves' time on the GPU; +/- is the sampling error at 95%.");

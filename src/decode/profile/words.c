@@ -49,7 +49,7 @@ char *profile_words_wait(char out[SHADER_PHRASE_MAX], const struct profile_count
 	char text[WAIT_TEXT_MAX];
 	double part;
 
-	text_copy(out, SHADER_PHRASE_MAX, wave_wait_text(text, profile_main_wait(count, &part)) ?: "?");
+	text_copy(out, SHADER_PHRASE_MAX, wave_wait_label(text, profile_main_wait(count, &part)));
 	return part < 99.5 ? text_append(out, SHADER_PHRASE_MAX, " (%.0f%%)", part) : out;
 }
 

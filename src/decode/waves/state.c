@@ -119,6 +119,11 @@ const char *wave_wait_text(char out[WAIT_TEXT_MAX], unsigned waits)
 	return out;
 }
 
+const char *wave_wait_label(char out[WAIT_TEXT_MAX], unsigned waits)
+{
+	return waits ? wave_wait_text(out, waits) ?: "?" : "running";
+}
+
 /* Up to gfx11 the bits of TRAPSTS.EXCP are those of enum kfd_dbg_trap_mask; gfx12 gives each a field. */
 static const struct exception {
 	const char *words;

@@ -21,6 +21,8 @@ enum wave_wait {
 unsigned wave_waits_for(const struct wave_model *model, const struct wave *wave, const struct code_listing *code);
 /* "vector memory and export", "nothing"; NULL for WAIT_UNKNOWN. Returns `out`. */
 const char *wave_wait_text(char out[WAIT_TEXT_MAX], unsigned waits);
+/* The same for a table cell: "running" if it is not waiting, "?" for WAIT_UNKNOWN. */
+const char *wave_wait_label(char out[WAIT_TEXT_MAX], unsigned waits);
 
 #define EXCEPTIONS_MAX 32
 

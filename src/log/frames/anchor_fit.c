@@ -1,6 +1,6 @@
-/* A line can be seen late, but never early. So each anchor bounds from above the offset between the frames' own time
- * and the clock. The offset changes only as fast as the frames drift, which makes the least of the bounds nearby the
- * best estimate, however busy the reader was. */
+/* A line can be seen late, but never early, so each anchor is an upper bound on the offset from frame time to the
+ * clock. The offset changes only by drift, so the lowest nearby bound is the best estimate, however busy the reader
+ * was. */
 #include "log/frames/anchor_fit.h"
 
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-/* Both rounding to four digits and NTP's slewing stay within the first. */
+/* The first covers both rounding to four digits and NTP slewing. */
 #define DRIFT_ROUNDED 5e-4
 #define DRIFT_EXACT 1e-5
 /* From a frame's timestamp to the wake-up of an idle reader. */
@@ -55,8 +55,8 @@ static void tighten(struct bound *bound, size_t count, double drift)
 		bound[i].offset_ns = MIN(bound[i].offset_ns, bound_at(&bound[i + 1], bound[i].at_ns, drift));
 }
 
-/* An anchor that is later than the next frame should have seen that frame too. Now and then the reader was held up
- * between looking and reading the clock; several times running, the frames are at fault. */
+/* An anchor later than the next frame should have seen that frame too. Once, the reader may have been preempted before
+ * it read the clock; several times in a row, the frame times are wrong. */
 static bool follows_the_clock(const struct bound *bound, size_t count)
 {
 	size_t misfits = 0;
@@ -78,7 +78,7 @@ static int by_lateness(const void *left, const void *right)
 	return (a_ns > b_ns) - (a_ns < b_ns);
 }
 
-/* How late the earliest anchors were cannot be seen, but it is much like how far the next earliest are behind them. */
+/* The latency of the earliest anchors is unknown: estimate it by how far the next earliest lag them. */
 static int64_t estimate_error_ns(struct bound *bound, size_t count)
 {
 	qsort(bound, count, sizeof(*bound), by_lateness);

@@ -88,7 +88,7 @@ static bool take_record(struct anchors *anchors, char *line)
 	bool start = !strcmp(kind, "start"), seen = !strcmp(kind, "seen");
 	int64_t first, second;
 
-	/* A later wavetop may add kinds of record that this one can do without. */
+	/* Ignore record types from newer versions. */
 	if (!start && !seen && strcmp(kind, "began"))
 		return true;
 	if (!line || !take_number(&line, &first) || !take_number(&line, &second))

@@ -1,4 +1,4 @@
-/* The `anchors` file of the folder that `log --hud` fills beside a log: when the HUD's lines were seen to arrive.
+/* The `anchors` file of the directory that `log --hud` fills beside a log: when the HUD's lines were seen to arrive.
  * docs/frames.md has the format. It is only ever appended to, so a killed wavetop leaves a usable one. */
 #pragma once
 #include <stdint.h>
@@ -21,7 +21,7 @@ struct anchor {
 };
 
 struct anchor_track {
-	char *file; /* Within the folder: "1/fps". */
+	char *file; /* Within the directory: "1/fps". */
 	struct anchor *anchor; /* Both fields rise. */
 	size_t count, capacity;
 	int64_t began_earliest_ns, began_latest_ns; /* When MangoHud's `elapsed` was 0; both 0 if unknown. */

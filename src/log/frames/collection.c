@@ -25,7 +25,7 @@
 #define SAME_BOOT_NS (10 * SECOND)
 
 struct collection {
-	const char *folder;
+	const char *dir;
 	struct anchors anchors;
 	struct frames *part;
 	size_t count, capacity, frame_count;
@@ -34,11 +34,11 @@ struct collection {
 	size_t failed_lines;
 };
 
-bool collection_exists(const char *folder)
+bool collection_exists(const char *dir)
 {
 	char path[PATH_MAX];
 
-	return access(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), F_OK) == 0;
+	return access(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, dir), F_OK) == 0;
 }
 
 /* The parts of a rotated log share its frames: night-part000001.csv has those of night.csv. */
@@ -58,36 +58,35 @@ static bool drop_part_number(char *path)
 char *collection_beside(const struct run_info *info)
 {
 	const char *named = info->meta ? json_text_of(json_get(info->meta->extra, "frames")) : NULL;
-	char folder[PATH_MAX];
+	char dir[PATH_MAX];
 
 	for (size_t i = 0; i < info->path_count; i++) {
 		const char *path = info->paths[i];
 		size_t length = strlen(path) - (text_ends_with(path, ".gz") ? strlen(".gz") : 0);
 
-		if (collection_exists(
-			    text_format(folder, sizeof(folder), "%.*s" COLLECTION_SUFFIX, (int)length, path)) ||
-		    (drop_part_number(folder) && collection_exists(folder)))
-			return memory_strdup(folder);
+		if (collection_exists(text_format(dir, sizeof(dir), "%.*s" COLLECTION_SUFFIX, (int)length, path)) ||
+		    (drop_part_number(dir) && collection_exists(dir)))
+			return memory_strdup(dir);
 	}
 	/* The log may have been renamed with its metadata. */
 	if (!named || !info->path_count)
 		return NULL;
-	text_format(folder, sizeof(folder), "%.*s%s", (int)(basename(info->paths[0]) - info->paths[0]), info->paths[0],
+	text_format(dir, sizeof(dir), "%.*s%s", (int)(basename(info->paths[0]) - info->paths[0]), info->paths[0],
 		    basename(named));
-	return collection_exists(folder) ? memory_strdup(folder) : NULL;
+	return collection_exists(dir) ? memory_strdup(dir) : NULL;
 }
 
 /* Also gives the name that the part's frames have among the anchors. */
 static int read_part(const struct collection *collection, const char *part, char file[PATH_MAX], struct frames *frames,
 		     struct error *err)
 {
-	char folder[PATH_MAX], *path;
+	char dir[PATH_MAX], *path;
 
 	text_format(file, PATH_MAX, "%s/" HUD_PRIVATE_NAME, part);
 	if (collection->anchors.tool == TOOL_GALLIUM_HUD)
-		return hud_dump_read_collected(collection->folder, part, &collection->anchors, frames, err);
+		return hud_dump_read_collected(collection->dir, part, &collection->anchors, frames, err);
 
-	int ret = mangohud_find(text_format(folder, sizeof(folder), "%s/%s", collection->folder, part), &path, err);
+	int ret = mangohud_find(text_format(dir, sizeof(dir), "%s/%s", collection->dir, part), &path, err);
 
 	if (ret)
 		return ret;
@@ -97,7 +96,7 @@ static int read_part(const struct collection *collection, const char *part, char
 	return ret;
 }
 
-static int align_part(const char *folder, const char *file, const struct anchor_track *track, struct frames *frames,
+static int align_part(const char *dir, const char *file, const struct anchor_track *track, struct frames *frames,
 		      struct error *err)
 {
 	int ret = track ? anchor_fit(frames, track) : -ENODATA;
@@ -106,9 +105,9 @@ static int align_part(const char *folder, const char *file, const struct anchor_
 		return error_set(
 			err, ret,
 			"%s/%s: its frames do not add up to the time that passed, as when two GL contexts open it at the same instant: record again",
-			folder, file);
+			dir, file);
 	if (ret)
-		return error_set(err, -ESTALE, "%s/%s: no time was recorded for its frames", folder, file);
+		return error_set(err, -ESTALE, "%s/%s: no time was recorded for its frames", dir, file);
 	return 0;
 }
 
@@ -121,7 +120,7 @@ static void add_part(struct collection *collection, const char *part, struct not
 	const struct anchor_track *track = anchors_find(&collection->anchors, file);
 
 	if (ret == 0)
-		ret = align_part(collection->folder, file, track, &frames, &err);
+		ret = align_part(collection->dir, file, track, &frames, &err);
 	if (ret == 0) {
 		collection->written_in_parts |= track->began_latest_ns != 0;
 		collection->frame_count += frames.count;
@@ -135,7 +134,7 @@ static void add_part(struct collection *collection, const char *part, struct not
 		collection->failure = err;
 		collection->failed_lines = lines;
 	}
-	/* Launchers and probes make contexts that never draw. */
+	/* Launchers and probes create contexts that never draw. */
 	if (ret != -ENODATA)
 		notes_add(notes, "%s", err.text);
 	frames_clear(&frames);
@@ -161,7 +160,7 @@ static bool overlap(const struct frames *a, const struct frames *b)
 	       OVERLAP_SLACK_NS;
 }
 
-/* Of contexts that drew at the same time, the busiest is taken for the application. */
+/* Of contexts that drew at the same time, assume that the busiest is the application. */
 static void drop_concurrent_parts(struct collection *collection, struct notes *notes)
 {
 	struct frames *part = collection->part;
@@ -178,7 +177,7 @@ static void drop_concurrent_parts(struct collection *collection, struct notes *n
 			continue;
 		}
 		notes_add(notes, "%s: several contexts drew at the same time: the one with the most frames is used",
-			  collection->folder);
+			  collection->dir);
 		frames_clear(&part[i]);
 	}
 	collection->count = kept;
@@ -209,12 +208,12 @@ static int explain_no_frames(const struct collection *collection, struct error *
 	if (collection->anchors.tool == TOOL_GALLIUM_HUD)
 		return error_set(
 			err, -ENODATA,
-			"%s: no frames: the command made no OpenGL context with Mesa, or could not reach this folder. If it draws with Vulkan, use --mangohud",
-			collection->folder);
+			"%s: no frames: the command made no OpenGL context with Mesa, or could not reach this directory. If it draws with Vulkan, use --mangohud",
+			collection->dir);
 	return error_set(
 		err, -ENODATA,
 		"%s: MangoHud wrote no frames: the command drew none, or drew for under 2 s (too short for MangoHud 0.6.8), or loads OpenGL itself (set MANGOHUD_DLSYM=1), or runs in a sandbox",
-		collection->folder);
+		collection->dir);
 }
 
 static int join_parts(struct collection *collection, struct frames *out, struct error *err)
@@ -223,14 +222,14 @@ static int join_parts(struct collection *collection, struct frames *out, struct 
 
 	for (unsigned number = 1; collection->frame_count <= FRAMES_MAX; number++) {
 		text_format(part, sizeof(part), "%u", number);
-		if (!path_is_folder(text_format(path, sizeof(path), "%s/%s", collection->folder, part)))
+		if (!path_is_folder(text_format(path, sizeof(path), "%s/%s", collection->dir, part)))
 			break;
 		add_part(collection, part, &out->notes);
 	}
 	if (collection->frame_count > FRAMES_MAX)
-		return error_set(err, -EFBIG, "%s: more frames than the limit of %d: record less", collection->folder,
+		return error_set(err, -EFBIG, "%s: more frames than the limit of %d: record less", collection->dir,
 				 FRAMES_MAX);
-	/* A launcher's frames must not pass for those of the game. */
+	/* Do not mistake a launcher's frames for the game's. */
 	if (!collection->count || collection->failed_lines > collection->frame_count)
 		return explain_no_frames(collection, err);
 	drop_concurrent_parts(collection, &out->notes);
@@ -243,12 +242,12 @@ static int join_parts(struct collection *collection, struct frames *out, struct 
 	return 0;
 }
 
-int collection_read(const char *folder, struct frames *out, struct error *err)
+int collection_read(const char *dir, struct frames *out, struct error *err)
 {
-	struct collection collection = { .folder = folder };
+	struct collection collection = { .dir = dir };
 	char path[PATH_MAX], *text;
 	size_t size;
-	int ret = file_read_text(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), ANCHORS_SIZE_MAX, &text,
+	int ret = file_read_text(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, dir), ANCHORS_SIZE_MAX, &text,
 				 &size, err);
 
 	*out = (struct frames){ 0 };
@@ -265,7 +264,7 @@ int collection_read(const char *folder, struct frames *out, struct error *err)
 	return ret;
 }
 
-int collection_check_row(const char *folder, const struct frames *frames, const struct row *row, struct error *err)
+int collection_check_row(const char *dir, const struct frames *frames, const struct row *row, struct error *err)
 {
 	/* A spreadsheet may have cut the date to minutes. */
 	int64_t slack_ns = SAME_BOOT_NS + (row->time_ns % (60 * SECOND) ? 0 : 60 * SECOND);
@@ -275,6 +274,6 @@ int collection_check_row(const char *folder, const struct frames *frames, const 
 		return 0;
 	return error_set(
 		err, -ESTALE,
-		"%s: its clock is not that of the log's first row: it is from another run, or from after a reboot or a suspend",
-		folder);
+		"%s: its clock does not match the log's first row: it is from another run, or from after a reboot or a suspend",
+		dir);
 }

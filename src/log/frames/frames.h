@@ -5,7 +5,7 @@
 
 #define FRAMES_MAX 20000000
 #define FRAME_SERIES_MAX 256
-/* An hour, and 31 years: past these a number is damage, and sums would overflow. */
+/* An hour, and 31 years: larger values are corrupt, and sums would overflow. */
 #define FRAME_MS_MAX 3.6e6
 #define FRAMES_SPAN_MAX_NS INT64_C(1000000000000000000)
 #define TIME_ZONE_STEP_NS INT64_C(900000000000)
@@ -21,18 +21,18 @@ struct frame_series {
 	float *value; /* For each frame. NAN is unknown. */
 };
 
-/* What a file tells of when its last frame ended, in Unix time. */
+/* When the last frame ended according to the file's timestamps, in Unix time. */
 struct file_clock {
-	int64_t modified_ns; /* 0 if it is known to be the time of a copy. */
-	int64_t error_ns; /* If it is the time at which the HUD wrote the file. */
-	int64_t doubt_ns; /* How much later than that it could be: 0 if it is proven, INT64_MAX if nothing bounds it. */
+	int64_t modified_ns; /* The mtime; 0 if it is known to come from a copy. */
+	int64_t error_ns; /* Assuming that the mtime is when the HUD wrote the file. */
+	int64_t doubt_ns; /* How late the mtime could be: 0 if it is confirmed, INT64_MAX if unbounded. */
 	int64_t named_ns; /* From MangoHud's file name, to within a second, if the time zone is ours; else 0. */
 };
 
 /* A zeroed one is empty. Until they are aligned, times count from the start of the HUD's recording. */
 struct frames {
 	enum frame_tool tool;
-	struct frame *frame; /* Their ends rise. */
+	struct frame *frame; /* Sorted by end time. */
 	size_t count, capacity;
 	bool periods;
 	struct frame_series *series;
@@ -59,9 +59,9 @@ void frames_concatenate(struct frames *frames, const struct frames *parts, size_
 void frames_keep(struct frames *frames, size_t first, size_t count);
 void frames_shift(struct frames *frames, int64_t by_ns);
 
-/* How much earlier than the truth a file's time may be, if a file system or an archive has cut it. */
+/* How early an mtime may be, if a file system or an archive truncated it. */
 int64_t file_time_rounding_ns(int64_t time_ns);
-/* Whether two times are the same in some two time zones. */
+/* Whether two times differ by a time zone offset. */
 bool time_zones_apart(int64_t apart_ns, int64_t margin_ns);
 
 /* The first frame that ends after that time; `count` if there is none. */

@@ -18,12 +18,13 @@
 #define RATE_NAME "fps"
 /* File times come from the kernel's tick, which is 10 ms at its slowest. */
 #define TICK_NS (10 * MILLISECOND)
-/* From the creation of a context to its first swap. Nobody touches a file this soon after its last frame. */
-#define USUAL_START_UP_NS (2 * SECOND)
-#define TWO_CONTEXTS_CURE "so their sum is not time: record with `wavetop log --hud`, which keeps contexts apart"
+/* From context creation to the first swap. No file is touched this soon after its last frame. */
+#define TYPICAL_START_UP_NS (2 * SECOND)
+#define TWO_CONTEXTS_CURE \
+	"so the frame times do not add up: record with `wavetop log --hud`, which keeps contexts apart"
 
 struct dump {
-	char folder[PATH_MAX];
+	char dir[PATH_MAX];
 	const char *frames_name; /* The file that the frames come from. */
 	int64_t period_ns;
 	const char *part; /* These two are NULL outside a collection. */
@@ -31,9 +32,9 @@ struct dump {
 	struct frames *frames;
 };
 
-static const char *path_in(char path[PATH_MAX], const char *folder, const char *name)
+static const char *path_in(char path[PATH_MAX], const char *dir, const char *name)
 {
-	return text_format(path, PATH_MAX, "%s/%s", folder, name);
+	return text_format(path, PATH_MAX, "%s/%s", dir, name);
 }
 
 /* Rounding errors cancel when the frames vary by more than the last digit, and add up when they do not. */
@@ -72,7 +73,7 @@ static int read_frames(struct dump *dump, struct error *err)
 {
 	char path[PATH_MAX];
 	struct hud_file file;
-	int ret = hud_file_read(path_in(path, dump->folder, dump->frames_name), &file, err);
+	int ret = hud_file_read(path_in(path, dump->dir, dump->frames_name), &file, err);
 	bool rates = !strcmp(dump->frames_name, RATE_NAME);
 
 	if (ret == 0 && !file.count)
@@ -82,10 +83,9 @@ static int read_frames(struct dump *dump, struct error *err)
 			path);
 	if (ret == 0 && !(rates ? hud_frames_from_rates(dump->frames, &file, dump->period_ns)
 				: frames_from_times(dump->frames, &file)))
-		ret = error_set(
-			err, -EBADMSG,
-			"%s: it has values that no frame can have: did two GL contexts garble it, or is it another series?",
-			path);
+		ret = error_set(err, -EBADMSG,
+				"%s: impossible frame times: did two GL contexts corrupt it, or is it another series?",
+				path);
 	if (file.torn)
 		notes_add(&dump->frames->notes, "%s: the last value is unfinished, and is left out", path);
 	dump->frames->may_drift = file.rounded;
@@ -102,10 +102,11 @@ static void add_series(struct dump *dump, const char *name)
 	struct stat info;
 	float *value;
 
-	if (stat(path_in(path, dump->folder, name), &info) || !S_ISREG(info.st_mode))
+	if (stat(path_in(path, dump->dir, name), &info) || !S_ISREG(info.st_mode))
 		return;
 	if (hud_file_read(path, &file, &err)) {
-		notes_add(&frames->notes, "%s: left out: it is not a HUD series, or two GL contexts garbled it", path);
+		notes_add(&frames->notes, "%s: left out: it is not a HUD series, or two GL contexts corrupted it",
+			  path);
 	} else if (file.count && (value = frames_series(frames, name))) {
 		const struct anchor_track *own = NULL, *of_frames = NULL;
 
@@ -134,7 +135,7 @@ static int is_other_series(const struct dirent *entry)
 static void add_all_series(struct dump *dump)
 {
 	struct dirent **entries = NULL;
-	int count = scandir(dump->folder, &entries, is_other_series, versionsort);
+	int count = scandir(dump->dir, &entries, is_other_series, versionsort);
 
 	for (int i = 0; i < count; i++) {
 		add_series(dump, entries[i]->d_name);
@@ -150,7 +151,7 @@ static size_t last_context_start(const struct dump *dump)
 	struct hud_file rates;
 	size_t start = 0, agreeing = 0, count = dump->frames->count;
 
-	if (hud_file_read(path_in(path, dump->folder, RATE_NAME), &rates, NULL) == 0 && !dump->frames->periods) {
+	if (hud_file_read(path_in(path, dump->dir, RATE_NAME), &rates, NULL) == 0 && !dump->frames->periods) {
 		for (size_t i = 0; i < MIN(count, rates.count); i++) {
 			double frames = rates.value[i] * frame_time_ms(&dump->frames->frame[i]) / 1000;
 
@@ -190,19 +191,19 @@ static int keep_one_context(struct dump *dump, struct error *err)
 
 	if (start > 2) {
 		notes_add(&frames->notes,
-			  "%s: a new run or GL context starts at line %zu, so the lines before are left out",
-			  dump->folder, start + 1);
+			  "%s: a new run or GL context starts at line %zu, so the lines before are left out", dump->dir,
+			  start + 1);
 		frames_keep(frames, start, frames->count - start);
 		frames_shift(frames, -frames_start_ns(frames, 0));
 	} else if (start) {
 		return error_set(err, -EBADMSG, "%s: two GL contexts wrote their frames in turn, " TWO_CONTEXTS_CURE,
-				 dump->folder);
+				 dump->dir);
 	}
 	if (!frames->periods && stalls_come_in_pairs(frames))
 		return error_set(
 			err, -EBADMSG,
 			"%s: every stall is there twice, as when two GL contexts write in turn, " TWO_CONTEXTS_CURE,
-			dump->folder);
+			dump->dir);
 	return 0;
 }
 
@@ -223,7 +224,7 @@ static void note_ceiling(struct dump *dump)
 		notes_add(
 			&dump->frames->notes,
 			"%s: the %zu longest frames are all exactly %.0f ms: if the HUD had that ceiling, stalls are cut short and the times are wrong",
-			dump->folder, times, (double)longest_ns / 1e6);
+			dump->dir, times, (double)longest_ns / 1e6);
 }
 
 static int64_t ns_of(struct statx_timestamp time)
@@ -231,14 +232,14 @@ static int64_t ns_of(struct statx_timestamp time)
 	return CLAMP(time.tv_sec, 0, INT64_MAX / SECOND / 2) * SECOND + time.tv_nsec;
 }
 
-/* Mesa makes the file before the first frame and writes to it at each, so its birth vouches for its time. */
+/* Mesa creates the file before the first frame and writes at each, so the birth time confirms the mtime. */
 static int read_file_clock(struct dump *dump, struct error *err)
 {
 	struct frames *frames = dump->frames;
 	char path[PATH_MAX];
 	struct statx info;
 
-	if (statx(AT_FDCWD, path_in(path, dump->folder, dump->frames_name), 0, STATX_BASIC_STATS | STATX_BTIME, &info))
+	if (statx(AT_FDCWD, path_in(path, dump->dir, dump->frames_name), 0, STATX_BASIC_STATS | STATX_BTIME, &info))
 		return 0;
 
 	int64_t error_ns = TICK_NS + file_time_rounding_ns(ns_of(info.stx_mtime));
@@ -251,7 +252,7 @@ static int read_file_clock(struct dump *dump, struct error *err)
 	int64_t start_up_ns = life_ns - span_ns;
 
 	if (start_up_ns >= -error_ns - frames->error_ns)
-		frames->file.doubt_ns = start_up_ns < USUAL_START_UP_NS ? 0 : start_up_ns;
+		frames->file.doubt_ns = start_up_ns < TYPICAL_START_UP_NS ? 0 : start_up_ns;
 	else if (life_ns < SECOND / 2 || life_ns < span_ns / 8)
 		frames->file.modified_ns = 0;
 	else if (!frames->periods && life_ns < span_ns / 4 * 3)
@@ -271,14 +272,14 @@ static int find_frames(struct dump *dump, const char *path, struct error *err)
 	if (stat(path, &info))
 		return error_set(
 			err, -ENOENT,
-			"%s: cannot read: %s. Mesa dumps only into a folder that exists already, and only for OpenGL",
+			"%s: cannot read: %s. Mesa dumps only into a directory that exists already, and only for OpenGL",
 			path, strerror(errno));
 	if (!S_ISDIR(info.st_mode)) {
 		dump->frames_name = basename(path);
-		text_format(dump->folder, sizeof(dump->folder), "%.*s.", (int)(dump->frames_name - path), path);
+		text_format(dump->dir, sizeof(dump->dir), "%.*s.", (int)(dump->frames_name - path), path);
 		return 0;
 	}
-	text_copy(dump->folder, sizeof(dump->folder), path);
+	text_copy(dump->dir, sizeof(dump->dir), path);
 	for (size_t i = 0; i < ARRAY_SIZE(names) && !dump->frames_name; i++)
 		if (access(path_in(file, path, names[i]), F_OK) == 0)
 			dump->frames_name = names[i];
@@ -296,19 +297,22 @@ int hud_dump_read(const char *path, int64_t period_ns, struct frames *out, struc
 
 	*out = (struct frames){ .tool = TOOL_GALLIUM_HUD };
 
-	int ret = find_frames(&dump, path, err) ?: read_frames(&dump, err);
+	int ret = find_frames(&dump, path, err);
+
+	if (!ret)
+		ret = read_frames(&dump, err);
 
 	if (ret)
 		return ret;
-	/* A file that is named alone may lie among anything. */
-	if (!strcmp(dump.folder, path))
+	/* The neighbours of a single named file may be unrelated. */
+	if (!strcmp(dump.dir, path))
 		add_all_series(&dump);
-	if ((ret = keep_one_context(&dump, err) ?: read_file_clock(&dump, err)))
+	if ((ret = keep_one_context(&dump, err)) || (ret = read_file_clock(&dump, err)))
 		return ret;
 	note_ceiling(&dump);
 	if (out->may_drift && out->file.doubt_ns && !out->lines_before)
 		notes_add(&out->notes,
-			  "%s: this Mesa appends to a dump: unless the folder was fresh, earlier runs are mixed in",
+			  "%s: this Mesa appends to a dump: unless the directory was empty, earlier runs are mixed in",
 			  path);
 	return 0;
 }
@@ -321,7 +325,7 @@ int hud_dump_read_collected(const char *collection, const char *part, const stru
 	};
 
 	*out = (struct frames){ .tool = TOOL_GALLIUM_HUD };
-	path_in(dump.folder, collection, part);
+	path_in(dump.dir, collection, part);
 
 	int ret = read_frames(&dump, err);
 

@@ -1,4 +1,4 @@
-/* A folder that Mesa filled as its GALLIUM_HUD_DUMP_DIR. */
+/* A directory that Mesa filled as its GALLIUM_HUD_DUMP_DIR. */
 #pragma once
 #include "log/frames/frames.h"
 

@@ -14,11 +14,11 @@
 #define MESA_NAN_FROM 9e18
 #define ROUNDED_DIGITS 4
 
-struct digit_habits {
+struct digit_stats {
 	bool has_fraction, has_more_than_rounded;
 };
 
-static bool parse_value(char *text, double *value, struct digit_habits *habits)
+static bool parse_value(char *text, double *value, struct digit_stats *stats)
 {
 	size_t length = strlen(text);
 
@@ -40,8 +40,8 @@ static bool parse_value(char *text, double *value, struct digit_habits *habits)
 	if ((!end || *end) && !number_parse(text, value))
 		return false;
 	if (text[whole] == mark) {
-		habits->has_fraction = true;
-		habits->has_more_than_rounded |= length - 1 - (text[0] == '0') > ROUNDED_DIGITS;
+		stats->has_fraction = true;
+		stats->has_more_than_rounded |= length - 1 - (text[0] == '0') > ROUNDED_DIGITS;
 	}
 	if (fabs(*value) >= MESA_NAN_FROM)
 		*value = NAN;
@@ -53,13 +53,13 @@ static int garbled(const struct input *input, const char *text, struct error *er
 	return error_set(
 		err, -EBADMSG,
 		"%s:%" PRId64
-		": \"%.24s\" is not a number. Two GL contexts that share a dump folder garble it so, and `wavetop log --hud` keeps them apart; or is it not a HUD dump?",
+		": \"%.24s\" is not a number. Two GL contexts that share a dump directory corrupt it like this, and `wavetop log --hud` keeps them apart; or is it not a HUD dump?",
 		input->path, input->line, text);
 }
 
 static int read_values(struct input *input, struct hud_file *out, struct error *err)
 {
-	struct digit_habits habits = { 0 };
+	struct digit_stats stats = { 0 };
 	struct line line;
 	bool cut = false;
 	int ret;
@@ -68,7 +68,7 @@ static int read_values(struct input *input, struct hud_file *out, struct error *
 		char *text = text_trim(line.text);
 		double value = 0;
 
-		/* Zeros before more values are the hole that a truncation leaves under a context that writes on. */
+		/* NULs before more values are a hole: the file was truncated while a context kept writing. */
 		if (cut && *text)
 			return garbled(input, "\\0", err);
 		cut |= line.ending != ENDS_WITH_NEWLINE;
@@ -78,14 +78,14 @@ static int read_values(struct input *input, struct hud_file *out, struct error *
 			out->torn = true;
 			continue;
 		}
-		if (!parse_value(text, &value, &habits))
+		if (!parse_value(text, &value, &stats))
 			return garbled(input, text, err);
 		if (out->count == FRAMES_MAX)
 			return error_set(err, -EFBIG, "%s: more lines than the limit of %d: use a part of it",
 					 input->path, FRAMES_MAX);
 		*ARRAY_APPEND(out->value, out->count, out->capacity) = value;
 	}
-	out->rounded = habits.has_fraction && !habits.has_more_than_rounded;
+	out->rounded = stats.has_fraction && !stats.has_more_than_rounded;
 	return ret;
 }
 
@@ -95,7 +95,10 @@ int hud_file_read(const char *path, struct hud_file *out, struct error *err)
 
 	*out = (struct hud_file){ 0 };
 
-	int ret = input_seek(&input, (struct input_place){ 0 }, err) ?: read_values(&input, out, err);
+	int ret = input_seek(&input, (struct input_place){ 0 }, err);
+
+	if (!ret)
+		ret = read_values(&input, out, err);
 
 	input_clear(&input);
 	return ret;

@@ -38,7 +38,7 @@ static bool count_frames(double fps, int64_t period_ns, int late_max, double *co
 	return false;
 }
 
-/* How many rates are exact at that period, if that is enough to believe in it; else 0. */
+/* How many rates are exact at that period, if that is enough to accept it; else 0. */
 static size_t fit_of_period(const struct hud_file *rates, int64_t period_ns)
 {
 	size_t exact = 0, telling = 0;
@@ -53,7 +53,7 @@ static size_t fit_of_period(const struct hud_file *rates, int64_t period_ns)
 	return exact >= (period_ns ? MAX(telling * 3 / 4, EXACT_PERIODS_MIN) : MAX(telling, 3)) ? exact : 0;
 }
 
-/* Of those that fit best the shortest, since its multiples fit too; -1 if none fits. */
+/* The shortest of the best-fitting periods, since its multiples fit too; -1 if none fits. */
 static int64_t recognise_period(const struct hud_file *rates)
 {
 	int64_t period_ns = -1;
@@ -90,7 +90,7 @@ bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, 
 	if (period_ns < 0) {
 		period_ns = DEFAULT_PERIOD_NS;
 		notes_add(&frames->notes,
-			  "the HUD's period is taken to be Mesa's usual 0.5 s: if not, give --hud-period");
+			  "the HUD's period is assumed to be Mesa's default 0.5 s: if not, give --hud-period");
 	}
 	frames->periods = period_ns > 0;
 

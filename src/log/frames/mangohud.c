@@ -72,8 +72,8 @@ static int find_header(struct table *table, struct error *err)
 			 text_ends_with(table->input.path, "_summary.csv") ? ": give the file without _summary" : "");
 }
 
-/* MangoHud never groups thousands, so a lone mark is a decimal one. If a spreadsheet has grouped the microseconds of a
- * frame time, they read as milliseconds, which comes to the same. */
+/* MangoHud never groups thousands, so a lone mark is decimal. If a spreadsheet has grouped a frame time in
+ * microseconds, it reads as the same time in milliseconds. */
 static double number_in(char *cell)
 {
 	double value;
@@ -105,7 +105,7 @@ static const char *add_row(struct table *table, const double *value, struct fram
 	if (isnan(frametime) || !(elapsed_ns >= 0 && elapsed_ns < (double)FRAMES_SPAN_MAX_NS))
 		return "frametime or elapsed is not a number";
 	if (llround(elapsed_ns) <= frames_end_ns(frames) && frames->count)
-		return "elapsed does not rise: are two logs in one file, or has a spreadsheet rounded or sorted it?";
+		return "elapsed does not increase: are two logs in one file, or has a spreadsheet rounded or sorted it?";
 	/* Microseconds up to 0.6.8, and milliseconds since. */
 	if (product > 0 && isfinite(product))
 		table->microseconds = product > 3e4;
@@ -120,7 +120,7 @@ static const char *add_row(struct table *table, const double *value, struct fram
 		return NULL;
 	}
 	if (length_ns < 0 || length_ns > FRAME_MS_MAX * 1e6)
-		return "no frame takes that long";
+		return "impossible frame time";
 	if (frames->count == FRAMES_MAX)
 		return "more frames than the limit of 20 million: use a part of it";
 	frames_add(frames, (struct frame){ llround(elapsed_ns), llround(length_ns), 1 });
@@ -221,7 +221,7 @@ static void read_file_clock(const struct table *table, struct frames *frames)
 	clock->named_ns = end_by_name(table->input.path, table->microseconds, frames_end_ns(frames));
 	clock->doubt_ns = INT64_MAX;
 	clock->error_ns = WRITE_DELAY_NS;
-	/* These versions write every row at the stop, which a key brings one frame after the last. */
+	/* These versions write all rows when logging stops, which a key press does one frame after the last. */
 	if (table->microseconds)
 		clock->error_ns += frames_median_length_ns(frames) + (int64_t)frames->count * WRITE_ROW_NS;
 	if (stat(table->input.path, &info) || info.st_mtime < 0 || info.st_mtime > INT64_MAX / SECOND / 2)
@@ -233,7 +233,7 @@ static void read_file_clock(const struct table *table, struct frames *frames)
 
 	int64_t apart_ns = llabs(clock->modified_ns - clock->named_ns), margin_ns = SECOND / 2 + clock->error_ns;
 
-	/* The name may be in another time zone, but a copy that is made just so much later looks the same. */
+	/* The name may be in another time zone, but a copy made exactly that much later looks the same. */
 	if (apart_ns <= margin_ns)
 		clock->doubt_ns = 0;
 	else if (apart_ns < 2 * SECOND || time_zones_apart(apart_ns, margin_ns))
@@ -248,7 +248,10 @@ int mangohud_read(const char *path, struct frames *out, struct error *err)
 
 	*out = (struct frames){ .tool = TOOL_MANGOHUD, .may_drift = true };
 
-	int ret = find_header(&table, err) ?: read_rows(&table, out, err);
+	int ret = find_header(&table, err);
+
+	if (!ret)
+		ret = read_rows(&table, out, err);
 
 	if (ret == 0) {
 		add_series(&table, out);
@@ -265,21 +268,21 @@ static int is_log(const struct dirent *entry)
 	return text_ends_with(entry->d_name, ".csv") && !text_ends_with(entry->d_name, "_summary.csv");
 }
 
-int mangohud_find(const char *folder, char **path, struct error *err)
+int mangohud_find(const char *dir, char **path, struct error *err)
 {
 	struct dirent **entries = NULL;
-	int count = scandir(folder, &entries, is_log, alphasort), ret = 0;
+	int count = scandir(dir, &entries, is_log, alphasort), ret = 0;
 
 	if (count == 1)
-		*path = memory_printf("%s/%s", folder, entries[0]->d_name);
+		*path = memory_printf("%s/%s", dir, entries[0]->d_name);
 	else if (count > 1)
-		ret = error_set(err, -EBADMSG, "%s: it has %d logs: name one, such as %s", folder, count,
+		ret = error_set(err, -EBADMSG, "%s: it has %d logs: name one, such as %s", dir, count,
 				entries[count - 1]->d_name);
 	else
 		ret = error_set(
 			err, -ENODATA,
 			"%s: MangoHud wrote no CSV here. Up to 0.6.8 it writes only if logging stops before the program does: set log_duration, or use `wavetop log --mangohud`",
-			folder);
+			dir);
 	for (int i = 0; i < count; i++)
 		free(entries[i]);
 	free(entries);

@@ -4,5 +4,5 @@
 
 /* Times count from where `elapsed` is 0. Needs frames_clear() whether it fails or not. -ENODATA if it has no frames. */
 int mangohud_read(const char *path, struct frames *out, struct error *err);
-/* The one CSV in a folder, summaries apart. Free *path. */
-int mangohud_find(const char *folder, char **path, struct error *err);
+/* The one CSV in a directory, summaries apart. Free *path. */
+int mangohud_find(const char *dir, char **path, struct error *err);

@@ -65,10 +65,10 @@ static int check_json_keys(const struct old_log *log, const char *line, struct e
 		}
 	}
 	json_object_put(row);
-	return ret ?: check_key(log, index, NULL, err);
+	return ret ? ret : check_key(log, index, NULL, err);
 }
 
-/* Whether the window holds no more than a crash leaves of a first line: a piece of it, and NULs. */
+/* Whether the window holds only a first line torn by a crash: a prefix of it, and NULs. */
 static bool is_torn_first_line(const struct old_log *log, size_t size)
 {
 	const char *start = log->encoding == LOG_CSV ? "time,mono_s,interval_s,gpu,samples,state," : "{\"time\":\"";
@@ -153,7 +153,7 @@ static off_t find_last_line(struct old_log *log, off_t size)
 	return 0;
 }
 
-static int64_t mend_last_line(struct old_log *log, off_t size)
+static int64_t repair_last_line(struct old_log *log, off_t size)
 {
 	off_t start = find_last_line(log, size);
 
@@ -174,7 +174,7 @@ int64_t log_prepare_append(int fd, const char *path, enum log_encoding encoding,
 	ssize_t got = size < 0 ? -1 : load(&log, 0, size);
 	int refusal =
 		got < 0 || (got == size && is_torn_first_line(&log, (size_t)got)) ? 0 : check_first_line(&log, err);
-	int64_t cut = got < 0 || refusal ? -1 : mend_last_line(&log, size);
+	int64_t cut = got < 0 || refusal ? -1 : repair_last_line(&log, size);
 	int cause = errno;
 
 	free(log.window);

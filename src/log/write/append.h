@@ -1,4 +1,4 @@
-/* Getting an existing log ready for more rows. */
+/* Prepares an existing log for appending. */
 #pragma once
 #include "base/error.h"
 #include "log/write/encode.h"

@@ -42,14 +42,14 @@ static uint64_t part_number(const char *log_name, const char *name)
 struct log_parts log_parts_find(const char *log_path)
 {
 	const char *name = basename(log_path);
-	char *folder_path = memory_printf("%.*s.", (int)(name - log_path), log_path);
-	DIR *folder = opendir(folder_path);
+	char *dir_path = memory_printf("%.*s.", (int)(name - log_path), log_path);
+	DIR *dir = opendir(dir_path);
 	struct log_parts parts = { 0 };
 
-	free(folder_path);
-	if (!folder)
+	free(dir_path);
+	if (!dir)
 		return parts;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
+	for (const struct dirent *entry; (entry = readdir(dir));) {
 		uint64_t number = part_number(name, entry->d_name);
 
 		if (!number)
@@ -57,7 +57,7 @@ struct log_parts log_parts_find(const char *log_path)
 		parts.oldest = parts.count++ ? MIN(parts.oldest, number) : number;
 		parts.newest = MAX(parts.newest, number);
 	}
-	closedir(folder);
+	closedir(dir);
 	return parts;
 }
 

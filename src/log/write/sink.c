@@ -13,7 +13,7 @@
 #include "base/number.h"
 #include "base/user.h"
 
-/* Leaves the disk half of the promised second. */
+/* Rows must be on disk within a second; this leaves half of it for the sync. */
 #define SYNC_PERIOD_NS (500 * MILLISECOND)
 
 static bool is_regular(int fd)
@@ -55,8 +55,7 @@ int sink_open_path(const char *path, bool may_exist, struct error *err)
 
 int sink_open_stdout(struct error *err)
 {
-	/* A terminal can block although poll() says that it has room, and the shell shares the flags of descriptor 1.
-	 */
+	/* A terminal can block even if poll() says it is writable, and the shell shares the flags of fd 1. */
 	const char *terminal = ttyname(STDOUT_FILENO);
 	int fd = terminal ? open(terminal, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC) : -1;
 
@@ -69,7 +68,7 @@ int sink_open_stdout(struct error *err)
 
 static int sync_data(int fd)
 {
-	/* EINVAL: the file system has no such thing. */
+	/* EINVAL: the file system does not support it. */
 	return fdatasync(fd) && errno != EINVAL ? -errno : 0;
 }
 
@@ -105,7 +104,7 @@ void sink_switch(struct sink *sink, int fd)
 
 	if (ret)
 		atomic_store(&sink->sync_error, ret);
-	/* The number stays the same, so the syncer needs no lock. */
+	/* The fd number stays the same, so the sync thread needs no lock. */
 	dup3(fd, sink->fd, O_CLOEXEC);
 	close(fd);
 }

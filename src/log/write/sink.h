@@ -1,4 +1,4 @@
-/* Where a log's bytes go: a locked file that is synced in the background, or a stream that is never waited for. */
+/* A log's output: a locked file that is synced in the background, or a non-blocking stream. */
 #pragma once
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -22,7 +22,7 @@ struct sink {
 int sink_open_path(const char *path, bool may_exist, struct error *err);
 int sink_open_stdout(struct error *err);
 
-/* These two take `fd` over. `sink` must not move afterwards. */
+/* These two take ownership of `fd`. `sink` must not move afterwards. */
 void sink_start(struct sink *sink, int fd, struct timebase *time);
 void sink_switch(struct sink *sink, int fd);
 /* Syncs and closes. Returns 0 or a negative errno. */

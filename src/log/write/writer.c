@@ -92,14 +92,14 @@ static size_t encode(struct log_writer *writer, const struct row *row)
 	return writer->line_size;
 }
 
-static void note_trouble(struct log_writer *writer, int cause)
+static void note_write_error(struct log_writer *writer, int cause)
 {
 	bool full = cause == -ENOSPC || cause == -EDQUOT || cause == -EFBIG;
 
 	writer->event_kind = full ? EVENT_DISK_FULL : EVENT_WRITE_ERROR;
 	text_copy(writer->event_words, sizeof(writer->event_words), cause_text(cause));
-	error_format(&writer->notice, cause, "%s: cannot write: %s: still trying%s", name_of(writer), cause_text(cause),
-		     full ? ", so make some room" : "");
+	error_format(&writer->notice, cause, "%s: cannot write: %s: retrying%s", name_of(writer), cause_text(cause),
+		     full ? "; free some space" : "");
 }
 
 static int write_header(struct log_writer *writer)
@@ -131,13 +131,13 @@ int log_writer_flush(struct log_writer *writer)
 		memmove(writer->backlog, writer->backlog + done, writer->backlog_size);
 	}
 	if (cause && cause != writer->cause && cause != -EAGAIN && cause != -EPIPE)
-		note_trouble(writer, cause);
+		note_write_error(writer, cause);
 	else if (sync_error && !cause)
-		note_trouble(writer, sync_error);
+		note_write_error(writer, sync_error);
 	return writer->cause = cause;
 }
 
-/* Makes the open file the log's present part, whether it is empty or has rows already. */
+/* Makes the open file the current part, whether it is empty or has rows already. */
 static void begin_part(struct log_writer *writer)
 {
 	writer->part_bytes = writer->path && writer->sink.regular ? lseek(writer->sink.fd, 0, SEEK_END) : 0;
@@ -148,7 +148,7 @@ static void begin_part(struct log_writer *writer)
 }
 
 /* Returns the name that the file now has, to be freed; NULL if it could not be moved. */
-static char *set_aside(const char *path, struct error *err)
+static char *rename_to_part(const char *path, struct error *err)
 {
 	char *part = log_part_path(path, log_parts_find(path).newest + 1);
 
@@ -159,7 +159,7 @@ static char *set_aside(const char *path, struct error *err)
 	user_files_end();
 	if (!failed)
 		return part;
-	error_format(err, -errno, "%s: cannot rename to %s: %s: check the folder", path, part, strerror(errno));
+	error_format(err, -errno, "%s: cannot rename to %s: %s: check the directory", path, part, strerror(errno));
 	free(part);
 	return NULL;
 }
@@ -172,7 +172,7 @@ static bool is_still_at_path(const struct log_writer *writer)
 	       open_file.st_dev == named.st_dev && open_file.st_ino == named.st_ino;
 }
 
-/* If this fails, rows go on into the old file. */
+/* If this fails, rows keep going to the old file. */
 static bool switch_to_path(struct log_writer *writer)
 {
 	int fd = sink_open_path(writer->path, true, &writer->notice);
@@ -206,7 +206,7 @@ static bool rotate(struct log_writer *writer)
 	if (log_writer_flush(writer) < 0)
 		return false;
 	if (is_still_at_path(writer)) {
-		char *part = set_aside(writer->path, &writer->notice);
+		char *part = rename_to_part(writer->path, &writer->notice);
 
 		if (!part)
 			return false;
@@ -327,7 +327,7 @@ static void keep_earlier_meta(struct log_meta *meta, const char *path)
 
 static int replace_other_log(struct log_writer *writer, struct error *err)
 {
-	char *part = set_aside(writer->path, err);
+	char *part = rename_to_part(writer->path, err);
 	struct log_meta *old;
 
 	if (!part)
@@ -341,8 +341,8 @@ static int replace_other_log(struct log_writer *writer, struct error *err)
 	return sink_open_path(writer->path, false, err);
 }
 
-/* Releases differ in their columns, so it is no mistake of the user's if those of an earlier one's log do. Without
- * metadata, having most of ours is taken as the sign. */
+/* Columns differ between releases, so a mismatch with an earlier release's log is not a user error. Without metadata,
+ * assume an earlier release if most columns match. */
 static bool has_columns_of_another_release(const char *path, size_t shared, size_t ours)
 {
 	struct log_meta *old;
@@ -380,11 +380,11 @@ static void keep_columns_of_earlier_release(struct log_writer *writer, int fd)
 	if (shared < ours->count)
 		error_format(
 			&writer->notice, -EBADMSG,
-			"%s keeps its columns, so %zu of this run's are not logged: add --force to go on in a new file",
+			"%s keeps its columns, so %zu of this run's are not logged: add --force to continue in a new file",
 			writer->path, ours->count - shared);
 }
 
-/* Takes `fd` over, and returns the descriptor to write to. */
+/* Takes ownership of `fd`, and returns the fd to write to. */
 static int continue_file(struct log_writer *writer, int fd, struct error *err)
 {
 	if (!writer->config.replace)
@@ -452,7 +452,7 @@ static void writer_free(struct log_writer *writer)
 	free(writer);
 }
 
-/* A log that cannot even begin is an error, and leaves no empty file behind. */
+/* Failing to write the header is an error, and leaves no empty file behind. */
 static int write_beginning(struct log_writer *writer, struct error *err)
 {
 	int cause = log_writer_flush(writer);
@@ -464,7 +464,7 @@ static int write_beginning(struct log_writer *writer, struct error *err)
 	if (writer->path && writer->sink.regular && !writer->config.append && !writer->config.replace)
 		file_remove(writer->path);
 	sink_close(&writer->sink);
-	return error_set(err, cause, "%s: cannot write: %s: choose another place", name_of(writer), cause_text(cause));
+	return error_set(err, cause, "%s: cannot write: %s: choose another path", name_of(writer), cause_text(cause));
 }
 
 int log_writer_open(const struct log_writer_config *config, const struct columns *columns, struct log_meta *meta,
@@ -510,7 +510,7 @@ int log_writer_close(struct log_writer *writer, struct error *err)
 		lost += writer->backlog[i] == '\n';
 	if (lost && cause != -EPIPE)
 		ret = error_set(err, cause ?: -EIO, "%s: the last %" PRId64 " rows were not written: %s",
-				name_of(writer), lost, cause ? cause_text(cause) : "too many were waiting");
+				name_of(writer), lost, cause ? cause_text(cause) : "the backlog was full");
 	else if (sync_error)
 		ret = error_set(err, sync_error, "%s: rows may not have reached the disk: %s", name_of(writer),
 				cause_text(sync_error));
@@ -518,9 +518,9 @@ int log_writer_close(struct log_writer *writer, struct error *err)
 	return ret;
 }
 
-char *log_pick_name(const char *folder, const char *stem, int64_t unix_ns, const char *extension)
+char *log_pick_name(const char *dir, const char *stem, int64_t unix_ns, const char *extension)
 {
-	const char *slash = !folder || text_ends_with(folder, "/") ? "" : "/";
+	const char *slash = !dir || text_ends_with(dir, "/") ? "" : "/";
 	time_t seconds = unix_ns / SECOND;
 	char when[NUMBER_TEXT_MAX], number[NUMBER_TEXT_MAX] = "";
 	struct tm local;
@@ -528,7 +528,7 @@ char *log_pick_name(const char *folder, const char *stem, int64_t unix_ns, const
 	tzset();
 	strftime(when, sizeof(when), "%Y-%m-%d-%H%M%S", localtime_r(&seconds, &local));
 	for (int attempt = 2;; attempt++) {
-		char *path = memory_printf("%s%s%s-%s%s%s%s", folder ?: "", slash, stem, when, number,
+		char *path = memory_printf("%s%s%s-%s%s%s%s", dir ?: "", slash, stem, when, number,
 					   extension ? "." : "", extension ?: "");
 
 		if (access(path, F_OK))

@@ -1,6 +1,6 @@
-/* Writes a log in format 1, with its metadata. Only whole rows reach a file, and they are on disk within a second.
- * Rows that a full disk or a slow reader refuses wait in a bounded backlog; events tell of that, and of any loss.
- * It never waits for a reader. Call it from one thread, with SIGPIPE and SIGXFSZ blocked or ignored. */
+/* Writes a log in format 1, with its metadata. Only whole rows reach a file, and they are on disk within a second. With
+ * a full disk or a slow reader, rows wait in a bounded backlog; events record that, and any loss. It never blocks on a
+ * reader. Call it from one thread, with SIGPIPE and SIGXFSZ blocked or ignored. */
 #pragma once
 #include "base/timebase.h"
 #include "log/meta.h"
@@ -26,9 +26,9 @@ int log_writer_close(struct log_writer *writer, struct error *err);
 
 /* Queues a row. Follow a batch of them with log_writer_flush(). */
 void log_writer_add(struct log_writer *writer, const struct row *row);
-/* Removes every row that was added. False, with nothing changed, if some are out of reach: in a stream or a part. */
+/* Removes every row that was added. False, with nothing changed, if some went to a stream or a rotated part. */
 bool log_writer_take_back(struct log_writer *writer);
-/* 0 if all is written; -EAGAIN if a reader is slow; -EPIPE if it has gone; else why the file takes no more for now. */
+/* 0 if all is written; -EAGAIN if the reader is slow; -EPIPE if it has gone; else the write error. */
 int log_writer_flush(struct log_writer *writer);
 /* What to poll beside the rows. Flush on POLLOUT; POLLERR or POLLHUP means that the reader has gone. */
 struct pollfd log_writer_pollfd(const struct log_writer *writer);
@@ -38,6 +38,6 @@ void log_writer_reopen(struct log_writer *writer);
 /* Something to tell the user, once; else NULL. Valid until the writer's next call. */
 const char *log_writer_notice(struct log_writer *writer);
 
-/* FOLDER/STEM-2026-01-31-235959.EXTENSION in local time, with a number added if that exists. `folder` and `extension`
- * may be NULL. Free the result. */
-char *log_pick_name(const char *folder, const char *stem, int64_t unix_ns, const char *extension);
+/* DIR/STEM-2026-01-31-235959.EXTENSION in local time, with a number added if that exists. `dir` and `extension` may be
+ * NULL. Free the result. */
+char *log_pick_name(const char *dir, const char *stem, int64_t unix_ns, const char *extension);

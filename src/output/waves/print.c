@@ -64,7 +64,7 @@ void waves_print_summary(FILE *out, const struct wave_capture *capture)
 
 		fprintf(out, "%6s  %4s  %-14s  %-20s  %s\n", wave_words_count(count, group->count),
 			wave_words_decimal(vmid, group->vmid), wave_words_hex(pc, group->pc),
-			wave_wait_text(wait, group->waits) ?: "?", wave_words_instruction(text, group));
+			wave_wait_label(wait, group->waits), wave_words_instruction(text, group));
 		left -= group->count;
 	}
 	if (left)

@@ -5,7 +5,7 @@
 
 struct child {
 	pid_t subreaper; /* 0 if there is none. */
-	int fd; /* Readable when child_update() has something to learn. */
+	int fd; /* Readable when child_update() should be called. */
 	bool ended; /* The command itself; `status` is then its exit status. */
 	bool all_ended; /* Its descendants too. */
 	int status;

@@ -36,16 +36,16 @@ static void set_identity(const struct passwd *user)
 	}
 }
 
-/* At the end, so that no name finds another program than it would have. */
-static void add_to_path(const char *folder)
+/* Appends, so that no existing command is shadowed. */
+static void add_to_path(const char *dir)
 {
 	const char *path = getenv("PATH");
 
-	if (!path || access(folder, X_OK))
+	if (!path || access(dir, X_OK))
 		return;
 
-	char *list = memory_printf(":%s:", path), *entry = memory_printf(":%s:", folder);
-	char *longer = memory_printf("%s:%s", path, folder);
+	char *list = memory_printf(":%s:", path), *entry = memory_printf(":%s:", dir);
+	char *longer = memory_printf("%s:%s", path, dir);
 
 	if (!strstr(list, entry))
 		setenv("PATH", longer, true);
@@ -54,23 +54,23 @@ static void add_to_path(const char *folder)
 	free(list);
 }
 
-/* With several compositors there is no telling which is meant. */
+/* With several compositors the choice is ambiguous, so none is set. */
 static void find_wayland_display(const char *runtime)
 {
 	char path[PATH_MAX], name[NAME_MAX + 1];
-	DIR *folder = opendir(runtime);
+	DIR *dir = opendir(runtime);
 	int found = 0;
 
-	if (!folder)
+	if (!dir)
 		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
+	for (const struct dirent *entry; (entry = readdir(dir));) {
 		if (text_after(entry->d_name, "wayland-") &&
 		    is_own(text_format(path, sizeof(path), "%s/%s", runtime, entry->d_name), S_IFSOCK)) {
 			text_copy(name, sizeof(name), entry->d_name);
 			found++;
 		}
 	}
-	closedir(folder);
+	closedir(dir);
 	if (found == 1)
 		setenv("WAYLAND_DISPLAY", name, false);
 }
@@ -98,7 +98,7 @@ static void find_desktop(void)
 
 int drop_sudo(void)
 {
-	char folder[PATH_MAX];
+	char dir[PATH_MAX];
 	uid_t uid;
 	gid_t gid;
 
@@ -110,9 +110,9 @@ int drop_sudo(void)
 	set_identity(user);
 	if ((user ? initgroups(user->pw_name, gid) : setgroups(1, &gid)) || setgid(gid) || setuid(uid))
 		return errno;
-	/* sudo's secure_path lacks the folders that games and the user's own programs are in. */
-	add_to_path(text_format(folder, sizeof(folder), "%s/.local/bin", getenv("HOME")));
-	add_to_path(text_format(folder, sizeof(folder), "%s/bin", getenv("HOME")));
+	/* sudo's secure_path lacks the directories that games and the user's own programs are in. */
+	add_to_path(text_format(dir, sizeof(dir), "%s/.local/bin", getenv("HOME")));
+	add_to_path(text_format(dir, sizeof(dir), "%s/bin", getenv("HOME")));
 	add_to_path("/usr/local/games");
 	add_to_path("/usr/games");
 	find_desktop();

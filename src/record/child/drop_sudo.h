@@ -1,6 +1,5 @@
-/* Gives a command back what sudo took from its user: identity, groups, home and the desktop session. */
+/* Undoes sudo for a command: restores the user's identity, groups, home and desktop session. */
 #pragma once
 
-/* For good, so only in a process that is about to run the command. Without sudo it does nothing. Returns 0 or an errno.
- */
+/* Irreversible, so call it only just before exec. Without sudo it does nothing. Returns 0 or an errno. */
 int drop_sudo(void);

@@ -30,7 +30,7 @@ static int check_runnable(const char *path)
 	return S_ISREG(info.st_mode) ? 0 : EISDIR;
 }
 
-/* As execvp() will search, so that a mistyped command is refused before any file is made or replaced. */
+/* Searches as execvp() will, so that a mistyped command fails before any file is created or replaced. */
 static int find_program(const char *name)
 {
 	char path[PATH_MAX];
@@ -38,21 +38,21 @@ static int find_program(const char *name)
 
 	if (strchr(name, '/'))
 		return check_runnable(name);
-	for (const char *folder = getenv("PATH") ?: "/bin:/usr/bin"; *name && cause; folder++) {
-		int length = (int)strcspn(folder, ":");
+	for (const char *dir = getenv("PATH") ?: "/bin:/usr/bin"; *name && cause; dir++) {
+		int length = (int)strcspn(dir, ":");
 		int found = check_runnable(
-			text_format(path, sizeof(path), "%.*s%s%s", length, folder, length ? "/" : "", name));
+			text_format(path, sizeof(path), "%.*s%s%s", length, dir, length ? "/" : "", name));
 
 		if (found == 0 || (found == EACCES && access(path, F_OK) == 0))
 			cause = found;
-		folder += length;
-		if (!*folder)
+		dir += length;
+		if (!*dir)
 			break;
 	}
 	return cause;
 }
 
-static int leave_unattended(void)
+static int redirect_stdio(void)
 {
 	int null = open("/dev/null", O_RDONLY);
 
@@ -71,8 +71,9 @@ static _Noreturn void run_command(const struct subreaper_job *job, int socket, c
 	for (size_t i = 0; i < job->environment->count; i++)
 		setenv(job->environment->entry[i].key, job->environment->entry[i].value, true);
 	if (!cause && job->unattended)
-		cause = leave_unattended();
-	cause = cause ?: find_program(job->command[0]);
+		cause = redirect_stdio();
+	if (!cause)
+		cause = find_program(job->command[0]);
 	report(socket, cause);
 	if (cause || read(socket, &go, 1) != 1)
 		_exit(EXIT_CANNOT_RUN);

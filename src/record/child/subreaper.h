@@ -6,7 +6,7 @@
 
 #include "base/dict.h"
 
-/* Sent to the keeper with sigqueue(); the value is the signal to pass on to the command. */
+/* Sent to the subreaper with sigqueue(); the value is the signal to forward to the command. */
 #define SUBREAPER_FORWARD_SIGNAL SIGRTMIN
 /* Set in the command's status if no descendant is left. */
 #define SUBREAPER_LAST 0x100

@@ -21,7 +21,7 @@
 struct hud_state {
 	const char *queries; /* NULL without --hud. */
 	bool mangohud;
-	char folder[PATH_MAX], socket_name[LINK_NAME_MAX];
+	char dir[PATH_MAX], socket_name[LINK_NAME_MAX];
 	bool old_mangohud, replace;
 	char *wrapper, **command;
 	struct dump_watch *watch;
@@ -46,16 +46,16 @@ static int check_usage(const struct hud_state *state, const struct recording_pla
 	return 0;
 }
 
-/* Absolute, because the command may change its folder. */
-static int name_folder(struct hud_state *state, const char *log_path, struct error *err)
+/* Absolute, because the command may chdir(). */
+static int name_dir(struct hud_state *state, const char *log_path, struct error *err)
 {
 	char here[PATH_MAX] = "";
 
 	if (*log_path != '/' && !getcwd(here, sizeof(here)))
-		return error_set(err, -ENOENT, "cannot name the current folder: %s: give -o a full path",
+		return error_set(err, -ENOENT, "cannot get the current directory: %s: give -o a full path",
 				 strerror(errno));
-	text_format(state->folder, sizeof(state->folder), "%s%s%s" COLLECTION_SUFFIX, here, *here ? "/" : "", log_path);
-	if (strlen(state->folder) + 2 * NAME_MAX > sizeof(state->folder))
+	text_format(state->dir, sizeof(state->dir), "%s%s%s" COLLECTION_SUFFIX, here, *here ? "/" : "", log_path);
+	if (strlen(state->dir) + 2 * NAME_MAX > sizeof(state->dir))
 		return error_set(err, -ENAMETOOLONG, "%s: the path is too long: put the log elsewhere", log_path);
 	return 0;
 }
@@ -94,12 +94,12 @@ static int prepare(void *context, struct recording_plan *plan, struct error *err
 
 	state->queries = plan->settings->hud_queries;
 	state->mangohud = plan->settings->mangohud;
-	if (check_usage(state, plan, err) || name_folder(state, plan->log_path, err) ||
-	    dump_watch_check_folder(state->folder, plan->replace, err))
+	if (check_usage(state, plan, err) || name_dir(state, plan->log_path, err) ||
+	    dump_watch_check_dir(state->dir, plan->replace, err))
 		return err->code;
 	if (!plan->interval_given)
 		plan->config->interval_ns = MAX(FRAME_INTERVAL_NS, SECOND / plan->config->rate_hz);
-	text_format(inbox, sizeof(inbox), "%s/" DUMP_WATCH_INBOX, state->folder);
+	text_format(inbox, sizeof(inbox), "%s/" DUMP_WATCH_INBOX, state->dir);
 	if (state->mangohud) {
 		int ret = prepare_mangohud(state, plan, inbox, err);
 
@@ -121,37 +121,37 @@ static int start(void *context, struct monitor *monitor, struct error *err)
 		state->mangohud ? mangohud_link_new(state->socket_name, !state->old_mangohud, time) : NULL;
 
 	(void)monitor;
-	return dump_watch_start(state->folder, link, time, &state->watch, err);
+	return dump_watch_start(state->dir, link, time, &state->watch, err);
 }
 
-/* Now is when the user can still run it again. */
-static void tell_outcome(const char *folder)
+/* Report now, while the user can still rerun the command. */
+static void report_outcome(const char *dir)
 {
 	struct frames frames;
 	struct error err;
 
-	if (collection_read(folder, &frames, &err))
+	if (collection_read(dir, &frames, &err))
 		message_say("%s", err.text);
 	else
 		message_say("%zu frames are in %s: `wavetop correlate` explains the slow ones", frames.count,
-			    basename(folder));
+			    basename(dir));
 	frames_clear(&frames);
 }
 
 static void finish(void *context, struct json_object *meta)
 {
 	struct hud_state *state = context;
-	const char *own_folder = state->mangohud ? NULL : getenv("GALLIUM_HUD_DUMP_DIR");
+	const char *own_dir = state->mangohud ? NULL : getenv("GALLIUM_HUD_DUMP_DIR");
 	struct error err;
 
 	if (state->watch && dump_watch_stop(state->watch, &err))
 		message_say("%s", err.text);
 	if (state->watch && !meta)
-		dump_watch_remove_folder(state->folder);
+		dump_watch_remove_dir(state->dir);
 	if (state->watch && meta) {
-		json_set(meta, "frames", json_new_text(basename(state->folder)));
-		tell_outcome(state->folder);
-		if (own_folder && *own_folder && own_dump_fill(state->folder, own_folder, state->replace, &err))
+		json_set(meta, "frames", json_new_text(basename(state->dir)));
+		report_outcome(state->dir);
+		if (own_dir && *own_dir && own_dump_fill(state->dir, own_dir, state->replace, &err))
 			message_say("GALLIUM_HUD_DUMP_DIR was not filled: %s", err.text);
 	}
 	release(state);

@@ -1,5 +1,6 @@
 /* Every GL context opens the same file names, and would truncate or garble the files of the one before. So files are
- * moved to a numbered folder as soon as they appear: the context keeps writing to them, and the next gets new ones. */
+ * moved to a numbered directory as soon as they appear: the context keeps writing to them, and the next gets new ones.
+ */
 #include "record/hud/dump_watch.h"
 
 #include <dirent.h>
@@ -19,32 +20,32 @@
 #include "base/text.h"
 #include "base/user.h"
 
-/* Between two anchors, so that the cost does not grow with the frame rate. */
-#define REST_NS (50 * MILLISECOND)
-#define LOOK_EVERY_NS (100 * MILLISECOND)
+/* The minimum time between anchors, so that the cost does not grow with the frame rate. */
+#define ANCHOR_PERIOD_NS (50 * MILLISECOND)
+#define SCAN_PERIOD_NS (100 * MILLISECOND)
 #define ANCHOR_TRIES 3
 #define FLUSH_EVERY_NS (500 * MILLISECOND)
 
 struct followed_file {
-	char *name; /* Within the folder. */
+	char *name; /* Within the directory. */
 	bool has_frames; /* The other series of its context come next in the list. */
 	off_t size;
 	size_t lines;
 };
 
 struct dump_watch {
-	char *folder;
+	char *dir;
 	struct timebase *time;
 	struct task *task;
 	struct mangohud_link *link;
 	FILE *anchors;
 	DIR *inbox;
-	int folder_fd;
-	int creations_fd, writes_fd; /* inotify. They only wake the task early, so it can do without. */
+	int dir_fd;
+	int creations_fd, writes_fd; /* inotify, optional: they only wake the thread early. */
 	unsigned parts;
 	struct followed_file *file;
 	size_t file_count, file_capacity;
-	int64_t rested_ns, flush_due_ns;
+	int64_t next_anchor_ns, flush_due_ns;
 };
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
@@ -53,26 +54,26 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
 	return remove(path);
 }
 
-void dump_watch_remove_folder(const char *folder)
+void dump_watch_remove_dir(const char *dir)
 {
 	user_files_begin();
-	nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	nftw(dir, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 	user_files_end();
 }
 
-int dump_watch_check_folder(const char *folder, bool replace, struct error *err)
+int dump_watch_check_dir(const char *dir, bool replace, struct error *err)
 {
 	char anchors[PATH_MAX];
 	struct stat info;
 
-	if (lstat(folder, &info))
+	if (lstat(dir, &info))
 		return 0;
-	if (!S_ISDIR(info.st_mode) || lstat(text_format(anchors, sizeof(anchors), "%s/" ANCHORS_NAME, folder), &info))
+	if (!S_ISDIR(info.st_mode) || lstat(text_format(anchors, sizeof(anchors), "%s/" ANCHORS_NAME, dir), &info))
 		return error_set(err, -EEXIST,
-				 "%s: already exists, and wavetop did not make it: choose another log name", folder);
+				 "%s: already exists, and wavetop did not make it: choose another log name", dir);
 	if (!replace)
 		return error_set(err, -EEXIST,
-				 "%s: has the frames of another run: choose another log name, or add --force", folder);
+				 "%s: has the frames of another run: choose another log name, or add --force", dir);
 	return 0;
 }
 
@@ -80,7 +81,7 @@ static void subscribe(const struct dump_watch *watch, int inotify_fd, const char
 {
 	char path[PATH_MAX];
 
-	inotify_add_watch(inotify_fd, text_format(path, sizeof(path), "%s/%s", watch->folder, name), events);
+	inotify_add_watch(inotify_fd, text_format(path, sizeof(path), "%s/%s", watch->dir, name), events);
 }
 
 static void drain(int inotify_fd)
@@ -91,18 +92,18 @@ static void drain(int inotify_fd)
 		continue;
 }
 
-/* Moves a file from the inbox to the newest numbered folder. Returns its new name, to be freed; NULL on failure. */
+/* Moves a file from the inbox to the newest numbered directory. Returns its new name, to be freed; NULL on failure. */
 static char *claim(struct dump_watch *watch, const char *name, bool new_part)
 {
 	char part[NUMBER_TEXT_MAX];
 
 	text_format(part, sizeof(part), "%u", watch->parts + new_part);
-	if (new_part && mkdirat(watch->folder_fd, part, 0777) && errno != EEXIST)
+	if (new_part && mkdirat(watch->dir_fd, part, 0777) && errno != EEXIST)
 		return NULL;
 
 	char *moved = memory_printf("%s/%s", part, name);
 
-	if (renameat(dirfd(watch->inbox), name, watch->folder_fd, moved)) {
+	if (renameat(dirfd(watch->inbox), name, watch->dir_fd, moved)) {
 		free(moved);
 		return NULL;
 	}
@@ -176,11 +177,11 @@ static bool count_lines(struct dump_watch *watch, struct followed_file *file)
 	struct stat info;
 	size_t before = file->lines;
 
-	if (fstatat(watch->folder_fd, file->name, &info, AT_SYMLINK_NOFOLLOW) || !S_ISREG(info.st_mode) ||
+	if (fstatat(watch->dir_fd, file->name, &info, AT_SYMLINK_NOFOLLOW) || !S_ISREG(info.st_mode) ||
 	    info.st_size <= file->size)
 		return false;
 
-	int fd = openat(watch->folder_fd, file->name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	int fd = openat(watch->dir_fd, file->name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 
 	if (fd < 0)
 		return false;
@@ -208,15 +209,15 @@ static void take_anchors(struct dump_watch *watch)
 		/* The clock is read after the count: an anchor may be late, but never early. */
 		struct anchor anchor = { timebase_now(watch->time), file->lines };
 
-		/* If this thread was held up between the two, the frames would seem not to follow the clock. */
+		/* If this thread was preempted between the two, the frames would seem not to match the clock. */
 		for (int tries = 1; file->has_frames && tries < ANCHOR_TRIES && count_lines(watch, file); tries++)
 			anchor = (struct anchor){ timebase_now(watch->time), file->lines };
 		anchors_write_seen(watch->anchors, file->name, anchor);
-		watch->rested_ns = anchor.mono_ns + REST_NS;
+		watch->next_anchor_ns = anchor.mono_ns + ANCHOR_PERIOD_NS;
 	}
 }
 
-static void look(struct dump_watch *watch, bool take_anchor)
+static void scan(struct dump_watch *watch, bool take_anchor)
 {
 	user_files_begin();
 	if (take_anchor && watch->file_count)
@@ -233,8 +234,8 @@ static int64_t step(void *context)
 	struct dump_watch *watch = context;
 	struct timebase *time = watch->time;
 	int64_t now_ns = timebase_now(time);
-	bool resting = now_ns < watch->rested_ns;
-	int64_t deadline_ns = resting ? watch->rested_ns : now_ns + LOOK_EVERY_NS;
+	bool too_soon = now_ns < watch->next_anchor_ns;
+	int64_t deadline_ns = too_soon ? watch->next_anchor_ns : now_ns + SCAN_PERIOD_NS;
 	struct pollfd fds[] = { { watch->creations_fd, POLLIN, 0 }, { watch->writes_fd, POLLIN, 0 } };
 
 	if (watch->link) {
@@ -246,19 +247,19 @@ static int64_t step(void *context)
 		fflush(watch->anchors);
 		watch->flush_due_ns = now_ns + FLUSH_EVERY_NS;
 	}
-	/* Only a write that comes from now on is seen as it happens. */
-	if (!resting)
+	/* Drop old events: only a new write gives an accurate timestamp. */
+	if (!too_soon)
 		drain(watch->writes_fd);
-	time->poll(time, fds, resting ? 1 : 2, deadline_ns);
+	time->poll(time, fds, too_soon ? 1 : 2, deadline_ns);
 	if (fds[0].revents)
 		drain(watch->creations_fd);
-	look(watch, !resting);
+	scan(watch, !too_soon);
 	return 0;
 }
 
 static void dump_watch_free(struct dump_watch *watch)
 {
-	const int fds[] = { watch->folder_fd, watch->creations_fd, watch->writes_fd };
+	const int fds[] = { watch->dir_fd, watch->creations_fd, watch->writes_fd };
 
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		if (fds[i] >= 0)
@@ -271,44 +272,43 @@ static void dump_watch_free(struct dump_watch *watch)
 		free(watch->file[i].name);
 	mangohud_link_free(watch->link);
 	free(watch->file);
-	free(watch->folder);
+	free(watch->dir);
 	free(watch);
 }
 
-static int open_folder(struct dump_watch *watch, struct error *err)
+static int open_dir(struct dump_watch *watch, struct error *err)
 {
-	const char *folder = watch->folder;
+	const char *dir = watch->dir;
 	char path[PATH_MAX];
-	int ret = file_make_folder(text_format(path, sizeof(path), "%s/" DUMP_WATCH_INBOX, folder), err);
+	int ret = file_make_folder(text_format(path, sizeof(path), "%s/" DUMP_WATCH_INBOX, dir), err);
 
 	if (ret)
 		return ret;
 	user_files_begin();
-	if ((watch->inbox = opendir(path)) &&
-	    (watch->folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) >= 0)
-		watch->anchors = fopen(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, folder), "wxe");
+	if ((watch->inbox = opendir(path)) && (watch->dir_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) >= 0)
+		watch->anchors = fopen(text_format(path, sizeof(path), "%s/" ANCHORS_NAME, dir), "wxe");
 	user_files_end();
 	if (!watch->anchors)
-		return error_set(err, -EIO, "%s: cannot write: %s: choose another place", path, strerror(errno));
+		return error_set(err, -EIO, "%s: cannot write: %s: choose another path", path, strerror(errno));
 	return 0;
 }
 
-int dump_watch_start(const char *folder, struct mangohud_link *link, struct timebase *time, struct dump_watch **out,
+int dump_watch_start(const char *dir, struct mangohud_link *link, struct timebase *time, struct dump_watch **out,
 		     struct error *err)
 {
 	struct dump_watch *watch = memory_new(1, sizeof(*watch));
 
 	*watch = (struct dump_watch){
-		.folder = memory_strdup(folder),
+		.dir = memory_strdup(dir),
 		.time = time,
 		.link = link,
-		.folder_fd = -1,
+		.dir_fd = -1,
 		.creations_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
 		.writes_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
 	};
-	dump_watch_remove_folder(folder);
+	dump_watch_remove_dir(dir);
 
-	int ret = open_folder(watch, err);
+	int ret = open_dir(watch, err);
 
 	if (ret == 0) {
 		anchors_write_start(watch->anchors, link ? TOOL_MANGOHUD : TOOL_GALLIUM_HUD, timebase_now(time),
@@ -330,14 +330,13 @@ int dump_watch_stop(struct dump_watch *watch, struct error *err)
 	int ret = 0;
 
 	watch->time->task_stop(watch->task);
-	look(watch, false);
-	look(watch, true);
+	scan(watch, false);
+	scan(watch, true);
 	user_files_begin();
-	unlinkat(watch->folder_fd, DUMP_WATCH_INBOX, AT_REMOVEDIR);
+	unlinkat(watch->dir_fd, DUMP_WATCH_INBOX, AT_REMOVEDIR);
 	user_files_end();
 	if (fflush(watch->anchors) || ferror(watch->anchors))
-		ret = error_set(err, -EIO, "%s/" ANCHORS_NAME ": could not all be written: is the disk full?",
-				watch->folder);
+		ret = error_set(err, -EIO, "%s/" ANCHORS_NAME ": incomplete write: is the disk full?", watch->dir);
 	dump_watch_free(watch);
 	return ret;
 }

@@ -62,7 +62,7 @@ static void add_queries(char *list, size_t size, const char *queries)
 				    queries);
 }
 
-/* These read a file of the kernel's for each value, or count in its ticks, so once a frame is too often. */
+/* These read a kernel file for each value, or count in kernel ticks, so once a frame is too often. */
 static bool has_slow_query(const char *queries)
 {
 	static const char *const prefixes[] = {
@@ -79,7 +79,7 @@ static bool has_slow_query(const char *queries)
 	return false;
 }
 
-void environment_for_hud(struct dict *environment, const char *queries, const char *folder)
+void environment_for_hud(struct dict *environment, const char *queries, const char *dir)
 {
 	static const char frametime[] = "frametime=" HUD_PRIVATE_NAME;
 	const char *own = user_setting(environment, "GALLIUM_HUD");
@@ -97,7 +97,7 @@ void environment_for_hud(struct dict *environment, const char *queries, const ch
 	if (!own && !user_setting(environment, "GALLIUM_HUD_PERIOD"))
 		dict_set(environment, "GALLIUM_HUD_PERIOD", has_slow_query(queries) ? "1e-1" : "0");
 	dict_set(environment, "GALLIUM_HUD", "%s", list);
-	dict_set(environment, "GALLIUM_HUD_DUMP_DIR", "%s", folder);
+	dict_set(environment, "GALLIUM_HUD_DUMP_DIR", "%s", dir);
 	free(list);
 }
 
@@ -112,11 +112,11 @@ int environment_for_mangohud(struct dict *environment, const struct mangohud_set
 	/* After each start, logging waits for the next sampling period. */
 	const char *start = setup->old ? "autostart_log=0,fps_sampling_period=100" : "autostart_log=1";
 
-	if (strlen(setup->folder) > MANGOHUD_VALUE_MAX || strpbrk(setup->folder, MANGOHUD_DELIMITERS))
+	if (strlen(setup->dir) > MANGOHUD_VALUE_MAX || strpbrk(setup->dir, MANGOHUD_DELIMITERS))
 		return error_set(
 			err, -ENOTSUP,
 			"%s: MangoHud cannot take a path that is over %d bytes or has one of %s in it: put the log elsewhere",
-			setup->folder, MANGOHUD_VALUE_MAX, MANGOHUD_DELIMITERS);
+			setup->dir, MANGOHUD_VALUE_MAX, MANGOHUD_DELIMITERS);
 
 	size_t length = strlen(base);
 
@@ -124,7 +124,7 @@ int environment_for_mangohud(struct dict *environment, const struct mangohud_set
 		length--;
 
 	char *config = memory_printf("%.*s%s%s,log_interval=0,log_duration=0,control=%s,output_folder=%s", (int)length,
-				     base, length ? "," : "", start, setup->socket_name, setup->folder);
+				     base, length ? "," : "", start, setup->socket_name, setup->dir);
 
 	dict_set(environment, "MANGOHUD_CONFIG", "%s", config);
 	free(config);
@@ -133,9 +133,9 @@ int environment_for_mangohud(struct dict *environment, const struct mangohud_set
 
 int environment_find_mangohud(char **path, bool *old, struct error *err)
 {
-	for (const char *folders = getenv("PATH") ?: "/usr/bin"; *folders;) {
-		size_t length = strcspn(folders, ":"), size;
-		char *candidate = memory_printf("%.*s/mangohud", (int)length, folders), *script = NULL;
+	for (const char *dirs = getenv("PATH") ?: "/usr/bin"; *dirs;) {
+		size_t length = strcspn(dirs, ":"), size;
+		char *candidate = memory_printf("%.*s/mangohud", (int)length, dirs), *script = NULL;
 
 		if (length && access(candidate, X_OK) == 0) {
 			/* The script of 0.6.8 has no --version, and would try to run it as the program. */
@@ -146,7 +146,7 @@ int environment_find_mangohud(char **path, bool *old, struct error *err)
 			return 0;
 		}
 		free(candidate);
-		folders += length + (folders[length] == ':');
+		dirs += length + (dirs[length] == ':');
 	}
 	return error_set(err, -ENOENT,
 			 "--mangohud: `mangohud` is not in PATH: install MangoHud, or use --hud for OpenGL");

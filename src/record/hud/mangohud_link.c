@@ -23,7 +23,7 @@
 /* The last part is lost at exit: this bounds that to a tenth of the run. */
 #define RUN_PER_PART 10
 #define PINGS_PER_PART 4
-#define FINISH_PATIENCE_NS (500 * MILLISECOND)
+#define FINISH_TIMEOUT_NS (500 * MILLISECOND)
 
 #define COMMAND_START ":logging=1;"
 #define COMMAND_RESTART ":logging=0;:logging=1;"
@@ -31,9 +31,9 @@
 #define REPLY_VERSION ":MangoHudVersion="
 #define REPLY_FINISHED "LoggingFinished"
 
-/* MangoHud reads its socket once a frame, so a command that has left the queue marks a frame. A restart costs the frame
- * that it falls in. It is sent just after a ping is taken, so that a stall is no likelier to be that frame than any
- * other. The pings also prove that the part is not empty. */
+/* MangoHud reads its socket once a frame, so a command leaving the queue marks a frame. A restart loses the frame that
+ * it falls in. It is sent just after a ping is read, so that it is not biased towards long frames. The pings also prove
+ * that the part is not empty. */
 enum link_state { LINK_CLOSED, LINK_STARTING, LINK_WAITING, LINK_PINGING, LINK_RESTARTING };
 
 struct mangohud_link {
@@ -42,7 +42,7 @@ struct mangohud_link {
 	bool autostart, in_parts, finished;
 	int fd;
 	enum link_state state;
-	char heard[1024];
+	char received[1024];
 	int pings;
 	int64_t connected_ns, ping_due_ns;
 	int64_t queued_ns; /* When the last command was last seen unread. */
@@ -70,7 +70,7 @@ struct mangohud_link *mangohud_link_new(const char *name, bool autostart, struct
 	return link;
 }
 
-static void hang_up(struct mangohud_link *link)
+static void disconnect(struct mangohud_link *link)
 {
 	if (link->fd >= 0)
 		close(link->fd);
@@ -81,7 +81,7 @@ static void hang_up(struct mangohud_link *link)
 void mangohud_link_free(struct mangohud_link *link)
 {
 	if (link)
-		hang_up(link);
+		disconnect(link);
 	free(link);
 }
 
@@ -92,10 +92,10 @@ static void send_command(struct mangohud_link *link, const char *command, enum l
 	link->finished = false;
 	link->state = state;
 	if (send(link->fd, command, strlen(command), MSG_NOSIGNAL) < 0)
-		hang_up(link);
+		disconnect(link);
 }
 
-static void call(struct mangohud_link *link)
+static void connect_link(struct mangohud_link *link)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	size_t size = offsetof(struct sockaddr_un, sun_path) + 1 + strlen(link->name);
@@ -104,10 +104,10 @@ static void call(struct mangohud_link *link)
 	text_copy(address.sun_path + 1, sizeof(address.sun_path) - 1, link->name);
 	link->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (link->fd < 0 || connect(link->fd, (struct sockaddr *)&address, (socklen_t)size)) {
-		hang_up(link);
+		disconnect(link);
 		return;
 	}
-	link->heard[0] = '\0';
+	link->received[0] = '\0';
 	link->connected_ns = timebase_now(link->time);
 	link->present = (struct time_bracket){ 0 };
 	send_command(link, COMMAND_START, LINK_STARTING);
@@ -125,28 +125,28 @@ static bool version_writes_in_parts(const char *text)
 	return version > 0 && version <= 6008;
 }
 
-static void listen_to(struct mangohud_link *link)
+static void read_replies(struct mangohud_link *link)
 {
-	size_t used = strlen(link->heard);
-	ssize_t got = recv(link->fd, link->heard + used, sizeof(link->heard) - used - 1, 0);
+	size_t used = strlen(link->received);
+	ssize_t got = recv(link->fd, link->received + used, sizeof(link->received) - used - 1, 0);
 
 	if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
-		hang_up(link);
+		disconnect(link);
 	if (got <= 0)
 		return;
-	link->heard[used + (size_t)got] = '\0';
+	link->received[used + (size_t)got] = '\0';
 
-	const char *version = strstr(link->heard, REPLY_VERSION);
-	bool has_version = version && strchr(version, ';'), has_finished = strstr(link->heard, REPLY_FINISHED);
+	const char *version = strstr(link->received, REPLY_VERSION);
+	bool has_version = version && strchr(version, ';'), has_finished = strstr(link->received, REPLY_FINISHED);
 
 	if (has_version)
 		link->in_parts = version_writes_in_parts(version);
 	link->finished |= has_finished;
-	if (has_version || has_finished || used + (size_t)got > sizeof(link->heard) / 2)
-		link->heard[0] = '\0';
+	if (has_version || has_finished || used + (size_t)got > sizeof(link->received) / 2)
+		link->received[0] = '\0';
 }
 
-static bool command_was_taken(struct mangohud_link *link)
+static bool command_was_read(struct mangohud_link *link)
 {
 	int64_t before_ns = timebase_now(link->time);
 	int unread = 0;
@@ -185,7 +185,7 @@ static void after_command(struct mangohud_link *link)
 		link->unwritten = link->present;
 		link->present = (struct time_bracket){ 0 };
 		send_command(link, COMMAND_RESTART, LINK_RESTARTING);
-	} else if (link->finished || now_ns > link->taken.latest_ns + FINISH_PATIENCE_NS) {
+	} else if (link->finished || now_ns > link->taken.latest_ns + FINISH_TIMEOUT_NS) {
 		/* Logging starts again straight after the reply. There is no reply if it had been stopped by a key. */
 		link->present = link->taken;
 		if (link->finished)
@@ -197,12 +197,12 @@ static void after_command(struct mangohud_link *link)
 int64_t mangohud_link_step(struct mangohud_link *link)
 {
 	if (link->state == LINK_CLOSED)
-		call(link);
+		connect_link(link);
 
-	bool taken = link->state != LINK_CLOSED && link->state != LINK_WAITING && command_was_taken(link);
+	bool taken = link->state != LINK_CLOSED && link->state != LINK_WAITING && command_was_read(link);
 
 	if (link->state != LINK_CLOSED)
-		listen_to(link);
+		read_replies(link);
 	if (taken && link->state != LINK_CLOSED)
 		after_command(link);
 
@@ -212,7 +212,7 @@ int64_t mangohud_link_step(struct mangohud_link *link)
 		send_command(link, COMMAND_PING, LINK_PINGING);
 	if (link->state == LINK_WAITING)
 		return link->in_parts ? link->ping_due_ns : now_ns + IDLE_EVERY_NS;
-	/* A MangoHud that starts by itself may never read its socket, and the moment does not matter then. */
+	/* With autostart, MangoHud may never read its socket, and the timing does not matter. */
 	if (link->state == LINK_STARTING && link->autostart)
 		return now_ns + IDLE_EVERY_NS;
 	return now_ns + (link->state == LINK_CLOSED ? CONNECT_EVERY_NS : MILLISECOND);

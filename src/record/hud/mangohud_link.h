@@ -8,7 +8,7 @@
 
 #define LINK_NAME_MAX 48
 
-/* When something happened, as nearly as it was seen. */
+/* Bounds on when something happened. */
 struct time_bracket {
 	int64_t earliest_ns, latest_ns;
 };

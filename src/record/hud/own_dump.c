@@ -58,7 +58,7 @@ static int is_users_series(const struct dirent *entry)
 	return entry->d_name[0] != '.' && strcmp(entry->d_name, HUD_PRIVATE_NAME);
 }
 
-int own_dump_fill(const char *collection, const char *folder, bool replace, struct error *err)
+int own_dump_fill(const char *collection, const char *dir, bool replace, struct error *err)
 {
 	char part[PATH_MAX];
 	struct dirent **entries = NULL;
@@ -69,7 +69,8 @@ int own_dump_fill(const char *collection, const char *folder, bool replace, stru
 	int count = scandir(part, &entries, is_users_series, alphasort);
 
 	for (int i = 0; i < count; i++) {
-		ret = ret ?: copy_series(part, folder, entries[i]->d_name, replace, err);
+		if (!ret)
+			ret = copy_series(part, dir, entries[i]->d_name, replace, err);
 		free(entries[i]);
 	}
 	free(entries);

@@ -84,7 +84,7 @@ static void draw_heading(const struct profile *profile, struct canvas *canvas)
 	for (size_t i = 0; i < count; i++) {
 		char wait[WAIT_TEXT_MAX];
 
-		text_append(text, sizeof(text), "%s %s %.0f%%", i ? "," : "", wave_wait_text(wait, waits[i]) ?: "?",
+		text_append(text, sizeof(text), "%s %s %.0f%%", i ? "," : "", wave_wait_label(wait, waits[i]),
 			    hits_share(&profile->wait[waits[i]], &profile->all).pct);
 	}
 	for (size_t i = !count; i <= MIN(profile->about.notes.count, NOTES_MAX); i++) {

@@ -114,8 +114,7 @@ static void draw_groups(struct wave_browser *browser, struct canvas *canvas)
 		const struct wave_group *group = browser->shown_group[i].group;
 		const char *cells[] = { wave_words_count(count, browser->shown_group[i].count),
 					wave_words_decimal(vmid, group->vmid), wave_words_hex(pc, group->pc),
-					wave_wait_text(wait, group->waits) ?: "?",
-					wave_words_instruction(text, group) };
+					wave_wait_label(wait, group->waits), wave_words_instruction(text, group) };
 
 		draw_group_row(canvas, i - browser->groups.top, STYLE_PLAIN, cells);
 	}

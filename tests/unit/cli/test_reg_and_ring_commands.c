@@ -136,8 +136,8 @@ TEST(ring_names_the_stuck_job_of_every_generation_and_harms_nothing)
 		machine_boot(chips[i], "hang");
 		wavetop(0, "ring --all");
 		CHECK_CONTAINS(out, "none ended in 250 ms");
-		CHECK_CONTAINS(strstr(out, "THE GPU STANDS HERE"), "SPI_SHADER_PGM_LO_PS = ");
-		CHECK_CONTAINS(strstr(out, "THE GPU STANDS HERE"), "<- read pointer");
+		CHECK_CONTAINS(strstr(out, "THE GPU IS HERE"), "SPI_SHADER_PGM_LO_PS = ");
+		CHECK_CONTAINS(strstr(out, "THE GPU IS HERE"), "<- read pointer");
 		CHECK_THAT(!strstr(out, "FAULT") && !strstr(out, "UNKNOWN"), "%s:\n%s", chips[i], out);
 
 		struct sim_counts counts = sim_audit(sim, 0).counts;

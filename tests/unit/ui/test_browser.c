@@ -55,7 +55,7 @@ TEST(a_filter_takes_all_its_words_and_whole_numbers)
 		CHECK_THAT(browser.shown_wave_count == cases[i].waves, "%s: %zu", cases[i].filter,
 			   browser.shown_wave_count);
 	}
-	CHECK_CONTAINS(drawn(80, 20), "No wave passes");
+	CHECK_CONTAINS(drawn(80, 20), "No wave matches");
 	CHECK(!wave_browser_act(&browser, ACTION_OPEN));
 }
 

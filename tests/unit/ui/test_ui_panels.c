@@ -294,7 +294,7 @@ TEST(a_reason_too_long_for_its_line_is_told_in_short)
 	BEGIN("power.gpu_w");
 	dict_set(&row->absent, "power.gpu_w", "not read, so that the card can sleep");
 	ADD(NAN);
-	CHECK_SCREEN(summary(SUMMARY_SENSORS, 40, 1), " Power              n/a (left to sleep)\n");
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 40, 1), " Power                  n/a (may sleep)\n");
 }
 
 TEST(narrow_advice_leaves_its_evidence_out_rather_than_cut_it)
