@@ -47,6 +47,7 @@ def qemu_command(kernel, ram_fd, shell_fd):
     root = debian.qemu() / "usr"
     libraries = root / "lib/x86_64-linux-gnu"
     return [
+        "setpriv", "--pdeathsig", "KILL",  # However the tests end, QEMU ends with them.
         libraries / "ld-linux-x86-64.so.2", "--library-path", libraries, root / "bin/qemu-system-x86_64",
         "-L", root / "share/qemu", "-L", root / "share/seabios", "-nodefaults", "-no-reboot", "-display", "none",
         # The guest's clock counts a nanosecond an instruction and skips idle time, so the host's speed does not show.

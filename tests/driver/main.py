@@ -3,7 +3,6 @@
 usage: tests/driver/main.py BUILD KERNEL [WORD...]    with tests/ in PYTHONPATH, as `make test-driver` does it
 """
 import shutil
-import signal
 import sys
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from run import Outcome, find_python_tests, run_python_test, summarize
 
 def main():
     build, version, words = Path(sys.argv[1]).resolve(), sys.argv[2], sys.argv[3:]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that QEMU is stopped too.
     outcomes = []
     try:
         with Machine(build / f"driver-console-{version}.txt") as GuestTest.machine:

@@ -57,14 +57,19 @@ class Log(GuestTest):
         self.assertEqual((process["pid"], process["name"]), (pid, CLIENT))
         self.assertAlmostEqual(process["gfx_pct"], 60, delta=2)
 
-    def test_an_idle_card_is_left_alone_and_polled_again_when_work_comes(self):
-        self.shell(f"wavetop log --count 24 -o run.csv & sleep 20; {CLIENT} pulse 80 15 50; wait $!")
+    def test_an_idle_card_is_left_alone_and_later_work_is_not_lost(self):
+        # The jobs are long, since the card's firmware gives the load of the instant, and not a mean.
+        self.shell(f"wavetop log --count 24 -o run.csv & sleep 20; {CLIENT} pulse 4 900 1000; wait $!")
         rows = self.rows("run.csv")
         self.assertEqual({row["state"] for row in rows[5:19]}, {"idle"})
-        self.assertEqual(rows[-1]["state"], "active")
-        self.assertAlmostEqual(float(rows[-1]["gpu.busy_pct"]), 30, delta=2)
+        self.assertEqual(rows[-2]["state"], "active")
+        self.assertAlmostEqual(float(rows[-2]["gpu.busy_pct"]), 90, delta=2)
         # A thousand a second: for the 4 s of work, and for a tenth of the rest.
         self.assertLess(self.machine.chip.reads[GRBM_STATUS], 6000)
+        report = self.json("wavetop report --json run.csv")
+        busy_s = report["metrics"]["gpu.busy_pct"]["mean"] / 100 * 24
+        self.assertAlmostEqual(busy_s, 4 * 0.9, delta=0.3)  # docs/power.md: a quarter of a second may be missed.
+        self.assertAlmostEqual(report["energy_j"] / 24, POWER_W, delta=1)
 
 
 class Screen(GuestTest):

@@ -1,4 +1,5 @@
-"""`waves`, on the dispatch that card/waves.py describes."""
+"""`waves`, `ring` and `reg`, on the dispatch that card/waves.py describes."""
+from card.chip import STATUS_DISPATCHING, STATUS_IDLE
 from guest import CLIENT, SHADER_ADDRESS, SHADER_WORDS, WAVE_GROUPS, WAVES, GuestTest, wave_groups
 
 
@@ -29,3 +30,16 @@ class Waves(GuestTest):
         done = self.machine.run("wavetop waves", "user")
         self.assertEqual((done.returncode, done.stdout), (1, ""))
         self.assertIn("run with sudo", done.stderr)
+
+
+class Registers(GuestTest):
+    def test_the_ioctl_and_debugfs_give_the_cards_status(self):
+        for access in "ioctl", "debugfs":
+            for load, status in ("", STATUS_IDLE), (f"{CLIENT} during", STATUS_DISPATCHING):
+                with self.subTest(access=access, load=load):
+                    read = self.json(f"{load} wavetop reg read GRBM_STATUS --access {access} --json")
+                    self.assertEqual(int(read["value"], 16), status)
+
+    def test_the_ring_leads_into_the_clients_packets(self):
+        self.assertRegex(self.shell(f"{CLIENT} during wavetop ring gfx_0.0.0"),
+                         r"(?s) 1 pending.*INDIRECT_BUFFER.*\d@0x123400134 +DISPATCH_DIRECT")
