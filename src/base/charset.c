@@ -21,7 +21,7 @@
 #define QUOTED(name) #name
 #define DECLARE(name) typeof(name) *name;
 #define LOAD(name) icu.name = (typeof(icu.name))dlsym(icu.library, QUOTED(name));
-/* ICU gives up to 15 to an encoding that the bytes merely do not rule out. */
+/* ICU gives a confidence of up to 15 to an encoding that is merely possible. */
 #define CONFIDENCE_MIN 25
 /* As much as ICU reads to tell UTF-16. */
 #define HEAD_BYTES 30
@@ -143,7 +143,7 @@ char *charset_line(const char *line)
 
 	if (!needs_icu(line, size))
 		return memory_strdup(line);
-	/* With the NUL, a last byte such as 0xe9 cannot pass for the start of a UTF-8 character. */
+	/* With the NUL, a last byte such as 0xe9 is not mistaken for the start of a UTF-8 character. */
 	size++;
 	return convert_all(charset_new(detect(line, size, "UTF-8") ?: "windows-1252"), line, &size);
 }
@@ -184,7 +184,7 @@ char *charset_text(const void *data, size_t size, size_t *length)
 
 		*end = '\0';
 		put_line(out, line);
-		/* Before a line feed, returns are part of it; on their own, each ends a line. */
+		/* CRs before an LF belong to it; on their own, each ends a line. */
 		for (size_t i = 0; i < (has_feed ? 1 : returns); i++)
 			fputc_unlocked('\n', out);
 		line = end + MAX(returns + has_feed, 1);

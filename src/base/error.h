@@ -12,7 +12,7 @@ struct error {
 /* Fills `err`, which may be NULL. The arguments may point into err->text, to add context to a message. */
 void error_format(struct error *err, int code, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
-/* A message without the "OBJECT: " that it begins with, for where it stands beside its object. */
+/* A message without its leading "OBJECT: ", for when the object is shown beside it. */
 const char *error_without_object(const char *text, const char *object);
 
 /* error_format() that yields `code`. A macro, so that static analysis sees the failure. */

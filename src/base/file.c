@@ -83,7 +83,7 @@ int file_make_folder(const char *path, struct error *err)
 	free(partial);
 	if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
 		return 0;
-	return error_set(err, -cause, "%s: cannot create the folder: %s: %s", path, strerror(cause),
+	return error_set(err, -cause, "%s: cannot create the directory: %s: %s", path, strerror(cause),
 			 user_write_cure(cause));
 }
 
@@ -99,10 +99,10 @@ void file_sync_folder(const char *path)
 
 void file_sync_name(const char *path)
 {
-	char *folder = memory_printf("%.*s.", (int)(basename(path) - path), path);
+	char *dir = memory_printf("%.*s.", (int)(basename(path) - path), path);
 
-	file_sync_folder(folder);
-	free(folder);
+	file_sync_folder(dir);
+	free(dir);
 }
 
 void file_remove(const char *path)
@@ -154,7 +154,7 @@ static int move_into_place(const struct new_file *file)
 	if (!file->replace) {
 		int ret = renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->path, RENAME_NOREPLACE);
 
-		/* Some file systems lack the flag; file_create() has looked already. */
+		/* Some file systems lack the flag; file_create() has already checked. */
 		if (ret == 0 || (errno != EINVAL && errno != ENOSYS))
 			return ret;
 	}

@@ -11,12 +11,12 @@ int file_read(const char *path, size_t limit, char **data, size_t *size, struct 
 /* The same, through charset_text(). */
 int file_read_text(const char *path, size_t limit, char **text, size_t *length, struct error *err);
 
-/* Creates a folder and those above it, as the user behind sudo. */
+/* Like `mkdir -p`, as the user who ran sudo. */
 int file_make_folder(const char *path, struct error *err);
 /* Removes a file if it can, as that user. */
 void file_remove(const char *path);
-/* A new file is lost in a power cut unless its name is synced too. These sync all names in a folder, or that of `path`.
- */
+/* A new file is lost in a power cut unless its directory entry is synced too. These sync a directory, or the parent of
+ * `path`. */
 void file_sync_folder(const char *path);
 void file_sync_name(const char *path);
 

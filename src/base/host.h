@@ -34,28 +34,28 @@ struct host_bar {
 	void *handle;
 };
 
-/* Called for each entry of a folder but "." and "..". It may call the host. Returns false to stop. */
+/* Called for each directory entry except "." and "..". It may call the host. Returns false to stop. */
 typedef bool host_visit(void *context, const char *name);
 
 struct host {
 	const struct host_ops *ops;
 	struct timebase *time;
 	bool simulated; /* All that comes from this host must be labelled so. */
-	bool in_process; /* The machine is this process's memory, so a fork would get a copy of its own. */
+	bool in_process; /* The machine lives in this process's memory, so a fork gets its own copy. */
 	bool saved; /* A tree of files: nothing changes, and there are no device nodes. */
 };
 
 struct host_ops {
 	/* Fills up to `capacity` and returns how many. Never wakes a sleeping card. */
 	int (*list_devices)(struct host *host, struct host_device *devices, int capacity);
-	/* `flags` is O_RDONLY or O_RDWR. The descriptor means something only to this host. */
+	/* `flags` is O_RDONLY or O_RDWR. The fd is valid only with this host. */
 	int (*open)(struct host *host, const char *path, int flags);
 	void (*close)(struct host *host, int fd);
 	ssize_t (*pread)(struct host *host, int fd, void *buffer, size_t size, uint64_t offset);
 	ssize_t (*pwrite)(struct host *host, int fd, const void *buffer, size_t size, uint64_t offset);
 	int (*ioctl)(struct host *host, int fd, unsigned long request, void *argument);
-	int (*list)(struct host *host, const char *folder, host_visit *visit, void *context);
-	/* Ends the string, and returns its length. */
+	int (*list)(struct host *host, const char *dir, host_visit *visit, void *context);
+	/* NUL-terminates the string, and returns its length. */
 	ssize_t (*readlink)(struct host *host, const char *path, char *target, size_t size);
 	/* Follows links. */
 	int (*stat)(struct host *host, const char *path, struct host_stat *info);
@@ -78,10 +78,10 @@ static inline int64_t host_now(struct host *host)
 
 /* Reads up to `size` bytes from the start of a file, and returns how many. */
 ssize_t host_read_file(struct host *host, const char *path, void *buffer, size_t size);
-/* FOLDER/NAME as a string, without the white space at its end. Returns its length. */
-ssize_t host_read_text(struct host *host, const char *folder, const char *name, char *text, size_t size);
-/* FOLDER/NAME as one number, decimal or 0x...; -EBADMSG if it is anything else. */
-int host_read_unsigned(struct host *host, const char *folder, const char *name, uint64_t *value);
-bool host_exists(struct host *host, const char *folder, const char *name);
+/* DIR/NAME as a string, without trailing white space. Returns its length. */
+ssize_t host_read_text(struct host *host, const char *dir, const char *name, char *text, size_t size);
+/* DIR/NAME as one number, decimal or 0x...; -EBADMSG if it is anything else. */
+int host_read_unsigned(struct host *host, const char *dir, const char *name, uint64_t *value);
+bool host_exists(struct host *host, const char *dir, const char *name);
 /* As `uname -r` gives it; empty if it is unknown. */
 void host_kernel_release(struct host *host, char *release, size_t size);

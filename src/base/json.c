@@ -132,7 +132,7 @@ int64_t json_whole_of(struct json_object *value, int64_t limit)
 
 	if (json_object_is_type(value, json_type_int))
 		number = (uint64_t)json_object_get_int64(value);
-	else if (real >= 0 && real < 0x1p53 && real == floor(real)) /* A tool may have made 4.0 of 4. */
+	else if (real >= 0 && real < 0x1p53 && real == floor(real)) /* A tool may have rewritten 4 as 4.0. */
 		number = (uint64_t)real;
 	else
 		number_parse_unsigned(json_text_of(value) ?: "", &number);

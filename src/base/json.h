@@ -20,7 +20,7 @@ struct json_object *json_given_number(int64_t value);
 struct json_object *json_given_hex(int64_t value);
 struct json_object *json_given_text(const char *text);
 
-/* These take `value` over and return it, so that a new array or object can be filled next. */
+/* These take ownership of `value` and return it, so that a new array or object can be filled next. */
 struct json_object *json_set(struct json_object *object, const char *key, struct json_object *value);
 struct json_object *json_push(struct json_object *array, struct json_object *value);
 

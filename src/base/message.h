@@ -1,4 +1,4 @@
-/* Messages for the user from work that goes on afterwards. The command line says where they go. Safe on any thread. */
+/* Non-fatal messages for the user. The command layer sets where they go. Thread-safe. */
 #pragma once
 #include <stdbool.h>
 
@@ -7,5 +7,5 @@ typedef void message_handler(const char *text, bool may_drop);
 void message_set_handler(message_handler *handler);
 
 void message_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* For what must go on although stderr is a pipe that nobody reads: the message is then dropped. */
+/* For callers that must not block: drops the message if stderr is a full pipe. */
 void message_say_unless_blocked(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* These three truncate to `size`, always end the string, and return `out`. */
+/* These three truncate to `size`, always NUL-terminate, and return `out`. */
 char *text_copy(char *out, size_t size, const char *text);
 char *text_format(char *out, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));
 char *text_append(char *out, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));

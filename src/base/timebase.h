@@ -1,6 +1,5 @@
 /* Time, waiting and background work. The real timebase gives each task a thread. The virtual one has no threads and
- * never sleeps: whoever waits runs the tasks that fall due meanwhile, so a night takes seconds and always runs alike.
- */
+ * never sleeps: a wait runs the tasks that fall due, so a night takes seconds and is deterministic. */
 #pragma once
 #include <poll.h>
 #include <stdint.h>
@@ -21,7 +20,7 @@ struct timebase {
 	int64_t (*now)(struct timebase *time, clockid_t clock);
 	/* poll() until a deadline on CLOCK_MONOTONIC; `count` may be 0. Returns how many are ready, or -EINTR. */
 	int (*poll)(struct timebase *time, struct pollfd *fds, nfds_t count, int64_t deadline_ns);
-	/* The first step is due at once. Tasks receive no signals. NULL if there is no thread to be had. */
+	/* The first step is due at once. Tasks receive no signals. NULL if the thread cannot be started. */
 	struct task *(*task_start)(struct timebase *time, const char *name, task_step *step, void *context);
 	/* Makes the next step due at once. Never blocks; safe on any thread. */
 	void (*task_wake)(struct task *task);
@@ -36,12 +35,12 @@ struct timebase *timebase_real(void);
 #define VIRTUAL_START_UNIX_NS INT64_C(1767225600000000000) /* 2026-01-01T00:00:00Z */
 struct timebase *timebase_virtual_new(void);
 void timebase_virtual_free(struct timebase *time);
-/* As system suspend does: CLOCK_BOOTTIME and CLOCK_REALTIME jump, and CLOCK_MONOTONIC stands still. */
+/* Simulates system suspend: CLOCK_BOOTTIME and CLOCK_REALTIME jump, and CLOCK_MONOTONIC does not. */
 void timebase_virtual_suspend(struct timebase *time, int64_t ns);
 /* As setting the date does: only CLOCK_REALTIME jumps. */
 void timebase_virtual_step(struct timebase *time, int64_t ns);
 
-/* task_start with a message; and task_stop for a task that may be NULL, which it then is. */
+/* task_start with an error message; and task_stop that accepts NULL and clears the pointer. */
 int timebase_start_task(struct timebase *time, const char *name, task_step *step, void *context, struct task **task,
 			struct error *err);
 void timebase_stop_task(struct timebase *time, struct task **task);

@@ -45,7 +45,7 @@ static int real_poll(struct timebase *time, struct pollfd *fds, nfds_t count, in
 	return ready < 0 ? -errno : ready;
 }
 
-/* A futex is one system call a wait, like a plain sleep, and can still be cut short. */
+/* A futex costs one system call per wait, like a plain sleep, but can be woken early. */
 static void wait_for_wake(struct task *task, unsigned wakes, int64_t deadline_ns)
 {
 	struct timespec deadline = timespec_of(deadline_ns);

@@ -91,8 +91,8 @@ const char *user_write_cure(int cause)
 {
 	bool refused = (cause == EACCES || cause == EPERM) && user_behind_sudo(&(uid_t){ 0 }, &(gid_t){ 0 });
 
-	return refused ? "under sudo the files are yours, so choose a place where you may write"
-		       : "choose another place";
+	return refused ? "under sudo, files are created as you, so choose a path that you can write to"
+		       : "choose another path";
 }
 
 void user_files_begin(void)

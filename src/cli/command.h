@@ -10,7 +10,7 @@ struct invocation {
 	const struct command *command;
 	int argc; /* argv[0] is the command's name. */
 	char **argv;
-	struct host *host; /* Borrowed. If set, it stands in for the real machine, for --demo and for --sysroot. */
+	struct host *host; /* Borrowed. If set, it replaces the real machine, --demo and --sysroot. */
 
 	/* Set by options_parse(); both end with NULL. */
 	char **operands;
@@ -38,7 +38,7 @@ struct command {
 	int (*run)(struct invocation *call); /* Returns the exit status. */
 };
 
-/* The whole program. `host` is NULL but in tests. */
+/* The whole program. `host` is NULL except in tests. */
 int cli_run(int argc, char **argv, struct host *host);
 
 /* The commands in the order of `wavetop --help`; NULL past the last. */

@@ -92,12 +92,12 @@ int compare_logs(const char *const *a, size_t a_count, const char *const *b, siz
 	return status;
 }
 
-int compare_folders(const char *a, const char *b, const struct compare_options *options)
+int compare_dirs(const char *a, const char *b, const struct compare_options *options)
 {
-	const char *const folders[2] = { a, b };
+	const char *const dirs[2] = { a, b };
 	struct result result = { 0 };
 	struct error err;
-	int status = load_dirs(&result, folders, &options->request, &err) ? cli_fail(&err) : conclude(&result, options);
+	int status = load_dirs(&result, dirs, &options->request, &err) ? cli_fail(&err) : conclude(&result, options);
 
 	result_clear(&result);
 	return status;

@@ -19,5 +19,5 @@ int compare_check_options(const struct invocation *call, const struct compare_op
 /* Each log is a run. Prints the comparison, and any warnings and errors, and returns the exit status. */
 int compare_logs(const char *const *a, size_t a_count, const char *const *b, size_t b_count,
 		 const struct compare_options *options);
-/* The same for two folders, whose logs are compared in pairs of the same name. */
-int compare_folders(const char *a, const char *b, const struct compare_options *options);
+/* The same for two directories, whose logs are compared in pairs of the same name. */
+int compare_dirs(const char *a, const char *b, const struct compare_options *options);

@@ -9,7 +9,7 @@
 #include "host/linux.h"
 #include "sim/sim.h"
 
-#define USUAL_RATE_HZ 1000
+#define DEFAULT_RATE_HZ 1000
 #define INTERVAL_MIN_NS MILLISECOND
 #define INTERVAL_MAX_NS (24 * 3600 * SECOND)
 
@@ -30,7 +30,7 @@ const struct cli_option machine_option_table[] = {
 	  "an index, a PCI slot, a device node, or all" },
 	{ "demo", 0, "[SCENARIO]", parse_demo, .offset = offsetof(struct machine_options, demo),
 	  "use a simulated machine: game, compute, video, idle and more" },
-	{ "access", 0, "WAY", NULL, .offset = offsetof(struct machine_options, access),
+	{ "access", 0, "METHOD", NULL, .offset = offsetof(struct machine_options, access),
 	  "read registers only by ioctl, debugfs or mmio", CHOICES(register_access_names) },
 	{ 0 },
 };
@@ -70,7 +70,7 @@ struct monitor_config machine_monitor_config(const struct machine_options *machi
 					     const struct sampling_options *sampling)
 {
 	return (struct monitor_config){
-		.rate_hz = sampling->rate_hz ?: USUAL_RATE_HZ,
+		.rate_hz = sampling->rate_hz ?: DEFAULT_RATE_HZ,
 		.interval_ns = sampling->interval_ns ?: SECOND,
 		.power = sampling->power ? (enum power_mode)(sampling->power - 1) : POWER_AUTO,
 		.access = machine->access,
@@ -85,8 +85,8 @@ static int open_host(struct machine *machine, const struct machine_options *opti
 	return 0;
 }
 
-/* Nobody expects the APU where the only discrete card is awake. */
-static bool choice_is_open(const struct gpu_list *gpus)
+/* If the only discrete card is awake, it is the obvious choice over an APU. */
+static bool choice_is_ambiguous(const struct gpu_list *gpus)
 {
 	size_t discrete = 0;
 	bool awake = false;
@@ -112,8 +112,8 @@ int machine_open(struct machine *machine, const struct invocation *call, const s
 			err, ret, "%s: no AMD GPU in this tree: %s", options->sysroot,
 			host_exists(machine->host, "", "/sys")
 				? "it needs sys/class/drm/cardN/device/uevent, with the DRIVER, PCI_ID and PCI_SLOT_NAME of a card under amdgpu or radeon"
-				: "give the folder that holds sys/");
-	if (ret == 0 && !options->device && choice_is_open(&machine->gpus))
+				: "give the directory that holds sys/");
+	if (ret == 0 && !options->device && choice_is_ambiguous(&machine->gpus))
 		machine->chosen_among = machine->gpus.count;
 	if (ret == 0)
 		ret = gpu_list_choose(&machine->gpus, options->device, err);

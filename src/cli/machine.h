@@ -5,8 +5,8 @@
 #include "core/monitor/monitor.h"
 
 struct machine_options {
-	const char *device; /* NULL for the usual choice. A command may put "all" here first. */
-	const char *demo; /* NULL without --demo; "" for the usual scenario. */
+	const char *device; /* NULL for the default card. A command may put "all" here first. */
+	const char *demo; /* NULL without --demo; "" for the default scenario. */
 	const char *sysroot; /* Set by the commands that take --sysroot. */
 	enum register_access access;
 };

@@ -4,6 +4,6 @@
 
 /* Whether an output's path, which may be NULL, is "-". */
 bool is_standard_output(const char *path);
-/* Refuses a file that is in the way or cannot be made, before any long work, and leaves none. `path` may be NULL.
- * Returns OPTIONS_PARSED or the exit status. */
+/* Fails early if a file exists or cannot be created, and leaves none behind. `path` may be NULL. Returns OPTIONS_PARSED
+ * or the exit status. */
 int check_output(const char *path, bool force);

@@ -7,7 +7,7 @@ struct recording_options {
 	struct machine_options machine;
 	struct sampling_options sampling;
 	const char *metrics;
-	int64_t default_interval_ns; /* 0 for the usual one. */
+	int64_t default_interval_ns; /* 0 for the default. */
 	struct recording_request request;
 };
 
@@ -18,6 +18,6 @@ extern const struct cli_option frame_option_table[];
  * command's can be found. */
 int recording_open_machine(struct machine *machine, const struct invocation *call, struct recording_options *options,
 			   struct error *err);
-/* Prints any error, and returns an exit status that leaves the recorded command's aside. */
+/* Prints any error, and returns wavetop's own exit status, not the recorded command's. */
 int cli_record(const struct invocation *call, const struct machine *machine, const struct recording_request *request,
 	       struct recording_result *result);

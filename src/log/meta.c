@@ -139,8 +139,7 @@ int log_meta_write(const struct log_meta *meta, const char *log_path, struct err
 	return file_commit(&file, err);
 }
 
-/* The take_*() functions remove their key, so that what is left over is `extra`. A value of the wrong type is unknown.
- */
+/* The take_*() functions remove their key, so that the remainder is `extra`. A value of the wrong type is unknown. */
 static void take_text(struct json_object *object, const char *key, char *out, size_t size)
 {
 	text_clean(out, size, json_text_at(object, key));

@@ -12,7 +12,7 @@ struct json_object;
 struct addon_settings {
 	const char *hud_queries;
 	bool mangohud;
-	const char *hang_folder, *prometheus_path;
+	const char *hang_dir, *prometheus_path;
 };
 
 /* What a recording is about to do. */
@@ -31,7 +31,7 @@ struct addon {
 	size_t state_size;
 	/* If this is false, nothing more is called. */
 	bool (*wanted)(const struct addon_settings *settings);
-	/* Before the monitor is made. If it succeeds, finish() follows whatever else fails. */
+	/* Before the monitor is created. If it succeeds, finish() is always called. */
 	int (*prepare)(void *state, struct recording_plan *plan, struct error *err);
 	/* When the monitor runs, before the command starts. */
 	int (*start)(void *state, struct monitor *monitor, struct error *err);

@@ -1,6 +1,6 @@
-/* Finds the cards that a recorded command uses, from the process lists in the rows of all of them, and wakes none to do
- * so. Until one is found, the usual card is logged. The others' first rows are kept, so that they can take the place of
- * those, and the log of any card begins with the command. */
+/* Detects the cards that a recorded command uses from their process lists, without waking any. Until then, the default
+ * card is logged. The other cards' first rows are buffered to replace those, so that any card's log starts when the
+ * command does. */
 #pragma once
 #include "core/device/machine.h"
 #include "core/monitor/monitor.h"
@@ -13,13 +13,13 @@ struct card_detect_output {
 	void *context;
 };
 
-/* `power` is for the cards that are found. The monitor must have been made with finder_search_power(power). */
+/* `power` is for the detected cards. Create the monitor with card_detect_search_power(power). */
 struct card_detect *card_detect_new(const struct machine *machine, struct monitor *monitor, enum power_mode power,
 				    struct card_detect_output output);
 void card_detect_free(struct card_detect *card_detect);
 enum power_mode card_detect_search_power(enum power_mode power);
 
-/* Takes the row over. The rows that belong in the log go out with the interval's last. */
+/* Takes ownership of the row. Rows are written once the interval's last has arrived. */
 void card_detect_add(struct card_detect *card_detect, struct row *row);
 
 /* The busiest process of the command that really uses the row's card; NULL if there is none. */

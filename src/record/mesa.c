@@ -14,7 +14,7 @@
 #define OVERLAP 128 /* Longer than a version. */
 #define DRIVER_SIZE_MAX (256 << 20)
 #define MAPS_SIZE_MAX (4 << 20)
-#define SYSTEM_FOLDERS \
+#define SYSTEM_DIRS \
 	"/usr/local/lib64:/usr/local/lib:/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu:/usr/lib64:/usr/lib"
 
 /* Since Mesa 24.2, radeonsi_dri.so is a stub and the driver is in libgallium. */
@@ -34,53 +34,53 @@ static bool note_gallium(void *context, const char *name)
 	return true;
 }
 
-static int open_in_folder(struct host *host, const char *folder)
+static int open_in_dir(struct host *host, const char *dir)
 {
 	static const char *const names[] = { "libvulkan_radeon.so", "dri/radeonsi_dri.so", "radeonsi_dri.so" };
 	struct gallium_search gallium = { "" };
 	char path[PATH_MAX];
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		int fd = HOST_CALL(host, open, text_format(path, sizeof(path), "%s/%s", folder, names[i]), O_RDONLY);
+		int fd = HOST_CALL(host, open, text_format(path, sizeof(path), "%s/%s", dir, names[i]), O_RDONLY);
 
 		if (fd < 0)
 			continue;
 		if (i > 0)
-			HOST_CALL(host, list, folder, note_gallium, &gallium);
+			HOST_CALL(host, list, dir, note_gallium, &gallium);
 		if (!*gallium.name)
 			return fd;
 		HOST_CALL(host, close, fd);
-		return HOST_CALL(host, open, text_format(path, sizeof(path), "%s/%s", folder, gallium.name), O_RDONLY);
+		return HOST_CALL(host, open, text_format(path, sizeof(path), "%s/%s", dir, gallium.name), O_RDONLY);
 	}
 	return -ENOENT;
 }
 
 int mesa_open_installed(struct host *host)
 {
-	char *folders = memory_printf("%s:%s:" SYSTEM_FOLDERS, getenv("LIBGL_DRIVERS_PATH") ?: "",
-				      getenv("LD_LIBRARY_PATH") ?: "");
+	char *dirs = memory_printf("%s:%s:" SYSTEM_DIRS, getenv("LIBGL_DRIVERS_PATH") ?: "",
+				   getenv("LD_LIBRARY_PATH") ?: "");
 	int fd = -ENOENT;
 
-	for (char *rest = folders, *folder; fd < 0 && (folder = strsep(&rest, ":"));)
-		if (*folder == '/')
-			fd = open_in_folder(host, folder);
-	free(folders);
+	for (char *rest = dirs, *dir; fd < 0 && (dir = strsep(&rest, ":"));)
+		if (*dir == '/')
+			fd = open_in_dir(host, dir);
+	free(dirs);
 	return fd;
 }
 
 int mesa_open_loaded(struct host *host, int pid)
 {
-	char *maps = memory_resize(NULL, MAPS_SIZE_MAX, 1), folder[32], path[PATH_MAX];
+	char *maps = memory_resize(NULL, MAPS_SIZE_MAX, 1), dir[32], path[PATH_MAX];
 	size_t best = ARRAY_SIZE(loaded_drivers);
 
-	if (host_read_text(host, text_format(folder, sizeof(folder), "/proc/%d", pid), "maps", maps, MAPS_SIZE_MAX) < 0)
+	if (host_read_text(host, text_format(dir, sizeof(dir), "/proc/%d", pid), "maps", maps, MAPS_SIZE_MAX) < 0)
 		*maps = '\0';
 	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
 		const char *file = strchr(line, '/');
 
 		for (size_t i = 0; file && i < best; i++) {
 			if (!fnmatch(loaded_drivers[i], file, 0)) {
-				text_format(path, sizeof(path), "%s/root%s", folder, file);
+				text_format(path, sizeof(path), "%s/root%s", dir, file);
 				best = i;
 			}
 		}

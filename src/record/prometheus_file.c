@@ -16,14 +16,14 @@
 struct textfile {
 	const char *path;
 	const struct machine *machine;
-	struct task *task; /* Writes the file, so that a slow disk holds up no row. */
+	struct task *task; /* Writes the file, so that a slow disk does not delay rows. */
 	int64_t next_write_ns;
 
-	pthread_mutex_t lock; /* For the rest. */
+	pthread_mutex_t lock; /* Protects the fields below. */
 	struct prometheus *exporter;
 	bool changed;
-	struct error trouble; /* Of the last write. */
-	int told_code;
+	struct error last_error; /* Of the last write. */
+	int reported_code;
 };
 
 static bool wanted(const struct addon_settings *settings)
@@ -31,7 +31,7 @@ static bool wanted(const struct addon_settings *settings)
 	return settings->prometheus_path;
 }
 
-/* A service must be able to start again over the file that it left. */
+/* A restarted service must be able to overwrite its own file. */
 static bool is_ours(const char *path)
 {
 	char start[sizeof(PROMETHEUS_FILE_START)] = "";
@@ -99,7 +99,7 @@ static bool write_if_changed(struct textfile *textfile)
 	}
 	free(text);
 	pthread_mutex_lock(&textfile->lock);
-	textfile->trouble = err;
+	textfile->last_error = err;
 	pthread_mutex_unlock(&textfile->lock);
 	return true;
 }
@@ -128,11 +128,11 @@ static int start(void *state, struct monitor *monitor, struct error *err)
 	return textfile->task ? 0 : error_set(err, -EAGAIN, "--prometheus: cannot start a thread: raise `ulimit -u`");
 }
 
-static void tell_of_new_trouble(struct textfile *textfile)
+static void report_new_error(struct textfile *textfile)
 {
-	if (textfile->trouble.code && textfile->trouble.code != textfile->told_code)
-		message_say("%s", textfile->trouble.text);
-	textfile->told_code = textfile->trouble.code;
+	if (textfile->last_error.code && textfile->last_error.code != textfile->reported_code)
+		message_say("%s", textfile->last_error.text);
+	textfile->reported_code = textfile->last_error.code;
 }
 
 static void see_row(void *state, struct row *row)
@@ -146,7 +146,7 @@ static void see_row(void *state, struct row *row)
 		textfile->changed = true;
 		textfile->machine->host->time->task_wake(textfile->task);
 	}
-	tell_of_new_trouble(textfile);
+	report_new_error(textfile);
 	pthread_mutex_unlock(&textfile->lock);
 }
 
@@ -158,7 +158,7 @@ static void finish(void *state, struct json_object *meta)
 	if (textfile->task)
 		textfile->machine->host->time->task_stop(textfile->task);
 	write_if_changed(textfile);
-	tell_of_new_trouble(textfile);
+	report_new_error(textfile);
 	prometheus_free(textfile->exporter);
 	pthread_mutex_destroy(&textfile->lock);
 }

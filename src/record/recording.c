@@ -57,7 +57,7 @@ static void flush(struct recording *recording)
 		message_say_unless_blocked("%s", notice);
 }
 
-/* Wrappers and containers change both the settings and the driver, so the process itself is the best witness. */
+/* Wrappers and containers change both the settings and the driver, so read them from the process itself. */
 static void inspect_user(struct recording *recording, const struct row *row)
 {
 	const struct process *user = card_detect_user_in(row);
@@ -167,7 +167,7 @@ static void handle_signal(struct recording *recording, const struct signalfd_sig
 		log_writer_reopen(recording->writer);
 	} else {
 		recording->stop_signal = number;
-		/* What the terminal sends has reached the command already. */
+		/* Signals from the terminal have already reached the command. */
 		if (has_command(recording) && (info->ssi_code != SI_KERNEL || number == SIGHUP))
 			child_signal(&recording->child, number);
 	}
@@ -200,7 +200,7 @@ static void wait_and_serve(struct recording *recording, int64_t deadline_ns)
 		flush(recording);
 }
 
-/* A signal is the command's to answer. Once that has ended, a signal leaves its descendants behind. */
+/* The command decides how to handle a signal. After it exits, a signal stops the wait for its descendants. */
 static bool is_over(const struct recording *recording)
 {
 	if (has_command(recording))
@@ -259,7 +259,7 @@ static int make_monitor(struct recording *recording, struct error *err)
 	return 0;
 }
 
-/* All that can be refused comes before the log is opened, so that a refusal replaces nothing. */
+/* All checks run before the log is opened, so that a failure overwrites nothing. */
 static int prepare(struct recording *recording, struct error *err)
 {
 	const struct recording_request *request = recording->request;
@@ -287,7 +287,7 @@ static int prepare(struct recording *recording, struct error *err)
 	return 0;
 }
 
-/* Only the signals that a failed write raises are held back here: opening a named pipe waits for its reader. */
+/* Block only the signals that a failed write raises, since opening a FIFO waits for its reader. */
 static int open_log(struct recording *recording, struct error *err)
 {
 	struct signal_watch writes;

@@ -5,7 +5,7 @@
 #include "base/message.h"
 #include "base/number.h"
 
-/* Checks are counted, not timed, so that a process that was stopped for a while is not taken for stuck. */
+/* Checks are counted, not timed, so that a process that was stopped for a while does not look stuck. */
 #define CHECK_PERIOD_NS (2 * SECOND)
 #define CHECKS_PENDING_MAX 2
 
@@ -31,7 +31,7 @@ static int64_t check(void *context)
 	guard->checks_pending = number ? guard->checks_pending + 1 : 0;
 	if (guard->checks_pending < CHECKS_PENDING_MAX)
 		return timebase_now(guard->time) + CHECK_PERIOD_NS;
-	message_say_unless_blocked("the log's disk does not answer, so its last rows may be lost");
+	message_say_unless_blocked("the log's disk is stalled, so its last rows may be lost");
 	if (guard->child)
 		child_signal(guard->child, number);
 	/* Only a fatal signal interrupts a wait for a disk. */

@@ -142,7 +142,7 @@ class Log(LoggerTest):
         process.send_signal(signal.SIGHUP)
         process.send_signal(signal.SIGINT)
         self.assertEqual(process.wait(PATIENCE_S), -signal.SIGINT)
-        self.assertIn("does not answer", process.stderr.read())
+        self.assertIn("is stalled", process.stderr.read())
 
     def test_a_simulated_log_names_no_real_kernel(self):
         self.wavetop("log", *QUICK, "--count", 1, "-o", "a.csv")

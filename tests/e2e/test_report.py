@@ -147,7 +147,7 @@ class Report(ProgramTest):
                             (b"x" * 2_000_000, "1 MiB"), (b"PK\x03\x04", "spreadsheet"),
                             (b"mono_s,a.b_w\n", "no rows"), (b"mono_s,a.b_w,A.B_W\n1,2,3\n", "two columns"),
                             (b"mono_s,a.b_w" + b",c" * 5000 + b"\n", "4096"),
-                            (b'mono_s,a.b_w\n1,"1,234"\n', '"1,234" in a.b_w can be read in two ways'),
+                            (b'mono_s,a.b_w\n1,"1,234"\n', '"1,234" in a.b_w is ambiguous'),
                             (b"time,a.b_w\n03/04/2025 10:00,1\n", "03/04/2025"),
                             (b"mono_s,a.b_w\n1,2\nmono_s,c.d_w\n2,3\n", "line 3: a second header")):
             with self.subTest(cause):

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			free(copy);
 			copy = memory_strdup(line.text);
 		}
-		input_rest(&input);
+		input_suspend(&input);
 		if (copy && input_seek(&input, last, NULL) == 0 && input_line(&input, &line, NULL) > 0 &&
 		    strcmp(copy, line.text))
 			abort();

@@ -13,10 +13,10 @@
 #include "cli/recording.h"
 #include "record/child/subreaper.h"
 
-#define USUAL_RUNS 8
+#define DEFAULT_RUNS 8
 #define ENOUGH_RUNS 5
 #define RUNS_MAX 999
-#define USUAL_INTERVAL_NS (100 * MILLISECOND)
+#define DEFAULT_INTERVAL_NS (100 * MILLISECOND)
 
 enum { SIDES = 2 };
 
@@ -25,7 +25,7 @@ struct experiment {
 	struct recording_options recording;
 	struct compare_options compare;
 	int64_t runs;
-	const char *folder;
+	const char *dir;
 
 	struct machine machine;
 	char *command[SIDES][4];
@@ -35,14 +35,14 @@ struct experiment {
 #define FIELD(name) .offset = offsetof(struct experiment, name)
 static const struct cli_option option_table[] = {
 	{ "runs", 0, "N", option_count, FIELD(runs), "runs of each command, after one to warm up (8)" },
-	{ "output", 'o', "DIR", option_text, FIELD(folder), "where the logs go (a new folder here)" },
+	{ "output", 'o', "DIR", option_text, FIELD(dir), "where the logs go (default: a new directory here)" },
 	{ "metrics", 0, "GLOB,...", option_text, FIELD(recording.metrics), "read and compare only these" },
 	{ "force", 0, NULL, option_flag, FIELD(compare.force), "replace existing logs and the HTML file" },
 	{ 0 },
 };
 
 /* DIR/a-001.csv and so on. The warm-ups are named so that a glob for "a-" leaves them out. */
-static int name_logs(struct experiment *experiment, const char *folder, struct error *err)
+static int name_logs(struct experiment *experiment, const char *dir, struct error *err)
 {
 	int ret = 0;
 
@@ -50,14 +50,15 @@ static int name_logs(struct experiment *experiment, const char *folder, struct e
 		char **log = experiment->log[side] = memory_new((size_t)experiment->runs + 1, sizeof(*log));
 
 		for (int run = 0; run <= experiment->runs; run++) {
-			log[run] = run ? memory_printf("%s/%c-%03d.csv", folder, 'a' + side, run)
-				       : memory_printf("%s/warm-up-%c.csv", folder, 'a' + side);
+			log[run] = run ? memory_printf("%s/%c-%03d.csv", dir, 'a' + side, run)
+				       : memory_printf("%s/warm-up-%c.csv", dir, 'a' + side);
 			if (ret == 0 && !experiment->compare.force && access(log[run], F_OK) == 0)
 				ret = error_set(err, -EEXIST,
-						"%s: already exists: choose another folder, or add --force", log[run]);
+						"%s: already exists: choose another directory, or add --force",
+						log[run]);
 		}
 	}
-	return ret ?: file_make_folder(folder, err);
+	return ret ? ret : file_make_folder(dir, err);
 }
 
 static void free_logs(struct experiment *experiment)
@@ -96,15 +97,21 @@ static int run_once(struct experiment *experiment, int side, int run)
 	return status;
 }
 
+static int run_pair(struct experiment *experiment, int first, int run)
+{
+	int status = run_once(experiment, first, run);
+
+	return status ? status : run_once(experiment, !first, run);
+}
+
 static int run_all(struct experiment *experiment, uint64_t seed)
 {
 	size_t runs = (size_t)experiment->runs;
 	bool *b_first = schedule_pairs(runs, seed);
-	int status = run_once(experiment, 0, 0) ?: run_once(experiment, 1, 0);
+	int status = run_pair(experiment, 0, 0);
 
 	for (size_t pair = 0; status == EXIT_DONE && pair < runs; pair++)
-		status = run_once(experiment, b_first[pair], (int)pair + 1)
-				 ?: run_once(experiment, !b_first[pair], (int)pair + 1);
+		status = run_pair(experiment, b_first[pair], (int)pair + 1);
 	free(b_first);
 	return status;
 }
@@ -113,22 +120,22 @@ static int run_and_compare(struct experiment *experiment)
 {
 	struct timebase *time = experiment->machine.host->time;
 	int64_t now_ns = time->now(time, CLOCK_REALTIME);
-	char *folder = experiment->folder ? memory_strdup(experiment->folder) : log_pick_name(NULL, "ab", now_ns, NULL);
+	char *dir = experiment->dir ? memory_strdup(experiment->dir) : log_pick_name(NULL, "ab", now_ns, NULL);
 	size_t runs = (size_t)experiment->runs;
 	struct error err;
 
-	for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
-		folder[--length] = '\0';
+	for (size_t length = strlen(dir); length > 1 && dir[length - 1] == '/';)
+		dir[--length] = '\0';
 
-	int status = name_logs(experiment, folder, &err) < 0 ? cli_fail(&err) : run_all(experiment, (uint64_t)now_ns);
+	int status = name_logs(experiment, dir, &err) < 0 ? cli_fail(&err) : run_all(experiment, (uint64_t)now_ns);
 
 	if (status == EXIT_DONE) {
-		message_say("the logs are in %s/", folder);
+		message_say("the logs are in %s/", dir);
 		status = compare_logs((const char *const *)experiment->log[0] + 1, runs,
 				      (const char *const *)experiment->log[1] + 1, runs, &experiment->compare);
 	}
 	free_logs(experiment);
-	free(folder);
+	free(dir);
 	return status;
 }
 
@@ -155,7 +162,7 @@ static int check_and_run(struct invocation *call, struct experiment *experiment)
 	if (recording_open_machine(&experiment->machine, call, &experiment->recording, &err) < 0)
 		return cli_fail(&err);
 	if (experiment->runs < ENOUGH_RUNS)
-		message_say("fewer than %d runs a side can show only very large differences", ENOUGH_RUNS);
+		message_say("fewer than %d runs of each can show only very large differences", ENOUGH_RUNS);
 	status = run_and_compare(experiment);
 	machine_close(&experiment->machine);
 	return status;
@@ -165,9 +172,9 @@ static int run(struct invocation *call)
 {
 	struct experiment experiment = {
 		.call = call,
-		.recording = { .default_interval_ns = USUAL_INTERVAL_NS, .request.unattended = true },
+		.recording = { .default_interval_ns = DEFAULT_INTERVAL_NS, .request.unattended = true },
 		.compare.request.whole_runs = true,
-		.runs = USUAL_RUNS,
+		.runs = DEFAULT_RUNS,
 	};
 	int status = options_parse(call, &experiment);
 

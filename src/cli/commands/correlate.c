@@ -43,7 +43,7 @@ static const struct cli_option options[] = {
 	{ "mangohud", 0, "FILE", option_text, FIELD(mangohud), "a CSV that MangoHud wrote separately" },
 	{ "offset", 0, "T", option_offset, FIELD(offset_ns), "the first frame starts T after the log does" },
 	{ "hud-period", 0, "T", parse_period, FIELD(period_ns),
-	  "that dump's GALLIUM_HUD_PERIOD, if it cannot be told" },
+	  "that dump's GALLIUM_HUD_PERIOD, if it cannot be detected" },
 	{ "slow", 0, "N", option_count, FIELD(slow), "explain the N worst frames (default 5)" },
 	{ "device", 'd', "GPU", option_text, FIELD(reader.gpu),
 	  "the card, if the log has several (default: the busiest)" },
@@ -91,7 +91,7 @@ static int read_frames(const struct request *request, struct row_source *log, st
 	if (request->hud)
 		return hud_dump_read(named, request->period_ns, frames, err);
 
-	int ret = path_is_folder(named) ? mangohud_find(named, &found, err) : 0;
+	int ret = path_is_dir(named) ? mangohud_find(named, &found, err) : 0;
 
 	if (ret == 0)
 		ret = mangohud_read(found ?: named, frames, err);
@@ -108,9 +108,9 @@ static void write_merged_row(void *stream, size_t frame, const struct row *row)
 
 /* The pass that joins the rows with the frames, and fills the files that are open. Free *out whether it fails or not.
  */
-static int frame_analysis_log(struct row_source *log, const struct frames *frames, size_t slow_count,
-			      const struct new_file *file, struct findings *findings, struct frame_analysis **out,
-			      struct error *err)
+static int analyse_log(struct row_source *log, const struct frames *frames, size_t slow_count,
+		       const struct new_file *file, struct findings *findings, struct frame_analysis **out,
+		       struct error *err)
 {
 	FILE *merged = file[OUTPUT_MERGED].stream, *page = file[OUTPUT_HTML].stream;
 	struct frame_analysis *analysis =
@@ -148,12 +148,14 @@ static int correlate(const struct request *request, struct row_source *log, stru
 	struct findings findings = { .log = log->info };
 	struct frame_analysis *analysis = NULL;
 	struct extent extent;
-	int ret = read_frames(request, log, &frames, err)
-			  ?: align_frames(&frames, log, request->offset_ns, &extent, &findings.dropped_before, err);
+	int ret = read_frames(request, log, &frames, err);
+
+	if (ret == 0)
+		ret = align_frames(&frames, log, request->offset_ns, &extent, &findings.dropped_before, err);
 
 	if (ret == 0) {
 		findings.gpu = extent.gpu;
-		ret = frame_analysis_log(log, &frames, (size_t)request->slow, file, &findings, &analysis, err);
+		ret = analyse_log(log, &frames, (size_t)request->slow, file, &findings, &analysis, err);
 	}
 	for (size_t i = 0; ret == 0 && i < OUTPUT_COUNT; i++)
 		if (file[i].stream)

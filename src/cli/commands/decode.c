@@ -65,9 +65,9 @@ static int explain(const struct saved_file *input, struct error *err)
 		return error_set(
 			err, -EBADMSG,
 			"%s: this %s is none of: an amdgpu devcoredump; a copy or a hex dump of sysfs gpu_metrics or xcp_metrics; "
-			"a folder from `wavetop log --on-hang`; a kernel log with a GPU page fault, timeout or reset in it; "
+			"a directory from `wavetop log --on-hang`; a kernel log with a GPU page fault, timeout or reset in it; "
 			"the text of `umr --waves`; a capture from `wavetop waves --save`. For a log, use `wavetop report`",
-			input->path, text ? "file" : "folder");
+			input->path, text ? "file" : "directory");
 	return 0;
 }
 
@@ -101,7 +101,7 @@ static int run(struct invocation *call)
 		return status;
 	input.path = call->operands[0];
 
-	int ret = path_is_folder(input.path) ? explain(&input, &err) : explain_file(&input, &err);
+	int ret = path_is_dir(input.path) ? explain(&input, &err) : explain_file(&input, &err);
 
 	return ret ? cli_fail(&err) : EXIT_DONE;
 }
@@ -111,7 +111,7 @@ const struct command decode_command = {
 	.rank = 120,
 	.summary = "Explain a saved gpu_metrics file, wave dump or crash report",
 	.usage = "FILE [--gfx CHIP] [--json]\n"
-		 "FILE may be a folder, or - for standard input. It may have up to 128 MiB.",
+		 "FILE may be a directory, or - for standard input. It may have up to 128 MiB.",
 	.groups = OPTION_GROUPS({ options, 0 }),
 	.operands = { .min = 1, .max = 1, .form = "FILE" },
 	.run = run,

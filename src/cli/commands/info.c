@@ -73,7 +73,7 @@ static int run(struct invocation *call)
 	if (status != OPTIONS_PARSED)
 		return status;
 	if (options.machine.sysroot && (options.check || options.machine.demo))
-		return cli_usage_error(call, "--sysroot cannot go with --%s", options.check ? "check" : "demo");
+		return cli_usage_error(call, "--sysroot cannot be used with --%s", options.check ? "check" : "demo");
 	if (machine_open(&machine, call, &options.machine, &err) < 0)
 		return cli_fail(&err);
 	status = inform(&machine, &options);

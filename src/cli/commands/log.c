@@ -75,16 +75,16 @@ static const struct cli_option option_table[] = {
 };
 
 static const struct cli_option addon_option_table[] = {
-	{ "on-hang", 0, "DIR", option_text, .offset = offsetof(struct addon_settings, hang_folder),
-	  "save the evidence of each GPU hang in a new folder in DIR" },
+	{ "on-hang", 0, "DIR", option_text, .offset = offsetof(struct addon_settings, hang_dir),
+	  "save the evidence of each GPU hang in a new directory in DIR" },
 	{ "prometheus", 0, "FILE", option_text, .offset = offsetof(struct addon_settings, prometheus_path),
 	  "keep FILE current for node_exporter's textfile collector" },
 	{ 0 },
 };
 
-static bool is_folder(const char *path)
+static bool is_dir(const char *path)
 {
-	return text_ends_with(path, "/") || path_is_folder(path);
+	return text_ends_with(path, "/") || path_is_dir(path);
 }
 
 static bool to_stdout(const struct log_options *options)
@@ -94,11 +94,11 @@ static bool to_stdout(const struct log_options *options)
 
 static bool picks_name(const struct log_options *options)
 {
-	return !to_stdout(options) && (!options->output || is_folder(options->output));
+	return !to_stdout(options) && (!options->output || is_dir(options->output));
 }
 
 /* NULL if the options make sense together. */
-static const char *contradiction(const struct log_options *options)
+static const char *option_conflict(const struct log_options *options)
 {
 	const struct recording_request *request = &options->recording.request;
 	bool rotates = request->output.rotate_bytes || request->output.rotate_ns;
@@ -112,7 +112,7 @@ static const char *contradiction(const struct log_options *options)
 	if (request->output.keep && !rotates)
 		return "--keep needs --rotate";
 	if (request->daemon && request->command)
-		return "--daemon does not go with a command";
+		return "--daemon cannot be used with a command";
 	if (options->output && text_ends_with(options->output, ".gz"))
 		return "-o: a log is not compressed as it is written: drop the .gz, and use gzip afterwards";
 	return NULL;
@@ -175,8 +175,8 @@ static int check_and_record(struct invocation *call, struct log_options *options
 	if (call->operand_count && call->operands != call->after_dashes)
 		return cli_usage_error(call, "%s: unexpected argument: put -o before a file, or -- before a command",
 				       call->operands[0]);
-	if (contradiction(options))
-		return cli_usage_error(call, "%s", contradiction(options));
+	if (option_conflict(options))
+		return cli_usage_error(call, "%s", option_conflict(options));
 	if (recording_open_machine(&machine, call, &options->recording, &err) < 0)
 		return cli_fail(&err);
 

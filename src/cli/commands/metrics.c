@@ -37,7 +37,7 @@ static struct columns *list_matching(const struct columns *known, const char *gl
 		if (metric_is_chosen(&plain, globs))
 			columns_add(matching, plain.key);
 	}
-	/* Rings, HUD series and hwmon labels are named by the machine; a near miss of a known key is a slip instead. */
+	/* Rings, HUD series and hwmon labels are named by the machine; but a near miss of a known key is a typo. */
 	if (!matching->count && metric_has_family(globs) && !strpbrk(globs, "*?[,") &&
 	    text_distance(globs, columns_nearest(known, globs) ?: "") > 2)
 		columns_add(matching, globs);
@@ -55,7 +55,7 @@ static void print_in_full(const struct metric *metric)
 	       metric->flags & METRIC_ON_REQUEST ? "; read only when --metrics names it" : "");
 	printf("  Intervals: combine by their %s\n", fold_names[metric->fold]);
 	if (metric->flags & METRIC_SAMPLED)
-		printf("  Error:     within %.1f points in 1000 samples, 19 times in 20\n",
+		printf("  Error:     within %.1f points in 1000 samples, at 95%% confidence\n",
 		       metric_sampling_error(50, 1000));
 }
 

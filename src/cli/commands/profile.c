@@ -8,8 +8,8 @@
 #include "cli/waves/code_objects.h"
 #include "core/profile/profiler.h"
 
-#define USUAL_DURATION_NS (5 * SECOND)
-#define USUAL_TOP 20
+#define DEFAULT_DURATION_NS (5 * SECOND)
+#define DEFAULT_TOP 20
 
 struct profile_options {
 	struct machine_options machine;
@@ -105,7 +105,7 @@ static void print_text(const struct profile *profile, size_t top)
 	puts("\nShares are of all waves' time on the GPU; +/- is the sampling error at 95%.");
 }
 
-static bool signal_came(const void *context)
+static bool signal_pending(const void *context)
 {
 	struct pollfd signals = { ((const struct signal_watch *)context)->fd, POLLIN, 0 };
 
@@ -121,10 +121,11 @@ static int take(const struct invocation *call, const struct profile_options *opt
 	struct machine machine;
 	int ret = code_objects_load(call, &options->code_objects, &objects, err);
 
-	ret = ret ?: machine_open_one(&machine, call, &options->machine, err);
+	if (!ret)
+		ret = machine_open_one(&machine, call, &options->machine, err);
 	if (!ret) {
 		request.objects = &objects;
-		request.cancelled = signal_came;
+		request.cancelled = signal_pending;
 		request.context = &signals;
 		ret = signal_watch_open(&signals, (const int[]){ SIGINT, SIGTERM, SIGHUP, 0 }, err);
 		if (!ret) {
@@ -139,7 +140,7 @@ static int take(const struct invocation *call, const struct profile_options *opt
 
 static int run(struct invocation *call)
 {
-	struct profile_options options = { .request.duration_ns = USUAL_DURATION_NS, .top = USUAL_TOP };
+	struct profile_options options = { .request.duration_ns = DEFAULT_DURATION_NS, .top = DEFAULT_TOP };
 	int status = options_parse(call, &options);
 	struct profile profile;
 	struct error err;

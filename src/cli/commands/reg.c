@@ -50,7 +50,7 @@ static const struct verb *find_verb(const char *name)
 }
 
 /* What is wrong with these options for this verb, or NULL. */
-static const char *misfit(const struct verb *verb, const struct reg_options *options)
+static const char *option_conflict(const struct verb *verb, const struct reg_options *options)
 {
 	if (options->bank.by_grbm && options->bank.by_srbm)
 		return "give --bank or --queue, not both";
@@ -94,7 +94,7 @@ static int run_on_card(const struct verb *verb, struct reg_request *request, con
 	struct asic map = gpu->asic;
 	uint32_t xcc = request->options.bank.xcc;
 
-	/* The driver takes the number on trust, and would index its tables with it. */
+	/* The driver does not validate the number, and would index its tables with it. */
 	if (verb->live && !block_choose(gpu, ASIC_IP_GC, xcc, &map))
 		return cli_usage_error(request->call, "--xcc %u: %s has no such XCC: it has %u, counted from 0", xcc,
 				       gpu->id, block_copies(gpu, ASIC_IP_GC));
@@ -149,15 +149,16 @@ static int run(struct invocation *call)
 	request.operands = call->operands + 1;
 	request.operand_count = (size_t)call->operand_count - 1;
 	if (!verb)
-		return cli_usage_error(call, "%s: want list, search, decode, read, watch or write", call->operands[0]);
+		return cli_usage_error(call, "%s: expected list, search, decode, read, watch or write",
+				       call->operands[0]);
 	if (request.operand_count < verb->least || request.operand_count > verb->most)
-		return cli_usage_error(call, "want wavetop reg %s %s", verb->name, verb->operands);
-	if (misfit(verb, &request.options))
-		return cli_usage_error(call, "%s", misfit(verb, &request.options));
+		return cli_usage_error(call, "usage: wavetop reg %s %s", verb->name, verb->operands);
+	if (option_conflict(verb, &request.options))
+		return cli_usage_error(call, "%s", option_conflict(verb, &request.options));
 	return run_verb(verb, &request);
 }
 
-/* Every verb starts with a register, and some take no end of them. */
+/* Every verb starts with a register, and some take any number of them. */
 static const char *later_operand(const char *first, int count)
 {
 	const struct verb *verb = find_verb(first);

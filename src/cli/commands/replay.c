@@ -37,8 +37,7 @@ static int refuse_pipes(const struct logs *logs, struct error *err)
 	for (size_t i = 0; i < logs->count; i++)
 		if (!strcmp(logs->path[i], "-") ||
 		    (stat(logs->path[i], &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
-			return error_set(err, -ESPIPE,
-					 "%s: replay must be able to go back: save the log to a file first",
+			return error_set(err, -ESPIPE, "%s: replay needs a seekable file: save the log to a file first",
 					 logs->path[i]);
 	return 0;
 }
@@ -74,7 +73,7 @@ static int open_player(struct tui *tui, const struct logs *logs, const struct re
 		       struct player **player, struct error *err)
 {
 	struct run_options with_processes = options->run;
-	struct row_source *playing = NULL, *surveying = NULL;
+	struct row_source *playing = NULL, *scanning = NULL;
 	int ret = refuse_pipes(logs, err);
 
 	with_processes.reader.processes = true;
@@ -85,9 +84,9 @@ static int open_player(struct tui *tui, const struct logs *logs, const struct re
 	if (ret == 0 && options->other)
 		ret = compare_two(tui, (const struct logs[]){ *logs, { &options->other, 1 } }, &options->run, err);
 	if (ret == 0)
-		ret = run_open(logs->path, logs->count, &options->run, &surveying, err);
+		ret = run_open(logs->path, logs->count, &options->run, &scanning, err);
 	if (ret == 0)
-		*player = player_new(tui, playing, surveying);
+		*player = player_new(tui, playing, scanning);
 	else
 		source_free(playing);
 	return ret;
@@ -117,9 +116,9 @@ static int run(struct invocation *call)
 	tui_clear(&tui);
 	if (tui.two_logs)
 		comparison_free(tui.two_logs);
-	if (player)
-		ret = player_close(player, ret < 0 ? NULL : &err) ?: ret;
-	return ret < 0 ? cli_fail(&err) : EXIT_DONE;
+	int closed = player ? player_close(player, ret < 0 ? NULL : &err) : 0;
+
+	return ret < 0 || closed < 0 ? cli_fail(&err) : EXIT_DONE;
 }
 
 const struct command replay_command = {
@@ -127,7 +126,7 @@ const struct command replay_command = {
 	.rank = 30,
 	.summary = "Play a log back on the monitor's screens",
 	.usage =
-		"LOG... [OPTION...]\n\nSeveral files, or a folder, are the parts of one run. On the screen, ? is help and q quits.",
+		"LOG... [OPTION...]\n\nSeveral files, or a directory, are the parts of one run. On the screen, ? is help and q quits.",
 	.groups = OPTION_GROUPS({ replay_option_table, 0 }),
 	.operands = { .min = 1, .max = ANY_OPERANDS, .form = "LOG" },
 	.run = run,

@@ -39,7 +39,8 @@ static int run(struct invocation *call)
 		return cli_fail(&err);
 	status = EXIT_DONE;
 	for (size_t i = 0; i < machine.gpus.count; i++)
-		status = resume_card(&machine.gpus.gpu[i]) ?: status;
+		if (resume_card(&machine.gpus.gpu[i]) != EXIT_DONE)
+			status = EXIT_FAILED;
 	machine_close(&machine);
 	return status;
 }

@@ -6,7 +6,7 @@
 #include "core/rings/rings.h"
 #include "output/ring/listing.h"
 
-#define WATCH_NS (250 * MILLISECOND) /* Many frames, and still no wait to speak of. */
+#define WATCH_NS (250 * MILLISECOND) /* Many frames, but barely noticeable. */
 
 struct ring_options {
 	struct machine_options machine;

@@ -1,5 +1,5 @@
-/* wavetop waves: what every wave is doing. All is captured before anything is printed, so that a blocked pipe holds
- * nothing. */
+/* wavetop waves: what every wave is doing. Captures before printing, so that a blocked pipe cannot keep waves
+ * halted. */
 #include <signal.h>
 
 #include "base/memory.h"
@@ -11,7 +11,7 @@
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 
-static bool signal_waits(const void *held)
+static bool signal_pending(const void *held)
 {
 	sigset_t pending;
 
@@ -20,8 +20,8 @@ static bool signal_waits(const void *held)
 	return !sigisemptyset(&pending);
 }
 
-/* The guardian would resume the waves just after these signals ended the process. Holding them until the halt is over
- * means that the waves already run when whoever sent one sees the end. */
+/* The guardian would resume the waves only just after these signals killed the process. Blocking them during the halt
+ * means that the waves are running by the time the process exits. */
 static int inspect(const struct gpu *gpu, const struct waves_options *options, struct wave_capture *capture,
 		   struct error *err)
 {
@@ -29,7 +29,7 @@ static int inspect(const struct gpu *gpu, const struct waves_options *options, s
 	struct wave_request request = { .halt = options->halt,
 					.regs = options->format.regs,
 					.whole_shaders = options->format.whole_shaders,
-					.cancelled = signal_waits,
+					.cancelled = signal_pending,
 					.context = &held };
 
 	sigemptyset(&held);
@@ -113,7 +113,7 @@ static int run(struct invocation *call)
 	struct error err;
 	int status = waves_parse_options(call, &options);
 
-	/* What would fail later is refused first, so that no GPU is halted for nothing. */
+	/* Check first what would fail later, so that the GPU is not halted for nothing. */
 	if (status != OPTIONS_PARSED || (status = check_output(options.save, options.force)) != OPTIONS_PARSED)
 		return status;
 	if (options.tui && terminal_check(&err))
@@ -128,7 +128,7 @@ static int run(struct invocation *call)
 const struct command waves_command = {
 	.name = "waves",
 	.rank = 80,
-	.summary = "Show where every wave stands, and what it waits for",
+	.summary = "Show where every wave is, and what it waits for",
 	.usage = "[RING|uq|VMID@ADDR.SIZE|none] [OPTION...]\n"
 		 "The operand says where to look for each wave's shader: in a ring, ROCm's user\n"
 		 "queues, a buffer (hexadecimal; SIZE in bytes) or nowhere. Without it, in all\n"

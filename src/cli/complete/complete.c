@@ -131,7 +131,7 @@ static void offer_program_options(struct completion *completion)
 static void print_answer(const struct completion *completion, int skipped_words)
 {
 	static const char *const names[] = {
-		[ANSWER_WORDS] = "words", [ANSWER_FILES] = "files", [ANSWER_FOLDERS] = "folders"
+		[ANSWER_WORDS] = "words", [ANSWER_FILES] = "files", [ANSWER_DIRS] = "folders"
 	};
 
 	if (completion->answer == ANSWER_COMMAND)

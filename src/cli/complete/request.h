@@ -9,12 +9,12 @@ struct completion {
 
 	/* From the finished words. */
 	struct machine_options machine;
-	bool reads_gpu; /* As against the commands whose -d names a card of a log. */
+	bool reads_gpu; /* False if -d names a card in a log. */
 	const char *gfx;
 	const char *first_operand;
 	int operand_count;
 
-	enum { ANSWER_WORDS, ANSWER_FILES, ANSWER_FOLDERS, ANSWER_COMMAND } answer;
+	enum { ANSWER_WORDS, ANSWER_FILES, ANSWER_DIRS, ANSWER_COMMAND } answer;
 	int command_from; /* Index in call.argv. */
 	struct dict offers; /* Word to description. */
 };

@@ -36,9 +36,9 @@ static void offer_files(struct completion *completion)
 	completion->answer = ANSWER_FILES;
 }
 
-static void offer_folders(struct completion *completion)
+static void offer_dirs(struct completion *completion)
 {
-	completion->answer = ANSWER_FOLDERS;
+	completion->answer = ANSWER_DIRS;
 }
 
 static void offer_scenarios(struct completion *completion)
@@ -137,7 +137,7 @@ static const struct kind {
 	void (*offer)(struct completion *completion);
 } kinds[] = {
 	{ "FILE", offer_files },   { "LOG", offer_files },    { "REGISTER", offer_registers },
-	{ "DIR", offer_folders },  { "CHIP", offer_chips },   { "SCENARIO", offer_scenarios },
+	{ "DIR", offer_dirs },	   { "CHIP", offer_chips },   { "SCENARIO", offer_scenarios },
 	{ "GPU", offer_gpus },	   { "GLOB", offer_metrics }, { "KEY", offer_metrics },
 	{ "RULE", offer_metrics },
 };

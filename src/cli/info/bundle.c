@@ -18,9 +18,9 @@
 
 #define BUNDLE_VERSION 1
 
-static int create(struct new_file *file, const char *folder, const char *name, struct error *err)
+static int create(struct new_file *file, const char *dir, const char *name, struct error *err)
 {
-	char *path = memory_printf("%s/%s", folder, name + (*name == '/')), *slash = strrchr(path, '/');
+	char *path = memory_printf("%s/%s", dir, name + (*name == '/')), *slash = strrchr(path, '/');
 
 	*slash = '\0';
 
@@ -33,10 +33,10 @@ static int create(struct new_file *file, const char *folder, const char *name, s
 	return ret;
 }
 
-static int save_bytes(const char *folder, const char *name, const char *data, size_t size, struct error *err)
+static int save_bytes(const char *dir, const char *name, const char *data, size_t size, struct error *err)
 {
 	struct new_file file = { 0 };
-	int ret = create(&file, folder, name, err);
+	int ret = create(&file, dir, name, err);
 
 	if (ret < 0)
 		return ret;
@@ -44,8 +44,8 @@ static int save_bytes(const char *folder, const char *name, const char *data, si
 	return file_commit(&file, err);
 }
 
-/* Reads, so that the witness sees them, the files that finding the card took. */
-static void show_identity(struct gpu gpu)
+/* Rereads the files used for discovery, so that the recording host saves them. */
+static void read_identity(struct gpu gpu)
 {
 	static const char *const names[] = { "vendor",		 "device",	     "revision",
 					     "subsystem_vendor", "subsystem_device", "uevent" };
@@ -57,10 +57,10 @@ static void show_identity(struct gpu gpu)
 }
 
 /* In the form of libdrm's table, so that the cards keep their names on a machine whose table differs. */
-static int save_names(const char *folder, const struct gpu_list *gpus, struct error *err)
+static int save_names(const char *dir, const struct gpu_list *gpus, struct error *err)
 {
 	struct new_file file = { 0 };
-	int ret = create(&file, folder, SAVED_NAMES_PATH, err);
+	int ret = create(&file, dir, SAVED_NAMES_PATH, err);
 
 	if (ret < 0)
 		return ret;
@@ -69,35 +69,35 @@ static int save_names(const char *folder, const struct gpu_list *gpus, struct er
 	return file_commit(&file, err);
 }
 
-static int save_tree(const char *folder, const struct gpu_list *gpus, struct error *err)
+static int save_tree(const char *dir, const struct gpu_list *gpus, struct error *err)
 {
 	size_t count;
 	const struct recorded_file *files = recording_host_files(gpus->gpu[0].host, &count);
 	char path[HOST_PATH_MAX];
-	int ret = save_names(folder, gpus, err);
+	int ret = save_names(dir, gpus, err);
 
 	for (size_t i = 0; i < count && ret == 0; i++)
-		ret = save_bytes(folder, files[i].path, files[i].data, files[i].size, err);
-	/* A file, because archives and git lose empty folders. */
+		ret = save_bytes(dir, files[i].path, files[i].data, files[i].size, err);
+	/* A file, because archives and git lose empty directories. */
 	for (size_t i = 0; i < gpus->count && ret == 0; i++)
-		ret = save_bytes(folder, text_format(path, sizeof(path), "%s/drm/present", gpus->gpu[i].sysfs), "", 0,
+		ret = save_bytes(dir, text_format(path, sizeof(path), "%s/drm/present", gpus->gpu[i].sysfs), "", 0,
 				 err);
 	if (ret == 0 && gpus->gpu[0].host->simulated)
-		ret = save_bytes(folder, SAVED_SIMULATED_PATH, "", 0, err);
+		ret = save_bytes(dir, SAVED_SIMULATED_PATH, "", 0, err);
 	return ret;
 }
 
-static int save_reports(const char *folder, const struct snapshot *snapshot, const struct gpu_list *gpus,
+static int save_reports(const char *dir, const struct snapshot *snapshot, const struct gpu_list *gpus,
 			struct error *err)
 {
 	struct new_file file = { 0 };
 	struct utsname system = { 0 };
-	int ret = create(&file, folder, "info.json", err);
+	int ret = create(&file, dir, "info.json", err);
 
 	if (ret < 0)
 		return ret;
 	describe_as_json(file.stream, snapshot, gpus, false);
-	if ((ret = file_commit(&file, err)) < 0 || (ret = create(&file, folder, "bundle.json", err)) < 0)
+	if ((ret = file_commit(&file, err)) < 0 || (ret = create(&file, dir, "bundle.json", err)) < 0)
 		return ret;
 
 	struct json_object *about = json_new_document();
@@ -113,22 +113,22 @@ static int save_reports(const char *folder, const struct snapshot *snapshot, con
 	return file_commit(&file, err);
 }
 
-static int make_empty_folder(const char *folder, struct error *err)
+static int make_empty_dir(const char *dir, struct error *err)
 {
-	int ret = file_make_folder(folder, err), entries = 0;
-	DIR *listing = ret == 0 ? opendir(folder) : NULL;
+	int ret = file_make_folder(dir, err), entries = 0;
+	DIR *listing = ret == 0 ? opendir(dir) : NULL;
 
 	if (!listing)
 		return ret;
 	for (const struct dirent *entry; (entry = readdir(listing));)
 		entries += strcmp(entry->d_name, ".") && strcmp(entry->d_name, "..");
 	closedir(listing);
-	return entries ? error_set(err, -EEXIST, "%s: the folder is not empty: name a new one", folder) : 0;
+	return entries ? error_set(err, -EEXIST, "%s: the directory is not empty: name a new one", dir) : 0;
 }
 
-int bundle_save(const char *folder, const struct gpu_list *gpus, const struct monitor_config *config, struct error *err)
+int bundle_save(const char *dir, const struct gpu_list *gpus, const struct monitor_config *config, struct error *err)
 {
-	int ret = make_empty_folder(folder, err);
+	int ret = make_empty_dir(dir, err);
 
 	if (ret < 0)
 		return ret;
@@ -139,13 +139,13 @@ int bundle_save(const char *folder, const struct gpu_list *gpus, const struct mo
 
 	for (size_t i = 0; i < recorded.count; i++) {
 		recorded.gpu[i].host = recording_host;
-		show_identity(recorded.gpu[i]);
+		read_identity(recorded.gpu[i]);
 	}
 	ret = snapshot_take(&snapshot, &recorded, config, err);
 	if (ret == 0)
-		ret = save_tree(folder, &recorded, err);
+		ret = save_tree(dir, &recorded, err);
 	if (ret == 0)
-		ret = save_reports(folder, &snapshot, &recorded, err);
+		ret = save_reports(dir, &snapshot, &recorded, err);
 	snapshot_clear(&snapshot);
 	gpu_list_clear(&recorded);
 	HOST_CALL(recording_host, free);

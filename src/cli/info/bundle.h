@@ -2,6 +2,5 @@
 #pragma once
 #include "cli/machine.h"
 
-/* `folder` must be new or empty. */
-int bundle_save(const char *folder, const struct gpu_list *gpus, const struct monitor_config *config,
-		struct error *err);
+/* `dir` must be new or empty. */
+int bundle_save(const char *dir, const struct gpu_list *gpus, const struct monitor_config *config, struct error *err);

@@ -12,7 +12,7 @@
 #include "core/monitor/snapshot.h"
 
 #define MEASURE_NS (4 * SECOND)
-#define WAY_READS 200
+#define TIMED_READS 200
 #define RATE_GOOD_PCT 95.0
 /* The firmware averages over its own windows, and a live load moves meanwhile. */
 #define AGREEMENT_POINTS 15.0
@@ -44,12 +44,12 @@ __attribute__((format(printf, 5, 6))) static void note(struct checklist *list, c
 	text_clean(finding->text, sizeof(finding->text), error_without_object(finding->text, gpu->id));
 }
 
-static int time_reads(const struct gpu *gpu, enum register_access way, double *read_us, struct error *err)
+static int time_reads(const struct gpu *gpu, enum register_access method, double *read_us, struct error *err)
 {
 	struct asic_register status;
 	struct registers *registers;
 	uint32_t value = UINT32_MAX;
-	int ret = registers_open(gpu, way, false, &registers, err);
+	int ret = registers_open(gpu, method, false, &registers, err);
 
 	if (ret < 0)
 		return ret;
@@ -57,28 +57,28 @@ static int time_reads(const struct gpu *gpu, enum register_access way, double *r
 
 	int64_t begin_ns = host_now(gpu->host);
 
-	for (int i = 0; i < WAY_READS && ret == 0; i++)
+	for (int i = 0; i < TIMED_READS && ret == 0; i++)
 		ret = registers_read(registers, &status, NULL, &value, err);
-	*read_us = (double)(host_now(gpu->host) - begin_ns) / WAY_READS / MICROSECOND;
+	*read_us = (double)(host_now(gpu->host) - begin_ns) / TIMED_READS / MICROSECOND;
 	registers_close(registers);
 	if (ret == 0 && value == UINT32_MAX)
 		return error_set(err, -EIO, "GRBM_STATUS reads all ones, as from a card without power: see `dmesg`");
 	return ret;
 }
 
-/* Only the ioctl, or the way that was asked for, must work. */
-static void check_way(struct checklist *list, const struct gpu *gpu, enum register_access way,
-		      enum register_access asked)
+/* Only the ioctl, or the requested method, must work. */
+static void check_method(struct checklist *list, const struct gpu *gpu, enum register_access method,
+			 enum register_access asked)
 {
-	const char *name = register_access_names[way];
-	bool needed = way == asked || (way == ACCESS_IOCTL && asked == ACCESS_AUTO);
+	const char *name = register_access_names[method];
+	bool needed = method == asked || (method == ACCESS_IOCTL && asked == ACCESS_AUTO);
 	struct error err;
 	double read_us;
 
-	if (way == ACCESS_MMIO && !needed)
+	if (method == ACCESS_MMIO && !needed)
 		note(list, gpu, name, OUTCOME_SKIPPED, "the BAR is read only with --access mmio");
-	else if (time_reads(gpu, way, &read_us, &err) == 0)
-		note(list, gpu, name, OUTCOME_OK, "a register takes %.1f us", read_us);
+	else if (time_reads(gpu, method, &read_us, &err) == 0)
+		note(list, gpu, name, OUTCOME_OK, "a register read takes %.1f us", read_us);
 	else if (needed)
 		note(list, gpu, name, OUTCOME_FAILED, "%s", err.text);
 	else
@@ -96,8 +96,9 @@ static void check_access(struct checklist *list, const struct gpu *gpu, const st
 		return;
 	}
 	note(list, gpu, "chip", OUTCOME_OK, "%s (%s)", gpu->asic.chip->name, gpu->asic.chip->isa);
-	for (enum register_access way = ACCESS_IOCTL; way <= ACCESS_MMIO && config->power != POWER_PASSIVE; way++)
-		check_way(list, gpu, way, config->access);
+	for (enum register_access method = ACCESS_IOCTL; method <= ACCESS_MMIO && config->power != POWER_PASSIVE;
+	     method++)
+		check_method(list, gpu, method, config->access);
 }
 
 static void check_sampling(struct checklist *list, const struct gpu *gpu, const struct row *row, int rate_hz)
@@ -124,7 +125,7 @@ static void check_sampling(struct checklist *list, const struct gpu *gpu, const 
 		     ours, theirs);
 	else if (fabs(ours - theirs) > AGREEMENT_POINTS)
 		note(list, gpu, "busy", OUTCOME_WARNING,
-		     "sampled %.1f%%, but the firmware says %.1f%%: repeat under a steady load, and report it with --bundle if it stays",
+		     "sampled %.1f%%, but the firmware says %.1f%%: repeat under a steady load, and report it with --bundle if it persists",
 		     ours, theirs);
 	else
 		note(list, gpu, "busy", OUTCOME_OK, "sampled %.1f%%, the firmware says %.1f%%%s", ours, theirs,
@@ -165,7 +166,7 @@ static void check_monitoring(struct checklist *list, const struct gpu_list *gpus
 		if (row->state == STATE_LOST || row_saw_reset(row)) {
 			note(list, &gpus->gpu[i], "card", OUTCOME_FAILED,
 			     "it %s during the check: see `dmesg`, and report it with --bundle",
-			     row->state == STATE_LOST ? "went away" : "was reset");
+			     row->state == STATE_LOST ? "disappeared" : "was reset");
 			continue;
 		}
 		check_sampling(list, &gpus->gpu[i], row, config.rate_hz);

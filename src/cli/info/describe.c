@@ -12,7 +12,7 @@
 #define LINE_WIDTH 100
 #define NODE_UNKNOWN "KFD does not list it here; a container sees only its own"
 
-/* Bits stand together under their register, as "REGISTER.*". */
+/* Bits are grouped under their register, as "REGISTER.*". */
 static void list_absent(const struct snapshot *snapshot, size_t index, struct dict *absent)
 {
 	const struct row *row = snapshot->row[index];
@@ -92,7 +92,7 @@ static void print_figure(FILE *out, double value, int decimals)
 		fprintf(out, " %9.*f", decimals, value);
 }
 
-/* Where the count is unknown, the nodes may still tell of some. */
+/* If the count is unknown, the render nodes may still reveal some. */
 static unsigned partitions_to_list(const struct row *row)
 {
 	unsigned count = PARTITIONS_MAX;

@@ -9,7 +9,7 @@
 #include "core/device/bank.h"
 #include "core/device/blocks.h"
 
-#define USUAL_INTERVAL_NS (100 * MILLISECOND)
+#define DEFAULT_INTERVAL_NS (100 * MILLISECOND)
 
 struct reading {
 	struct register_target target;
@@ -28,9 +28,9 @@ static int resolve(const struct reg_request *request, const char *text, struct r
 	if (ret < 0)
 		return ret;
 	if (target->reg.ip == ASIC_IP_GC && options->engine)
-		return error_set(err, -EINVAL, "%s lies in the graphics block: leave out --engine", target->reg.name);
+		return error_set(err, -EINVAL, "%s is in the graphics block: leave out --engine", target->reg.name);
 	if (target->reg.ip != ASIC_IP_GC && options->bank.xcc)
-		return error_set(err, -EINVAL, "%s lies in no XCC: choose its block with --engine", target->reg.name);
+		return error_set(err, -EINVAL, "%s is not in an XCC: choose its block with --engine", target->reg.name);
 	if (options->engine >= block_copies(request->gpu, target->reg.ip))
 		return error_set(err, -EINVAL, "--engine %u: the kernel lists %u of %s's block, counted from 0",
 				 options->engine, block_copies(request->gpu, target->reg.ip), target->reg.name);
@@ -89,8 +89,7 @@ static int read_once(const struct reg_request *request, struct registers *regist
 	for (size_t i = 0; i < request->operand_count && ret >= 0; i++) {
 		reg_print_value(request, &readings[i].target, readings[i].value);
 		if (readings[i].value == UINT32_MAX)
-			message_say("%s: all ones is also what a block gives while it is powered off",
-				    readings[i].target.reg.name);
+			message_say("%s: a powered-off block also reads as all ones", readings[i].target.reg.name);
 	}
 	return ret;
 }
@@ -155,9 +154,9 @@ static int watch(const struct reg_request *request, struct registers *registers,
 	for (int64_t done = 0; next <= end && wait_until(time, &signals, next);) {
 		int64_t now = timebase_now(time);
 
-		next = MAX(next + (options->interval_ns ?: USUAL_INTERVAL_NS), now);
+		next = MAX(next + (options->interval_ns ?: DEFAULT_INTERVAL_NS), now);
 		if (done && !options->wake && gpu_presence(request->gpu) == GPU_ASLEEP) {
-			message_say("%s has gone to sleep: --wake goes on watching, and wakes it each time",
+			message_say("%s has gone to sleep: --wake keeps watching, and wakes it each time",
 				    request->gpu->id);
 			break;
 		}
@@ -189,11 +188,10 @@ static int write_target(const struct reg_request *request, struct registers *reg
 		if (ret < 0)
 			return ret;
 		if (reading->before == UINT32_MAX)
-			return error_set(
-				err, -EIO,
-				"%s reads as all ones, as a block does that is powered off, so its other fields "
-				"are not known: nothing was written; write the whole register instead",
-				target->reg.name);
+			return error_set(err, -EIO,
+					 "%s reads as all ones, like a powered-off block, so its other fields "
+					 "are not known: nothing was written; write the whole register instead",
+					 target->reg.name);
 	}
 	reading->value = register_with_field(reading->before, target->field, reading->value);
 	return registers_write(registers, &target->reg, bank, reading->value, err);

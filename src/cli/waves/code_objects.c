@@ -57,7 +57,7 @@ static int read_part(const struct code_uri *uri, char **data, size_t *size, stru
 		ret = error_set(err, -EIO, "%s: cannot read: %s: check the path and its permissions", uri->path,
 				strerror(errno));
 	else if (!S_ISREG(info.st_mode))
-		ret = error_set(err, -EINVAL, "%s: is no plain file: give one, or leave out the range", uri->path);
+		ret = error_set(err, -EINVAL, "%s: is not a regular file: give one, or leave out the range", uri->path);
 	else if (uri->offset >= (uint64_t)info.st_size)
 		ret = error_set(err, -EINVAL, "%s: has %lld bytes, so none at %" PRIu64 ": check the offset", uri->path,
 				(long long)info.st_size, uri->offset);

@@ -13,6 +13,6 @@ struct code_object_options {
 /* Into a zeroed struct code_object_options. */
 extern const struct cli_option code_object_option_table[];
 
-/* Says on stderr what is damaged but still of use. Clear `objects` afterwards, also on failure. */
+/* Warns on stderr of objects that are damaged but usable. Clear `objects` afterwards, also on failure. */
 int code_objects_load(const struct invocation *call, const struct code_object_options *options,
 		      struct code_objects *objects, struct error *err);

@@ -47,7 +47,7 @@ const struct cli_option waves_option_table[] = {
 	{ 0 },
 };
 
-static const char *contradiction(const struct waves_options *options)
+static const char *option_conflict(const struct waves_options *options)
 {
 	const struct machine_options *machine = &options->machine;
 	bool aimed = options->search.scope != SCOPE_ALL && options->search.scope != SCOPE_NONE;
@@ -59,7 +59,7 @@ static const char *contradiction(const struct waves_options *options)
 	if (options->chip && !options->from)
 		return "--gfx is for a file: add --from, or leave it out";
 	if (machine->access == ACCESS_IOCTL || machine->access == ACCESS_MMIO)
-		return "waves are read only through debugfs, since any other way would race with the driver: leave out --access";
+		return "waves are read only through debugfs, since any other method would race with the driver: leave out --access";
 	if (options->tui && options->json)
 		return "--tui and --json are two ways to show the waves: choose one";
 	if (options->save && !strcmp(options->save, "-") && (options->json || options->tui))
@@ -84,5 +84,5 @@ int waves_parse_options(struct invocation *call, struct waves_options *options)
 	for (size_t i = 0; i < ARRAY_SIZE(regs_groups); i++)
 		options->format.regs |= options->regs_chosen >> i & 1 ? regs_groups[i] : 0;
 	options->format.regs = options->format.regs ?: REGS_ALL;
-	return contradiction(options) ? cli_usage_error(call, "%s", contradiction(options)) : OPTIONS_PARSED;
+	return option_conflict(options) ? cli_usage_error(call, "%s", option_conflict(options)) : OPTIONS_PARSED;
 }

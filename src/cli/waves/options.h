@@ -7,7 +7,7 @@
 
 struct waves_options {
 	struct machine_options machine;
-	struct shader_search search; /* But for its code objects. */
+	struct shader_search search; /* Except its code objects. */
 	bool user_queue;
 	struct code_object_options code_objects;
 	bool halt, json, tui, force;

@@ -222,7 +222,7 @@ static int join_parts(struct collection *collection, struct frames *out, struct 
 
 	for (unsigned number = 1; collection->frame_count <= FRAMES_MAX; number++) {
 		text_format(part, sizeof(part), "%u", number);
-		if (!path_is_folder(text_format(path, sizeof(path), "%s/%s", collection->dir, part)))
+		if (!path_is_dir(text_format(path, sizeof(path), "%s/%s", collection->dir, part)))
 			break;
 		add_part(collection, part, &out->notes);
 	}

@@ -31,10 +31,10 @@ static inline char *cell_plain_number(char *text, char mark, double *value)
 
 enum cell_result { CELL_VALUE, CELL_EMPTY, CELL_BAD, CELL_AMBIGUOUS };
 
-/* Which decimal marks a file has shown beyond doubt. */
+/* The decimal marks seen unambiguously in a file. */
 enum { MARK_POINT = 1, MARK_COMMA = 2 };
 
-/* The mark that this number proves; 0 if it has none, or if it may separate thousands. */
+/* The mark that this number uses; 0 if it has none, or if it may separate thousands. */
 unsigned cell_decimal_mark(const char *text);
 /* Also takes exponents, separators of thousands, and the unit's `symbol`. */
 enum cell_result cell_number(const char *text, unsigned marks, const char *symbol, double *value);
@@ -43,7 +43,7 @@ enum { DAY_FIRST = 1, MONTH_FIRST = 2 };
 
 /* Zeroed at first. */
 struct date_reader {
-	unsigned orders; /* Which the file has shown beyond doubt. */
+	unsigned orders; /* The orders seen unambiguously in the file. */
 	char date[40]; /* The last one, since most rows repeat it. */
 	size_t date_length;
 	int64_t midnight_s;

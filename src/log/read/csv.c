@@ -28,7 +28,7 @@ struct csv {
 struct faults {
 	int field;
 	char text[40];
-	bool has_caption; /* A word stands for the time, as in a row of totals. */
+	bool has_caption; /* The time cell holds a word, as in a row of totals. */
 };
 
 static bool ends_inside_quotes(const char *text, char delimiter)
@@ -46,7 +46,7 @@ static bool ends_inside_quotes(const char *text, char delimiter)
 	return false;
 }
 
-/* Whether two names are alike but for letter case and punctuation: "GPU Busy pct" is gpu.busy_pct. */
+/* Whether two names match, ignoring case and punctuation: "GPU Busy pct" is gpu.busy_pct. */
 static bool names_match(const char *a, const char *b)
 {
 	for (;; a++, b++) {
@@ -57,7 +57,7 @@ static bool names_match(const char *a, const char *b)
 	}
 }
 
-static const char *usual_name(char *name)
+static const char *canonical_name(char *name)
 {
 	for (int field = FIELD_TIME; field <= FIELD_EVENT; field++)
 		if (names_match(name, field_name(field, NULL)))
@@ -76,7 +76,7 @@ static bool is_header(const char *text, char delimiter)
 	bool has_clock = false, has_metric = false;
 
 	for (char *cursor = copy; cursor && !(has_clock && has_metric);) {
-		const char *name = usual_name(cell_take(&cursor, delimiter));
+		const char *name = canonical_name(cell_take(&cursor, delimiter));
 		int field = field_by_name(name);
 
 		has_clock |= field == FIELD_TIME || field == FIELD_MONO || field == FIELD_INTERVAL;
@@ -166,7 +166,7 @@ static int read_header(struct part *part, struct csv *csv, struct columns *colum
 	size_t count = 0, capacity = 0;
 
 	do
-		ARRAY_APPEND(probes, count, capacity)->name = usual_name(cell_take(&cursor, csv->delimiter));
+		ARRAY_APPEND(probes, count, capacity)->name = canonical_name(cell_take(&cursor, csv->delimiter));
 	while (cursor && count <= LOG_COLUMNS_MAX);
 	csv->count = count;
 
@@ -178,7 +178,7 @@ static int read_header(struct part *part, struct csv *csv, struct columns *colum
 	for (size_t i = 0; !ret && i < count; i++)
 		ret = map_column(part, csv, &probes[i], columns, err);
 	if (!ret && !csv->has_interval)
-		part_warn(part, "there is no interval_s, so each row is taken to begin where the one before it ends");
+		part_warn(part, "there is no interval_s, so each row is assumed to start where the previous one ends");
 	free(probes);
 	free(names);
 	return ret;
@@ -198,7 +198,9 @@ static int csv_open(struct part *part, const struct line *line, struct columns *
 	csv->delimiter = *delimiter;
 	csv->header = memory_strdup(line->text);
 	csv->header_length = line->length;
-	return read_header(part, csv, columns, err) ?: 1;
+	int ret = read_header(part, csv, columns, err);
+
+	return ret ? ret : 1;
 }
 
 static enum cell_result read_number(struct csv *csv, char *cell, struct row *row, int field)
@@ -235,10 +237,9 @@ static int read_cell(struct part *part, char *cell, int field, struct row *row, 
 		if (faults->field != FIELD_IGNORED)
 			return 0;
 	} else if (result == CELL_AMBIGUOUS) {
-		return part_fail(
-			part, err, "\"%.40s\" in %s can be read in two ways: %s", cell, field_name(field, row->columns),
-			field == FIELD_TIME ? "save dates as YYYY-MM-DD"
-					    : "save numbers with a decimal point and no separator of thousands");
+		return part_fail(part, err, "\"%.40s\" in %s is ambiguous: %s", cell, field_name(field, row->columns),
+				 field == FIELD_TIME ? "save dates as YYYY-MM-DD"
+						     : "save numbers with a decimal point and no thousands separator");
 	}
 	faults->field = field;
 	text_clean(faults->text, sizeof(faults->text), cell);
@@ -250,7 +251,7 @@ static int read_cells(struct part *part, char *cursor, struct row *row, struct f
 {
 	const struct csv *csv = part->state;
 	const char delimiter = csv->delimiter;
-	/* A decimal comma between commas is in quotes, and takes the slow way: no line holds a newline. */
+	/* With comma separators, a decimal comma is quoted: '\n' never matches, forcing the slow path. */
 	const char mark = (char)(csv->mark == delimiter ? '\n' : csv->mark);
 	size_t index = 0;
 
@@ -309,7 +310,7 @@ static void report_faults(struct part *part, const struct faults *faults, const 
 		part_warn(part, "the date \"%s\" is unclear, so times count from the start: save dates as YYYY-MM-DD",
 			  faults->text);
 	else if (faults->field != FIELD_TIME && faults->field != FIELD_IGNORED)
-		part_warn(part, "\"%s\" is no value for %s: the cell is left out", faults->text,
+		part_warn(part, "\"%s\" is not a valid %s: the cell is left out", faults->text,
 			  field_name(faults->field, row->columns));
 	csv->warned_of_dates |= faults->field == FIELD_TIME;
 }
@@ -325,7 +326,7 @@ static int csv_read(struct part *part, struct line *line, struct row *row, struc
 		return LINE_SKIPPED;
 	}
 	if (ends_inside_quotes(line->text, csv->delimiter) && (ret = join_lines(part, line, err)) <= 0)
-		return ret ?: part_skip(part, line, "a quotation mark is never closed");
+		return ret ? ret : part_skip(part, line, "a quotation mark is never closed");
 
 	int count = read_cells(part, line->text, row, &faults, err);
 
@@ -335,7 +336,7 @@ static int csv_read(struct part *part, struct line *line, struct row *row, struc
 		char reason[96];
 
 		return part_skip(part, line,
-				 text_format(reason, sizeof(reason), "its cells number %d, and the header's %zu", count,
+				 text_format(reason, sizeof(reason), "it has %d cells, but the header has %zu", count,
 					     csv->count));
 	}
 	if (faults.has_caption || !has_its_time(csv, row))

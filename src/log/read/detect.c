@@ -10,7 +10,7 @@
 
 static const struct log_format *const formats[] = { &jsonl_format, &umr_format, &radeontop_format, &csv_format };
 
-/* What a file is by its first bytes, if it is a kind that people take for a log. */
+/* Identifies, by its first bytes, a file that is commonly mistaken for a log. */
 static const char *mistaken_kind(const char *start)
 {
 	static const char *const kinds[][2] = {

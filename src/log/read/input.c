@@ -125,7 +125,7 @@ static int reopen_as_utf8(struct input *input, struct charset *charset, struct e
 	charset_free(charset);
 	input_clear(input);
 	input->copy = copy;
-	return ret ?: open_file(input, err);
+	return ret ? ret : open_file(input, err);
 }
 
 static int open_text(struct input *input, struct error *err)
@@ -155,7 +155,7 @@ int input_seek(struct input *input, struct input_place place, struct error *err)
 		return ret;
 	input->line = place.line;
 	input->after_nuls = false;
-	/* Lines that were handed out may have been changed, so only unread bytes serve again. */
+	/* Callers may have modified returned lines, so only unread bytes can be reused. */
 	if (place.offset == input_tell(input).offset)
 		return 0;
 	gzclearerr(input->file);
@@ -227,7 +227,7 @@ int input_line(struct input *input, struct line *line, struct error *err)
 	return 1;
 }
 
-void input_rest(struct input *input)
+void input_suspend(struct input *input)
 {
 	if (input->file)
 		gzclose(input->file);
@@ -238,7 +238,7 @@ void input_rest(struct input *input)
 
 void input_clear(struct input *input)
 {
-	input_rest(input);
+	input_suspend(input);
 	if (input->copy)
 		fclose(input->copy);
 	input->copy = NULL;

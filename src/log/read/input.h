@@ -25,7 +25,7 @@ struct input {
 	int64_t line; /* The number of the last line read. */
 	bool cut_short; /* The compressed data stops before its end. */
 
-	FILE *copy; /* Stands in for a pipe or for UTF-16, in which one cannot seek. */
+	FILE *copy; /* A seekable copy of a pipe or of UTF-16 input. */
 	gzFile file;
 	char *buffer, newline;
 	size_t at, end;
@@ -38,6 +38,6 @@ int input_seek(struct input *input, struct input_place place, struct error *err)
 struct input_place input_tell(const struct input *input);
 /* Returns 1, 0 at the end, or a negative errno. */
 int input_line(struct input *input, struct line *line, struct error *err);
-/* Gives back the descriptor and the buffer until the next input_seek(). */
-void input_rest(struct input *input);
+/* Closes the fd and frees the buffer until the next input_seek(). */
+void input_suspend(struct input *input);
 void input_clear(struct input *input);

@@ -221,7 +221,7 @@ static void read_object(struct part *part, struct json_object *object, struct ro
 		const struct key *key = find_key(jsonl, name, index++);
 
 		if (key && !read_value(jsonl, value, key->field, row))
-			part_warn(part, "\"%.40s\" is no value for %s: it is left out", json_object_get_string(value),
+			part_warn(part, "\"%.40s\" is not a valid %s: it is left out", json_object_get_string(value),
 				  name);
 		if (!key && is_number(value) && !jsonl->warned_of_keys) {
 			part_warn(part, "%.60s is not in the first %d lines, and is left out", name, PROBE_ROWS);

@@ -160,7 +160,7 @@ int part_read(struct part *part, struct row *row, struct error *err)
 	part->resumed = false;
 	while ((ret = input_line(&part->input, &line, err)) > 0) {
 		if (line.ending == ENDS_WITH_NULS)
-			part_warn(part, "zero bytes, as a power cut leaves them, are left out");
+			part_warn(part, "NUL bytes, as left by a power cut, are skipped");
 		if (line_is_blank(&line))
 			continue;
 		part_clear_row(row);

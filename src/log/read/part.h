@@ -3,7 +3,7 @@
 #include "log/read/input.h"
 #include "log/read/reader.h"
 
-/* How many rows are looked at to learn a file's habits. */
+/* How many rows are read to detect a file's dialect. */
 #define PROBE_ROWS 200
 #define TIME_MISSING INT64_MIN
 
@@ -14,12 +14,12 @@ struct part {
 	void *state; /* The format's. */
 	struct notes *warnings; /* Borrowed. */
 	bool wants_processes;
-	bool resumed; /* The header has just come again, so time may have passed unrecorded. */
+	bool resumed; /* The header was just repeated, so there may be a gap. */
 
 	/* Learnt from the first rows. */
 	uint64_t number; /* From its name; 0 if it has none. */
 	int64_t first_time_ns, first_mono_ns;
-	int64_t usual_interval_ns;
+	int64_t typical_interval_ns;
 };
 
 enum line_result { LINE_SKIPPED, LINE_ROW };

@@ -1,4 +1,4 @@
-/* Finding the logs among what a folder or a shell pattern holds. */
+/* Finding the logs among what a directory or a shell pattern holds. */
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
@@ -19,7 +19,7 @@ struct file_identity {
 	ino_t inode;
 };
 
-static bool lies_beside_a_log(const char *path)
+static bool is_sidecar(const char *path)
 {
 	return strstr(basename(path), LOG_META_SUFFIX) || text_ends_with(path, ".lock");
 }
@@ -28,7 +28,7 @@ static int is_named_like_a_log(const struct dirent *entry)
 {
 	static const char *const patterns[] = { "*.csv*", "*.tsv*", "*.jsonl*", "*umr*.log*", "*radeontop*" };
 
-	if (entry->d_name[0] == '.' || text_ends_with(entry->d_name, "~") || lies_beside_a_log(entry->d_name))
+	if (entry->d_name[0] == '.' || text_ends_with(entry->d_name, "~") || is_sidecar(entry->d_name))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
 		if (!fnmatch(patterns[i], entry->d_name, FNM_CASEFOLD))
@@ -36,7 +36,7 @@ static int is_named_like_a_log(const struct dirent *entry)
 	return false;
 }
 
-bool path_is_folder(const char *path)
+bool path_is_dir(const char *path)
 {
 	struct stat info;
 
@@ -87,19 +87,18 @@ static void add_file(struct path_list *list, char *path)
 	list->identity[list->count - 1] = file;
 }
 
-static int add_folder(struct path_list *list, const char *folder, struct error *err)
+static int add_dir(struct path_list *list, const char *dir, struct error *err)
 {
 	struct dirent **entries;
 	size_t logs = 0;
-	int count = scandir(folder, &entries, is_named_like_a_log, versionsort);
+	int count = scandir(dir, &entries, is_named_like_a_log, versionsort);
 
 	if (count < 0)
-		return error_set(err, -EIO, "%s: cannot list the folder: %s", folder, strerror(errno));
+		return error_set(err, -EIO, "%s: cannot list the directory: %s", dir, strerror(errno));
 	for (int i = 0; i < count; i++) {
-		char *path =
-			memory_printf("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
+		char *path = memory_printf("%s%s%s", dir, text_ends_with(dir, "/") ? "" : "/", entries[i]->d_name);
 
-		if (path_is_folder(path)) {
+		if (path_is_dir(path)) {
 			free(path);
 		} else {
 			add_file(list, path);
@@ -109,15 +108,15 @@ static int add_folder(struct path_list *list, const char *folder, struct error *
 	}
 	free(entries);
 	if (!logs)
-		return error_set(err, -ENOENT, "%s: the folder holds no *.csv or *.jsonl: name the logs themselves",
-				 folder);
+		return error_set(err, -ENOENT, "%s: the directory holds no *.csv or *.jsonl: name the logs themselves",
+				 dir);
 	return 0;
 }
 
-/* `night.csv*` also matches night.csv.meta.json, and the folder of frames that belongs to it. */
+/* `night.csv*` also matches night.csv.meta.json, and the directory of frames that belongs to it. */
 static bool belongs_to_a_log(const char *path)
 {
-	return lies_beside_a_log(path) || (path_is_folder(path) && strstr(basename(path), COLLECTION_SUFFIX));
+	return is_sidecar(path) || (path_is_dir(path) && strstr(basename(path), COLLECTION_SUFFIX));
 }
 
 int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err)
@@ -129,8 +128,8 @@ int path_list_add_logs(struct path_list *list, const char *const *paths, size_t 
 
 		if (belongs_to_a_log(paths[i]))
 			continue;
-		if (path_is_folder(paths[i]))
-			ret = add_folder(list, paths[i], err);
+		if (path_is_dir(paths[i]))
+			ret = add_dir(list, paths[i], err);
 		else
 			add_file(list, memory_strdup(paths[i]));
 		if (ret)

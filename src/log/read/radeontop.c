@@ -124,7 +124,7 @@ static int radeontop_read(struct part *part, struct line *line, struct row *row,
 	for (const struct item *item = dump->item; item < dump->item + dump->count; item++)
 		if (!cursor || strcmp(take_item(&cursor, &figures), item->name) || !figures ||
 		    !read_item(item, figures, row))
-			return part_skip(part, line, "it is not like the dump's first line");
+			return part_skip(part, line, "it does not match the dump's first line");
 	return LINE_ROW;
 }
 

@@ -89,8 +89,8 @@ static int probe_part(struct reader *reader, struct part *part, struct error *er
 			last_ns = end_ns;
 	}
 	qsort(steps, step_count, sizeof(*steps), compare_int64);
-	part->usual_interval_ns = step_count ? MIN(steps[(step_count - 1) / 2], 86400 * SECOND) : SECOND;
-	input_rest(&part->input);
+	part->typical_interval_ns = step_count ? MIN(steps[(step_count - 1) / 2], 86400 * SECOND) : SECOND;
+	input_suspend(&part->input);
 	return ret < 0 ? ret : rows;
 }
 
@@ -111,11 +111,11 @@ static int compare_part_numbers(const void *first, const void *second)
 	return (a->number - 1 > b->number - 1) - (a->number - 1 < b->number - 1);
 }
 
-/* The numbers that rotation gave are surer than dates, which can be set back during a run. */
+/* Part numbers are more reliable than dates, since the clock can be set back during a run. */
 static void sort_parts(struct reader *reader)
 {
 	char *first = memory_strdup(reader->part->input.path);
-	size_t unnumbered = 0, strangers = 0;
+	size_t unnumbered = 0, unrelated = 0;
 
 	path_cut_to_run(first);
 	for (struct part *part = reader->part; part < reader->part + reader->part_count; part++) {
@@ -123,15 +123,15 @@ static void sort_parts(struct reader *reader)
 
 		part->number = path_cut_to_run(run);
 		unnumbered += !part->number;
-		strangers += strcmp(run, first) != 0;
+		unrelated += strcmp(run, first) != 0;
 		free(run);
 	}
 	free(first);
 	qsort(reader->part, reader->part_count, sizeof(*reader->part),
-	      strangers || unnumbered > 1 ? compare_parts : compare_part_numbers);
+	      unrelated || unnumbered > 1 ? compare_parts : compare_part_numbers);
 }
 
-/* Among several parts, one that rotation has only just begun is no reason to refuse the others. */
+/* An empty part, as just after rotation, does not fail the others. */
 static int open_parts(struct reader *reader, const struct reader_options *options, struct error *err)
 {
 	reader->part = memory_new(reader->paths.count, sizeof(*reader->part));
@@ -144,7 +144,7 @@ static int open_parts(struct reader *reader, const struct reader_options *option
 
 		int ret = part_open(part, reader->columns, err);
 
-		input_rest(&part->input);
+		input_suspend(&part->input);
 		if (ret == -ENODATA && reader->paths.count > 1) {
 			notes_add(part->warnings, "%s: the file is empty, and is left out", part->input.path);
 			part_clear(&reader->part[--reader->part_count]);
@@ -196,7 +196,7 @@ static int64_t clock_from_date(const struct source_mark *at, const struct row *r
 static int follow_on(struct reader *reader, struct part *part, struct row *row, size_t card, struct error *err)
 {
 	struct source_mark *at = &reader->at;
-	int64_t back_ns = at->last_ns[card] - row->mono_ns, length_ns = row->interval_ns ?: part->usual_interval_ns;
+	int64_t back_ns = at->last_ns[card] - row->mono_ns, length_ns = row->interval_ns ?: part->typical_interval_ns;
 	int64_t later_ns = row->time_ns && at->last_time_ns ? row->time_ns - at->last_time_ns : 0;
 	bool dated = row->time_ns && at->last_time_ns;
 
@@ -206,7 +206,7 @@ static int follow_on(struct reader *reader, struct part *part, struct row *row, 
 			"%s overlaps %s in time, so they are not parts of one run: name one, or use `wavetop compare`",
 			part->input.path, reader->part[at->last_part[card]].input.path);
 	if (back_ns == 0 && later_ns == 0) {
-		part_warn(part, "it has the time of the row before it: the line is left out");
+		part_warn(part, "it has the same time as the previous row: the line is left out");
 		return LINE_SKIPPED;
 	}
 	if (back_ns < ROUNDED_CLOCK_NS && later_ns > 0 && later_ns < ROUNDED_CLOCK_NS) {
@@ -214,7 +214,7 @@ static int follow_on(struct reader *reader, struct part *part, struct row *row, 
 		return LINE_ROW;
 	}
 	if (later_ns < 0)
-		part_warn(part, "time goes back, so the timeline is unreliable: sort the rows by time");
+		part_warn(part, "time goes backwards, so the timeline is unreliable: sort the rows by time");
 	else
 		events_add(&row->events, EVENT_RESTART, "the monotonic clock began again, as after a reboot");
 	at->shift_ns += back_ns + MAX(later_ns, length_ns);
@@ -237,11 +237,11 @@ static int place_row(struct reader *reader, struct part *part, struct row *row, 
 	if (row->mono_ns > CLOCK_MAX_NS || at->shift_ns > CLOCK_MAX_NS)
 		return part_fail(part, err, "the run is over a century long: are its times right?");
 	if (!row->interval_ns) {
-		int64_t longest_ns = MAX(GAP_MIN_NS, GAP_MIN_INTERVALS * part->usual_interval_ns);
+		int64_t longest_ns = MAX(GAP_MIN_NS, GAP_MIN_INTERVALS * part->typical_interval_ns);
 		int64_t step_ns = last_ns == TIME_MISSING ? INT64_MAX : row->mono_ns - last_ns;
 
 		row->interval_ns =
-			part->resumed || step_ns > longest_ns ? MIN(step_ns, part->usual_interval_ns) : step_ns;
+			part->resumed || step_ns > longest_ns ? MIN(step_ns, part->typical_interval_ns) : step_ns;
 	}
 	at->last_ns[card] = row->mono_ns;
 	at->last_part[card] = at->part;
@@ -252,7 +252,7 @@ static int place_row(struct reader *reader, struct part *part, struct row *row, 
 static int enter_part(struct reader *reader, size_t index, struct input_place place, struct error *err)
 {
 	if (index != reader->at.part)
-		input_rest(&reader->part[reader->at.part].input);
+		input_suspend(&reader->part[reader->at.part].input);
 	reader->at.part = index;
 	return input_seek(&reader->part[index].input, place, err);
 }
@@ -348,7 +348,7 @@ static int choose_card(struct reader *reader, const char *choice, struct error *
 	return error_set(err, -ENODEV, "%s: no card is \"%s\": the log has %s", info->name, choice, known);
 }
 
-/* After rotation, the name that was given to `wavetop log` holds only the end of the night. */
+/* After rotation, the file named to `wavetop log` holds only the last part. */
 static void note_unread_parts(struct reader *reader)
 {
 	const struct part *last = &reader->part[reader->part_count - 1];
@@ -385,7 +385,10 @@ static void name_run(struct reader *reader)
 static int find_start(struct reader *reader, struct error *err)
 {
 	const struct row *row;
-	int ret = reader_seek(&reader->source, NULL, err) ?: reader_next(&reader->source, &row, err);
+	int ret = reader_seek(&reader->source, NULL, err);
+
+	if (!ret)
+		ret = reader_next(&reader->source, &row, err);
 
 	if (ret < 0)
 		return ret;
@@ -404,7 +407,10 @@ int reader_open(const char *const *paths, size_t count, const struct reader_opti
 	reader->source = (struct row_source){ &reader_ops, reader->columns, &reader->info };
 	reader->only_card = -1;
 
-	int ret = path_list_add_logs(&reader->paths, paths, count, err) ?: open_parts(reader, options, err);
+	int ret = path_list_add_logs(&reader->paths, paths, count, err);
+
+	if (!ret)
+		ret = open_parts(reader, options, err);
 
 	if (!ret) {
 		reader->row = row_new(reader->columns);

@@ -10,7 +10,7 @@ struct reader_options {
 	bool processes; /* Whether rows of JSON Lines should carry their process lists, which is slow. */
 };
 
-/* Reads the files, given in any order, as the parts of one run. A folder stands for the logs in it, and "-" for
+/* Reads the files, given in any order, as the parts of one run. A directory stands for the logs in it, and "-" for
  * standard input. A run has at least one row. `options` may be NULL. */
 int reader_open(const char *const *paths, size_t count, const struct reader_options *options, struct row_source **out,
 		struct error *err);
@@ -21,10 +21,10 @@ struct path_list {
 	size_t count, capacity;
 };
 
-/* Adds files, and the logs in folders by name: at least one. Leaves out what lies beside logs, such as
+/* Adds files, and the logs in directories by name: at least one. Leaves out what lies beside logs, such as
  * FILE.meta.json, and a file that the list has already, under any name. */
 int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err);
 void path_list_clear(struct path_list *list);
-bool path_is_folder(const char *path);
+bool path_is_dir(const char *path);
 /* Leaves what the parts of a run share: night-part000002.csv.gz gives night. Returns the part's number, or 0. */
 uint64_t path_cut_to_run(char *path);

@@ -121,7 +121,9 @@ static int umr_open(struct part *part, const struct line *line, struct columns *
 			return column;
 		*ARRAY_APPEND(umr->column, umr->count, umr->capacity) = (struct umr_column){ column, is_count };
 	}
-	return infer_samples(part, umr, err) ?: 1;
+	int ret = infer_samples(part, umr, err);
+
+	return ret ? ret : 1;
 }
 
 static int umr_read(struct part *part, struct line *line, struct row *row, struct error *err)

@@ -8,7 +8,7 @@
 #include "record/hang/capture.h"
 #include "record/hang/watch.h"
 
-/* Without fences, fdinfo is what starts the watch on the registers, so it must be quicker. */
+/* Without fences, fdinfo triggers register sampling, so scan more often. */
 #define SCAN_PERIOD_NS SECOND
 #define SCAN_PERIOD_WITHOUT_FENCES_NS (500 * MILLISECOND)
 
@@ -24,7 +24,7 @@ struct hang_recorder {
 
 static bool wanted(const struct addon_settings *settings)
 {
-	return settings->hang_folder;
+	return settings->hang_dir;
 }
 
 static bool all_show_fences(const struct gpu_list *gpus, struct error *err)
@@ -44,9 +44,9 @@ static int prepare(void *state, struct recording_plan *plan, struct error *err)
 {
 	struct hang_recorder *recorder = state;
 
-	recorder->parent = plan->settings->hang_folder;
+	recorder->parent = plan->settings->hang_dir;
 	if (!*recorder->parent || !strcmp(recorder->parent, "-"))
-		return error_usage(err, "--on-hang '%s': give a folder, such as hangs", recorder->parent);
+		return error_usage(err, "--on-hang '%s': give a directory, such as hangs", recorder->parent);
 	recorder->gpus = &plan->machine->gpus;
 	recorder->passive = plan->config->power == POWER_PASSIVE;
 
@@ -69,7 +69,7 @@ static int start(void *state, struct monitor *monitor, struct error *err)
 
 	(void)monitor;
 	if (recorder->no_fences.code)
-		message_say("--on-hang goes by %s, and saves no rings or waves: %s",
+		message_say("--on-hang uses %s, and saves no rings or waves: %s",
 			    recorder->passive ? "resets alone" : "fdinfo, the status registers and resets",
 			    recorder->no_fences.text);
 	for (size_t i = 0; i < recorder->gpus->count && ret == 0; i++) {

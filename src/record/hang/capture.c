@@ -63,7 +63,7 @@ static void print_rings_json(FILE *stream, const struct hang_capture *capture, c
 	json_print(stream, document);
 }
 
-/* The most telling come first, in case the disk fills up or the machine dies. */
+/* The most important first, in case the disk fills up or the machine dies. */
 enum part { PART_RECORD, PART_SAMPLES, PART_WAVES, PART_RINGS, PART_RINGS_JSON, PARTS };
 
 static const struct {
@@ -91,7 +91,7 @@ static int cannot_write(const char *path, int cause, struct error *err)
 	bool full = cause == ENOSPC || cause == EDQUOT;
 
 	return error_set(err, -cause, "%s: cannot write: %s: %s", path, strerror(cause),
-			 full ? "free some space there" : "give --on-hang a folder that you may write to");
+			 full ? "free some space there" : "give --on-hang a writable directory");
 }
 
 int capture_check_parent(const char *parent, struct error *err)
@@ -111,7 +111,7 @@ int capture_check_parent(const char *parent, struct error *err)
 	if (ret == 0 && statvfs(parent, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < ROOM_MIN_BYTES)
 		ret = cannot_write(parent, ENOSPC, err);
 
-	/* The folders above it may be new too. */
+	/* The directories above it may be new too. */
 	char *above = realpath(parent, NULL);
 
 	for (char *slash; above && (slash = strrchr(above, '/')); *slash = '\0')
@@ -121,7 +121,7 @@ int capture_check_parent(const char *parent, struct error *err)
 }
 
 /* Two cards can hang in the same second, and their watches pick the same name. */
-static int make_folder(struct hang_capture *capture, const char *parent, const struct gpu *gpu, struct error *err)
+static int make_dir(struct hang_capture *capture, const char *parent, const struct gpu *gpu, struct error *err)
 {
 	struct timebase *time = gpu->host->time;
 	int64_t age_ns = timebase_now(time) - llround(capture->evidence.record.mono_s * 1e9);
@@ -141,7 +141,7 @@ static int make_folder(struct hang_capture *capture, const char *parent, const s
 	}
 	free(capture->path);
 	capture->path = NULL;
-	return ret ?: cannot_write(parent, cause, err);
+	return ret ? ret : cannot_write(parent, cause, err);
 }
 
 static int save_part(struct hang_capture *capture, enum part part, const struct gpu *gpu, struct error *err)
@@ -166,7 +166,7 @@ static int save_part(struct hang_capture *capture, enum part part, const struct 
 
 int capture_save(struct hang_capture *capture, const char *parent, const struct gpu *gpu, struct error *err)
 {
-	int first = capture->path ? 0 : make_folder(capture, parent, gpu, err);
+	int first = capture->path ? 0 : make_dir(capture, parent, gpu, err);
 
 	for (enum part part = 0; capture->path && part < PARTS; part++) {
 		int ret = is_due(capture, part) ? save_part(capture, part, gpu, first ? NULL : err) : 0;
@@ -190,7 +190,7 @@ int capture_remove(struct hang_capture *capture, struct error *err)
 		free(path);
 	}
 	if (rmdir(capture->path) && errno != ENOENT)
-		ret = error_set(err, -errno, "%s: cannot remove: %s: it holds no hang, so remove it yourself",
+		ret = error_set(err, -errno, "%s: cannot remove: %s: it was not a hang, so remove it yourself",
 				capture->path, strerror(errno));
 	user_files_end();
 	file_sync_name(capture->path);
@@ -248,14 +248,14 @@ int capture_begin_dump(struct hang_capture *capture, const struct gpu *gpu, cons
 	return ret;
 }
 
-/* 0 at the end. A short write is followed by another at the same place, which tells the cause. */
+/* 0 at the end. After a short write, the next call retries at the same offset and gets the error. */
 static int copy_page(struct hang_capture *capture, const struct gpu *gpu, struct error *err)
 {
 	char page[65536];
 	ssize_t got = HOST_CALL(gpu->host, pread, capture->dump_from, page, sizeof(page), capture->dump_bytes);
 
 	if (got < 0)
-		return error_set(err, (int)got, "the kernel stopped giving the devcoredump: %s", strerror((int)-got));
+		return error_set(err, (int)got, "cannot read the rest of the devcoredump: %s", strerror((int)-got));
 	if (capture->dump_bytes + (uint64_t)got > DUMP_BYTES_MAX)
 		return error_set(err, -EFBIG, "the devcoredump is cut off at %.0f MiB", (double)DUMP_BYTES_MAX / MIB);
 

@@ -8,8 +8,8 @@
 #include "config.h"
 #include "core/hang/dumps.h"
 
-__attribute__((format(printf, 3, 4))) static void tell(struct incident *incident, enum event_kind kind,
-						       const char *format, ...)
+__attribute__((format(printf, 3, 4))) static void report(struct incident *incident, enum event_kind kind,
+							 const char *format, ...)
 {
 	char text[1280];
 	va_list args;
@@ -26,9 +26,9 @@ static void save(struct incident *incident)
 	struct error err;
 	int ret = capture_save(&incident->capture, incident->parent, incident->gpu, &err);
 
-	if (ret < 0 && ret != incident->told_code)
-		tell(incident, EVENT_CAPTURE, "%s", err.text);
-	incident->told_code = ret;
+	if (ret < 0 && ret != incident->reported_code)
+		report(incident, EVENT_CAPTURE, "%s", err.text);
+	incident->reported_code = ret;
 }
 
 /* The log has one event of the kind "hang" for each, so that they can be counted. */
@@ -36,8 +36,8 @@ static void announce(struct incident *incident, const char *what)
 {
 	const char *path = incident->capture.path;
 
-	tell(incident, incident->announced ? EVENT_CAPTURE : EVENT_HANG, "%s, %s%s", what,
-	     path ? "saved in " : "not saved", path ?: "");
+	report(incident, incident->announced ? EVENT_CAPTURE : EVENT_HANG, "%s, %s%s", what,
+	       path ? "saved in " : "not saved", path ?: "");
 	incident->announced = true;
 }
 
@@ -70,7 +70,7 @@ void incident_open(struct incident *incident, struct evidence *evidence, int64_t
 	if (!waves_move) {
 		save(incident);
 		if (record->job_count)
-			text_format(what, sizeof(what), "%s ended no job in %.1f s", record->job->ring,
+			text_format(what, sizeof(what), "%s finished no job in %.1f s", record->job->ring,
 				    record->stood_s);
 		else
 			text_format(what, sizeof(what), "busy and frozen for %.1f s", record->stood_s);
@@ -100,7 +100,7 @@ void incident_confirm(struct incident *incident, enum hang_outcome outcome)
 	}
 	incident->state = INCIDENT_CONFIRMED;
 	set_outcome(incident, outcome);
-	announce(incident, outcome == OUTCOME_LOST ? "the card went away" : "the kernel stepped in to reset the GPU");
+	announce(incident, outcome == OUTCOME_LOST ? "the card disappeared" : "the kernel reset the GPU");
 }
 
 void incident_dismiss(struct incident *incident)
@@ -108,17 +108,18 @@ void incident_dismiss(struct incident *incident)
 	struct error err;
 
 	if (incident->capture.path && capture_remove(&incident->capture, &err) < 0)
-		tell(incident, EVENT_CAPTURE, "%s", err.text);
+		report(incident, EVENT_CAPTURE, "%s", err.text);
 	if (incident->announced)
-		tell(incident, EVENT_NO_HANG, "the job ended normally, so its capture is removed");
+		report(incident, EVENT_NO_HANG, "the job ended normally, so its capture is removed");
 	incident->state = INCIDENT_NONE;
 	incident_close(incident);
 }
 
 void incident_keep(struct incident *incident)
 {
-	hang_record_note(&incident->capture.evidence.record,
-			 "this kernel's ring resets are seen only by a new devcoredump, and it still held the last");
+	hang_record_note(
+		&incident->capture.evidence.record,
+		"on this kernel only a new devcoredump reveals a ring reset, and the previous one was still pending");
 	set_outcome(incident, OUTCOME_UNKNOWN);
 	announce(incident, "the job ended, perhaps by a reset");
 	incident->state = INCIDENT_NONE;
@@ -136,23 +137,22 @@ void incident_close(struct incident *incident)
 {
 	if (incident->state == INCIDENT_PROVISIONAL) {
 		set_outcome(incident, OUTCOME_UNDECIDED);
-		announce(incident, "the GPU still stands");
+		announce(incident, "the GPU is still hung");
 	}
 	if (incident->capture.copying)
-		incident_note(incident,
-			      "the devcoredump is cut off: the kernel was still giving it when the copy had to end");
+		incident_note(incident, "the devcoredump is cut off: the copy timed out");
 	if (incident->capture.path)
 		json_push(incident->kept, json_new_text(incident->capture.path));
 	capture_clear(&incident->capture, incident->gpu);
 	incident->state = INCIDENT_NONE;
 	incident->since_ns = NEVER;
 	incident->announced = incident->has_dump = false;
-	incident->told_code = 0;
+	incident->reported_code = 0;
 }
 
 static void fail_dump(struct incident *incident, const struct error *err)
 {
-	tell(incident, EVENT_CAPTURE, "%s", err->text);
+	report(incident, EVENT_CAPTURE, "%s", err->text);
 	incident_note(incident, err->text);
 }
 

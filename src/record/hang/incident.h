@@ -1,4 +1,4 @@
-/* One card's hangs, from the first evidence to the outcome. It tells the user and the log of each step. */
+/* One card's hangs, from the first evidence to the outcome. Reports each step to the user and the log. */
 #pragma once
 #include "core/hang/suspects.h"
 #include "record/hang/capture.h"
@@ -6,9 +6,9 @@
 
 enum incident_state {
 	INCIDENT_NONE,
-	INCIDENT_HELD, /* The waves move. The evidence stays in memory, in case it is a loop without end. */
+	INCIDENT_HELD, /* The waves are running. Evidence stays in memory, in case it is an infinite loop. */
 	INCIDENT_PROVISIONAL,
-	INCIDENT_CONFIRMED, /* It stays so until the next, for its devcoredump. */
+	INCIDENT_CONFIRMED, /* Stays until the next incident, to receive the devcoredump. */
 };
 
 struct incident {
@@ -18,22 +18,22 @@ struct incident {
 	size_t card;
 	struct recent_rows *recent_rows;
 	struct suspects *suspects;
-	struct json_object *kept; /* An array, which gets the path of each folder that stays. */
+	struct json_object *kept; /* An array, which gets the path of each directory that stays. */
 
 	enum incident_state state;
 	struct hang_capture capture;
 	int64_t since_ns; /* When the GPU stopped; NEVER if that is unknown. */
 	bool announced, has_dump;
-	int told_code;
+	int reported_code;
 };
 
-/* Ends the one before. Takes `evidence` over, which has its state read, and adds the waves. */
+/* Closes the previous one. Takes ownership of `evidence`, which has its state read, and adds the waves. */
 void incident_open(struct incident *incident, struct evidence *evidence, int64_t since_ns, bool waves_move);
-/* Makes the open one a hang; if none is open, makes one of which only the outcome was seen. */
+/* Confirms the open incident as a hang; if none is open, creates one with only the outcome. */
 void incident_confirm(struct incident *incident, enum hang_outcome outcome);
 /* The job ended normally. */
 void incident_dismiss(struct incident *incident);
-/* The job ended while a reset could not be seen, so its capture stays. */
+/* The job ended when a reset would have gone undetected, so its capture is kept. */
 void incident_keep(struct incident *incident);
 /* Keeps what is on the disk, and frees the rest. */
 void incident_close(struct incident *incident);

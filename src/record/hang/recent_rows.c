@@ -17,7 +17,7 @@
 
 struct recent_rows {
 	_Atomic int64_t busy_ns, reset_ns;
-	pthread_mutex_t lock; /* For the rest. */
+	pthread_mutex_t lock; /* Protects the fields below. */
 	struct row_queue rows;
 	struct events waiting;
 };
@@ -53,7 +53,7 @@ void recent_rows_see_row(struct recent_rows *recent_rows, struct row *row)
 	pthread_mutex_lock(&recent_rows->lock);
 	events_append(&row->events, &recent_rows->waiting);
 	events_clear(&recent_rows->waiting);
-	/* The window moves on before the queue overflows: the log has these rows, so they are no gap. */
+	/* Drop old rows before the queue overflows: the log has them, so this is not a gap. */
 	while (rows->count == ROWS_MAX ||
 	       (rows->count >= ROWS_MIN && row->mono_ns - row_queue_peek(rows, 0)->mono_ns >= KEPT_NS))
 		row_free(row_queue_take(rows));

@@ -1,5 +1,5 @@
-/* What passes between the log and one card's watch: the last rows one way, events the other. Safe on any thread, and
- * never held up by I/O. */
+/* Shared by the log and one card's hang watch: recent rows one way, events the other. Thread-safe, and never blocks on
+ * I/O. */
 #pragma once
 #include "metric/row.h"
 
@@ -8,7 +8,7 @@ struct recent_rows;
 struct recent_rows *recent_rows_new(void);
 void recent_rows_free(struct recent_rows *recent_rows);
 
-/* Gives the row the events that wait, and keeps a copy of it. */
+/* Adds the pending events to the row, and keeps a copy of it. */
 void recent_rows_see_row(struct recent_rows *recent_rows, struct row *row);
 void recent_rows_add_event(struct recent_rows *recent_rows, enum event_kind kind, const char *words);
 
@@ -16,5 +16,5 @@ void recent_rows_add_event(struct recent_rows *recent_rows, enum event_kind kind
 char *recent_rows_csv(struct recent_rows *recent_rows);
 /* The end of the last row in which the GPU was mostly busy; 0 if there was none. */
 int64_t recent_rows_busy_ns(struct recent_rows *recent_rows);
-/* The start of the first row that told of a reset since the last call; NEVER if none did. */
+/* The start of the first row that reported a reset since the last call; NEVER if none did. */
 int64_t recent_rows_take_reset(struct recent_rows *recent_rows);

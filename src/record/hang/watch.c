@@ -10,19 +10,19 @@
 #include "record/hang/incident.h"
 
 #define HANG_NS (2 * SECOND)
-#define PROGRESS_GAP_NS (400 * MILLISECOND) /* Between the two looks at the waves. */
+#define PROGRESS_GAP_NS (400 * MILLISECOND) /* Between the two reads of the waves. */
 #define RECHECK_NS (1500 * MILLISECOND)
 #define HOLD_PERIOD_NS (10 * SECOND) /* Bounds the cost of a stream of long jobs. */
-/* A reset signals the fences first, and some of its signs come later. */
+/* A reset signals the fences first, and other signs of it come later. */
 #define GRACE_NS SECOND
 #define LONG_JOB_NS (300 * MILLISECOND)
 
 #define FENCE_PERIOD_NS (100 * MILLISECOND)
 #define RETRY_PERIOD_NS (2 * SECOND)
 #define DUMP_PERIOD_NS (500 * MILLISECOND)
-#define PULSE_PERIOD_NS (40 * MILLISECOND) /* Short enough to keep GFXOFF steadily off. */
-/* Once the registers seem frozen, many more samples keep a steady load from passing for a hang. */
-#define PULSE_BURST_PERIOD_NS (4 * MILLISECOND)
+#define STATUS_PERIOD_NS (40 * MILLISECOND) /* Short enough to keep GFXOFF steadily off. */
+/* Once the registers seem frozen, sample faster so that a steady load is not mistaken for a hang. */
+#define STATUS_BURST_PERIOD_NS (4 * MILLISECOND)
 #define COPY_SLICE_NS (100 * MILLISECOND)
 #define LAST_COPY_NS (5 * SECOND)
 
@@ -35,11 +35,11 @@ struct hang_watch {
 	struct evidence scratch;
 	struct incident incident;
 
-	int64_t fences_due_ns, dumps_due_ns, verdict_due_ns, look_due_ns, hold_due_ns;
+	int64_t fences_due_ns, dumps_due_ns, verdict_due_ns, recheck_due_ns, hold_due_ns;
 	int64_t work_ns; /* When the card last had work. */
-	int64_t ended_ns; /* When the incident's job was first seen to be over; NEVER while it stands. */
+	int64_t ended_ns; /* When the incident's job was first seen finished; NEVER while it is hung. */
 	int64_t reset_ns; /* The last sign of one; 0 if none. */
-	uint64_t frozen_stretch; /* The incident's, if it went by the status. */
+	uint64_t frozen_stretch; /* Identifies the freeze, if the incident was detected from status registers. */
 	uint64_t dump; /* The last that was seen. */
 };
 
@@ -48,13 +48,13 @@ static int64_t now_of(const struct hang_watch *watch)
 	return host_now(watch->setup.gpu->host);
 }
 
-/* Jobs that end show that a steady status is only a steady load. */
+/* If jobs are finishing, an unchanging status is only a steady load. */
 static int64_t frozen_since(const struct hang_watch *watch)
 {
 	return MAX(watch->status_freeze.frozen_ns, watch->stalls.progress_ns);
 }
 
-static bool incident_stands(const struct hang_watch *watch)
+static bool still_hung(const struct hang_watch *watch)
 {
 	const struct hang_record *record = &watch->incident.capture.evidence.record;
 
@@ -71,31 +71,32 @@ static bool is_undecided(const struct hang_watch *watch)
 	return watch->incident.state == INCIDENT_HELD || watch->incident.state == INCIDENT_PROVISIONAL;
 }
 
-/* One reset gives several signs. `from_ns` is the earliest that this one can have been. */
+/* One reset gives several signs. `from_ns` is the earliest time that it could have happened. */
 static void see_reset(struct hang_watch *watch, int64_t from_ns, uint64_t dump)
 {
 	struct incident *incident = &watch->incident;
 	bool new_dump = dump && dump != watch->dump;
 	bool known = incident->state == INCIDENT_CONFIRMED && !(new_dump && incident->has_dump) &&
-		     (incident_stands(watch) || from_ns - watch->reset_ns <= SAME_RESET_NS);
+		     (still_hung(watch) || from_ns - watch->reset_ns <= SAME_RESET_NS);
 
 	if (!known)
 		incident_confirm(incident, OUTCOME_RESET);
 	if (new_dump)
 		incident_add_dump(incident, dump);
 	else if (dump && !known)
-		incident_note(incident, "no devcoredump: the kernel makes none while it still holds the card's last");
+		incident_note(incident,
+			      "no devcoredump: the kernel creates none while the card's previous one is pending");
 	watch->reset_ns = now_of(watch);
 	watch->verdict_due_ns = NEVER;
 	stalls_restart(&watch->stalls, watch->reset_ns);
 }
 
-static void look_for_resets(struct hang_watch *watch, bool last)
+static void check_resets(struct hang_watch *watch, bool last)
 {
 	int64_t row_ns = recent_rows_take_reset(watch->setup.recent_rows);
 	bool reset = status_freeze_saw_reset(&watch->status_freeze);
 
-	/* A long row can come after its reset was dealt with, and another job has begun to stand. */
+	/* A long row can arrive after its reset was handled, when another job has stalled. */
 	if (row_ns <= watch->reset_ns && watch->incident.state != INCIDENT_CONFIRMED)
 		row_ns = NEVER;
 	if (!reset && row_ns == NEVER && !last && now_of(watch) < watch->dumps_due_ns)
@@ -138,7 +139,7 @@ static void read_fences(struct hang_watch *watch)
 	watch->fences_due_ns = now_of(watch) + (known ? FENCE_PERIOD_NS : RETRY_PERIOD_NS);
 }
 
-/* Only rings that run shaders have waves to show for themselves. */
+/* Only gfx and compute rings have waves, so only they can show progress. */
 static bool all_jobs_progress(const struct hang_watch *watch, const struct hang_record *record)
 {
 	for (const struct hang_job *job = record->job; job < record->job + record->job_count; job++)
@@ -155,13 +156,13 @@ static void judge(struct hang_watch *watch, int64_t since_ns)
 	bool by_fences = stalls_since(&watch->stalls) <= before_ns;
 
 	wave_progress_end(&watch->wave_progress, gpu);
-	/* With neither a job nor a wave, there is only a busy bit that sticks. */
+	/* With neither a job nor a wave, it is only a stuck busy bit. */
 	if (!by_fences && watch->wave_progress.known && (watch->wave_progress.moved || !watch->wave_progress.seen))
 		return;
 	evidence_begin(evidence, gpu, by_fences ? SIGN_FENCES : SIGN_STATUS);
 	evidence_add_jobs(evidence, &watch->stalls, before_ns);
 
-	bool holds = now_of(watch) >= watch->hold_due_ns && !incident_stands(watch);
+	bool holds = now_of(watch) >= watch->hold_due_ns && !still_hung(watch);
 
 	/* Which job has which waves matters only if some move and some do not. */
 	if (holds || watch->wave_progress.moved != watch->wave_progress.seen ||
@@ -179,27 +180,27 @@ static void judge(struct hang_watch *watch, int64_t since_ns)
 	evidence_clear(evidence);
 }
 
-static void look_for_hang(struct hang_watch *watch)
+static void check_hang(struct hang_watch *watch)
 {
 	int64_t now = now_of(watch), since_ns = MIN(stalls_since(&watch->stalls), frozen_since(watch));
 	bool captured = watch->incident.state == INCIDENT_PROVISIONAL ||
-			(watch->incident.state == INCIDENT_CONFIRMED && incident_stands(watch));
+			(watch->incident.state == INCIDENT_CONFIRMED && still_hung(watch));
 
 	if (captured || since_ns > now - (HANG_NS - PROGRESS_GAP_NS)) {
 		watch->verdict_due_ns = NEVER;
-	} else if (watch->verdict_due_ns == NEVER && now >= watch->look_due_ns) {
+	} else if (watch->verdict_due_ns == NEVER && now >= watch->recheck_due_ns) {
 		wave_progress_begin(&watch->wave_progress, watch->setup.gpu);
 		watch->verdict_due_ns = MAX(since_ns + HANG_NS, now + PROGRESS_GAP_NS - FENCE_PERIOD_NS);
 	} else if (now >= watch->verdict_due_ns) {
 		watch->verdict_due_ns = NEVER;
 		judge(watch, since_ns);
-		watch->look_due_ns = now_of(watch) + RECHECK_NS;
+		watch->recheck_due_ns = now_of(watch) + RECHECK_NS;
 	}
 }
 
 static void follow_incident(struct hang_watch *watch, bool last)
 {
-	if (watch->ended_ns == NEVER && !incident_stands(watch))
+	if (watch->ended_ns == NEVER && !still_hung(watch))
 		watch->ended_ns = now_of(watch);
 	if (!is_undecided(watch) || watch->ended_ns == NEVER || (!last && now_of(watch) - watch->ended_ns < GRACE_NS))
 		return;
@@ -212,8 +213,8 @@ static void follow_incident(struct hang_watch *watch, bool last)
 		incident_dismiss(&watch->incident);
 }
 
-/* False if the card is not there to be looked at. One that sleeps has no job: each holds it awake. */
-static bool look(struct hang_watch *watch, bool last)
+/* False if the card is asleep or gone. A sleeping card has no job, since any job keeps it awake. */
+static bool poll_card(struct hang_watch *watch, bool last)
 {
 	enum gpu_presence presence = gpu_presence(watch->setup.gpu);
 
@@ -227,7 +228,7 @@ static bool look(struct hang_watch *watch, bool last)
 		watch->fences_due_ns = 0;
 		status_freeze_close(&watch->status_freeze);
 	}
-	look_for_resets(watch, last);
+	check_resets(watch, last);
 	follow_incident(watch, last);
 	if (!is_undecided(watch) && now_of(watch) - watch->work_ns >= GRACE_NS && watch->status_freeze.node >= 0)
 		status_freeze_close(&watch->status_freeze);
@@ -238,16 +239,16 @@ static int64_t step(void *context)
 {
 	struct hang_watch *watch = context;
 
-	if (!look(watch, false))
+	if (!poll_card(watch, false))
 		return now_of(watch) + 2 * FENCE_PERIOD_NS;
-	look_for_hang(watch);
+	check_hang(watch);
 	/* Each read asks the card for its rings' pointers, so none is made while it sleeps. */
 	incident_copy_dump(&watch->incident, now_of(watch) + COPY_SLICE_NS);
 
 	int64_t now = now_of(watch), frozen_ns = frozen_since(watch) == NEVER ? 0 : now - frozen_since(watch);
 	bool burst = watch->incident.capture.copying || (frozen_ns >= LONG_JOB_NS && frozen_ns < HANG_NS);
-	int64_t period_ns = burst			     ? PULSE_BURST_PERIOD_NS
-			    : watch->status_freeze.registers ? PULSE_PERIOD_NS
+	int64_t period_ns = burst			     ? STATUS_BURST_PERIOD_NS
+			    : watch->status_freeze.registers ? STATUS_PERIOD_NS
 							     : FENCE_PERIOD_NS;
 
 	return MIN(now + period_ns, watch->verdict_due_ns);
@@ -274,7 +275,7 @@ void hang_watch_finish(struct hang_watch *watch, struct json_object *kept)
 {
 	timebase_stop_task(watch->setup.gpu->host->time, &watch->task);
 	watch->fences_due_ns = 0;
-	if (look(watch, true))
+	if (poll_card(watch, true))
 		incident_copy_dump(&watch->incident, now_of(watch) + LAST_COPY_NS);
 	incident_close(&watch->incident);
 	status_freeze_close(&watch->status_freeze);

@@ -1,4 +1,4 @@
-/* The task that watches one card for hangs. docs/hangs.md gives its rules. */
+/* The thread that watches one card for hangs. docs/hangs.md gives its rules. */
 #pragma once
 #include "core/hang/suspects.h"
 #include "record/hang/recent_rows.h"
@@ -7,14 +7,14 @@
 struct hang_watch_setup {
 	const char *parent;
 	const struct gpu *gpu;
-	size_t card; /* Its index, for `users`. */
+	size_t card; /* Its index, for `suspects`. */
 	struct recent_rows *recent_rows;
 	struct suspects *suspects;
-	bool passive; /* Reads no register until a job has stood. */
+	bool passive; /* Reads no register until a job has stalled. */
 };
 
 struct hang_watch;
 
 int hang_watch_start(const struct hang_watch_setup *setup, struct hang_watch **out, struct error *err);
-/* Takes a last look, settles what is open, and frees the watch. Adds each folder that stays to the array `kept`. */
+/* Checks once more, closes any open incident, and frees the watch. Adds each kept directory to the array `kept`. */
 void hang_watch_finish(struct hang_watch *watch, struct json_object *kept);

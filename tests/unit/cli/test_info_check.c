@@ -48,7 +48,7 @@ static void check_fails(bool unplug, const char *words)
 
 TEST(a_card_that_goes_away_fails_the_check)
 {
-	check_fails(true, "it went away during the check");
+	check_fails(true, "it disappeared during the check");
 }
 
 TEST(a_reset_fails_the_check)

@@ -100,7 +100,7 @@ TEST(a_hang_is_on_disk_within_three_seconds_with_its_packet_shader_and_dump)
 	CHECK_CONTAINS(saved(0, "hang.json"), "\"pid\":41870");
 	CHECK_CONTAINS(saved(0, "samples.csv"), "gpu.busy_pct");
 	CHECK_CONTAINS(saved(0, "devcoredump.txt"), "AMDGPU Device Coredump");
-	CHECK_CONTAINS(test_read(test_path("log.csv"), NULL), "hang: gfx_0.0.0 ended no job");
+	CHECK_CONTAINS(test_read(test_path("log.csv"), NULL), "hang: gfx_0.0.0 finished no job");
 
 	char pc[32];
 
