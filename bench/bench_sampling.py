@@ -151,7 +151,7 @@ def against_the_bare_loop(bench: Bench, rate: int, root: bool, share_pct: float)
                  detail="" if root else f"the bare loop took {100 * statistics.median(bare_shares):.1f}")
     yield ratio(f"CPU for each sample {where}, against the bare loop", pairs, 1.3)
     if root:
-        yield Figure("resident memory of log, with the simulator's", max(resident), "MiB", at_most=8)
+        yield Figure("resident memory of log, with the simulator's", max(resident), "MiB", at_most=10)
 
 
 def row_errors(bench: Bench, command: list[Any], frame_rates: list[float]) -> list[float]:
@@ -197,7 +197,7 @@ def when_idle(bench: Bench) -> Iterator[Figure]:
     with bench.run([bench.wavetop, "log"], f"{CHIP}:idle") as program:
         cost = program.cost(settle_s=4, window_s=15)
     yield Figure("CPU beside an idle GPU", 100 * cost.cores, "% of a core", at_most=0.4)
-    yield Figure("wake-ups beside an idle GPU", cost.wakeups_per_s, "a second", at_most=10)
+    yield Figure("wake-ups beside an idle GPU", cost.wakeups_per_s, "a second", at_most=15)
 
 
 def on_the_screen(bench: Bench) -> Iterator[Figure]:

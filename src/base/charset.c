@@ -1,78 +1,40 @@
 #include "base/charset.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/text.h"
 
-#define ICU_LIBRARY "libicui18n.so." U_ICU_VERSION_SHORT
-/* clang-format off */
-#define ICU_FUNCTIONS(X) \
-	X(ucnv_open) X(ucnv_close) X(ucnv_convertEx) X(ucnv_detectUnicodeSignature) X(ucsdet_open) X(ucsdet_close) \
-	X(ucsdet_setText) X(ucsdet_detectAll) X(ucsdet_getName) X(ucsdet_getConfidence)
-/* clang-format on */
-/* ICU's headers add the version to each name, so it must be expanded before it is quoted. */
-#define QUOTED(name) #name
-#define DECLARE(name) typeof(name) *name;
-#define LOAD(name) icu.name = (typeof(icu.name))dlsym(icu.library, QUOTED(name));
 /* ICU gives a confidence of up to 15 to an encoding that is merely possible. */
 #define CONFIDENCE_MIN 25
 /* As much as ICU reads to tell UTF-16. */
 #define HEAD_BYTES 30
 #define CONTROL_CODES "\1\2\3\4\5\6\16\17\20\21\22\23\24\25\26\27\30\31\34\35\36\37"
 
-/* Loaded on first use: linking it adds 2.7 MiB to the logger's resident memory, and ASCII does not need it. */
-static struct {
-	void *library;
-	ICU_FUNCTIONS(DECLARE)
-} icu;
-
 struct charset {
 	UConverter *from, *to;
 	UChar pivot[1024], *pivot_read, *pivot_write;
 };
 
-static void load_icu(void)
-{
-	if (!(icu.library = dlopen(ICU_LIBRARY, RTLD_LAZY))) {
-		message_say("%s: only UTF-8 can be read: install ICU " U_ICU_VERSION_SHORT, dlerror());
-		return;
-	}
-	ICU_FUNCTIONS(LOAD)
-}
-
-static bool needs_icu(const char *bytes, size_t size)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	for (size_t i = 0; i < size; i++)
-		if ((signed char)bytes[i] <= 0)
-			return pthread_once(&once, load_icu) == 0 && icu.library;
-	return false;
-}
-
 /* ICU's best match, of those whose names start with `family`; NULL for none. */
 static const char *detect(const char *bytes, size_t size, const char *family)
 {
 	UErrorCode status = U_ZERO_ERROR;
-	UCharsetDetector *detector = icu.ucsdet_open(&status);
+	UCharsetDetector *detector = ucsdet_open(&status);
 	const char *name = NULL;
 	int32_t count = 0;
 
-	icu.ucsdet_setText(detector, bytes, (int32_t)size, &status);
+	ucsdet_setText(detector, bytes, (int32_t)size, &status);
 
-	const UCharsetMatch **match = icu.ucsdet_detectAll(detector, &count, &status);
+	const UCharsetMatch **match = ucsdet_detectAll(detector, &count, &status);
 
-	for (int32_t i = 0; !name && i < count && icu.ucsdet_getConfidence(match[i], &status) >= CONFIDENCE_MIN; i++)
-		if (text_after(icu.ucsdet_getName(match[i], &status), family))
-			name = icu.ucsdet_getName(match[i], &status);
-	icu.ucsdet_close(detector);
+	for (int32_t i = 0; !name && i < count && ucsdet_getConfidence(match[i], &status) >= CONFIDENCE_MIN; i++)
+		if (text_after(ucsdet_getName(match[i], &status), family))
+			name = ucsdet_getName(match[i], &status);
+	ucsdet_close(detector);
 	return name;
 }
 
@@ -81,8 +43,8 @@ static struct charset *charset_new(const char *name)
 	struct charset *charset = memory_new(1, sizeof(*charset));
 	UErrorCode status = U_ZERO_ERROR;
 
-	charset->from = icu.ucnv_open(name, &status);
-	charset->to = icu.ucnv_open("UTF-8", &status);
+	charset->from = ucnv_open(name, &status);
+	charset->to = ucnv_open("UTF-8", &status);
 	charset->pivot_read = charset->pivot_write = charset->pivot;
 	return charset;
 }
@@ -92,11 +54,9 @@ struct charset *charset_new_wide(const void *head, size_t size)
 	UErrorCode status = U_ZERO_ERROR;
 
 	size = MIN(size, HEAD_BYTES);
-	if (!needs_icu(head, size))
-		return NULL;
 
 	const char *name =
-		icu.ucnv_detectUnicodeSignature(head, (int32_t)size, NULL, &status) ?: detect(head, size, "UTF-16");
+		ucnv_detectUnicodeSignature(head, (int32_t)size, NULL, &status) ?: detect(head, size, "UTF-16");
 
 	return name && strcmp(name, "UTF-8") ? charset_new(name) : NULL;
 }
@@ -110,17 +70,17 @@ void charset_convert(struct charset *charset, const void *data, size_t size, FIL
 		char chunk[4096], *to = chunk;
 
 		status = U_ZERO_ERROR;
-		icu.ucnv_convertEx(charset->to, charset->from, &to, chunk + sizeof(chunk), &from, end, charset->pivot,
-				   &charset->pivot_read, &charset->pivot_write,
-				   charset->pivot + ARRAY_SIZE(charset->pivot), false, false, &status);
+		ucnv_convertEx(charset->to, charset->from, &to, chunk + sizeof(chunk), &from, end, charset->pivot,
+			       &charset->pivot_read, &charset->pivot_write, charset->pivot + ARRAY_SIZE(charset->pivot),
+			       false, false, &status);
 		fwrite(chunk, 1, (size_t)(to - chunk), out);
 	} while (status == U_BUFFER_OVERFLOW_ERROR);
 }
 
 void charset_free(struct charset *charset)
 {
-	icu.ucnv_close(charset->from);
-	icu.ucnv_close(charset->to);
+	ucnv_close(charset->from);
+	ucnv_close(charset->to);
 	free(charset);
 }
 
@@ -139,12 +99,13 @@ static char *convert_all(struct charset *charset, const void *data, size_t *size
 
 char *charset_line(const char *line)
 {
-	size_t size = strlen(line);
-
-	if (!needs_icu(line, size))
-		return memory_strdup(line);
 	/* With the NUL, a last byte such as 0xe9 is not mistaken for the start of a UTF-8 character. */
-	size++;
+	size_t size = strlen(line) + 1, ascii = 0;
+
+	while ((signed char)line[ascii] > 0)
+		ascii++;
+	if (!line[ascii])
+		return memory_strdup(line);
 	return convert_all(charset_new(detect(line, size, "UTF-8") ?: "windows-1252"), line, &size);
 }
 
@@ -184,7 +145,7 @@ char *charset_text(const void *data, size_t size, size_t *length)
 
 		*end = '\0';
 		put_line(out, line);
-		/* CRs before an LF belong to it; on their own, each ends a line. */
+		/* Before a line feed, returns are part of it; on their own, each ends a line. */
 		for (size_t i = 0; i < (has_feed ? 1 : returns); i++)
 			fputc_unlocked('\n', out);
 		line = end + MAX(returns + has_feed, 1);
