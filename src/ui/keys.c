@@ -48,6 +48,9 @@ char *keys_name(char out[KEY_NAME_MAX], int key)
 		{ PRESS_BACK_TAB, "S-Tab" },
 		{ PRESS_BACKSPACE, "Bksp" },
 		{ PRESS_F1, "F1" },
+		{ PRESS_F9, "F9" },
+		{ PRESS_F10, "F10" },
+		{ PRESS_DIGITS, "0-9" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)

@@ -19,6 +19,9 @@ enum special_key {
 	PRESS_BACK_TAB,
 	PRESS_BACKSPACE,
 	PRESS_F1,
+	PRESS_F9,
+	PRESS_F10,
+	PRESS_DIGITS, /* Only a name in the key bar. */
 };
 
 /* Every screen is sent these without listing them. */

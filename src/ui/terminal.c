@@ -223,8 +223,10 @@ static int key_of_sequence(const char *text)
 	static const char letters[] = "ABCDHFZPM";
 	static const int by_letter[] = { PRESS_UP,  PRESS_DOWN,	    PRESS_RIGHT, PRESS_LEFT, PRESS_HOME,
 					 PRESS_END, PRESS_BACK_TAB, PRESS_F1,	 PRESS_ENTER };
-	static const int by_number[] = { [1] = PRESS_HOME, [4] = PRESS_END, [5] = PRESS_PAGE_UP, [6] = PRESS_PAGE_DOWN,
-					 [7] = PRESS_HOME, [8] = PRESS_END, [11] = PRESS_F1 };
+	static const int by_number[] = {
+		[1] = PRESS_HOME, [4] = PRESS_END, [5] = PRESS_PAGE_UP, [6] = PRESS_PAGE_DOWN, [7] = PRESS_HOME,
+		[8] = PRESS_END,  [11] = PRESS_F1, [20] = PRESS_F9,	[21] = PRESS_F10
+	};
 	char last = text[strlen(text) - 1];
 	unsigned long number = strtoul(text, NULL, 10);
 
@@ -278,6 +280,7 @@ static int key_of_code(wint_t code)
 		{ KEY_RIGHT, PRESS_RIGHT }, { KEY_PPAGE, PRESS_PAGE_UP }, { KEY_NPAGE, PRESS_PAGE_DOWN },
 		{ KEY_HOME, PRESS_HOME },   { KEY_END, PRESS_END },	  { KEY_BTAB, PRESS_BACK_TAB },
 		{ KEY_ENTER, PRESS_ENTER }, { KEY_F(1), PRESS_F1 },	  { KEY_BACKSPACE, PRESS_BACKSPACE },
+		{ KEY_F(9), PRESS_F9 },	    { KEY_F(10), PRESS_F10 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(special); i++)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "metric/bits.h"
 #include "ui/app/tui.h"
+#include "ui/panels/events.h"
 #include "ui/panels/panels.h"
 
 #define TABS_FROM_HEIGHT 10
@@ -27,6 +28,10 @@ static void draw_top_row(const struct tui *tui, struct canvas *canvas)
 		if (view->baseline)
 			text_copy(row.activity, sizeof(row.activity), "vs baseline");
 	}
+	/* A screen's own keys come first. Events is the last tab. */
+	row.alert_key = (char)(keys_find(tui->current->screen->keys, EVENTS_KEY) ? tab_digit(tui->screen_count - 1)
+										 : EVENTS_KEY);
+	events_describe_alert(&tui->events, tui->card_count > 1, &row);
 	if (tui->source)
 		tui->source->describe(tui, &row);
 	for (const struct open_screen *open = tui->screen; open < tui->screen + tui->screen_count; open++)
@@ -37,11 +42,11 @@ static void draw_top_row(const struct tui *tui, struct canvas *canvas)
 
 static void draw_tabs(const struct tui *tui, struct canvas *canvas)
 {
-	struct tab tabs[SCREENS_MAX];
+	const char *titles[SCREENS_MAX];
 
 	for (int i = 0; i < tui->screen_count; i++)
-		tabs[i] = (struct tab){ tui->screen[i].screen->title, tui->screen[i].screen->short_title };
-	tabs_draw(canvas, tabs, tui->screen_count, (int)(tui->current - tui->screen));
+		titles[i] = tui->screen[i].screen->title;
+	tabs_draw(canvas, titles, tui->screen_count, (int)(tui->current - tui->screen));
 }
 
 static int write_screen_keys(const struct tui *tui, struct canvas *canvas, int y)
@@ -103,10 +108,13 @@ static void draw_key_bar(const struct tui *tui, struct canvas *canvas)
 							{ PRESS_DOWN, .label = "Scroll" },
 							{ PRESS_PAGE_DOWN, .label = "Page" },
 							{ 0 } };
-	const struct key_binding *tables[4] = { help_keys };
+	static const struct key_binding screen_keys[] = { { PRESS_DIGITS, .label = "Screen" }, { 0 } };
+	const struct key_binding *tables[6] = { help_keys };
 	size_t count = 0;
 
 	if (!tui->help_open) {
+		if (tui->screen_count > 1)
+			tables[count++] = screen_keys;
 		if (tui->current->screen->keys)
 			tables[count++] = tui->current->screen->keys;
 		if (tui->source)

@@ -14,6 +14,7 @@ const struct key_binding program_keys[] = {
 	{ 'h', HELP, NULL, NULL },
 	{ PRESS_F1, HELP, NULL, NULL },
 	{ 'q', QUIT, NULL, "Quit" },
+	{ PRESS_F10, QUIT, NULL, NULL },
 	{ 0 },
 };
 

@@ -45,6 +45,7 @@ void tui_clear(struct tui *tui)
 		view_free(tui->card[i].view);
 	}
 	free(tui->card);
+	event_log_clear(&tui->events);
 	dict_clear(&tui->preferences.hidden);
 	close(tui->wake_fd);
 }

@@ -13,11 +13,10 @@ struct tui;
 
 struct screen {
 	const char *title;
-	const char *short_title; /* For a crowded tab bar; may be NULL. */
 	int rank; /* Its place among the tabs. */
 	int hot_key; /* Opens it from anywhere, as its digit does; 0 for none. */
 	const char *help; /* A paragraph at the top of its help. */
-	/* Looked up first, so avoid the keys of the whole program: q ? h Space r m b B d w a c, and digits. */
+	/* Looked up first, so avoid the keys of the whole program: q ? h Space r m b B d w a c e + -, and digits. */
 	const struct key_binding *keys;
 	bool needs_gpu; /* Left out of `replay`. */
 	size_t state_size;

@@ -4,9 +4,11 @@
 
 #include "ui/app/screen.h"
 #include "ui/layout/bars.h"
+#include "ui/model/event_log.h"
 #include "ui/panels/processes.h"
 
 #define SCREENS_MAX 10 /* One for each digit. */
+#define EVENTS_KEY 'e'
 
 /* Where the rows come from: the monitor, or a log. It is the first member of its owner. */
 struct tui_source {
@@ -21,6 +23,8 @@ struct tui_source {
 	void (*mark)(struct tui *tui, const char *words);
 	/* Called after the terminal is restored, while a second Ctrl-C still cannot interrupt it. */
 	void (*finish)(struct tui *tui);
+	/* Pauses at the row that ends at `mono_ns`. */
+	void (*go_to)(struct tui *tui, int64_t mono_ns);
 };
 
 struct tui_card {
@@ -67,6 +71,7 @@ struct tui {
 
 	struct preferences preferences;
 	struct process_table processes;
+	struct event_log events; /* Filled by the source. */
 	const struct metric *selected; /* Set by a screen as it draws; the help begins with it. */
 
 	bool help_open;

@@ -32,6 +32,7 @@ static void draw_pieces(struct canvas *canvas, int x, const struct piece *pieces
 void top_row_draw(struct canvas *canvas, const struct top_row *row)
 {
 	enum { ALWAYS = 7 };
+	char alert[sizeof(row->alert) + 8] = "";
 	const struct piece left[] = {
 		{ "wavetop", STYLE_TITLE, 3 },
 		{ row->place, STYLE_PLAIN, 5 },
@@ -39,6 +40,7 @@ void top_row_draw(struct canvas *canvas, const struct top_row *row)
 		{ row->chip, STYLE_DIM, 1 },
 	};
 	const struct piece right[] = {
+		{ alert, row->fault ? STYLE_ALARM : STYLE_WARNING, ALWAYS },
 		{ row->activity, STYLE_SECOND_ACCENT, 4 },
 		{ row->state, STYLE_WARNING, 6 },
 		{ row->file, STYLE_DIM, 0 },
@@ -49,6 +51,10 @@ void top_row_draw(struct canvas *canvas, const struct top_row *row)
 	};
 	int need = 0, room = canvas->width + GAP;
 
+	if (*row->alert)
+		text_format(alert, sizeof(alert), "%s (%c)", row->alert, row->alert_key);
+	if (*alert && width_of_pieces(right, ARRAY_SIZE(right), ALWAYS) > room)
+		text_copy(alert, sizeof(alert), "!");
 	while (need < ALWAYS &&
 	       width_of_pieces(left, ARRAY_SIZE(left), need) + width_of_pieces(right, ARRAY_SIZE(right), need) > room)
 		need++;
@@ -60,37 +66,49 @@ void top_row_draw(struct canvas *canvas, const struct top_row *row)
 	draw_pieces(canvas, right_x, right, ARRAY_SIZE(right), need);
 }
 
-enum tab_form { TABS_ROOMY, TABS_CLOSE, TABS_SHORT, TABS_DIGITS };
-
-static int draw_tabs_as(struct canvas *canvas, const struct tab *tabs, int count, int current, enum tab_form form)
+/* Draws the tabs from `first` to `last`, and returns their width, which does not depend on the open one. */
+static int draw_tabs(struct canvas *canvas, const char *const *titles, int first, int last, int current, bool digits)
 {
 	int x = 0;
 
-	for (int i = 0; i < count; i++) {
-		const char *title = form == TABS_SHORT && tabs[i].short_title ? tabs[i].short_title : tabs[i].title;
+	for (int i = first; i <= last; i++) {
+		bool open = i == current;
 
-		if (i == current) {
-			x = canvas_text(canvas, x, 0, STYLE_SELECTED, "[%c %s]", tab_digit(i), title);
-		} else {
-			x = canvas_text(canvas, x + (i == 0), 0, STYLE_STRONG, "%c", tab_digit(i));
-			if (form != TABS_DIGITS)
-				x = canvas_text(canvas, x + 1, 0, STYLE_DIM, "%s", title);
-		}
-		if (i + 1 < count)
-			x += form == TABS_ROOMY && i != current && i + 1 != current ? 2 : 1;
+		if (open)
+			x = canvas_text(canvas, x, 0, STYLE_SELECTED, "[");
+		if (digits)
+			x = canvas_text(canvas, x, 0, open ? STYLE_SELECTED : STYLE_STRONG, "%c ", tab_digit(i));
+		x = canvas_text(canvas, x, 0, open ? STYLE_SELECTED : STYLE_DIM, "%s%s", titles[i], open ? "]" : "");
+		if (i < last)
+			x += digits ? GAP : 1;
 	}
 	return x;
 }
 
-void tabs_draw(struct canvas *canvas, const struct tab *tabs, int count, int current)
+void tabs_draw(struct canvas *canvas, const char *const *titles, int count, int current)
 {
 	struct canvas nowhere = { 0 };
-	enum tab_form form = TABS_ROOMY;
+	int first = 0, last = count - 1;
+	bool digits = draw_tabs(&nowhere, titles, first, last, current, true) <= canvas->width;
 
-	/* Measured with the last tab open, which takes the most room, so that the titles stay as the user moves. */
-	while (form < TABS_DIGITS && draw_tabs_as(&nowhere, tabs, count, count - 1, form) > canvas->width)
-		form++;
-	draw_tabs_as(canvas, tabs, count, current, form);
+	if (draw_tabs(&nowhere, titles, first, last, current, digits) <= canvas->width) {
+		draw_tabs(canvas, titles, first, last, current, digits);
+		return;
+	}
+
+	struct canvas between = canvas_part(canvas, (struct rect){ 1, 0, canvas->width - 2, 1 });
+
+	while (first < last && draw_tabs(&nowhere, titles, first, last, current, false) > between.width) {
+		if (last - current >= current - first)
+			last--;
+		else
+			first++;
+	}
+	draw_tabs(&between, titles, first, last, current, false);
+	if (first > 0)
+		canvas_put(canvas, 0, 0, STYLE_DIM, U'◄');
+	if (last < count - 1)
+		canvas_put(canvas, canvas->width - 1, 0, STYLE_DIM, U'►');
 }
 
 static int draw_key(struct canvas *canvas, int x, const char *name, const char *label)

@@ -13,13 +13,12 @@ struct top_row {
 	char state[16]; /* Of the card, unless it is active. */
 	char recording[32], file[96]; /* What is recorded to, or replayed. */
 	char activity[96]; /* A job's label, or that there is a baseline. */
+	char alert[64]; /* An event that the user has not seen. */
+	char alert_key; /* Opens the Events screen. */
+	bool fault; /* The alert is worse than a warning. */
 };
 
 void top_row_draw(struct canvas *canvas, const struct top_row *row);
-
-struct tab {
-	const char *title, *short_title;
-};
 
 /* In the keyboard's order, so the tenth is 0. */
 static inline char tab_digit(int index)
@@ -27,7 +26,8 @@ static inline char tab_digit(int index)
 	return (char)('0' + (index + 1) % 10);
 }
 
-void tabs_draw(struct canvas *canvas, const struct tab *tabs, int count, int current);
+/* A title is never shortened: the digits go first, and then the tabs that are furthest from the open one. */
+void tabs_draw(struct canvas *canvas, const char *const *titles, int count, int current);
 /* The labelled keys of the tables, which end with NULL, between help and quit. */
 void key_bar_draw(struct canvas *canvas, const struct key_binding *const *tables);
 /* Takes its rows off the bottom of `canvas`. `answer` is NULL for a message, or a question of yes or no. */

@@ -142,7 +142,6 @@ static bool act(struct tui *tui, void *context, int action)
 
 const struct screen compare_screen = {
 	.title = "Compare",
-	.short_title = "Diff",
 	.rank = 60,
 	.hot_key = 'c',
 	.help = "B against A, as `wavetop compare` does it: the change in each mean, its 95% interval, and a verdict that allows for autocorrelation and for testing many metrics. Watching until a change appears makes a false one more likely, so decide how long to wait beforehand.",

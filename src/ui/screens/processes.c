@@ -36,7 +36,6 @@ static bool act(struct tui *tui, void *context, int action)
 
 const struct screen processes_screen = {
 	.title = "Processes",
-	.short_title = "Procs",
 	.rank = 40,
 	.help = "The share of the time that each process's jobs were on an engine, and the memory that it holds, from DRM fdinfo. GPU% is graphics and compute together. A job that waits behind a hung one counts as busy. The kernel does not time ROCm or user queues: such use is n/a, or, after a ~, the load of the GPU that no other process explains. A client that several processes share is counted once. Only root can read other users' processes; the title counts those that cannot be read.",
 	.keys = keys,

@@ -148,7 +148,6 @@ static void clear(void *context)
 
 const struct screen profile_screen = {
 	.title = "Profile",
-	.short_title = "Prof",
 	.rank = 90,
 	.help = "Where the waves spent their time during the last sampling, and what they waited for. +/- is the sampling error "
 		"at 95%. Enter shows a shader's instructions in their order; Esc goes back. It needs root, and halts nothing.",

@@ -218,7 +218,6 @@ static const struct key_binding keys[] = {
 
 const struct screen registers_screen = {
 	.title = "Registers",
-	.short_title = "Regs",
 	.rank = 80,
 	.help = "The chip's registers by name; those at the top need no root. Only the one that you open is read, and * "
 		"marks the fields that changed since the reading before. A sleeping card is not woken, but watching keeps "

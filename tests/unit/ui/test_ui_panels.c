@@ -261,32 +261,30 @@ TEST(the_top_row_keeps_its_warnings_however_narrow_it_is)
 	}
 }
 
-TEST(the_tabs_keep_their_titles_whichever_is_open)
+static const char *const titles[] = { "Overview", "Blocks", "Sensors",	 "Processes", "GPUs",
+				      "Compare",  "Waves",  "Registers", "Profile",   "Events" };
+
+TEST(the_open_tab_has_its_whole_title_at_any_width_and_all_fit_in_80_columns)
 {
-	static const struct tab tabs[] = { { "Overview", "Over" }, { "Processes", "Procs" }, { "Registers", "Regs" } };
-
-	for (int width = 30; width < 45; width++) {
-		int long_titles = 0;
-
-		for (int current = 0; current < 3; current++) {
+	for (int width = 13; width < 120; width++) {
+		for (int current = 0; current < 10; current++) {
 			struct canvas *canvas = blank(width, 1, false);
+			char open[32];
 
-			tabs_draw(canvas, tabs, 3, current);
-			long_titles += strstr(text_of(canvas), "Processes") != NULL;
+			tabs_draw(canvas, titles, 10, current);
+			CHECK_CONTAINS(text_of(canvas), text_format(open, sizeof(open), "%s]", titles[current]));
+			for (int i = 0; width >= 80 && i < 10; i++)
+				CHECK_CONTAINS(text_of(canvas), titles[i]);
 		}
-		CHECK(long_titles == 0 || long_titles == 3);
 	}
 }
 
 TEST(a_tenth_tab_has_the_key_0)
 {
-	struct canvas *canvas = blank(80, 1, false);
-	struct tab tabs[10];
+	struct canvas *canvas = blank(120, 1, false);
 
-	for (size_t i = 0; i < ARRAY_SIZE(tabs); i++)
-		tabs[i] = (struct tab){ .title = "Tab" };
-	tabs_draw(canvas, tabs, ARRAY_SIZE(tabs), 9);
-	CHECK_CONTAINS(text_of(canvas), "9 Tab [0 Tab]");
+	tabs_draw(canvas, titles, 10, 9);
+	CHECK_CONTAINS(text_of(canvas), "9 Profile  [0 Events]");
 }
 
 TEST(a_reason_too_long_for_its_line_is_told_in_short)

@@ -1,6 +1,7 @@
 #include "ui/app/live/live.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -10,6 +11,7 @@
 
 #define FIRST_INTERVAL_NS (50 * MILLISECOND)
 #define HELD_ROWS_MAX 4096
+#define HUNG_BUSY_PCT 99.0
 
 struct live {
 	struct tui_source source;
@@ -18,7 +20,7 @@ struct live {
 	struct monitor_config config;
 	int main_card; /* The one that gets config.power; ALL_CARDS if the user chose them. */
 	enum power_mode power[GPU_MAX];
-	bool warned[GPU_MAX];
+	bool warned[GPU_MAX], hung[GPU_MAX];
 
 	bool paused;
 	struct row_queue held;
@@ -79,10 +81,37 @@ static void update_power_modes(struct tui *tui, struct live *live)
 	live->warned[tui->card_index] = true;
 }
 
+/* Work that bypasses the kernel's scheduler signals no fence however well it runs. */
+static bool looks_hung(const struct view *view)
+{
+	const struct process_list *processes = view->now->processes;
+
+	if (!(row_get(view->now, METRIC_GPU_BUSY) >= HUNG_BUSY_PCT))
+		return false;
+	for (size_t i = 0; processes && i < processes->count; i++)
+		if (process_is_unaccounted(&processes->process[i]))
+			return false;
+	return !strcmp(view_advice(view).id ?: "", "no_job_ends");
+}
+
+static void show_row(struct tui *tui, struct live *live, const struct row *row)
+{
+	static const struct event hang = { EVENT_HANG, "hang?",
+					   "the GPU is busy, but no job is finishing: a hang, or a very long job" };
+	int index = (int)machine_card_index(live->machine, row->gpu);
+	bool was_hung = live->hung[index];
+
+	tui_add_row(tui, index, row);
+	live->hung[index] = looks_hung(tui->card[index].view);
+	if (live->hung[index] && !was_hung)
+		event_log_add(&tui->events, index, row, &hang);
+	event_log_add_row(&tui->events, index, row);
+}
+
 static void take_rows(struct tui *tui, struct live *live)
 {
 	for (struct row *row; !live->paused && (row = row_queue_take(&live->held)); row_free(row))
-		tui_add_row(tui, (int)machine_card_index(live->machine, row->gpu), row);
+		show_row(tui, live, row);
 	for (struct row *row; (row = monitor_take(live->monitor));) {
 		int index = (int)machine_card_index(live->machine, row->gpu);
 
@@ -93,7 +122,7 @@ static void take_rows(struct tui *tui, struct live *live)
 		if (live->paused) {
 			row_queue_put(&live->held, row);
 		} else {
-			tui_add_row(tui, index, row);
+			show_row(tui, live, row);
 			row_free(row);
 		}
 	}
@@ -239,8 +268,8 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	for (size_t i = 0; i < machine->gpus.count; i++)
 		tui_add_card(tui, monitor_card(live->monitor, i), monitor_columns(live->monitor),
 			     &machine->gpus.gpu[i]);
-	live->source = (struct tui_source){ monitor_keys, monitor_fd(live->monitor), advance, act, describe, NULL, mark,
-					    finish };
+	live->source = (struct tui_source){ monitor_keys, monitor_fd(live->monitor), advance, act, describe, NULL,
+					    mark,	  .finish = finish };
 	tui->source = &live->source;
 	tui->card_index = machine->gpus.count > 1 ? usual : 0;
 	tui->simulated = machine->host->simulated;

@@ -150,18 +150,22 @@ static void seek(struct tui *tui, struct player *player, int64_t to_ns)
 	show_at_least_one_row(player);
 }
 
+static void pause_at(struct tui *tui, struct player *player, int64_t at_ns)
+{
+	player->paused = true;
+	seek(tui, player, at_ns);
+}
+
 static void seek_event(struct tui *tui, struct player *player, int direction)
 {
 	int64_t at_ns = prescan_event_near(&player->prescan, player->seeking ? player->position_ns : player->shown_ns,
 					   direction);
 
 	player->wants_event = at_ns < 0 && direction > 0 && !player->prescan.complete;
-	if (at_ns >= 0) {
-		player->paused = true;
-		seek(tui, player, at_ns);
-	} else if (!player->wants_event) {
+	if (at_ns >= 0)
+		pause_at(tui, player, at_ns);
+	else if (!player->wants_event)
 		tui_say(tui, "There is no %s event.", direction > 0 ? "later" : "earlier");
-	}
 }
 
 static void run_clock(struct player *player, int64_t now)
@@ -267,6 +271,11 @@ static void go_to(struct tui *tui, void *state, const char *text)
 		seek(tui, player, ns < 0 ? player->prescan.length_ns + ns : ns);
 }
 
+static void go_to_row(struct tui *tui, int64_t mono_ns)
+{
+	pause_at(tui, player_of(tui), mono_ns - player_of(tui)->source->info->start_ns);
+}
+
 static void step(struct tui *tui, struct player *player, int direction)
 {
 	player->paused = true;
@@ -335,12 +344,14 @@ struct player *player_new(struct tui *tui, struct row_source *playing, struct ro
 {
 	struct player *player = memory_new(1, sizeof(*player));
 
-	player->tui_source = (struct tui_source){ replay_keys, -1, advance, act, describe, .draw_strip = draw_strip };
+	player->tui_source =
+		(struct tui_source){ replay_keys,	-1, advance, act, describe, .draw_strip = draw_strip,
+				     .go_to = go_to_row };
 	player->source = playing;
 	player->speed = DEFAULT_SPEED;
 	player->paused = tui->two_logs != NULL;
 	player->advanced_at_ns = timebase_now(tui->time);
-	prescan_init(&player->prescan, scanning);
+	prescan_init(&player->prescan, scanning, &tui->events);
 	tui->source = &player->tui_source;
 	add_new_cards(tui, playing);
 	read_next(tui, player);

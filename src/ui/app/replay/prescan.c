@@ -9,9 +9,10 @@
 #define EVENTS_MAX (1 << 18)
 #define OUTLINE_SPANS 2048
 
-void prescan_init(struct prescan *prescan, struct row_source *source)
+void prescan_init(struct prescan *prescan, struct row_source *source, struct event_log *event_log)
 {
 	*prescan = (struct prescan){ .source = source,
+				     .event_log = event_log,
 				     .bookmark = memory_new(BOOKMARKS_MAX, sizeof(*prescan->bookmark)),
 				     .rows_per_bookmark = ROWS_PER_BOOKMARK_MIN,
 				     .outline = series_new(1, OUTLINE_SPANS) };
@@ -66,8 +67,13 @@ static void note_row(struct prescan *prescan, const struct row *row)
 		prescan->interval_start_ns = MAX(end_ns - row->interval_ns, prescan->length_ns);
 	if (end_ns > prescan->interval_start_ns)
 		series_add(prescan->outline, prescan->interval_start_ns, end_ns, &busy);
-	if (row->events.count)
+	if (row->events.count) {
+		const struct run_info *info = prescan->source->info;
+
 		note_event(prescan, end_ns);
+		event_log_add_row(prescan->event_log, (int)((run_info_card(info, row->gpu) ?: info->card) - info->card),
+				  row);
+	}
 	prescan->length_ns = end_ns;
 	prescan->rows++;
 }

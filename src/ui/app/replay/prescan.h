@@ -3,6 +3,7 @@
 #pragma once
 #include "analysis/series.h"
 #include "log/read/source.h"
+#include "ui/model/event_log.h"
 
 struct bookmark {
 	int64_t at_ns; /* Every row before the mark ends by then. */
@@ -22,11 +23,12 @@ struct prescan {
 
 	int64_t *event_ns; /* Rising. When there are too many, every other one is dropped. */
 	size_t event_count, event_capacity;
+	struct event_log *event_log; /* Borrowed; it gets every event. */
 	struct series *outline; /* One track: how busy the GPUs are. */
 };
 
 /* Takes the source over. */
-void prescan_init(struct prescan *prescan, struct row_source *source);
+void prescan_init(struct prescan *prescan, struct row_source *source, struct event_log *event_log);
 void prescan_clear(struct prescan *prescan);
 /* Reads up to `rows` more. */
 void prescan_step(struct prescan *prescan, int rows);
