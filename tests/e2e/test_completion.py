@@ -56,6 +56,11 @@ class AnswerTest(ProgramTest):
         self.assertEqual(self.offers("log", "--metrics", "gpu.*,temp."),
                          {f"gpu.*,{key}" for key in keys if key.startswith("temp.")})
 
+    def test_the_open_field_of_a_template_is_completed(self):
+        self.assertEqual(self.offers("get", "{gpu} {temp.edge_c"), {"{gpu} {temp.edge_c}"})
+        self.assertEqual(self.offers("get", "{sta"), {"{state}"})
+        self.assertEqual(self.offers("get", "{gpu} "), set())
+
     def test_registers_are_those_of_the_chip(self):
         self.assertEqual(self.offers("reg", "w"), {"watch", "write"})
         self.assertEqual(self.offers("reg", "--gfx", "gfx803", "decode", "srbm_status2"), {"SRBM_STATUS2"})
@@ -92,6 +97,7 @@ class InShell:
         ("log --demo=multi -d 0000:04", "log --demo=multi -d 0000:04:00.0 @"),
         ("log --metrics clock.gfx_mhz,gpu.bu", "log --metrics clock.gfx_mhz,gpu.busy_pct @"),
         ("reg read --demo grbm_status.gui", "reg read --demo GRBM_STATUS.GUI_ACTIVE @"),
+        ("get '{gpu.bu", "get '{gpu.busy_pct}' @"),
         ("report nig", "report 'night one.csv' @"),
         ("report 'night one.csv' --js", "report 'night one.csv' --json @"),
         ("report x --html=nig", "report x '--html=night one.csv' @"),

@@ -76,24 +76,43 @@ static void offer_gpus(struct completion *completion)
 	machine_close(&machine);
 }
 
-static void offer_metrics(struct completion *completion)
+/* `ending` follows each whole key. */
+static void offer_keys(struct completion *completion, const char *ending)
 {
 	struct columns *known = known_metrics_list(true, completion->gfx ? asic_chip_by_name(completion->gfx) : NULL);
-	char group[METRIC_KEY_MAX];
+	char word[METRIC_KEY_MAX + 1];
 
-	skip_past_last(completion, ',');
 	for (size_t i = 0; i < known->count; i++) {
 		const struct metric *metric = known->metric[i];
 		int length = (int)strcspn(metric->key, ".");
 
 		/* The groups first: all the keys would fill several screens. */
 		if (*completion->rest || !metric->key[length])
-			completion_offer(completion, metric->key, metric->label);
+			completion_offer(completion, text_format(word, sizeof(word), "%s%s", metric->key, ending),
+					 metric->label);
 		else
-			completion_offer(completion, text_format(group, sizeof(group), "%.*s.", length, metric->key),
+			completion_offer(completion, text_format(word, sizeof(word), "%.*s.", length, metric->key),
 					 NULL);
 	}
 	columns_free(known);
+}
+
+static void offer_metrics(struct completion *completion)
+{
+	skip_past_last(completion, ',');
+	offer_keys(completion, "");
+}
+
+static void offer_fields(struct completion *completion)
+{
+	skip_past_last(completion, '{');
+	if (completion->rest == completion->word) {
+		completion_offer(completion, "{gpu.busy_pct}", metrics[METRIC_GPU_BUSY].label);
+		return;
+	}
+	offer_keys(completion, "}");
+	completion_offer(completion, "gpu}", "the PCI slot");
+	completion_offer(completion, "state}", "active, idle, asleep, reset or lost");
 }
 
 /* The chip that --gfx names, else that of the card. NULL if neither is known. */
@@ -136,10 +155,10 @@ static const struct kind {
 	const char *placeholder;
 	void (*offer)(struct completion *completion);
 } kinds[] = {
-	{ "FILE", offer_files },   { "LOG", offer_files },    { "REGISTER", offer_registers },
-	{ "DIR", offer_dirs },	   { "CHIP", offer_chips },   { "SCENARIO", offer_scenarios },
-	{ "GPU", offer_gpus },	   { "GLOB", offer_metrics }, { "KEY", offer_metrics },
-	{ "RULE", offer_metrics },
+	{ "FILE", offer_files },   { "LOG", offer_files },	 { "REGISTER", offer_registers },
+	{ "DIR", offer_dirs },	   { "CHIP", offer_chips },	 { "SCENARIO", offer_scenarios },
+	{ "GPU", offer_gpus },	   { "GLOB", offer_metrics },	 { "KEY", offer_metrics },
+	{ "RULE", offer_metrics }, { "TEMPLATE", offer_fields },
 };
 
 /* For a form such as "FILE", "[KEY|GLOB]" or "[RING|none]". Lower case stands for itself. */

@@ -1,4 +1,5 @@
-/* Fails the host's calls one by one under each command. docs/development.md says what must hold, and how to widen it. */
+/* Fails the host's calls one by one under each command. docs/development.md says what must hold, and how to widen it.
+ */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,9 @@ static const struct scenario scenarios[] = {
 	{ "renoir", "hang", "log --count 3 --rate 5 --metrics gpu.* --on-hang hangs", 0 },
 	{ "navi23", "idle", "log --count 1 --rate 5 --metrics gpu.* --on-hang hangs", ASLEEP },
 	{ "tahiti", "full", "log --count 1 -i 10ms --access mmio --metrics gpu.*", 0 },
+	{ "navi31", "full", "get {{\"temp\":\"{temp.edge_c}\",\"gpu.busy_pct\":\"{gpu.busy_pct}\"}} --rate 20",
+	  PRINTS_JSON },
+	{ "navi23", "idle", "get {gpu.busy_pct},{power.gpu_w} --count 2 --rate 10", ASLEEP },
 	{ "navi21", "full", "ab --runs 1 --rate 10 --metrics gpu.* : :", 0 },
 	{ "navi48", "full", "top --rate 10", ON_TERMINAL | AS_USER },
 	{ "renoir", "hang", "waves --json", PRINTS_JSON },
