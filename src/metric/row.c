@@ -25,6 +25,7 @@ struct row *row_copy(const struct row *row)
 	copy->events = (struct events){ 0 };
 	events_append(&copy->events, &row->events);
 	copy->processes = row->processes ? process_list_copy(row->processes) : NULL;
+	copy->average_frame = row->average_frame ? memory_copy(row->average_frame, sizeof(*row->average_frame)) : NULL;
 	copy->details = copy->absent = (struct dict){ 0 };
 	dict_update(&copy->details, &row->details);
 	dict_update(&copy->absent, &row->absent);
@@ -35,6 +36,7 @@ static void free_extras(struct row *row)
 {
 	events_clear(&row->events);
 	process_list_free(row->processes);
+	free(row->average_frame);
 	dict_clear(&row->details);
 	dict_clear(&row->absent);
 }

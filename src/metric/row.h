@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/dict.h"
+#include "metric/average_frame.h"
 #include "metric/columns.h"
 #include "metric/event.h"
 #include "metric/process.h"
@@ -27,6 +28,7 @@ struct row {
 	int64_t samples_asked;
 	int readings; /* How often the sensors were read. */
 	struct process_list *processes; /* NULL if there is no fresh list. */
+	struct average_frame *average_frame; /* NULL without a cadence. */
 	struct dict details; /* Readings that are words, such as "performance_level" or "throttle_reasons". */
 	struct dict absent; /* By metric key: why a sensor that should have a value has none. */
 };

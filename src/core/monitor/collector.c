@@ -33,7 +33,7 @@ struct collector {
 	int fd;
 
 	/* The task's own. */
-	struct cadence rows;
+	struct ticks rows;
 	int64_t begin_ns, due_ns;
 	bool has_rows;
 	struct clock_offsets offsets;
@@ -170,14 +170,14 @@ static void end_interval(struct collector *collector, int64_t end_ns, bool on_ti
 
 static void end_intervals(struct collector *collector, int64_t until_ns, bool on_time)
 {
-	for (int64_t end_ns; (end_ns = cadence_next(collector->rows, collector->begin_ns)) <= until_ns;)
+	for (int64_t end_ns; (end_ns = ticks_next(collector->rows, collector->begin_ns)) <= until_ns;)
 		end_interval(collector, end_ns, on_time);
 }
 
 /* After Ctrl-Z or a frozen machine, the time without samples is one long row, not thousands. */
 static void bridge_gap(struct collector *collector, int64_t now)
 {
-	int64_t gap_end_ns = cadence_next(collector->rows, now - GRACE_NS) - collector->rows.period_ns;
+	int64_t gap_end_ns = ticks_next(collector->rows, now - GRACE_NS) - collector->rows.period_ns;
 	char length[NUMBER_TEXT_MAX];
 
 	end_intervals(collector, MIN(collector->due_ns, gap_end_ns), false);
@@ -197,7 +197,7 @@ static int64_t step(void *context)
 		bridge_gap(collector, now);
 	end_intervals(collector, now - GRACE_NS, true);
 
-	int64_t end_ns = cadence_next(collector->rows, collector->begin_ns);
+	int64_t end_ns = ticks_next(collector->rows, collector->begin_ns);
 
 	for (size_t card = 0; card < collector->card_count; card++)
 		row_builder_gather(collector->assemblies[card], collector->begin_ns, end_ns);
@@ -205,7 +205,7 @@ static int64_t step(void *context)
 	return collector->due_ns;
 }
 
-int collector_start(struct collector *collector, int64_t begin_ns, struct cadence rows, struct error *err)
+int collector_start(struct collector *collector, int64_t begin_ns, struct ticks rows, struct error *err)
 {
 	collector->rows = rows;
 	collector->begin_ns = collector->due_ns = begin_ns;

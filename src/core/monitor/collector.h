@@ -10,7 +10,7 @@ int collector_new(struct timebase *time, struct row_builder *const *assemblies, 
 void collector_free(struct collector *collector);
 
 /* Intervals end at the times of `rows`; the first begins at `begin_ns`. */
-int collector_start(struct collector *collector, int64_t begin_ns, struct cadence rows, struct error *err);
+int collector_start(struct collector *collector, int64_t begin_ns, struct ticks rows, struct error *err);
 void collector_stop(struct collector *collector);
 /* After the stop: the rows up to `end_ns`; with `short_row`, also the unfinished one. */
 void collector_finish(struct collector *collector, int64_t end_ns, bool short_row);

@@ -286,12 +286,12 @@ void monitor_free(struct monitor *monitor)
 
 /* A whole number of readings a row where they fit, each `lead` of a period early, so as to be done when the row ends.
  */
-static struct cadence reading_cadence(struct cadence rows, int64_t longest_ns, double lead)
+static struct ticks reading_ticks(struct ticks rows, int64_t longest_ns, double lead)
 {
 	int64_t per_row = (rows.period_ns + longest_ns - 1) / longest_ns;
 	int64_t period_ns = MAX(rows.period_ns / per_row, READING_PERIOD_MIN_NS);
 
-	return (struct cadence){ rows.origin_ns - llround((double)period_ns * lead), period_ns };
+	return (struct ticks){ rows.origin_ns - llround((double)period_ns * lead), period_ns };
 }
 
 int monitor_start(struct monitor *monitor, struct error *err)
@@ -300,7 +300,7 @@ int monitor_start(struct monitor *monitor, struct error *err)
 	int64_t now = host_now(monitor->gpus->gpu[0].host);
 	int64_t first_ns =
 		config->first_interval_ns ? MIN(config->first_interval_ns, config->interval_ns) : config->interval_ns;
-	struct cadence rows = { now + first_ns, config->interval_ns };
+	struct ticks rows = { now + first_ns, config->interval_ns };
 	int ret = collector_start(monitor->collector, now, rows, err);
 
 	monitor->running = true;
@@ -309,7 +309,7 @@ int monitor_start(struct monitor *monitor, struct error *err)
 			ret = sampler_start(monitor->cards[i].sampler, now, err);
 		if (ret == 0)
 			ret = sensor_task_start(monitor->sensor_tasks[i],
-						reading_cadence(rows, READING_PERIOD_MAX_NS, SENSOR_LEAD), err);
+						reading_ticks(rows, READING_PERIOD_MAX_NS, SENSOR_LEAD), err);
 	}
 
 	int64_t scan_period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
@@ -317,7 +317,7 @@ int monitor_start(struct monitor *monitor, struct error *err)
 	if (config->listener.see)
 		scan_period_ns = MIN(scan_period_ns, config->listener.period_ns);
 	if (ret == 0)
-		ret = process_task_start(monitor->process_task, reading_cadence(rows, scan_period_ns, SCAN_LEAD), err);
+		ret = process_task_start(monitor->process_task, reading_ticks(rows, scan_period_ns, SCAN_LEAD), err);
 	if (ret < 0)
 		monitor_stop(monitor, false);
 	return ret;

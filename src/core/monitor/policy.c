@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "core/monitor/cadence.h"
+#include "core/monitor/ticks.h"
 #include "metric/hold_times.h"
 
 #define WINDOW_NS SECOND
@@ -95,7 +95,7 @@ void policy_begin(struct policy *policy, enum gpu_presence presence, int64_t now
 
 static void schedule_retry(struct policy *policy, int64_t now)
 {
-	policy->retry_ns = cadence_next((struct cadence){ 0, policy->retry_period_ns }, now + RETRY_PERIOD_MIN_NS / 2);
+	policy->retry_ns = ticks_next((struct ticks){ 0, policy->retry_period_ns }, now + RETRY_PERIOD_MIN_NS / 2);
 }
 
 /* No file shows a user queue, or the card's audio function in use. Only leaving the card alone tells. */

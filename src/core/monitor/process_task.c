@@ -13,7 +13,7 @@ struct process_task {
 	struct monitor_config config;
 	struct occupancy_guard guard;
 	struct scanner *scanner;
-	struct cadence cadence;
+	struct ticks ticks;
 	int64_t due_ns, scanned_ns;
 	bool continuous; /* The last scan was one period ago, so that shares since then are news. */
 	bool *unread; /* By card: the last scan was passed over while it worked, so the next holds old work. */
@@ -170,9 +170,8 @@ static int64_t step(void *context)
 	}
 	/* Short rows do not make the listener's own scans more frequent. */
 	if (search == SEARCH_NONE && process_task->continuous)
-		due_ns =
-			MAX(due_ns, cadence_next(process_task->cadence, process_task->scanned_ns + listener->period_ns -
-										process_task->cadence.period_ns));
+		due_ns = MAX(due_ns, ticks_next(process_task->ticks, process_task->scanned_ns + listener->period_ns -
+									     process_task->ticks.period_ns));
 	if (now < due_ns)
 		return due_ns;
 
@@ -184,17 +183,17 @@ static int64_t step(void *context)
 		process_task->unread[card] =
 			!scanned && sensor_task_search(process_task->sensor_tasks[card]) == SEARCH_NONE;
 	}
-	process_task->due_ns = cadence_next(
-		process_task->cadence,
+	process_task->due_ns = ticks_next(
+		process_task->ticks,
 		MAX(scanned_ns, (process_task->continuous ? process_task->due_ns : now) + READING_PERIOD_MIN_NS - 1));
 	process_task->scanned_ns = scanned_ns;
 	process_task->continuous = true;
 	return process_task->due_ns;
 }
 
-int process_task_start(struct process_task *process_task, struct cadence cadence, struct error *err)
+int process_task_start(struct process_task *process_task, struct ticks ticks, struct error *err)
 {
-	process_task->cadence = cadence;
+	process_task->ticks = ticks;
 	process_task->scanned_ns = timebase_now(time_of(process_task));
 	pthread_mutex_lock(&process_task->task_lock);
 

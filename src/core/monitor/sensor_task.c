@@ -21,7 +21,7 @@ struct sensor_task {
 	atomic_bool cancelled;
 
 	/* The task's own. */
-	struct cadence cadence;
+	struct ticks ticks;
 	int64_t due_ns, check_due_ns, last_reading_ns, autosuspend_read_ns;
 	int node;
 	bool node_refused, was_lost;
@@ -125,7 +125,7 @@ static void take_reading(struct sensor_task *sensor_task, const struct policy *d
 	reading->readings = 1;
 	reading->mono_ns = host_now(setup->gpu->host);
 	reading->interval_ns =
-		CLAMP(reading->mono_ns - sensor_task->last_reading_ns, 1, 2 * sensor_task->cadence.period_ns);
+		CLAMP(reading->mono_ns - sensor_task->last_reading_ns, 1, 2 * sensor_task->ticks.period_ns);
 	sensor_task->last_reading_ns = reading->mono_ns;
 
 	/* Newer kernels refuse a sleeping card's sensors with the same error as in a reset. */
@@ -208,8 +208,8 @@ static int64_t step(void *context)
 		if (decided.state != STATE_LOST)
 			take_reading(sensor_task, &decided, now);
 		now = host_now(gpu->host);
-		sensor_task->due_ns = cadence_next(
-			sensor_task->cadence, MAX(now, MIN(sensor_task->due_ns, began_ns) + READING_PERIOD_MIN_NS - 1));
+		sensor_task->due_ns = ticks_next(
+			sensor_task->ticks, MAX(now, MIN(sensor_task->due_ns, began_ns) + READING_PERIOD_MIN_NS - 1));
 	} else if (check_due && policy_checks_firmware(&decided)) {
 		check_firmware(sensor_task);
 	}
@@ -226,11 +226,11 @@ static int64_t step(void *context)
 	return next_ns;
 }
 
-int sensor_task_start(struct sensor_task *sensor_task, struct cadence cadence, struct error *err)
+int sensor_task_start(struct sensor_task *sensor_task, struct ticks ticks, struct error *err)
 {
 	struct host *host = sensor_task->setup.gpu->host;
 
-	sensor_task->cadence = cadence;
+	sensor_task->ticks = ticks;
 	sensor_task->due_ns = sensor_task->last_reading_ns = sensor_task->autosuspend_read_ns = host_now(host);
 	return timebase_start_task(host->time, "sensors", step, sensor_task, &sensor_task->task, err);
 }

@@ -1,8 +1,8 @@
 /* The task that reads one card's sensors, and keeps the power policy that also starts and stops the card's sampler.
  * Every call but the first four is safe on any thread. */
 #pragma once
-#include "core/monitor/cadence.h"
 #include "core/monitor/policy.h"
+#include "core/monitor/ticks.h"
 #include "core/sensors/sensors.h"
 #include "metric/hold_times.h"
 
@@ -22,8 +22,8 @@ struct sensor_task;
 
 struct sensor_task *sensor_task_new(const struct sensor_task_setup *setup);
 void sensor_task_free(struct sensor_task *sensor_task);
-/* Takes a reading at once, then at each time of `cadence`. */
-int sensor_task_start(struct sensor_task *sensor_task, struct cadence cadence, struct error *err);
+/* Takes a reading at once, then at each time of `ticks`. */
+int sensor_task_start(struct sensor_task *sensor_task, struct ticks ticks, struct error *err);
 void sensor_task_stop(struct sensor_task *sensor_task);
 
 void sensor_task_set_mode(struct sensor_task *sensor_task, enum power_mode mode);

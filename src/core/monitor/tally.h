@@ -1,8 +1,7 @@
 /* Counts the samples of one interval: each bit alone, and all of them jointly into the breakdown's classes. */
 #pragma once
 #include "core/monitor/plan.h"
-
-#define BREAKDOWN_CLASSES (METRIC_BREAKDOWN_COPY - METRIC_BREAKDOWN_IDLE + 1)
+#include "metric/average_frame.h"
 
 /* Zeroed, it is empty. */
 struct tally {

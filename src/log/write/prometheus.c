@@ -32,6 +32,7 @@ static const struct base_unit {
 	[UNIT_SECOND] = { "_seconds", 1 },
 	[UNIT_MILLISECOND] = { "_seconds", 1e-3 },
 	[UNIT_FPS] = { "_frames_per_second", 1 },
+	[UNIT_HZ] = { "_hertz", 1 },
 	[UNIT_PER_JOULE] = { "_per_joule", 1 },
 	[UNIT_MB_PER_SECOND] = { "_bytes_per_second", 1e6 },
 };

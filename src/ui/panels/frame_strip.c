@@ -1,0 +1,121 @@
+#include "ui/panels/frame_strip.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#define WANTED_FOR_NS (5 * SECOND)
+/* Stands for work of any class: a log has the busy time of a period, but not its order. */
+#define ANY_WORK METRIC_GPU_BUSY
+
+/* Cells side by side that show one class. */
+struct stretch {
+	enum metric_id class;
+	int x, width;
+};
+
+struct strip {
+	const struct average_frame *frame; /* May be NULL. */
+	double period_ms, busy_ms;
+	int width;
+};
+
+bool frame_strip_is_wanted(const struct view *view)
+{
+	int column = view->columns->column_of[METRIC_CADENCE_RATE];
+
+	return column >= 0 && view->known_ns[column] > view->now->mono_ns - WANTED_FOR_NS;
+}
+
+static enum style style_of(enum metric_id class)
+{
+	static const enum style styles[BREAKDOWN_CLASSES] = { STYLE_DIM,    STYLE_THIRD_ACCENT, STYLE_SECOND_ACCENT,
+							      STYLE_ACCENT, STYLE_GOOD,		STYLE_WARNING,
+							      STYLE_PLAIN };
+
+	return class == ANY_WORK ? STYLE_ACCENT : styles[class - METRIC_BREAKDOWN_IDLE];
+}
+
+/* The class that has most of the cell's time. Copies keep their own rhythm, so they count as idle here. */
+static enum metric_id class_at(const struct strip *strip, int x)
+{
+	if (!strip->frame)
+		return (x + 0.5) / strip->width < strip->busy_ms / strip->period_ms ? ANY_WORK : METRIC_BREAKDOWN_IDLE;
+
+	int first = x * FRAME_PHASES / strip->width, end = MAX((x + 1) * FRAME_PHASES / strip->width, first + 1);
+	enum metric_id most = METRIC_BREAKDOWN_IDLE;
+	float most_share = 0, busy = 0;
+
+	for (enum metric_id class = METRIC_BREAKDOWN_COMMAND; class < METRIC_BREAKDOWN_COPY; class ++) {
+		float share = 0;
+
+		for (int phase = first; phase < end; phase++)
+			share += strip->frame->share[phase][class - METRIC_BREAKDOWN_IDLE] / (float)(end - first);
+		busy += share;
+		if (share > most_share) {
+			most = class;
+			most_share = share;
+		}
+	}
+	return busy < 0.5f ? METRIC_BREAKDOWN_IDLE : most;
+}
+
+static struct stretch stretch_at(const struct strip *strip, int x)
+{
+	struct stretch stretch = { class_at(strip, x), x, 1 };
+
+	while (x + stretch.width < strip->width && class_at(strip, x + stretch.width) == stretch.class)
+		stretch.width++;
+	return stretch;
+}
+
+static bool is_widest_of_class(const struct strip *strip, struct stretch stretch)
+{
+	for (struct stretch other = { 0 }; other.x + other.width < strip->width;) {
+		other = stretch_at(strip, other.x + other.width);
+		if (other.class == stretch.class && other.width + (other.x < stretch.x) > stretch.width)
+			return false;
+	}
+	return true;
+}
+
+static void draw_label(struct canvas *canvas, const struct strip *strip, struct stretch stretch)
+{
+	bool idle = stretch.class == METRIC_BREAKDOWN_IDLE;
+	int room = stretch.width - (stretch.x + stretch.width < strip->width);
+	const char *name = stretch.class == ANY_WORK ? "Busy" : metrics[stretch.class].label;
+	char text[64];
+
+	text_format(text, sizeof(text), "%s %.1f ms", name, idle ? strip->period_ms - strip->busy_ms : strip->busy_ms);
+	if ((!idle && stretch.class != ANY_WORK) || canvas_text_width(text) > room)
+		text_copy(text, sizeof(text), name);
+	if (canvas_text_width(text) <= room)
+		canvas_text(canvas, 1 + stretch.x, 2, style_of(stretch.class), "%s", text);
+	else if (room >= 3)
+		canvas_text(canvas, 1 + stretch.x, 2, style_of(stretch.class), "%.*s", MIN(room, 4), text);
+}
+
+void frame_strip_draw(struct canvas *canvas, const struct view *view)
+{
+	double rate_hz = row_get(view->now, METRIC_CADENCE_RATE);
+	struct strip strip = { view->now->average_frame, 1000 / rate_hz, row_get(view->now, METRIC_CADENCE_BUSY),
+			       canvas->width - 2 };
+	char title[64], note[64];
+
+	if (!(rate_hz > 0 && strip.busy_ms >= 0)) {
+		canvas_rule(canvas, 0, "One frame", NULL);
+		canvas_text(canvas, 1, 1, STYLE_DIM, "The work has no clear rhythm");
+		return;
+	}
+	strip.busy_ms = fmin(strip.busy_ms, strip.period_ms);
+	canvas_rule(canvas, 0, text_format(title, sizeof(title), "One frame, %.1f ms", strip.period_ms),
+		    text_format(note, sizeof(note), "the work repeats at %.1f Hz", rate_hz));
+	for (struct stretch stretch = { 0 }; stretch.x + stretch.width < strip.width;) {
+		stretch = stretch_at(&strip, stretch.x + stretch.width);
+		for (int x = stretch.x; x < stretch.x + stretch.width; x++)
+			canvas_put(canvas, 1 + x, 1, style_of(stretch.class),
+				   stretch.class == METRIC_BREAKDOWN_IDLE ? U'·' : U'▇');
+		if (is_widest_of_class(&strip, stretch))
+			draw_label(canvas, &strip, stretch);
+	}
+}
