@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "ui/app/replay/merge.h"
 #include "ui/app/replay/prescan.h"
 #include "ui/panels/timeline.h"
 
@@ -17,6 +18,9 @@
 #define GAP_SKIPPED_FROM_NS (2 * SECOND)
 #define SKIP_ROWS 10
 #define LEAPS_IN_LOG 20
+#define MERGED_FROM_SPEED 0.1
+/* Merged rows that a seek reads before its target, for the graphs. */
+#define SPANS_BEFORE_SEEK 60
 #define DAY_SECONDS (24 * 3600)
 
 static const double speeds[] = { 0.01, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 300, 1800, 7200 };
@@ -25,13 +29,16 @@ static const double speeds[] = { 0.01, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 300,
 struct player {
 	struct tui_source tui_source;
 	struct row_source *source;
+	struct merger *merger;
 	struct prescan prescan;
 	struct error err;
 
 	/* Times count from the start of the log. Every row that ends by the position is shown. */
 	int64_t position_ns, shown_ns;
+	int64_t shown_before_ns; /* Where the interval before the shown one ended. */
 	const struct row *next; /* Read, but not due yet; NULL at the end. */
 	bool paused, seeking;
+	bool through_position; /* The seek goes on to the end of the row that holds the position. */
 	size_t speed;
 	int64_t advanced_at_ns, prescan_drawn_at_ns; /* On the real clock. */
 	bool wants_event; /* The next one, as soon as the prescan finds it. */
@@ -58,7 +65,8 @@ const struct key_binding replay_keys[] = {
 	{ PRESS_LEFT, SKIP_BACK, NULL, NULL },
 	{ '+', FASTER, "Faster", "Play faster" },
 	{ '=', FASTER, NULL, NULL },
-	{ '-', SLOWER, NULL, "Play slower" },
+	{ '-', SLOWER, NULL,
+	  "Play slower. Short rows are merged to what plays in a second; the slowest speed shows each" },
 	{ 'n', NEXT_EVENT, "Event", "Pause at the next event" },
 	{ 'N', PREVIOUS_EVENT, NULL, "Pause at the event before" },
 	{ 't', GO_TO, "Time", "Go to a time from the start (90s, 2h, 1:30:00), or back from the end (-5m)" },
@@ -79,10 +87,18 @@ static int64_t end_of(const struct player *player, const struct row *row)
 	return row->mono_ns - player->source->info->start_ns;
 }
 
+/* About a row a second, down to the slowest speed, which shows every row as it was logged. */
+static int64_t span_of(const struct player *player)
+{
+	double speed = speeds[player->speed];
+
+	return speed < MERGED_FROM_SPEED ? 0 : llround(fmin(speed, 1) * (double)SECOND);
+}
+
 static void read_next(struct tui *tui, struct player *player)
 {
 	const struct row *row;
-	int ret = source_next(player->source, &row, &player->err);
+	int ret = merger_next(player->merger, span_of(player), &row, &player->err);
 
 	player->next = ret > 0 ? row : NULL;
 	if (ret < 0)
@@ -105,7 +121,10 @@ static void show_next(struct tui *tui, struct player *player)
 
 	add_new_cards(tui, player->source);
 	tui_add_row(tui, card ? (int)(card - info->card) : 0, row);
+	if (end_of(player, row) > player->shown_ns)
+		player->shown_before_ns = player->shown_ns;
 	player->shown_ns = end_of(player, row);
+	player->position_ns = MAX(player->position_ns, player->shown_ns);
 	if (row->events.count && (!player->seeking || player->shown_ns == player->position_ns)) {
 		char *events = events_format(&row->events);
 
@@ -117,7 +136,8 @@ static void show_next(struct tui *tui, struct player *player)
 
 static bool is_due(const struct player *player)
 {
-	return player->next && end_of(player, player->next) <= player->position_ns;
+	return player->next && (end_of(player, player->next) <= player->position_ns ||
+				(player->through_position && player->shown_ns < player->position_ns));
 }
 
 /* The first row is always shown, so that the screen is never empty. */
@@ -127,18 +147,17 @@ static void show_at_least_one_row(struct player *player)
 		player->position_ns = MAX(player->position_ns, end_of(player, player->next));
 }
 
-static void seek(struct tui *tui, struct player *player, int64_t to_ns)
+static const struct bookmark *bookmark_for_position(const struct tui *tui, const struct player *player)
 {
-	const struct prescan *prescan = &player->prescan;
-	const struct bookmark *bookmark = prescan_bookmark_before(prescan, to_ns, HISTORY_POINTS * tui->card_count);
+	return prescan_bookmark_before(&player->prescan, player->position_ns - SPANS_BEFORE_SEEK * span_of(player),
+				       HISTORY_POINTS * tui->card_count);
+}
 
-	player->position_ns = CLAMP(to_ns, 0, prescan->complete ? prescan->length_ns : INT64_MAX / 2);
-	player->seeking = true;
-	for (int i = 0; i < tui->card_count; i++)
-		baseline_restart(&tui->card[i]);
-	if (player->position_ns >= player->shown_ns && (!bookmark || bookmark->at_ns <= player->shown_ns))
-		return;
-	if (source_seek(player->source, bookmark ? &bookmark->mark : NULL, &player->err) < 0) {
+static void read_again(struct tui *tui, struct player *player)
+{
+	const struct bookmark *bookmark = bookmark_for_position(tui, player);
+
+	if (merger_seek(player->merger, bookmark ? &bookmark->mark : NULL, &player->err) < 0) {
 		tui_say(tui, "%s", player->err.text);
 		player->next = NULL;
 		return;
@@ -150,16 +169,33 @@ static void seek(struct tui *tui, struct player *player, int64_t to_ns)
 	show_at_least_one_row(player);
 }
 
+static void seek(struct tui *tui, struct player *player, int64_t to_ns)
+{
+	player->position_ns = CLAMP(to_ns, 0, player->prescan.complete ? player->prescan.length_ns : INT64_MAX / 2);
+	player->seeking = true;
+	player->through_position = false;
+	for (int i = 0; i < tui->card_count; i++)
+		baseline_restart(&tui->card[i]);
+
+	const struct bookmark *bookmark = bookmark_for_position(tui, player);
+
+	if (player->position_ns < player->shown_ns || (bookmark && bookmark->at_ns > player->shown_ns))
+		read_again(tui, player);
+}
+
 static void pause_at(struct tui *tui, struct player *player, int64_t at_ns)
 {
 	player->paused = true;
 	seek(tui, player, at_ns);
+	player->through_position = true;
 }
 
 static void seek_event(struct tui *tui, struct player *player, int direction)
 {
-	int64_t at_ns = prescan_event_near(&player->prescan, player->seeking ? player->position_ns : player->shown_ns,
-					   direction);
+	/* An event can be anywhere within the merged row that is shown. */
+	int64_t from_ns = direction > 0 ? player->shown_ns : player->shown_before_ns + 1;
+	int64_t at_ns =
+		prescan_event_near(&player->prescan, player->seeking ? player->position_ns : from_ns, direction);
 
 	player->wants_event = at_ns < 0 && direction > 0 && !player->prescan.complete;
 	if (at_ns >= 0)
@@ -186,9 +222,9 @@ static void run_clock(struct player *player, int64_t now)
 /* False if it ran out of time. */
 static bool show_due_rows(struct tui *tui, struct player *player, int64_t until_ns)
 {
-	for (int count = 1; is_due(player); count++) {
+	while (is_due(player)) {
 		show_next(tui, player);
-		if (count % ROWS_BETWEEN_CLOCK_READS == 0 && timebase_now(tui->time) > until_ns)
+		if (timebase_now(tui->time) > until_ns)
 			return false;
 	}
 	if (!player->next)
@@ -197,7 +233,7 @@ static bool show_due_rows(struct tui *tui, struct player *player, int64_t until_
 	for (int i = 0; player->seeking && i < tui->card_count; i++)
 		baseline_restart(&tui->card[i]);
 	tui->dirty |= player->seeking;
-	player->seeking = false;
+	player->seeking = player->through_position = false;
 	return true;
 }
 
@@ -287,6 +323,17 @@ static void step(struct tui *tui, struct player *player, int direction)
 	}
 }
 
+static void change_speed(struct tui *tui, struct player *player, int steps)
+{
+	int64_t span_ns = span_of(player), at_ns = player->seeking ? player->position_ns : player->shown_ns;
+
+	player->speed = (size_t)CLAMP((int)player->speed + steps, 0, (int)ARRAY_SIZE(speeds) - 1);
+	if (span_of(player) != span_ns && player->prescan.shortest_row_ns <= MAX(span_ns, span_of(player)) / 2) {
+		seek(tui, player, at_ns);
+		read_again(tui, player);
+	}
+}
+
 static void act(struct tui *tui, int action)
 {
 	struct player *player = player_of(tui);
@@ -302,8 +349,7 @@ static void act(struct tui *tui, int action)
 	} else if (action == PAUSE) {
 		player->paused = !player->paused;
 	} else if (action == FASTER || action == SLOWER) {
-		player->speed =
-			(size_t)CLAMP((int)player->speed + (action == FASTER ? 1 : -1), 0, (int)ARRAY_SIZE(speeds) - 1);
+		change_speed(tui, player, action == FASTER ? 1 : -1);
 	} else if (action == SKIP_ON || action == SKIP_BACK) {
 		seek(tui, player, player->position_ns + (action == SKIP_ON ? skip_ns : -skip_ns));
 	} else if (action == LEAP_ON || action == LEAP_BACK) {
@@ -348,6 +394,7 @@ struct player *player_new(struct tui *tui, struct row_source *playing, struct ro
 		(struct tui_source){ replay_keys,	-1, advance, act, describe, .draw_strip = draw_strip,
 				     .go_to = go_to_row };
 	player->source = playing;
+	player->merger = merger_new(playing);
 	player->speed = DEFAULT_SPEED;
 	player->paused = tui->two_logs != NULL;
 	player->advanced_at_ns = timebase_now(tui->time);
@@ -367,6 +414,7 @@ int player_close(struct player *player, struct error *err)
 
 	notes_say(warnings, "");
 	prescan_clear(&player->prescan);
+	merger_free(player->merger);
 	source_free(player->source);
 	free(player);
 	return ret;

@@ -12,6 +12,7 @@
 void prescan_init(struct prescan *prescan, struct row_source *source, struct event_log *event_log)
 {
 	*prescan = (struct prescan){ .source = source,
+				     .shortest_row_ns = INT64_MAX,
 				     .event_log = event_log,
 				     .bookmark = memory_new(BOOKMARKS_MAX, sizeof(*prescan->bookmark)),
 				     .rows_per_bookmark = ROWS_PER_BOOKMARK_MIN,
@@ -75,6 +76,7 @@ static void note_row(struct prescan *prescan, const struct row *row)
 				  row);
 	}
 	prescan->length_ns = end_ns;
+	prescan->shortest_row_ns = MIN(prescan->shortest_row_ns, row->interval_ns);
 	prescan->rows++;
 }
 

@@ -14,7 +14,7 @@ struct prescan {
 	struct row_source *source; /* Owned. */
 	bool complete;
 	struct error err; /* Its code is not 0 after a read error. */
-	int64_t length_ns, rows;
+	int64_t length_ns, rows, shortest_row_ns;
 	int64_t interval_start_ns; /* Of the last row; the cards of one interval share it. */
 
 	struct bookmark *bookmark;
