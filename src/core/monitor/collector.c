@@ -35,11 +35,13 @@ struct collector {
 	/* The task's own. */
 	struct ticks rows;
 	int64_t begin_ns, due_ns;
+	int64_t changed_ns; /* When `rows` last changed. */
 	bool has_rows;
 	struct clock_offsets offsets;
 	struct events events; /* For the next row of every card. */
 
 	pthread_mutex_t lock;
+	struct ticks asked; /* Zeroed unless `rows` is to change. */
 	struct row_queue queue; /* Whole intervals only, so that an overflow drops whole intervals. */
 	struct row_queue taking; /* The rest of the interval that is being taken. */
 	struct marker {
@@ -168,9 +170,14 @@ static void end_interval(struct collector *collector, int64_t end_ns, bool on_ti
 	events_clear(&collector->events);
 }
 
+static int64_t next_end(const struct collector *collector)
+{
+	return ticks_next(collector->rows, MAX(collector->begin_ns, collector->changed_ns));
+}
+
 static void end_intervals(struct collector *collector, int64_t until_ns, bool on_time)
 {
-	for (int64_t end_ns; (end_ns = ticks_next(collector->rows, collector->begin_ns)) <= until_ns;)
+	for (int64_t end_ns; (end_ns = next_end(collector)) <= until_ns;)
 		end_interval(collector, end_ns, on_time);
 }
 
@@ -187,6 +194,14 @@ static void bridge_gap(struct collector *collector, int64_t now)
 		end_interval(collector, gap_end_ns, false);
 }
 
+static void take_new_ticks(struct collector *collector)
+{
+	pthread_mutex_lock(&collector->lock);
+	if (ticks_take(&collector->rows, &collector->asked))
+		collector->changed_ns = collector->rows.origin_ns;
+	pthread_mutex_unlock(&collector->lock);
+}
+
 static int64_t step(void *context)
 {
 	struct collector *collector = context;
@@ -196,8 +211,9 @@ static int64_t step(void *context)
 	if (now - collector->due_ns > HELD_UP_NS)
 		bridge_gap(collector, now);
 	end_intervals(collector, now - GRACE_NS, true);
+	take_new_ticks(collector);
 
-	int64_t end_ns = ticks_next(collector->rows, collector->begin_ns);
+	int64_t end_ns = next_end(collector);
 
 	for (size_t card = 0; card < collector->card_count; card++)
 		row_builder_gather(collector->assemblies[card], collector->begin_ns, end_ns);
@@ -208,9 +224,17 @@ static int64_t step(void *context)
 int collector_start(struct collector *collector, int64_t begin_ns, struct ticks rows, struct error *err)
 {
 	collector->rows = rows;
-	collector->begin_ns = collector->due_ns = begin_ns;
+	collector->begin_ns = collector->due_ns = collector->changed_ns = begin_ns;
 	collector->offsets = read_offsets(collector->time);
 	return timebase_start_task(collector->time, "rows", step, collector, &collector->task, err);
+}
+
+void collector_set_ticks(struct collector *collector, struct ticks rows)
+{
+	pthread_mutex_lock(&collector->lock);
+	collector->asked = rows;
+	pthread_mutex_unlock(&collector->lock);
+	collector->time->task_wake(collector->task);
 }
 
 void collector_stop(struct collector *collector)

@@ -11,6 +11,8 @@ void collector_free(struct collector *collector);
 
 /* Intervals end at the times of `rows`; the first begins at `begin_ns`. */
 int collector_start(struct collector *collector, int64_t begin_ns, struct ticks rows, struct error *err);
+/* The open interval ends at the first time of `rows` after its origin. */
+void collector_set_ticks(struct collector *collector, struct ticks rows);
 void collector_stop(struct collector *collector);
 /* After the stop: the rows up to `end_ns`; with `short_row`, also the unfinished one. */
 void collector_finish(struct collector *collector, int64_t end_ns, bool short_row);

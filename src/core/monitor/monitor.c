@@ -294,6 +294,15 @@ static struct ticks reading_ticks(struct ticks rows, int64_t longest_ns, double 
 	return (struct ticks){ rows.origin_ns - llround((double)period_ns * lead), period_ns };
 }
 
+static struct ticks scan_ticks(const struct monitor_config *config, struct ticks rows)
+{
+	int64_t period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
+
+	if (config->listener.see)
+		period_ns = MIN(period_ns, config->listener.period_ns);
+	return reading_ticks(rows, period_ns, SCAN_LEAD);
+}
+
 int monitor_start(struct monitor *monitor, struct error *err)
 {
 	const struct monitor_config *config = &monitor->config;
@@ -311,13 +320,8 @@ int monitor_start(struct monitor *monitor, struct error *err)
 			ret = sensor_task_start(monitor->sensor_tasks[i],
 						reading_ticks(rows, READING_PERIOD_MAX_NS, SENSOR_LEAD), err);
 	}
-
-	int64_t scan_period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
-
-	if (config->listener.see)
-		scan_period_ns = MIN(scan_period_ns, config->listener.period_ns);
 	if (ret == 0)
-		ret = process_task_start(monitor->process_task, reading_ticks(rows, scan_period_ns, SCAN_LEAD), err);
+		ret = process_task_start(monitor->process_task, scan_ticks(config, rows), err);
 	if (ret < 0)
 		monitor_stop(monitor, false);
 	return ret;
@@ -370,6 +374,17 @@ struct row *monitor_take(struct monitor *monitor)
 void monitor_add_marker(struct monitor *monitor, const char *words)
 {
 	collector_add_marker(monitor->collector, words);
+}
+
+void monitor_set_interval(struct monitor *monitor, int64_t interval_ns)
+{
+	struct ticks rows = { host_now(monitor->gpus->gpu[0].host), interval_ns };
+
+	collector_set_ticks(monitor->collector, rows);
+	for (size_t i = 0; i < monitor->gpus->count; i++)
+		sensor_task_set_ticks(monitor->sensor_tasks[i],
+				      reading_ticks(rows, READING_PERIOD_MAX_NS, SENSOR_LEAD));
+	process_task_set_ticks(monitor->process_task, scan_ticks(&monitor->config, rows));
 }
 
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode)

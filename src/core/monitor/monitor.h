@@ -55,4 +55,6 @@ struct row *monitor_take(struct monitor *monitor);
 
 /* Puts a marker in the present interval's row of every card. */
 void monitor_add_marker(struct monitor *monitor, const char *words);
+/* While it runs. The open interval ends that long from now. */
+void monitor_set_interval(struct monitor *monitor, int64_t interval_ns);
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode);

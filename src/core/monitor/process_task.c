@@ -20,6 +20,7 @@ struct process_task {
 
 	pthread_mutex_t task_lock; /* Probes wake the task until they are stopped. */
 	struct task *task;
+	struct ticks asked; /* Zeroed unless `ticks` is to change. */
 };
 
 static struct timebase *time_of(const struct process_task *process_task)
@@ -156,12 +157,24 @@ static bool scan(struct process_task *process_task, enum search search)
 	return true;
 }
 
+static void take_new_ticks(struct process_task *process_task, int64_t now)
+{
+	pthread_mutex_lock(&process_task->task_lock);
+	if (ticks_take(&process_task->ticks, &process_task->asked))
+		process_task->due_ns =
+			MIN(process_task->due_ns, ticks_next(process_task->ticks, now + READING_PERIOD_MIN_NS));
+	pthread_mutex_unlock(&process_task->task_lock);
+}
+
 static int64_t step(void *context)
 {
 	struct process_task *process_task = context;
 	int64_t now = timebase_now(time_of(process_task));
 	enum search search = search_asked(process_task);
 	const struct process_listener *listener = &process_task->config.listener;
+
+	take_new_ticks(process_task, now);
+
 	int64_t due_ns = process_task->due_ns;
 
 	if (search == SEARCH_NONE && !listener->see) {
@@ -201,6 +214,14 @@ int process_task_start(struct process_task *process_task, struct ticks ticks, st
 
 	pthread_mutex_unlock(&process_task->task_lock);
 	return ret;
+}
+
+void process_task_set_ticks(struct process_task *process_task, struct ticks ticks)
+{
+	pthread_mutex_lock(&process_task->task_lock);
+	process_task->asked = ticks;
+	pthread_mutex_unlock(&process_task->task_lock);
+	process_task_wake(process_task);
 }
 
 void process_task_stop(struct process_task *process_task)

@@ -12,6 +12,7 @@ struct process_task *process_task_new(const struct gpu_list *gpus, struct sensor
 				      struct occupancy_guard guard);
 void process_task_free(struct process_task *process_task);
 int process_task_start(struct process_task *process_task, struct ticks ticks, struct error *err);
+void process_task_set_ticks(struct process_task *process_task, struct ticks ticks);
 void process_task_stop(struct process_task *process_task);
 /* For probe_setup.on_needs_processes. */
 void process_task_wake(void *process_task);

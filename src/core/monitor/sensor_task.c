@@ -27,6 +27,7 @@ struct sensor_task {
 	bool node_refused, was_lost;
 
 	pthread_mutex_t lock; /* Never held across I/O. */
+	struct ticks asked; /* Zeroed unless `ticks` is to change. */
 	struct policy policy;
 	bool resetting, needed_processes;
 	struct row_queue readings;
@@ -175,9 +176,24 @@ static void schedule_check(struct sensor_task *sensor_task, int64_t now)
 	sensor_task->check_due_ns = fits ? now + REST_CHECK_NS : NEVER;
 }
 
+static void take_new_ticks(struct sensor_task *sensor_task)
+{
+	int64_t earliest_ns = host_now(sensor_task->setup.gpu->host) + READING_PERIOD_MIN_NS;
+
+	lock(sensor_task);
+	if (ticks_take(&sensor_task->ticks, &sensor_task->asked)) {
+		sensor_task->due_ns = MIN(sensor_task->due_ns, ticks_next(sensor_task->ticks, earliest_ns));
+		sensor_task->check_due_ns = NEVER;
+	}
+	unlock(sensor_task);
+}
+
 static int64_t step(void *context)
 {
 	struct sensor_task *sensor_task = context;
+
+	take_new_ticks(sensor_task);
+
 	const struct gpu *gpu = sensor_task->setup.gpu;
 	int64_t now = host_now(gpu->host);
 	bool due = now >= sensor_task->due_ns, check_due = now >= sensor_task->check_due_ns;
@@ -233,6 +249,14 @@ int sensor_task_start(struct sensor_task *sensor_task, struct ticks ticks, struc
 	sensor_task->ticks = ticks;
 	sensor_task->due_ns = sensor_task->last_reading_ns = sensor_task->autosuspend_read_ns = host_now(host);
 	return timebase_start_task(host->time, "sensors", step, sensor_task, &sensor_task->task, err);
+}
+
+void sensor_task_set_ticks(struct sensor_task *sensor_task, struct ticks ticks)
+{
+	lock(sensor_task);
+	sensor_task->asked = ticks;
+	unlock(sensor_task);
+	sensor_task->setup.gpu->host->time->task_wake(sensor_task->task);
 }
 
 void sensor_task_stop(struct sensor_task *sensor_task)

@@ -24,6 +24,7 @@ struct sensor_task *sensor_task_new(const struct sensor_task_setup *setup);
 void sensor_task_free(struct sensor_task *sensor_task);
 /* Takes a reading at once, then at each time of `ticks`. */
 int sensor_task_start(struct sensor_task *sensor_task, struct ticks ticks, struct error *err);
+void sensor_task_set_ticks(struct sensor_task *sensor_task, struct ticks ticks);
 void sensor_task_stop(struct sensor_task *sensor_task);
 
 void sensor_task_set_mode(struct sensor_task *sensor_task, enum power_mode mode);

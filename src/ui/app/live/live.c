@@ -33,13 +33,16 @@ struct live {
 	char recording_path[64];
 };
 
-enum { PAUSE = ACTION_OWN, RECORD, MARK, MARK_WITH_LABEL };
+enum { PAUSE = ACTION_OWN, RECORD, MARK, MARK_WITH_LABEL, LONGER, SHORTER };
 
 const struct key_binding monitor_keys[] = {
 	{ ' ', PAUSE, "Pause", "Freeze or unfreeze the screen. Sampling and recording do not pause" },
 	{ 'r', RECORD, "Record", "Start or stop recording to a new CSV file in the current directory" },
 	{ 'm', MARK, "Mark", "Set a marker in the graphs and the recording" },
 	{ 'M', MARK_WITH_LABEL, NULL, "Set a marker with a label" },
+	{ '+', LONGER, "Interval", "Make the interval longer, up to a minute" },
+	{ '=', LONGER, NULL, NULL },
+	{ '-', SHORTER, NULL, "Make the interval shorter, down to 100 ms" },
 	{ 0 },
 };
 
@@ -185,6 +188,29 @@ static void mark_with_answer(struct tui *tui, void *state, const char *text)
 	mark(tui, text);
 }
 
+static void change_interval(struct tui *tui, struct live *live, bool longer)
+{
+	static const int64_t steps_ms[] = { 100, 250, 500, 1000, 2000, 5000, 10000, 30000, 60000 };
+	int64_t *interval_ns = &live->config.interval_ns;
+	char text[NUMBER_TEXT_MAX];
+
+	if (live->recorder) {
+		tui_say(tui, "A recording keeps its interval: r stops it.");
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(steps_ms); i++) {
+		int64_t step_ns = steps_ms[longer ? i : ARRAY_SIZE(steps_ms) - 1 - i] * MILLISECOND;
+
+		if (longer ? step_ns > *interval_ns : step_ns < *interval_ns) {
+			monitor_set_interval(live->monitor, *interval_ns = step_ns);
+			tui_say(tui, "Interval: %s", number_format_duration(text, step_ns));
+			return;
+		}
+	}
+	tui_say(tui, "Interval: %s. For a %s one, start wavetop with -i.", number_format_duration(text, *interval_ns),
+		longer ? "longer" : "shorter");
+}
+
 static void act(struct tui *tui, int action)
 {
 	struct live *live = live_of(tui);
@@ -193,6 +219,8 @@ static void act(struct tui *tui, int action)
 		live->paused = !live->paused;
 	else if (action == RECORD)
 		toggle_recording(tui, live);
+	else if (action == LONGER || action == SHORTER)
+		change_interval(tui, live, action == LONGER);
 	else if (action == MARK)
 		mark(tui, "");
 	else
