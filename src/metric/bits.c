@@ -36,29 +36,29 @@ const size_t status_register_count = ARRAY_SIZE(status_registers);
 static const struct block {
 	const char *name, *word, *meaning;
 } blocks[] = {
-	{ "gui", "all", "the graphics engine as a whole" },
+	{ "gui", "graphics", "the graphics engine as a whole" },
 	{ "any", "engine", "any part of the graphics block" },
-	{ "ta", "texture", "the texture addresser, which serves texture fetches and buffer loads and stores" },
+	{ "ta", "textures", "the texture addresser, which serves texture fetches and buffer loads and stores" },
 	{ "tc", "cache", "the texture caches" },
 	{ "tcp", "L0/L1", "the compute units' vector caches" },
 	{ "tcc", "L2", "the second-level cache" },
 	{ "gl1cc", "L1", "the shader arrays' first-level caches" },
 	{ "gl2cc", "L2", "the second-level cache" },
 	{ "gds", "share", "the global data share" },
-	{ "vgt", "vertex", "the vertex grouper and tessellator" },
+	{ "vgt", "vertices", "the vertex grouper and tessellator" },
 	{ "ia", "input", "the input assembler, which reads indices" },
 	{ "wd", "spread", "the work distributor, which splits draws among the shader engines" },
 	{ "ge", "geometry", "the geometry engine, which assembles vertices and primitives" },
 	{ "sx", "export", "shader export, which carries positions and colours out of the shaders" },
-	{ "spi", "launch", "the shader processor input, which launches waves and is busy while any is running" },
+	{ "spi", "shaders", "the shader processor input, which launches waves and is busy while any is running" },
 	{ "bci", "interp", "the barycentric interpolator" },
 	{ "sc", "raster", "the scan converter, which turns triangles into pixels" },
-	{ "pa", "primitive", "primitive assembly, which clips and culls" },
+	{ "pa", "triangles", "primitive assembly, which clips and culls" },
 	{ "pc", "params", "the parameter cache" },
 	{ "ph", "prim hub", "the primitive hub" },
 	{ "db", "depth", "the depth block, which does depth and stencil tests" },
 	{ "cb", "colour", "the colour block, which blends and writes pixels" },
-	{ "cp", "command", "the command processor, which reads command buffers" },
+	{ "cp", "commands", "the command processor, which reads command buffers" },
 	{ "cp_coherency", "flush", "the command processor's cache flushes" },
 	{ "cpf", "fetch", "the command fetcher" },
 	{ "cpc", "compute", "the command processor for compute queues" },
@@ -149,7 +149,7 @@ static void write_label(struct bit_description *out, const char *field, const st
 	bool clean = last && !strcmp(last, "_clean");
 
 	if (out->group == BITS_SDMA && !strcmp(field, "idle")) {
-		text_format(name, sizeof(out->label), "SDMA%d copy", out->reg->instance);
+		text_format(name, sizeof(out->label), "Copy (SDMA%d)", out->reg->instance);
 		return;
 	}
 	if (last && (clean || !strcmp(last, "_busy") || !strcmp(last, "_active") || !strcmp(last, "_status")))
@@ -158,9 +158,15 @@ static void write_label(struct bit_description *out, const char *field, const st
 	bool whole_block = block && *block->word && !strcmp(name, block->name);
 
 	upper(name);
-	if (clean || whole_block)
-		text_append(name, sizeof(out->label), "%s %s", strlen(name) < 3 ? " " : "",
-			    clean ? "dirty" : block->word);
+	if (clean) {
+		text_append(name, sizeof(out->label), " dirty");
+	} else if (whole_block) {
+		char block_name[sizeof(out->label)];
+
+		text_copy(block_name, sizeof(block_name), name);
+		text_format(name, sizeof(out->label), "%c%s (%s)", toupper((unsigned char)*block->word),
+			    block->word + 1, block_name);
+	}
 }
 
 static void write_help(struct bit_description *out, const struct block *block)

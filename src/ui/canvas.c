@@ -15,8 +15,8 @@
 
 static uint32_t to_ascii(uint32_t character)
 {
-	static const wchar_t fancy[] = L"─│┬┴┼┤├└┌┐┘█▓▒░▚▞·…°±×µ▲▼►◄→←↑↓●≈–—▁▂▃▄▅▆▇";
-	static const char plain[] = "-|+++++++++#%=:x/.~'+xu^v><><^v*~--_..:::#";
+	static const wchar_t fancy[] = L"─│┬┴┼┤├└┌┐┘█▓▒░▚▞·…°±×µ▲▼►◄→←↑↓●≈–—▁▂▃▄▅▆▇━╸╌■";
+	static const char plain[] = "-|+++++++++#%=:x/.~'+xu^v><><^v*~--_..:::##-.#";
 	const wchar_t *found = wcschr(fancy, (wchar_t)character);
 
 	_Static_assert(ARRAY_SIZE(fancy) == ARRAY_SIZE(plain), "one replacement for each character");
@@ -35,7 +35,7 @@ static int width_of(uint32_t character)
 struct canvas canvas_new(int width, int height, bool ascii)
 {
 	struct canvas canvas = { memory_new((size_t)(width * height) + 1, sizeof(struct cell)), width, height, width,
-				 ascii };
+				 ascii, false };
 
 	canvas_clear(&canvas);
 	return canvas;
@@ -53,7 +53,7 @@ struct canvas canvas_part(const struct canvas *canvas, struct rect area)
 	int top = CLAMP(area.y, 0, canvas->height), bottom = CLAMP(area.y + area.height, top, canvas->height);
 	struct cell *corner = right > left && bottom > top ? canvas_cell(canvas, left, top) : canvas->cell;
 
-	return (struct canvas){ corner, right - left, bottom - top, canvas->stride, canvas->ascii };
+	return (struct canvas){ corner, right - left, bottom - top, canvas->stride, canvas->ascii, canvas->monochrome };
 }
 
 struct canvas canvas_take_top(struct canvas *canvas, int height)
@@ -244,16 +244,13 @@ void canvas_bar(struct canvas *canvas, int x, int y, int width, enum style style
 	if (isnan(share))
 		return;
 
-	int eighths = (int)lround(CLAMP(share, 0, 1) * width * 8);
+	int halves = (int)lround(CLAMP(share, 0, 1) * width * 2);
 
-	for (int i = 0; i < width; i++, eighths -= 8) {
-		if (eighths >= (canvas->ascii ? 4 : 8))
-			canvas_put(canvas, x + i, y, style, U'█');
-		else if (eighths > 0 && !canvas->ascii)
-			canvas_put(canvas, x + i, y, style, U'█' + (uint32_t)(8 - eighths));
-		else
-			canvas_put(canvas, x + i, y, STYLE_DIM, U'·');
-	}
+	for (int i = 0; i < width; i++, halves -= 2)
+		canvas_put(canvas, x + i, y, halves > 0 ? style : STYLE_DIM,
+			   halves > 1	? U'━'
+			   : halves > 0 ? U'╸'
+					: U'╌');
 }
 
 char *canvas_dump(const struct canvas *canvas)

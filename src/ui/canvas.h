@@ -18,6 +18,7 @@ enum style {
 	STYLE_ACCENT,
 	STYLE_SECOND_ACCENT,
 	STYLE_THIRD_ACCENT,
+	STYLE_FOURTH_ACCENT,
 	STYLE_COUNT
 };
 
@@ -35,6 +36,7 @@ struct canvas {
 	struct cell *cell;
 	int width, height, stride;
 	bool ascii; /* Other characters are replaced as they are drawn, so always write UTF-8. */
+	bool monochrome; /* Styles have no colour, so shapes must tell things apart. */
 };
 
 struct canvas canvas_new(int width, int height, bool ascii);
@@ -74,7 +76,7 @@ int canvas_paragraph(struct canvas *canvas, int x, int y, enum style style, cons
 void canvas_rule(struct canvas *canvas, int y, const char *title, const char *note);
 /* A vertical line from row `top` to row `bottom`, joined to the rules that it meets. */
 void canvas_divider(struct canvas *canvas, int x, int top, int bottom);
-/* A bar filled to `share` (0 to 1) in eighths of a cell. Draws nothing for NAN. */
+/* A bar filled to `share` (0 to 1) in halves of a cell, clear of the rows next to it. Draws nothing for NAN. */
 void canvas_bar(struct canvas *canvas, int x, int y, int width, enum style style, double share);
 
 /* The cells as UTF-8, a line for each row, without trailing spaces. Free the result. */

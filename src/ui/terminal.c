@@ -31,13 +31,14 @@ static const struct look {
 	[STYLE_STRONG] = { DEFAULT_COLOUR, DEFAULT_COLOUR, A_BOLD, A_NORMAL },
 	[STYLE_TITLE] = { 32, DEFAULT_COLOUR, A_BOLD, A_NORMAL },
 	[STYLE_SELECTED] = { DEFAULT_COLOUR, DEFAULT_COLOUR, A_REVERSE, A_NORMAL },
-	[STYLE_GOOD] = { 29, COLOR_GREEN, A_NORMAL, A_NORMAL },
+	[STYLE_GOOD] = { 35, COLOR_GREEN, A_NORMAL, A_NORMAL },
 	[STYLE_WARNING] = { 166, COLOR_MAGENTA, A_NORMAL, A_NORMAL },
 	[STYLE_BAD] = { 197, COLOR_RED, A_BOLD, A_NORMAL },
 	[STYLE_ALARM] = { 166, COLOR_MAGENTA, A_REVERSE | A_BOLD, A_NORMAL },
 	[STYLE_ACCENT] = { 32, COLOR_CYAN, A_NORMAL, A_NORMAL },
 	[STYLE_SECOND_ACCENT] = { 98, COLOR_BLUE, A_NORMAL, A_NORMAL },
 	[STYLE_THIRD_ACCENT] = { 136, COLOR_RED, A_NORMAL, A_NORMAL },
+	[STYLE_FOURTH_ACCENT] = { 168, COLOR_MAGENTA, A_NORMAL, A_NORMAL },
 };
 
 /* A process has one terminal, and a signal handler must reach it. */
@@ -185,6 +186,7 @@ struct canvas *terminal_begin_frame(void)
 		resize_term(height, width);
 		clear();
 	}
+	terminal.next.monochrome = !terminal.coloured;
 	canvas_clear(&terminal.next);
 	return &terminal.next;
 }

@@ -79,7 +79,7 @@ class Screen(GuestTest):
             tmux -u new-session -d -x 100 -y 30 'wavetop; echo $? >status'
             sleep 3.5; tmux capture-pane -p; tmux send-keys q; wait $!""", "user")
         self.assertRegex(screen, r"^wavetop +AMD Radeon RX 6500 XT +gfx1034 .*LIVE")
-        self.assertRegex(screen, r"GFX all\D+(29|30|31)%")
+        self.assertRegex(screen, r"GPU busy\D+(29|30|31)%")
         self.assertRegex(screen, rf"Power\D+{POWER_W} / {POWER_CAP_W} W")
         self.assertRegex(screen, rf"{CLIENT} +(29|30|31)\.\d .* {CLIENT_VRAM_MIB} ")
         self.assertEqual(self.shell("cat status"), "0\n")

@@ -5,6 +5,7 @@
 #include "ui/panels/panels.h"
 
 #define STRIP_HEIGHT 2
+#define FEW_SAMPLES 400
 #define ADVICE_FROM_HEIGHT 6
 #define NEXT_STEP_FROM_HEIGHT 16
 #define NEXT_STEP_BESIDE_FROM_WIDTH 190
@@ -67,6 +68,7 @@ static void mark_title(struct canvas *canvas)
 		canvas_cell(canvas, x, 0)->style = STYLE_SELECTED;
 }
 
+/* Says nothing while there are plenty. */
 static char *describe_samples(char *out, size_t size, const struct view *view)
 {
 	const struct row *row = view->now;
@@ -74,29 +76,31 @@ static char *describe_samples(char *out, size_t size, const struct view *view)
 	*out = '\0';
 	if (!card_samples(view->card, &metrics[METRIC_GPU_BUSY]))
 		text_copy(out, size, "from the firmware");
-	else if (row->samples > 0 && row->samples_asked > 0)
+	else if (row->samples > 0 && row->samples * 4 < row->samples_asked * 3)
 		text_format(out, size, "%lld/%lld samples", (long long)row->samples, (long long)row->samples_asked);
-	else if (row->samples > 0)
+	else if (row->samples > 0 && row->samples < FEW_SAMPLES)
 		text_format(out, size, "%lld samples", (long long)row->samples);
 	return out;
 }
 
 static void draw_section(struct canvas *canvas, struct drawing *drawing, enum panel panel)
 {
-	const struct section *section = &drawing->section[panel];
+	struct section *section = &drawing->section[panel];
 	struct list *list = has_focus(drawing->overview, panel) ? &drawing->overview->list[panel] : NULL;
 	struct canvas body = *canvas;
 	char note[64];
 
 	canvas_take_top(&body, 1);
 	if (panel == PANEL_BREAKDOWN && canvas->height <= STRIP_HEIGHT) {
-		breakdown_draw(canvas, drawing->view, section);
+		breakdown_draw(canvas, drawing->view);
 		if (list)
 			mark_title(canvas);
 		return;
 	}
 	canvas_rule(canvas, 0, section->title,
 		    panel == PANEL_BLOCKS ? describe_samples(note, sizeof(note), drawing->view) : NULL);
+	if (panel == PANEL_SENSORS)
+		section_group(section, body.height);
 	gauges_draw(&body, drawing->view, section, list);
 	if (list && section->count)
 		drawing->overview->metric = section->gauge[list->selected].metric;
@@ -163,7 +167,7 @@ static void draw_advice(struct canvas *canvas, const struct view *view)
 {
 	/* A fixed height, or the panels would jump when the advice changes. */
 	bool two_rows = canvas->height >= NEXT_STEP_FROM_HEIGHT && canvas->width < NEXT_STEP_BESIDE_FROM_WIDTH;
-	struct canvas line = canvas_take_bottom(canvas, canvas->height < ADVICE_FROM_HEIGHT ? 0 : 1 + two_rows);
+	struct canvas line = canvas_take_top(canvas, canvas->height < ADVICE_FROM_HEIGHT ? 0 : 1 + two_rows);
 	struct advice advice = view_advice(view);
 
 	advice_draw(&line, &advice);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "metric/bits.h"
 #include "metric/partitions.h"
+#include "ui/model/workload.h"
 
 static void add_gauge(struct section *section, struct gauge gauge)
 {
@@ -37,23 +38,24 @@ static bool card_has(const struct view *view, int column)
 }
 
 /* Globs over the keys. After '!', the metric is shown even if it is absent, to say why. */
-static const struct {
+static const struct selection {
 	const char *title, *keys[24];
 } summaries[] = {
 	[SUMMARY_BLOCKS] = { "Blocks",
-			     { "!gpu.busy_pct", "partition*.busy_pct", "grbm_status.spi_busy_pct",
-			       "grbm_status.ta_busy_pct", "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct",
-			       "grbm_status.pa_busy_pct", "dma.busy_pct", "grbm_status.ge_busy_pct",
-			       "grbm_status.vgt_busy_pct", "grbm_status.sc_busy_pct", "grbm_status.sx_busy_pct",
-			       "grbm_status.cp_busy_pct", "xcc0.grbm_status.spi_busy_pct",
-			       "xcc0.grbm_status.ta_busy_pct", "video.busy_pct", "driver.busy_pct",
-			       "driver.mem_busy_pct" } },
+			     { "!gpu.busy_pct", "grbm_status.spi_busy_pct", "grbm_status.ta_busy_pct",
+			       "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct", "grbm_status.ge_busy_pct",
+			       "grbm_status.vgt_busy_pct", "dma.busy_pct", "grbm_status.pa_busy_pct",
+			       "grbm_status.sc_busy_pct", "grbm_status.sx_busy_pct", "grbm_status.cp_busy_pct",
+			       "driver.mem_busy_pct", "video.busy_pct", "driver.busy_pct" } },
 	[SUMMARY_SENSORS] = { "Sensors and memory",
 			      { "frame.rate_fps", "!power.gpu_w", "!clock.gfx_mhz", "!mem.vram_used_mib",
-				"mem.gtt_used_mib", "npu.busy_pct", "dram.read_mb_per_s", "temp.junction_c",
-				"clock.mem_mhz", "!temp.edge_c", "!fan.speed_rpm", "temp.mem_c", "voltage.gfx_mv",
+				"temp.junction_c", "cpu.busy_pct", "cpu.top_thread_pct", "!temp.edge_c",
+				"mem.gtt_used_mib", "clock.mem_mhz", "!fan.speed_rpm", "temp.mem_c", "voltage.gfx_mv",
 				"pcie.speed_gts", "pcie.lanes", "frame.time_ms" } },
-	[SUMMARY_BREAKDOWN] = { "Time split", { "breakdown.*" } },
+	[SUMMARY_BREAKDOWN] = { "Time split",
+				{ "breakdown.command_pct", "breakdown.geometry_pct", "breakdown.texture_pct",
+				  "breakdown.shader_pct", "breakdown.backend_pct", "breakdown.copy_pct",
+				  "breakdown.idle_pct" } },
 	[SUMMARY_DRIVER] = { "Driver and limits",
 			     { "throttle.*", "ecc.*corrected_errors", "xgmi.*_per_s", "driver.*_per_s", "gating.*",
 			       "cmd.*", "fences.*" } },
@@ -61,6 +63,38 @@ static const struct {
 			   { "!gpu.busy_pct", "!power.gpu_w", "!mem.vram_used_mib", "!clock.gfx_mhz", "temp.junction_c",
 			     "temp.edge_c", "driver.busy_pct" } },
 };
+
+static const struct selection compute_blocks = {
+	"Compute",
+	{ "!gpu.busy_pct", "partition*.busy_pct", "driver.mem_busy_pct", "grbm_status.spi_busy_pct",
+	  "grbm_status.ta_busy_pct", "xcc0.grbm_status.spi_busy_pct", "xcc0.grbm_status.ta_busy_pct", "dma.busy_pct",
+	  "grbm_status.cp_busy_pct", "driver.busy_pct", "video.busy_pct" }
+};
+
+static const struct selection video_blocks = { "Video",
+					       { "!gpu.busy_pct", "video.busy_pct", "video.jpeg_busy_pct",
+						 "grbm_status.spi_busy_pct", "dma.busy_pct", "driver.mem_busy_pct",
+						 "partition*.busy_pct", "driver.busy_pct", "video.*_mhz" } };
+
+/* An APU shares its power and memory with the CPU, and has no fan or link of its own. */
+static const struct selection apu_sensors = {
+	"Sensors and memory",
+	{ "frame.rate_fps", "!power.gpu_w", "!clock.gfx_mhz", "!mem.vram_used_mib", "mem.gtt_used_mib", "!temp.edge_c",
+	  "cpu.busy_pct", "npu.busy_pct", "dram.read_mb_per_s", "cpu.top_thread_pct", "power.gfx_w", "power.cpu_w",
+	  "temp.cpu_c", "clock.mem_mhz", "clock.cpu_mhz", "dram.write_mb_per_s", "frame.time_ms" }
+};
+
+static const struct selection *selection_for(const struct view *view, enum summary summary)
+{
+	static const struct selection *const blocks[WORKLOAD_COUNT] = { [WORKLOAD_GRAPHICS] =
+										&summaries[SUMMARY_BLOCKS],
+									[WORKLOAD_COMPUTE] = &compute_blocks,
+									[WORKLOAD_VIDEO] = &video_blocks };
+
+	if (summary == SUMMARY_BLOCKS)
+		return blocks[partition_count(view->now) > 1 ? WORKLOAD_COMPUTE : workload_of(view)];
+	return summary == SUMMARY_SENSORS && view->card->apu ? &apu_sensors : &summaries[summary];
+}
 
 static void add_matches(struct section *section, const struct view *view, const char *glob)
 {
@@ -83,9 +117,10 @@ struct section section_summary(const struct view *view, enum summary summary)
 {
 	struct section section = { 0 };
 	int firmware = view->columns->column_of[METRIC_DRIVER_BUSY];
+	const struct selection *selection = selection_for(view, summary);
 
-	text_copy(section.title, sizeof(section.title), summaries[summary].title);
-	for (const char *const *glob = summaries[summary].keys; *glob; glob++)
+	text_copy(section.title, sizeof(section.title), selection->title);
+	for (const char *const *glob = selection->keys; *glob; glob++)
 		add_matches(&section, view, *glob);
 
 	/* Without samples, the firmware's figure is the only load that there is. */
@@ -101,6 +136,29 @@ struct section section_summary(const struct view *view, enum summary summary)
 		}
 	}
 	return section;
+}
+
+static size_t kind_of(const struct gauge *gauge)
+{
+	static const char *const kinds[] = { "frame.", "power.", "temp.", "fan.", "voltage.", "clock.",
+					     "mem.",   "dram.",	 "pcie.", "npu.", "cpu." };
+	size_t kind = 0;
+
+	while (kind < ARRAY_SIZE(kinds) && !text_after(gauge->metric->key, kinds[kind]))
+		kind++;
+	return kind;
+}
+
+void section_group(struct section *section, int rows)
+{
+	for (int i = 1; i < MIN(rows, (int)section->count); i++) {
+		struct gauge gauge = section->gauge[i];
+		int at = i;
+
+		for (; at > 0 && kind_of(&section->gauge[at - 1]) > kind_of(&gauge); at--)
+			section->gauge[at] = section->gauge[at - 1];
+		section->gauge[at] = gauge;
+	}
 }
 
 /* In the order on the boards. A key goes to the first place that has a glob or a group of bits for it. */

@@ -23,8 +23,10 @@ struct section_list {
 };
 
 enum summary { SUMMARY_BLOCKS, SUMMARY_SENSORS, SUMMARY_BREAKDOWN, SUMMARY_DRIVER, SUMMARY_CARD };
-/* A short selection for the overview, the most important first. */
+/* A short selection for the overview, the most important first. It suits the card and its work. */
 struct section section_summary(const struct view *view, enum summary summary);
+/* Sorts the first `rows` sensors by kind: power, heat, clocks, memory. */
+void section_group(struct section *section, int rows);
 void section_clear(struct section *section);
 
 /* Every column of the view is on one of the two boards. */

@@ -1,76 +1,66 @@
 /* The exclusive classes of time as one stacked bar. */
-#include <string.h>
-
 #include "base/memory.h"
 #include "base/text.h"
+#include "ui/model/time_classes.h"
 #include "ui/panels/panels.h"
 
-#define CLASSES_MAX 16
+#define TITLE "Time split"
+#define IDLE (TIME_CLASS_COUNT - 1)
+#define ENTRY_TEXT_MAX 64
 
-/* Glyphs differ as well as colours. The last is for the idle class. */
-static const struct swatch {
-	uint32_t glyph;
-	enum style style;
-} swatches[] = {
-	{ U'▚', STYLE_THIRD_ACCENT }, { U'▓', STYLE_SECOND_ACCENT }, { U'█', STYLE_ACCENT }, { U'▒', STYLE_GOOD },
-	{ U'░', STYLE_WARNING },      { U'▞', STYLE_PLAIN },	     { U'·', STYLE_DIM },
-};
-
-struct share {
-	const char *label;
-	double pct;
-	const struct swatch *swatch;
-};
-
-/* The known classes, the largest first, and idle last. */
-static int gather(const struct view *view, const struct section *classes, struct share shares[CLASSES_MAX])
+static char *describe(char out[ENTRY_TEXT_MAX], int class, double pct)
 {
-	const struct swatch *idle = &swatches[ARRAY_SIZE(swatches) - 1];
-	size_t busy_classes = 0;
-	int count = 0;
-
-	for (size_t i = 0; i < MIN(classes->count, CLASSES_MAX); i++) {
-		const struct gauge *gauge = &classes->gauge[i];
-		bool is_idle = gauge->column == view->columns->column_of[METRIC_BREAKDOWN_IDLE];
-		struct share share = { gauge->metric->label, view_value(view, gauge->column),
-				       is_idle ? idle : &swatches[busy_classes++ % (ARRAY_SIZE(swatches) - 1)] };
-		int at = count;
-
-		if (isnan(share.pct))
-			continue;
-		share.pct = CLAMP(share.pct, 0, 100);
-		for (; at > 0 && !is_idle && (shares[at - 1].swatch == idle || shares[at - 1].pct < share.pct); at--)
-			shares[at] = shares[at - 1];
-		shares[at] = share;
-		count++;
-	}
-	return count;
+	return text_format(out, ENTRY_TEXT_MAX, "%s %.0f%%", metrics[time_classes[class].id].label, pct);
 }
 
-void breakdown_draw(struct canvas *canvas, const struct view *view, const struct section *classes)
+/* Where there is no room for all the busy classes, the smallest are left out. */
+static void draw_legend(struct canvas *canvas, const double pct[TIME_CLASS_COUNT])
 {
-	struct share shares[CLASSES_MAX];
-	int count = gather(view, classes, shares), left = canvas_text_width(classes->title) + 3;
-	int width = canvas->width - left - 2, legend_x = 1;
-	double sum = 0;
-	char text[64];
+	bool listed[IDLE] = { 0 };
+	char text[ENTRY_TEXT_MAX];
 
-	canvas_rule(canvas, 0, classes->title, NULL);
-	if (!count) {
+	for (int room = canvas->width + 1;;) {
+		int largest = -1;
+
+		for (int i = 0; i < IDLE; i++)
+			if (!listed[i] && pct[i] >= 0.5 && (largest < 0 || pct[i] > pct[largest]))
+				largest = i;
+		if (largest < 0)
+			break;
+		room -= canvas_text_width(describe(text, largest, pct[largest])) + 4;
+		if (room < 0)
+			break;
+		listed[largest] = true;
+	}
+	for (int i = 0, x = 1; i < IDLE; i++) {
+		if (!listed[i])
+			continue;
+		time_class_put(canvas, x, 1, &time_classes[i]);
+		x = canvas_text(canvas, x + 2, 1, STYLE_PLAIN, "%s", describe(text, i, pct[i])) + 2;
+	}
+}
+
+void breakdown_draw(struct canvas *canvas, const struct view *view)
+{
+	int left = canvas_text_width(TITLE) + 3, width = canvas->width - left - canvas_text_width(" Idle 100% ─");
+	double pct[TIME_CLASS_COUNT], sum = 0;
+	char text[ENTRY_TEXT_MAX];
+
+	canvas_rule(canvas, 0, TITLE, NULL);
+	if (isnan(row_get(view->now, METRIC_BREAKDOWN_IDLE))) {
 		canvas_text(canvas, 1, 1, STYLE_DIM, "n/a (%s)",
 			    view_why_absent(view, &metrics[METRIC_BREAKDOWN_IDLE]));
 		return;
 	}
-	canvas_put(canvas, left + width, 0, STYLE_PLAIN, ' ');
-	for (const struct share *share = shares; share < shares + count; share++) {
-		int from = (int)lround(sum / 100 * width), to = (int)lround((sum += share->pct) / 100 * width);
+	for (int i = 0; i < TIME_CLASS_COUNT; i++) {
+		int from = (int)lround(sum / 100 * width);
 
-		for (int x = from; x < MIN(to, width); x++)
-			canvas_put(canvas, left + x, 0, share->swatch->style, share->swatch->glyph);
-		text_format(text, sizeof(text), "%s %.0f%%", share->label, share->pct);
-		if (share->pct < 0.5 || legend_x + 2 + canvas_text_width(text) > canvas->width)
-			continue;
-		canvas_put(canvas, legend_x, 1, share->swatch->style, share->swatch->glyph);
-		legend_x = canvas_text(canvas, legend_x + 2, 1, STYLE_PLAIN, "%s", text) + 2;
+		pct[i] = fmin(fmax(row_get(view->now, time_classes[i].id), 0), 100);
+		sum += pct[i];
+		for (int x = from; x < MIN((int)lround(sum / 100 * width), width); x++)
+			time_class_put(canvas, left + x, 0, &time_classes[i]);
 	}
+	if (width > 0)
+		canvas_text(canvas, left + width, 0, STYLE_PLAIN, " %s ", describe(text, IDLE, pct[IDLE]));
+	draw_legend(canvas, pct);
 }

@@ -3,17 +3,20 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "ui/model/time_classes.h"
 #include "ui/panels/panels.h"
 
 #define BAR_MIN 5
-#define BAR_ROOMY 14
-#define BAR_MAX 30
+#define BAR_ROOMY 16
+#define BAR_MAX 24
+#define REASON_MIN 14
 #define LABEL_MIN 9
 #define ERROR_WIDTH 5
 #define DELTA_WIDTH 7
 #define FIGURE_TEXT_MAX 96
 #define WHOLE_FROM 100
-#define NEAR_LIMIT 0.95
+#define NEAR_LIMIT 0.85
+#define AT_LIMIT 0.95
 
 char *gauge_figure(char out[NUMBER_TEXT_MAX], const struct metric *metric, double value)
 {
@@ -46,16 +49,57 @@ static char *describe(char out[FIGURE_TEXT_MAX], const struct view *view, const 
 	return text_append(out, FIGURE_TEXT_MAX, "%s", gauge_unit(unit, gauge->metric));
 }
 
+/* A label such as "Shaders (SPI)" is drawn as two columns, without the brackets. */
+struct label {
+	char words[METRIC_KEY_MAX], block[METRIC_KEY_MAX];
+};
+
+static struct label split_label(const char *text)
+{
+	const char *bracket = text_ends_with(text, ")") ? strstr(text, " (") : NULL;
+	struct label label = { 0 };
+
+	text_format(label.words, sizeof(label.words), "%.*s", (int)(bracket ? (size_t)(bracket - text) : strlen(text)),
+		    text);
+	if (bracket)
+		text_format(label.block, sizeof(label.block), "%.*s", (int)strlen(bracket) - 3, bracket + 2);
+	return label;
+}
+
+/* Returns the x after it. */
+static int draw_label(struct canvas *canvas, int y, const char *text, const struct gauge_layout *layout)
+{
+	struct label label = split_label(text);
+
+	canvas_field(canvas, 1, y, layout->label, STYLE_PLAIN, label.words);
+	if (*label.block && layout->block_x + canvas_text_width(label.block) <= 1 + layout->label)
+		return canvas_text(canvas, layout->block_x, y, STYLE_DIM, "%s", label.block);
+	return 1 + MIN(canvas_text_width(label.words), layout->label);
+}
+
+static void measure_labels(const struct view *view, const struct section *section, struct gauge_layout *layout)
+{
+	int block_width = 0;
+
+	for (const struct gauge *gauge = section->gauge; gauge < section->gauge + section->count; gauge++) {
+		struct label label = split_label(gauge->metric ? view_label(view, gauge->metric) : "");
+
+		layout->label = MAX(layout->label, canvas_text_width(label.words));
+		block_width = MAX(block_width, canvas_text_width(label.block));
+		if (*label.block)
+			layout->block_x = MAX(layout->block_x, canvas_text_width(label.words) + 2);
+	}
+	layout->label = MAX(layout->label, layout->block_x - 1 + block_width);
+}
+
 static struct gauge_layout measure(const struct view *view, const struct section *section, bool limits)
 {
 	struct gauge_layout layout = { .label = LABEL_MIN, .figure = (int)strlen("100%"), .limits = limits };
 	char text[FIGURE_TEXT_MAX];
 
+	measure_labels(view, section, &layout);
 	for (const struct gauge *gauge = section->gauge; gauge < section->gauge + section->count; gauge++) {
-		if (!gauge->metric)
-			continue;
-		layout.label = MAX(layout.label, canvas_text_width(view_label(view, gauge->metric)));
-		if (isnan(view_value(view, gauge->column)))
+		if (!gauge->metric || isnan(view_value(view, gauge->column)))
 			continue;
 
 		int figure = canvas_text_width(describe(text, view, gauge, limits));
@@ -154,7 +198,7 @@ static void draw_absent(struct canvas *canvas, int x, int right, int y, const ch
 		text_format(text, sizeof(text), "n/a (%s)", gist_of(reason));
 	if (canvas_text_width(text) <= right - x)
 		canvas_text_right(canvas, right, y, STYLE_DIM, "%s", text);
-	else if (right - x >= BAR_ROOMY)
+	else if (right - x >= REASON_MIN)
 		canvas_field(canvas, x, y, canvas->width - 1 - x, STYLE_DIM, text);
 	else
 		canvas_text_right(canvas, right, y, STYLE_DIM, "n/a");
@@ -183,11 +227,23 @@ static void draw_delta(struct canvas *canvas, int right, int y, const struct vie
 		canvas_text_right(canvas, right, y, STYLE_SECOND_ACCENT, "%c%s", delta < 0 ? '-' : '+', text);
 }
 
-static enum style bar_style(const struct metric *metric, double share)
+/* A clock or a link at its maximum is good news, and an APU's carve-out is always full. */
+static bool limit_hurts(const struct view *view, const struct metric *metric)
 {
-	if (metric->unit == UNIT_PERCENT)
-		return metric->flags & METRIC_LOWER_IS_BETTER ? STYLE_WARNING : STYLE_ACCENT;
-	return metric->flags & METRIC_LOWER_IS_BETTER && share >= NEAR_LIMIT ? STYLE_WARNING : STYLE_GOOD;
+	if (metric->unit == UNIT_MIB)
+		return !view->card->apu || text_after(metric->key, "mem.gtt");
+	return metric->unit == UNIT_WATT || metric->unit == UNIT_CELSIUS || text_after(metric->key, "cpu.");
+}
+
+static enum style bar_style(const struct view *view, const struct metric *metric, double share)
+{
+	const struct time_class *class = time_class_find(metric->key);
+
+	if (class)
+		return class->style;
+	if (limit_hurts(view, metric))
+		return share >= AT_LIMIT ? STYLE_WARNING : share >= NEAR_LIMIT ? STYLE_THIRD_ACCENT : STYLE_GOOD;
+	return metric->unit == UNIT_PERCENT && metric->flags & METRIC_LOWER_IS_BETTER ? STYLE_WARNING : STYLE_ACCENT;
 }
 
 void gauge_draw(struct canvas *canvas, int y, const struct view *view, const struct gauge *gauge,
@@ -204,13 +260,13 @@ void gauge_draw(struct canvas *canvas, int y, const struct view *view, const str
 	int bar_x = layout->label + 2, right = bar_x + layout->bar + (layout->bar > 0) + layout->figure;
 	char text[FIGURE_TEXT_MAX];
 
-	canvas_field(canvas, 1, y, layout->label, STYLE_PLAIN, view_label(view, metric));
+	int label_end = draw_label(canvas, y, view_label(view, metric), layout);
+
 	if (isnan(value)) {
-		draw_absent(canvas, MIN(canvas_text_width(view_label(view, metric)) + 2, bar_x), right, y,
-			    view_why_absent(view, metric));
+		draw_absent(canvas, label_end + 1, right, y, view_why_absent(view, metric));
 		return;
 	}
-	canvas_bar(canvas, bar_x, y, layout->bar, bar_style(metric, share), share);
+	canvas_bar(canvas, bar_x, y, layout->bar, bar_style(view, metric, share), share);
 	canvas_text_right(canvas, right, y, STYLE_STRONG, "%s", describe(text, view, gauge, layout->limits));
 	if (layout->error && card_samples(view->card, metric)) {
 		double error = metric_sampling_error(value, (double)view->now->samples);

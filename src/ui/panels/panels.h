@@ -14,6 +14,7 @@ char *gauge_unit(char out[NUMBER_TEXT_MAX], const struct metric *metric);
 /* The widths that line a section's gauges up. One of 0 is left out. */
 struct gauge_layout {
 	int label, bar, figure, error, delta;
+	int block_x; /* Where the names of hardware blocks start, within the label. */
 	bool limits; /* Whether figures say what they are out of. */
 };
 
@@ -26,7 +27,7 @@ void gauge_draw(struct canvas *canvas, int y, const struct view *view, const str
 void gauges_draw(struct canvas *canvas, const struct view *view, const struct section *section, struct list *list);
 
 /* breakdown.c: one stacked bar in the rule and a legend under it, for where there is no room for a gauge a class. */
-void breakdown_draw(struct canvas *canvas, const struct view *view, const struct section *classes);
+void breakdown_draw(struct canvas *canvas, const struct view *view);
 
 /* graph.c */
 void graph_draw(struct canvas *canvas, const struct view *view, int column);

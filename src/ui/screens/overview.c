@@ -94,7 +94,7 @@ static bool act(struct tui *tui, void *context, int action)
 const struct screen overview_screen = {
 	.title = "Overview",
 	.rank = 10,
-	.help = "Blocks: the share of the time that each part of the GPU was busy. Time split: what it was doing, in classes that sum to 100%. The last lines say what limits it. To have a metric explained, select it and press Enter, or read on below.",
+	.help = "Blocks: the share of the time that each part of the GPU was busy. Time split: what it was doing, in classes that sum to 100%. The first lines say what limits it. To have a metric explained, select it and press Enter, or read on below.",
 	.keys = keys,
 	.state_size = sizeof(struct state),
 	.draw = draw,

@@ -48,14 +48,14 @@ TEST(sensors_show_their_limits_and_an_absent_one_says_why)
 	dict_set(&card.absent, "fan.speed_rpm", "no fan");
 	dict_set(&row->absent, "temp.edge_c", "EIO");
 	ADD(150, 300, 2310, 6144, 24576, NAN);
-	CHECK_SCREEN(summary(SUMMARY_SENSORS, 40, 5), " Power     ██████······     150 / 300 W\n"
-						      " Core                          2310 MHz\n"
-						      " VRAM      ███·········  6.0 / 24.0 GiB\n"
-						      " Edge                         n/a (EIO)\n"
-						      " Fan                       n/a (no fan)\n");
-	CHECK_SCREEN(summary(SUMMARY_SENSORS, 20, 3), " Power        150 W\n"
-						      " Core      2310 MHz\n"
-						      " VRAM      6144 MiB\n");
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 41, 5), " Power      ━━━━━━╌╌╌╌╌╌     150 / 300 W\n"
+						      " Core clock                     2310 MHz\n"
+						      " VRAM       ━━━╌╌╌╌╌╌╌╌╌  6.0 / 24.0 GiB\n"
+						      " Edge temp                     n/a (EIO)\n"
+						      " Fan                        n/a (no fan)\n");
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 21, 3), " Power         150 W\n"
+						      " Core clock 2310 MHz\n"
+						      " VRAM       6144 MiB\n");
 }
 
 TEST(an_apus_power_is_called_package_power)
@@ -72,7 +72,7 @@ TEST(a_sampled_share_shows_its_error_and_its_change_from_the_baseline)
 	BEGIN("gpu.busy_pct");
 	ADD(50);
 	view->baseline = memory_copy(&(double){ 62 }, sizeof(double));
-	CHECK_SCREEN(summary(SUMMARY_BLOCKS, 45, 1), " GFX all   ████████········  50% ±3.1    -12\n");
+	CHECK_SCREEN(summary(SUMMARY_BLOCKS, 45, 1), " GPU busy  ━━━━━━━━╌╌╌╌╌╌╌╌  50% ±3.1    -12\n");
 }
 
 TEST(a_sleeping_card_is_shown_as_asleep_and_not_with_its_last_readings)
@@ -81,7 +81,7 @@ TEST(a_sleeping_card_is_shown_as_asleep_and_not_with_its_last_readings)
 	add(100 * MILLISECOND, (const double[]){ 80, 55 });
 	row->state = STATE_ASLEEP;
 	add(100 * MILLISECOND, (const double[]){ NAN, NAN });
-	CHECK_SCREEN(summary(SUMMARY_CARD, 24, 2), " GFX all         asleep\n"
+	CHECK_SCREEN(summary(SUMMARY_CARD, 24, 2), " GPU busy        asleep\n"
 						   " Power           asleep\n");
 }
 
@@ -105,10 +105,10 @@ TEST(a_bit_that_is_set_when_idle_is_shown_the_right_way_round)
 	ADD(75, 100, 75);
 	board_draw(canvas, view, BOARD_BLOCKS, &preferences, &(struct board){ 0 });
 	CHECK_SCREEN(canvas, "─ GRBM ───────────────────────────\n"
-			     ">CB  dirty   ███▊···········  25%\n"
-			     " TA  texture ███████████▎···  75%\n"
+			     ">CB dirty    ━━━━╌╌╌╌╌╌╌╌╌╌╌  25%\n"
+			     " Textures TA ━━━━━━━━━━━╸╌╌╌  75%\n"
 			     "─ SDMA copy ──────────────────────\n"
-			     " SDMA0 copy ················   0%\n"
+			     " Copy SDMA0 ╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌   0%\n"
 			     "──────────────────────────────────\n");
 }
 
@@ -129,7 +129,7 @@ TEST(a_graph_leaves_gaps_empty_and_tells_them_from_zero)
 	events_add(&row->events, EVENT_MARKER, "1");
 	ADD(25);
 	graph_draw(canvas, view, 0);
-	CHECK_SCREEN(canvas, "─ GFX all, % ─────────\n"
+	CHECK_SCREEN(canvas, "─ GPU busy, % ────────\n"
 			     " 100┤ █            ▄▼\n"
 			     "   0┤ █ asleep ▁█  █▄\n");
 }
@@ -145,19 +145,63 @@ TEST(a_graphs_mean_is_weighted_by_time)
 	CHECK_CONTAINS(text_of(canvas), "min 100  mean 125  max 200");
 }
 
-TEST(the_time_split_puts_the_largest_class_first_and_idle_last)
+TEST(the_time_split_keeps_its_order_and_has_patterns_only_without_colour)
 {
-	struct canvas *canvas = blank(55, 2, false);
+	struct canvas *canvas = blank(45, 2, false);
 
-	BEGIN("breakdown.idle_pct", "breakdown.command_pct", "breakdown.geometry_pct");
-	ADD(50, 20, 30);
+	BEGIN("breakdown.idle_pct", "breakdown.geometry_pct", "breakdown.command_pct");
+	ADD(50, 30, 20);
+	breakdown_draw(canvas, view);
+	CHECK_SCREEN(canvas, "─ Time split ■■■■■■■■■■·········· Idle 50% ──\n"
+			     " ■ Commands 20%  ■ Geometry 30%\n");
+	CHECK(canvas_cell(canvas, 16, 0)->style != canvas_cell(canvas, 17, 0)->style);
+	canvas->monochrome = true;
+	breakdown_draw(canvas, view);
+	CHECK_SCREEN(canvas, "─ Time split ▚▚▚▚▓▓▓▓▓▓·········· Idle 50% ──\n"
+			     " ▚ Commands 20%  ▓ Geometry 30%\n");
+}
 
-	struct section classes = section_summary(view, SUMMARY_BREAKDOWN);
+TEST(a_crowded_legend_leaves_out_the_smallest_classes_and_never_idle)
+{
+	struct canvas *canvas = blank(45, 2, false);
 
-	breakdown_draw(canvas, view, &classes);
-	section_clear(&classes);
-	CHECK_SCREEN(canvas, "─ Time split ▓▓▓▓▓▓▓▓▓▓▓▓▚▚▚▚▚▚▚▚···················· ─\n"
-			     " ▓ Geometry 30%  ▚ Commands 20%  · Idle 50%\n");
+	BEGIN("breakdown.idle_pct", "breakdown.command_pct", "breakdown.geometry_pct", "breakdown.backend_pct",
+	      "breakdown.copy_pct");
+	ADD(60, 4, 15, 20, 1);
+	breakdown_draw(canvas, view);
+	CHECK_CONTAINS(text_of(canvas), "Idle 60% ──\n ■ Geometry 15%  ■ Pixel output 20%\n");
+}
+
+static enum style style_of_bar(int y)
+{
+	return canvas_cell(summary(SUMMARY_SENSORS, 60, 2), 12, y)->style;
+}
+
+TEST(a_bar_turns_warm_near_a_limit_that_hurts)
+{
+	BEGIN("power.gpu_w", "power.cap_w", "clock.gfx_mhz", "clock.gfx_max_mhz");
+	ADD(100, 200, 2500, 2500);
+	CHECK_INT(style_of_bar(0), STYLE_GOOD);
+	ADD(180, 200, 2500, 2500);
+	CHECK_INT(style_of_bar(0), STYLE_THIRD_ACCENT);
+	ADD(199, 200, 2500, 2500);
+	CHECK_INT(style_of_bar(0), STYLE_WARNING);
+	CHECK_INT(style_of_bar(1), STYLE_ACCENT);
+}
+
+TEST(the_blocks_on_the_overview_suit_the_work)
+{
+	BEGIN("gpu.busy_pct", "grbm_status.spi_busy_pct", "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct",
+	      "driver.mem_busy_pct", "video.busy_pct");
+	ADD(95, 80, 50, 30, 40, 10);
+	CHECK_CONTAINS(text_of(summary(SUMMARY_BLOCKS, 40, 3)), "Depth   DB");
+	view_forget(view);
+	ADD(95, 90, 1, 1, 70, 0);
+	CHECK_CONTAINS(text_of(summary(SUMMARY_BLOCKS, 40, 2)), "Mem busy");
+	CHECK_LACKS(text_of(summary(SUMMARY_BLOCKS, 40, 20)), "Depth");
+	view_forget(view);
+	ADD(6, 4, 1, 1, 5, 45);
+	CHECK_CONTAINS(text_of(summary(SUMMARY_BLOCKS, 40, 2)), "Video");
 }
 
 static void add_processes(double blender_pct)

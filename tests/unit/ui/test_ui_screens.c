@@ -9,8 +9,8 @@
 
 TEST(the_overview_is_complete_at_80x24_and_usable_at_40x12)
 {
-	static const char *const parts[] = { "SIMULATED",  "LIVE",    "GFX all", "100%",      "MHz",   "VRAM",
-					     "Time split", "min 100", "41870",	 "GPU-bound", "q Quit" };
+	static const char *const parts[] = { "SIMULATED",  "LIVE",    "GPU busy", "100%",      "MHz",	"VRAM",
+					     "Time split", "min 100", "41870",	  "GPU-bound", "q Quit" };
 
 	machine_add_card("navi21", "full");
 	watch(POWER_AUTO);
@@ -284,7 +284,7 @@ TEST(the_selected_metric_is_explained_and_graphed_with_one_key)
 	type("2/grbm_status.ta_\n?");
 	CHECK_CONTAINS(screen(), "GRBM_STATUS.TA_BUSY");
 	type("?g1");
-	CHECK_CONTAINS(screen(), "─ TA  texture, % ─");
+	CHECK_CONTAINS(screen(), "─ Textures (TA), % ─");
 	quit();
 }
 
@@ -294,13 +294,13 @@ TEST(a_panel_can_be_switched_off_and_zoomed)
 	watch(POWER_AUTO);
 	type("\tz");
 	CHECK_LACKS(screen(), "Sensors and memory");
-	CHECK_CONTAINS(screen(), "CP  command");
+	CHECK_CONTAINS(screen(), "Commands  CP");
 	type("x\033");
 	CHECK_LACKS(screen(), "─ Blocks");
 	type("2\tx");
-	CHECK_LACKS(screen(), "Shade only");
+	CHECK_LACKS(screen(), "Pixel output");
 	type("x");
-	CHECK_CONTAINS(screen(), "Shade only");
+	CHECK_CONTAINS(screen(), "Pixel output");
 	quit();
 }
 
