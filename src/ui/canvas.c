@@ -11,6 +11,7 @@
 #include "ui/keys.h"
 
 #define LINE_MAX_BYTES 2048
+#define BRAILLE_BLANK 0x2800u
 #define NUMBER_CHARACTERS "0123456789."
 
 static uint32_t to_ascii(uint32_t character)
@@ -34,8 +35,9 @@ static int width_of(uint32_t character)
 
 struct canvas canvas_new(int width, int height, bool ascii)
 {
-	struct canvas canvas = { memory_new((size_t)(width * height) + 1, sizeof(struct cell)), width, height, width,
-				 ascii, false };
+	struct canvas canvas = {
+		memory_new((size_t)(width * height) + 1, sizeof(struct cell)), width, height, width, ascii, false
+	};
 
 	canvas_clear(&canvas);
 	return canvas;
@@ -251,6 +253,21 @@ void canvas_bar(struct canvas *canvas, int x, int y, int width, enum style style
 			   halves > 1	? U'━'
 			   : halves > 0 ? U'╸'
 					: U'╌');
+}
+
+void canvas_dot(struct canvas *canvas, int dot_x, int dot_y, enum style style)
+{
+	/* Unicode numbers the bottom row of dots last. */
+	static const uint32_t bits[4][2] = { { 0x01, 0x08 }, { 0x02, 0x10 }, { 0x04, 0x20 }, { 0x40, 0x80 } };
+	int x = dot_x / 2, y = dot_y / 4;
+
+	if (dot_x < 0 || dot_y < 0 || x >= canvas->width || y >= canvas->height)
+		return;
+
+	uint32_t before = canvas_cell(canvas, x, y)->character;
+
+	canvas_put(canvas, x, y, style,
+		   ((before & ~0xffu) == BRAILLE_BLANK ? before : BRAILLE_BLANK) | bits[dot_y % 4][dot_x % 2]);
 }
 
 char *canvas_dump(const struct canvas *canvas)

@@ -1,6 +1,7 @@
 #include "ui/app/common_keys.h"
 
 #include "base/text.h"
+#include "ui/model/graphs.h"
 
 void graph_selected(struct tui *tui)
 {
@@ -14,6 +15,18 @@ void graph_selected(struct tui *tui)
 		tui_say(tui, "%s is now the overview's first graph; g again undoes that.", metric->key);
 	else
 		tui_say(tui, "%s is no longer a chosen graph.", metric->key);
+}
+
+void next_graph_window(struct tui *tui)
+{
+	char name[32];
+
+	graphs_next_window(&tui->preferences);
+	if (tui->preferences.window_s)
+		tui_say(tui, "Graphs show the last %s.",
+			graphs_window_name(name, sizeof(name), tui->preferences.window_s));
+	else
+		tui_say(tui, "Graphs show more time as the history grows.");
 }
 
 static void filter_processes(struct tui *tui, void *state, const char *text)
@@ -45,6 +58,7 @@ const struct key_binding board_keys[] = {
 	{ 'z', ZOOM, "Zoom", "Show only this panel, or all again" },
 	{ 'x', SWITCH_PANEL, "On/off", "Switch this panel off or on" },
 	{ 'g', GRAPH, "Graph", "Graph the selected metric on the overview" },
+	{ 'W', GRAPH_WINDOW, NULL, "Lengthen the graph's time window, from 1 min to 12 h" },
 	{ '/', FILTER, "Filter", "Show only the metrics whose key or label has some text" },
 	{ 0 },
 };
@@ -65,6 +79,8 @@ bool act_on_board(struct tui *tui, void *state, int action)
 
 	if (action == GRAPH) {
 		graph_selected(tui);
+	} else if (action == GRAPH_WINDOW) {
+		next_graph_window(tui);
 	} else if (action == FILTER) {
 		tui_ask(tui, "Show metrics whose key or label has:", board->filter, filter_board);
 	} else if (action == ZOOM || (action == ACTION_BACK && *board->zoomed)) {

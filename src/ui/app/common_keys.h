@@ -10,6 +10,7 @@ enum shared_action {
 	SWITCH_PANEL,
 	SHOW_ALL_PANELS,
 	GRAPH,
+	GRAPH_WINDOW,
 	FILTER,
 	SORT,
 	REVERSE,
@@ -17,6 +18,8 @@ enum shared_action {
 
 /* Puts the selected metric first among the overview's graphs, or takes it away. */
 void graph_selected(struct tui *tui);
+/* Makes the graphs show a longer time. */
+void next_graph_window(struct tui *tui);
 /* SORT, REVERSE, FILTER, and ACTION_BACK if that clears the filter. False for anything else. */
 bool act_on_processes(struct tui *tui, int action);
 

@@ -96,6 +96,7 @@ int settings_load(struct preferences *preferences, struct error *err)
 		dict_set(&preferences->hidden, text, "hidden");
 	text_clean(preferences->sort, sizeof(preferences->sort),
 		   json_object_get_string(member(document, "sort", json_type_string)) ?: "");
+	preferences->window_s = json_object_get_int(member(document, "window_s", json_type_int));
 	preferences->reversed = json_object_get_boolean(member(document, "reversed", json_type_boolean));
 	json_object_put(document);
 	return ret;
@@ -113,6 +114,7 @@ static void store(struct json_object *document, const struct preferences *prefer
 			json_push(graphs, json_new_text(preferences->graph[i]));
 	for (size_t i = 0; i < preferences->hidden.count; i++)
 		json_push(hidden, json_new_text(preferences->hidden.entry[i].key));
+	json_set(document, "window_s", json_object_new_int(preferences->window_s));
 	json_set(document, "sort", json_new_text(preferences->sort));
 	json_set(document, "reversed", json_object_new_boolean(preferences->reversed));
 }

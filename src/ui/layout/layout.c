@@ -5,7 +5,7 @@
 #define GAUGES_WIDTH_MIN 34
 #define GAUGES_WIDTH_ROOMY 39
 #define GRAPH_WIDTH_MIN 58
-#define GRAPH_HEIGHT_ROOMY 7
+#define GRAPH_HEIGHT_ROOMY 8
 #define GRAPH_COLUMNS_MAX 3
 
 /* The height is cut into bands. */
@@ -101,14 +101,19 @@ int layout_graphs(struct rect area, int wanted, struct rect *out)
 		return 0;
 
 	int columns = CLAMP((area.width + 1) / (GRAPH_WIDTH_MIN + 1), 1, MIN(GRAPH_COLUMNS_MAX, wanted));
-	int rows = CLAMP(area.height / GRAPH_HEIGHT_ROOMY, 1, wanted / columns);
+	int rows = MAX(area.height / GRAPH_HEIGHT_ROOMY, 1), count = 0;
+	/* With several rows, the first graph has one to itself, and shows its history in more detail. */
+	int first_columns = rows > 1 ? 1 : columns;
 
+	columns = CLAMP(wanted - first_columns, 1, columns);
+	rows = MIN(rows, 1 + (wanted - first_columns) / columns);
 	for (int row = 0; row < rows; row++) {
 		int top = area.height * row / rows, bottom = area.height * (row + 1) / rows;
+		int in_row = row ? columns : first_columns;
 
-		for (int column = 0; column < columns; column++)
-			*out++ = column_of((struct rect){ area.x, area.y + top, area.width, bottom - top }, column,
-					   columns);
+		for (int column = 0; column < in_row; column++)
+			out[count++] = column_of((struct rect){ area.x, area.y + top, area.width, bottom - top },
+						 column, in_row);
 	}
-	return rows * columns;
+	return count;
 }

@@ -17,44 +17,9 @@ struct drawing {
 	const struct view *view;
 	struct overview *overview;
 	struct section section[PANEL_GRAPHS];
-	int graph[GRAPHS_MAX], graph_count;
+	struct graph graph[GRAPHS_MAX];
+	int graph_count, window_s;
 };
-
-static void add_graph(struct drawing *drawing, int column, bool chosen)
-{
-	const struct view *view = drawing->view;
-
-	for (int i = 0; i < drawing->graph_count; i++)
-		if (drawing->graph[i] == column)
-			return;
-	/* A metric that an active card has never given would only be an empty graph. */
-	if (column < 0 || (!chosen && view->known_ns[column] == NEVER_KNOWN && view->history.count > 1 &&
-			   view->now->state == STATE_ACTIVE))
-		return;
-	if (drawing->graph_count < GRAPHS_MAX)
-		drawing->graph[drawing->graph_count++] = column;
-}
-
-static void choose_graphs(struct drawing *drawing, const struct preferences *preferences)
-{
-	static const enum metric_id usual[] = { METRIC_GPU_BUSY,  METRIC_FRAME_RATE, METRIC_POWER_GPU,
-						METRIC_CLOCK_GFX, METRIC_VRAM_USED,  METRIC_TEMP_JUNCTION,
-						METRIC_CLOCK_MEM, METRIC_DMA_BUSY,   METRIC_FAN_SPEED,
-						METRIC_TEMP_EDGE };
-	const struct columns *columns = drawing->view->columns;
-	int count_before;
-
-	for (size_t i = 0; i < GRAPHS_MAX; i++)
-		add_graph(drawing, columns_find(columns, preferences->graph[i]), true);
-	count_before = drawing->graph_count;
-	for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
-		add_graph(drawing, columns->column_of[usual[i]], false);
-		if (i == 0 && drawing->graph_count == count_before)
-			add_graph(drawing, columns->column_of[METRIC_DRIVER_BUSY], false);
-	}
-	if (!drawing->graph_count && columns->count)
-		add_graph(drawing, 0, true);
-}
 
 static bool has_focus(const struct overview *overview, enum panel panel)
 {
@@ -130,10 +95,10 @@ static int draw_graphs(struct canvas *canvas, struct drawing *drawing, struct re
 	for (int i = 0; i < count; i++) {
 		struct canvas part = canvas_part(canvas, cells[i]);
 
-		graph_draw(&part, drawing->view, drawing->graph[list->top + i]);
+		graph_draw(&part, drawing->view, &drawing->graph[list->top + i], drawing->window_s);
 		if (focused && list->top + i == list->selected) {
 			mark_title(&part);
-			overview->metric = drawing->view->columns->metric[drawing->graph[list->selected]];
+			overview->metric = drawing->view->columns->metric[drawing->graph[list->selected].column[0]];
 		}
 	}
 	return count;
@@ -185,7 +150,8 @@ void overview_draw(struct canvas *canvas, const struct view *view, const struct 
 	overview->metric = NULL;
 	for (enum panel panel = 0; panel < PANEL_GRAPHS; panel++)
 		drawing.section[panel] = section_summary(view, summaries[panel]);
-	choose_graphs(&drawing, preferences);
+	drawing.graph_count = graphs_choose(view, preferences, drawing.graph);
+	drawing.window_s = graphs_window_s(view, preferences, canvas->width);
 	draw_advice(&body, view);
 	place_panels(&body, &drawing, preferences, areas);
 	for (enum panel panel = 0; panel < PANEL_COUNT; panel++) {

@@ -12,11 +12,13 @@ void history_init(struct history *history, size_t column_count)
 	history->column_count = column_count;
 	history->count = history->newest = 0;
 	history->value = memory_new(column_count * HISTORY_POINTS + 1, sizeof(*history->value));
+	history->known_ns = memory_new(column_count + 1, sizeof(*history->known_ns));
 }
 
 void history_free(struct history *history)
 {
 	free(history->value);
+	free(history->known_ns);
 }
 
 static size_t slot_of(const struct history *history, int age)
@@ -51,6 +53,50 @@ void history_add(struct history *history, const struct row *row)
 					  .event = row->events.count,
 					  .marker = events_count(&row->events, EVENT_MARKER) },
 		  row->value);
+}
+
+static void merge_into_newest(struct history *history, const struct row *row)
+{
+	struct history_point *point = &history->point[history->newest];
+	float *value = &history->value[(size_t)history->newest * history->column_count];
+	double length = (double)MAX(row->interval_ns, 1);
+
+	point->interval_ns += row->mono_ns - point->mono_ns;
+	point->mono_ns = row->mono_ns;
+	point->samples += MAX(row->samples, 0);
+	point->state = point->state == row->state ? row->state : STATE_ACTIVE;
+	point->event |= row->events.count > 0;
+	point->marker |= events_count(&row->events, EVENT_MARKER) > 0;
+	for (size_t i = 0; i < history->column_count; i++) {
+		double known = history->known_ns[i];
+
+		if (isnan(row->value[i]))
+			continue;
+		value[i] = (float)(known > 0 ? (value[i] * known + row->value[i] * length) / (known + length)
+					     : row->value[i]);
+		history->known_ns[i] += length;
+	}
+}
+
+void history_merge(struct history *history, const struct row *row, int64_t step_ns)
+{
+	if (history->count && (history_point(history, 0)->mono_ns - 1) / step_ns == (row->mono_ns - 1) / step_ns) {
+		merge_into_newest(history, row);
+		return;
+	}
+	history_add(history, row);
+	for (size_t i = 0; i < history->column_count; i++)
+		history->known_ns[i] = isnan(row->value[i]) ? 0 : (double)MAX(row->interval_ns, 1);
+}
+
+int64_t history_span_ns(const struct history *history)
+{
+	if (!history->count)
+		return 0;
+
+	const struct history_point *oldest = history_point(history, history->count - 1);
+
+	return history_point(history, 0)->mono_ns - oldest->mono_ns + oldest->interval_ns;
 }
 
 const struct history_point *history_point(const struct history *history, int age)

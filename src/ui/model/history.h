@@ -16,11 +16,16 @@ struct history {
 	int count, newest;
 	struct history_point point[HISTORY_POINTS];
 	float *value;
+	double *known_ns; /* By column: for how much of the newest point it was known. */
 };
 
 void history_init(struct history *history, size_t column_count);
 void history_free(struct history *history);
 void history_add(struct history *history, const struct row *row);
+/* The same, but the rows that end within one `step_ns` become one point, with their mean. */
+void history_merge(struct history *history, const struct row *row, int64_t step_ns);
+/* From the start of the oldest point to the end of the newest. */
+int64_t history_span_ns(const struct history *history);
 
 const struct history_point *history_point(const struct history *history, int age);
 double history_value(const struct history *history, int age, int column);

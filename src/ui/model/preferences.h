@@ -7,6 +7,7 @@
 
 struct preferences {
 	char graph[GRAPHS_MAX][METRIC_KEY_MAX]; /* The metrics that the user chose to graph, the latest first. */
+	int window_s; /* The time that graphs show; 0 to let it grow with the history. */
 	struct dict hidden; /* The keys of the panels that are switched off. */
 	char sort[16]; /* The key of a column of the process table. */
 	bool reversed;

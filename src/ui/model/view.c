@@ -10,6 +10,9 @@
 
 #define ADVICE_SPAN_NS (2500 * MILLISECOND)
 
+/* The last must hold the longest window of a graph. */
+static const int64_t trend_step_ns[TRENDS] = { SECOND, 8 * SECOND, 90 * SECOND };
+
 struct view *view_new(const struct card *card, const struct columns *columns)
 {
 	struct view *view = memory_new(1, sizeof(*view));
@@ -19,6 +22,8 @@ struct view *view_new(const struct card *card, const struct columns *columns)
 	view->now = row_new(columns);
 	view->known_ns = memory_new(columns->count + 1, sizeof(*view->known_ns));
 	history_init(&view->history, columns->count);
+	for (int i = 0; i < TRENDS; i++)
+		history_init(&view->trend[i], columns->count);
 	view_forget(view);
 	return view;
 }
@@ -28,6 +33,8 @@ void view_free(struct view *view)
 	row_free(view->now);
 	rest_free(view->rest);
 	history_free(&view->history);
+	for (int i = 0; i < TRENDS; i++)
+		history_free(&view->trend[i]);
 	free(view->known_ns);
 	free(view->baseline);
 	free(view);
@@ -39,6 +46,8 @@ void view_forget(struct view *view)
 	rest_free(view->rest);
 	view->rest = rest_new(view->columns, view->card);
 	view->history.count = 0;
+	for (int i = 0; i < TRENDS; i++)
+		view->trend[i].count = 0;
 	for (size_t i = 0; i < view->columns->count; i++)
 		view->known_ns[i] = NEVER_KNOWN;
 }
@@ -99,12 +108,23 @@ void view_add_row(struct view *view, const struct row *row)
 			dict_update(&now->absent, &before->absent);
 	}
 	history_add(&view->history, now);
+	for (int i = 0; i < TRENDS; i++)
+		history_merge(&view->trend[i], now, trend_step_ns[i]);
 	/* Sleep counts as 0% busy in a mean, but a meter says "asleep". */
 	if (row->state == STATE_ASLEEP)
 		memcpy(now->value, row->value, view->columns->count * sizeof(*now->value));
 	view->now = now;
 	label_partitions(view);
 	row_free(before);
+}
+
+const struct history *view_history_for(const struct view *view, int64_t window_ns)
+{
+	const struct history *history = &view->history;
+
+	for (int i = 0; i < TRENDS && history->count == HISTORY_POINTS && history_span_ns(history) < window_ns; i++)
+		history = &view->trend[i];
+	return history;
 }
 
 double view_shown(const struct metric *metric, double value)

@@ -4,6 +4,8 @@
 #include "metric/partitions.h"
 #include "ui/model/history.h"
 
+#define TRENDS 3
+
 struct view {
 	const struct card *card;
 	const struct columns *columns;
@@ -16,6 +18,7 @@ struct view {
 	struct rest *rest;
 	char partition_label[PARTITIONS_MAX][24]; /* With its render node; empty while that is unknown. */
 	struct history history;
+	struct history trend[TRENDS]; /* The same rows in ever longer steps, for graphs that reach further back. */
 	double *baseline; /* By column; NULL if there is none. */
 };
 
@@ -27,6 +30,9 @@ void view_free(struct view *view);
 void view_add_row(struct view *view, const struct row *row);
 /* Forgets the rows, as before a seek. The baseline stays. */
 void view_forget(struct view *view);
+
+/* The finest history that reaches `window_ns` back, or to the first row. */
+const struct history *view_history_for(const struct view *view, int64_t window_ns);
 
 /* The value to display: inverted for a bit that is set when idle. NAN stays NAN. */
 double view_shown(const struct metric *metric, double value);

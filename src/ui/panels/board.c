@@ -179,7 +179,7 @@ static void draw_columns(struct canvas *canvas, const struct view *view, const s
 		canvas_text_right(canvas, canvas->width, 0, STYLE_STRONG, " ►");
 }
 
-static void draw_detail(struct canvas *canvas, const struct view *view, const struct item *item)
+static void draw_detail(struct canvas *canvas, const struct view *view, const struct item *item, int window_s)
 {
 	const struct gauge *gauge = item->gauge;
 
@@ -192,7 +192,7 @@ static void draw_detail(struct canvas *canvas, const struct view *view, const st
 
 	canvas_take_top(&graph, MAX(explanation_draw(canvas, 0, view, gauge->metric), EXPLANATION_HEIGHT));
 	if (graph.height >= GRAPH_HEIGHT_MIN)
-		graph_draw(&graph, view, gauge->column);
+		graph_draw(&graph, view, &(struct graph){ .column = { gauge->column }, .count = 1 }, window_s);
 }
 
 static void draw_empty(struct canvas *canvas, const struct view *view, const struct board *board)
@@ -226,7 +226,7 @@ void board_draw(struct canvas *canvas, const struct view *view, enum board_kind 
 		board->metric = item->gauge ? item->gauge->metric : NULL;
 		text_copy(board->section, sizeof(board->section), item->section->key);
 		canvas_take_top(&detail, flow.height);
-		draw_detail(&detail, view, item);
+		draw_detail(&detail, view, item, graphs_window_s(view, preferences, canvas->width));
 		draw_columns(canvas, view, &flow, board);
 	} else {
 		draw_empty(canvas, view, board);

@@ -1,4 +1,5 @@
-/* One metric over time, a column for each row. A gap stays a gap, and says why where it is wide enough. */
+/* Metrics over time, as lines on one scale. A gap stays a gap, and says why where it is wide enough. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -6,25 +7,57 @@
 #include "metric/rest.h"
 #include "ui/panels/panels.h"
 
-#define AXIS_FROM_HEIGHT 5
-#define MIDDLE_LABEL_FROM_HEIGHT 5
+#define AXIS_FROM_HEIGHT 7
+#define MIDDLE_LABEL_FROM_HEIGHT 3
+#define SCALE_WIDTH_MIN 4
+#define LEGEND_TEXT_MAX (METRIC_KEY_MAX + 2 * NUMBER_TEXT_MAX)
+
+/* Where there is no braille, or no colour to tell braille lines apart, a series is drawn with its mark. */
+static const struct pen {
+	enum style style;
+	uint32_t mark;
+} pens[GRAPH_SERIES_MAX] = { { STYLE_ACCENT, '*' }, { STYLE_THIRD_ACCENT, '+' }, { STYLE_FOURTH_ACCENT, 'o' } };
 
 struct extent {
 	double min, mean, max; /* NAN if nothing is known. */
+};
+
+struct plot {
+	const struct view *view;
+	const struct graph *graph;
+	const struct history *history;
+	int64_t window_ns;
+	int points; /* Those that end within the window. */
 	double low, high; /* Of the scale. */
 };
 
-static double shown_at(const struct view *view, int age, int column)
+/* The points of one series that fall on one x. */
+struct bin {
+	double sum, time;
+	bool after_gap;
+};
+
+static const struct metric *metric_of(const struct plot *plot, int series)
 {
-	return view_shown(view->columns->metric[column], history_value(&view->history, age, column));
+	return plot->view->columns->metric[plot->graph->column[series]];
+}
+
+static double shown_at(const struct plot *plot, int age, int series)
+{
+	return view_shown(metric_of(plot, series), history_value(plot->history, age, plot->graph->column[series]));
 }
 
 /* Sleep counts as 0% busy in the mean, but is drawn as a gap with its name. */
-static bool is_gap(const struct view *view, int age, int column)
+static bool is_gap(const struct plot *plot, int age, int series)
 {
-	return isnan(history_value(&view->history, age, column)) ||
-	       (history_point(&view->history, age)->state == STATE_ASLEEP &&
-		!isnan(rest_value(view->columns->metric[column])));
+	return !isfinite(shown_at(plot, age, series)) || (history_point(plot->history, age)->state == STATE_ASLEEP &&
+							  !isnan(rest_value(metric_of(plot, series))));
+}
+
+static double limit_of(const struct plot *plot, int series)
+{
+	return metric_of(plot, series)->unit == UNIT_PERCENT ? 100
+							     : view_limit(plot->view, plot->graph->column[series]);
 }
 
 static double round_up(double value)
@@ -38,14 +71,14 @@ static double round_up(double value)
 	return steps[i] * decade;
 }
 
-static struct extent measure(const struct view *view, int column, int points)
+static struct extent measure(const struct plot *plot, int series)
 {
-	struct extent extent = { NAN, NAN, NAN, 0, 1 };
-	double sum = 0, time = 0, limit = view_limit(view, column);
+	struct extent extent = { NAN, NAN, NAN };
+	double sum = 0, time = 0;
 
-	for (int age = 0; age < MIN(points, view->history.count); age++) {
-		double value = shown_at(view, age, column);
-		double length = (double)history_point(&view->history, age)->interval_ns;
+	for (int age = 0; age < plot->points; age++) {
+		double value = shown_at(plot, age, series),
+		       length = (double)history_point(plot->history, age)->interval_ns;
 
 		if (!isfinite(value))
 			continue;
@@ -56,15 +89,147 @@ static struct extent measure(const struct view *view, int column, int points)
 	}
 	if (time > 0)
 		extent.mean = sum / time;
-	if (view->columns->metric[column]->unit == UNIT_PERCENT)
-		limit = 100;
-	if (extent.min < 0)
-		extent.low = -round_up(-extent.min);
-	if (limit > 0 && !(extent.max > limit))
-		extent.high = limit;
-	else if (extent.max > 0)
-		extent.high = round_up(extent.max);
 	return extent;
+}
+
+static void choose_scale(struct plot *plot)
+{
+	double min = 0, max = 0, limit = NAN;
+
+	for (int i = 0; i < plot->graph->count; i++) {
+		struct extent extent = measure(plot, i);
+
+		min = fmin(min, extent.min);
+		max = fmax(max, extent.max);
+		limit = fmax(limit, limit_of(plot, i));
+	}
+	plot->low = min < 0 && !plot->graph->relative ? -round_up(-min) : 0;
+	plot->high = plot->graph->relative ? 100 : limit >= max ? limit : max > 0 ? round_up(max) : 1;
+}
+
+/* From 0 at the bottom to 1 at the top. */
+static double share_of(const struct plot *plot, int series, double value)
+{
+	double share =
+		plot->graph->relative ? value / limit_of(plot, series) : (value - plot->low) / (plot->high - plot->low);
+
+	return fmin(fmax(share, 0), 1);
+}
+
+/* Of `width` places. Where points share places, time is cut at fixed moments, so that a line keeps its shape as it
+ * moves. */
+static int x_of(const struct plot *plot, int age, int width)
+{
+	int64_t step_ns = MAX(plot->window_ns / MAX(width - 1, 1), 1);
+	const struct history_point *newest = history_point(plot->history, 0),
+				   *point = history_point(plot->history, age);
+	int64_t steps = newest->interval_ns > step_ns ? (newest->mono_ns - point->mono_ns + step_ns / 2) / step_ns
+						      : newest->mono_ns / step_ns - point->mono_ns / step_ns;
+
+	return (int)CLAMP(width - 1 - steps, 0, width - 1);
+}
+
+static bool uses_mark(const struct canvas *canvas, int series)
+{
+	return canvas->ascii || (canvas->monochrome && series > 0);
+}
+
+static void put_dot(struct canvas *canvas, int series, int x, int y)
+{
+	if (uses_mark(canvas, series))
+		canvas_put(canvas, x, y, pens[series].style, pens[series].mark);
+	else
+		canvas_dot(canvas, x, y, pens[series].style);
+}
+
+static void draw_segment(struct canvas *canvas, int series, int from_x, int from_y, int x, int y)
+{
+	int steps = MAX(x - from_x, abs(y - from_y));
+
+	put_dot(canvas, series, x, y);
+	for (int i = 1; i < steps; i++)
+		put_dot(canvas, series, from_x + (int)lround((double)(x - from_x) * i / steps),
+			from_y + (int)lround((double)(y - from_y) * i / steps));
+}
+
+static void draw_line(struct canvas *canvas, const struct plot *plot, int series)
+{
+	bool marks = uses_mark(canvas, series), after_gap = true;
+	int width = canvas->width * (marks ? 1 : 2), height = canvas->height * (marks ? 1 : 4);
+	struct bin *bins = memory_new((size_t)width, sizeof(*bins));
+
+	for (int age = plot->points - 1; age >= 0; age--) {
+		struct bin *bin = &bins[x_of(plot, age, width)];
+		double length = (double)MAX(history_point(plot->history, age)->interval_ns, 1);
+		bool gap = is_gap(plot, age, series);
+
+		if (!gap) {
+			bin->after_gap |= after_gap && !(bin->time > 0);
+			bin->sum += shown_at(plot, age, series) * length;
+			bin->time += length;
+		}
+		after_gap = gap;
+	}
+	for (int x = 0, last_x = 0, last_y = 0; x < width; x++) {
+		if (!(bins[x].time > 0))
+			continue;
+
+		int y = (int)lround((1 - share_of(plot, series, bins[x].sum / bins[x].time)) * (height - 1));
+
+		if (bins[x].after_gap)
+			put_dot(canvas, series, x, y);
+		else
+			draw_segment(canvas, series, last_x, last_y, x, y);
+		last_x = x;
+		last_y = y;
+	}
+	free(bins);
+}
+
+/* `left` and `right` are the first and the last column of a gap that the point of `age` is in. */
+static void label_gap(struct canvas *canvas, const struct plot *plot, int age, int left, int right)
+{
+	enum row_state state = history_point(plot->history, age)->state;
+	const char *word = state == STATE_ACTIVE ? "no data" : row_state_names[state];
+
+	if (right - left >= (int)strlen(word))
+		canvas_text(canvas, (left + right + 1 - (int)strlen(word)) / 2, canvas->height - 1, STYLE_DIM, "%s",
+			    word);
+}
+
+/* The age of the oldest point of the first series that is in the same gap, for the same reason. */
+static int start_of_gap(const struct plot *plot, int age)
+{
+	enum row_state state = history_point(plot->history, age)->state;
+
+	while (age + 1 < plot->points && is_gap(plot, age + 1, 0) &&
+	       history_point(plot->history, age + 1)->state == state)
+		age++;
+	return age;
+}
+
+static void draw_lines(struct canvas *canvas, const struct plot *plot)
+{
+	if (canvas->width < 1 || canvas->height < 1)
+		return;
+	for (int age = 0; age < plot->points; age++) {
+		if (!is_gap(plot, age, 0))
+			continue;
+
+		int right = x_of(plot, age, canvas->width);
+
+		age = start_of_gap(plot, age);
+		label_gap(canvas, plot, age, x_of(plot, age, canvas->width), right);
+	}
+	for (int series = plot->graph->count - 1; series >= 0; series--)
+		draw_line(canvas, plot, series);
+	for (int age = 0; age < plot->points; age++) {
+		const struct history_point *point = history_point(plot->history, age);
+
+		if (point->event)
+			canvas_put(canvas, x_of(plot, age, canvas->width), 0, STYLE_WARNING,
+				   point->marker ? U'▼' : '!');
+	}
 }
 
 void graph_draw_bar(struct canvas *canvas, int x, enum style style, double share)
@@ -78,130 +243,148 @@ void graph_draw_bar(struct canvas *canvas, int x, enum style style, double share
 		canvas_put(canvas, x, y, style, U'▁' + (uint32_t)MIN(eighths, 8) - 1);
 }
 
-static void label_gaps(struct canvas *canvas, const struct view *view, int column)
-{
-	const struct history *history = &view->history;
-	int points = MIN(canvas->width, history->count);
-
-	for (int age = 0, end; age < points; age = MAX(end, age + 1)) {
-		enum row_state state = history_point(history, age)->state;
-		const char *word = state == STATE_ACTIVE ? "no data" : row_state_names[state];
-
-		for (end = age;
-		     end < points && is_gap(view, end, column) && history_point(history, end)->state == state;)
-			end++;
-		if (end - age > (int)strlen(word))
-			canvas_text(canvas, canvas->width - (age + end + (int)strlen(word)) / 2, canvas->height - 1,
-				    STYLE_DIM, "%s", word);
-	}
-}
-
-static void draw_bars(struct canvas *canvas, const struct view *view, int column, const struct extent *extent)
-{
-	enum metric_unit unit = view->columns->metric[column]->unit;
-	enum style style = unit == UNIT_PERCENT			       ? STYLE_ACCENT
-			   : unit == UNIT_WATT || unit == UNIT_CELSIUS ? STYLE_THIRD_ACCENT
-			   : unit == UNIT_MIB			       ? STYLE_SECOND_ACCENT
-								       : STYLE_GOOD;
-
-	for (int age = 0; age < MIN(canvas->width, view->history.count); age++)
-		if (!is_gap(view, age, column))
-			graph_draw_bar(canvas, canvas->width - 1 - age, style,
-				       (shown_at(view, age, column) - extent->low) / (extent->high - extent->low));
-	label_gaps(canvas, view, column);
-}
-
 void graph_draw_bars(struct canvas *canvas, const struct view *view, int column)
 {
-	if (column >= 0) {
-		struct extent extent = measure(view, column, canvas->width);
+	struct plot plot = { view, &(struct graph){ .column = { column }, .count = 1 }, &view->history,
+			     .points = MIN(canvas->width, view->history.count) };
 
-		draw_bars(canvas, view, column, &extent);
+	if (column < 0)
+		return;
+	choose_scale(&plot);
+	for (int age = 0; age < plot.points; age++) {
+		int x = canvas->width - 1 - age;
+
+		if (is_gap(&plot, age, 0)) {
+			age = start_of_gap(&plot, age);
+			label_gap(canvas, &plot, age, canvas->width - 1 - age, x);
+		} else {
+			graph_draw_bar(canvas, x, STYLE_ACCENT, share_of(&plot, 0, shown_at(&plot, age, 0)));
+		}
 	}
 }
 
-static void draw_scale(struct canvas *canvas, const struct metric *metric, const struct extent *extent)
+static char *scale_label(char out[NUMBER_TEXT_MAX], const struct plot *plot, double value)
+{
+	return gauge_figure(out, plot->graph->relative ? &metrics[METRIC_GPU_BUSY] : metric_of(plot, 0), value);
+}
+
+static void draw_scale(struct canvas *canvas, const struct plot *plot)
 {
 	int last = canvas->height - 1, x = canvas->width - 1;
 	char text[NUMBER_TEXT_MAX];
 
 	for (int y = 0; y <= last; y++) {
-		bool middle = canvas->height >= MIDDLE_LABEL_FROM_HEIGHT && y == canvas->height / 2;
-		double value = y == 0 ? extent->high : middle ? (extent->low + extent->high) / 2 : extent->low;
+		bool middle = canvas->height >= MIDDLE_LABEL_FROM_HEIGHT && y == last / 2;
+		double value = y == 0 ? plot->high : middle ? (plot->low + plot->high) / 2 : plot->low;
 		bool labelled = y == 0 || middle || y == last;
 
 		canvas_put(canvas, x, y, STYLE_DIM, labelled ? U'┤' : U'│');
 		if (labelled)
-			canvas_text_right(canvas, x, y, STYLE_DIM, "%s", gauge_figure(text, metric, value));
+			canvas_text_right(canvas, x, y, STYLE_DIM, "%s", scale_label(text, plot, value));
 	}
 }
 
-/* The time that the whole width stands for, the part that is still empty included. */
-static char *describe_span(char out[NUMBER_TEXT_MAX], const struct history *history, int width)
+static char *describe_extent(char *out, size_t size, const struct plot *plot)
 {
-	int points = MIN(width, history->count);
-	const struct history_point *newest = history_point(history, 0), *oldest = history_point(history, points - 1);
-	int64_t span_ns = newest->mono_ns - oldest->mono_ns + (width - points + 1) * newest->interval_ns;
+	struct extent extent = measure(plot, 0);
+	const struct metric *metric = metric_of(plot, 0);
+	char min[NUMBER_TEXT_MAX], mean[NUMBER_TEXT_MAX], max[NUMBER_TEXT_MAX];
 
-	return number_format_duration(out, span_ns > 10 * SECOND ? (span_ns + SECOND / 2) / SECOND * SECOND : span_ns);
+	if (isnan(extent.mean))
+		return text_copy(out, size, "");
+	return text_format(out, size, "min %s  mean %s  max %s", gauge_figure(min, metric, extent.min),
+			   gauge_figure(mean, metric, extent.mean), gauge_figure(max, metric, extent.max));
 }
 
-static void mark_events(struct canvas *canvas, const struct history *history, uint32_t glyph)
+/* Without the name of a hardware block, which the gauges give. */
+static char *legend_entry(char out[LEGEND_TEXT_MAX], const struct plot *plot, int series)
 {
-	for (int age = 0; age < MIN(canvas->width, history->count); age++) {
-		const struct history_point *point = history_point(history, age);
+	const char *label = view_label(plot->view, metric_of(plot, series)), *block = strstr(label, " (");
 
-		if (point->event)
-			canvas_put(canvas, canvas->width - 1 - age, 0, STYLE_WARNING, point->marker ? glyph : '!');
+	return text_format(out, LEGEND_TEXT_MAX, " %.*s ", (int)(block ? (size_t)(block - label) : strlen(label)),
+			   label);
+}
+
+/* Returns the x after it. */
+static int draw_legend(struct canvas *canvas, int x, const struct plot *plot)
+{
+	char text[LEGEND_TEXT_MAX];
+
+	for (int i = 0; i < plot->graph->count; i++) {
+		if (x + 2 + canvas_text_width(legend_entry(text, plot, i)) > canvas->width)
+			break;
+		canvas_put(canvas, x, 0, STYLE_PLAIN, ' ');
+		canvas_put(canvas, x + 1, 0, pens[i].style,
+			   uses_mark(canvas, i) ? pens[i].mark
+			   : canvas->monochrome ? U'⠶'
+						: U'●');
+		x = canvas_text(canvas, x + 2, 0, STYLE_PLAIN, "%s", text);
 	}
+	return x;
 }
 
-static void draw_heading(struct canvas *canvas, const struct view *view, int column, const struct extent *extent,
-			 const char *span)
+/* `window` is NULL if an axis gives it. */
+static void draw_heading(struct canvas *canvas, const struct plot *plot, const char *window)
 {
-	const struct metric *metric = view->columns->metric[column];
-	const char *symbol = units[metric->unit].symbol;
-	char title[METRIC_KEY_MAX + 16], note[160] = "", min[NUMBER_TEXT_MAX], mean[NUMBER_TEXT_MAX],
-					 max[NUMBER_TEXT_MAX];
+	const struct graph *graph = plot->graph;
+	const char *symbol = graph->relative ? "% of limit" : units[metric_of(plot, 0)->unit].symbol;
+	char title[LEGEND_TEXT_MAX], note[160] = "";
 
-	text_format(title, sizeof(title), "%s%s%s", view_label(view, metric), *symbol ? ", " : "", symbol);
-	gauge_figure(min, metric, extent->min);
-	gauge_figure(mean, metric, extent->mean);
-	gauge_figure(max, metric, extent->max);
-	if (span)
-		text_format(note, sizeof(note), "last %s", span);
+	text_format(title, sizeof(title), "%s%s%s", graph->title ?: view_label(plot->view, metric_of(plot, 0)),
+		    *symbol ? ", " : "", symbol);
+	canvas_rule(canvas, 0, title, NULL);
 
-	size_t bare = strlen(note);
+	int x = canvas_text_width(title) + 3;
 
-	if (!isnan(extent->mean))
-		text_append(note, sizeof(note), "%smin %s  mean %s  max %s", span ? ":  " : "", min, mean, max);
-	if (canvas_text_width(title) + canvas_text_width(note) + 7 > canvas->width)
-		note[bare] = '\0';
-	canvas_rule(canvas, 0, title, note);
+	if (graph->count > 1)
+		x = draw_legend(canvas, x, plot);
+	else
+		describe_extent(note, sizeof(note), plot);
+	if (window)
+		text_append(note, sizeof(note), "%s%s", *note ? " in " : "", window);
+	if (x + canvas_text_width(note) + 4 > canvas->width)
+		text_copy(note, sizeof(note), window ?: "");
+	if (*note && x + canvas_text_width(note) + 4 <= canvas->width)
+		canvas_text_right(canvas, canvas->width - 1, 0, STYLE_DIM, " %s ", note);
 }
 
-void graph_draw(struct canvas *canvas, const struct view *view, int column)
+static void draw_axis(struct canvas *canvas, const struct plot *plot, const char *window)
 {
-	const struct metric *metric = view->columns->metric[column];
-	struct extent extent = measure(view, column, canvas->width);
-	char text[NUMBER_TEXT_MAX], span[NUMBER_TEXT_MAX];
-	int low_width = (int)strlen(gauge_figure(text, metric, extent.low));
-	int left = MAX(MAX((int)strlen(gauge_figure(text, metric, extent.high)), low_width), 4) + 1;
-	int height = canvas->height - 1 - (canvas->height > AXIS_FROM_HEIGHT), width = canvas->width - left - 1;
+	int left = canvas_text(canvas, 0, 0, STYLE_DIM, "-%s", window);
+	char text[LEGEND_TEXT_MAX + 160], extent[160];
+
+	canvas_text_right(canvas, canvas->width, 0, STYLE_DIM, "now");
+	if (plot->graph->count == 1 || !*describe_extent(extent, sizeof(extent), plot))
+		return;
+	text_append(legend_entry(text, plot, 0), sizeof(text), " %s", extent);
+
+	int x = (canvas->width - canvas_text_width(text)) / 2;
+
+	if (x > left)
+		canvas_text(canvas, x, 0, STYLE_DIM, "%s", text);
+}
+
+void graph_draw(struct canvas *canvas, const struct view *view, const struct graph *graph, int window_s)
+{
+	struct plot plot = { view, graph, view_history_for(view, window_s * SECOND), .window_ns = window_s * SECOND };
+	char text[NUMBER_TEXT_MAX], window[NUMBER_TEXT_MAX];
+
+	while (plot.points < plot.history->count &&
+	       history_point(plot.history, 0)->mono_ns - history_point(plot.history, plot.points)->mono_ns <=
+		       plot.window_ns)
+		plot.points++;
+	choose_scale(&plot);
+
+	int low_width = (int)strlen(scale_label(text, &plot, plot.low));
+	int left = MAX(MAX((int)strlen(scale_label(text, &plot, plot.high)), low_width), SCALE_WIDTH_MIN) + 1;
+	int height = canvas->height - 1 - (canvas->height >= AXIS_FROM_HEIGHT), width = canvas->width - left - 1;
 	struct canvas scale = canvas_part(canvas, (struct rect){ 0, 1, left, height });
-	struct canvas plot = canvas_part(canvas, (struct rect){ left, 1, width, height });
+	struct canvas lines = canvas_part(canvas, (struct rect){ left, 1, width, height });
 	struct canvas axis = canvas_part(canvas, (struct rect){ left, 1 + height, width, 1 });
-	bool timed = view->history.count > 1 && width > 0;
 
-	extent = measure(view, column, plot.width);
-	if (timed)
-		describe_span(span, &view->history, plot.width);
-	draw_heading(canvas, view, column, &extent, timed && !axis.height ? span : NULL);
-	draw_scale(&scale, metric, &extent);
-	draw_bars(&plot, view, column, &extent);
-	if (timed) {
-		canvas_text(&axis, 0, 0, STYLE_DIM, "-%s", span);
-		canvas_text_right(&axis, axis.width, 0, STYLE_DIM, "now");
-	}
-	mark_events(&plot, &view->history, U'▼');
+	graphs_window_name(window, sizeof(window), window_s);
+	draw_heading(canvas, &plot, axis.height ? NULL : window);
+	draw_scale(&scale, &plot);
+	draw_lines(&lines, &plot);
+	draw_axis(&axis, &plot, window);
 }

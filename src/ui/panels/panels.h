@@ -2,6 +2,7 @@
 #pragma once
 #include "base/number.h"
 #include "ui/list.h"
+#include "ui/model/graphs.h"
 #include "ui/model/sections.h"
 
 /* gauges.c */
@@ -30,8 +31,8 @@ void gauges_draw(struct canvas *canvas, const struct view *view, const struct se
 void breakdown_draw(struct canvas *canvas, const struct view *view);
 
 /* graph.c */
-void graph_draw(struct canvas *canvas, const struct view *view, int column);
-/* The bars alone, with no rule or scale. */
+void graph_draw(struct canvas *canvas, const struct view *view, const struct graph *graph, int window_s);
+/* A bar for each of the latest rows, with no rule or scale. */
 void graph_draw_bars(struct canvas *canvas, const struct view *view, int column);
 /* One bar, from the bottom row up, filled to `share`. A known value is never blank. */
 void graph_draw_bar(struct canvas *canvas, int x, enum style style, double share);

@@ -13,6 +13,7 @@ static const struct key_binding keys[] = {
 	{ PRESS_BACK_TAB, PREVIOUS_PANEL, NULL, NULL },
 	{ 'z', ZOOM, "Zoom", "Give this panel the whole screen, or go back" },
 	{ 'g', GRAPH, NULL, "Graph the selected metric" },
+	{ 'W', GRAPH_WINDOW, "Window", "Lengthen the graphs' time window, from 1 min to 12 h" },
 	{ 'x', SWITCH_PANEL, NULL, "Switch this panel off" },
 	{ 'X', SHOW_ALL_PANELS, NULL, "Switch every panel on" },
 	{ 's', SORT, NULL, "Sort the processes by the next column" },
@@ -76,6 +77,8 @@ static bool act(struct tui *tui, void *context, int action)
 		overview->zoomed &= overview->focused;
 	} else if (action == GRAPH) {
 		graph_selected(tui);
+	} else if (action == GRAPH_WINDOW) {
+		next_graph_window(tui);
 	} else if (action == SHOW_ALL_PANELS) {
 		for (enum panel panel = 0; panel < PANEL_COUNT; panel++)
 			if (preferences_hidden(&tui->preferences, panel_keys[panel]))

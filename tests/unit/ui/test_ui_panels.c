@@ -112,26 +112,87 @@ TEST(a_bit_that_is_set_when_idle_is_shown_the_right_way_round)
 			     "──────────────────────────────────\n");
 }
 
+static const struct graph first_column = { .count = 1 };
+
+/* The plot has 16 columns, so in a minute's window each stands for 4 s. */
 TEST(a_graph_leaves_gaps_empty_and_tells_them_from_zero)
 {
-	struct canvas *canvas = blank(22, 3, false);
+	struct canvas *canvas = blank(22, 3, true);
 
 	BEGIN("gpu.busy_pct");
-	ADD(100);
+	add(4 * SECOND, (const double[]){ 100 });
 	row->state = STATE_ASLEEP;
 	for (int i = 0; i < 8; i++)
-		ADD(NAN);
+		add(4 * SECOND, (const double[]){ NAN });
 	row->state = STATE_ACTIVE;
-	ADD(0);
-	ADD(50);
-	row->mono_ns += 2 * SECOND;
-	ADD(75);
+	add(4 * SECOND, (const double[]){ 0 });
+	add(4 * SECOND, (const double[]){ 0 });
+	row->mono_ns += 8 * SECOND;
+	add(4 * SECOND, (const double[]){ 75 });
 	events_add(&row->events, EVENT_MARKER, "1");
-	ADD(25);
-	graph_draw(canvas, view, 0);
-	CHECK_SCREEN(canvas, "─ GPU busy, % ────────\n"
-			     " 100┤ █            ▄▼\n"
-			     "   0┤ █ asleep ▁█  █▄\n");
+	add(4 * SECOND, (const double[]){ 25 });
+	graph_draw(canvas, view, &first_column, 60);
+	CHECK_SCREEN(canvas, "- GPU busy, % --------\n"
+			     " 100+ *            *v\n"
+			     "   0+   asleep **   *\n");
+}
+
+TEST(series_share_a_scale_of_their_limits_and_differ_without_colour)
+{
+	const struct graph load = { "Load", true, { 0, 1 }, 2 };
+	struct canvas *canvas = blank(46, 4, false);
+
+	BEGIN("gpu.busy_pct", "power.gpu_w", "power.cap_w");
+	for (int i = 0; i < 100; i++)
+		ADD(100, 0, 300);
+	graph_draw(canvas, view, &load, 60);
+	CHECK_CONTAINS(text_of(canvas), "Load, % of limit  ● GPU busy  ● Power");
+	CHECK_CONTAINS(text_of(canvas), "100┤⠉⠉⠉⠉");
+	CHECK_CONTAINS(text_of(canvas), "  0┤⣀⣀⣀⣀");
+	CHECK(canvas_cell(canvas, 9, 1)->style != canvas_cell(canvas, 9, 3)->style);
+	for (int i = 0; i < 100; i++)
+		ADD(100, 150, 300);
+	canvas_clear(canvas);
+	canvas->monochrome = true;
+	graph_draw(canvas, view, &load, 60);
+	CHECK_CONTAINS(text_of(canvas), "+ Power");
+	CHECK_CONTAINS(text_of(canvas), " 50┤++++");
+}
+
+TEST(a_graph_reaches_back_twelve_hours_in_a_fixed_number_of_points)
+{
+	const struct {
+		int window_s;
+		const char *extent;
+	} cases[] = { { 60, "min 300  mean 300  max 300" },
+		      { 4 * 3600, "min 100  mean 150  max 300" },
+		      { 12 * 3600, "min 100  mean 117  max 300" } };
+
+	BEGIN("power.gpu_w");
+	for (int second = 0; second < 14 * 3600; second++)
+		ADD(second < 3600 ? 900 : second < 13 * 3600 ? 100 : 300);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct canvas *canvas = blank(60, 8, false);
+
+		graph_draw(canvas, view, &first_column, cases[i].window_s);
+		CHECK_CONTAINS(text_of(canvas), cases[i].extent);
+	}
+}
+
+TEST(the_window_grows_with_the_history_until_the_user_chooses_one)
+{
+	static const int chosen_s[] = { 60, 120, 300, 900, 3600, 14400, 43200, 300 };
+
+	BEGIN("power.gpu_w");
+	ADD(1);
+	CHECK_INT(graphs_window_s(view, &preferences, 80), 60);
+	for (int i = 0; i < 2000; i++)
+		ADD(1);
+	CHECK_INT(graphs_window_s(view, &preferences, 200), 900);
+	for (size_t i = 0; i < ARRAY_SIZE(chosen_s); i++) {
+		graphs_next_window(&preferences);
+		CHECK_INT(graphs_window_s(view, &preferences, 80), chosen_s[i]);
+	}
 }
 
 TEST(a_graphs_mean_is_weighted_by_time)
@@ -141,7 +202,7 @@ TEST(a_graphs_mean_is_weighted_by_time)
 	BEGIN("power.gpu_w");
 	add(3 * SECOND, (const double[]){ 100 });
 	ADD(200);
-	graph_draw(canvas, view, 0);
+	graph_draw(canvas, view, &first_column, 60);
 	CHECK_CONTAINS(text_of(canvas), "min 100  mean 125  max 200");
 }
 
@@ -359,6 +420,6 @@ TEST(a_graphs_mean_counts_rest_as_no_work)
 	row->state = STATE_ASLEEP;
 	ADD(NAN);
 	ADD(NAN);
-	graph_draw(canvas, view, 0);
+	graph_draw(canvas, view, &first_column, 60);
 	CHECK_CONTAINS(text_of(canvas), "mean 20");
 }
