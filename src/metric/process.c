@@ -65,6 +65,20 @@ struct process_figure process_share(const struct row *row, const struct process 
 	return (struct process_figure){ fmax(measured.value, 0) + rest_pct, true };
 }
 
+double process_list_top_thread_pct(const struct process_list *list)
+{
+	double top_pct = NAN, hidden_pct = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct process *process = &list->process[i];
+
+		top_pct = fmax(top_pct, process->top_thread_pct);
+		if (isnan(process->top_thread_pct))
+			hidden_pct = fmax(hidden_pct, process->cpu_pct);
+	}
+	return fmin(hidden_pct, 100) > top_pct ? NAN : top_pct;
+}
+
 const char *process_list_cure(const struct process_list *list)
 {
 	return list->read_as_root ? "root needs CAP_SYS_PTRACE for that" : "root can read them";
@@ -109,6 +123,11 @@ struct json_object *process_list_json(const struct process_list *list)
 				 json_new_number(process->engine_pct[engine]));
 		json_set(object, "vram_mib", json_new_number(process->vram_mib));
 		json_set(object, "gtt_mib", json_new_number(process->gtt_mib));
+		json_set(object, "cpu_pct", json_new_number(process->cpu_pct));
+		json_set(object, "top_thread_pct", json_new_number(process->top_thread_pct));
+		json_set(object, "top_thread", json_new_text(*process->top_thread ? process->top_thread : NULL));
+		json_set(object, "rss_mib", json_new_number(process->rss_mib));
+		json_set(object, "container", json_new_text(*process->container ? process->container : NULL));
 		json_set(object, "rocm", json_object_new_boolean(process->rocm));
 		json_set(object, "user_queue", json_object_new_boolean(process->user_queue));
 		json_set(object, "pid_is_hosts", json_object_new_boolean(process->has_host_pid));

@@ -18,12 +18,18 @@ enum engine {
 /* "gfx", "compute", ...: with "_pct", the keys in JSON. */
 extern const char *const engine_names[ENGINE_COUNT];
 
+#define MAIN_THREAD "main"
+
 struct process {
 	int pid;
 	char user[33], name[64], command[192]; /* Cleaned with text_clean(). The user may be a number, or empty. */
 	double engine_pct[ENGINE_COUNT];
 	double vram_mib, gtt_mib, evicted_mib;
 	double compute_units; /* Occupied by its ROCm queues. */
+	double cpu_pct, top_thread_pct; /* Of all its threads, and of the busiest. 100 is one core. */
+	double rss_mib;
+	char top_thread[32]; /* MAIN_THREAD, or that thread's name. Empty if unknown, or if none ran. */
+	char container[64]; /* Such as "docker:3f2a9c1b7d4e" or "slurm:4182". Empty if it is in none. */
 	int clients; /* DRM clients counted here; one that several processes share is counted under the first. */
 	int sharers; /* Other processes that hold one of those clients. */
 	bool rocm; /* Has queues or memory on this card through KFD. */
@@ -64,6 +70,8 @@ struct process_figure {
 /* Its share of an engine. The only unaccounted process of a row is given the load that the others do not explain. */
 struct process_figure process_share(const struct row *row, const struct process *process, enum engine engine);
 
+/* The highest top_thread_pct. NAN if a process for which that is unknown may have a busier thread. */
+double process_list_top_thread_pct(const struct process_list *list);
 /* What it takes to read the unreadable processes, as a clause. */
 const char *process_list_cure(const struct process_list *list);
 struct process_list *process_list_copy(const struct process_list *list);

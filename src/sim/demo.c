@@ -24,6 +24,8 @@ struct scenario { /* NOLINT(clang-analyzer-optin.performance.Padding): in the or
 /* clang-format off */
 #define GAME "/games/skyforge/skyforge --vulkan"
 #define TRAINING "/usr/bin/python3 train.py --batch 64"
+#define DOCKER "/system.slice/docker-3f2a9c1b7d4e58a6c0917be2d44f6a3b8e5d1c7f09a2b64e3d8c5f1a7b90e246.scope"
+#define FLATPAK "/user.slice/user-1000.slice/user@1000.service/app.slice/app-flatpak-org.mozilla.firefox-39001.scope"
 #define PLAYING SCRIPT({ "game", 19 }, { "game-crowd", 11 }, { "game", 8 }, { "game-loading", 4 })
 static const struct scenario scenarios[] = {
 	{ "game", true, { { "navi31", GAME, PLAYING } }, 0 },
@@ -48,13 +50,13 @@ static const struct scenario scenarios[] = {
 
 static const struct sim_process desktop[] = {
 	{ .pid = 2210, .name = "gnome-shell", .command = "/usr/bin/gnome-shell", .plain_files = 6, .gpu_files = 2,
-	  .work_share = .045, .vram_mib = 96, .gtt_mib = 24 },
+	  .work_share = .045, .vram_mib = 96, .gtt_mib = 24, .cpu_pct = 4, .rss_mib = 310 },
 	{ .pid = 2391, .parent = 2210, .name = "Xwayland", .command = "/usr/bin/Xwayland :0 -rootless",
-	  .plain_files = 4, .gpu_files = 1, .work_share = .004, .vram_mib = 24, .gtt_mib = 6 },
+	  .plain_files = 4, .gpu_files = 1, .work_share = .004, .vram_mib = 24, .gtt_mib = 6, .cpu_pct = 1, .rss_mib = 70 },
 	{ .pid = 39004, .name = "firefox", .command = "/usr/lib/firefox/firefox", .plain_files = 9, .gpu_files = 1,
-	  .work_share = .018, .vram_mib = 40, .gtt_mib = 16 },
+	  .work_share = .018, .vram_mib = 40, .gtt_mib = 16, .cpu_pct = 9, .rss_mib = 620, .cgroup = FLATPAK },
 	{ .pid = 39077, .parent = 39004, .name = "RDD Process", .command = "/usr/lib/firefox/firefox -contentproc rdd",
-	  .plain_files = 3, .gpu_files = 1, .shares_with = 39004 },
+	  .plain_files = 3, .gpu_files = 1, .shares_with = 39004, .rss_mib = 45, .cgroup = FLATPAK },
 };
 /* clang-format on */
 
@@ -71,7 +73,7 @@ static void add_demo_card(struct sim *sim, const struct demo_card *demo)
 	SIM_LOCK;
 
 	sim_card_play(&sim->card[index], demo->script);
-	sim_proc_name_workload(&sim->card[index], demo->command);
+	sim_proc_name_workload(&sim->card[index], demo->command, strcmp(demo->command, TRAINING) ? NULL : DOCKER);
 }
 
 const char *sim_demo_name(size_t index)

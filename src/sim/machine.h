@@ -19,6 +19,7 @@ struct sim {
 	struct sim_shared *shared; /* One for each card. */
 	struct sim_file *file;
 	size_t file_count, file_capacity;
+	struct sim_thread *threads;
 	struct sim_client *clients;
 	unsigned kfd_generation;
 	int own_pid, dump_count;

@@ -23,6 +23,7 @@ void sim_set_root(struct sim *sim, bool root);
 
 #define SIM_CARDS_MAX 16
 #define SIM_USER 1000
+#define SIM_CORES 16
 #define SIM_WORKLOAD_PID 41870 /* Plus the card's index: a child of getpid() that does the card's work. */
 #define SIM_HOST_PID_OFFSET 700000 /* With SIM_CONTAINER: host pid minus container pid. */
 
@@ -81,12 +82,18 @@ struct sim_process {
 	int card;
 	double work_share; /* Its part, 0 to 1, of each engine's work. The card's workload process has the rest. */
 	unsigned vram_mib, gtt_mib;
+	double cpu_pct; /* Of its main thread. */
+	unsigned rss_mib;
+	const char *cgroup; /* Its path; NULL for that of a login session. */
 	bool rocm; /* It holds /dev/kfd, and has a queue and its VRAM from KFD. On an APU that lies in GTT. */
 	bool outside; /* With SIM_CONTAINER it is not in /proc. */
 };
 
 void sim_add_process(struct sim *sim, const struct sim_process *process);
 void sim_end_process(struct sim *sim, int pid);
+/* Sets a thread's use of a core from now on, and starts the thread if it is new. The main thread's id is the pid. */
+void sim_set_thread(struct sim *sim, int pid, int tid, const char *name, double cpu_pct);
+void sim_end_thread(struct sim *sim, int tid);
 
 /* Faults */
 

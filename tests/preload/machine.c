@@ -32,8 +32,8 @@ bool is_simulated(const char *path)
 
 	/* The last two are hidden from libpciaccess and radeontop, which would try the real ones. */
 	return text_after(path, "/sys/") || text_after(path, "/dev/dri") || !strcmp(path, "/proc") ||
-	       (in_proc && isdigit((unsigned char)*in_proc)) || !strcmp(path, "/proc/mtrr") ||
-	       !strcmp(path, "/dev/mem");
+	       (in_proc && isdigit((unsigned char)*in_proc)) || !strcmp(path, "/proc/stat") ||
+	       !strcmp(path, "/proc/mtrr") || !strcmp(path, "/dev/mem");
 }
 
 void note_register_read(const char *way, uint32_t first, uint32_t count)

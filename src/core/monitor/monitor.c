@@ -120,6 +120,10 @@ static int settle_columns(struct monitor *monitor, struct error *err)
 		columns_add(offered, metrics[METRIC_ENERGY_GPU].key);
 	columns_add(offered, metrics[METRIC_REST_IDLE].key);
 	columns_add(offered, metrics[METRIC_REST_ASLEEP].key);
+	if (!monitor->gpus->gpu[0].host->saved) {
+		columns_add(offered, metrics[METRIC_CPU_BUSY].key);
+		columns_add(offered, metrics[METRIC_CPU_TOP_THREAD].key);
+	}
 	for (size_t id = 0; monitor->config.follow_pid && id < METRIC_COUNT; id++)
 		if (text_after(metrics[id].key, "cmd."))
 			columns_add(offered, metrics[id].key);

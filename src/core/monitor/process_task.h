@@ -1,5 +1,5 @@
 /* The task that scans the machine's processes for all cards: for the rows, for the listener, and to see work come to a
- * resting card. It does nothing while none of them needs it. */
+ * resting card. It also reads the CPU's load. It does nothing while none of that is needed. */
 #pragma once
 #include "core/monitor/sensor_task.h"
 #include "core/processes/rocm.h"

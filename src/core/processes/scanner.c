@@ -9,11 +9,15 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "core/processes/accounting.h"
+#include "core/processes/cpu.h"
 #include "core/processes/rocm_pids.h"
+#include "decode/cgroup.h"
 
 #define PASSWD_MAX (256 * 1024)
+#define CGROUP_MAX 4096
+#define NO_CPU_FIGURES .cpu_pct = NAN, .top_thread_pct = NAN, .rss_mib = NAN
 
-/* The names of the processes that use a card: the rest of each struct process is blank. */
+/* The processes that use a card, without their GPU figures. */
 struct identities {
 	struct process *process;
 	size_t count, capacity;
@@ -24,6 +28,8 @@ struct scanner {
 	struct clients clients;
 	struct rocm rocm;
 	struct identities identities;
+	struct process_cpus cpus;
+	bool reads_cpu;
 	enum user_queues user_queues;
 };
 
@@ -46,6 +52,7 @@ void scanner_free(struct scanner *scanner)
 	pid_table_clear(&scanner->pid_table);
 	clients_clear(&scanner->clients);
 	rocm_clear(&scanner->rocm);
+	process_cpus_clear(&scanner->cpus);
 	free(scanner->identities.process);
 	free(scanner);
 }
@@ -53,6 +60,11 @@ void scanner_free(struct scanner *scanner)
 void scanner_read_occupancy(struct scanner *scanner, struct occupancy_guard guard)
 {
 	scanner->rocm.guard = guard;
+}
+
+void scanner_read_cpu(struct scanner *scanner)
+{
+	scanner->reads_cpu = true;
 }
 
 void scanner_follow(struct scanner *scanner, int pid)
@@ -103,13 +115,21 @@ static void read_command(struct host *host, const char *dir, struct process *pro
 		name_user(host, info.uid, process);
 }
 
+static void read_container(struct host *host, const char *dir, struct process *process)
+{
+	char text[CGROUP_MAX];
+
+	host_read_text(host, dir, "cgroup", text, sizeof(text));
+	cgroup_container(text, process->container, sizeof(process->container));
+}
+
 /* Reading a command line takes the process's mmap lock, so it is read again only when the name changes. */
 static void identify(struct scanner *scanner, const struct identities *earlier, int pid)
 {
 	struct identities *identities = &scanner->identities;
 	struct host *host = scanner->pid_table.host;
 	const struct process *known = find_process(earlier->process, earlier->count, pid);
-	struct process process = { .pid = pid };
+	struct process process = { .pid = pid, NO_CPU_FIGURES };
 	char dir[32];
 
 	if (find_process(identities->process, identities->count, pid))
@@ -119,10 +139,12 @@ static void identify(struct scanner *scanner, const struct identities *earlier, 
 	bool named = host_read_text(host, dir, "comm", process.name, sizeof(process.name)) > 0;
 
 	text_clean(process.name, sizeof(process.name), named ? process.name : "?");
-	if (known && (!named || !strcmp(known->name, process.name)))
+	if (known && (!named || !strcmp(known->name, process.name))) {
 		process = *known;
-	else
+	} else {
 		read_command(host, dir, &process);
+		read_container(host, dir, &process);
+	}
 	*ARRAY_APPEND(identities->process, identities->count, identities->capacity) = process;
 }
 
@@ -145,6 +167,9 @@ void scanner_scan(struct scanner *scanner)
 		if (scanner->rocm.use[i].pid)
 			identify(scanner, &earlier, scanner->rocm.use[i].pid);
 	free(earlier.process);
+	if (scanner->reads_cpu)
+		process_cpus_update(&scanner->cpus, pid_table->host, scanner->identities.process,
+				    scanner->identities.count);
 }
 
 void scanner_pass(struct scanner *scanner)
@@ -155,7 +180,7 @@ void scanner_pass(struct scanner *scanner)
 
 static const struct process *identity_of(const struct scanner *scanner, int pid)
 {
-	static const struct process nameless = { .name = "?" };
+	static const struct process nameless = { .name = "?", NO_CPU_FIGURES };
 
 	return find_process(scanner->identities.process, scanner->identities.count, pid) ?: &nameless;
 }
@@ -289,7 +314,7 @@ static void add_holders_without_fdinfo(const struct scanner *scanner, size_t car
 
 static void add_rocm(const struct scanner *scanner, size_t card, struct process_list *list)
 {
-	static const struct process outsider = { .name = "?", .has_host_pid = true };
+	static const struct process outsider = { .name = "?", .has_host_pid = true, NO_CPU_FIGURES };
 	const struct rocm_use *end = scanner->rocm.use + scanner->rocm.count;
 
 	/* A process's uses are adjacent. */

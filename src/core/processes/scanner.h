@@ -11,6 +11,8 @@ void scanner_free(struct scanner *scanner);
 
 /* Without this, no process has a figure for its compute units. */
 void scanner_read_occupancy(struct scanner *scanner, struct occupancy_guard guard);
+/* Without this, none has figures for its CPU use and resident memory. */
+void scanner_read_cpu(struct scanner *scanner);
 /* Marks the descendants of `pid` as followed, and checks their fds on every scan. */
 void scanner_follow(struct scanner *scanner, int pid);
 

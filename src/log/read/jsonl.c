@@ -170,6 +170,11 @@ static double number_at(struct json_object *object, const char *key)
 	return is_number(value) ? json_object_get_double(value) : NAN;
 }
 
+static void copy_text_at(struct json_object *object, const char *key, char *out, size_t size)
+{
+	text_clean(out, size, json_object_get_string(json_object_object_get(object, key)) ?: "");
+}
+
 static struct process_list *read_processes(struct json_object *array)
 {
 	struct process_list *list = memory_new(1, sizeof(*list));
@@ -180,13 +185,17 @@ static struct process_list *read_processes(struct json_object *array)
 		struct process *process = ARRAY_APPEND(list->process, list->count, list->capacity);
 
 		process->pid = json_object_get_int(json_object_object_get(object, "pid"));
-		text_clean(process->name, sizeof(process->name),
-			   json_object_get_string(json_object_object_get(object, "name")) ?: "");
+		copy_text_at(object, "name", process->name, sizeof(process->name));
 		for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
 			process->engine_pct[engine] =
 				number_at(object, text_format(key, sizeof(key), "%s_pct", engine_names[engine]));
 		process->vram_mib = number_at(object, "vram_mib");
 		process->gtt_mib = number_at(object, "gtt_mib");
+		process->cpu_pct = number_at(object, "cpu_pct");
+		process->top_thread_pct = number_at(object, "top_thread_pct");
+		process->rss_mib = number_at(object, "rss_mib");
+		copy_text_at(object, "top_thread", process->top_thread, sizeof(process->top_thread));
+		copy_text_at(object, "container", process->container, sizeof(process->container));
 		process->evicted_mib = process->compute_units = NAN; /* A log does not hold them. */
 		process->rocm = json_object_get_boolean(json_object_object_get(object, "rocm"));
 		process->user_queue = json_object_get_boolean(json_object_object_get(object, "user_queue"));

@@ -32,14 +32,14 @@ static const struct sim_load loads[] = {
 	{ "game-crowd",  88.6, .86,  .12,  { .12, .27, .33, .17, .11 }, .07, 0,   .58, .84, 0 },
 	{ "game-loading", 29.7, .17, .12,  { .25, .05, .35, .10, .25 }, .62, 0,   .47, .50, 0 },
 	{ "compute",     11.3, .97,  .025, { .03, 0, .38, .59, 0 },     .11, 0,   .78, .91, LOAD_COMPUTE | LOAD_ROCM },
-	{ "compute-input", 11.3, .35, .2,  { .20, 0, .50, .30, 0 },     .70, 0,   .78, .80, LOAD_COMPUTE | LOAD_ROCM },
+	{ "compute-input", 11.3, .35, .2,  { .20, 0, .50, .30, 0 },     .70, 0,   .78, .80, LOAD_COMPUTE | LOAD_ROCM | LOAD_CPU_BOUND },
 	{ "prompt",      11.3, .12,  .05,  { .10, 0, .50, .40, 0 },     .02, 0,   .85, .60, LOAD_COMPUTE | LOAD_ROCM | LOAD_NPU },
 	{ "tokens",      41.7, .96,  .03,  { .06, 0, .77, .17, 0 },     0,   0,   .85, .75, LOAD_COMPUTE | LOAD_ROCM },
 	{ "video",       59.94, .07, .03,  { .15, .05, .50, .05, .25 }, .02, .36, .06, .45, 0 },
 	{ "desktop",     59.94, .06, .05,  { .20, .10, .35, .05, .30 }, .01, 0,   .04, .45, 0 },
 	{ "throttled",   73.1, .985, .012, { .02, .07, .34, .50, .07 }, .02, 0,   .62,  1,  LOAD_POWER_LIMITED },
 	{ "overheated",  64.9, .985, .012, { .02, .07, .44, .38, .09 }, .02, 0,   .62, .78, LOAD_HEAT_LIMITED },
-	{ "cpu-bound",   83.7, .43,  .13,  { .17, .22, .35, .13, .13 }, .03, 0,   .36, .75, 0 },
+	{ "cpu-bound",   83.7, .43,  .13,  { .17, .22, .35, .13, .13 }, .03, 0,   .36, .75, LOAD_CPU_BOUND },
 	{ "evicting",    27.9, .58,  .25,  { .38, .07, .39, .08, .08 }, .55, 0,   .99, .65, LOAD_EVICTING },
 };
 /* clang-format on */
@@ -211,6 +211,8 @@ void sim_run_add_work(struct sim_run *run, int64_t now_ns, struct sim_work *work
 	}
 	work->block[SIM_DMA] += add_pulses(load->traits & LOAD_ROCM ? &unseen : work, ENGINE_DMA, t, DMA_HZ, load->dma);
 	work->block[SIM_VIDEO] += add_pulses(work, ENGINE_VIDEO, t, VIDEO_HZ, load->video);
+	work->main_thread += load->traits & LOAD_CPU_BOUND ? .99 * t * 1e9 : .6 * total_ns;
+	work->worker_threads += (load->traits & LOAD_CPU_BOUND ? 2.5 : 1.4) * total_ns;
 	work->power_limited += load->traits & LOAD_POWER_LIMITED ? t * 1e9 : 0;
 	work->heat_limited += load->traits & LOAD_HEAT_LIMITED ? t * 1e9 : 0;
 	work->energy += t > 0 ? sim_load_power(load, total_ns / (t * 1e9)) * t * 1e9 : 0;

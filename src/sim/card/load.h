@@ -14,6 +14,8 @@ enum sim_load_trait {
 	LOAD_HEAT_LIMITED = 1 << 5,
 	LOAD_EVICTING = 1 << 6,
 	LOAD_NPU = 1 << 7, /* An APU's NPU works too. */
+	LOAD_CPU_BOUND = 1 << 8, /* The workload's main thread never rests. */
+	LOAD_MEMORY_BOUND = 1 << 9,
 };
 
 enum sim_engine { ENGINE_GFX, ENGINE_COMPUTE, ENGINE_DMA, ENGINE_VIDEO, ENGINE_COUNT };
@@ -42,6 +44,7 @@ struct sim_work {
 	double block[SIM_BLOCK_COUNT], stage[SIM_STAGE_COUNT], engine[ENGINE_COUNT];
 	uint32_t emitted[ENGINE_COUNT], signaled[ENGINE_COUNT];
 	double evictions;
+	double main_thread, worker_threads; /* The workload's CPU time. */
 	double power_limited, heat_limited;
 	double energy; /* As nanoseconds at the power cap. */
 };

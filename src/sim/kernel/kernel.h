@@ -69,7 +69,17 @@ void sim_proc_init(struct sim *sim);
 void sim_proc_link_namespace(struct sim *sim);
 void sim_proc_free(struct sim *sim);
 void sim_proc_add_workload(struct sim_card *card);
-void sim_proc_name_workload(struct sim_card *card, const char *command);
+/* `cgroup` may be NULL. */
+void sim_proc_name_workload(struct sim_card *card, const char *command, const char *cgroup);
+
+/* cpu.c: the stat files. */
+void sim_cpu_init(struct sim *sim);
+void sim_cpu_free(struct sim *sim);
+void sim_cpu_add_process(struct sim *sim, const struct sim_process *process);
+/* Gives the card's workload process threads whose time follows the load. */
+void sim_cpu_add_workload(struct sim_card *card);
+void sim_cpu_rename(struct sim *sim, int pid, const char *name);
+void sim_cpu_end_process(struct sim *sim, int pid);
 
 static inline int sim_workload_pid(const struct sim_card *card)
 {

@@ -11,7 +11,7 @@
 
 #define COMM_MAX 16
 #define OTHER_USER 1001
-#define TICKS_PER_S 100
+#define SESSION_CGROUP "/user.slice/user-1000.slice/session-2.scope"
 
 /* drm_fdinfo_print_size() takes the largest unit that leaves a whole number. */
 static void print_size(FILE *out, const char *kind, const char *region, long long kib)
@@ -161,19 +161,17 @@ static struct sim_client *client_new(struct sim *sim, const struct sim_process *
 	return sim->clients = client;
 }
 
-static void add_names(struct sim *sim, struct sim_node *folder, const char *name, const char *command)
+static void add_names(struct sim_node *folder, const char *name, const char *command, const char *cgroup)
 {
 	const struct sim_node *parent = folder->subject;
 	const char *parent_pid = parent ? parent->name : "0";
-	long long ticks = host_now(&sim->host) / (SECOND / TICKS_PER_S);
 	struct sim_node *words = sim_add_data(folder, "cmdline", command, strlen(command) + 1);
 	char comm[COMM_MAX];
 
 	for (char *space = words->data; (space = strchr(space, ' '));)
 		*space++ = '\0';
 	sim_add_text(folder, "comm", "%s\n", text_copy(comm, sizeof(comm), name));
-	sim_add_text(folder, "stat", "%s (%s) S %s %s %s 0 -1 4194304 0 0 0 0 0 0 0 0 20 0 1 0 %lld 0 0\n",
-		     folder->name, comm, parent_pid, folder->name, folder->name, ticks);
+	sim_add_text(folder, "cgroup", "0::%s\n", cgroup ?: SESSION_CGROUP);
 	sim_add_text(folder, "status", "Name:\t%s\nState:\tS (sleeping)\nPid:\t%s\nPPid:\t%s\nUid:\t%u\t%u\t%u\t%u\n",
 		     comm, folder->name, parent_pid, folder->stat.uid, folder->stat.uid, folder->stat.uid,
 		     folder->stat.uid);
@@ -212,7 +210,8 @@ static void add_process(struct sim *sim, const struct sim_process *process)
 	folder->absent_in = process->outside ? SIM_CONTAINER : 0;
 	folder->stat.uid = process->pid == 1 ? 0 : process->foreign ? OTHER_USER : SIM_USER;
 	folder->subject = process->pid == 1 ? NULL : process_folder(sim, process->parent ?: 1);
-	add_names(sim, folder, process->name, process->command ?: process->name);
+	add_names(folder, process->name, process->command ?: process->name, process->cgroup);
+	sim_cpu_add_process(sim, process);
 	add_descriptors(folder, process, client);
 	sim_add_file(sim_add_folder(folder, "task/%d", process->pid), "children", &children_ops, folder);
 }
@@ -237,6 +236,7 @@ void sim_end_process(struct sim *sim, int pid)
 	struct sim_client *client = client_of(sim, pid);
 	struct sim_node *folder = process_folder(sim, pid);
 
+	sim_cpu_end_process(sim, pid);
 	end_files(folder);
 	folder->retired = true;
 	if (client && !client->ended) {
@@ -257,15 +257,17 @@ void sim_proc_add_workload(struct sim_card *card)
 				       .work_share = 1 });
 	card->sim->clients->workload = true;
 	card->sim->clients->pasid = sim_kfd_pasid(card);
+	sim_cpu_add_workload(card);
 }
 
-void sim_proc_name_workload(struct sim_card *card, const char *command)
+void sim_proc_name_workload(struct sim_card *card, const char *command, const char *cgroup)
 {
 	char program[HOST_PATH_MAX];
 
 	text_format(program, sizeof(program), "%.*s", (int)strcspn(command, " "), command);
 	text_copy(card->workload_name, sizeof(card->workload_name), basename(program));
-	add_names(card->sim, process_folder(card->sim, sim_workload_pid(card)), card->workload_name, command);
+	add_names(process_folder(card->sim, sim_workload_pid(card)), card->workload_name, command, cgroup);
+	sim_cpu_rename(card->sim, sim_workload_pid(card), card->workload_name);
 }
 
 void sim_proc_link_namespace(struct sim *sim)
@@ -281,6 +283,7 @@ void sim_proc_init(struct sim *sim)
 	add_process(sim, &(struct sim_process){ .pid = sim->own_pid, .name = "wavetop", .plain_files = 3 });
 	sim_add_link(sim->tree, "proc/self", "%d", sim->own_pid);
 	sim_proc_link_namespace(sim);
+	sim_cpu_init(sim);
 	sim_add_file(sim->tree, "sys/module/amdgpu/parameters/user_queue", &user_queue_ops, sim);
 	sim_add_text(sim->tree, "dev/null", "%s", "");
 	sim_add_file(sim->tree, "proc/sys/kernel/osrelease", &release_ops, sim);
@@ -289,6 +292,7 @@ void sim_proc_init(struct sim *sim)
 
 void sim_proc_free(struct sim *sim)
 {
+	sim_cpu_free(sim);
 	for (struct sim_client *client = sim->clients, *next; client; client = next) {
 		next = client->next;
 		free(client);

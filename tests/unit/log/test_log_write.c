@@ -129,6 +129,7 @@ TEST(rows_are_written_as_in_the_fixtures_of_format_1)
 
 	text_copy(lines, sizeof(lines), write_fixture_rows("a.jsonl", LOG_JSONL));
 	remove_added(lines, ",\"codec_pct\":0");
+	remove_added(lines, ",\"cpu_pct\":0,\"top_thread_pct\":0,\"top_thread\":null,\"rss_mib\":0,\"container\":null");
 	remove_added(lines, ",\"user_queue\":false,\"pid_is_hosts\":false");
 	CHECK_TEXT(lines, test_read(FIXTURE ".jsonl", NULL));
 }
