@@ -2,6 +2,7 @@
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum engine {
 	ENGINE_GFX,
@@ -22,6 +23,7 @@ extern const char *const engine_names[ENGINE_COUNT];
 
 struct process {
 	int pid;
+	uint64_t started; /* In clock ticks since boot, to tell it from a later one with its pid; 0 if unknown. */
 	char user[33], name[64], command[192]; /* Cleaned with text_clean(). The user may be a number, or empty. */
 	double engine_pct[ENGINE_COUNT];
 	double vram_mib, gtt_mib, evicted_mib;

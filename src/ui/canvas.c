@@ -78,7 +78,7 @@ void canvas_clear(struct canvas *canvas)
 {
 	for (int y = 0; y < canvas->height; y++)
 		for (int x = 0; x < canvas->width; x++)
-			*canvas_cell(canvas, x, y) = (struct cell){ ' ', STYLE_PLAIN };
+			*canvas_cell(canvas, x, y) = (struct cell){ ' ', .style = STYLE_PLAIN };
 }
 
 int canvas_put(struct canvas *canvas, int x, int y, enum style style, uint32_t character)
@@ -99,9 +99,9 @@ int canvas_put(struct canvas *canvas, int x, int y, enum style style, uint32_t c
 		cell[-1].character = ' ';
 	if (x + width < canvas->width && !cell[width].character)
 		cell[width].character = ' ';
-	cell[0] = (struct cell){ character, style };
+	cell[0] = (struct cell){ character, .style = style };
 	if (width == 2)
-		cell[1] = (struct cell){ character < 0x80 ? ' ' : 0, style };
+		cell[1] = (struct cell){ character < 0x80 ? ' ' : 0, .style = style };
 	return width;
 }
 
@@ -109,6 +109,12 @@ void canvas_restyle(struct canvas *canvas, int y, enum style style)
 {
 	for (int x = 0; y >= 0 && y < canvas->height && x < canvas->width; x++)
 		canvas_cell(canvas, x, y)->style = style;
+}
+
+void canvas_on_click(struct canvas *canvas, int left, int right, int y, struct click click)
+{
+	for (int x = MAX(left, 0); y >= 0 && y < canvas->height && x < MIN(right, canvas->width); x++)
+		canvas_cell(canvas, x, y)->click = click;
 }
 
 int canvas_text_width(const char *text)

@@ -22,9 +22,22 @@ enum style {
 	STYLE_COUNT
 };
 
+/* What a mouse click on a cell does. */
+struct click {
+	enum click_kind {
+		CLICK_NOTHING,
+		CLICK_KEY, /* The value is a key. */
+		CLICK_ROW, /* The value is the row's distance from the selected one. */
+		CLICK_PROCESS, /* The same, in the process table. */
+		CLICK_COLUMN, /* The value is a column of the process table. */
+	} kind;
+	int value;
+};
+
 struct cell {
 	uint32_t character; /* 0 in the right half of a wide character. */
 	enum style style;
+	struct click click;
 };
 
 struct rect {
@@ -58,6 +71,9 @@ void canvas_clear(struct canvas *canvas);
 int canvas_put(struct canvas *canvas, int x, int y, enum style style, uint32_t character);
 /* Gives a whole row one style, as for the selected line of a list. */
 void canvas_restyle(struct canvas *canvas, int y, enum style style);
+
+/* Makes the cells of row y from `left` up to `right` answer a click. Drawing on them undoes it. */
+void canvas_on_click(struct canvas *canvas, int left, int right, int y, struct click click);
 
 /* How many cells `text` takes. */
 int canvas_text_width(const char *text);

@@ -21,6 +21,9 @@ enum special_key {
 	PRESS_F1,
 	PRESS_F9,
 	PRESS_F10,
+	PRESS_CLICK,
+	PRESS_WHEEL_UP,
+	PRESS_WHEEL_DOWN,
 	PRESS_DIGITS, /* Only a name in the key bar. */
 };
 

@@ -42,4 +42,11 @@ void list_mark(const struct list *list, struct canvas *canvas)
 		return;
 	canvas_put(canvas, 0, list->selected - list->top, STYLE_PLAIN, '>');
 	canvas_restyle(canvas, list->selected - list->top, STYLE_SELECTED);
+	list_on_click(list, canvas, CLICK_ROW);
+}
+
+void list_on_click(const struct list *list, struct canvas *canvas, enum click_kind kind)
+{
+	for (int i = list->top; i < list_end(list); i++)
+		canvas_on_click(canvas, 0, canvas->width, i - list->top, (struct click){ kind, i - list->selected });
 }

@@ -19,5 +19,7 @@ void list_fit(struct list *list, int count, int height);
 int list_end(const struct list *list);
 /* Follows ACTION_UP, _DOWN, _PAGE_UP, _PAGE_DOWN, _FIRST and _LAST; false for any other action. */
 bool list_act(struct list *list, int action);
-/* Highlights the selected line and puts '>' in its first cell, so leave column 0 empty. */
+/* Highlights the selected line and puts '>' in its first cell, so leave column 0 empty. A click selects a line. */
 void list_mark(const struct list *list, struct canvas *canvas);
+/* Sets what a click on the lines in view does. */
+void list_on_click(const struct list *list, struct canvas *canvas, enum click_kind kind);

@@ -18,6 +18,13 @@
 
 #define SIDE_MAX 1000
 #define ESCAPE_DELAY_MS 25
+/* xterm's button reports, in the form that works past column 223 where the terminal has it. They are decoded here:
+ * ncurses knows only the form that terminfo names, and reorders the reports that come together. */
+#define MOUSE_ON "\033[?1000h\033[?1006h"
+#define MOUSE_OFF "\033[?1006l\033[?1000l"
+#define MOUSE_MODIFIERS 0x1c
+#define MOUSE_RELEASE 3
+#define MOUSE_WHEEL 64
 #define DEFAULT_COLOUR (-1)
 
 /* The background is the user's. The 256-colour shades are of middle lightness, so they read on black and on white;
@@ -48,6 +55,9 @@ static struct {
 	struct termios modes_before;
 	char restore_sequence[256];
 	bool ascii, coloured, shaded;
+	bool has_mouse;
+	int last_button;
+	struct click under_pointer;
 	struct canvas next, shown;
 } terminal;
 
@@ -98,7 +108,7 @@ static void prepare_restore_sequence(void)
 {
 	const char *const parts[] = { exit_attribute_mode, cursor_normal, keypad_local, exit_ca_mode };
 
-	terminal.restore_sequence[0] = '\0';
+	text_copy(terminal.restore_sequence, sizeof(terminal.restore_sequence), terminal.has_mouse ? MOUSE_OFF : "");
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (parts[i])
 			tputs(parts[i], 1, add_to_restore_sequence);
@@ -116,6 +126,12 @@ static void disable_flow_control(void)
 	def_prog_mode();
 }
 
+static void report_mouse(bool on)
+{
+	if (terminal.has_mouse)
+		(void)!write(STDOUT_FILENO, on ? MOUSE_ON : MOUSE_OFF, strlen(MOUSE_ON));
+}
+
 int terminal_open(struct error *err)
 {
 	const char *name = getenv("TERM") ?: "";
@@ -127,12 +143,15 @@ int terminal_open(struct error *err)
 	terminal.screen = newterm(NULL, stdout, stdin);
 	if (!terminal.screen)
 		return error_set(err, -EINVAL, "TERM=%s: cannot set the terminal up: try TERM=xterm-256color", name);
+	terminal.has_mouse = key_mouse && strcmp(name, "linux");
 	prepare_restore_sequence();
 	terminal.owner = getpid();
 	cbreak();
 	noecho();
 	disable_flow_control();
 	keypad(stdscr, TRUE);
+	keyok(KEY_MOUSE, FALSE);
+	report_mouse(true);
 	nodelay(stdscr, TRUE);
 	leaveok(stdscr, TRUE);
 	typeahead(-1);
@@ -144,7 +163,7 @@ int terminal_open(struct error *err)
 
 void terminal_close(void)
 {
-	endwin();
+	terminal_suspend();
 	terminal.owner = 0;
 	delscreen(terminal.screen);
 	canvas_free(&terminal.next);
@@ -161,12 +180,14 @@ void terminal_abandon(void)
 
 void terminal_suspend(void)
 {
+	report_mouse(false);
 	endwin();
 }
 
 void terminal_resume(void)
 {
 	reset_prog_mode();
+	report_mouse(true);
 	clearok(curscr, TRUE);
 }
 
@@ -219,6 +240,66 @@ void terminal_end_frame(void)
 	refresh();
 }
 
+/* x and y count from 1. A click counts on its release, or the shell would get that of a click on Quit. */
+static int key_of_mouse(long button, bool released, long x, long y)
+{
+	bool inside = x >= 1 && x <= terminal.next.width && y >= 1 && y <= terminal.next.height;
+
+	if (!inside)
+		return 0;
+	terminal.under_pointer = canvas_cell(&terminal.next, (int)x - 1, (int)y - 1)->click;
+	switch (button & ~MOUSE_MODIFIERS) {
+	case 0:
+		return released ? PRESS_CLICK : 0;
+	case MOUSE_WHEEL:
+		return PRESS_WHEEL_UP;
+	case MOUSE_WHEEL + 1:
+		return PRESS_WHEEL_DOWN;
+	default:
+		return 0;
+	}
+}
+
+/* "BUTTON;X;YM" for a press; a release ends in m. */
+static int key_of_mouse_report(const char *text)
+{
+	char *end;
+	long button = strtol(text, &end, 10);
+	long x = *end == ';' ? strtol(end + 1, &end, 10) : 0;
+	long y = *end == ';' ? strtol(end + 1, &end, 10) : 0;
+
+	return key_of_mouse(button, *end == 'm', x, y);
+}
+
+/* The rest of a sequence may come in a later packet. */
+static int next_in_sequence(void)
+{
+	timeout(ESCAPE_DELAY_MS);
+
+	int byte = getch();
+
+	nodelay(stdscr, TRUE);
+	return byte;
+}
+
+/* After ESC [ M: the button, x and y, each in a byte that counts from the space. */
+static int key_of_old_mouse_report(void)
+{
+	int field[3];
+
+	for (size_t i = 0; i < ARRAY_SIZE(field); i++) {
+		int byte = next_in_sequence();
+
+		field[i] = (byte == KEY_BACKSPACE ? 0x7f : byte) - ' ';
+	}
+	/* A release does not say which button it was. */
+	bool released = (field[0] & ~MOUSE_MODIFIERS) == MOUSE_RELEASE;
+
+	if (!released)
+		terminal.last_button = field[0];
+	return key_of_mouse(terminal.last_button, released, field[1], field[2]);
+}
+
 /* `text` is what follows ESC [ or ESC O. Modifiers are passed over; 0 for a key that has no use here. */
 static int key_of_sequence(const char *text)
 {
@@ -232,6 +313,8 @@ static int key_of_sequence(const char *text)
 	char last = text[strlen(text) - 1];
 	unsigned long number = strtoul(text, NULL, 10);
 
+	if (*text == '<')
+		return key_of_mouse_report(text + 1);
 	if (last == '~')
 		return number < ARRAY_SIZE(by_number) ? by_number[number] : 0;
 	return strchr(letters, last) ? by_letter[strchr(letters, last) - letters] : 0;
@@ -240,7 +323,7 @@ static int key_of_sequence(const char *text)
 /* ncurses passes on a sequence that terminfo lacks byte by byte, and End's ESC [ 4 ~ would open screen 4. */
 static int key_after_escape(void)
 {
-	char text[16];
+	char text[24];
 	size_t length = 0;
 	int opener = getch();
 
@@ -249,7 +332,9 @@ static int key_after_escape(void)
 			ungetch(opener);
 		return PRESS_ESCAPE;
 	}
-	for (int byte; (byte = getch()) != ERR;) {
+	for (int byte; (byte = next_in_sequence()) != ERR;) {
+		if (!length && opener == '[' && byte == 'M')
+			return key_of_old_mouse_report();
 		if (byte < ' ' || byte > '~') {
 			ungetch(byte);
 			break;
@@ -291,12 +376,13 @@ static int key_of_code(wint_t code)
 	return 0;
 }
 
-int terminal_next_key(void)
+int terminal_next_key(struct click *under)
 {
 	wint_t input;
 	int key = 0;
 
 	for (int kind; !key && (kind = get_wch(&input)) != ERR;)
 		key = kind == OK ? key_of_character(input) : key_of_code(input);
+	*under = terminal.under_pointer;
 	return key;
 }

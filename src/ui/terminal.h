@@ -19,5 +19,6 @@ void terminal_resume(void);
 struct canvas *terminal_begin_frame(void);
 /* Sends the cells that changed. */
 void terminal_end_frame(void);
-/* The next key, as in ui/keys.h; 0 if none waits. */
-int terminal_next_key(void);
+/* The next key, as in ui/keys.h; 0 if none waits. For a click or the wheel, `under` is from the cell at the pointer in
+ * the last frame. */
+int terminal_next_key(struct click *under);

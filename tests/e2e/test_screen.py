@@ -16,6 +16,7 @@ from support import BUILD, PATIENCE_S, WAVETOP, ProgramTest, parse_log
 
 # From xterm's control sequences.
 ENTER_SCREEN, LEAVE_SCREEN, HIDE_CURSOR, SHOW_CURSOR = b"\033[?1049h", b"\033[?1049l", b"\033[?25l", b"\033[?25h"
+MOUSE_ON, MOUSE_OFF = b"\033[?1000h", b"\033[?1000l"
 COLOUR = re.compile(rb"\033\[(?:\d+;)*(?:3[0-8]|9[0-7])[;m]")
 BACKGROUND = re.compile(rb"\033\[(?:4[0-8]|10[0-7])[;m]")
 LOG = "mono_s,interval_s,gpu,state,gpu.busy_pct,power.gpu_w,event\n" + "".join(
@@ -66,9 +67,10 @@ class BytesTest(ProgramTest):
         self.assertEqual(termios.tcgetattr(self.slave), self.modes)
         self.assertGreater(self.drain().rfind(LEAVE_SCREEN), self.output.rfind(ENTER_SCREEN))
         self.assertGreater(self.output.rfind(SHOW_CURSOR), self.output.rfind(HIDE_CURSOR))
+        self.assertGreater(self.output.rfind(MOUSE_OFF), self.output.rfind(MOUSE_ON))
 
     def test_the_terminal_is_restored_after_a_key_that_ends_the_program(self):
-        for key in (b"q", b"\003", b"\034"):
+        for key in (b"q", b"\033[21~", b"\033[<0;78;24M\033[<0;78;24m", b"\003", b"\034"):
             with self.subTest(key=key):
                 self.start("--demo")
                 self.see(b"MHz")
@@ -97,6 +99,7 @@ class BytesTest(ProgramTest):
             self.output = b""
             self.program.send_signal(signal.SIGCONT)
             self.see(ENTER_SCREEN)
+            self.see(MOUSE_ON)
         self.terminal.write(b"q")
         self.assertEqual(self.end(), 0)
         self.assert_restored()
@@ -146,6 +149,21 @@ class BytesTest(ProgramTest):
         self.terminal.write(b"\033[4~\033[15~\033[1;5q\0333\033[4~\033[1~\033[B")
         self.see(b"energy.gpu_j")
         self.assertIsNone(self.program.poll())
+
+    def test_a_click_opens_a_tab_in_either_form_of_report_and_other_reports_do_nothing(self):
+        ignored = b"\033[<2;78;24M\033[<2;78;24m\033[<0;999;999m\033[<0;0;0m\033[<m\033[M\"qq\033[M#qq"
+        for term, click in (("xterm-256color", b"\033[<0;13;2M\033[<0;13;2m"), ("screen", b"\033[M -\"\033[M#-\"")):
+            with self.subTest(term=term):
+                self.start("--demo", env={"TERM": term})
+                self.see(b"MHz")
+                self.terminal.write(ignored + click)
+                self.see(b"[Blocks]")
+                self.assertIsNone(self.program.poll())
+
+    def test_a_terminal_without_a_mouse_is_not_asked_for_one(self):
+        self.start("--demo", env={"TERM": "vt100"})
+        self.see(b"MHz")
+        self.assertNotIn(MOUSE_ON, self.output)
 
     def test_only_the_cells_that_changed_are_sent(self):
         self.start("--demo", "-i", "1h")
@@ -227,6 +245,10 @@ class ScreenTest(ProgramTest):
         self.assertIn("SIMULATED;VMID 8;", (self.folder / "profile.folded").read_text())
         self.see("Sampling waves", after=["t", "10m", "Enter"])
         self.see("ended=0", after=["q"])
+
+    def test_several_cards_open_on_all_of_them(self):
+        self.start("--demo=multi")
+        self.see("[GPUs]", "VERDICT", "PID  GPU  COMMAND", "°C")
 
     def test_the_layout_follows_a_resize(self):
         self.start("--demo")

@@ -29,7 +29,7 @@ static int run_monitor(struct machine *machine, const struct monitor_config *con
 	int ret = live_open(&tui, machine, config, chosen, &live, &err);
 
 	if (ret == 0) {
-		tui_add_screens(&tui, chosen && machine->gpus.count > 1 ? &gpus_screen : NULL);
+		tui_add_screens(&tui, machine->gpus.count > 1 ? &gpus_screen : NULL);
 		if (fell_back)
 			tui_say(&tui, "This machine has no AMD GPU to watch, so this is the demo: a simulated one.");
 		ret = tui_run(&tui, &err);

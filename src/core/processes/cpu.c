@@ -130,6 +130,7 @@ void process_cpus_update(struct process_cpus *cpus, struct host *host, struct pr
 		*cpu = take(cpus, process->pid);
 		read_process(cpu, host, budget);
 		next.sweeps += cpu->busiest.swept;
+		process->started = cpu->stat.started;
 		process->cpu_pct = cpu->cpu_pct;
 		process->top_thread_pct = cpu->top_thread_pct;
 		text_copy(process->top_thread, sizeof(process->top_thread), cpu->busiest.name);

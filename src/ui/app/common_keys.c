@@ -35,15 +35,32 @@ static void filter_processes(struct tui *tui, void *state, const char *text)
 	text_clean(tui->processes.filter, sizeof(tui->processes.filter), text);
 }
 
+void draw_all_processes(struct tui *tui, struct canvas *canvas, bool focused)
+{
+	const struct view *views[GPU_MAX];
+
+	tui_views(tui, views);
+	processes_draw_all(canvas, views, tui->card_count, &tui->preferences, &tui->processes, focused);
+	if (focused && tui->processes.pid)
+		tui->selected_process = (struct selected_process){ views[tui->processes.card], tui->processes.pid };
+}
+
+void draw_process_detail(struct tui *tui, struct canvas *canvas, struct selected_process process)
+{
+	process_draw_detail(canvas, process.view, process.pid);
+	tui->selected_process = process;
+}
+
 bool act_on_processes(struct tui *tui, int action)
 {
 	if (action == SORT) {
-		processes_sort_by_next(&tui->preferences);
+		processes_sort_by_next(&tui->preferences, &tui->processes);
 	} else if (action == REVERSE) {
 		tui->preferences.reversed = !tui->preferences.reversed;
 		tui->preferences.changed = true;
 	} else if (action == FILTER) {
-		tui_ask(tui, "Show processes whose name, command or PID has:", tui->processes.filter, filter_processes);
+		tui_ask(tui, "Show processes whose name, command, container or PID has:", tui->processes.filter,
+			filter_processes);
 	} else if (action == ACTION_BACK && *tui->processes.filter) {
 		tui->processes.filter[0] = '\0';
 	} else {

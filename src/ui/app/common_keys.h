@@ -20,6 +20,9 @@ enum shared_action {
 void graph_selected(struct tui *tui);
 /* Makes the graphs show a longer time. */
 void next_graph_window(struct tui *tui);
+/* The table of every card's processes. */
+void draw_all_processes(struct tui *tui, struct canvas *canvas, bool focused);
+void draw_process_detail(struct tui *tui, struct canvas *canvas, struct selected_process process);
 /* SORT, REVERSE, FILTER, and ACTION_BACK if that clears the filter. False for anything else. */
 bool act_on_processes(struct tui *tui, int action);
 

@@ -109,14 +109,22 @@ static void draw_key_bar(const struct tui *tui, struct canvas *canvas)
 							{ PRESS_PAGE_DOWN, .label = "Page" },
 							{ 0 } };
 	static const struct key_binding screen_keys[] = { { PRESS_DIGITS, .label = "Screen" }, { 0 } };
-	const struct key_binding *tables[6] = { help_keys };
+	static const struct key_binding several_card_keys[] = { { 'd', .label = "Next GPU" },
+								{ 'a', .label = "All" },
+								{ 0 } };
+	static const struct key_binding process_keys[] = { { 'K', .label = "Signal" }, { 0 } };
+	const struct key_binding *tables[7] = { help_keys };
 	size_t count = 0;
 
 	if (!tui->help_open) {
 		if (tui->screen_count > 1)
 			tables[count++] = screen_keys;
+		if (tui->card_count > 1 && !tui->all_cards_visible)
+			tables[count++] = several_card_keys;
 		if (tui->current->screen->keys)
 			tables[count++] = tui->current->screen->keys;
+		if (tui->selected_process.view && !tui->selected_process.view->replayed)
+			tables[count++] = process_keys;
 		if (tui->source)
 			tables[count++] = tui->source->keys;
 		if (tui->card_count)
@@ -145,6 +153,7 @@ void tui_draw(struct tui *tui, struct canvas *canvas)
 		draw_help(tui, &screen);
 	} else {
 		tui->selected = NULL;
+		tui->selected_process = (struct selected_process){ 0 };
 		tui->current->screen->draw(tui, tui->current->state, &screen);
 	}
 	draw_top_row(tui, &top);

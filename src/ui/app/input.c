@@ -1,4 +1,5 @@
-/* What a key does: in a prompt, in the help, on a screen, or anywhere. */
+/* What a key or a click does: in a prompt, in the help, on a screen, or anywhere. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -7,7 +8,7 @@
 
 #define CONTROL(letter) ((letter) - '@')
 
-enum { QUIT = ACTION_OWN, HELP, FREEZE_BASELINE, CLEAR_BASELINE, NEXT_CARD };
+enum { QUIT = ACTION_OWN, HELP, FREEZE_BASELINE, CLEAR_BASELINE, NEXT_CARD, SIGNAL };
 
 const struct key_binding program_keys[] = {
 	{ '?', HELP, NULL, "This help; it begins with the selected metric" },
@@ -23,6 +24,8 @@ const struct key_binding card_keys[] = {
 	  "Freeze a baseline, and show each figure's change from it. It is the time since the marker if there is one, else the last 30 s" },
 	{ 'B', CLEAR_BASELINE, NULL, "Clear the baseline" },
 	{ 'd', NEXT_CARD, NULL, "Switch to the next GPU" },
+	{ 'K', SIGNAL, NULL, "Send a signal to the selected process, after a confirmation" },
+	{ PRESS_F9, SIGNAL, NULL, NULL },
 	{ 0 },
 };
 
@@ -64,6 +67,10 @@ static void press_in_prompt(struct tui *tui, int key)
 {
 	struct prompt prompt = tui->prompt;
 
+	if (prompt.on_key) {
+		prompt.on_key(tui, key);
+		return;
+	}
 	if (prompt.answer && key != PRESS_ENTER && key != PRESS_ESCAPE) {
 		edit(tui->prompt.text, sizeof(tui->prompt.text), key);
 		return;
@@ -102,6 +109,8 @@ static void act_anywhere(struct tui *tui, int action)
 		baseline_freeze(tui);
 	} else if (action == CLEAR_BASELINE) {
 		baseline_clear(&tui->card[tui->card_index]);
+	} else if (action == SIGNAL) {
+		signal_prompt_open(tui);
 	} else if (tui->card_count > 1) {
 		tui_select_card(tui, (tui->card_index + 1) % tui->card_count);
 	} else {
@@ -165,4 +174,41 @@ void tui_press(struct tui *tui, int key)
 		navigate(tui, binding->action);
 	else
 		switch_screen(tui, key);
+}
+
+/* Returns whether the keys went to another list. */
+static bool focus_under(struct tui *tui, struct click under)
+{
+	const struct screen *screen = tui->current->screen;
+
+	return screen->focus && (under.kind == CLICK_ROW || under.kind == CLICK_PROCESS) &&
+	       screen->focus(tui->current->state, under.kind == CLICK_PROCESS);
+}
+
+/* A click on the selected row opens it. */
+static void click_row(struct tui *tui, struct click under)
+{
+	if (!focus_under(tui, under) && !under.value)
+		navigate(tui, ACTION_OPEN);
+	for (int i = 0; i < abs(under.value); i++)
+		navigate(tui, under.value > 0 ? ACTION_DOWN : ACTION_UP);
+}
+
+void tui_point(struct tui *tui, int key, struct click under)
+{
+	/* Only the keyboard answers a question. */
+	if (tui->prompt.asker)
+		return;
+	tui->message[0] = '\0';
+	tui->dirty = true;
+	if (key != PRESS_CLICK) {
+		focus_under(tui, under);
+		tui_press(tui, key == PRESS_WHEEL_UP ? PRESS_UP : PRESS_DOWN);
+	} else if (under.kind == CLICK_KEY) {
+		tui_press(tui, under.value);
+	} else if (under.kind == CLICK_COLUMN) {
+		processes_sort_by(&tui->preferences, under.value);
+	} else if (under.kind != CLICK_NOTHING) {
+		click_row(tui, under);
+	}
 }

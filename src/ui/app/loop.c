@@ -15,7 +15,9 @@
 
 void tui_init(struct tui *tui, struct timebase *time)
 {
-	*tui = (struct tui){ .time = time, .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), .dirty = true };
+	*tui = (struct tui){
+		.time = time, .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), .dirty = true, .signal.pidfd = -1
+	};
 	tui->current = tui->called = tui->screen;
 }
 
@@ -45,6 +47,7 @@ void tui_clear(struct tui *tui)
 		view_free(tui->card[i].view);
 	}
 	free(tui->card);
+	signal_prompt_close(tui);
 	event_log_clear(&tui->events);
 	dict_clear(&tui->preferences.hidden);
 	close(tui->wake_fd);
@@ -98,11 +101,15 @@ static void take_signals(struct tui *tui, struct signal_watch *watch)
 static bool take_keys(struct tui *tui)
 {
 	bool pressed = false;
+	struct click under;
 
-	for (int key; !tui_job_cancelled(tui) && (key = terminal_next_key()); pressed = true) {
+	for (int key; !tui_job_cancelled(tui) && (key = terminal_next_key(&under)); pressed = true) {
 		if (pressed)
 			draw_frame(tui);
-		tui_press(tui, key);
+		if (key == PRESS_CLICK || key == PRESS_WHEEL_UP || key == PRESS_WHEEL_DOWN)
+			tui_point(tui, key, under);
+		else
+			tui_press(tui, key);
 	}
 	return pressed;
 }

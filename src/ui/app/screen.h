@@ -25,6 +25,9 @@ struct screen {
 	void (*draw)(struct tui *tui, void *state, struct canvas *canvas);
 	/* An action of `keys`, or an enum common_action. False if it means nothing now; ACTION_BACK then leaves. */
 	bool (*act)(struct tui *tui, void *state, int action);
+	/* For a screen with the process table among its lists: gives the keys to that table, or to another list. False
+	 * if it had them already. */
+	bool (*focus)(void *state, bool processes);
 	/* When it comes into view, and again when the user switches to another card. */
 	void (*enter)(struct tui *tui, void *state);
 	/* Once an interval while it is in view and the monitor is not paused. */

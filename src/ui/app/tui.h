@@ -50,6 +50,13 @@ struct prompt {
 	char question[1024], text[512];
 	tui_answer *answer; /* NULL for a confirmation. */
 	int action;
+	void (*on_key)(struct tui *tui, int key); /* If not NULL, it gets every key, and closes the prompt. */
+};
+
+struct signal_request {
+	struct process process;
+	int pidfd; /* Negative while there is no request. */
+	size_t choice;
 };
 
 struct tui {
@@ -73,6 +80,12 @@ struct tui {
 	struct process_table processes;
 	struct event_log events; /* Filled by the source. */
 	const struct metric *selected; /* Set by a screen as it draws; the help begins with it. */
+
+	struct selected_process {
+		const struct view *view; /* NULL unless the last frame had a process selected. */
+		int pid;
+	} selected_process;
+	struct signal_request signal;
 
 	bool help_open;
 	struct list help;
@@ -102,6 +115,12 @@ static inline struct view *tui_view(const struct tui *tui)
 	return tui->card_count ? tui->card[tui->card_index].view : NULL;
 }
 
+static inline void tui_views(const struct tui *tui, const struct view *out[GPU_MAX])
+{
+	for (int i = 0; i < tui->card_count; i++)
+		out[i] = tui->card[i].view;
+}
+
 /* screen_list.c */
 
 /* Every screen that makes sense for the cards. `first` may be NULL. */
@@ -111,8 +130,15 @@ void tui_add_screens(struct tui *tui, const struct screen *first);
 
 extern const struct key_binding program_keys[], card_keys[], monitor_keys[], replay_keys[];
 void tui_press(struct tui *tui, int key);
+/* A click or a turn of the wheel, over a cell that has `under`. */
+void tui_point(struct tui *tui, int key, struct click under);
 void tui_show(struct tui *tui, struct open_screen *screen);
 void tui_select_card(struct tui *tui, int index);
+
+/* signal_prompt.c */
+
+void signal_prompt_open(struct tui *tui);
+void signal_prompt_close(struct tui *tui);
 
 /* draw.c */
 

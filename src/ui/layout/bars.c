@@ -64,6 +64,13 @@ void top_row_draw(struct canvas *canvas, const struct top_row *row)
 
 	draw_pieces(&rest, 0, left, ARRAY_SIZE(left), need);
 	draw_pieces(canvas, right_x, right, ARRAY_SIZE(right), need);
+	canvas_on_click(canvas, right_x, right_x + canvas_text_width(alert), 0,
+			(struct click){ CLICK_KEY, row->alert_key });
+}
+
+static struct click key_click(int key)
+{
+	return (struct click){ CLICK_KEY, key };
 }
 
 /* Draws the tabs from `first` to `last`, and returns their width, which does not depend on the open one. */
@@ -73,16 +80,24 @@ static int draw_tabs(struct canvas *canvas, const char *const *titles, int first
 
 	for (int i = first; i <= last; i++) {
 		bool open = i == current;
+		int left = x;
 
 		if (open)
 			x = canvas_text(canvas, x, 0, STYLE_SELECTED, "[");
 		if (digits)
 			x = canvas_text(canvas, x, 0, open ? STYLE_SELECTED : STYLE_STRONG, "%c ", tab_digit(i));
 		x = canvas_text(canvas, x, 0, open ? STYLE_SELECTED : STYLE_DIM, "%s%s", titles[i], open ? "]" : "");
+		canvas_on_click(canvas, left, x, 0, key_click(tab_digit(i)));
 		if (i < last)
 			x += digits ? GAP : 1;
 	}
 	return x;
+}
+
+static void draw_arrow(struct canvas *canvas, int x, uint32_t arrow, int tab)
+{
+	canvas_put(canvas, x, 0, STYLE_DIM, arrow);
+	canvas_on_click(canvas, x, x + 1, 0, key_click(tab_digit(tab)));
 }
 
 void tabs_draw(struct canvas *canvas, const char *const *titles, int count, int current)
@@ -106,30 +121,34 @@ void tabs_draw(struct canvas *canvas, const char *const *titles, int count, int 
 	}
 	draw_tabs(&between, titles, first, last, current, false);
 	if (first > 0)
-		canvas_put(canvas, 0, 0, STYLE_DIM, U'◄');
+		draw_arrow(canvas, 0, U'◄', first - 1);
 	if (last < count - 1)
-		canvas_put(canvas, canvas->width - 1, 0, STYLE_DIM, U'►');
+		draw_arrow(canvas, canvas->width - 1, U'►', last + 1);
 }
 
-static int draw_key(struct canvas *canvas, int x, const char *name, const char *label)
+static int draw_key(struct canvas *canvas, int left, int key, const char *label)
 {
-	x = canvas_text(canvas, x, 0, STYLE_TITLE, "%s", name);
-	return canvas_text(canvas, x + 1, 0, STYLE_PLAIN, "%s", label) + GAP;
+	char name[KEY_NAME_MAX];
+	int x = canvas_text(canvas, left, 0, STYLE_TITLE, "%s", keys_name(name, key));
+
+	x = canvas_text(canvas, x + 1, 0, STYLE_PLAIN, "%s", label);
+	canvas_on_click(canvas, left, x, 0, key_click(key));
+	return x + GAP;
 }
 
 void key_bar_draw(struct canvas *canvas, const struct key_binding *const *tables)
 {
-	int x = draw_key(canvas, 0, "?", "Help"), quit_x = canvas->width - canvas_text_width("q Quit");
+	int x = draw_key(canvas, 0, '?', "Help"), quit_x = canvas->width - canvas_text_width("q Quit");
 	char name[KEY_NAME_MAX];
 
 	if (x <= quit_x)
-		draw_key(canvas, quit_x, "q", "Quit");
+		draw_key(canvas, quit_x, 'q', "Quit");
 	for (; *tables; tables++)
 		for (const struct key_binding *binding = *tables; binding->key; binding++)
 			if (binding->label && x + canvas_text_width(keys_name(name, binding->key)) + 1 +
 							      canvas_text_width(binding->label) + GAP <=
 						      quit_x)
-				x = draw_key(canvas, x, name, binding->label);
+				x = draw_key(canvas, x, binding->key, binding->label);
 }
 
 void prompt_draw(struct canvas *canvas, enum style style, const char *question, const char *answer)

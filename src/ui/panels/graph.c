@@ -243,26 +243,6 @@ void graph_draw_bar(struct canvas *canvas, int x, enum style style, double share
 		canvas_put(canvas, x, y, style, U'▁' + (uint32_t)MIN(eighths, 8) - 1);
 }
 
-void graph_draw_bars(struct canvas *canvas, const struct view *view, int column)
-{
-	struct plot plot = { view, &(struct graph){ .column = { column }, .count = 1 }, &view->history,
-			     .points = MIN(canvas->width, view->history.count) };
-
-	if (column < 0)
-		return;
-	choose_scale(&plot);
-	for (int age = 0; age < plot.points; age++) {
-		int x = canvas->width - 1 - age;
-
-		if (is_gap(&plot, age, 0)) {
-			age = start_of_gap(&plot, age);
-			label_gap(canvas, &plot, age, canvas->width - 1 - age, x);
-		} else {
-			graph_draw_bar(canvas, x, STYLE_ACCENT, share_of(&plot, 0, shown_at(&plot, age, 0)));
-		}
-	}
-}
-
 static char *scale_label(char out[NUMBER_TEXT_MAX], const struct plot *plot, double value)
 {
 	return gauge_figure(out, plot->graph->relative ? &metrics[METRIC_GPU_BUSY] : metric_of(plot, 0), value);

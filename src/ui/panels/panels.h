@@ -32,8 +32,6 @@ void breakdown_draw(struct canvas *canvas, const struct view *view);
 
 /* graph.c */
 void graph_draw(struct canvas *canvas, const struct view *view, const struct graph *graph, int window_s);
-/* A bar for each of the latest rows, with no rule or scale. */
-void graph_draw_bars(struct canvas *canvas, const struct view *view, int column);
 /* One bar, from the bottom row up, filled to `share`. A known value is never blank. */
 void graph_draw_bar(struct canvas *canvas, int x, enum style style, double share);
 
@@ -43,5 +41,9 @@ void advice_draw(struct canvas *canvas, const struct advice *advice);
 /* explanation.c: a metric's figure with its sampling error, its help and its source. Returns the y after it. */
 int explanation_draw(struct canvas *canvas, int y, const struct view *view, const struct metric *metric);
 
-/* cards.c: every GPU. */
-void cards_draw(struct canvas *canvas, struct view *const *views, int count, struct list *list);
+/* cards.c: a line for each GPU, and their graphs side by side. */
+#define CARDS_HEADER_HEIGHT 2
+void cards_draw(struct canvas *canvas, const struct view *const *views, int count, struct list *list, bool focused);
+/* Draws nothing unless each card's graph has room; returns whether it had. */
+bool cards_draw_graphs(struct canvas *canvas, const struct view *const *views, int count,
+		       const struct preferences *preferences);

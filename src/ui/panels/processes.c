@@ -11,33 +11,70 @@
 #define NAME_WIDTH_MAX 28
 #define COMMAND_WIDTH_MIN 20
 #define USER_WIDTH 10
-#define DETAIL_LABEL_WIDTH 14
-#define DETAIL_BAR_MAX 30
+#define CARD_WIDTH 5
+#define CONTAINER_WIDTH_MIN 10
+#define CONTAINER_WIDTH_MAX 24
+#define NAME_WIDTH_MIN 15 /* The kernel's longest. */
 
-enum field { BY_GPU, BY_GFX, BY_COMPUTE, BY_DMA, BY_VIDEO, BY_VRAM, BY_GTT, BY_PID, BY_NAME, FIELD_COUNT };
+/* In the order of `s`, and the figures in that of the columns. */
+enum field {
+	BY_GPU,
+	BY_GFX,
+	BY_COMPUTE,
+	BY_DMA,
+	BY_VIDEO,
+	BY_VRAM,
+	BY_GTT,
+	BY_CPU,
+	BY_RAM,
+	BY_PID,
+	BY_NAME,
+	BY_CARD,
+	BY_CONTAINER,
+	FIELD_COUNT
+};
 #define FIGURE_COUNT BY_PID
 
 static const struct {
 	const char *key; /* Stored in the settings. */
 	const char *heading;
 	int width, decimals;
-	int from_width; /* Of the table; a narrower one leaves the column out. */
 } fields[FIELD_COUNT] = {
-	[BY_GPU] = { "gpu", "GPU%", 7, 1, 0 },
-	[BY_GFX] = { "gfx", "GFX%", 7, 1, 87 },
-	[BY_COMPUTE] = { "compute", "COMPUTE%", 10, 1, 50 },
-	[BY_DMA] = { "dma", "DMA%", 7, 1, 76 },
-	[BY_VIDEO] = { "video", "VIDEO%", 8, 1, 58 },
-	[BY_VRAM] = { "vram", "VRAM MiB", 10, 0, 40 },
-	[BY_GTT] = { "gtt", "GTT MiB", 9, 0, 68 },
-	[BY_PID] = { "pid", "PID", 0, 0, 0 },
-	[BY_NAME] = { "name", "COMMAND", 0, 0, 0 },
+	[BY_GPU] = { "gpu", "GPU%", 7, 1 },
+	[BY_GFX] = { "gfx", "GFX%", 7, 1 },
+	[BY_COMPUTE] = { "compute", "COMPUTE%", 10, 1 },
+	[BY_DMA] = { "dma", "DMA%", 7, 1 },
+	[BY_VIDEO] = { "video", "VIDEO%", 8, 1 },
+	[BY_VRAM] = { "vram", "VRAM MiB", 10, 0 },
+	[BY_GTT] = { "gtt", "GTT MiB", 9, 0 },
+	[BY_CPU] = { "cpu", "CPU%", 7, 0 },
+	[BY_RAM] = { "ram", "RAM MiB", 9, 0 },
+	[BY_PID] = { "pid", "PID", 0, 0 },
+	[BY_NAME] = { "name", "COMMAND", 0, 0 },
+	[BY_CARD] = { "card", "GPU", CARD_WIDTH, 0 },
+	[BY_CONTAINER] = { "container", "CONTAINER", 0, 0 },
 };
 
 struct order {
 	enum field field;
 	bool reversed;
+};
+
+/* A process on one card. */
+struct line {
+	const struct process *process;
 	const struct row *row;
+	int card;
+};
+
+/* What the lists of the cards hold together. */
+struct lines {
+	struct line *line; /* Those that pass the filter. */
+	int count, unfiltered;
+	bool several_cards;
+	const struct process_list *first; /* NULL if no card has a list. */
+	const char *problem, *note;
+	int container_width; /* Of the longest name. */
 };
 
 static struct order order_of(const struct preferences *preferences)
@@ -50,10 +87,21 @@ static struct order order_of(const struct preferences *preferences)
 	return order;
 }
 
-void processes_sort_by_next(struct preferences *preferences)
+void processes_sort_by(struct preferences *preferences, int column)
 {
-	text_copy(preferences->sort, sizeof(preferences->sort),
-		  fields[(order_of(preferences).field + 1) % FIELD_COUNT].key);
+	preferences->reversed = (int)order_of(preferences).field == column && !preferences->reversed;
+	text_copy(preferences->sort, sizeof(preferences->sort), fields[column].key);
+	preferences->changed = true;
+}
+
+void processes_sort_by_next(struct preferences *preferences, const struct process_table *table)
+{
+	enum field field = order_of(preferences).field;
+
+	do
+		field = (field + 1) % FIELD_COUNT;
+	while (table->empty_columns & 1u << field);
+	text_copy(preferences->sort, sizeof(preferences->sort), fields[field].key);
 	preferences->changed = true;
 }
 
@@ -84,6 +132,10 @@ static struct process_figure figure_of(const struct row *row, const struct proce
 		return process_share(row, process, ENGINE_DMA);
 	case BY_VIDEO:
 		return (struct process_figure){ process_video_pct(process), false };
+	case BY_CPU:
+		return (struct process_figure){ process->cpu_pct, false };
+	case BY_RAM:
+		return (struct process_figure){ process->rss_mib, false };
 	default:
 		return (struct process_figure){ field == BY_VRAM ? process->vram_mib : process->gtt_mib, false };
 	}
@@ -99,22 +151,41 @@ static double rank_of(const struct row *row, const struct process *process, enum
 	return fmax(figure, -1);
 }
 
-static int larger_first(const struct row *row, const struct process *a, const struct process *b, enum field field)
+static int larger_first(const struct line *a, const struct line *b, enum field field)
 {
-	double first = rank_of(row, a, field), second = rank_of(row, b, field);
+	double first = rank_of(a->row, a->process, field), second = rank_of(b->row, b->process, field);
 
 	return (first < second) - (first > second);
 }
 
-static int compare(const void *first, const void *second, void *context)
+static int compare_by(const struct line *a, const struct line *b, enum field field)
 {
-	const struct process *a = *(const struct process *const *)first, *b = *(const struct process *const *)second;
-	const struct order *order = context;
-	int result = order->field == BY_NAME ? strcasecmp(a->name, b->name) : 0;
+	switch (field) {
+	case BY_PID:
+		return (a->process->pid > b->process->pid) - (a->process->pid < b->process->pid);
+	case BY_NAME:
+		return strcasecmp(a->process->name, b->process->name);
+	case BY_CARD:
+		return a->card - b->card;
+	case BY_CONTAINER:
+		if (!*a->process->container != !*b->process->container)
+			return *a->process->container ? -1 : 1;
+		return strcmp(a->process->container, b->process->container);
+	default:
+		return larger_first(a, b, field);
+	}
+}
 
-	if (order->field < FIGURE_COUNT)
-		result = larger_first(order->row, a, b, order->field) ?: larger_first(order->row, a, b, BY_GPU) ?: larger_first(order->row, a, b, BY_VRAM);
-	result = result ?: (a->pid > b->pid) - (a->pid < b->pid);
+static int compare(const void *a, const void *b, void *context)
+{
+	static const enum field tie_breaks[] = { BY_GPU, BY_VRAM, BY_PID, BY_CARD };
+	const struct order *order = context;
+	int result = compare_by(a, b, order->field);
+
+	/* Lines in the order of their names or pids do not move with the load. */
+	for (size_t i = order->field == BY_NAME || order->field == BY_PID ? 2 : 0;
+	     !result && i < ARRAY_SIZE(tie_breaks); i++)
+		result = compare_by(a, b, tie_breaks[i]);
 	return order->reversed ? -result : result;
 }
 
@@ -123,25 +194,64 @@ static bool passes(const struct process *process, const char *filter)
 	char pid[16];
 
 	return strcasestr(process->name, filter) || strcasestr(process->command, filter) ||
-	       !strcmp(process->user, filter) || text_after(text_format(pid, sizeof(pid), "%d", process->pid), filter);
+	       strcasestr(process->container, filter) || !strcmp(process->user, filter) ||
+	       text_after(text_format(pid, sizeof(pid), "%d", process->pid), filter);
 }
 
-static int name_width(int width)
+static void add_lines(struct lines *lines, const struct row *row, int card, const char *filter)
 {
-	int room = width - NAME_X - 1;
+	const struct process_list *list = row->processes;
 
-	for (enum field field = 0; field < FIGURE_COUNT; field++)
-		room -= width >= fields[field].from_width ? fields[field].width : 0;
-	return room >= NAME_WIDTH_MAX + COMMAND_WIDTH_MIN ? NAME_WIDTH_MAX : MAX(room, 1);
+	lines->first = lines->first ?: list;
+	lines->unfiltered += (int)list->count;
+	lines->line = memory_resize(lines->line, (size_t)lines->unfiltered + 1, sizeof(*lines->line));
+	if (*list->problem)
+		lines->problem = list->problem;
+	for (const struct process *process = list->process; process < list->process + list->count; process++) {
+		lines->container_width = MAX(lines->container_width, canvas_text_width(process->container));
+		if (process_is_unaccounted(process))
+			lines->note = PROCESS_UNACCOUNTED_NOTE;
+		if (passes(process, filter))
+			lines->line[lines->count++] = (struct line){ process, row, card };
+	}
+}
+
+/* The width of each column; 0 for one that is left out. */
+static void fit_columns(int width[FIELD_COUNT], int room, const struct lines *lines, enum field sorted)
+{
+	static const enum field by_need[] = { BY_VRAM, BY_CPU, BY_CONTAINER, BY_VIDEO, BY_COMPUTE,
+					      BY_GTT,  BY_DMA, BY_GFX,	     BY_RAM };
+	int container = lines->container_width
+				? 2 + CLAMP(lines->container_width, CONTAINER_WIDTH_MIN, CONTAINER_WIDTH_MAX)
+				: 0;
+
+	memset(width, 0, FIELD_COUNT * sizeof(*width));
+	width[sorted] = sorted == BY_CONTAINER ? container : fields[sorted].width;
+	width[BY_GPU] = fields[BY_GPU].width;
+	width[BY_CARD] = lines->several_cards ? CARD_WIDTH : 0;
+	room -= NAME_X + 1;
+	for (enum field field = 0; field < FIELD_COUNT; field++)
+		room -= width[field];
+	for (size_t i = 0; i < ARRAY_SIZE(by_need); i++) {
+		int wanted = by_need[i] == BY_CONTAINER ? container : fields[by_need[i]].width;
+
+		if (width[by_need[i]])
+			continue;
+		if (room - wanted < NAME_WIDTH_MIN)
+			break;
+		room -= width[by_need[i]] = wanted;
+	}
+	width[BY_NAME] = room >= NAME_WIDTH_MAX + COMMAND_WIDTH_MIN ? NAME_WIDTH_MAX : MAX(room, 1);
 }
 
 static void draw_heading(struct canvas *canvas, int right, enum field field, const struct order *order)
 {
 	bool sorted = order->field == field, falling = (field < FIGURE_COUNT) != order->reversed;
+	int left = canvas_text_right(canvas, right, 0, sorted ? STYLE_STRONG : STYLE_DIM, "%s", fields[field].heading);
 
-	canvas_text_right(canvas, right, 0, sorted ? STYLE_STRONG : STYLE_DIM, "%s", fields[field].heading);
 	if (sorted)
 		canvas_put(canvas, right, 0, STYLE_STRONG, falling ? U'▼' : U'▲');
+	canvas_on_click(canvas, left, right + 1, 0, (struct click){ CLICK_COLUMN, (int)field });
 }
 
 static void draw_figure(struct canvas *canvas, int right, int y, struct process_figure figure, int decimals)
@@ -156,31 +266,49 @@ static void draw_figure(struct canvas *canvas, int right, int y, struct process_
 		canvas_text_right(canvas, right, y, style, "%.*f", decimals, figure.value);
 }
 
-/* The headings if `process` is NULL. */
-static void draw_line(struct canvas *canvas, int y, const struct process *process, const struct order *order)
+/* The heading if `text` is NULL. */
+static void draw_words(struct canvas *canvas, struct rect place, enum field field, const char *text,
+		       const struct order *order)
 {
-	int x = NAME_X + name_width(canvas->width);
-	char name[96];
+	if (text)
+		canvas_field(canvas, place.x, place.y, place.width, STYLE_PLAIN, text);
+	else
+		draw_heading(canvas, place.x + (int)strlen(fields[field].heading), field, order);
+}
+
+/* The headings if `line` is NULL. */
+static void draw_line(struct canvas *canvas, int y, const struct line *line, const struct order *order,
+		      const int width[FIELD_COUNT])
+{
+	const struct process *process = line ? line->process : NULL;
+	int x = NAME_X + width[BY_CARD], card_right = PID_RIGHT + CARD_WIDTH;
+	char name[96] = "";
 
 	if (process) {
 		text_copy(name, sizeof(name), process->name);
 		if (process_tag(process))
 			text_append(name, sizeof(name), " [%s]", process_tag(process));
 		canvas_text_right(canvas, PID_RIGHT, y, STYLE_DIM, "%d", process->pid);
-		canvas_field(canvas, NAME_X, y, x - NAME_X, STYLE_PLAIN, name);
 	} else {
 		draw_heading(canvas, PID_RIGHT, BY_PID, order);
-		draw_heading(canvas, NAME_X + (int)strlen(fields[BY_NAME].heading), BY_NAME, order);
 	}
+	if (width[BY_CARD] && line)
+		canvas_text_right(canvas, card_right, y, STYLE_TITLE, "%d", line->card);
+	else if (width[BY_CARD])
+		draw_heading(canvas, card_right, BY_CARD, order);
+	draw_words(canvas, (struct rect){ x, y, width[BY_NAME], 1 }, BY_NAME, process ? name : NULL, order);
+	x += width[BY_NAME];
 	for (enum field field = 0; field < FIGURE_COUNT; field++) {
-		if (canvas->width < fields[field].from_width)
-			continue;
-		x += fields[field].width;
-		if (!process)
+		x += width[field];
+		if (width[field] && process)
+			draw_figure(canvas, x, y, figure_of(line->row, process, field), fields[field].decimals);
+		else if (width[field])
 			draw_heading(canvas, x, field, order);
-		else
-			draw_figure(canvas, x, y, figure_of(order->row, process, field), fields[field].decimals);
 	}
+	if (width[BY_CONTAINER])
+		draw_words(canvas, (struct rect){ x + 2, y, width[BY_CONTAINER] - 2, 1 }, BY_CONTAINER,
+			   process ? process->container : NULL, order);
+	x += width[BY_CONTAINER];
 	if (x + COMMAND_WIDTH_MIN > canvas->width)
 		return;
 	canvas_field(canvas, x + 3, y, USER_WIDTH, STYLE_DIM, process ? process->user : "USER");
@@ -189,89 +317,111 @@ static void draw_line(struct canvas *canvas, int y, const struct process *proces
 		canvas_text(canvas, x + 3, y, STYLE_DIM, "%s", process ? process->command : "COMMAND LINE");
 }
 
-static void draw_title(struct canvas *canvas, const struct process_list *all, const struct process_table *table)
+static void draw_title(struct canvas *canvas, const struct lines *lines, const struct process_table *table)
 {
 	char title[96] = "Processes", note[64];
 
 	if (*table->filter)
 		text_append(title, sizeof(title), " matching \"%s\"", table->filter);
-	text_format(note, sizeof(note), "%d of %zu", list_end(&table->list) - table->list.top, all->count);
-	if (all->unreadable)
-		text_append(note, sizeof(note), ", %d unreadable", all->unreadable);
+	text_format(note, sizeof(note), "%d of %d", list_end(&table->list) - table->list.top, lines->unfiltered);
+	if (lines->first->unreadable)
+		text_append(note, sizeof(note), ", %d unreadable", lines->first->unreadable);
 	canvas_rule(canvas, 0, title, note);
 }
 
-static void draw_why_empty(struct canvas *canvas, const struct process_list *all)
+static void draw_why_empty(struct canvas *canvas, const struct lines *lines)
 {
-	char text[sizeof(all->problem)] = "No process uses this GPU.";
+	const char *cards = lines->several_cards ? "these GPUs" : "this GPU";
+	char text[sizeof(lines->first->problem)];
 
-	if (all->count)
+	if (lines->unfiltered)
 		text_copy(text, sizeof(text), "No process matches the filter; Esc clears it.");
-	else if (*all->problem)
-		text_copy(text, sizeof(text), all->problem);
-	else if (all->unreadable)
-		text_format(text, sizeof(text), "No readable process uses this GPU. Some cannot be read; %s.",
-			    process_list_cure(all));
+	else if (lines->problem)
+		text_copy(text, sizeof(text), lines->problem);
+	else if (lines->first->unreadable)
+		text_format(text, sizeof(text), "No readable process uses %s. Some cannot be read; %s.", cards,
+			    process_list_cure(lines->first));
+	else
+		text_format(text, sizeof(text), "No process uses %s.", cards);
 	canvas_paragraph(canvas, 1, 0, STYLE_DIM, text);
 }
 
-static const char *footnote_of(const struct process_list *all)
+static void follow_selection(struct process_table *table, const struct lines *lines, int height)
 {
-	if (*all->problem && all->count)
-		return all->problem;
-	for (size_t i = 0; i < all->count; i++)
-		if (process_is_unaccounted(&all->process[i]))
-			return PROCESS_UNACCOUNTED_NOTE;
-	return "";
+	for (int i = 0; table->pid && i < lines->count; i++)
+		if (lines->line[i].process->pid == table->pid && lines->line[i].card == table->card)
+			table->list.selected = i;
+	list_fit(&table->list, lines->count, height);
+	table->pid = lines->count ? lines->line[table->list.selected].process->pid : 0;
+	table->card = lines->count ? lines->line[table->list.selected].card : 0;
 }
 
-static void follow_selection(struct process_table *table, const struct process **shown, int count, int height)
+/* In the rows that the table leaves empty. */
+static void draw_command_line(struct canvas *canvas, const struct process *process)
 {
-	for (int i = 0; table->pid && i < count; i++)
-		if (shown[i]->pid == table->pid)
-			table->list.selected = i;
-	list_fit(&table->list, count, height);
-	table->pid = count ? shown[table->list.selected]->pid : 0;
+	struct canvas nowhere = { .width = canvas->width };
+	int height = 1 + canvas_paragraph(&nowhere, 1, 0, STYLE_DIM, process->command);
+
+	if (!*process->command || height >= canvas->height)
+		return;
+	canvas_rule(canvas, canvas->height - height, "Command line", process->user);
+	canvas_paragraph(canvas, 1, canvas->height - height + 1, STYLE_DIM, process->command);
+}
+
+static void draw_table(struct canvas *canvas, struct lines *lines, struct order order, struct process_table *table,
+		       bool focused)
+{
+	struct canvas body = *canvas, rule = canvas_take_top(&body, 1), headings = canvas_take_top(&body, 1);
+	const char *note = lines->problem && lines->unfiltered ? lines->problem : lines->note;
+	struct canvas footnote = canvas_take_bottom(&body, note && body.height > 2);
+	struct list *list = &table->list;
+	int width[FIELD_COUNT];
+
+	qsort_r(lines->line, (size_t)lines->count, sizeof(*lines->line), compare, &order);
+	if (!focused)
+		table->pid = list->selected = 0;
+	follow_selection(table, lines, body.height);
+	table->empty_columns =
+		(lines->several_cards ? 0 : 1u << BY_CARD) | (lines->container_width ? 0 : 1u << BY_CONTAINER);
+	fit_columns(width, canvas->width, lines, order.field);
+	draw_title(&rule, lines, table);
+	draw_line(&headings, 0, NULL, &order, width);
+	for (int i = list->top; i < list_end(list); i++)
+		draw_line(&body, i - list->top, &lines->line[i], &order, width);
+	if (focused)
+		list_mark(list, &body);
+	list_on_click(list, &body, CLICK_PROCESS);
+	canvas_take_top(&body, lines->count);
+	if (!lines->count)
+		draw_why_empty(&body, lines);
+	else if (focused)
+		draw_command_line(&body, lines->line[list->selected].process);
+	canvas_text(&footnote, 1, 0, STYLE_DIM, "%s", note ?: "");
+}
+
+void processes_draw_all(struct canvas *canvas, const struct view *const *views, int count,
+			const struct preferences *preferences, struct process_table *table, bool focused)
+{
+	struct lines lines = { .several_cards = count > 1 };
+
+	for (int card = 0; card < count; card++)
+		if (views[card]->now->processes)
+			add_lines(&lines, views[card]->now, card, table->filter);
+	if (lines.first) {
+		draw_table(canvas, &lines, order_of(preferences), table, focused);
+	} else {
+		table->pid = 0;
+		canvas_rule(canvas, 0, "Processes", NULL);
+		canvas_text(canvas, 1, 1, STYLE_DIM, "n/a (%s)",
+			    views[0]->replayed ? "only JSON Lines logs hold processes" : "no reading yet");
+	}
+	free(lines.line);
 }
 
 void processes_draw(struct canvas *canvas, const struct view *view, const struct preferences *preferences,
 		    struct process_table *table, bool focused)
 {
-	const struct process_list *all = view->now->processes;
-	struct canvas body = *canvas, rule = canvas_take_top(&body, 1);
-	struct order order = order_of(preferences);
-	int count = 0;
-
-	order.row = view->now;
-	if (!all) {
-		canvas_rule(&rule, 0, "Processes", NULL);
-		canvas_text(&body, 1, 0, STYLE_DIM, "n/a (%s)",
-			    view->replayed ? "only JSON Lines logs hold processes" : "no reading yet");
-		return;
-	}
-
-	const struct process **shown = memory_new(all->count + 1, sizeof(*shown));
-	struct canvas headings = canvas_take_top(&body, 1);
-	const char *note = footnote_of(all);
-	struct canvas footnote = canvas_take_bottom(&body, *note && body.height > 2);
-
-	for (size_t i = 0; i < all->count; i++)
-		if (passes(&all->process[i], table->filter))
-			shown[count++] = &all->process[i];
-	qsort_r(shown, (size_t)count, sizeof(*shown), compare, &order);
-	if (!focused)
-		table->pid = table->list.selected = 0;
-	follow_selection(table, shown, count, body.height);
-	draw_title(&rule, all, table);
-	draw_line(&headings, 0, NULL, &order);
-	for (int i = table->list.top; i < list_end(&table->list); i++)
-		draw_line(&body, i - table->list.top, shown[i], &order);
-	if (focused)
-		list_mark(&table->list, &body);
-	if (!count)
-		draw_why_empty(&body, all);
-	canvas_text(&footnote, 1, 0, STYLE_DIM, "%s", note);
-	free(shown);
+	processes_draw_all(canvas, &view, 1, preferences, table, focused);
 }
 
 bool processes_act(struct process_table *table, int action)
@@ -281,54 +431,4 @@ bool processes_act(struct process_table *table, int action)
 	if (moved)
 		table->pid = 0;
 	return moved;
-}
-
-static int draw_detail_figure(struct canvas *canvas, int y, const char *label, double value, double out_of,
-			      const char *unit)
-{
-	int right = DETAIL_LABEL_WIDTH + 12;
-
-	canvas_text(canvas, 1, y, STYLE_DIM, "%s", label);
-	if (isnan(value))
-		canvas_text_right(canvas, right, y, STYLE_DIM, "n/a");
-	else
-		canvas_text_right(canvas, right, y, STYLE_STRONG, "%.1f%s", value, unit);
-	canvas_bar(canvas, right + 2, y, MIN(canvas->width - right - 3, DETAIL_BAR_MAX), STYLE_ACCENT, value / out_of);
-	return y + 1;
-}
-
-void process_draw_detail(struct canvas *canvas, const struct view *view, int pid)
-{
-	const struct process_list *all = view->now->processes;
-	const struct process *process = NULL;
-	char text[512];
-
-	for (size_t i = 0; all && i < all->count; i++)
-		if (all->process[i].pid == pid)
-			process = &all->process[i];
-	text_format(text, sizeof(text), "Process %d  %s", pid, process ? process->name : "");
-	canvas_rule(canvas, 0, text_trim(text), "Esc goes back");
-	if (!process) {
-		canvas_paragraph(canvas, 1, 1, STYLE_DIM, "It has exited, or closed this GPU.");
-		return;
-	}
-
-	int y = canvas_paragraph(canvas, 1, 1, STYLE_PLAIN, process->command);
-
-	for (size_t i = 0; i < ENGINE_COUNT; i++)
-		y = draw_detail_figure(canvas, y, engine_names[i], process->engine_pct[i], 100, "%");
-	y = draw_detail_figure(canvas, y, "VRAM", process->vram_mib, row_get(view->now, METRIC_VRAM_TOTAL), " MiB");
-	y = draw_detail_figure(canvas, y, "GTT", process->gtt_mib, row_get(view->now, METRIC_GTT_TOTAL), " MiB");
-	y = draw_detail_figure(canvas, y, "evicted", process->evicted_mib, NAN, " MiB");
-	if (process->rocm)
-		y = draw_detail_figure(canvas, y, "compute units", process->compute_units, NAN, "");
-	text[0] = '\0';
-	if (!view->replayed)
-		text_format(text, sizeof(text),
-			    "User %s. DRM clients counted here: %d; other processes that share one: %d. ",
-			    *process->user ? process->user : "unknown", process->clients, process->sharers);
-	if (process_is_unaccounted(process))
-		text_append(text, sizeof(text), "The engine figures leave out the work of its %s queues.",
-			    process->rocm ? "ROCm" : "user");
-	canvas_paragraph(canvas, 1, y + 1, STYLE_DIM, text);
 }

@@ -70,6 +70,8 @@ static void draw_names(struct register_browser *browser, struct canvas *canvas)
 		if (asic_register_at(browser->asic, browser->matches[i], &reg))
 			canvas_text(canvas, 2, i - browser->names.top, STYLE_PLAIN, "%s", reg.name);
 	list_mark(&browser->names, canvas);
+	if (browser->opened)
+		list_on_click(&browser->names, canvas, CLICK_NOTHING);
 }
 
 static void draw_field(const struct register_browser *browser, struct canvas *canvas, int y, struct asic_field field)

@@ -27,11 +27,13 @@ static void draw(struct tui *tui, void *context, struct canvas *canvas)
 	struct state *state = context;
 
 	if (state->detail_pid) {
-		process_draw_detail(canvas, tui_view(tui), state->detail_pid);
+		draw_process_detail(tui, canvas, (struct selected_process){ tui_view(tui), state->detail_pid });
 		return;
 	}
 	overview_draw(canvas, tui_view(tui), &tui->preferences, &tui->processes, &state->overview);
 	tui->selected = state->overview.metric;
+	if (state->overview.focused && state->overview.focus == PANEL_PROCESSES && tui->processes.pid)
+		tui->selected_process = (struct selected_process){ tui_view(tui), tui->processes.pid };
 }
 
 static bool go_back(struct tui *tui, struct state *state)
@@ -94,6 +96,17 @@ static bool act(struct tui *tui, void *context, int action)
 	return true;
 }
 
+static bool focus(void *context, bool processes)
+{
+	struct overview *overview = &((struct state *)context)->overview;
+
+	if (!processes || (overview->focused && overview->focus == PANEL_PROCESSES))
+		return false;
+	overview->focused = true;
+	overview->focus = PANEL_PROCESSES;
+	return true;
+}
+
 const struct screen overview_screen = {
 	.title = "Overview",
 	.rank = 10,
@@ -102,4 +115,5 @@ const struct screen overview_screen = {
 	.state_size = sizeof(struct state),
 	.draw = draw,
 	.act = act,
+	.focus = focus,
 };

@@ -1,8 +1,8 @@
-/* The processes that use the card. */
+/* The processes that use any card. */
 #include "ui/app/common_keys.h"
 
 struct state {
-	int detail_pid; /* 0 for the table. */
+	struct selected_process detail; /* Zeroed for the table. */
 };
 
 static const struct key_binding keys[] = {
@@ -10,7 +10,7 @@ static const struct key_binding keys[] = {
 	{ 's', SORT, "Sort", "Sort by the next column" },
 	{ 'S', REVERSE, "Reverse", "Reverse the order" },
 	{ '/', FILTER, "Filter",
-	  "Show only the processes whose name, command or PID has some text, or those of a user" },
+	  "Show only the processes whose name, command, container or PID has some text, or those of a user" },
 	{ 0 },
 };
 
@@ -18,26 +18,26 @@ static void draw(struct tui *tui, void *context, struct canvas *canvas)
 {
 	const struct state *state = context;
 
-	if (state->detail_pid)
-		process_draw_detail(canvas, tui_view(tui), state->detail_pid);
+	if (state->detail.view)
+		draw_process_detail(tui, canvas, state->detail);
 	else
-		processes_draw(canvas, tui_view(tui), &tui->preferences, &tui->processes, true);
+		draw_all_processes(tui, canvas, true);
 }
 
 static bool act(struct tui *tui, void *context, int action)
 {
 	struct state *state = context;
 
-	if (action != ACTION_OPEN && !state->detail_pid)
+	if (action != ACTION_OPEN && !state->detail.view)
 		return act_on_processes(tui, action) || processes_act(&tui->processes, action);
-	state->detail_pid = state->detail_pid ? 0 : tui->processes.pid;
+	state->detail = state->detail.view ? (struct selected_process){ 0 } : tui->selected_process;
 	return true;
 }
 
 const struct screen processes_screen = {
 	.title = "Processes",
 	.rank = 40,
-	.help = "The share of the time that each process's jobs were on an engine, and the memory that it holds, from DRM fdinfo. GPU% is graphics and compute together. A job that waits behind a hung one counts as busy. The kernel does not time ROCm or user queues: such use is n/a, or, after a ~, the load of the GPU that no other process explains. A client that several processes share is counted once. Only root can read other users' processes; the title counts those that cannot be read.",
+	.help = "The share of the time that each process's jobs were on an engine, and the memory that it holds, from DRM fdinfo. GPU% is graphics and compute together; in CPU%, 100 is one core. With several cards, a process has a line for each that it uses. A job that waits behind a hung one counts as busy. The kernel does not time ROCm or user queues: such use is n/a, or, after a ~, the load of the GPU that no other process explains. A client that several processes share is counted once. Only root can read other users' processes; the title counts those that cannot be read.",
 	.keys = keys,
 	.state_size = sizeof(struct state),
 	.draw = draw,

@@ -41,18 +41,47 @@ TEST(the_overview_shows_the_partitions_that_there_are_with_their_nodes)
 
 TEST(any_keys_at_any_size_leave_the_program_standing_and_ascii_stays_ascii)
 {
-	static const int keys[] = { '1',	 '2',		'3',
-				    '4',	 '5',		'6',
-				    'z',	 'x',		'X',
-				    'g',	 's',		'S',
-				    '/',	 'a',		'b',
-				    'B',	 'd',		' ',
-				    'm',	 '?',		'A',
-				    'i',	 PRESS_TAB,	PRESS_BACK_TAB,
-				    PRESS_ENTER, PRESS_ESCAPE,	PRESS_ESCAPE,
-				    PRESS_UP,	 PRESS_DOWN,	PRESS_LEFT,
-				    PRESS_RIGHT, PRESS_PAGE_UP, PRESS_PAGE_DOWN,
-				    PRESS_HOME,	 PRESS_END,	PRESS_BACKSPACE };
+	static const int keys[] = { '1',
+				    '2',
+				    '3',
+				    '4',
+				    '5',
+				    '6',
+				    'z',
+				    'x',
+				    'X',
+				    'g',
+				    's',
+				    'S',
+				    '/',
+				    'a',
+				    'b',
+				    'B',
+				    'd',
+				    ' ',
+				    'm',
+				    '?',
+				    'A',
+				    'K',
+				    'e',
+				    '0',
+				    '+',
+				    '-',
+				    'i',
+				    PRESS_TAB,
+				    PRESS_BACK_TAB,
+				    PRESS_ENTER,
+				    PRESS_ESCAPE,
+				    PRESS_ESCAPE,
+				    PRESS_UP,
+				    PRESS_DOWN,
+				    PRESS_LEFT,
+				    PRESS_RIGHT,
+				    PRESS_PAGE_UP,
+				    PRESS_PAGE_DOWN,
+				    PRESS_HOME,
+				    PRESS_END,
+				    PRESS_BACKSPACE };
 	unsigned seed = 7;
 
 	machine_add_card("polaris10", "game");
@@ -80,7 +109,7 @@ TEST(looking_at_the_other_cards_does_not_wake_them_even_with_power_always)
 	CHECK_CONTAINS(screen(), "GPU 1 (of 2)");
 	type("a");
 	pass(3);
-	CHECK_CONTAINS(screen(), "sim:0000:03:00.0  asleep");
+	CHECK_CONTAINS(screen(), "Asleep");
 	type("d1");
 	pass(3);
 	CHECK_CONTAINS(screen(), "Asleep");
