@@ -12,8 +12,7 @@ struct charset *charset_new_wide(const void *head, size_t size);
 void charset_convert(struct charset *charset, const void *data, size_t size, FILE *out);
 void charset_free(struct charset *charset);
 
-/* A line or a cell of an 8-bit file, in UTF-8. Each is detected separately, so that a bad byte affects no other. Free
- * it. */
+/* A line or cell of an 8-bit file, in UTF-8. Detected separately, so a bad byte affects no other. Free it. */
 char *charset_line(const char *line);
 /* A whole file in UTF-8 with LF line ends, and without byte order marks, NULs or no-break spaces. Free it.
  * NULL if it starts with control codes, and so is not text. */

@@ -7,6 +7,5 @@
 bool display_is_utf8(void);
 /* The columns that `length` bytes of UTF-8 take, in any locale. */
 int display_width(const char *text, size_t length);
-/* Prints `lead` and then `text`, cleaned, in lines of at most `width` columns, indented as far as `lead` reaches. A
- * longer word is left whole. */
+/* Prints `lead`, then `text` cleaned and wrapped to `width` columns with a hanging indent. Words are never split. */
 void display_wrap(FILE *stream, int width, const char *lead, const char *text);

@@ -15,8 +15,7 @@ int file_read_text(const char *path, size_t limit, char **text, size_t *length, 
 int file_make_folder(const char *path, struct error *err);
 /* Removes a file if it can, as that user. */
 void file_remove(const char *path);
-/* A new file is lost in a power cut unless its directory entry is synced too. These sync a directory, or the parent of
- * `path`. */
+/* A power cut loses a new file unless its entry is synced too. These sync a directory, or the parent of `path`. */
 void file_sync_folder(const char *path);
 void file_sync_name(const char *path);
 

@@ -44,6 +44,5 @@ option_parser option_offset; /* int64_t nanoseconds, of either sign */
 option_parser option_chip; /* const struct asic_chip * */
 
 #define OPTIONS_PARSED (-1)
-/* Fills `options` by the command's groups, and call->operands. Returns OPTIONS_PARSED, or the exit status after --help
- * or a usage error. */
+/* Fills `options` and call->operands. Returns OPTIONS_PARSED, or the exit status after --help or a usage error. */
 int options_parse(struct invocation *call, void *options);

@@ -4,6 +4,5 @@
 
 /* Whether an output's path, which may be NULL, is "-". */
 bool is_standard_output(const char *path);
-/* Fails early if a file exists or cannot be created, and leaves none behind. `path` may be NULL. Returns OPTIONS_PARSED
- * or the exit status. */
+/* Fails early if `path` (may be NULL) exists or cannot be created. Returns OPTIONS_PARSED or the exit status. */
 int check_output(const char *path, bool force);

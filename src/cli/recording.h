@@ -14,8 +14,7 @@ struct recording_options {
 /* --hud and --mangohud, into a struct addon_settings. */
 extern const struct cli_option frame_option_table[];
 
-/* Completes the request from the other options. Around a command and without -d, it opens all cards, so that the
- * command's can be found. */
+/* Completes the request. With a command and no -d, it opens all cards, to detect those that the command uses. */
 int recording_open_machine(struct machine *machine, const struct invocation *call, struct recording_options *options,
 			   struct error *err);
 /* Prints any error, and returns wavetop's own exit status, not the recorded command's. */

@@ -23,8 +23,7 @@ void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *forma
 /* One entry of a list. */
 void sheet_item(struct sheet *sheet, enum page_tone tone, const char *text);
 
-/* `layout` is as for page_table_begin(), and must last until the table ends. `headings` may be NULL except in
- * Markdown. */
+/* `layout`, as for page_table_begin(), must outlive the table. `headings` may be NULL except in Markdown. */
 void sheet_table_begin(struct sheet *sheet, const char *layout, const char *const *headings);
 void sheet_table_row(struct sheet *sheet, enum page_tone tone, const char *const *cells);
 void sheet_table_end(struct sheet *sheet);

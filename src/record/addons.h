@@ -1,5 +1,4 @@
-/* Something that a recording does besides writing rows. Its state is `state_size` zeroed bytes, new for each
- * recording. */
+/* Extra work for a recording, besides writing rows. Its state is `state_size` zeroed bytes, new each time. */
 #pragma once
 #include "base/dict.h"
 #include "base/message.h"

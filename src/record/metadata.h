@@ -8,6 +8,5 @@
 struct log_meta *metadata_of_run(const struct machine *machine, const struct monitor *monitor,
 				 const struct monitor_config *config, char *const *command);
 
-/* Replaces the settings with those that a process was started with, if they can be read. Those in `left_out` are
- * wavetop's own additions. */
+/* Replaces the settings with a process's environment, if readable, except wavetop's own additions in `left_out`. */
 void metadata_add_settings_of(struct log_meta *meta, struct host *host, int pid, const struct dict *left_out);

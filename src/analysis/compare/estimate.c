@@ -134,8 +134,7 @@ static struct certainty certainty_of_batches(double count, double rows, double r
 	return (struct certainty){ 1 / (independent - 1), fmax(independent - 1, FREEDOM_MIN) };
 }
 
-/* Autocorrelation cannot be estimated from a few rows, so assume that it is strong. This is the exact variance of an
- * AR(1) series. */
+/* A few rows cannot give the autocorrelation, so assume it is strong. The exact variance of an AR(1) series. */
 static struct certainty certainty_of_few_rows(double count)
 {
 	const double r = FEW_ROWS_CORRELATION;
@@ -155,8 +154,7 @@ static void combine(struct change *change, const double variance[2], const doubl
 
 static void compare_batches(struct change *change, const struct evidence side[2])
 {
-	/* Batches of similar length pool their estimate of r, the noisiest part of the test. This halves its
-	 * variance. */
+	/* Similar batches pool their estimate of r, the noisiest part of the test, halving its variance. */
 	bool pooled = fmax(side[0].duration_s, side[1].duration_s) < 1.5 * fmin(side[0].duration_s, side[1].duration_s);
 	double variance[2], freedom[2];
 

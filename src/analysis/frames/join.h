@@ -2,8 +2,7 @@
 #pragma once
 #include "analysis/frames/source.h"
 
-/* The row covers exactly that frame, and is valid during the call. A metric is unknown if no row in the frame has it.
- */
+/* The row covers exactly that frame, and is valid during the call. A metric that no row in it has is unknown. */
 typedef void join_receiver(void *context, size_t frame, const struct row *row);
 
 struct join;

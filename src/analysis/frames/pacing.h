@@ -6,8 +6,7 @@
 struct pacing {
 	double frames, seconds, mean_fps, mean_ms;
 	double p25_ms, p50_ms, p75_ms, p90_ms, p99_ms, p999_ms, max_ms; /* By nearest rank. */
-	/* The rate over the slowest 1% and 0.1% of the frames: their number over their time. NAN if that is less than
-	 * one frame. */
+	/* Frames over time, for the slowest 1% and 0.1%. NAN if that is less than one frame. */
 	double low_1_fps, low_01_fps;
 };
 

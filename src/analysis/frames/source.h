@@ -1,5 +1,4 @@
-/* Frames as ordinary metrics: frame.rate_fps, frame.time_ms, frame.efficiency_per_j and hud.NAME. Average them with
- * the weights of weight.h. */
+/* Frames as metrics: frame.rate_fps, frame.time_ms, frame.efficiency_per_j, hud.NAME. Average them with weight.h. */
 #pragma once
 #include "log/frames/frames.h"
 

@@ -106,8 +106,7 @@ static void write_merged_row(void *stream, size_t frame, const struct row *row)
 	log_encode_row(stream, LOG_CSV, row);
 }
 
-/* The pass that joins the rows with the frames, and fills the files that are open. Free *out whether it fails or not.
- */
+/* Joins the rows with the frames, and fills the open files. Free *out even on failure. */
 static int analyse_log(struct row_source *log, const struct frames *frames, size_t slow_count,
 		       const struct new_file *file, struct findings *findings, struct frame_analysis **out,
 		       struct error *err)

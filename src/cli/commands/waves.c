@@ -1,5 +1,4 @@
-/* wavetop waves: what every wave is doing. Captures before printing, so that a blocked pipe cannot keep waves
- * halted. */
+/* wavetop waves: what each wave is doing. Captures before printing, so a blocked pipe cannot keep waves halted. */
 #include <signal.h>
 
 #include "base/memory.h"

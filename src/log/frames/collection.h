@@ -1,5 +1,4 @@
-/* LOG.frames, the directory that `log --hud` and `log --mangohud` fill: anchors, and a numbered directory for each GL
- * context or MangoHud file. */
+/* LOG.frames, from `log --hud` or `--mangohud`: anchors, and a numbered directory per GL context or MangoHud file. */
 #pragma once
 #include "log/frames/frames.h"
 

@@ -3,8 +3,7 @@
 #pragma once
 #include "log/frames/hud_file.h"
 
-/* Fills an empty list from the `fps` series alone. `period_ns` is below 0 if it is unknown. False if a rate is absurd.
- */
+/* Fills an empty list from the `fps` series alone. `period_ns` is below 0 if unknown. False if a rate is absurd. */
 bool hud_frames_from_rates(struct frames *frames, const struct hud_file *rates, int64_t period_ns);
 
 /* These give each frame the value of the period that it is in. The first returns false if it had to guess. */

@@ -52,6 +52,5 @@ struct date_reader {
 /* A date with a time of day, in UTC unless it has an offset; or Unix seconds; or a spreadsheet's count of days. */
 enum cell_result cell_time(struct date_reader *reader, const char *text, int64_t *unix_ns);
 
-/* Splits a line of CSV in place: returns the cell at *cursor, which moves to the next one, or to NULL after the last.
- */
+/* Splits a CSV line in place: returns the cell at *cursor, which moves to the next, or to NULL after the last. */
 char *cell_take(char **cursor, char delimiter);

@@ -36,8 +36,7 @@ static bool is_in_grbm_status2(const char *field)
 	return false;
 }
 
-/* Gives our key for TAG.FIELD. Returns whether the column counts samples. What has no known meaning keeps its raw value
- * under "umr.". */
+/* Maps TAG.FIELD to our key; unknown ones keep their raw value under "umr.". Returns whether it counts samples. */
 static bool translate(char *name, char key[2 * METRIC_KEY_MAX])
 {
 	static const char *const registers[][2] = { { "grbm", "grbm_status" },

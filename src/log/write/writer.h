@@ -17,8 +17,7 @@ struct log_writer_config {
 
 struct log_writer;
 
-/* `columns` and `meta` must outlive the writer. `meta` may be NULL; it is written now, when rows add to it, and at the
- * close. */
+/* `columns` and `meta` (may be NULL) must outlive the writer. `meta` is written now, on changes, and at the close. */
 int log_writer_open(const struct log_writer_config *config, const struct columns *columns, struct log_meta *meta,
 		    struct timebase *time, struct log_writer **out, struct error *err);
 /* Frees the writer in any case. Fails if rows were left unwritten, unless their reader has gone. */
@@ -38,6 +37,5 @@ void log_writer_reopen(struct log_writer *writer);
 /* Something to tell the user, once; else NULL. Valid until the writer's next call. */
 const char *log_writer_notice(struct log_writer *writer);
 
-/* DIR/STEM-2026-01-31-235959.EXTENSION in local time, with a number added if that exists. `dir` and `extension` may be
- * NULL. Free the result. */
+/* DIR/STEM-2026-01-31-235959.EXTENSION in local time, numbered if taken. `dir`, `extension` may be NULL. Free it. */
 char *log_pick_name(const char *dir, const char *stem, int64_t unix_ns, const char *extension);

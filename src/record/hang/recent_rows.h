@@ -1,5 +1,4 @@
-/* Shared by the log and one card's hang watch: recent rows one way, events the other. Thread-safe, and never blocks on
- * I/O. */
+/* Passes recent rows from the log to a card's hang watch, and events back. Thread-safe; never blocks on I/O. */
 #pragma once
 #include "metric/row.h"
 

@@ -110,8 +110,7 @@ static void check_resets(struct hang_watch *watch, bool last)
 	watch->dumps_due_ns = now_of(watch) + DUMP_PERIOD_NS;
 }
 
-/* The node is used only while something else keeps the card awake, and the registers only while it keeps the graphics
- * block on. */
+/* Use the node only while other work keeps the card awake, and the registers only while it keeps gfx powered. */
 static void sample_status(struct hang_watch *watch)
 {
 	int64_t now = now_of(watch), stall_ns = stalls_since(&watch->stalls),

@@ -106,8 +106,7 @@ int environment_for_mangohud(struct dict *environment, const struct mangohud_set
 	const char *own = user_setting(environment, "MANGOHUD_CONFIG");
 	bool shown = setup->asked_for || user_setting(environment, "MANGOHUD") ||
 		     user_setting(environment, "MANGOHUD_CONFIGFILE");
-	/* MANGOHUD_CONFIG hides the user's file unless it has read_cfg. A hidden overlay never reaches autostart_log.
-	 */
+	/* MANGOHUD_CONFIG hides the user's file without read_cfg. A hidden overlay never reaches autostart_log. */
 	const char *base = own ?: shown || !setup->old ? "read_cfg" : "no_display";
 	/* After each start, logging waits for the next sampling period. */
 	const char *start = setup->old ? "autostart_log=0,fps_sampling_period=100" : "autostart_log=1";

@@ -9,8 +9,7 @@ struct terminal_signals {
 	void *stack;
 };
 
-/* Watches SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH and SIGUSR1. Any other fatal signal restores the terminal
- * first. */
+/* Watches SIGINT, TERM, HUP, TSTP, CONT, WINCH and USR1. Any other fatal signal restores the terminal first. */
 int terminal_signals_open(struct terminal_signals *signals, struct error *err);
 void terminal_signals_close(struct terminal_signals *signals);
 /* Does what Ctrl-Z does, and returns when the program is continued. */

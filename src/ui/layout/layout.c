@@ -18,8 +18,7 @@ static struct rect column_of(struct rect area, int index, int count)
 	return (struct rect){ area.x + left, area.y, right - left, area.height };
 }
 
-/* Rows are allocated to bands in priority order. A request that does not fit is reduced, or skipped if the band would
- * get less than its minimum. */
+/* Allocates rows in priority order. A request that does not fit is reduced, or skipped if below the band's minimum. */
 static void share_height(const struct layout_request *request, const bool present[BAND_COUNT], int heights[BAND_COUNT])
 {
 	const int gauges = request->gauge_rows + 1, processes = MAX(request->process_rows, 1) + 2;

@@ -27,8 +27,7 @@ struct wave_browser {
 
 /* Both go back to the groups. `capture` is borrowed, and may be NULL. */
 void wave_browser_set_capture(struct wave_browser *browser, const struct wave_capture *capture);
-/* A wave passes if each word is in its slot, "vmid=N", PC, instruction, wait, state, exceptions or shader; after "!",
- * if not. */
+/* Each word must be in a wave's slot, "vmid=N", PC, instruction, wait, state, exceptions or shader; "!" negates. */
 void wave_browser_set_filter(struct wave_browser *browser, const char *filter);
 void wave_browser_clear(struct wave_browser *browser);
 
@@ -40,6 +39,5 @@ void wave_browser_toggle_map(struct wave_browser *browser);
 const struct shown_group *wave_browser_group(const struct wave_browser *browser);
 const struct wave *wave_browser_wave(const struct wave_browser *browser);
 
-/* `text` is the page at LEVEL_WAVE and LEVEL_MAP, and else the selected group's code, with "=>" before the PC's line.
- */
+/* `text` is the page at LEVEL_WAVE and LEVEL_MAP, else the selected group's code, with "=>" before the PC's line. */
 void wave_browser_draw(struct wave_browser *browser, const char *text, const struct canvas *area);
