@@ -21,7 +21,7 @@ groups:
         annotations:
           summary: "{{ $labels.gpu }} was reset"
 
-      # Some cards run at their hotspot limit by design, so this waits long.
+      # Some cards run at their hotspot limit by design, hence the long delay.
       - alert: GpuAtTemperatureLimit
         expr: >
           wavetop_temp_junction_celsius{gpu!~"sim:.*"} >= wavetop_temp_junction_limit_celsius - 2
@@ -32,7 +32,7 @@ groups:
         annotations:
           summary: "{{ $labels.gpu }} stays at a temperature limit"
 
-      # Full VRAM alone is normal, on an APU above all.
+      # Full VRAM alone is normal, especially on an APU.
       - alert: GpuOutOfVram
         expr: >
           wavetop_mem_vram_used_bytes{gpu!~"sim:.*"} / wavetop_mem_vram_total_bytes > 0.95
