@@ -89,7 +89,7 @@ void totals_add(struct totals *totals, const struct row *row)
 
 bool totals_know(const struct totals *totals, int column)
 {
-	return column >= 0 && totals->column[column].readings && !rest_misses_the_work(totals->rest, (size_t)column);
+	return column >= 0 && totals->column[column].readings && !rest_work_unmeasured(totals->rest, (size_t)column);
 }
 
 double totals_mean(const struct totals *totals, int column)

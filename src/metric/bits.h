@@ -7,7 +7,7 @@
 
 #include "metric/metric.h"
 
-/* Begins the key of a bit that tells of only the first of a card's XCCs. */
+/* The key prefix of a bit that covers only the first of a card's XCCs. */
 #define FIRST_XCC_PREFIX "xcc0."
 
 /* The panels that the bits fall into. */
@@ -37,8 +37,7 @@ struct status_register {
 extern const struct status_register status_registers[];
 extern const size_t status_register_count;
 
-/* Whether a field is one bit that tells of activity, unlike request flags and FIFO depths. `field` is in any letter
- * case. */
+/* Whether a field is a single activity bit, unlike request flags and FIFO depths. `field` is case-insensitive. */
 bool bit_is_sampled(const struct status_register *reg, const char *field, uint32_t mask);
 /* "grbm_status.ta_busy_pct". Returns `key`. */
 char *bit_key(char key[METRIC_KEY_MAX], const struct status_register *reg, const char *field);
@@ -48,7 +47,7 @@ struct bit_description {
 	enum bit_group group;
 	bool first_xcc;
 	unsigned flags; /* enum metric_flag */
-	char label[48]; /* Names the block, so that it fits the busy share whichever way round the bit is. */
+	char label[48]; /* Names the block, so that it fits the busy share for either bit polarity. */
 	char source[METRIC_KEY_MAX];
 	char help[512];
 };

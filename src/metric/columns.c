@@ -50,7 +50,7 @@ int columns_add(struct columns *columns, const char *key)
 	return column;
 }
 
-/* The advice calls this for every row of a log, so first letters are compared in line. */
+/* The advice calls this for every row of a log, so compare the first letter before calling strcmp(). */
 int columns_find(const struct columns *columns, const char *key)
 {
 	for (size_t i = 0; i < columns->count; i++)

@@ -1,4 +1,4 @@
-/* A run's own metric table: the columns of its rows. It only grows, and not once rows or threads use it. */
+/* A run's own metric table: the columns of its rows. Append-only, and frozen once rows or threads use it. */
 #pragma once
 #include <stddef.h>
 
@@ -21,5 +21,5 @@ int columns_find(const struct columns *columns, const char *key);
 /* The key that is most like `key`, for "did you mean"; NULL if none is close. */
 const char *columns_nearest(const struct columns *columns, const char *key);
 
-/* Whether a comma-separated list of globs, as --metrics takes it, chooses the metric. NULL chooses the usual ones. */
+/* Whether a comma-separated list of globs, as --metrics takes it, chooses the metric. NULL chooses the defaults. */
 bool metric_is_chosen(const struct metric *metric, const char *globs);

@@ -66,8 +66,7 @@ void events_append(struct events *events, const struct events *from)
 	for (size_t i = 0; i < from->count; i++)
 		push(events, from->event[i].kind, from->event[i].text);
 	if (from->dropped)
-		events_add(events, EVENT_GAP, "%zu events were dropped because too many came for one row",
-			   from->dropped);
+		events_add(events, EVENT_GAP, "%zu events were dropped because one row had too many", from->dropped);
 }
 
 void events_clear(struct events *events)

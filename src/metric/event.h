@@ -27,7 +27,7 @@ enum event_kind {
 extern const char *const event_kind_names[EVENT_UNKNOWN];
 
 #define EVENT_TEXT_MAX 512
-/* The usual limit for events that wait for a row. */
+/* The default limit for events that wait for a row. */
 #define EVENTS_WAITING_MAX 256
 
 struct event {
@@ -57,5 +57,5 @@ void events_clear(struct events *events);
 size_t events_count(const struct events *events, enum event_kind kind);
 /* The log's cell, to be freed; NULL if there is no event. */
 char *events_format(const struct events *events);
-/* The name of its kind, also if that is unknown. It lies within `out`. */
+/* The name of its kind, even if that is unknown. Points into `out`. */
 const char *event_name(const struct event *event, char *out, size_t size);

@@ -26,12 +26,12 @@ const struct heat_sensor *heat_sensor_at_limit(const struct row *row)
 	return NULL;
 }
 
-static bool may_keep_the_flag_set(const struct card *card)
+static bool has_sticky_hotspot_flag(const struct card *card)
 {
 	return !*card->gfx || text_after(card->gfx, "gfx11") || text_after(card->gfx, "gfx120");
 }
 
-/* A row has means, so this asks how hot the flagged readings can have been if all others were cold. */
+/* A row has means, so compute the hottest that the flagged readings can have been, if all others were cold. */
 static bool is_too_cool(const struct row *row, double share)
 {
 	double hottest_c = ROOM_C + (row_get(row, METRIC_TEMP_JUNCTION) - ROOM_C) / share;
@@ -40,9 +40,9 @@ static bool is_too_cool(const struct row *row, double share)
 	return !isnan(hottest_c + limit_c) && !heat_is_near_limit(hottest_c, limit_c) && !heat_sensor_at_limit(row);
 }
 
-/* Adds `event` to `kept` without the hotspot among its reasons, if anything is left. Returns whether it names another
- * heat limit. */
-static bool sift_event(const struct event *event, struct events *kept)
+/* Adds `event` to `kept` without the hotspot reason, if any reason is left. Returns whether it names another thermal
+ * limit. */
+static bool filter_event(const struct event *event, struct events *kept)
 {
 	if (event->kind != EVENT_THROTTLE || !*event->words) {
 		events_append(kept, &(struct events){ (struct event *)event, .count = 1 });
@@ -69,10 +69,10 @@ void heat_correct_logged_row(struct row *row, const struct card *card, bool *oth
 	double share = row_get(row, METRIC_THROTTLE_THERMAL) / 100;
 	struct events kept = { 0 };
 
-	if (!(share > 0) || *other_limit || !may_keep_the_flag_set(card))
+	if (!(share > 0) || *other_limit || !has_sticky_hotspot_flag(card))
 		return;
 	for (size_t i = 0; i < row->events.count; i++)
-		*other_limit |= sift_event(&row->events.event[i], &kept);
+		*other_limit |= filter_event(&row->events.event[i], &kept);
 	if (*other_limit || !is_too_cool(row, share)) {
 		events_clear(&kept);
 		return;

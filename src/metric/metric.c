@@ -41,15 +41,15 @@ static const struct family {
 	const char *source, *help;
 } families[] = {
 	{ "fences.", METRIC_NEEDS_ROOT, "debugfs amdgpu_fence_info",
-	  "Jobs that this ring finished each second. ROCm and user queues bypass the rings: beside them, one that has had no job is unknown." },
+	  "Jobs that this ring finished each second. ROCm and user queues bypass the rings: while they may be in use, a ring that has had no job is unknown." },
 	{ "hud.", 0, "GALLIUM_HUD or MangoHud", "A series that the application's HUD recorded under this name." },
 	{ FIRST_XCC_PREFIX, 0, "the first XCC's status registers", "A bit that wavetop does not know." },
-	{ "temp.", METRIC_LOWER_IS_BETTER, "hwmon", "The temperature that the driver gives this label." },
-	{ "clock.", 0, "hwmon", "The clock that the driver gives this label." },
-	{ "voltage.", 0, "hwmon", "The voltage that the driver gives this label." },
-	{ "current.", 0, "hwmon", "The current that the driver gives this label." },
+	{ "temp.", METRIC_LOWER_IS_BETTER, "hwmon", "The temperature of the hwmon sensor with this label." },
+	{ "clock.", 0, "hwmon", "The clock of the hwmon sensor with this label." },
+	{ "voltage.", 0, "hwmon", "The voltage of the hwmon sensor with this label." },
+	{ "current.", 0, "hwmon", "The current of the hwmon sensor with this label." },
 	{ "fan.", 0, "hwmon", "The speed of the fan with this number." },
-	{ "power.", 0, "hwmon", "The power that the driver gives this label." },
+	{ "power.", 0, "hwmon", "The power of the hwmon sensor with this label." },
 	{ "", 0, "unknown", "This is not one of wavetop's own metrics." },
 };
 

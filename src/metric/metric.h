@@ -46,7 +46,7 @@ enum metric_flag {
 	METRIC_LOWER_IS_BETTER = 1 << 3,
 	METRIC_HIGHER_IS_BETTER = 1 << 4,
 	METRIC_ON_REQUEST = 1 << 5, /* Costly: read only when --metrics names it exactly. */
-	METRIC_IS_COUNT = 1 << 6, /* Of things of which there may be none, or very many. */
+	METRIC_IS_COUNT = 1 << 6, /* A count, which may be 0 or very large. */
 };
 
 struct metric {

@@ -1,4 +1,4 @@
-/* A card's compute partitions, as its rows tell of them. */
+/* A card's compute partitions, as seen in its rows. */
 #pragma once
 #include "metric/card.h"
 
@@ -16,7 +16,7 @@ static inline enum metric_id partition_busy_id(unsigned index)
 
 /* 0 for a card that cannot be partitioned, and if it is unknown. */
 unsigned partition_count(const struct row *row);
-/* The busiest partition's load where that is above the card's. A limit of the card holds back each partition. */
+/* The busiest partition's load, or the card's if higher. A limit of the card throttles each partition. */
 double partition_highest_pct(const struct row *row, double card_pct);
 /* These two are NULL if unknown, and `card` may be NULL. */
 const char *partition_mode(const struct row *row, const struct card *card);

@@ -65,7 +65,7 @@ struct process_figure process_share(const struct row *row, const struct process 
 	return (struct process_figure){ fmax(measured.value, 0) + rest_pct, true };
 }
 
-const char *process_list_cure(const struct process_list *list)
+const char *process_list_hint(const struct process_list *list)
 {
 	return list->read_as_root ? "root needs CAP_SYS_PTRACE for that" : "root can read them";
 }

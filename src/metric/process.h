@@ -27,7 +27,7 @@ struct process {
 	int clients; /* DRM clients counted here; one that several processes share is counted under the first. */
 	int sharers; /* Other processes that hold one of those clients. */
 	bool rocm; /* Has queues or memory on this card through KFD. */
-	bool user_queue; /* Has a user-mode queue; or there are no other queues, and nothing shows who has one. */
+	bool user_queue; /* Has a user-mode queue; or all queues are user queues, and their owners are unknown. */
 	bool has_host_pid; /* It is not in this container's /proc, where its pid may be another process's. */
 	bool followed; /* Belongs to the recorded command. */
 };
@@ -35,17 +35,17 @@ struct process {
 struct process_list {
 	struct process *process;
 	size_t count, capacity;
-	int unreadable; /* Processes whose descriptors could not be looked at. */
+	int unreadable; /* Processes whose fds could not be read. */
 	bool read_as_root;
 	char problem[160]; /* Why the list may be empty or lack figures although the card is in use; else empty. */
 };
 
 /* All the video engines together. */
 double process_video_pct(const struct process *process);
-/* Whether it can use the engine without the kernel's scheduler, which alone keeps time. Its share of such an engine is
- * unknown, or only a part. */
+/* Whether it can use the engine without the kernel's scheduler, which does the time accounting. Its share of such an
+ * engine is unknown, or incomplete. */
 bool process_bypasses(const struct process *process, enum engine engine);
-/* Whether that is so for any engine. */
+/* Whether it can bypass the scheduler on any engine. */
 bool process_is_unaccounted(const struct process *process);
 /* What to put beside its name, such as "ROCm"; NULL if nothing. */
 const char *process_tag(const struct process *process);
@@ -64,8 +64,8 @@ struct process_figure {
 /* Its share of an engine. The only unaccounted process of a row is given the load that the others do not explain. */
 struct process_figure process_share(const struct row *row, const struct process *process, enum engine engine);
 
-/* What it takes to read the unreadable processes, as a clause. */
-const char *process_list_cure(const struct process_list *list);
+/* A hint on how to read the unreadable processes, as a clause. */
+const char *process_list_hint(const struct process_list *list);
 struct process_list *process_list_copy(const struct process_list *list);
 void process_list_free(struct process_list *list);
 

@@ -99,7 +99,7 @@ static void count_cell(struct rest_column *column, const struct row *row, bool w
 		cell->weight_s += column->unmeasured_s <= UNMEASURED_MAX_S ? column->unmeasured_s : 0;
 		column->unmeasured_s = 0;
 		column->measured = true;
-		/* The mean of a long row with work in it is no reading of an idle card. */
+		/* The mean of a long row with work in it is not a valid idle reading. */
 		column->last_value = row->state == STATE_IDLE || cell->known_s <= UNMEASURED_MAX_S ? cell->value : NAN;
 		column->last_ns = row->mono_ns;
 	} else if (column->needs_awake_card && watched && rest_state_share(row, STATE_IDLE) > 0) {
@@ -112,7 +112,7 @@ static void count_cell(struct rest_column *column, const struct row *row, bool w
 	}
 }
 
-/* Either gives the other. */
+/* Derives idle energy from power, or power from energy. */
 static void count_idle_energy(struct rest *rest)
 {
 	const int *column_of = rest->columns->column_of;
@@ -133,7 +133,7 @@ const struct rest_cell *rest_count(struct rest *rest, const struct row *row)
 {
 	double seconds = seconds_of(MAX(row->interval_ns, 1)), asleep = rest_state_share(row, STATE_ASLEEP);
 	double awake_s = asleep < 1 ? seconds * (1 - asleep) : seconds;
-	/* Nobody saw what the card did while wavetop was held up. */
+	/* The card was not monitored while wavetop was stopped. */
 	bool watched = !row_was_held_up(row);
 
 	for (size_t i = 0; i < rest->columns->count; i++) {
@@ -149,7 +149,7 @@ const struct rest_cell *rest_count(struct rest *rest, const struct row *row)
 	return rest->cell;
 }
 
-bool rest_misses_the_work(const struct rest *rest, size_t column)
+bool rest_work_unmeasured(const struct rest *rest, size_t column)
 {
 	return !rest->column[column].measured && rest->column[column].unmeasured_s > 0;
 }

@@ -27,7 +27,7 @@ struct row {
 	int64_t samples_asked;
 	int readings; /* How often the sensors were read. */
 	struct process_list *processes; /* NULL if there is no fresh list. */
-	struct dict details; /* Readings that are words, such as "performance_level" or "throttle_reasons". */
+	struct dict details; /* Text readings, such as "performance_level" or "throttle_reasons". */
 	struct dict absent; /* By metric key: why a sensor that should have a value has none. */
 };
 
@@ -60,7 +60,7 @@ static inline void row_set(struct row *row, enum metric_id id, double value)
 		row->value[column] = value;
 }
 
-/* Whether the GPU was reset during the row, or still is being. */
+/* Whether the GPU was reset during the row, or is still resetting. */
 bool row_saw_reset(const struct row *row);
 /* Whether wavetop itself was stopped, as by Ctrl-Z. The words of that gap event begin with ROW_HELD_UP. */
 #define ROW_HELD_UP "wavetop was held up"

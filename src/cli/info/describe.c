@@ -152,7 +152,7 @@ static void print_processes(FILE *out, const struct row *row)
 		fprintf(out, "  %s\n", PROCESS_UNACCOUNTED_NOTE);
 	if (list->unreadable)
 		fprintf(out, "  %d process%s could not be read; %s.\n", list->unreadable,
-			list->unreadable == 1 ? "" : "es", process_list_cure(list));
+			list->unreadable == 1 ? "" : "es", process_list_hint(list));
 	if (*list->problem)
 		fprintf(out, "  Processes: %s\n", list->problem);
 }

@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#define CLASS_FOLDER "/sys/class/devcoredump"
+#define CLASS_DIR "/sys/class/devcoredump"
 
 struct search {
 	const struct gpu *gpu;
@@ -22,7 +22,7 @@ static bool see_entry(void *context, const char *name)
 	const char *digits = text_after(name, "devcd");
 	uint64_t number;
 
-	text_format(path, sizeof(path), CLASS_FOLDER "/%s/failing_device", name);
+	text_format(path, sizeof(path), CLASS_DIR "/%s/failing_device", name);
 	if (digits && number_parse_unsigned(digits, &number) &&
 	    HOST_CALL(search->gpu->host, readlink, path, target, sizeof(target)) > 0 &&
 	    !strcmp(basename(target), search->gpu->slot))
@@ -34,11 +34,11 @@ uint64_t dump_find(const struct gpu *gpu)
 {
 	struct search search = { gpu, 0 };
 
-	HOST_CALL(gpu->host, list, CLASS_FOLDER, see_entry, &search);
+	HOST_CALL(gpu->host, list, CLASS_DIR, see_entry, &search);
 	return search.found;
 }
 
 char *dump_path(char out[HOST_PATH_MAX], uint64_t number)
 {
-	return text_format(out, HOST_PATH_MAX, CLASS_FOLDER "/devcd%" PRIu64 "/data", number);
+	return text_format(out, HOST_PATH_MAX, CLASS_DIR "/devcd%" PRIu64 "/data", number);
 }

@@ -5,5 +5,5 @@
 
 /* Its number, which is never used twice; 0 if the card has none. Needs no root, and does not touch the card. */
 uint64_t dump_find(const struct gpu *gpu);
-/* Of its text, which only root may read. Returns `out`. */
+/* The path of its text, which only root may read. Returns `out`. */
 char *dump_path(char out[HOST_PATH_MAX], uint64_t number);

@@ -10,7 +10,7 @@
 #include "metric/bits.h"
 
 /* The kernel resets the GPU 10 s into a graphics job. */
-#define WAVES_NS (5 * SECOND)
+#define WAVES_TIMEOUT_NS (5 * SECOND)
 
 void evidence_begin(struct evidence *evidence, const struct gpu *gpu, enum hang_sign sign)
 {
@@ -130,7 +130,7 @@ static void name_packet(struct hang_job *job, const struct shader *shader)
 			    launch->fact[LAUNCH_COUNT] - 1);
 }
 
-/* A job's shader is the one that most of its waves stand in. */
+/* A job's shader is the one that most of its waves are in. */
 static void name_shaders(struct evidence *evidence)
 {
 	const struct wave_capture *waves = &evidence->waves;
@@ -152,7 +152,7 @@ static void name_shaders(struct evidence *evidence)
 
 void evidence_read_waves(struct evidence *evidence, const struct gpu *gpu)
 {
-	const struct deadline deadline = { gpu->host, host_now(gpu->host) + WAVES_NS };
+	const struct deadline deadline = { gpu->host, host_now(gpu->host) + WAVES_TIMEOUT_NS };
 	const struct wave_request request = { .cancelled = is_late, .context = &deadline };
 	struct error err;
 

@@ -30,7 +30,7 @@ static void see_ring(struct stalls *stalls, struct ring_stall *stall, const stru
 	stall->fences = *now;
 }
 
-/* For the message: opening the file tells lockdown from permissions. */
+/* Opens the file again, to distinguish lockdown from permissions in the error. */
 static int explain(const struct gpu *gpu, int cause, struct error *err)
 {
 	int fd = driver_open_debugfs(gpu, FENCE_FILE, O_RDONLY, err);
@@ -48,12 +48,11 @@ int stalls_read(struct stalls *stalls, const struct gpu *gpu, struct error *err)
 	if (gpu->driver != DRIVER_AMDGPU)
 		return error_set(err, -ENOTSUP, "%s: only the amdgpu driver shows its fences", gpu->id);
 
-	int ret = *stalls->folder ? 0 : driver_find_debugfs(gpu, stalls->folder, err);
-	ssize_t got =
-		ret < 0 ? ret : host_read_text(gpu->host, stalls->folder, FENCE_FILE, stalls->text, FENCE_TEXT_MAX);
+	int ret = *stalls->dir ? 0 : driver_find_debugfs(gpu, stalls->dir, err);
+	ssize_t got = ret < 0 ? ret : host_read_text(gpu->host, stalls->dir, FENCE_FILE, stalls->text, FENCE_TEXT_MAX);
 
 	if (got < 0) {
-		*stalls->folder = '\0';
+		*stalls->dir = '\0';
 		return ret < 0 ? ret : explain(gpu, (int)got, err);
 	}
 	stalls->count = fences_parse(stalls->text, rings, ARRAY_SIZE(rings));

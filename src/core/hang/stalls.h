@@ -1,4 +1,4 @@
-/* How long the oldest job of each ring has gone without ending. */
+/* How long the oldest job of each ring has been pending. */
 #pragma once
 #include "core/device/driver.h"
 #include "decode/fences.h"
@@ -8,25 +8,25 @@ struct ring_stall {
 	int64_t since_ns; /* When the job was first seen; NEVER if the ring has none. */
 };
 
-/* A zeroed one has seen nothing. */
+/* Start with it zeroed. */
 struct stalls {
 	struct ring_stall ring[FENCE_RINGS_MAX];
 	size_t count;
-	int64_t progress_ns; /* When a ring that runs shaders last ended a job. */
+	int64_t progress_ns; /* When a gfx or compute ring last finished a job. */
 
-	char folder[HOST_PATH_MAX]; /* In debugfs; empty until it is found. */
+	char dir[HOST_PATH_MAX]; /* In debugfs; empty until it is found. */
 	char text[FENCE_TEXT_MAX];
 };
 
 /* Reads amdgpu_fence_info, which neither wakes the card nor restarts its suspend timer (amdgpu_fence.c). A failure
- * leaves all as it was. */
+ * leaves the rings unchanged. */
 int stalls_read(struct stalls *stalls, const struct gpu *gpu, struct error *err);
-/* Times every job from now, as after a reset. */
+/* Restarts every job's timer, as after a reset. */
 void stalls_restart(struct stalls *stalls, int64_t now_ns);
 /* For a card that sleeps or is gone. */
 void stalls_forget(struct stalls *stalls);
 
-/* When the longest wait began; NEVER if no ring has a job. */
+/* When the longest stall began; NEVER if no ring has a job. */
 int64_t stalls_since(const struct stalls *stalls);
 /* Whether that job is still the ring's oldest. */
 bool stalls_has_job(const struct stalls *stalls, const char *ring, uint32_t fence);

@@ -10,7 +10,7 @@
 #define WORK_PCT 5.0
 #define SUSPECT_PCT 40.0
 /* A process is often killed, and so gone, by the time its reset is noticed. */
-#define SUSPECT_LASTS_NS (5 * SECOND)
+#define SUSPECT_EXPIRY_NS (5 * SECOND)
 
 enum kind { KIND_GFX, KIND_COMPUTE, KIND_DMA, KIND_VIDEO, KIND_COUNT };
 
@@ -102,7 +102,7 @@ struct culprit suspects_likeliest(struct suspects *suspects, size_t card, const 
 		const struct suspect *suspect = &suspects->card[card].suspect[kind];
 
 		if ((!ring || kind == kind_of(ring)) && suspect->pct > best.pct &&
-		    now_ns - suspect->seen_ns <= SUSPECT_LASTS_NS)
+		    now_ns - suspect->seen_ns <= SUSPECT_EXPIRY_NS)
 			best = *suspect;
 	}
 	pthread_mutex_unlock(&suspects->lock);

@@ -1,4 +1,4 @@
-/* Who keeps the cards busy, by the monitor's process scan. All but new and free are safe on any thread. */
+/* Which processes keep the cards busy, from the monitor's process scan. All but new and free are safe on any thread. */
 #pragma once
 #include "core/device/gpu.h"
 #include "decode/hang/fault.h"
@@ -14,6 +14,6 @@ void suspects_see(void *suspects, size_t card, const struct process_list *list);
 
 /* Whether the last scan found work for the card's graphics block. */
 bool suspects_keep_busy(struct suspects *suspects, size_t card);
-/* Who had most of the engine behind that ring in the last scan that found work there; with NULL, of any engine. A job
- * that waits behind a hung one counts as running too (amdgpu_ctx_fence_time), so this is only likely. */
+/* The top user of that ring's engine in the last scan that found work there; with NULL, of any engine. A job that waits
+ * behind a hung one counts as running too (amdgpu_ctx_fence_time), so this is a best guess. */
 struct culprit suspects_likeliest(struct suspects *suspects, size_t card, const char *ring);

@@ -2,7 +2,7 @@
 
 #include "core/waves/scan.h"
 
-#define LOOK_NS (200 * MILLISECOND)
+#define SCAN_TIMEOUT_NS (200 * MILLISECOND)
 
 static struct wave_mark mark_of(const struct wave_probe *probe, const struct wave *wave)
 {
@@ -17,27 +17,27 @@ static uint32_t vmid_bit(int64_t vmid)
 	return UINT32_C(1) << (vmid & 31);
 }
 
-void wave_progress_begin(struct wave_progress *wave_progress, const struct gpu *gpu)
+void wave_progress_begin(struct wave_progress *progress, const struct gpu *gpu)
 {
 	struct wave_capture capture = { 0 };
 	struct wave_scan scan = { 0 };
 	struct wave_probe probe;
 	struct error err;
 
-	*wave_progress = (struct wave_progress){ 0 };
+	*progress = (struct wave_progress){ 0 };
 	if (wave_probe_open(&probe, gpu, &err))
 		return;
 
-	int64_t deadline_ns = host_now(gpu->host) + LOOK_NS;
+	int64_t deadline_ns = host_now(gpu->host) + SCAN_TIMEOUT_NS;
 
 	capture.model = probe.model;
 	while (capture.wave_count < PROGRESS_WAVES_MAX && host_now(gpu->host) < deadline_ns &&
 	       wave_scan_step(&scan, &probe, &capture))
 		continue;
-	wave_progress->known = scan.done > scan.failed + scan.all_ones + scan.foreign;
+	progress->known = scan.done > scan.failed + scan.all_ones + scan.foreign;
 	for (size_t i = 0; i < capture.wave_count; i++) {
-		wave_progress->mark[wave_progress->count++] = mark_of(&probe, &capture.wave[i]);
-		wave_progress->seen |= vmid_bit(capture.wave[i].vmid);
+		progress->mark[progress->count++] = mark_of(&probe, &capture.wave[i]);
+		progress->seen |= vmid_bit(capture.wave[i].vmid);
 	}
 	wave_capture_clear(&capture);
 	wave_probe_close(&probe);
@@ -53,27 +53,26 @@ static bool has_moved(struct wave_probe *probe, const struct wave_mark *before)
 	return content == SLOT_EMPTY || (content == SLOT_WAVE && (now.pc != before->pc || now.exec != before->exec));
 }
 
-void wave_progress_end(struct wave_progress *wave_progress, const struct gpu *gpu)
+void wave_progress_end(struct wave_progress *progress, const struct gpu *gpu)
 {
 	struct wave_probe probe;
 	struct error err;
 
-	if (!wave_progress->count || wave_probe_open(&probe, gpu, &err))
+	if (!progress->count || wave_probe_open(&probe, gpu, &err))
 		return;
 
-	int64_t deadline_ns = host_now(gpu->host) + LOOK_NS;
+	int64_t deadline_ns = host_now(gpu->host) + SCAN_TIMEOUT_NS;
 
-	for (size_t i = 0; i < wave_progress->count && host_now(gpu->host) < deadline_ns; i++) {
-		uint32_t bit = vmid_bit(wave_progress->mark[i].vmid);
+	for (size_t i = 0; i < progress->count && host_now(gpu->host) < deadline_ns; i++) {
+		uint32_t bit = vmid_bit(progress->mark[i].vmid);
 
-		if (!(wave_progress->moved & bit) && has_moved(&probe, &wave_progress->mark[i]))
-			wave_progress->moved |= bit;
+		if (!(progress->moved & bit) && has_moved(&probe, &progress->mark[i]))
+			progress->moved |= bit;
 	}
 	wave_probe_close(&probe);
 }
 
-bool wave_progress_seen(const struct wave_progress *wave_progress, int64_t vmid)
+bool wave_progress_seen(const struct wave_progress *progress, int64_t vmid)
 {
-	return wave_progress->moved &
-	       (vmid != UNKNOWN && wave_progress->seen & vmid_bit(vmid) ? vmid_bit(vmid) : UINT32_MAX);
+	return progress->moved & (vmid != UNKNOWN && progress->seen & vmid_bit(vmid) ? vmid_bit(vmid) : UINT32_MAX);
 }

@@ -1,4 +1,4 @@
-/* Whether a card's waves move: some are read, and read again a moment later. Nothing is halted. */
+/* Whether a card's waves make progress: some are read, and read again a moment later. Nothing is halted. */
 #pragma once
 #include "core/waves/wave_probe.h"
 
@@ -17,8 +17,8 @@ struct wave_progress {
 };
 
 /* Each takes at most about 200 ms. */
-void wave_progress_begin(struct wave_progress *wave_progress, const struct gpu *gpu);
-void wave_progress_end(struct wave_progress *wave_progress, const struct gpu *gpu);
+void wave_progress_begin(struct wave_progress *progress, const struct gpu *gpu);
+void wave_progress_end(struct wave_progress *progress, const struct gpu *gpu);
 
-/* Whether the job in that VMID, which may be UNKNOWN, gets on. One without waves may be waiting for those that move. */
-bool wave_progress_seen(const struct wave_progress *wave_progress, int64_t vmid);
+/* Whether the job in that VMID (may be UNKNOWN) progresses. One without waves may be waiting for those that do. */
+bool wave_progress_seen(const struct wave_progress *progress, int64_t vmid);

@@ -1,4 +1,4 @@
-/* Times that repeat, in step with the rows. */
+/* A periodic schedule, aligned with the rows. */
 #pragma once
 #include <stdint.h>
 
@@ -6,7 +6,7 @@ struct cadence {
 	int64_t origin_ns, period_ns;
 };
 
-/* The first of its times that is later than `after_ns`. */
+/* The first tick after `after_ns`. */
 static inline int64_t cadence_next(struct cadence cadence, int64_t after_ns)
 {
 	int64_t into_period = (after_ns - cadence.origin_ns) % cadence.period_ns;

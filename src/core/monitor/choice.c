@@ -49,8 +49,8 @@ static int check_globs(const struct columns *offered, const char *globs, struct 
 		const char *nearest = columns_nearest(offered, glob);
 
 		if (is_in_table(glob) || could_match_elsewhere(glob))
-			error_format(warning, -ENOENT, "--metrics %s: nothing here gives it: `wavetop info` says why",
-				     glob);
+			error_format(warning, -ENOENT,
+				     "--metrics %s: not available on this machine: `wavetop info` says why", glob);
 		else if (nearest)
 			return error_usage(err, "--metrics %s: no such metric: did you mean %s?", glob, nearest);
 		else
@@ -82,7 +82,8 @@ int choose_columns(const struct columns *offered, const char *globs, struct colu
 	add_chosen(chosen, offered, globs, false);
 	add_chosen(chosen, offered, globs, true);
 	if (globs && !chosen->count)
-		return error_set(err, -ENOENT, "--metrics %s: nothing here gives any of it: `wavetop info` says why",
+		return error_set(err, -ENOENT,
+				 "--metrics %s: none of these is available on this machine: `wavetop info` says why",
 				 globs);
 	return 0;
 }

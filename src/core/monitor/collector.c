@@ -15,7 +15,7 @@
 #define GRACE_NS (2 * MILLISECOND)
 /* Short rows are made in batches, to save wake-ups. */
 #define BATCH_NS (20 * MILLISECOND)
-#define HELD_UP_NS SECOND
+#define STALL_NS SECOND
 #define CLOCK_JUMP_NS (100 * MILLISECOND)
 #define QUEUE_INTERVALS 4096u
 
@@ -26,13 +26,13 @@ struct clock_offsets {
 
 struct collector {
 	struct timebase *time;
-	struct row_builder *const *assemblies;
+	struct row_builder *const *builders;
 	size_t card_count;
 	int64_t gather_period_ns;
 	struct task *task;
 	int fd;
 
-	/* The task's own. */
+	/* Used only by the task. */
 	struct cadence rows;
 	int64_t begin_ns, due_ns;
 	bool has_rows;
@@ -49,17 +49,17 @@ struct collector {
 	size_t marker_count, markers_dropped;
 };
 
-int collector_new(struct timebase *time, struct row_builder *const *assemblies, size_t count, int64_t gather_period_ns,
+int collector_new(struct timebase *time, struct row_builder *const *builders, size_t count, int64_t gather_period_ns,
 		  struct collector **out, struct error *err)
 {
 	int fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 
 	if (fd < 0)
-		return error_set(err, -errno, "cannot make the row queue: %s: raise `ulimit -n`", strerror(errno));
+		return error_set(err, -errno, "cannot create the row queue: %s: raise `ulimit -n`", strerror(errno));
 
 	struct collector *collector = *out = memory_new(1, sizeof(*collector));
 
-	*collector = (struct collector){ time, assemblies, count, gather_period_ns, .fd = fd };
+	*collector = (struct collector){ time, builders, count, gather_period_ns, .fd = fd };
 	collector->events.limit = EVENTS_WAITING_MAX;
 	collector->queue =
 		row_queue_new(QUEUE_INTERVALS * count, "rows were dropped because the output did not keep up");
@@ -125,7 +125,7 @@ static void notice_clock_jumps(struct collector *collector)
 	collector->offsets = offsets;
 }
 
-/* Needs the lock. */
+/* Call with the lock held. */
 static void take_markers(struct collector *collector, int64_t end_ns)
 {
 	size_t kept = 0;
@@ -151,7 +151,7 @@ static void end_interval(struct collector *collector, int64_t end_ns, bool on_ti
 	size_t count = collector->card_count;
 
 	for (size_t card = 0; card < count; card++) {
-		rows[card] = row_builder_finish(collector->assemblies[card], collector->begin_ns, end_ns, on_time);
+		rows[card] = row_builder_finish(collector->builders[card], collector->begin_ns, end_ns, on_time);
 		rows[card]->time_ns = end_ns + collector->offsets.unix_ns;
 	}
 	collector->begin_ns = end_ns;
@@ -193,14 +193,14 @@ static int64_t step(void *context)
 	int64_t now = timebase_now(collector->time);
 
 	notice_clock_jumps(collector);
-	if (now - collector->due_ns > HELD_UP_NS)
+	if (now - collector->due_ns > STALL_NS)
 		bridge_gap(collector, now);
 	end_intervals(collector, now - GRACE_NS, true);
 
 	int64_t end_ns = cadence_next(collector->rows, collector->begin_ns);
 
 	for (size_t card = 0; card < collector->card_count; card++)
-		row_builder_gather(collector->assemblies[card], collector->begin_ns, end_ns);
+		row_builder_gather(collector->builders[card], collector->begin_ns, end_ns);
 	collector->due_ns = CLAMP(end_ns + GRACE_NS, now + BATCH_NS, now + collector->gather_period_ns);
 	return collector->due_ns;
 }
@@ -221,7 +221,7 @@ void collector_stop(struct collector *collector)
 void collector_finish(struct collector *collector, int64_t end_ns, bool short_row)
 {
 	notice_clock_jumps(collector);
-	if (end_ns - collector->due_ns > HELD_UP_NS)
+	if (end_ns - collector->due_ns > STALL_NS)
 		bridge_gap(collector, end_ns);
 	end_intervals(collector, end_ns, false);
 	if (short_row && (end_ns - collector->begin_ns >= MILLISECOND || collector->events.count ||

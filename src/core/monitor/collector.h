@@ -1,11 +1,11 @@
-/* The task that ends each interval: it has the rows made, dates them, and keeps them in a bounded queue. */
+/* The task that ends each interval: it finishes the rows, timestamps them, and keeps them in a bounded queue. */
 #pragma once
 #include "core/monitor/row_builder.h"
 
 struct collector;
 
-/* `assemblies` must outlive it. It gathers at least every `gather_period_ns`. */
-int collector_new(struct timebase *time, struct row_builder *const *assemblies, size_t count, int64_t gather_period_ns,
+/* `builders` must outlive it. It gathers at least every `gather_period_ns`. */
+int collector_new(struct timebase *time, struct row_builder *const *builders, size_t count, int64_t gather_period_ns,
 		  struct collector **out, struct error *err);
 void collector_free(struct collector *collector);
 
@@ -15,7 +15,7 @@ void collector_stop(struct collector *collector);
 /* After the stop: the rows up to `end_ns`; with `short_row`, also the unfinished one. */
 void collector_finish(struct collector *collector, int64_t end_ns, bool short_row);
 
-/* As their namesakes in monitor.h. */
+/* Like the functions of the same names in monitor.h. */
 int collector_fd(const struct collector *collector);
 struct row *collector_take(struct collector *collector);
 void collector_add_marker(struct collector *collector, const char *words);

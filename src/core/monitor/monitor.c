@@ -26,7 +26,7 @@ struct watched_card {
 	struct register_routes routes;
 	bool has_routes;
 	struct plan plan;
-	struct sensors *sensors; /* Until the probe takes them over. */
+	struct sensors *sensors; /* Until the sensor task takes ownership. */
 	struct sampler *sampler;
 	struct error warning;
 	atomic_bool passive;
@@ -38,7 +38,7 @@ struct monitor {
 	struct columns *columns, *reading_columns;
 	struct watched_card *cards;
 	struct sensor_task **sensor_tasks;
-	struct row_builder **assemblies;
+	struct row_builder **builders;
 	struct process_task *process_task;
 	struct collector *collector;
 	bool running;
@@ -106,7 +106,7 @@ static int survey_card(struct watched_card *watched, const struct gpu *gpu, cons
 	return 0;
 }
 
-static int settle_columns(struct monitor *monitor, struct error *err)
+static int select_columns(struct monitor *monitor, struct error *err)
 {
 	struct columns *offered = columns_new();
 	struct error unmatched = { 0 };
@@ -202,7 +202,7 @@ static void connect_card(struct monitor *monitor, size_t index)
 	watched->sensors = NULL;
 	watched->passive = monitor->config.power == POWER_PASSIVE;
 	monitor->sensor_tasks[index] = sensor_task_new(&sensor_task);
-	monitor->assemblies[index] =
+	monitor->builders[index] =
 		row_builder_new(&(struct row_builder_setup){ monitor->columns, gpu, &watched->plan, watched->sampler,
 							     monitor->sensor_tasks[index], monitor->config.rate_hz });
 }
@@ -230,7 +230,7 @@ static int connect_tasks(struct monitor *monitor, struct error *err)
 		if (monitor->cards[i].sampler)
 			gather_period_ns = MIN(gather_period_ns, sampler_drain_period(monitor->cards[i].sampler));
 	}
-	return collector_new(monitor->gpus->gpu[0].host->time, monitor->assemblies, monitor->gpus->count,
+	return collector_new(monitor->gpus->gpu[0].host->time, monitor->builders, monitor->gpus->count,
 			     gather_period_ns, &monitor->collector, err);
 }
 
@@ -243,9 +243,9 @@ int monitor_new(const struct gpu_list *gpus, const struct monitor_config *config
 	monitor->config = *config;
 	monitor->cards = memory_new(gpus->count, sizeof(*monitor->cards));
 	monitor->sensor_tasks = memory_new(gpus->count, sizeof(*monitor->sensor_tasks));
-	monitor->assemblies = memory_new(gpus->count, sizeof(*monitor->assemblies));
+	monitor->builders = memory_new(gpus->count, sizeof(*monitor->builders));
 
-	int ret = settle_columns(monitor, err);
+	int ret = select_columns(monitor, err);
 
 	if (ret == 0)
 		ret = prepare_samplers(monitor, err);
@@ -264,7 +264,7 @@ void monitor_free(struct monitor *monitor)
 	monitor_stop(monitor, false);
 	collector_free(monitor->collector);
 	for (size_t i = 0; i < monitor->gpus->count; i++) {
-		row_builder_free(monitor->assemblies[i]);
+		row_builder_free(monitor->builders[i]);
 		sensor_task_free(monitor->sensor_tasks[i]);
 		sampler_free(monitor->cards[i].sampler);
 		if (monitor->cards[i].sensors)
@@ -276,16 +276,15 @@ void monitor_free(struct monitor *monitor)
 	columns_free(monitor->reading_columns);
 	free(monitor->cards);
 	free(monitor->sensor_tasks);
-	free(monitor->assemblies);
+	free(monitor->builders);
 	free(monitor);
 }
 
-/* In the middle of its period, so that a reading stands as much for the time before it as after. */
+/* Read mid-period, so that a reading represents the time before and after it equally. */
 #define SENSOR_LEAD 0.5
 #define SCAN_LEAD 0.1
 
-/* A whole number of readings a row where they fit, each `lead` of a period early, so as to be done when the row ends.
- */
+/* A whole number of readings per row where they fit, each `lead` of a period early, to finish before the row ends. */
 static struct cadence reading_cadence(struct cadence rows, int64_t longest_ns, double lead)
 {
 	int64_t per_row = (rows.period_ns + longest_ns - 1) / longest_ns;

@@ -8,7 +8,7 @@
 enum power_mode { POWER_AUTO, POWER_ALWAYS, POWER_PASSIVE };
 extern const char *const power_mode_names[3];
 
-/* Is given each card's processes after every scan, on the scan's thread, until the monitor stops. */
+/* Receives each card's processes after every scan, on the scan's thread, until the monitor stops. */
 struct process_listener {
 	void (*see)(void *context, size_t card, const struct process_list *list);
 	void *context;
@@ -30,8 +30,8 @@ struct monitor_config {
 
 struct monitor;
 
-/* Settles the columns and checks the way to the registers. `gpus` must outlive the monitor. -EINVAL means that a glob
- * matches nothing. */
+/* Selects the columns and checks register access. `gpus` must outlive the monitor. -EINVAL means that a glob matches
+ * nothing. */
 int monitor_new(const struct gpu_list *gpus, const struct monitor_config *config, struct monitor **out,
 		struct error *err);
 void monitor_free(struct monitor *monitor);
@@ -39,7 +39,7 @@ void monitor_free(struct monitor *monitor);
 /* The union over the cards. */
 const struct columns *monitor_columns(const struct monitor *monitor);
 const struct card *monitor_card(const struct monitor *monitor, size_t index);
-/* Something that the user should be told once about that card, such as an unknown chip; else NULL. */
+/* A one-time warning about that card, such as an unknown chip; else NULL. */
 const char *monitor_warning(const struct monitor *monitor, size_t index);
 
 /* The first interval begins now. */
@@ -47,12 +47,12 @@ int monitor_start(struct monitor *monitor, struct error *err);
 /* Ends the tasks. With `last_row`, the unfinished interval becomes a short row. Queued rows can still be taken. */
 void monitor_stop(struct monitor *monitor, bool last_row);
 
-/* Readable while rows wait. Poll it through the host's timebase. */
+/* Readable while rows are queued. Poll it through the host's timebase. */
 int monitor_fd(const struct monitor *monitor);
 /* The oldest row, to be freed; NULL if none waits. The cards of one interval come together, in the list's order. If
  * rows are not taken, the oldest are dropped and a "gap" event says so. */
 struct row *monitor_take(struct monitor *monitor);
 
-/* Puts a marker in the present interval's row of every card. */
+/* Puts a marker in the current row of every card. */
 void monitor_add_marker(struct monitor *monitor, const char *words);
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode);

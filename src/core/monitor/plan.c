@@ -10,7 +10,7 @@ static bool is_sampled(const struct status_register *status, struct asic_field f
 }
 
 /* A copy engine's register has the engine in its name already. */
-static bool is_of_first_xcc(const struct gpu *gpu, const struct status_register *status)
+static bool is_first_xcc_only(const struct gpu *gpu, const struct status_register *status)
 {
 	return gpu->several_xccs && status->group != BITS_SDMA;
 }
@@ -20,7 +20,7 @@ static char *column_key(char key[METRIC_KEY_MAX], const struct gpu *gpu, const s
 {
 	char bit[METRIC_KEY_MAX];
 
-	return text_format(key, METRIC_KEY_MAX, "%s%s", is_of_first_xcc(gpu, status) ? FIRST_XCC_PREFIX : "",
+	return text_format(key, METRIC_KEY_MAX, "%s%s", is_first_xcc_only(gpu, status) ? FIRST_XCC_PREFIX : "",
 			   bit_key(bit, status, field));
 }
 
@@ -68,7 +68,7 @@ void plan_offer(const struct register_routes *routes, struct columns *offered, s
 			explain_register(card, status, error_without_object(err.text, gpu->id));
 			continue;
 		}
-		if (is_of_first_xcc(gpu, status))
+		if (is_first_xcc_only(gpu, status))
 			explain_register(card, status, one_xcc);
 		for (size_t n = 0; n < reg.field_count; n++)
 			if (is_sampled(status, asic_field_at(&reg, n)))

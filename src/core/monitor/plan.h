@@ -5,7 +5,7 @@
 #include "metric/card.h"
 
 #define PLAN_REGISTERS_MAX 24
-/* In a sample: the register could not be read. It is also what a block without power answers. */
+/* In a sample: the register could not be read. A block without power also returns this. */
 #define VALUE_UNKNOWN UINT32_MAX
 
 struct planned_register {
@@ -13,7 +13,7 @@ struct planned_register {
 	struct asic_register reg;
 	uint32_t counted; /* The bits that have columns. */
 	int column[32];
-	/* The GPU is at work if a bit of `work` differs from the same bit of `idle`. */
+	/* The GPU is busy if a bit of `work` differs from the same bit of `idle`. */
 	uint32_t work, idle;
 };
 
@@ -30,9 +30,9 @@ struct plan {
 	struct planned_register registers[PLAN_REGISTERS_MAX]; /* By offset. A sample has a value for each. */
 };
 
-/* Adds the columns that the card's registers can give, and the reasons for those out of this user's reach. */
+/* Adds the columns that the card's registers can give, and the reasons for those that this user cannot read. */
 void plan_offer(const struct register_routes *routes, struct columns *offered, struct card *card);
-/* Gives the reason for all that the card would have from samples. */
+/* Records `reason` for every sampled metric that the card would have had. */
 void plan_explain_no_samples(struct card *card, const char *reason);
 /* Only the registers that `columns` needs. */
 void plan_make(struct plan *plan, const struct register_routes *routes, const struct columns *columns);

@@ -17,12 +17,12 @@
 #define FIRMWARE_CHECK_PCT 20.0
 /* After a longer gap, noticing the work a quarter of a second late costs the mean under two points. */
 #define RECURRING_GAP_MAX_NS (15 * SECOND)
-/* Powers of two, so that two wavetops leave a card alone at the same time, and do not keep it awake in turns. */
+/* Powers of two, so that two wavetops pause at the same time, and do not take turns keeping the card awake. */
 #define RETRY_PERIOD_MIN_NS (16 * SECOND)
 #define RETRY_PERIOD_MAX_NS (128 * SECOND)
-/* Without a firmware figure to trust, only the registers can show work that fdinfo hides. */
-#define BLIND_LOOK_NS (3 * SECOND)
-#define BLIND_LOOK_WITH_GFXOFF_NS (30 * SECOND)
+/* Without a reliable firmware load, only the registers can show work that fdinfo misses. */
+#define BLIND_POLL_NS (3 * SECOND)
+#define BLIND_POLL_WITH_GFXOFF_NS (30 * SECOND)
 
 static bool can_suspend(const struct policy *policy)
 {
@@ -39,21 +39,21 @@ static bool samples_could_decide(const struct policy *policy)
 	return may_poll(policy) && policy->samples_show_work;
 }
 
-/* To wait for samples that never come would keep the sensors read, and so the card awake. */
+/* Waiting for samples that never come would keep reading the sensors, and so keep the card awake. */
 static bool samples_decide(const struct policy *policy)
 {
 	return samples_could_decide(policy) && !policy->samples_fail;
 }
 
-/* Watching that costs the card nothing need never pause. */
+/* Monitoring that does not affect the card's power need never pause. */
 static bool may_rest(const struct policy *policy)
 {
 	return policy->mode != POWER_ALWAYS &&
 	       ((may_poll(policy) && !policy->samples_miss_work) || can_suspend(policy));
 }
 
-/* Also while something else holds the card awake: once that ends, reading its sensors must not take over. */
-static bool looks_for_rest(const struct policy *policy)
+/* Also while something else keeps the card awake: once that ends, our sensor reads must not keep it awake. */
+static bool needs_idle_detection(const struct policy *policy)
 {
 	return may_rest(policy) || (policy->mode != POWER_ALWAYS && policy->autosuspend_ns >= 0);
 }
@@ -79,7 +79,7 @@ static void enter(struct policy *policy, enum row_state state, int64_t now)
 	policy->state_before = policy->state;
 	policy->state = state;
 	policy->since_ns = policy->touched_ns = policy->window_ns = now;
-	policy->on_firmware_word = false;
+	policy->firmware_triggered = false;
 	if (state == STATE_ASLEEP || state == STATE_LOST) {
 		policy->worked_ns = policy->linger_ns = policy->retry_period_ns = 0;
 		policy->stays_awake = policy->rocm_holds_card = false;
@@ -98,8 +98,8 @@ static void schedule_retry(struct policy *policy, int64_t now)
 	policy->retry_ns = cadence_next((struct cadence){ 0, policy->retry_period_ns }, now + RETRY_PERIOD_MIN_NS / 2);
 }
 
-/* No file shows a user queue, or the card's audio function in use. Only leaving the card alone tells. */
-static void learn_if_it_stays_awake(struct policy *policy, int64_t now)
+/* No file shows a user queue, or the card's audio function in use. The only test is to leave the card idle. */
+static void detect_failed_suspend(struct policy *policy, int64_t now)
 {
 	if (!can_suspend(policy) || now - policy->touched_ns < policy->autosuspend_ns + SUSPEND_GRACE_NS)
 		return;
@@ -112,7 +112,7 @@ static void retry_suspend(struct policy *policy, int64_t now)
 {
 	if (!policy->stays_awake || now < policy->retry_ns)
 		return;
-	/* Not while work may come back: a card that is left alone is not watched. */
+	/* Not while work may return: the card is not monitored during a retry. */
 	policy->stays_awake = policy->worked_ns && now - policy->worked_ns < RECURRING_GAP_MAX_NS;
 	schedule_retry(policy, now);
 }
@@ -123,17 +123,17 @@ void policy_see_presence(struct policy *policy, enum gpu_presence presence, int6
 		enter(policy, STATE_LOST, now);
 	else if (presence == GPU_ASLEEP && policy->mode != POWER_ALWAYS)
 		enter(policy, STATE_ASLEEP, now);
-	/* What has woken a card is most often work, and has restarted its suspend timer anyway. */
+	/* A card is most often woken by work, and waking has restarted its suspend timer anyway. */
 	else if (policy->state != STATE_IDLE || !may_rest(policy) || now < policy->work_until_ns)
 		enter(policy, STATE_ACTIVE, now);
 	else
-		learn_if_it_stays_awake(policy, now);
-	/* A card that is not polled has no pause to make while it stays awake, and so is never idle. */
+		detect_failed_suspend(policy, now);
+	/* A card that is not polled has nothing to pause while it stays awake, so it is never idle. */
 	if (policy->state == STATE_IDLE || !may_rest(policy))
 		retry_suspend(policy, now);
 }
 
-/* Work that has come back after a gap is waited for, unless the card could have slept in that gap. */
+/* Keep polling through the gaps of recurring work, unless the card could have slept in such a gap. */
 static void note_work(struct policy *policy, double work_pct, int64_t now)
 {
 	if (!(work_pct >= LIGHT_LOAD_PCT))
@@ -149,7 +149,7 @@ static void note_work(struct policy *policy, double work_pct, int64_t now)
 	policy->worked_ns = now;
 }
 
-/* NAN while the window cannot tell. */
+/* NAN if the window has too little data. */
 static double window_work_pct(const struct policy *policy, struct sampler_counts counts)
 {
 	uint64_t taken = counts.taken - policy->window_counts.taken;
@@ -163,10 +163,10 @@ static double window_work_pct(const struct policy *policy, struct sampler_counts
 
 void policy_see_samples(struct policy *policy, struct sampler_counts counts, int64_t now)
 {
-	/* A failure says nothing of the work, and the firmware and fdinfo have yet to be asked. */
+	/* A failed read does not mean idle: allow time to check the firmware and fdinfo. */
 	if (counts.failing && !policy->samples_fail && policy->state == STATE_ACTIVE) {
 		policy->work_until_ns = now + WORK_HOLDS_NS;
-		policy->on_firmware_word = false;
+		policy->firmware_triggered = false;
 	}
 	policy->samples_fail = counts.failing;
 	if (policy->state != STATE_ACTIVE)
@@ -184,11 +184,11 @@ void policy_see_samples(struct policy *policy, struct sampler_counts counts, int
 	policy->light_load = work_pct < LIGHT_LOAD_PCT;
 	note_work(policy, work_pct, now);
 	if (work_pct < WORK_PCT && now >= MAX(policy->work_until_ns, policy->worked_ns + policy->linger_ns)) {
-		if (policy->on_firmware_word)
+		if (policy->firmware_triggered)
 			policy->false_alarm_pct = policy->firmware_pct;
 		enter(policy, STATE_IDLE, now);
 	}
-	policy->on_firmware_word = false;
+	policy->firmware_triggered = false;
 }
 
 void policy_see_processes(struct policy *policy, const struct process_list *list, int64_t now)
@@ -200,7 +200,7 @@ void policy_see_processes(struct policy *policy, const struct process_list *list
 	for (const struct process *process = list->process; process < list->process + list->count; process++) {
 		const double *pct = process->engine_pct;
 
-		/* fmax() passes over NAN. ROCm's waves are work, though no engine time shows them. */
+		/* fmax() ignores NAN. ROCm's waves are work, though no engine time shows them. */
 		work_pct += fmax(pct[ENGINE_GFX], 0) + fmax(pct[ENGINE_COMPUTE], 0) + fmax(pct[ENGINE_DMA], 0);
 		work_pct += process->compute_units > 0 ? 100 : 0;
 		video_pct += fmax(process_video_pct(process), 0);
@@ -221,15 +221,15 @@ static bool is_blind(const struct policy *policy)
 	return isnan(policy->firmware_pct) || policy->false_alarm_pct + FALSE_ALARM_MARGIN_PCT > 100;
 }
 
-static bool is_blind_look_due(const struct policy *policy, int64_t now)
+static bool is_blind_poll_due(const struct policy *policy, int64_t now)
 {
 	return is_blind(policy) &&
-	       now - policy->since_ns >= (policy->has_gfxoff ? BLIND_LOOK_WITH_GFXOFF_NS : BLIND_LOOK_NS);
+	       now - policy->since_ns >= (policy->has_gfxoff ? BLIND_POLL_WITH_GFXOFF_NS : BLIND_POLL_NS);
 }
 
 void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now)
 {
-	/* Some firmware says busy when it is not. A figure that the registers have refuted must rise to count again. */
+	/* Some firmware reports busy when idle. After such a false alarm, the load must rise to count again. */
 	bool busy = busy_pct >= FIRMWARE_WORK_PCT && !(busy_pct < policy->false_alarm_pct + FALSE_ALARM_MARGIN_PCT);
 
 	policy->touched_ns = now;
@@ -242,9 +242,9 @@ void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now)
 		policy->work_until_ns = now + WORK_HOLDS_NS;
 		note_work(policy, busy_pct, now);
 	}
-	if (policy->state == STATE_IDLE && (busy || (samples_could_decide(policy) && is_blind_look_due(policy, now)))) {
+	if (policy->state == STATE_IDLE && (busy || (samples_could_decide(policy) && is_blind_poll_due(policy, now)))) {
 		enter(policy, STATE_ACTIVE, now);
-		policy->on_firmware_word = busy && samples_decide(policy);
+		policy->firmware_triggered = busy && samples_decide(policy);
 	}
 }
 
@@ -278,7 +278,7 @@ bool policy_holds_node(const struct policy *policy)
 
 bool policy_needs_firmware(const struct policy *policy)
 {
-	return looks_for_rest(policy) && (policy->state == STATE_IDLE || !samples_decide(policy));
+	return needs_idle_detection(policy) && (policy->state == STATE_IDLE || !samples_decide(policy));
 }
 
 bool policy_checks_firmware(const struct policy *policy)
@@ -290,7 +290,7 @@ enum search policy_search(const struct policy *policy)
 {
 	/* Only a scan shows that the last ROCm process has ended. */
 	if (!may_rest(policy))
-		return policy->rocm_holds_card && looks_for_rest(policy) ? SEARCH_FULL : SEARCH_NONE;
+		return policy->rocm_holds_card && needs_idle_detection(policy) ? SEARCH_FULL : SEARCH_NONE;
 	if (policy->state == STATE_LOST || (policy->state == STATE_ACTIVE && !policy->light_load))
 		return SEARCH_NONE;
 	return policy->state == STATE_ASLEEP ? SEARCH_ON_WAKING : SEARCH_FULL;

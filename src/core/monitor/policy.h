@@ -3,7 +3,7 @@
 #include "core/monitor/monitor.h"
 #include "core/monitor/sampler.h"
 
-/* How hard to look for work among the card's processes. */
+/* When to scan the card's processes for work. */
 enum search {
 	SEARCH_NONE,
 	SEARCH_ON_WAKING, /* Opening a card wakes it, and so does work. */
@@ -19,7 +19,7 @@ struct policy {
 	enum power_mode mode;
 	bool has_registers; /* Some column needs a register that can be read. */
 	bool samples_show_work; /* GRBM_STATUS is among them. */
-	bool samples_miss_work; /* They are of one XCC, and the firmware's figure can round another's work away. */
+	bool samples_miss_work; /* They cover one XCC, and the firmware's load may round another's work to 0. */
 	bool samples_show_video;
 	bool has_gfxoff;
 	int64_t autosuspend_ns; /* -1 while its files say that the card cannot suspend. */
@@ -32,22 +32,22 @@ struct policy {
 	struct sampler_counts window_counts;
 	bool samples_fail;
 	bool light_load;
-	int64_t work_until_ns, video_until_ns; /* Until then, a process or the firmware has vouched for work. */
+	int64_t work_until_ns, video_until_ns; /* Until then, assume the work that a process or the firmware showed. */
 	double firmware_pct, false_alarm_pct;
-	bool on_firmware_word;
+	bool firmware_triggered;
 
 	int64_t worked_ns; /* When more than a light load was last seen; 0 if the card has slept since. */
-	int64_t linger_ns; /* For how long after that the work is expected back. */
+	int64_t linger_ns; /* How long after that to keep polling, in case the work returns. */
 
 	bool rocm_holds_card;
-	bool stays_awake; /* It was left alone for long enough, and did not suspend. */
+	bool stays_awake; /* It was left idle past its autosuspend delay, and did not suspend. */
 	int64_t touched_ns; /* When the suspend timer was last restarted, as far as is known. */
 	int64_t retry_ns, retry_period_ns; /* When a card that stays awake gets another chance to suspend. */
 };
 
 void policy_begin(struct policy *policy, enum gpu_presence presence, int64_t now);
 
-/* The news. */
+/* Inputs. */
 void policy_see_presence(struct policy *policy, enum gpu_presence presence, int64_t now);
 void policy_see_samples(struct policy *policy, struct sampler_counts counts, int64_t now);
 void policy_see_processes(struct policy *policy, const struct process_list *list, int64_t now);
@@ -56,14 +56,14 @@ void policy_see_firmware(struct policy *policy, double busy_pct, int64_t now);
 /* The same figure, from a check between two readings. */
 void policy_see_firmware_check(struct policy *policy, double busy_pct, int64_t now);
 
-/* The decisions. */
+/* Decisions. */
 bool policy_polls(const struct policy *policy);
 /* Whether samples are being taken that will show when the work ends. */
 bool policy_follows_samples(const struct policy *policy);
 bool policy_reads_sensors(const struct policy *policy, int64_t now);
 bool policy_holds_node(const struct policy *policy);
 bool policy_needs_firmware(const struct policy *policy);
-/* Whether to ask the firmware for its load between two readings too, so that little of the next work is missed. */
+/* Whether to query the firmware's load between readings too, to detect new work sooner. */
 bool policy_checks_firmware(const struct policy *policy);
 enum search policy_search(const struct policy *policy);
 /* When policy_see_samples() should next be called. */

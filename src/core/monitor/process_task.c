@@ -15,42 +15,42 @@ struct process_task {
 	struct scanner *scanner;
 	struct cadence cadence;
 	int64_t due_ns, scanned_ns;
-	bool continuous; /* The last scan was one period ago, so that shares since then are news. */
-	bool *unread; /* By card: the last scan was passed over while it worked, so the next holds old work. */
+	bool continuous; /* The previous scan was one period ago, so usage deltas are valid. */
+	bool *unread; /* Per card: the last scan was skipped while it was busy, so the next includes old work. */
 
-	pthread_mutex_t task_lock; /* Probes wake the task until they are stopped. */
+	pthread_mutex_t task_lock; /* Sensor tasks wake this task until they are stopped. */
 	struct task *task;
 };
 
-static struct timebase *time_of(const struct process_task *process_task)
+static struct timebase *time_of(const struct process_task *self)
 {
-	return process_task->gpus->gpu[0].host->time;
+	return self->gpus->gpu[0].host->time;
 }
 
 struct process_task *process_task_new(const struct gpu_list *gpus, struct sensor_task *const *sensor_tasks,
 				      const struct columns *columns, const struct monitor_config *config,
 				      struct occupancy_guard guard)
 {
-	struct process_task *process_task = memory_new(1, sizeof(*process_task));
+	struct process_task *self = memory_new(1, sizeof(*self));
 
-	*process_task = (struct process_task){
+	*self = (struct process_task){
 		.gpus = gpus, .sensor_tasks = sensor_tasks, .columns = columns, .config = *config, .guard = guard
 	};
-	process_task->unread = memory_new(gpus->count, sizeof(*process_task->unread));
-	pthread_mutex_init(&process_task->task_lock, NULL);
-	return process_task;
+	self->unread = memory_new(gpus->count, sizeof(*self->unread));
+	pthread_mutex_init(&self->task_lock, NULL);
+	return self;
 }
 
-void process_task_free(struct process_task *process_task)
+void process_task_free(struct process_task *self)
 {
-	if (!process_task)
+	if (!self)
 		return;
-	process_task_stop(process_task);
-	if (process_task->scanner)
-		scanner_free(process_task->scanner);
-	pthread_mutex_destroy(&process_task->task_lock);
-	free(process_task->unread);
-	free(process_task);
+	process_task_stop(self);
+	if (self->scanner)
+		scanner_free(self->scanner);
+	pthread_mutex_destroy(&self->task_lock);
+	free(self->unread);
+	free(self);
 }
 
 static double accounted_pct(const struct process *process, enum engine engine)
@@ -90,137 +90,132 @@ static void set_command_use(struct row *reading, const struct process_list *list
 	}
 }
 
-static void report(struct process_task *process_task, size_t card, int64_t now)
+static void report(struct process_task *self, size_t card, int64_t now)
 {
-	struct process_list *list = scanner_list(process_task->scanner, card);
+	struct process_list *list = scanner_list(self->scanner, card);
 
-	if (process_task->config.listener.see)
-		process_task->config.listener.see(process_task->config.listener.context, card, list);
-	if (process_task->continuous && !process_task->unread[card])
-		sensor_task_see_processes(process_task->sensor_tasks[card], list);
-	if (process_task->config.processes || process_task->config.follow_pid) {
-		struct row *reading = row_new(process_task->columns);
+	if (self->config.listener.see)
+		self->config.listener.see(self->config.listener.context, card, list);
+	if (self->continuous && !self->unread[card])
+		sensor_task_see_processes(self->sensor_tasks[card], list);
+	if (self->config.processes || self->config.follow_pid) {
+		struct row *reading = row_new(self->columns);
 
 		reading->mono_ns = now;
-		reading->interval_ns = now - process_task->scanned_ns;
-		if (process_task->continuous)
+		reading->interval_ns = now - self->scanned_ns;
+		if (self->continuous)
 			set_command_use(reading, list);
-		if (process_task->config.processes) {
+		if (self->config.processes) {
 			reading->processes = list;
 			list = NULL;
 		}
-		sensor_task_queue(process_task->sensor_tasks[card], reading);
+		sensor_task_queue(self->sensor_tasks[card], reading);
 	}
 	process_list_free(list);
 }
 
-/* The most that the rows or any card's policy ask for. */
-static enum search search_asked(const struct process_task *process_task)
+/* The highest scan level that the rows or any card's policy need. */
+static enum search search_needed(const struct process_task *self)
 {
-	enum search most =
-		process_task->config.processes || process_task->config.follow_pid ? SEARCH_FULL : SEARCH_NONE;
+	enum search most = self->config.processes || self->config.follow_pid ? SEARCH_FULL : SEARCH_NONE;
 
-	for (size_t i = 0; i < process_task->gpus->count && most != SEARCH_FULL; i++) {
-		enum search search = sensor_task_search(process_task->sensor_tasks[i]);
+	for (size_t i = 0; i < self->gpus->count && most != SEARCH_FULL; i++) {
+		enum search search = sensor_task_search(self->sensor_tasks[i]);
 
 		most = MAX(most, search);
 	}
 	return most;
 }
 
-/* Whether a card is awake that the listener follows, or that its sensor task still takes to be asleep. */
-static bool a_watched_card_is_awake(const struct process_task *process_task)
+/* Whether any card is awake that the listener follows, or that its sensor task still believes is asleep. */
+static bool any_watched_card_awake(const struct process_task *self)
 {
-	for (size_t i = 0; i < process_task->gpus->count; i++)
-		if ((process_task->config.listener.see ||
-		     sensor_task_search(process_task->sensor_tasks[i]) == SEARCH_ON_WAKING) &&
-		    gpu_presence(&process_task->gpus->gpu[i]) != GPU_ASLEEP)
+	for (size_t i = 0; i < self->gpus->count; i++)
+		if ((self->config.listener.see || sensor_task_search(self->sensor_tasks[i]) == SEARCH_ON_WAKING) &&
+		    gpu_presence(&self->gpus->gpu[i]) != GPU_ASLEEP)
 			return true;
 	return false;
 }
 
 /* False if nothing had to be read. */
-static bool scan(struct process_task *process_task, enum search search)
+static bool scan(struct process_task *self, enum search search)
 {
-	if (!process_task->scanner) {
-		process_task->scanner = scanner_new(process_task->gpus->gpu[0].host, process_task->gpus);
-		scanner_read_occupancy(process_task->scanner, process_task->guard);
-		if (process_task->config.follow_pid)
-			scanner_follow(process_task->scanner, process_task->config.follow_pid);
+	if (!self->scanner) {
+		self->scanner = scanner_new(self->gpus->gpu[0].host, self->gpus);
+		scanner_read_occupancy(self->scanner, self->guard);
+		if (self->config.follow_pid)
+			scanner_follow(self->scanner, self->config.follow_pid);
 	}
-	if (search != SEARCH_FULL && process_task->continuous && !a_watched_card_is_awake(process_task)) {
-		scanner_pass(process_task->scanner);
+	if (search != SEARCH_FULL && self->continuous && !any_watched_card_awake(self)) {
+		scanner_pass(self->scanner);
 		return false;
 	}
-	scanner_scan(process_task->scanner);
+	scanner_scan(self->scanner);
 	return true;
 }
 
 static int64_t step(void *context)
 {
-	struct process_task *process_task = context;
-	int64_t now = timebase_now(time_of(process_task));
-	enum search search = search_asked(process_task);
-	const struct process_listener *listener = &process_task->config.listener;
-	int64_t due_ns = process_task->due_ns;
+	struct process_task *self = context;
+	int64_t now = timebase_now(time_of(self));
+	enum search search = search_needed(self);
+	const struct process_listener *listener = &self->config.listener;
+	int64_t due_ns = self->due_ns;
 
 	if (search == SEARCH_NONE && !listener->see) {
-		process_task->continuous = false;
+		self->continuous = false;
 		return NEVER;
 	}
 	/* Short rows do not make the listener's own scans more frequent. */
-	if (search == SEARCH_NONE && process_task->continuous)
-		due_ns =
-			MAX(due_ns, cadence_next(process_task->cadence, process_task->scanned_ns + listener->period_ns -
-										process_task->cadence.period_ns));
+	if (search == SEARCH_NONE && self->continuous)
+		due_ns = MAX(due_ns, cadence_next(self->cadence,
+						  self->scanned_ns + listener->period_ns - self->cadence.period_ns));
 	if (now < due_ns)
 		return due_ns;
 
-	bool scanned = scan(process_task, search);
-	int64_t scanned_ns = timebase_now(time_of(process_task));
+	bool scanned = scan(self, search);
+	int64_t scanned_ns = timebase_now(time_of(self));
 
-	for (size_t card = 0; card < process_task->gpus->count; card++) {
-		report(process_task, card, scanned_ns);
-		process_task->unread[card] =
-			!scanned && sensor_task_search(process_task->sensor_tasks[card]) == SEARCH_NONE;
+	for (size_t card = 0; card < self->gpus->count; card++) {
+		report(self, card, scanned_ns);
+		self->unread[card] = !scanned && sensor_task_search(self->sensor_tasks[card]) == SEARCH_NONE;
 	}
-	process_task->due_ns = cadence_next(
-		process_task->cadence,
-		MAX(scanned_ns, (process_task->continuous ? process_task->due_ns : now) + READING_PERIOD_MIN_NS - 1));
-	process_task->scanned_ns = scanned_ns;
-	process_task->continuous = true;
-	return process_task->due_ns;
+	self->due_ns = cadence_next(
+		self->cadence, MAX(scanned_ns, (self->continuous ? self->due_ns : now) + READING_PERIOD_MIN_NS - 1));
+	self->scanned_ns = scanned_ns;
+	self->continuous = true;
+	return self->due_ns;
 }
 
-int process_task_start(struct process_task *process_task, struct cadence cadence, struct error *err)
+int process_task_start(struct process_task *self, struct cadence cadence, struct error *err)
 {
-	process_task->cadence = cadence;
-	process_task->scanned_ns = timebase_now(time_of(process_task));
-	pthread_mutex_lock(&process_task->task_lock);
+	self->cadence = cadence;
+	self->scanned_ns = timebase_now(time_of(self));
+	pthread_mutex_lock(&self->task_lock);
 
-	int ret = timebase_start_task(time_of(process_task), "processes", step, process_task, &process_task->task, err);
+	int ret = timebase_start_task(time_of(self), "processes", step, self, &self->task, err);
 
-	pthread_mutex_unlock(&process_task->task_lock);
+	pthread_mutex_unlock(&self->task_lock);
 	return ret;
 }
 
-void process_task_stop(struct process_task *process_task)
+void process_task_stop(struct process_task *self)
 {
-	pthread_mutex_lock(&process_task->task_lock);
+	pthread_mutex_lock(&self->task_lock);
 
-	struct task *task = process_task->task;
+	struct task *task = self->task;
 
-	process_task->task = NULL;
-	pthread_mutex_unlock(&process_task->task_lock);
-	timebase_stop_task(time_of(process_task), &task);
+	self->task = NULL;
+	pthread_mutex_unlock(&self->task_lock);
+	timebase_stop_task(time_of(self), &task);
 }
 
 void process_task_wake(void *context)
 {
-	struct process_task *process_task = context;
+	struct process_task *self = context;
 
-	pthread_mutex_lock(&process_task->task_lock);
-	if (process_task->task)
-		time_of(process_task)->task_wake(process_task->task);
-	pthread_mutex_unlock(&process_task->task_lock);
+	pthread_mutex_lock(&self->task_lock);
+	if (self->task)
+		time_of(self)->task_wake(self->task);
+	pthread_mutex_unlock(&self->task_lock);
 }

@@ -1,17 +1,17 @@
-/* The task that scans the machine's processes for all cards: for the rows, for the listener, and to see work come to a
- * resting card. It does nothing while none of them needs it. */
+/* The task that scans the machine's processes for all cards: for the rows, for the listener, and to detect new work on
+ * an idle card. It does nothing while none of them needs it. */
 #pragma once
 #include "core/monitor/sensor_task.h"
 #include "core/processes/rocm.h"
 
 struct process_task;
 
-/* `probes` has one for each card, by the start. Readings are made over `columns`. All three must outlive it. */
+/* `sensor_tasks` needs one per card before the start. Readings use `columns`. All three must outlive it. */
 struct process_task *process_task_new(const struct gpu_list *gpus, struct sensor_task *const *sensor_tasks,
 				      const struct columns *columns, const struct monitor_config *config,
 				      struct occupancy_guard guard);
-void process_task_free(struct process_task *process_task);
-int process_task_start(struct process_task *process_task, struct cadence cadence, struct error *err);
-void process_task_stop(struct process_task *process_task);
-/* For probe_setup.on_needs_processes. */
-void process_task_wake(void *process_task);
+void process_task_free(struct process_task *self);
+int process_task_start(struct process_task *self, struct cadence cadence, struct error *err);
+void process_task_stop(struct process_task *self);
+/* For sensor_task_setup.on_needs_processes. */
+void process_task_wake(void *self);

@@ -8,56 +8,58 @@ static bool is_refusal(int code)
 	return code == -EFAULT || code == -EINVAL || code == -ERANGE || code == -EACCES || code == -EPERM;
 }
 
-/* Returns the way that works, or a negative errno. */
+/* Returns the access method that works, or a negative errno. */
 static int try_register(struct registers *registers, const struct asic_register *reg, uint32_t *value)
 {
 	struct asic_register unlisted = *reg;
-	int way = registers_route(registers, reg, NULL);
-	int ret = way < 0 ? -EACCES : registers_read_run(registers, (enum register_access)way, reg->offset, 1, value);
+	int method = registers_route(registers, reg, NULL);
+	int ret = method < 0 ? -EACCES
+			     : registers_read_run(registers, (enum register_access)method, reg->offset, 1, value);
 
 	unlisted.by_amdgpu_ioctl = unlisted.by_radeon_ioctl = false;
-	if (way == ACCESS_IOCTL && is_refusal(ret))
+	if (method == ACCESS_IOCTL && is_refusal(ret))
 		return try_register(registers, &unlisted, value);
-	return ret < 0 ? ret : way;
+	return ret < 0 ? ret : method;
 }
 
-static void add_to_runs(struct reads *reads, enum register_access way, uint32_t offset, uint32_t index)
+static void add_to_runs(struct reads *reads, enum register_access method, uint32_t offset, uint32_t index)
 {
 	if (reads->run_count) {
 		struct read_run *last = &reads->run[reads->run_count - 1];
 
-		if (last->way == way && last->first + last->count == offset && last->index + last->count == index) {
+		if (last->method == method && last->first + last->count == offset &&
+		    last->index + last->count == index) {
 			last->count++;
 			return;
 		}
 	}
-	reads->run[reads->run_count++] = (struct read_run){ way, offset, 1, index };
+	reads->run[reads->run_count++] = (struct read_run){ method, offset, 1, index };
 }
 
 /* The ioctl lists engines that a small chip lacks. A missing copy engine would read 0, which means busy. */
-static int settle_register(struct reads *reads, const struct planned_register *planned, uint32_t index,
-			   const struct gpu *gpu, const struct gpu_shape *shape, struct registers *registers)
+static int probe_register(struct reads *reads, const struct planned_register *planned, uint32_t index,
+			  const struct gpu *gpu, const struct gpu_shape *shape, struct registers *registers)
 {
 	unsigned instance = (unsigned)planned->status->instance;
 	bool no_ring = planned->status->group == BITS_SDMA && instance > 0 && instance >= shape->dma_engines;
 	bool missing = (no_ring && gpu->apu) || (planned->status->group == BITS_SHADER_ENGINE &&
 						 shape->shader_engines && instance >= shape->shader_engines);
 	uint32_t value = 0;
-	int way = missing ? ACCESS_AUTO : try_register(registers, &planned->reg, &value);
+	int method = missing ? ACCESS_AUTO : try_register(registers, &planned->reg, &value);
 
-	if (way < 0 && !is_refusal(way))
-		return way;
+	if (method < 0 && !is_refusal(method))
+		return method;
 	if (missing || (no_ring && (value == 0 || value == VALUE_UNKNOWN)))
 		reads->why_left_out[index] = "this card has no such engine";
-	else if (way < 0)
+	else if (method < 0)
 		reads->why_left_out[index] = "the driver refuses to read this register";
 	else
-		add_to_runs(reads, (enum register_access)way, planned->reg.offset, index);
+		add_to_runs(reads, (enum register_access)method, planned->reg.offset, index);
 	return 0;
 }
 
-int reads_settle(struct reads *reads, const struct plan *plan, const struct gpu *gpu, struct registers *registers,
-		 struct error *err)
+int reads_probe(struct reads *reads, const struct plan *plan, const struct gpu *gpu, struct registers *registers,
+		struct error *err)
 {
 	struct gpu_shape shape;
 	int ret = driver_query_shape(gpu, registers_node(registers), &shape, err);
@@ -66,7 +68,7 @@ int reads_settle(struct reads *reads, const struct plan *plan, const struct gpu 
 	if (ret < 0)
 		return ret;
 	for (uint32_t i = 0; i < plan->count; i++) {
-		ret = settle_register(reads, &plan->registers[i], i, gpu, &shape, registers);
+		ret = probe_register(reads, &plan->registers[i], i, gpu, &shape, registers);
 		if (ret < 0)
 			return error_set(err, ret, "%s: cannot read %s: %s: see `dmesg`", gpu->id,
 					 plan->registers[i].reg.name, strerror(-ret));
@@ -85,6 +87,6 @@ int reads_fetch(const struct reads *reads, struct registers *registers, uint32_t
 	int ret = 0;
 
 	for (const struct read_run *run = reads->run; run < reads->run + reads->run_count && ret == 0; run++)
-		ret = registers_read_run(registers, run->way, run->first, run->count, values + run->index);
+		ret = registers_read_run(registers, run->method, run->first, run->count, values + run->index);
 	return ret;
 }

@@ -14,9 +14,9 @@ struct row_builder_setup {
 struct row_builder;
 
 struct row_builder *row_builder_new(const struct row_builder_setup *setup);
-void row_builder_free(struct row_builder *row_builder);
+void row_builder_free(struct row_builder *builder);
 
-/* Takes in what has come for the interval that began at `begin_ns`, up to `until_ns`. */
-void row_builder_gather(struct row_builder *row_builder, int64_t begin_ns, int64_t until_ns);
-/* The interval's row, without its Unix time. `on_time` is false after the whole process was held up. */
-struct row *row_builder_finish(struct row_builder *row_builder, int64_t begin_ns, int64_t end_ns, bool on_time);
+/* Consumes the samples and readings of the interval that began at `begin_ns`, up to `until_ns`. */
+void row_builder_gather(struct row_builder *builder, int64_t begin_ns, int64_t until_ns);
+/* The interval's row, without its Unix time. `on_time` is false after the whole process was stalled. */
+struct row *row_builder_finish(struct row_builder *builder, int64_t begin_ns, int64_t end_ns, bool on_time);

@@ -14,10 +14,10 @@
 #define RING_SAMPLES 4096u
 /* A longer pause between reads would let the firmware enter and leave GFXOFF around each sample. */
 #define KEEP_AWAKE_NS (60 * MILLISECOND)
-/* A read that took longer waited for a reset or a resume, and says nothing of its slot. */
+/* A slower read was blocked by a reset or a resume, so its sample is discarded. */
 #define READ_MAX_NS (100 * MILLISECOND)
-#define FAILURES_BEFORE_REST 10
-#define REST_NS SECOND
+#define FAILURES_BEFORE_BACKOFF 10
+#define BACKOFF_NS SECOND
 
 struct sampler {
 	const struct gpu *gpu;
@@ -27,18 +27,18 @@ struct sampler {
 	bool has_gfxoff;
 	struct task *task;
 
-	/* The task's own. */
+	/* Used only by the task. */
 	struct registers *registers;
 	struct reads reads;
-	bool settled, refused;
+	bool probed, refused;
 	int failures;
 	struct jitter jitter;
 	int64_t slot_ns, second_ns, due_ns, reopen_ns;
 	int slot; /* The next to be scheduled, within the second that begins at second_ns. */
 	struct sampler_counts counts;
 
-	atomic_bool polling, failing, failure_waits;
-	struct error failure; /* The task's while failure_waits is false. */
+	atomic_bool polling, failing, failure_pending;
+	struct error failure; /* Owned by the task while failure_pending is false. */
 	_Atomic int64_t blocked_since, taken_ns;
 	_Atomic uint64_t taken, working, all_ones, skipped;
 
@@ -89,9 +89,9 @@ static int open_card(struct sampler *sampler, struct error *err)
 {
 	int ret = registers_open(sampler->gpu, sampler->access, false, &sampler->registers, err);
 
-	if (ret == 0 && !sampler->settled) {
-		ret = reads_settle(&sampler->reads, sampler->plan, sampler->gpu, sampler->registers, err);
-		sampler->settled = ret == 0;
+	if (ret == 0 && !sampler->probed) {
+		ret = reads_probe(&sampler->reads, sampler->plan, sampler->gpu, sampler->registers, err);
+		sampler->probed = ret == 0;
 		sampler->refused = ret == -ENOTSUP;
 	}
 	if (ret < 0)
@@ -112,7 +112,7 @@ int sampler_check(struct sampler *sampler, struct dict *absent, struct error *er
 	return ret;
 }
 
-/* Slots that passed more than one slot ago are missed for good: a burst would count one moment many times. */
+/* Skip slots that are more than one slot overdue: a catch-up burst would count one moment many times. */
 static void schedule_after(struct sampler *sampler, int64_t now)
 {
 	int64_t oldest_ns = now - sampler->slot_ns;
@@ -131,14 +131,14 @@ static void schedule_after(struct sampler *sampler, int64_t now)
 	} while (sampler->due_ns < oldest_ns);
 }
 
-static void give_up_for_now(struct sampler *sampler, const struct error *err, int64_t now)
+static void back_off(struct sampler *sampler, const struct error *err, int64_t now)
 {
 	close_card(sampler);
 	sampler->failures = 0;
-	sampler->reopen_ns = sampler->refused ? NEVER : now + REST_NS;
-	if (!sampler->failing && !atomic_load(&sampler->failure_waits)) {
+	sampler->reopen_ns = sampler->refused ? NEVER : now + BACKOFF_NS;
+	if (!sampler->failing && !atomic_load(&sampler->failure_pending)) {
 		sampler->failure = *err;
-		atomic_store(&sampler->failure_waits, true);
+		atomic_store(&sampler->failure_pending, true);
 	}
 	sampler->failing = true;
 }
@@ -147,10 +147,10 @@ static void note_failed_read(struct sampler *sampler, int cause, int64_t now)
 {
 	struct error err;
 
-	if (cause != -ENODEV && ++sampler->failures < FAILURES_BEFORE_REST)
+	if (cause != -ENODEV && ++sampler->failures < FAILURES_BEFORE_BACKOFF)
 		return;
 	error_format(&err, cause, "%s: cannot read the status registers: %s", sampler->gpu->id, strerror(-cause));
-	give_up_for_now(sampler, &err, now);
+	back_off(sampler, &err, now);
 }
 
 static void publish(struct sampler *sampler, const struct sample *sample, unsigned head)
@@ -182,7 +182,7 @@ static int64_t take_sample(struct sampler *sampler, int64_t now)
 		atomic_fetch_add_explicit(&sampler->skipped, 1, memory_order_relaxed);
 		return now;
 	}
-	/* Its own slot's time where that is near enough, so that each row gets just its own slots. */
+	/* Use the scheduled time if it is close, so that each row gets exactly its own slots. */
 	sample->time_ns = now - sampler->due_ns < MILLISECOND ? sampler->due_ns : now;
 	atomic_store_explicit(&sampler->blocked_since, now, memory_order_relaxed);
 
@@ -212,7 +212,7 @@ static int64_t step(void *context)
 	}
 	if (!sampler->registers) {
 		if (now >= sampler->reopen_ns && open_card(sampler, &err) < 0)
-			give_up_for_now(sampler, &err, now);
+			back_off(sampler, &err, now);
 		return sampler->registers ? now : sampler->reopen_ns;
 	}
 	if (now >= sampler->due_ns) {
@@ -265,10 +265,10 @@ int64_t sampler_blocked_since(const struct sampler *sampler)
 
 bool sampler_take_failure(struct sampler *sampler, struct error *err)
 {
-	if (!atomic_load(&sampler->failure_waits))
+	if (!atomic_load(&sampler->failure_pending))
 		return false;
 	*err = sampler->failure;
-	atomic_store(&sampler->failure_waits, false);
+	atomic_store(&sampler->failure_pending, false);
 	return true;
 }
 

@@ -10,9 +10,9 @@
 #include "metric/row_queue.h"
 
 #define QUEUE_MAX 64u
-/* Whether the card can suspend changes with its displays, and when a laptop's power manager sees the charger go. */
+/* Whether the card can suspend changes with its displays, and when a laptop is unplugged. */
 #define AUTOSUSPEND_AGE_NS (5 * SECOND)
-/* A card at rest is checked for work this often. */
+/* An idle or sleeping card is checked for work this often. */
 #define REST_CHECK_NS (250 * MILLISECOND)
 
 struct sensor_task {
@@ -20,7 +20,7 @@ struct sensor_task {
 	struct task *task;
 	atomic_bool cancelled;
 
-	/* The task's own. */
+	/* Used only by the task. */
 	struct cadence cadence;
 	int64_t due_ns, check_due_ns, last_reading_ns, autosuspend_read_ns;
 	int node;
@@ -32,88 +32,87 @@ struct sensor_task {
 	struct row_queue readings;
 };
 
-static void lock(struct sensor_task *sensor_task)
+static void lock(struct sensor_task *self)
 {
-	pthread_mutex_lock(&sensor_task->lock);
+	pthread_mutex_lock(&self->lock);
 }
 
-static void unlock(struct sensor_task *sensor_task)
+static void unlock(struct sensor_task *self)
 {
-	pthread_mutex_unlock(&sensor_task->lock);
+	pthread_mutex_unlock(&self->lock);
 }
 
-/* Starts or stops the sampler, and wakes the process scan, as the policy has decided meanwhile. */
-static void apply_policy_and_unlock(struct sensor_task *sensor_task)
+/* Starts or stops the sampler, and wakes the process scan, to match the policy. */
+static void apply_policy_and_unlock(struct sensor_task *self)
 {
-	bool needed = sensor_task->needed_processes, needs = policy_search(&sensor_task->policy) != SEARCH_NONE;
+	bool needed = self->needed_processes, needs = policy_search(&self->policy) != SEARCH_NONE;
 
-	sensor_task->needed_processes = needs;
-	if (sensor_task->setup.sampler)
-		sampler_set_polling(sensor_task->setup.sampler, policy_polls(&sensor_task->policy));
-	unlock(sensor_task);
+	self->needed_processes = needs;
+	if (self->setup.sampler)
+		sampler_set_polling(self->setup.sampler, policy_polls(&self->policy));
+	unlock(self);
 	if (needs && !needed)
-		sensor_task->setup.on_needs_processes(sensor_task->setup.context);
+		self->setup.on_needs_processes(self->setup.context);
 }
 
 struct sensor_task *sensor_task_new(const struct sensor_task_setup *setup)
 {
-	struct sensor_task *sensor_task = memory_new(1, sizeof(*sensor_task));
+	struct sensor_task *self = memory_new(1, sizeof(*self));
 
-	sensor_task->setup = *setup;
-	sensor_task->policy = setup->policy;
-	sensor_task->node = -1;
-	sensor_task->readings =
-		row_queue_new(QUEUE_MAX, "sensor readings were dropped because no row was made in time");
-	pthread_mutex_init(&sensor_task->lock, NULL);
+	self->setup = *setup;
+	self->policy = setup->policy;
+	self->node = -1;
+	self->readings = row_queue_new(QUEUE_MAX, "sensor readings were dropped because no row was made in time");
+	pthread_mutex_init(&self->lock, NULL);
 	sensors_choose(setup->sensors, setup->columns, setup->details);
-	lock(sensor_task);
-	policy_begin(&sensor_task->policy, gpu_presence(setup->gpu), host_now(setup->gpu->host));
-	apply_policy_and_unlock(sensor_task);
-	return sensor_task;
+	lock(self);
+	policy_begin(&self->policy, gpu_presence(setup->gpu), host_now(setup->gpu->host));
+	apply_policy_and_unlock(self);
+	return self;
 }
 
-void sensor_task_free(struct sensor_task *sensor_task)
+void sensor_task_free(struct sensor_task *self)
 {
-	if (!sensor_task)
+	if (!self)
 		return;
-	sensor_task_stop(sensor_task);
-	row_queue_free(&sensor_task->readings);
-	sensors_free(sensor_task->setup.sensors);
-	pthread_mutex_destroy(&sensor_task->lock);
-	free(sensor_task);
+	sensor_task_stop(self);
+	row_queue_free(&self->readings);
+	sensors_free(self->setup.sensors);
+	pthread_mutex_destroy(&self->lock);
+	free(self);
 }
 
-static void close_node(struct sensor_task *sensor_task)
+static void close_node(struct sensor_task *self)
 {
-	if (sensor_task->node >= 0)
-		HOST_CALL(sensor_task->setup.gpu->host, close, sensor_task->node);
-	sensor_task->node = -1;
+	if (self->node >= 0)
+		HOST_CALL(self->setup.gpu->host, close, self->node);
+	self->node = -1;
 }
 
-/* A card that comes back has new files. */
-static void note_return(struct sensor_task *sensor_task, bool lost)
+/* A replugged card has new files. */
+static void reopen_if_replugged(struct sensor_task *self, bool lost)
 {
-	if (sensor_task->was_lost && !lost) {
-		sensors_free(sensor_task->setup.sensors);
-		sensor_task->setup.sensors = sensors_new(sensor_task->setup.gpu);
-		sensors_choose(sensor_task->setup.sensors, sensor_task->setup.columns, sensor_task->setup.details);
-		sensor_task->node_refused = false;
+	if (self->was_lost && !lost) {
+		sensors_free(self->setup.sensors);
+		self->setup.sensors = sensors_new(self->setup.gpu);
+		sensors_choose(self->setup.sensors, self->setup.columns, self->setup.details);
+		self->node_refused = false;
 	}
-	sensor_task->was_lost = lost;
+	self->was_lost = lost;
 }
 
-static void take_reading(struct sensor_task *sensor_task, const struct policy *decided, int64_t now)
+static void take_reading(struct sensor_task *self, const struct policy *decided, int64_t now)
 {
-	const struct sensor_task_setup *setup = &sensor_task->setup;
+	const struct sensor_task_setup *setup = &self->setup;
 	struct sensors_request request = { .may_wake = policy_reads_sensors(decided, now),
-					   .cancelled = &sensor_task->cancelled };
+					   .cancelled = &self->cancelled };
 	struct row *reading = row_new(setup->columns);
 
-	if (policy_holds_node(decided) && sensor_task->node < 0 && !sensor_task->node_refused) {
-		sensor_task->node = driver_open_node(setup->gpu, NULL);
-		sensor_task->node_refused = sensor_task->node == -EACCES;
+	if (policy_holds_node(decided) && self->node < 0 && !self->node_refused) {
+		self->node = driver_open_node(setup->gpu, NULL);
+		self->node_refused = self->node == -EACCES;
 	}
-	request.node = sensor_task->node;
+	request.node = self->node;
 	request.polling = policy_polls(decided);
 
 	int ret = sensors_read(setup->sensors, &request, reading);
@@ -124,192 +123,190 @@ static void take_reading(struct sensor_task *sensor_task, const struct policy *d
 		busy_pct = sensors_read_busy(setup->sensors);
 	reading->readings = 1;
 	reading->mono_ns = host_now(setup->gpu->host);
-	reading->interval_ns =
-		CLAMP(reading->mono_ns - sensor_task->last_reading_ns, 1, 2 * sensor_task->cadence.period_ns);
-	sensor_task->last_reading_ns = reading->mono_ns;
+	reading->interval_ns = CLAMP(reading->mono_ns - self->last_reading_ns, 1, 2 * self->cadence.period_ns);
+	self->last_reading_ns = reading->mono_ns;
 
 	/* Newer kernels refuse a sleeping card's sensors with the same error as in a reset. */
 	enum gpu_presence presence = ret == -ENODEV ? GPU_GONE : ret < 0 ? gpu_presence(setup->gpu) : GPU_AWAKE;
 
-	lock(sensor_task);
-	sensor_task->resetting = ret == -EBUSY && presence == GPU_AWAKE;
+	lock(self);
+	self->resetting = ret == -EBUSY && presence == GPU_AWAKE;
 	if (presence != GPU_AWAKE)
-		policy_see_presence(&sensor_task->policy, presence, reading->mono_ns);
+		policy_see_presence(&self->policy, presence, reading->mono_ns);
 	else if (ret == 0 && request.may_wake)
-		policy_see_firmware(&sensor_task->policy, busy_pct, reading->mono_ns);
-	apply_policy_and_unlock(sensor_task);
-	sensor_task->was_lost = presence == GPU_GONE;
+		policy_see_firmware(&self->policy, busy_pct, reading->mono_ns);
+	apply_policy_and_unlock(self);
+	self->was_lost = presence == GPU_GONE;
 	reading->state = ret == -EBUSY && presence == GPU_AWAKE ? STATE_RESET : decided->state;
-	sensor_task_queue(sensor_task, reading);
+	sensor_task_queue(self, reading);
 }
 
-/* It decides nothing while the card is polled. */
-static void follow_autosuspend(struct sensor_task *sensor_task, struct policy *decided, int64_t now)
+/* Not needed while the card is polled. */
+static void follow_autosuspend(struct sensor_task *self, struct policy *decided, int64_t now)
 {
-	if (now - sensor_task->autosuspend_read_ns < AUTOSUSPEND_AGE_NS || policy_follows_samples(decided))
+	if (now - self->autosuspend_read_ns < AUTOSUSPEND_AGE_NS || policy_follows_samples(decided))
 		return;
 
-	int64_t autosuspend_ns = runtime_pm_delay_ns(sensor_task->setup.gpu);
+	int64_t autosuspend_ns = runtime_pm_delay_ns(self->setup.gpu);
 
-	sensor_task->autosuspend_read_ns = now;
-	lock(sensor_task);
-	sensor_task->policy.autosuspend_ns = autosuspend_ns;
-	*decided = sensor_task->policy;
-	apply_policy_and_unlock(sensor_task);
+	self->autosuspend_read_ns = now;
+	lock(self);
+	self->policy.autosuspend_ns = autosuspend_ns;
+	*decided = self->policy;
+	apply_policy_and_unlock(self);
 }
 
-static void check_firmware(struct sensor_task *sensor_task)
+static void check_firmware(struct sensor_task *self)
 {
-	double busy_pct = sensors_read_busy(sensor_task->setup.sensors);
+	double busy_pct = sensors_read_busy(self->setup.sensors);
 
-	lock(sensor_task);
-	policy_see_firmware_check(&sensor_task->policy, busy_pct, host_now(sensor_task->setup.gpu->host));
-	apply_policy_and_unlock(sensor_task);
+	lock(self);
+	policy_see_firmware_check(&self->policy, busy_pct, host_now(self->setup.gpu->host));
+	apply_policy_and_unlock(self);
 }
 
-/* Never so near a reading that the firmware is asked more than ten times a second. */
-static void schedule_check(struct sensor_task *sensor_task, int64_t now)
+/* Skip a check so close to a reading that the firmware would be queried more than ten times a second. */
+static void schedule_check(struct sensor_task *self, int64_t now)
 {
-	bool fits = now + REST_CHECK_NS + READING_PERIOD_MIN_NS <= sensor_task->due_ns;
+	bool fits = now + REST_CHECK_NS + READING_PERIOD_MIN_NS <= self->due_ns;
 
-	sensor_task->check_due_ns = fits ? now + REST_CHECK_NS : NEVER;
+	self->check_due_ns = fits ? now + REST_CHECK_NS : NEVER;
 }
 
 static int64_t step(void *context)
 {
-	struct sensor_task *sensor_task = context;
-	const struct gpu *gpu = sensor_task->setup.gpu;
+	struct sensor_task *self = context;
+	const struct gpu *gpu = self->setup.gpu;
 	int64_t now = host_now(gpu->host);
-	bool due = now >= sensor_task->due_ns, check_due = now >= sensor_task->check_due_ns;
+	bool due = now >= self->due_ns, check_due = now >= self->check_due_ns;
 	enum gpu_presence presence = due || check_due ? gpu_presence(gpu) : GPU_AWAKE;
 
-	lock(sensor_task);
-	/* A card that has just woken has no earlier reading that could stand for its power. */
-	due |= check_due && presence == GPU_AWAKE && sensor_task->policy.state == STATE_ASLEEP;
+	lock(self);
+	/* A card that has just woken has no valid power reading, so take one now. */
+	due |= check_due && presence == GPU_AWAKE && self->policy.state == STATE_ASLEEP;
 	if (due || check_due)
-		policy_see_presence(&sensor_task->policy, presence, now);
-	policy_see_samples(&sensor_task->policy,
-			   sensor_task->setup.sampler ? sampler_counts(sensor_task->setup.sampler)
-						      : (struct sampler_counts){ 0 },
+		policy_see_presence(&self->policy, presence, now);
+	policy_see_samples(&self->policy,
+			   self->setup.sampler ? sampler_counts(self->setup.sampler) : (struct sampler_counts){ 0 },
 			   now);
 
-	struct policy decided = sensor_task->policy;
+	struct policy decided = self->policy;
 
-	apply_policy_and_unlock(sensor_task);
+	apply_policy_and_unlock(self);
 	if (decided.state == STATE_ACTIVE || decided.state == STATE_IDLE)
-		follow_autosuspend(sensor_task, &decided, now);
+		follow_autosuspend(self, &decided, now);
 	/* Closing wakes a card too, so it is done at once, while the card is still awake. */
 	if (!policy_holds_node(&decided))
-		close_node(sensor_task);
+		close_node(self);
 	if (due) {
 		int64_t began_ns = now;
 
-		note_return(sensor_task, decided.state == STATE_LOST);
+		reopen_if_replugged(self, decided.state == STATE_LOST);
 		if (decided.state != STATE_LOST)
-			take_reading(sensor_task, &decided, now);
+			take_reading(self, &decided, now);
 		now = host_now(gpu->host);
-		sensor_task->due_ns = cadence_next(
-			sensor_task->cadence, MAX(now, MIN(sensor_task->due_ns, began_ns) + READING_PERIOD_MIN_NS - 1));
+		self->due_ns =
+			cadence_next(self->cadence, MAX(now, MIN(self->due_ns, began_ns) + READING_PERIOD_MIN_NS - 1));
 	} else if (check_due && policy_checks_firmware(&decided)) {
-		check_firmware(sensor_task);
+		check_firmware(self);
 	}
 	if (due || check_due)
-		schedule_check(sensor_task, now);
+		schedule_check(self, now);
 
-	lock(sensor_task);
+	lock(self);
 
-	int64_t next_ns = MIN(sensor_task->due_ns, policy_deadline(&sensor_task->policy));
+	int64_t next_ns = MIN(self->due_ns, policy_deadline(&self->policy));
 
-	if (row_state_is_rest(sensor_task->policy.state))
-		next_ns = MIN(next_ns, sensor_task->check_due_ns);
-	unlock(sensor_task);
+	if (row_state_is_rest(self->policy.state))
+		next_ns = MIN(next_ns, self->check_due_ns);
+	unlock(self);
 	return next_ns;
 }
 
-int sensor_task_start(struct sensor_task *sensor_task, struct cadence cadence, struct error *err)
+int sensor_task_start(struct sensor_task *self, struct cadence cadence, struct error *err)
 {
-	struct host *host = sensor_task->setup.gpu->host;
+	struct host *host = self->setup.gpu->host;
 
-	sensor_task->cadence = cadence;
-	sensor_task->due_ns = sensor_task->last_reading_ns = sensor_task->autosuspend_read_ns = host_now(host);
-	return timebase_start_task(host->time, "sensors", step, sensor_task, &sensor_task->task, err);
+	self->cadence = cadence;
+	self->due_ns = self->last_reading_ns = self->autosuspend_read_ns = host_now(host);
+	return timebase_start_task(host->time, "sensors", step, self, &self->task, err);
 }
 
-void sensor_task_stop(struct sensor_task *sensor_task)
+void sensor_task_stop(struct sensor_task *self)
 {
-	atomic_store(&sensor_task->cancelled, true);
-	timebase_stop_task(sensor_task->setup.gpu->host->time, &sensor_task->task);
-	close_node(sensor_task);
+	atomic_store(&self->cancelled, true);
+	timebase_stop_task(self->setup.gpu->host->time, &self->task);
+	close_node(self);
 }
 
-void sensor_task_set_mode(struct sensor_task *sensor_task, enum power_mode mode)
+void sensor_task_set_mode(struct sensor_task *self, enum power_mode mode)
 {
-	enum gpu_presence presence = gpu_presence(sensor_task->setup.gpu);
+	enum gpu_presence presence = gpu_presence(self->setup.gpu);
 
-	lock(sensor_task);
-	sensor_task->policy.mode = mode;
-	policy_see_presence(&sensor_task->policy, presence, host_now(sensor_task->setup.gpu->host));
-	apply_policy_and_unlock(sensor_task);
+	lock(self);
+	self->policy.mode = mode;
+	policy_see_presence(&self->policy, presence, host_now(self->setup.gpu->host));
+	apply_policy_and_unlock(self);
 }
 
-enum search sensor_task_search(struct sensor_task *sensor_task)
+enum search sensor_task_search(struct sensor_task *self)
 {
-	lock(sensor_task);
+	lock(self);
 
-	enum search search = policy_search(&sensor_task->policy);
+	enum search search = policy_search(&self->policy);
 
-	unlock(sensor_task);
+	unlock(self);
 	return search;
 }
 
-void sensor_task_see_processes(struct sensor_task *sensor_task, const struct process_list *list)
+void sensor_task_see_processes(struct sensor_task *self, const struct process_list *list)
 {
-	lock(sensor_task);
-	policy_see_processes(&sensor_task->policy, list, host_now(sensor_task->setup.gpu->host));
-	apply_policy_and_unlock(sensor_task);
+	lock(self);
+	policy_see_processes(&self->policy, list, host_now(self->setup.gpu->host));
+	apply_policy_and_unlock(self);
 }
 
-const struct columns *sensor_task_columns(const struct sensor_task *sensor_task)
+const struct columns *sensor_task_columns(const struct sensor_task *self)
 {
-	return sensor_task->setup.columns;
+	return self->setup.columns;
 }
 
-void sensor_task_queue(struct sensor_task *sensor_task, struct row *reading)
+void sensor_task_queue(struct sensor_task *self, struct row *reading)
 {
-	lock(sensor_task);
-	row_queue_put(&sensor_task->readings, reading);
-	unlock(sensor_task);
+	lock(self);
+	row_queue_put(&self->readings, reading);
+	unlock(self);
 }
 
-struct row *sensor_task_take(struct sensor_task *sensor_task, int64_t until_ns)
+struct row *sensor_task_take(struct sensor_task *self, int64_t until_ns)
 {
 	struct row *reading = NULL;
 
-	lock(sensor_task);
-	if (sensor_task->readings.count && row_queue_peek(&sensor_task->readings, 0)->mono_ns <= until_ns)
-		reading = row_queue_take(&sensor_task->readings);
-	unlock(sensor_task);
+	lock(self);
+	if (self->readings.count && row_queue_peek(&self->readings, 0)->mono_ns <= until_ns)
+		reading = row_queue_take(&self->readings);
+	unlock(self);
 	return reading;
 }
 
-struct sensor_task_status sensor_task_status(struct sensor_task *sensor_task)
+struct sensor_task_status sensor_task_status(struct sensor_task *self)
 {
-	lock(sensor_task);
+	lock(self);
 
-	struct sensor_task_status status = { sensor_task->policy.state, policy_polls(&sensor_task->policy) };
+	struct sensor_task_status status = { self->policy.state, policy_polls(&self->policy) };
 
-	if (sensor_task->resetting && status.state != STATE_LOST)
+	if (self->resetting && status.state != STATE_LOST)
 		status.state = STATE_RESET;
-	unlock(sensor_task);
+	unlock(self);
 	return status;
 }
 
-struct rest_times sensor_task_rest_times(struct sensor_task *sensor_task, int64_t until_ns)
+struct rest_times sensor_task_rest_times(struct sensor_task *self, int64_t until_ns)
 {
-	lock(sensor_task);
+	lock(self);
 
-	struct rest_times times = policy_rest_times(&sensor_task->policy, until_ns);
+	struct rest_times times = policy_rest_times(&self->policy, until_ns);
 
-	unlock(sensor_task);
+	unlock(self);
 	return times;
 }

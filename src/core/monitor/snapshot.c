@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-/* How much longer than the interval slow sensors are waited for. */
-#define SENSOR_PATIENCE_NS (8 * SECOND)
+/* How long past the interval to wait for slow sensors. */
+#define SENSOR_TIMEOUT_NS (8 * SECOND)
 
 static void add_late_readings(struct row *row, struct row *late, const struct card *card)
 {
@@ -65,7 +65,7 @@ int snapshot_take(struct snapshot *snapshot, const struct gpu_list *gpus, const 
 		return ret;
 	}
 
-	int64_t deadline_ns = timebase_now(time) + config->interval_ns + SENSOR_PATIENCE_NS;
+	int64_t deadline_ns = timebase_now(time) + config->interval_ns + SENSOR_TIMEOUT_NS;
 	struct pollfd rows = { .fd = monitor_fd(snapshot->monitor), .events = POLLIN };
 
 	while (!is_complete(snapshot, config) && time->poll(time, &rows, 1, deadline_ns) &&
@@ -87,7 +87,7 @@ void snapshot_clear(struct snapshot *snapshot)
 
 bool snapshot_sampler_starved(const struct row *row)
 {
-	/* A card that refuses reads leaves a gap event, and one that blocks them or gives all ones another state. */
+	/* A card that refuses reads leaves a gap event; one that blocks or reads all ones has another state. */
 	return row->state == STATE_ACTIVE && row->samples_asked && !row->samples &&
 	       !events_count(&row->events, EVENT_GAP);
 }
@@ -95,8 +95,8 @@ bool snapshot_sampler_starved(const struct row *row)
 const char *snapshot_why_absent(const struct snapshot *snapshot, size_t index, const char *key)
 {
 	static const char *const by_state[STATE_COUNT] = {
-		[STATE_ACTIVE] = "this card gave no reading of it",
-		[STATE_IDLE] = "the card is idle, and is left alone",
+		[STATE_ACTIVE] = "this card did not report it",
+		[STATE_IDLE] = "the card is idle, so polling is paused",
 		[STATE_ASLEEP] = "the card is asleep; --power always wakes it",
 		[STATE_RESET] = "the card is being reset",
 		[STATE_LOST] = "the card is gone",

@@ -1,4 +1,4 @@
-/* One short look at the chosen cards, for the commands that print once. */
+/* One short measurement of the chosen cards, for the commands that print once. */
 #pragma once
 #include "core/monitor/monitor.h"
 

@@ -33,7 +33,7 @@ static bool all_show_fences(const struct gpu_list *gpus, struct error *err)
 	int ret = 0;
 
 	for (size_t i = 0; i < gpus->count && ret == 0; i++) {
-		*stalls->folder = '\0';
+		*stalls->dir = '\0';
 		ret = stalls_read(stalls, &gpus->gpu[i], err);
 	}
 	free(stalls);

@@ -211,7 +211,7 @@ static void draw_why_empty(struct canvas *canvas, const struct process_list *all
 		text_copy(text, sizeof(text), all->problem);
 	else if (all->unreadable)
 		text_format(text, sizeof(text), "No readable process uses this GPU. Some cannot be read; %s.",
-			    process_list_cure(all));
+			    process_list_hint(all));
 	canvas_paragraph(canvas, 1, 0, STYLE_DIM, text);
 }
 

@@ -208,10 +208,10 @@ TEST(root_is_not_told_to_become_root)
 {
 	start("navi21", "full");
 	scan_after(SECOND);
-	CHECK_CONTAINS(process_list_cure(list), "CAP_SYS_PTRACE");
+	CHECK_CONTAINS(process_list_hint(list), "CAP_SYS_PTRACE");
 	sim_set_root(sim, false);
 	scan_after(SECOND);
-	CHECK_TEXT(process_list_cure(list), "root can read them");
+	CHECK_TEXT(process_list_hint(list), "root can read them");
 	finish();
 }
 

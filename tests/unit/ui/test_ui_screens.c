@@ -369,9 +369,9 @@ TEST(a_panel_can_be_switched_off_and_zoomed)
 	type("x\033");
 	CHECK_LACKS(screen(), "─ Blocks");
 	type("2\tx");
-	CHECK_LACKS(screen(), "Shade only");
+	CHECK_LACKS(screen(), "Shader maths");
 	type("x");
-	CHECK_CONTAINS(screen(), "Shade only");
+	CHECK_CONTAINS(screen(), "Shader maths");
 	quit();
 }
 
