@@ -15,7 +15,7 @@
 struct search {
 	struct host *host;
 	const char *dir; /* Being listed. */
-	int folders;
+	int dirs;
 	struct saved_device *found;
 	size_t count, capacity;
 };
@@ -85,7 +85,7 @@ static bool visit_pci(void *context, const char *name)
 	if (is_slot && host_exists(search->host, dir, "drm"))
 		add_device(search, dir, name);
 	search_in(search, dir, visit_pci);
-	return ++search->folders < DIRS_MAX;
+	return ++search->dirs < DIRS_MAX;
 }
 
 static bool visit_card(void *context, const char *name)

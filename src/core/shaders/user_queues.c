@@ -98,19 +98,19 @@ struct queue_dirs {
 
 static bool add_dir(void *context, const char *name)
 {
-	struct queue_dirs *folders = context;
+	struct queue_dirs *dirs = context;
 	struct queue_dir dir;
 	char path[HOST_PATH_MAX];
 	struct host_stat info;
 
-	text_format(path, sizeof(path), "%s/%s", folders->path, name);
-	if (number_parse_unsigned(name, &dir.id) && !HOST_CALL(folders->host, stat, path, &info) &&
-	    !host_read_unsigned(folders->host, path, "gpuid", &dir.gpu_id) &&
-	    !host_read_unsigned(folders->host, path, "type", &dir.type)) {
+	text_format(path, sizeof(path), "%s/%s", dirs->path, name);
+	if (number_parse_unsigned(name, &dir.id) && !HOST_CALL(dirs->host, stat, path, &info) &&
+	    !host_read_unsigned(dirs->host, path, "gpuid", &dir.gpu_id) &&
+	    !host_read_unsigned(dirs->host, path, "type", &dir.type)) {
 		dir.inode = info.inode;
-		*ARRAY_APPEND(folders->dir, folders->count, folders->capacity) = dir;
+		*ARRAY_APPEND(dirs->dir, dirs->count, dirs->capacity) = dir;
 	}
-	return folders->count < KFD_QUEUES_MAX;
+	return dirs->count < KFD_QUEUES_MAX;
 }
 
 static int newest_first(const void *left, const void *right)
@@ -124,26 +124,26 @@ static int newest_first(const void *left, const void *right)
  * inode numbers increase. If the two lists disagree, the ids stay unknown. */
 static void name_process(struct host *host, struct kfd_queue *queue, size_t count)
 {
-	struct queue_dirs folders = { .host = host };
+	struct queue_dirs dirs = { .host = host };
 	char name[sizeof(queue->name)] = "", path[HOST_PATH_MAX];
 
 	if (host_read_text(host, text_format(path, sizeof(path), "/proc/%d", queue->pid), "comm", name, sizeof(name)) <
 	    0)
 		*name = '\0';
-	text_format(folders.path, sizeof(folders.path), KFD_SYSFS "/proc/%d/queues", queue->pid);
-	HOST_CALL(host, list, folders.path, add_dir, &folders);
+	text_format(dirs.path, sizeof(dirs.path), KFD_SYSFS "/proc/%d/queues", queue->pid);
+	HOST_CALL(host, list, dirs.path, add_dir, &dirs);
 
-	bool agree = folders.dir && folders.count == count;
+	bool agree = dirs.dir && dirs.count == count;
 
 	if (agree)
-		qsort(folders.dir, count, sizeof(*folders.dir), newest_first);
+		qsort(dirs.dir, count, sizeof(*dirs.dir), newest_first);
 	for (size_t i = 0; agree && i < count; i++)
-		agree = folders.dir[i].gpu_id == queue[i].gpu_id && !folders.dir[i].type == queue[i].compute;
+		agree = dirs.dir[i].gpu_id == queue[i].gpu_id && !dirs.dir[i].type == queue[i].compute;
 	for (size_t i = 0; i < count; i++) {
 		text_clean(queue[i].name, sizeof(queue[i].name), name);
-		queue[i].id = agree ? (int64_t)folders.dir[i].id : UNKNOWN;
+		queue[i].id = agree ? (int64_t)dirs.dir[i].id : UNKNOWN;
 	}
-	free(folders.dir);
+	free(dirs.dir);
 }
 
 static void name_queues(struct host *host, struct kfd_queues *queues)
