@@ -77,8 +77,7 @@ static inline void forged_machine_free(struct host *host)
 {
 	struct timebase *time = host->time;
 
-	if (sim_open_count(sim_of(host)))
-		abort();
+	FAIL_IF(sim_open_count(sim_of(host)));
 	HOST_CALL(host, free);
 	timebase_virtual_free(time);
 }

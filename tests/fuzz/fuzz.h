@@ -11,10 +11,16 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* The input with a NUL added. Free it. */
+/* Unlike a bare abort(), the finding names the promise that was broken. */
+#define FAIL_IF(condition) ((condition) ? (fprintf(stderr, "%s: %s\n", __FILE__, #condition), abort()) : (void)0)
+
+/* The input with a NUL added. Valid until the next call. */
 static inline char *fuzz_text(const uint8_t *data, size_t size)
 {
-	return memcpy(memory_new(size + 1, 1), data, size);
+	static char *text;
+
+	free(text);
+	return text = memcpy(memory_new(size + 1, 1), data, size);
 }
 
 /* The path of a file that holds these bytes until the next call. */
@@ -25,8 +31,7 @@ static inline char *fuzz_file(const void *data, size_t size)
 
 	if (fd < 0)
 		fd = memfd_create("input", MFD_CLOEXEC);
-	if (ftruncate(fd, 0) || pwrite(fd, data, size, 0) != (ssize_t)size)
-		abort();
+	FAIL_IF(ftruncate(fd, 0) || pwrite(fd, data, size, 0) != (ssize_t)size);
 	return text_format(path, sizeof(path), "/proc/self/fd/%d", fd);
 }
 
@@ -35,8 +40,7 @@ static inline char *fuzz_folder(void)
 {
 	static char *path;
 
-	if (!path && !mkdtemp(path = memory_printf("%s/wavetop-fuzz-XXXXXX", getenv("TMPDIR") ?: "/tmp")))
-		abort();
+	FAIL_IF(!path && !mkdtemp(path = memory_printf("%s/wavetop-fuzz-XXXXXX", getenv("TMPDIR") ?: "/tmp")));
 	return path;
 }
 

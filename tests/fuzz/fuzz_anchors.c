@@ -5,19 +5,16 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size);
 	struct anchors anchors;
 	struct frames frames = { 0 };
 
 	for (int64_t i = 1; i <= 50; i++)
 		frames_add(&frames, (struct frame){ i * 10 * MILLISECOND, 10 * MILLISECOND, 1 });
-	if (anchors_parse("input", text, &anchors, NULL) == 0 && anchors.count &&
+	if (anchors_parse("input", fuzz_text(data, size), &anchors, NULL) == 0 && anchors.count &&
 	    anchor_fit(&frames, anchors.track) == 0)
 		for (size_t i = 0; i < frames.count; i++)
-			if (frames_start_ns(&frames, i) >= frames.frame[i].end_ns || frames.error_ns <= 0)
-				abort();
+			FAIL_IF(frames_start_ns(&frames, i) >= frames.frame[i].end_ns || frames.error_ns <= 0);
 	anchors_clear(&anchors);
 	frames_clear(&frames);
-	free(text);
 	return 0;
 }

@@ -10,8 +10,7 @@ static const char *bundle(void)
 		struct host *host = forged_machine_new('a', (const uint8_t *)"none\n", 5);
 
 		path = memory_printf("%s/bundle", fuzz_folder());
-		if (FUZZ_RUN(host, "info", "--bundle", path))
-			abort();
+		FAIL_IF(FUZZ_RUN(host, "info", "--bundle", path));
 		forged_machine_free(host);
 	}
 	return path;

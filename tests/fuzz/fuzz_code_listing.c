@@ -19,8 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		disassembler_open(isas[chip], false, &disassemblers[chip], NULL);
 	code_list_around(&(struct code_source){ { fuzz_read_memory, &memory }, disassemblers[chip], 7 + (int)chip }, 1,
 			 pc, data[0] & 0x80, &code);
-	if (!code.problem && !code_listing_find(&code, pc))
-		abort();
+	FAIL_IF(!code.problem && !code_listing_find(&code, pc));
 	code_listing_clear(&code);
 	return 0;
 }

@@ -3,7 +3,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	if (FUZZ_RUN(NULL, "decode", fuzz_file(data, size), "--gfx=gfx900", size & 1 ? "--json" : NULL) > EXIT_USAGE)
-		abort();
+	FAIL_IF(FUZZ_RUN(NULL, "decode", fuzz_file(data, size), "--gfx=gfx900", size & 1 ? "--json" : NULL) >
+		EXIT_USAGE);
 	return 0;
 }

@@ -3,14 +3,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size);
 	struct dpm_table table;
 	char words[64];
 
-	dpm_parse(text, &table);
+	dpm_parse(fuzz_text(data, size), &table);
 	dpm_describe(words, sizeof(words), &table);
-	if (dpm_present(&table) && dpm_present(&table)->speed > dpm_highest(&table))
-		abort();
-	free(text);
+	FAIL_IF(dpm_present(&table) && dpm_present(&table)->speed > dpm_highest(&table));
 	return 0;
 }

@@ -3,11 +3,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size);
 	struct fdinfo info;
 
-	if (fdinfo_parse(text, &info) && (info.vram_mib < 0 || !info.engine_capacity[ENGINE_GFX]))
-		abort();
-	free(text);
+	FAIL_IF(fdinfo_parse(fuzz_text(data, size), &info) && (info.vram_mib < 0 || !info.engine_capacity[ENGINE_GFX]));
 	return 0;
 }

@@ -3,11 +3,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size);
 	struct fence_ring rings[3];
 
-	if (fences_parse(text, rings, 3) > 3)
-		abort();
-	free(text);
+	FAIL_IF(fences_parse(fuzz_text(data, size), rings, 3) > 3);
 	return 0;
 }

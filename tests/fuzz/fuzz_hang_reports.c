@@ -14,6 +14,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	explain_kernel_log(stdout, &input);
 	if (hang_record_from_json(text, size, &record, &err) == 0)
 		json_object_put(hang_record_to_json(&record));
-	free(text);
 	return 0;
 }

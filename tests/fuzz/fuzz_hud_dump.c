@@ -19,15 +19,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		FILE *file = length ? fopen(path[i], "w") : NULL;
 
-		if (file && (fwrite(data, length, 1, file) != 1 || fclose(file)))
-			abort();
+		FAIL_IF(file && (fwrite(data, length, 1, file) != 1 || fclose(file)));
 		data += length + (bar != NULL);
 		size -= length + (bar != NULL);
 	}
 	if (hud_dump_read(folder, -1, &frames, NULL) == 0)
 		for (size_t i = 0; i < frames.count; i++)
-			if (frames_start_ns(&frames, i) >= frames.frame[i].end_ns)
-				abort();
+			FAIL_IF(frames_start_ns(&frames, i) >= frames.frame[i].end_ns);
 	frames_clear(&frames);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		unlink(path[i]);

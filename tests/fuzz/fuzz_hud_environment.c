@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size), *rest = text, *queries = strsep(&rest, "\n");
+	char *rest = fuzz_text(data, size), *queries = strsep(&rest, "\n");
 	struct mangohud_setup setup = { "/frames", "socket", size & 1, size & 2 };
 	struct dict environment = { 0 };
 
@@ -21,6 +21,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	dict_clear(&environment);
 	free(mangohud);
 	free(hud);
-	free(text);
 	return 0;
 }

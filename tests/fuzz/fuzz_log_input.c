@@ -11,15 +11,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (input_seek(&input, place, NULL) == 0) {
 		for (; place = input_tell(&input), input_line(&input, &line, NULL) > 0; last = place) {
-			if (line.text[line.length])
-				abort();
+			FAIL_IF(line.text[line.length]);
 			free(copy);
 			copy = memory_strdup(line.text);
 		}
 		input_suspend(&input);
-		if (copy && input_seek(&input, last, NULL) == 0 && input_line(&input, &line, NULL) > 0 &&
-		    strcmp(copy, line.text))
-			abort();
+		FAIL_IF(copy && input_seek(&input, last, NULL) == 0 && input_line(&input, &line, NULL) > 0 &&
+			strcmp(copy, line.text));
 	}
 	free(copy);
 	input_clear(&input);

@@ -13,8 +13,7 @@ static void analyse(struct row_source *source)
 		return;
 	report_free(report);
 	/* What was read once must read again. */
-	if (source_seek(source, NULL, NULL) || digest_read(source, &digest, NULL))
-		abort();
+	FAIL_IF(source_seek(source, NULL, NULL) || digest_read(source, &digest, NULL));
 	comparison_free(comparison_new((struct run_set[]){ { &digest, 1 }, { &digest, 1 } }, true));
 	digest_free(digest);
 }

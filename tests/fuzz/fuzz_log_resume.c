@@ -11,14 +11,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (size_t i = 0; i < sizeof(keys) / sizeof(*keys); i++)
 		columns_add(columns, keys[i]);
-	if (write(fd, data, size) != (ssize_t)size)
-		abort();
+	FAIL_IF(write(fd, data, size) != (ssize_t)size);
 
 	int64_t cut = log_resume(fd, "input", size && *data == '{' ? LOG_JSONL : LOG_CSV, columns, NULL);
 	off_t left = lseek(fd, 0, SEEK_END);
 
-	if (cut < 0 ? left != (off_t)size : left && (pread(fd, &last, 1, left - 1) != 1 || last != '\n'))
-		abort();
+	FAIL_IF(cut < 0 ? left != (off_t)size : left && (pread(fd, &last, 1, left - 1) != 1 || last != '\n'));
 	close(fd);
 	columns_free(columns);
 	return 0;

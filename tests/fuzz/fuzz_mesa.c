@@ -1,14 +1,12 @@
 /* A process's memory map, and the driver's file in which the version is sought. */
-#include "fuzz.h"
+#include "forgery.h"
 #include "record/mesa.h"
-#include "sim/sim.h"
 
 #include <fcntl.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct timebase *time = timebase_virtual_new();
-	struct sim *sim = sim_new(time);
+	struct sim *sim = sim_new(timebase_virtual_new());
 	struct host *host = sim_host(sim);
 	char version[64] = "";
 
@@ -19,9 +17,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (fd >= 0)
 		HOST_CALL(host, close, fd);
 	mesa_read_version(host, HOST_CALL(host, open, "/proc/7/maps", O_RDONLY), version, sizeof(version));
-	if (sim_open_count(sim))
-		abort();
-	HOST_CALL(host, free);
-	timebase_virtual_free(time);
+	forged_machine_free(host);
 	return 0;
 }

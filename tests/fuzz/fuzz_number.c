@@ -13,16 +13,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (number_parse(text, &value)) {
 		number_format(printed, value, 9);
-		if (!isfinite(value) || !number_parse(printed, &again) ||
-		    fabs(again - value) > 1e-9 + 1e-5 * fabs(value))
-			abort();
+		FAIL_IF(!isfinite(value) || !number_parse(printed, &again) ||
+			fabs(again - value) > 1e-9 + 1e-5 * fabs(value));
 	}
-	if (number_parse_unsigned(text, &whole) && strchr(text, '-'))
-		abort();
+	FAIL_IF(number_parse_unsigned(text, &whole) && strchr(text, '-'));
 	if (number_parse_duration(text, &ns)) {
 		number_format_duration(printed, ns);
 		number_format_time(printed, ns);
 	}
-	free(text);
 	return 0;
 }

@@ -5,7 +5,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size), *rest = text;
+	char *rest = fuzz_text(data, size);
 	char *argv[OPTIONS_MAX + 4] = { "wavetop", strsep(&rest, "\n") };
 	int argc = 2;
 
@@ -16,11 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (*argv[1] != '-') {
 		int status = fuzz_run(NULL, argv);
 
-		if (status != EXIT_DONE && status != EXIT_USAGE)
-			abort();
+		FAIL_IF(status != EXIT_DONE && status != EXIT_USAGE);
 	}
 	while (argc > 2)
 		free(argv[--argc]);
-	free(text);
 	return 0;
 }

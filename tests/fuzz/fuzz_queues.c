@@ -37,8 +37,7 @@ static void show(const struct shader_map *map)
 		shader_words_extent(phrase, &map->shader[i]->launch);
 	}
 	shader_map_to_json(document, map);
-	if (shader_map_from_json(document, &again) || again.count != map->count)
-		abort();
+	FAIL_IF(shader_map_from_json(document, &again) || again.count != map->count);
 	shader_map_clear(&again);
 	json_object_put(document);
 }
@@ -61,6 +60,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	read_queues(&map, &asic, text, &memory);
 	show(&map);
 	shader_map_clear(&map);
-	free(text);
 	return 0;
 }

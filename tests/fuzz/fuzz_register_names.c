@@ -3,11 +3,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size), *rest = text;
+	char *rest = fuzz_text(data, size);
 	char *chip = strsep(&rest, "\n"), *name = strsep(&rest, "\n"), *value = strsep(&rest, "\n");
 
 	if (name)
 		FUZZ_RUN(NULL, "reg", value ? "decode" : "list", "--gfx", chip, "--", name, value);
-	free(text);
 	return 0;
 }

@@ -1,6 +1,4 @@
 /* Four bytes choose the chip, the ring and its fences. The rest is the ring's file, and also all of GPU memory. */
-#include <stdio.h>
-
 #include "fuzz.h"
 #include "output/ring/listing.h"
 
@@ -26,18 +24,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct ring_capture ring = { { .signaled = data[2], .emitted = data[2] + data[3] },
 				     .has_fences = data[1] < 128 };
 	size_t budget = 1 << 16;
-	FILE *sink = fopen("/dev/null", "w");
 	struct asic asic;
 
 	asic_init(&asic, asic_chip_at(data[0] % 64));
 	text_copy(ring.fences.name, sizeof(ring.fences.name), names[data[1] % ARRAY_SIZE(names)]);
-	if (sink && ring_parse(&ring, input.data, input.size)) {
+	if (ring_parse(&ring, input.data, input.size)) {
 		ring_save_buffers(&ring, &asic, &(struct vm_reader){ read_input, &input }, &budget);
-		ring_print_packets(sink, &ring, &asic, RING_WHOLE, false);
-		json_print(sink, ring_to_json(&ring, &asic, RING_PENDING));
+		ring_print_packets(stdout, &ring, &asic, RING_WHOLE, false);
+		json_print(stdout, ring_to_json(&ring, &asic, RING_PENDING));
 	}
 	ring_clear(&ring);
-	if (sink)
-		fclose(sink);
 	return 0;
 }

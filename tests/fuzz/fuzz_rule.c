@@ -4,12 +4,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *text = fuzz_text(data, size);
 	struct error err;
 	struct rule rule;
 
-	if (rule_parse(text, &rule, &err) == 0 && (!*rule.key || !isfinite(rule.limit)))
-		abort();
-	free(text);
+	FAIL_IF(rule_parse(fuzz_text(data, size), &rule, &err) == 0 && (!*rule.key || !isfinite(rule.limit)));
 	return 0;
 }

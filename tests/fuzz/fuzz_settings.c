@@ -13,15 +13,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	FILE *file = fopen(path, "w");
 
-	if (!file || fwrite(data, 1, size, file) != size || fclose(file))
-		abort();
+	FAIL_IF(!file || fwrite(data, 1, size, file) != size || fclose(file));
 
 	bool loaded = settings_load(&first, NULL) == 0;
 
-	if (loaded != (settings_save(&first, NULL) == 0))
-		abort();
-	if (loaded && (settings_load(&second, NULL) < 0 || strcmp(first.sort, second.sort)))
-		abort();
+	FAIL_IF(loaded != (settings_save(&first, NULL) == 0));
+	FAIL_IF(loaded && (settings_load(&second, NULL) < 0 || strcmp(first.sort, second.sort)));
 	dict_clear(&first.hidden);
 	dict_clear(&second.hidden);
 	unlink(path);

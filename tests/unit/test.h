@@ -18,6 +18,7 @@ _Noreturn void test_fail(const char *file, int line, const char *format, ...) __
 const char *test_path(const char *name);
 /* Writes test_path(name), making folders on the way, and returns that path. */
 const char *test_write(const char *name, const void *data, size_t size);
+#define test_write_text(name, text) test_write(name, text, strlen(text))
 /* The whole file with a NUL after it. Valid until the test ends. `size` may be NULL. */
 const char *test_read(const char *path, size_t *size);
 

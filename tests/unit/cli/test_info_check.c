@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "support/sim_machine.h"
 
+#define FIRMWARE_BUSY "/sys/bus/pci/devices/0000:03:00.0/gpu_busy_percent"
 #define TROUBLE_NS (VIRTUAL_START_NS + 2 * SECOND)
 
 static int64_t make_trouble(void *unplug)
@@ -19,29 +20,13 @@ static int64_t make_trouble(void *unplug)
 	return NEVER;
 }
 
-/* Returns the output. */
-static const char *run_info(char *option, int expected_status)
-{
-	char *argv[] = { "wavetop", "info", option };
-	FILE *terminal = stdout;
-
-	stdout = fopen(test_path("out"), "w");
-
-	int status = cli_run(ARRAY_SIZE(argv), argv, host);
-
-	fclose(stdout);
-	stdout = terminal;
-	CHECK_INT(status, expected_status);
-	return test_read(test_path("out"), NULL);
-}
-
 static void check_fails(bool unplug, const char *words)
 {
 	machine_boot("navi21", "steady");
 
 	struct task *task = virtual->task_start(virtual, "trouble", make_trouble, &unplug);
-	const char *output = run_info("--check", 1);
 
+	CHECK_RUN(1, "info --check");
 	virtual->task_stop(task);
 	CHECK_CONTAINS(output, words);
 }
@@ -86,30 +71,23 @@ TEST(a_starved_sampler_is_not_the_cards_fault)
 {
 	machine_boot("navi21", "steady");
 	starve_sampler_after(0);
-	CHECK_CONTAINS(run_info("--check", 1), "sampler missed every slot");
-
-	const char *output = run_info("--json", 0);
-
+	CHECK_RUN(1, "info --check");
+	CHECK_CONTAINS(output, "sampler missed every slot");
+	CHECK_RUN(0, "info --json");
 	CHECK_CONTAINS(output, "\"gpu.busy_pct\":\"wavetop's sampler missed every slot");
 	CHECK_CONTAINS(output, "\"grbm_status.*\":\"wavetop's sampler missed every slot");
-}
-
-static void make_firmware_say_10_percent(void)
-{
-	sim_set_file(sim, "/sys/bus/pci/devices/0000:03:00.0/gpu_busy_percent", "10\n", 3);
 }
 
 TEST(the_firmware_is_doubted_only_if_missed_samples_cannot_explain_the_difference)
 {
 	machine_boot("navi21", "steady");
-	make_firmware_say_10_percent();
-	CHECK_CONTAINS(run_info("--check", 0), "report it with --bundle");
+	machine_set_text(FIRMWARE_BUSY, "10\n");
+	CHECK_RUN(0, "info --check");
+	CHECK_CONTAINS(output, "report it with --bundle");
 	machine_boot("navi21", "steady");
-	make_firmware_say_10_percent();
+	machine_set_text(FIRMWARE_BUSY, "10\n");
 	starve_sampler_after(SECOND / 2);
-
-	const char *output = run_info("--check", 0);
-
+	CHECK_RUN(0, "info --check");
 	CHECK_CONTAINS(output, "the samples that wavetop missed");
 	CHECK(!strstr(output, "--bundle"));
 }

@@ -11,30 +11,12 @@
 #define DEBUGFS "/sys/kernel/debug/dri/1/"
 #define DONE_OR_FAILED (-1)
 
-static const char *out, *messages;
-
 static void wavetop(int status, const char *line)
 {
-	char copy[256], *rest = text_copy(copy, sizeof(copy), line), *argv[16] = { "wavetop" };
-	FILE *real_out = stdout, *real_err = stderr;
-	int argc = 1;
+	int got = machine_run("%s", line);
 
-	while (rest)
-		argv[argc++] = strsep(&rest, " ");
-	stdout = fopen(test_path("out"), "w");
-	stderr = fopen(test_path("err"), "w");
-
-	int got = cli_run(argc, argv, host);
-
-	fclose(stdout);
-	fclose(stderr);
-	stdout = real_out;
-	stderr = real_err;
-	out = test_read(test_path("out"), NULL);
-	messages = test_read(test_path("err"), NULL);
 	CHECK_THAT(status == DONE_OR_FAILED ? got == 0 || (got == 1 && *messages) : got == status,
-		   "`%s` gave %d:\n%s%s", line, got, out, messages);
-	CHECK_INT(sim_open_count(sim), 0);
+		   "`%s` gave %d:\n%s%s", line, got, output, messages);
 }
 
 static size_t count_lines(const char *text)
@@ -54,7 +36,7 @@ TEST(reg_reads_by_the_ioctl_for_any_user_and_says_what_needs_root)
 		machine_boot(chips[i], "full");
 		sim_set_root(sim, false);
 		wavetop(0, "reg read grbm_status.gui_active");
-		CHECK_CONTAINS(out, "SIMULATED\n     31  GUI_ACTIVE  1\n");
+		CHECK_CONTAINS(output, "SIMULATED\n     31  GUI_ACTIVE  1\n");
 		wavetop(1, "reg read TA_STATUS");
 		CHECK_INT(sim_audit(sim, 0).counts.refused_reads, 0);
 	}
@@ -80,7 +62,7 @@ TEST(reg_write_changes_only_its_field_and_only_when_forced)
 	wavetop(0, "reg write --force GCVM_CONTEXT9_CNTL 0x7ffe07");
 	wavetop(0, "reg write --force GCVM_CONTEXT9_CNTL.PAGE_TABLE_DEPTH 1");
 	wavetop(0, "reg read GCVM_CONTEXT9_CNTL");
-	CHECK_CONTAINS(out, "= 0x007ffe03");
+	CHECK_CONTAINS(output, "= 0x007ffe03");
 	CHECK_INT(sim_audit(sim, 0).counts.register_writes, 2);
 }
 
@@ -90,9 +72,9 @@ TEST(reg_reads_the_chosen_bank_on_old_kernels_too)
 		machine_boot("vega10", "rocm");
 		sim_set_conditions(sim, old ? SIM_OLD_KERNEL : 0);
 		wavetop(0, "reg read CP_HQD_ACTIVE --queue 1,0,2");
-		CHECK_CONTAINS(out, "= 0x00000001  (me 1, pipe 0, queue 2, vmid 0)");
+		CHECK_CONTAINS(output, "= 0x00000001  (me 1, pipe 0, queue 2, vmid 0)");
 		wavetop(0, "reg read CP_HQD_ACTIVE --queue 1,0,1");
-		CHECK_CONTAINS(out, "= 0x00000000");
+		CHECK_CONTAINS(output, "= 0x00000000");
 	}
 	wavetop(2, "reg read CP_HQD_ACTIVE --queue 1,0,8");
 	wavetop(2, "reg read CP_HQD_ACTIVE --queue 1,0");
@@ -104,10 +86,10 @@ TEST(reg_watch_prints_changes_only)
 {
 	machine_boot("navi21", "full");
 	wavetop(0, "reg watch GRBM_STATUS.GUI_ACTIVE --count 50 -i 1ms");
-	CHECK_INT(count_lines(out), 1);
+	CHECK_INT(count_lines(output), 1);
 	machine_boot("navi21", "steady"); /* 61 frames, each with two edges. */
 	wavetop(0, "reg watch GRBM_STATUS.GUI_ACTIVE --duration 1s -i 1ms --json");
-	CHECK_NEAR(count_lines(out), 2 * 61 + 1, 2);
+	CHECK_NEAR(count_lines(output), 2 * 61 + 1, 2);
 }
 
 TEST(reg_and_ring_leave_a_sleeping_card_asleep_unless_told)
@@ -121,7 +103,7 @@ TEST(reg_and_ring_leave_a_sleeping_card_asleep_unless_told)
 	wavetop(1, "reg watch GRBM_STATUS");
 	wavetop(1, "reg write --force SCRATCH_REG0 1");
 	wavetop(0, "ring");
-	CHECK_CONTAINS(out, "asleep");
+	CHECK_CONTAINS(output, "asleep");
 	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
 	wavetop(0, "reg read GRBM_STATUS --wake");
 	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 1);
@@ -135,10 +117,10 @@ TEST(ring_names_the_stuck_job_of_every_generation_and_harms_nothing)
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
 		machine_boot(chips[i], "hang");
 		wavetop(0, "ring --all");
-		CHECK_CONTAINS(out, "none ended in 250 ms");
-		CHECK_CONTAINS(strstr(out, "THE GPU IS HERE"), "SPI_SHADER_PGM_LO_PS = ");
-		CHECK_CONTAINS(strstr(out, "THE GPU IS HERE"), "<- read pointer");
-		CHECK_THAT(!strstr(out, "FAULT") && !strstr(out, "UNKNOWN"), "%s:\n%s", chips[i], out);
+		CHECK_CONTAINS(output, "none ended in 250 ms");
+		CHECK_CONTAINS(strstr(output, "THE GPU IS HERE"), "SPI_SHADER_PGM_LO_PS = ");
+		CHECK_CONTAINS(strstr(output, "THE GPU IS HERE"), "<- read pointer");
+		CHECK_THAT(!strstr(output, "FAULT") && !strstr(output, "UNKNOWN"), "%s:\n%s", chips[i], output);
 
 		struct sim_counts counts = sim_audit(sim, 0).counts;
 
@@ -150,8 +132,8 @@ TEST(ring_does_not_call_a_working_ring_stuck)
 {
 	machine_boot("navi21", "full");
 	wavetop(0, "ring gfx");
-	CHECK_CONTAINS(out, "pending\n");
-	CHECK(!strstr(out, "sdma0"));
+	CHECK_CONTAINS(output, "pending\n");
+	CHECK(!strstr(output, "sdma0"));
 }
 
 TEST(ring_json_has_the_pointers_and_the_packets)
@@ -159,12 +141,12 @@ TEST(ring_json_has_the_pointers_and_the_packets)
 	machine_boot("navi21", "hang");
 	wavetop(0, "ring gfx_0.0.0 --json");
 
-	struct json_object *document = json_tokener_parse(out), *value;
+	struct json_object *document = json_tokener_parse(output), *value;
 
 	CHECK(!json_pointer_get(document, "/rings/0/rptr", &value) && json_object_is_type(value, json_type_int));
 	CHECK(!json_pointer_get(document, "/rings/0/packets/0/job", &value));
 	CHECK_TEXT(json_object_get_string(value), "running");
-	CHECK_CONTAINS(out, "\"gpu\":\"sim:");
+	CHECK_CONTAINS(output, "\"gpu\":\"sim:");
 	json_object_put(document);
 }
 
@@ -177,9 +159,9 @@ TEST(ring_shows_what_it_can_when_a_part_is_missing)
 	sim_break_file(sim, DEBUGFS "amdgpu_vram", -EIO);
 	wavetop(0, "ring");
 	CHECK_CONTAINS(messages, "amdgpu_fence_info");
-	CHECK_CONTAINS(out, "too short");
-	CHECK_CONTAINS(out, "no fence shows the running job");
-	CHECK_CONTAINS(out, " 0000000b 0000000c\n");
+	CHECK_CONTAINS(output, "too short");
+	CHECK_CONTAINS(output, "no fence shows the running job");
+	CHECK_CONTAINS(output, " 0000000b 0000000c\n");
 	wavetop(1, "ring sdma0");
 	wavetop(1, "ring gxf");
 	CHECK_CONTAINS(messages, "gfx_0.0.0");
@@ -190,8 +172,8 @@ TEST(ring_reads_an_idle_video_engine_only_if_it_is_named)
 	machine_boot("navi21", "hang");
 	sim_set_file(sim, DEBUGFS "amdgpu_ring_vcn_dec_0", "short", 5);
 	wavetop(0, "ring --all --brief");
-	CHECK_CONTAINS(out, "name it to read it");
-	CHECK(!strstr(out, "too short"));
+	CHECK_CONTAINS(output, "name it to read it");
+	CHECK(!strstr(output, "too short"));
 	wavetop(1, "ring vcn");
 	CHECK_CONTAINS(messages, "too short");
 }

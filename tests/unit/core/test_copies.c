@@ -17,7 +17,6 @@
 
 static const uint32_t xcc_base[] = { 0x2000, 0x22000, 0x4002000 };
 static struct error err;
-static const char *said;
 
 static struct access {
 	uint32_t offset, xcc, vmid, value;
@@ -107,22 +106,8 @@ static void watch_mi300(void)
 
 static int wavetop(const char *line)
 {
-	char copy[256], *rest = text_copy(copy, sizeof(copy), line), *argv[16] = { "wavetop" };
-	FILE *real_out = stdout, *real_err = stderr;
-	int argc = 1;
-
-	while (rest)
-		argv[argc++] = strsep(&rest, " ");
 	seen_count = 0;
-	stdout = stderr = fopen(test_path("said"), "w");
-
-	int status = cli_run(argc, argv, host);
-
-	fclose(stdout);
-	stdout = real_out;
-	stderr = real_err;
-	said = test_read(test_path("said"), NULL);
-	return status;
+	return machine_run("%s", line);
 }
 
 static bool was_read(uint32_t offset)
@@ -176,9 +161,9 @@ TEST(reg_goes_to_the_chosen_copy_and_refuses_one_that_is_not_there)
 	CHECK(was_read(xcc_base[1] + TA_STATUS) && seen[0].xcc == 1);
 	CHECK_INT(wavetop("reg read SDMA0_STATUS_REG --engine 1 --access debugfs"), 0);
 	CHECK(was_read(0x1860 + 0x25));
-	CHECK_CONTAINS(said, "(engine 1)");
+	CHECK_CONTAINS(output, "(engine 1)");
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
-		CHECK_THAT(wavetop(refused[i]) == 2 && !seen_count, "%s: %s", refused[i], said);
+		CHECK_THAT(wavetop(refused[i]) == 2 && !seen_count, "%s: %s", refused[i], messages);
 	watch("navi21", "idle");
 	CHECK_INT(wavetop("reg read TA_STATUS --xcc 1"), 2);
 }

@@ -9,21 +9,6 @@
 
 #define DEVICE "/sys/bus/pci/devices/0000:03:00.0/"
 
-static struct watch watch;
-
-static const struct row *run(double seconds)
-{
-	if (!watch.monitor)
-		watch_start(&watch);
-	watch_run(&watch, seconds);
-	return watch.row[watch.count - 1];
-}
-
-static void set_text(const char *path, const char *text)
-{
-	sim_set_file(watch.sim, path, text, strlen(text));
-}
-
 static double total(const char *key)
 {
 	double sum = 0;
@@ -39,71 +24,71 @@ TEST(ecc_rates_add_up_to_the_errors_at_any_interval)
 	static const int64_t intervals_ns[] = { 100 * MILLISECOND, SECOND, 10 * SECOND };
 
 	for (size_t i = 0; i < ARRAY_SIZE(intervals_ns); i++) {
-		watch_machine(&watch, "mi210", "rocm");
+		watch_machine("mi210", "rocm");
 		watch.config.interval_ns = intervals_ns[i];
 		watch.config.metrics = "ecc.*";
-		sim_add_ecc_errors(watch.sim, 0, 1000, 1);
-		run(20);
-		CHECK_INT(watch_events(&watch, "ecc"), 0);
-		sim_add_ecc_errors(watch.sim, 0, 40, 2);
+		sim_add_ecc_errors(sim, 0, 1000, 1);
+		watch_last_row(20);
+		CHECK_INT(watch_events("ecc"), 0);
+		sim_add_ecc_errors(sim, 0, 40, 2);
 
-		const struct row *row = run(20);
+		const struct row *row = watch_last_row(20);
 
 		CHECK_NEAR(total("ecc.corrected_per_s"), 40, 0.5);
 		CHECK_NEAR(total("ecc.uncorrected_per_s"), 2, 0.05);
 		CHECK_NEAR(row_get(row, METRIC_ECC_CORRECTED_ERRORS), 1040, 0);
 		CHECK_NEAR(row_get(row, METRIC_ECC_UNCORRECTED_ERRORS), 3, 0);
 		CHECK_NEAR(row_get(row, METRIC_ECC_DEFERRED_ERRORS), 0, 0);
-		CHECK_INT(watch_events(&watch, "ecc: 2 uncorrected in umc"), 1);
-		CHECK(sim_file_reads(watch.sim, DEVICE "ras/gfx_err_count") <= 40 / 5 + 1);
-		watch_end(&watch);
+		CHECK_INT(watch_events("ecc: 2 uncorrected in umc"), 1);
+		CHECK(sim_file_reads(sim, DEVICE "ras/gfx_err_count") <= 40 / 5 + 1);
+		watch_end();
 	}
 }
 
 TEST(ecc_counts_are_not_read_unless_chosen_or_from_a_sleeping_card)
 {
-	watch_machine(&watch, "mi300x", "rocm");
+	watch_machine("mi300x", "rocm");
 	watch.config.metrics = "power.*,xgmi.*";
-	run(10);
-	CHECK_INT(sim_file_reads(watch.sim, DEVICE "ras/umc_err_count"), 0);
-	CHECK_INT(sim_file_reads(watch.sim, DEVICE "xgmi_error"), 0);
-	watch_end(&watch);
+	watch_last_row(10);
+	CHECK_INT(sim_file_reads(sim, DEVICE "ras/umc_err_count"), 0);
+	CHECK_INT(sim_file_reads(sim, DEVICE "xgmi_error"), 0);
+	watch_end();
 
-	watch_machine(&watch, "navi23", "idle");
-	set_text(DEVICE "ras/umc_err_count", "ue: 0\nce: 0\n");
-	watch_run(&watch, 10);
-	CHECK(isnan(row_get(run(20), METRIC_ECC_CORRECTED_ERRORS)));
-	CHECK_INT(sim_file_reads(watch.sim, DEVICE "ras/umc_err_count"), 0);
-	watch_end(&watch);
+	watch_machine("navi23", "idle");
+	machine_set_text(DEVICE "ras/umc_err_count", "ue: 0\nce: 0\n");
+	watch_run(10);
+	CHECK(isnan(row_get(watch_last_row(20), METRIC_ECC_CORRECTED_ERRORS)));
+	CHECK_INT(sim_file_reads(sim, DEVICE "ras/umc_err_count"), 0);
+	watch_end();
 }
 
 TEST(a_block_that_comes_late_or_steps_back_is_no_burst_of_errors)
 {
-	watch_machine(&watch, "navi21", "full");
-	set_text(DEVICE "ras/aca_umc", "ue: 0\nce: 7\n");
-	set_text(DEVICE "ras/gfx_err_count", "Query currently inaccessible\n");
-	set_text(DEVICE "ras/features", "feature mask: 0x1\n");
+	watch_machine("navi21", "full");
+	machine_set_text(DEVICE "ras/aca_umc", "ue: 0\nce: 7\n");
+	machine_set_text(DEVICE "ras/gfx_err_count", "Query currently inaccessible\n");
+	machine_set_text(DEVICE "ras/features", "feature mask: 0x1\n");
 
-	const struct row *row = run(2);
+	const struct row *row = watch_last_row(2);
 
 	CHECK_NEAR(row_get(row, METRIC_ECC_CORRECTED_ERRORS), 7, 0);
 	CHECK_CONTAINS(dict_get(&row->absent, "ecc.corrected_per_s"), "two readings");
 	CHECK_CONTAINS(dict_get(&row->absent, "ecc.deferred_errors"), "does not report");
 
-	set_text(DEVICE "ras/gfx_err_count", "ue: 5\nce: 500\n");
-	row = run(6);
+	machine_set_text(DEVICE "ras/gfx_err_count", "ue: 5\nce: 500\n");
+	row = watch_last_row(6);
 	CHECK_NEAR(row_get(row, METRIC_ECC_CORRECTED_ERRORS), 507, 0);
 	CHECK_NEAR(row_get(row, METRIC_ECC_CORRECTED), 0, 0);
 
-	set_text(DEVICE "ras/gfx_err_count", "ue: 0\nce: 0\n");
-	CHECK_CONTAINS(dict_get(&run(5)->absent, "ecc.corrected_per_s"), "went backwards");
+	machine_set_text(DEVICE "ras/gfx_err_count", "ue: 0\nce: 0\n");
+	CHECK_CONTAINS(dict_get(&watch_last_row(5)->absent, "ecc.corrected_per_s"), "went backwards");
 
-	sim_break_file(watch.sim, DEVICE "ras/aca_umc", -EINVAL);
-	sim_break_file(watch.sim, DEVICE "ras/gfx_err_count", -EINVAL);
-	row = run(7);
+	sim_break_file(sim, DEVICE "ras/aca_umc", -EINVAL);
+	sim_break_file(sim, DEVICE "ras/gfx_err_count", -EINVAL);
+	row = watch_last_row(7);
 	CHECK(isnan(row_get(row, METRIC_ECC_CORRECTED)) && isnan(row_get(row, METRIC_ECC_CORRECTED_ERRORS)));
 	CHECK_CONTAINS(dict_get(&row->absent, "ecc.corrected_errors"), "no counts");
-	watch_end(&watch);
+	watch_end();
 }
 
 TEST(ecc_text_gives_the_counts_that_were_printed_and_nothing_else)
@@ -133,11 +118,11 @@ TEST(ecc_text_gives_the_counts_that_were_printed_and_nothing_else)
 TEST(xgmi_traffic_is_summed_over_the_links_on_both_kernels)
 {
 	for (int newer = 0; newer < 2; newer++) {
-		watch_machine(&watch, "mi300x", "full");
-		sim_set_conditions(watch.sim, newer ? SIM_LINUX_7_3 : 0);
-		sim_set_links_down(watch.sim, 0, 1 << 4);
+		watch_machine("mi300x", "full");
+		sim_set_conditions(sim, newer ? SIM_LINUX_7_3 : 0);
+		sim_set_links_down(sim, 0, 1 << 4);
 
-		const struct row *row = run(3);
+		const struct row *row = watch_last_row(3);
 
 		CHECK_NEAR(row_get(row, METRIC_XGMI_READ), 13671.875, 1);
 		CHECK_NEAR(row_get(row, METRIC_XGMI_WRITTEN), 6835.9, 1);
@@ -148,7 +133,7 @@ TEST(xgmi_traffic_is_summed_over_the_links_on_both_kernels)
 			CHECK(row_get(row, METRIC_XGMI_LINKS_UP) == 6 && row_get(row, METRIC_XGMI_LINKS_DOWN) == 1);
 		else
 			CHECK(isnan(row_get(row, METRIC_XGMI_LINKS_UP)) && dict_get(&row->absent, "xgmi.links_up"));
-		watch_end(&watch);
+		watch_end();
 	}
 }
 
@@ -156,17 +141,17 @@ TEST(a_table_that_stands_still_gives_no_xgmi_rate)
 {
 	char table[4096];
 
-	watch_machine(&watch, "mi300x", "full");
-	sim_set_conditions(watch.sim, SIM_LINUX_7_3);
-	run(2);
+	watch_machine("mi300x", "full");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	watch_last_row(2);
 
-	ssize_t size = host_read_file(sim_host(watch.sim), DEVICE "gpu_metrics", table, sizeof(table));
+	ssize_t size = host_read_file(host, DEVICE "gpu_metrics", table, sizeof(table));
 
-	sim_set_file(watch.sim, DEVICE "gpu_metrics", table, (size_t)size);
+	sim_set_file(sim, DEVICE "gpu_metrics", table, (size_t)size);
 
-	const struct row *row = run(3);
+	const struct row *row = watch_last_row(3);
 
 	CHECK(isnan(row_get(row, METRIC_XGMI_READ)));
 	CHECK_CONTAINS(dict_get(&row->absent, "xgmi.read_mib_per_s"), "not updating");
-	watch_end(&watch);
+	watch_end();
 }

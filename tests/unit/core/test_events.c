@@ -3,40 +3,35 @@
 
 TEST(a_reset_is_a_state_and_an_event_and_sampling_comes_back)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	watch_start(&watch);
-	watch_run(&watch, 2);
-	sim_reset(watch.sim, 0, 4 * SECOND);
-	watch_run(&watch, 6);
-	CHECK(watch_rows_in(&watch, STATE_RESET) >= 2 && watch_events(&watch, "reset") >= 1);
+	watch_card("navi21", "steady");
+	watch_run(2);
+	sim_reset(sim, 0, 4 * SECOND);
+	watch_run(6);
+	CHECK(watch_rows_in(STATE_RESET) >= 2 && watch_events("reset") >= 1);
 	CHECK(watch.row[2]->samples == 0 && isnan(row_get(watch.row[2], METRIC_GPU_BUSY)));
-	watch_run(&watch, 3);
-	CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), 3);
-	CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 60, 2);
-	watch_end(&watch);
+	watch_run(3);
+	CHECK_INT(watch_rows_in(STATE_ACTIVE), 3);
+	CHECK_NEAR(watch_mean("gpu.busy_pct"), 60, 2);
+	watch_end();
 }
 
 static void check_one_reset_is_told(const char *chip, const char *globs, int64_t interval_ns, int64_t length_ns)
 {
-	struct watch watch;
-
-	watch_machine(&watch, chip, "steady");
+	watch_machine(chip, "steady");
 	watch.config.interval_ns = interval_ns;
 	watch.config.metrics = globs;
-	watch_start(&watch);
-	watch_run(&watch, 2);
+	watch_start();
+	watch_run(2);
 	if (length_ns)
-		sim_reset(watch.sim, 0, length_ns);
+		sim_reset(sim, 0, length_ns);
 	else
-		sim_reset_ring(watch.sim, 0);
-	watch_run(&watch, 20);
-	CHECK_INT(watch_events(&watch, "reset: "), 1);
-	CHECK_INT(watch_events(&watch, "video memory"), length_ns && !strstr(chip, "radeon"));
+		sim_reset_ring(sim, 0);
+	watch_run(20);
+	CHECK_INT(watch_events("reset: "), 1);
+	CHECK_INT(watch_events("video memory"), length_ns && !strstr(chip, "radeon"));
 	if (interval_ns == SECOND && !globs)
-		CHECK_NEAR(watch_mean(&watch, "driver.resets_per_s") * (double)watch.count, 1, 0.1);
-	watch_end(&watch);
+		CHECK_NEAR(watch_mean("driver.resets_per_s") * (double)watch.count, 1, 0.1);
+	watch_end();
 }
 
 TEST(a_reset_of_any_kind_and_length_is_one_event)
@@ -53,22 +48,19 @@ TEST(a_reset_of_any_kind_and_length_is_one_event)
 
 static void check_two_resets_are_told(int64_t length_ns, double apart_s)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	watch_start(&watch);
-	watch_run(&watch, 2);
+	watch_card("navi21", "steady");
+	watch_run(2);
 	for (int i = 0; i < 2; i++) {
 		if (length_ns)
-			sim_reset(watch.sim, 0, length_ns);
+			sim_reset(sim, 0, length_ns);
 		else
-			sim_reset_ring(watch.sim, 0);
-		timebase_sleep_until(watch.time, timebase_now(watch.time) + llround(apart_s * 1e9));
+			sim_reset_ring(sim, 0);
+		machine_wait(llround(apart_s * 1e9));
 	}
-	watch_run(&watch, 5);
-	CHECK_INT(watch_events(&watch, "reset: "), 2);
-	CHECK_NEAR(watch_mean(&watch, "driver.resets_per_s") * (double)watch.count, 2, 0.2);
-	watch_end(&watch);
+	watch_run(5);
+	CHECK_INT(watch_events("reset: "), 2);
+	CHECK_NEAR(watch_mean("driver.resets_per_s") * (double)watch.count, 2, 0.2);
+	watch_end();
 }
 
 TEST(resets_in_quick_succession_are_as_many_events_as_the_rate_counts)
@@ -81,93 +73,79 @@ TEST(resets_in_quick_succession_are_as_many_events_as_the_rate_counts)
 
 TEST(an_unplugged_card_is_lost_and_is_found_when_it_returns)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	watch_start(&watch);
-	watch_run(&watch, 2);
-	sim_set_plugged(watch.sim, 0, false);
-	watch_run(&watch, 5);
-	CHECK_INT(watch_events(&watch, "lost"), 1);
+	watch_card("navi21", "steady");
+	watch_run(2);
+	sim_set_plugged(sim, 0, false);
+	watch_run(5);
+	CHECK_INT(watch_events("lost"), 1);
 	CHECK(watch.row[4]->state == STATE_LOST && isnan(row_get(watch.row[4], METRIC_ENERGY_GPU)));
-	sim_set_plugged(watch.sim, 0, true);
-	watch_run(&watch, 3);
-	CHECK_INT(watch_events(&watch, "found"), 1);
-	watch_run(&watch, 3);
-	CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 60, 2);
-	CHECK(watch_mean(&watch, "temp.edge_c") > 20);
-	watch_end(&watch);
+	sim_set_plugged(sim, 0, true);
+	watch_run(3);
+	CHECK_INT(watch_events("found"), 1);
+	watch_run(3);
+	CHECK_NEAR(watch_mean("gpu.busy_pct"), 60, 2);
+	CHECK(watch_mean("temp.edge_c") > 20);
+	watch_end();
 }
 
 TEST(system_suspend_and_a_clock_step_are_told_apart)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	watch_start(&watch);
-	timebase_virtual_suspend(watch.time, 3600 * SECOND);
-	watch_run(&watch, 2);
-	CHECK_INT(watch_events(&watch, "suspend: the system slept for 1 h 00 min"), 1);
-	CHECK_INT(watch_events(&watch, "clock step"), 0);
+	watch_card("navi21", "steady");
+	timebase_virtual_suspend(virtual, 3600 * SECOND);
+	watch_run(2);
+	CHECK_INT(watch_events("suspend: the system slept for 1 h 00 min"), 1);
+	CHECK_INT(watch_events("clock step"), 0);
 	CHECK_INT(watch.row[1]->time_ns,
 		  VIRTUAL_START_UNIX_NS + watch.row[1]->mono_ns - VIRTUAL_START_NS + 3600 * SECOND);
-	timebase_virtual_step(watch.time, -30 * SECOND);
-	watch_run(&watch, 2);
-	CHECK_INT(watch_events(&watch, "clock step: the date was set back by 30 s"), 1);
-	CHECK_INT(watch_events(&watch, "suspend"), 0);
-	watch_end(&watch);
+	timebase_virtual_step(virtual, -30 * SECOND);
+	watch_run(2);
+	CHECK_INT(watch_events("clock step: the date was set back by 30 s"), 1);
+	CHECK_INT(watch_events("suspend"), 0);
+	watch_end();
 }
 
 TEST(rows_that_nobody_takes_are_dropped_and_counted_but_keep_their_events)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
+	watch_machine("navi21", "steady");
 	watch.config.interval_ns = MILLISECOND;
 	watch.config.metrics = "gpu.busy_pct";
-	watch_start(&watch);
+	watch_start();
 	monitor_add_marker(watch.monitor, "needle");
-	timebase_sleep_until(watch.time, timebase_now(watch.time) + 9 * SECOND);
-	watch_run(&watch, 1);
+	machine_wait(9 * SECOND);
+	watch_run(1);
 	CHECK(watch.count < 5000);
-	CHECK_INT(watch_events(&watch, "rows were dropped"), 1);
-	CHECK_INT(watch_events(&watch, "marker: needle"), 1);
-	watch_end(&watch);
+	CHECK_INT(watch_events("rows were dropped"), 1);
+	CHECK_INT(watch_events("marker: needle"), 1);
+	watch_end();
 }
 
 TEST(an_overflow_drops_whole_intervals_even_while_one_is_half_taken)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	sim_add_card(watch.sim, "vega10", "steady");
+	watch_machine("navi21", "steady");
+	sim_add_card(sim, "vega10", "steady");
 	watch.config.interval_ns = MILLISECOND;
 	watch.config.metrics = "gpu.busy_pct";
-	watch_start(&watch);
+	watch_start();
 	row_free(monitor_take(watch.monitor));
-	watch_run(&watch, 5);
-	CHECK_INT(watch_events(&watch, "rows were dropped"), 2);
+	watch_run(5);
+	CHECK_INT(watch_events("rows were dropped"), 2);
 	CHECK_INT(watch.count % 2, 1);
 	for (size_t i = 1; i < watch.count; i += 2)
-		CHECK(!strcmp(watch.row[i]->gpu, watch.gpus.gpu->id) &&
-		      watch.row[i]->mono_ns == watch.row[i + 1]->mono_ns);
-	watch_end(&watch);
+		CHECK(!strcmp(watch.row[i]->gpu, gpus.gpu->id) && watch.row[i]->mono_ns == watch.row[i + 1]->mono_ns);
+	watch_end();
 }
 
 TEST(a_flood_of_markers_is_kept_or_counted_and_hides_no_other_event)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	watch_start(&watch);
+	watch_card("navi21", "steady");
 	for (int i = 0; i < 300; i++)
 		monitor_add_marker(watch.monitor, "flood");
-	timebase_virtual_step(watch.time, -30 * SECOND);
-	watch_run(&watch, 3);
-	CHECK_INT(watch_events(&watch, "marker: flood"), 256);
-	CHECK_INT(watch_events(&watch, "gap: 44 events were dropped"), 1);
-	CHECK_INT(watch_events(&watch, "clock step"), 1);
-	watch_end(&watch);
+	timebase_virtual_step(virtual, -30 * SECOND);
+	watch_run(3);
+	CHECK_INT(watch_events("marker: flood"), 256);
+	CHECK_INT(watch_events("gap: 44 events were dropped"), 1);
+	CHECK_INT(watch_events("clock step"), 1);
+	watch_end();
 }
 
 static struct timebase plain_time;
@@ -189,43 +167,36 @@ static struct task *start_collector_late(struct timebase *time, const char *name
 
 TEST(a_starved_collector_tells_of_the_samples_and_readings_that_found_no_room)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	plain_time = *watch.time;
-	watch.time->task_start = start_collector_late;
+	watch_machine("navi21", "steady");
+	plain_time = *virtual;
+	virtual->task_start = start_collector_late;
 	watch.config.interval_ns = 100 * MILLISECOND;
-	watch_start(&watch);
-	watch_run(&watch, 11);
-	CHECK_INT(watch_events(&watch, "samples were skipped"), 1);
-	CHECK_INT(watch_events(&watch, "sensor readings were dropped"), 1);
-	watch_end(&watch);
+	watch_start();
+	watch_run(11);
+	CHECK_INT(watch_events("samples were skipped"), 1);
+	CHECK_INT(watch_events("sensor readings were dropped"), 1);
+	watch_end();
 }
 
 TEST(a_run_that_takes_no_time_still_has_a_row)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	CHECK_INT(watch_try_start(&watch), 0);
+	watch_machine("navi21", "steady");
+	CHECK_INT(watch_try_start(), 0);
 	monitor_stop(watch.monitor, true);
-	watch_run(&watch, 0);
+	watch_run(0);
 	CHECK_INT(watch.count, 1);
 	CHECK(isnan(row_get(watch.row[0], METRIC_GPU_BUSY)));
-	watch_end(&watch);
+	watch_end();
 }
 
 TEST(stopping_turns_the_unfinished_interval_into_a_short_row)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	watch_start(&watch);
-	watch_run(&watch, 1.47);
+	watch_card("navi21", "steady");
+	watch_run(1.47);
 	monitor_stop(watch.monitor, true);
-	watch_run(&watch, 0);
+	watch_run(0);
 	CHECK_INT(watch.count, 1);
 	CHECK_NEAR(seconds_of(watch.row[0]->interval_ns), 0.5, 0.01);
 	CHECK_NEAR((double)watch.row[0]->samples, 500, 10);
-	watch_end(&watch);
+	watch_end();
 }

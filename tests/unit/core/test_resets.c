@@ -7,15 +7,15 @@
 
 #define UNFIXED "6.8.0-45-generic"
 
-static void machine_with(struct watch *watch, const char *release)
+static void machine_with(const char *release)
 {
-	watch_machine(watch, "navi21", "steady");
-	sim_set_file(watch->sim, "/proc/sys/kernel/osrelease", release, strlen(release));
+	watch_machine("navi21", "steady");
+	machine_set_text("/proc/sys/kernel/osrelease", release);
 }
 
-static double resets_in(const struct watch *watch)
+static double resets_in(void)
 {
-	return watch_mean(watch, "driver.resets_per_s") * (double)watch->count;
+	return watch_mean("driver.resets_per_s") * (double)watch.count;
 }
 
 TEST(a_context_is_made_only_where_it_cannot_undo_a_performance_level)
@@ -40,38 +40,35 @@ TEST(a_context_is_made_only_where_it_cannot_undo_a_performance_level)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct watch watch;
 		struct status_freeze status_freeze;
 
-		machine_with(&watch, cases[i].release);
-		sim_set_conditions(watch.sim, cases[i].conditions);
+		machine_with(cases[i].release);
+		sim_set_conditions(sim, cases[i].conditions);
 		if (cases[i].dkms)
-			sim_set_file(watch.sim, "/sys/module/amdgpu/version", "6.10.5\n", 7);
-		watch_start(&watch);
-		watch_run(&watch, 2);
-		status_freeze_init(&status_freeze, &watch.gpus.gpu[0], false);
+			sim_set_file(sim, "/sys/module/amdgpu/version", "6.10.5\n", 7);
+		watch_start();
+		watch_run(2);
+		status_freeze_init(&status_freeze, &gpus.gpu[0], false);
 		status_freeze_open(&status_freeze);
 		CHECK(!status_freeze_saw_reset(&status_freeze));
 		status_freeze_close(&status_freeze);
-		CHECK_THAT(sim_audit(watch.sim, 0).counts.contexts == (cases[i].safe ? 2 : 0), "%s", cases[i].release);
-		watch_end(&watch);
+		CHECK_THAT(sim_audit(sim, 0).counts.contexts == (cases[i].safe ? 2 : 0), "%s", cases[i].release);
+		watch_end();
 	}
 }
 
 TEST(a_context_counts_ring_resets_that_leave_no_devcoredump)
 {
-	struct watch watch;
-
-	machine_with(&watch, "7.3.8");
-	watch_start(&watch);
-	watch_run(&watch, 2);
+	machine_with("7.3.8");
+	watch_start();
+	watch_run(2);
 	for (int i = 0; i < 3; i++) {
-		sim_reset_ring(watch.sim, 0);
-		watch_run(&watch, 5);
-		CHECK_INT(watch_events(&watch, "reset: "), 1);
-		CHECK_NEAR(resets_in(&watch), 1, 0.1);
+		sim_reset_ring(sim, 0);
+		watch_run(5);
+		CHECK_INT(watch_events("reset: "), 1);
+		CHECK_NEAR(resets_in(), 1, 0.1);
 	}
-	watch_end(&watch);
+	watch_end();
 }
 
 TEST(without_a_context_a_reset_is_counted_once_by_its_devcoredump_or_the_counter)
@@ -79,50 +76,44 @@ TEST(without_a_context_a_reset_is_counted_once_by_its_devcoredump_or_the_counter
 	static const int64_t lengths_ns[] = { 0, 100 * MILLISECOND, 6 * SECOND };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lengths_ns); i++) {
-		struct watch watch;
-
-		machine_with(&watch, UNFIXED);
-		watch_start(&watch);
-		watch_run(&watch, 2);
+		machine_with(UNFIXED);
+		watch_start();
+		watch_run(2);
 		for (int round = 0; round < (lengths_ns[i] ? 2 : 1); round++) {
 			if (lengths_ns[i])
-				sim_reset(watch.sim, 0, lengths_ns[i]);
+				sim_reset(sim, 0, lengths_ns[i]);
 			else
-				sim_reset_ring(watch.sim, 0);
-			watch_run(&watch, 12);
-			CHECK_INT(watch_events(&watch, "reset: "), 1);
-			CHECK_NEAR(resets_in(&watch), 1, 0.1);
+				sim_reset_ring(sim, 0);
+			watch_run(12);
+			CHECK_INT(watch_events("reset: "), 1);
+			CHECK_NEAR(resets_in(), 1, 0.1);
 		}
-		watch_end(&watch);
+		watch_end();
 	}
 }
 
 TEST(a_ring_reset_that_turns_into_a_full_one_counts_once_without_a_context)
 {
-	struct watch watch;
-
-	machine_with(&watch, UNFIXED);
-	watch_start(&watch);
-	watch_run(&watch, 2);
-	sim_reset_ring(watch.sim, 0);
-	watch_run(&watch, 2);
-	CHECK_NEAR(resets_in(&watch), 1, 0.1);
-	sim_reset(watch.sim, 0, SECOND);
-	watch_run(&watch, 5);
-	CHECK_NEAR(resets_in(&watch), 0, 0.1);
-	CHECK_INT(watch_events(&watch, "video memory"), 1);
-	watch_end(&watch);
+	machine_with(UNFIXED);
+	watch_start();
+	watch_run(2);
+	sim_reset_ring(sim, 0);
+	watch_run(2);
+	CHECK_NEAR(resets_in(), 1, 0.1);
+	sim_reset(sim, 0, SECOND);
+	watch_run(5);
+	CHECK_NEAR(resets_in(), 0, 0.1);
+	CHECK_INT(watch_events("video memory"), 1);
+	watch_end();
 }
 
 TEST(a_devcoredump_from_before_the_start_is_no_reset)
 {
-	struct watch watch;
-
-	machine_with(&watch, UNFIXED);
-	sim_reset_ring(watch.sim, 0);
-	watch_run(&watch, 1);
-	watch_start(&watch);
-	watch_run(&watch, 5);
-	CHECK_INT(watch_events(&watch, "reset"), 0);
-	watch_end(&watch);
+	machine_with(UNFIXED);
+	sim_reset_ring(sim, 0);
+	watch_run(1);
+	watch_start();
+	watch_run(5);
+	CHECK_INT(watch_events("reset"), 0);
+	watch_end();
 }

@@ -4,35 +4,32 @@
 #include "core/monitor/jitter.h"
 #include "support/watch.h"
 
-static double true_pct(struct watch *watch, enum sim_block block)
+static double true_pct(enum sim_block block)
 {
-	struct sim_audit audit = sim_audit(watch->sim, 0);
+	struct sim_audit audit = sim_audit(sim, 0);
 
 	return 100.0 * (double)audit.busy_ns[block] / (double)audit.elapsed_ns;
 }
 
 static void check_true_shares(const char *chip, enum register_access access, bool root, unsigned conditions)
 {
-	struct watch watch;
-
-	watch_machine(&watch, chip, "steady");
-	sim_set_root(watch.sim, root);
-	sim_set_conditions(watch.sim, conditions);
+	watch_machine(chip, "steady");
+	sim_set_root(sim, root);
+	sim_set_conditions(sim, conditions);
 	watch.config.access = access;
-	watch_start(&watch);
-	watch_run(&watch, 4);
-	CHECK_THAT(fabs(watch_mean(&watch, "gpu.busy_pct") - 60) < 1.5, "%s: %g", chip,
-		   watch_mean(&watch, "gpu.busy_pct"));
-	CHECK_NEAR(watch_mean(&watch, "grbm_status.ta_busy_pct"), true_pct(&watch, SIM_TA), 1.5);
-	CHECK_NEAR(watch_mean(&watch, "grbm_status.spi_busy_pct"), true_pct(&watch, SIM_SPI), 1.5);
-	CHECK_NEAR(watch_mean(&watch, "dma.busy_pct"), 10, 1.5);
-	CHECK_NEAR(watch_mean(&watch, "sdma0_status_reg.idle_pct"), 90, 1.5);
+	watch_start();
+	watch_run(4);
+	CHECK_THAT(fabs(watch_mean("gpu.busy_pct") - 60) < 1.5, "%s: %g", chip, watch_mean("gpu.busy_pct"));
+	CHECK_NEAR(watch_mean("grbm_status.ta_busy_pct"), true_pct(SIM_TA), 1.5);
+	CHECK_NEAR(watch_mean("grbm_status.spi_busy_pct"), true_pct(SIM_SPI), 1.5);
+	CHECK_NEAR(watch_mean("dma.busy_pct"), 10, 1.5);
+	CHECK_NEAR(watch_mean("sdma0_status_reg.idle_pct"), 90, 1.5);
 
-	struct sim_counts counts = sim_audit(watch.sim, 0).counts;
+	struct sim_counts counts = sim_audit(sim, 0).counts;
 
 	CHECK_THAT(counts.refused_reads <= 1, "%s: %d refused", chip, (int)counts.refused_reads);
 	CHECK_INT(counts.register_writes + counts.file_writes + counts.reads_while_off, 0);
-	watch_end(&watch);
+	watch_end();
 }
 
 TEST(busy_shares_are_true_on_every_chip_as_root_and_as_a_user)
@@ -61,17 +58,15 @@ TEST(a_frame_rate_equal_to_the_sampling_rate_does_not_alias)
 	static const int rates[] = { 120, 1000, 20000 };
 
 	for (size_t i = 0; i < sizeof(rates) / sizeof(*rates); i++) {
-		struct watch watch;
-
-		watch_machine(&watch, "navi21", "locked");
-		sim_set_frame_rate(watch.sim, 0, rates[i]);
+		watch_machine("navi21", "locked");
+		sim_set_frame_rate(sim, 0, rates[i]);
 		watch.config.rate_hz = rates[i];
 		watch.config.metrics = "gpu.busy_pct";
-		watch_start(&watch);
-		watch_run(&watch, ceil(10000.0 / rates[i]));
-		CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 50, 2);
+		watch_start();
+		watch_run(ceil(10000.0 / rates[i]));
+		CHECK_NEAR(watch_mean("gpu.busy_pct"), 50, 2);
 		CHECK_NEAR((double)watch.row[0]->samples, rates[i], rates[i] / 100.0);
-		watch_end(&watch);
+		watch_end();
 	}
 }
 
@@ -81,18 +76,17 @@ TEST(a_one_second_row_is_within_a_point_at_common_frame_rates_and_at_the_samplin
 	static const int frame_rates[] = { 30, 60, 120, 144, 1000 };
 
 	for (size_t i = 0; i < sizeof(frame_rates) / sizeof(*frame_rates); i++) {
-		struct watch watch;
 		double squares = 0;
 
-		watch_machine(&watch, "navi21", "locked");
-		sim_set_frame_rate(watch.sim, 0, frame_rates[i]);
+		watch_machine("navi21", "locked");
+		sim_set_frame_rate(sim, 0, frame_rates[i]);
 		watch.config.metrics = "gpu.busy_pct";
-		watch_start(&watch);
-		watch_run(&watch, 40);
+		watch_start();
+		watch_run(40);
 		for (size_t n = 0; n < watch.count; n++)
 			squares += pow(row_get(watch.row[n], METRIC_GPU_BUSY) - 50, 2);
 		CHECK_NEAR(sqrt(squares / (double)watch.count), 0, 1);
-		watch_end(&watch);
+		watch_end();
 	}
 }
 
@@ -123,159 +117,141 @@ TEST(the_breakdown_sums_to_100_and_finds_each_stage)
 	static const char *const keys[] = { "breakdown.command_pct", "breakdown.geometry_pct", "breakdown.texture_pct",
 					    "breakdown.shader_pct", "breakdown.backend_pct" };
 	static const double of_busy_time[] = { 0.10, 0.15, 0.40, 0.20, 0.15 };
-	struct watch watch;
 
-	watch_machine(&watch, "navi31", "steady");
-	watch_start(&watch);
-	watch_run(&watch, 5);
+	watch_card("navi31", "steady");
+	watch_run(5);
 
-	double sum = watch_mean(&watch, "breakdown.idle_pct") + watch_mean(&watch, "breakdown.copy_pct");
+	double sum = watch_mean("breakdown.idle_pct") + watch_mean("breakdown.copy_pct");
 
 	for (size_t i = 0; i < sizeof(keys) / sizeof(*keys); i++) {
-		CHECK_NEAR(watch_mean(&watch, keys[i]), 60 * of_busy_time[i], 1);
-		sum += watch_mean(&watch, keys[i]);
+		CHECK_NEAR(watch_mean(keys[i]), 60 * of_busy_time[i], 1);
+		sum += watch_mean(keys[i]);
 	}
 	CHECK_NEAR(sum, 100, 1e-9);
-	watch_end(&watch);
+	watch_end();
 }
 
 TEST(root_gets_the_texture_units_register_and_a_user_is_told_why_not)
 {
 	for (int root = 0; root <= 1; root++) {
-		struct watch watch;
-
-		watch_machine(&watch, "vega10", "steady");
-		sim_set_root(watch.sim, root);
-		watch_start(&watch);
-		watch_run(&watch, 4);
+		watch_machine("vega10", "steady");
+		sim_set_root(sim, root);
+		watch_start();
+		watch_run(4);
 		if (root)
-			CHECK_NEAR(watch_mean(&watch, "ta_status.ta_busy_pct"), true_pct(&watch, SIM_TA), 1.5);
+			CHECK_NEAR(watch_mean("ta_status.ta_busy_pct"), true_pct(SIM_TA), 1.5);
 		else
 			CHECK_CONTAINS(card_why_absent(monitor_card(watch.monitor, 0), "ta_status.ta_busy_pct"),
 				       "root");
-		watch_end(&watch);
+		watch_end();
 	}
 }
 
 TEST(an_engine_that_the_chip_lacks_is_unknown_and_not_busy)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "renoir", "steady");
-	watch_start(&watch);
-	watch_run(&watch, 2);
-	CHECK(isnan(watch_mean(&watch, "sdma1_status_reg.idle_pct")));
-	CHECK(isnan(watch_mean(&watch, "grbm_status_se1.ta_busy_pct")));
-	CHECK(watch_mean(&watch, "grbm_status_se0.ta_busy_pct") > 0);
-	watch_end(&watch);
+	watch_card("renoir", "steady");
+	watch_run(2);
+	CHECK(isnan(watch_mean("sdma1_status_reg.idle_pct")));
+	CHECK(isnan(watch_mean("grbm_status_se1.ta_busy_pct")));
+	CHECK(watch_mean("grbm_status_se0.ta_busy_pct") > 0);
+	watch_end();
 }
 
 TEST(registers_that_metrics_leaves_out_are_not_read)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
+	watch_machine("navi21", "steady");
 	watch.config.metrics = "temp.*";
-	watch_start(&watch);
-	watch_run(&watch, 3);
-	CHECK(watch_mean(&watch, "temp.edge_c") > 20);
-	CHECK_INT(sim_audit(watch.sim, 0).counts.register_reads, 0);
-	watch_end(&watch);
+	watch_start();
+	watch_run(3);
+	CHECK(watch_mean("temp.edge_c") > 20);
+	CHECK_INT(sim_audit(sim, 0).counts.register_reads, 0);
+	watch_end();
 }
 
 TEST(a_slip_in_metrics_is_refused_with_the_nearest_key)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
+	watch_machine("navi21", "steady");
 	watch.config.metrics = "clock.*,gpu.bussy_pct";
-	CHECK_INT(watch_try_start(&watch), -EINVAL);
+	CHECK_INT(watch_try_start(), -EINVAL);
 	CHECK_CONTAINS(watch.err.text, "did you mean gpu.busy_pct");
-	watch_end(&watch);
+	watch_end();
 }
 
 TEST(slow_sensors_cost_no_samples)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	sim_set_sensor_delay(watch.sim, 200 * MILLISECOND);
-	watch_start(&watch);
-	watch_run(&watch, 10);
+	watch_machine("navi21", "steady");
+	sim_set_sensor_delay(sim, 200 * MILLISECOND);
+	watch_start();
+	watch_run(10);
 	CHECK(watch.count >= 10);
 	for (size_t i = 0; i < watch.count; i++)
 		CHECK(watch.row[i]->samples >= 990);
-	watch_end(&watch);
+	watch_end();
 }
 
 TEST(short_rows_read_the_sensors_ten_times_a_second_and_keep_the_energy)
 {
-	struct watch watch;
 	double joules = 0;
 	int readings = 0;
 
-	watch_machine(&watch, "navi21", "full");
+	watch_machine("navi21", "full");
 	watch.config.interval_ns = MILLISECOND;
-	watch_start(&watch);
-	watch_run(&watch, 1);
-	watch_run(&watch, 2);
+	watch_start();
+	watch_run(1);
+	watch_run(2);
 	CHECK_NEAR((double)watch.count, 2000, 25);
 	for (size_t i = 0; i < watch.count; i++) {
 		readings += !isnan(row_get(watch.row[i], METRIC_TEMP_EDGE));
 		joules += row_get(watch.row[i], METRIC_ENERGY_GPU);
 	}
 	CHECK_NEAR(readings, 20, 1);
-	CHECK_NEAR(joules / 2, sim_sensors(watch.sim, 0).power_w, sim_sensors(watch.sim, 0).power_w * 0.05);
-	watch_end(&watch);
+	CHECK_NEAR(joules / 2, sim_sensors(sim, 0).power_w, sim_sensors(sim, 0).power_w * 0.05);
+	watch_end();
 }
 
 TEST(all_ones_is_a_lost_card_and_not_a_busy_one)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	watch_start(&watch);
-	sim_set_conditions(watch.sim, SIM_ALL_ONES);
-	watch_run(&watch, 4);
+	watch_card("navi21", "steady");
+	sim_set_conditions(sim, SIM_ALL_ONES);
+	watch_run(4);
 	CHECK_INT(watch.row[3]->state, STATE_LOST);
 	CHECK(isnan(row_get(watch.row[3], METRIC_GPU_BUSY)));
-	CHECK_INT(watch_events(&watch, "all ones"), 1);
-	watch_end(&watch);
+	CHECK_INT(watch_events("all ones"), 1);
+	watch_end();
 }
 
 #define DPM_PARAMETER "/sys/module/amdgpu/parameters/dpm"
 
-static void hide_device_file(struct watch *watch, const char *name)
+static void hide_device_file(const char *name)
 {
 	char path[HOST_PATH_MAX];
 
-	text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(watch->sim, 0), name);
-	sim_break_file(watch->sim, path, -ENOENT);
+	text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(sim, 0), name);
+	sim_break_file(sim, path, -ENOENT);
 }
 
 TEST(a_virtual_function_is_polled_only_on_request)
 {
 	for (int variant = 0; variant < 4; variant++) {
 		bool shares_its_gpu = variant & 1, asked = variant & 2;
-		struct watch watch;
 
-		watch_machine(&watch, "navi21", "steady");
-		hide_device_file(&watch, "pcie_replay_count");
-		sim_make_read_only(watch.sim, "/sys/class/drm/card1/device/pp_dpm_sclk");
+		watch_machine("navi21", "steady");
+		hide_device_file("pcie_replay_count");
+		sim_make_read_only(sim, "/sys/class/drm/card1/device/pp_dpm_sclk");
 		if (shares_its_gpu) {
-			sim_set_file(watch.sim, DPM_PARAMETER, "-1\n", 3);
-			hide_device_file(&watch, "hwmon");
-			hide_device_file(&watch, "pp_dpm_sclk");
-			hide_device_file(&watch, "power_dpm_force_performance_level");
+			sim_set_file(sim, DPM_PARAMETER, "-1\n", 3);
+			hide_device_file("hwmon");
+			hide_device_file("pp_dpm_sclk");
+			hide_device_file("power_dpm_force_performance_level");
 		}
 		watch.config.access = asked ? ACCESS_IOCTL : ACCESS_AUTO;
-		watch_start(&watch);
-		watch_run(&watch, 2);
-		CHECK_INT(sim_audit(watch.sim, 0).counts.register_reads > 0, asked);
-		CHECK(watch_mean(&watch, "mem.vram_used_mib") > 0);
+		watch_start();
+		watch_run(2);
+		CHECK_INT(sim_audit(sim, 0).counts.register_reads > 0, asked);
+		CHECK(watch_mean("mem.vram_used_mib") > 0);
 		if (!asked)
 			CHECK_CONTAINS(monitor_warning(watch.monitor, 0), "virtual function");
-		watch_end(&watch);
+		watch_end();
 	}
 }
 
@@ -295,30 +271,25 @@ TEST(a_card_without_power_files_is_a_virtual_function_only_on_evidence)
 	};
 
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
-		struct watch watch;
-
-		watch_machine(&watch, "navi31", "steady");
-		sim_set_conditions(watch.sim, cases[i].conditions | SIM_NO_DPM);
-		sim_set_file(watch.sim, DPM_PARAMETER, cases[i].dpm, strlen(cases[i].dpm));
-		watch_start(&watch);
-		watch_run(&watch, 3);
+		watch_machine("navi31", "steady");
+		sim_set_conditions(sim, cases[i].conditions | SIM_NO_DPM);
+		machine_set_text(DPM_PARAMETER, cases[i].dpm);
+		watch_start();
+		watch_run(3);
 		if (cases[i].virtual)
 			CHECK_CONTAINS(monitor_warning(watch.monitor, 0), "virtual function");
 		else
-			CHECK_NEAR(watch_mean(&watch, "gpu.busy_pct"), 60, 2);
-		watch_end(&watch);
+			CHECK_NEAR(watch_mean("gpu.busy_pct"), 60, 2);
+		watch_end();
 	}
 }
 
 TEST(an_unknown_chip_gets_sensors_a_message_and_no_register_read)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "unknown", "steady");
-	watch_start(&watch);
-	watch_run(&watch, 2);
+	watch_card("unknown", "steady");
+	watch_run(2);
 	CHECK_CONTAINS(monitor_warning(watch.monitor, 0), "unknown chip");
-	CHECK(watch_mean(&watch, "temp.edge_c") > 20 && isnan(watch_mean(&watch, "gpu.busy_pct")));
-	CHECK_INT(sim_audit(watch.sim, 0).counts.register_calls, 0);
-	watch_end(&watch);
+	CHECK(watch_mean("temp.edge_c") > 20 && isnan(watch_mean("gpu.busy_pct")));
+	CHECK_INT(sim_audit(sim, 0).counts.register_calls, 0);
+	watch_end();
 }

@@ -8,107 +8,101 @@
 #define SLEEPERS 300
 #define HOLDERS_FDINFO "/proc/4999999/fdinfo/0"
 
-static void start_among_sleepers(struct watch *watch)
+static void start_among_sleepers(void)
 {
 	for (int i = 0; i < SLEEPERS; i++)
-		sim_add_process(watch->sim, &(struct sim_process){ .pid = PID + i, .name = "old", .plain_files = 20 });
-	sim_add_process(watch->sim, &(struct sim_process){ .pid = PID - 1, .name = "holder", .gpu_files = 1 });
-	watch_start(watch);
-	watch_run(watch, 20);
+		sim_add_process(sim, &(struct sim_process){ .pid = PID + i, .name = "old", .plain_files = 20 });
+	sim_add_process(sim, &(struct sim_process){ .pid = PID - 1, .name = "holder", .gpu_files = 1 });
+	watch_start();
+	watch_run(20);
 }
 
-static void watch_among_sleepers(struct watch *watch, const char *chip, const char *load)
+static void watch_among_sleepers(const char *chip, const char *load)
 {
-	watch_machine(watch, chip, load);
-	start_among_sleepers(watch);
+	watch_machine(chip, load);
+	start_among_sleepers();
 }
 
 /* The firmware's figure does not show copies, so only this process's fdinfo can. */
-static void start_copying_in_an_old_process(struct watch *watch)
+static void start_copying_in_an_old_process(void)
 {
 	sim_add_process(
-		watch->sim,
+		sim,
 		&(struct sim_process){
 			.pid = PID + SLEEPERS / 2, .name = "old", .plain_files = 20, .gpu_files = 1, .work_share = 1 });
-	sim_set_load(watch->sim, 0, "copy");
+	sim_set_load(sim, 0, "copy");
 }
 
-static int seconds_until_polled(struct watch *watch)
+static int seconds_until_polled(void)
 {
 	int seconds = 0;
 
 	do
-		watch_run(watch, 1);
-	while (++seconds < 60 && !watch->row[0]->samples);
+		watch_run(1);
+	while (++seconds < 60 && !watch.row[0]->samples);
 	return seconds;
 }
 
-static uint64_t calls_per_second(struct watch *watch)
+static uint64_t calls_per_second(void)
 {
-	uint64_t before = sim_call_count(watch->sim);
+	uint64_t before = sim_call_count(sim);
 
-	watch_run(watch, 100);
-	return (sim_call_count(watch->sim) - before) / 100;
+	watch_run(100);
+	return (sim_call_count(sim) - before) / 100;
 }
 
 TEST(no_process_is_looked_at_while_the_card_sleeps_and_its_first_work_is_seen_at_once)
 {
-	struct watch watch;
+	watch_among_sleepers("navi23", "idle");
 
-	watch_among_sleepers(&watch, "navi23", "idle");
-
-	uint64_t scans = sim_file_reads(watch.sim, HOLDERS_FDINFO);
+	uint64_t scans = sim_file_reads(sim, HOLDERS_FDINFO);
 
 	CHECK(scans > 0);
-	CHECK(calls_per_second(&watch) < SLEEPERS / 10);
-	CHECK_INT(sim_file_reads(watch.sim, HOLDERS_FDINFO), scans);
-	start_copying_in_an_old_process(&watch);
-	CHECK_INT(seconds_until_polled(&watch), 1);
-	watch_end(&watch);
+	CHECK(calls_per_second() < SLEEPERS / 10);
+	CHECK_INT(sim_file_reads(sim, HOLDERS_FDINFO), scans);
+	start_copying_in_an_old_process();
+	CHECK_INT(seconds_until_polled(), 1);
+	watch_end();
 }
 
 TEST(the_hang_recorder_looks_at_no_process_either_until_the_card_wakes)
 {
-	struct watch watch;
+	watch_machine("navi23", "idle");
 
-	watch_machine(&watch, "navi23", "idle");
-
-	struct suspects *suspects = suspects_new(sim_host(watch.sim));
+	struct suspects *suspects = suspects_new(host);
 
 	watch.config.listener = (struct process_listener){ suspects_see, suspects, SECOND };
-	start_among_sleepers(&watch);
+	start_among_sleepers();
 
-	uint64_t scans = sim_file_reads(watch.sim, HOLDERS_FDINFO);
+	uint64_t scans = sim_file_reads(sim, HOLDERS_FDINFO);
 
-	watch_run(&watch, 100);
-	CHECK_INT(sim_file_reads(watch.sim, HOLDERS_FDINFO), scans);
+	watch_run(100);
+	CHECK_INT(sim_file_reads(sim, HOLDERS_FDINFO), scans);
 	CHECK(!suspects_keep_busy(suspects, 0));
-	sim_set_load(watch.sim, 0, "steady");
-	watch_run(&watch, 1);
+	sim_set_load(sim, 0, "steady");
+	watch_run(1);
 	CHECK(suspects_keep_busy(suspects, 0));
-	watch_end(&watch);
+	watch_end();
 	suspects_free(suspects);
 }
 
 static void check_scans_in_ten_seconds(int64_t interval_ns, bool processes, int expected)
 {
-	struct watch watch;
+	watch_machine("navi21", "steady");
 
-	watch_machine(&watch, "navi21", "steady");
-
-	struct suspects *suspects = suspects_new(sim_host(watch.sim));
+	struct suspects *suspects = suspects_new(host);
 
 	watch.config.listener = (struct process_listener){ suspects_see, suspects, SECOND };
 	watch.config.interval_ns = interval_ns;
 	watch.config.processes = processes;
-	start_among_sleepers(&watch);
+	start_among_sleepers();
 
-	uint64_t before = sim_file_reads(watch.sim, HOLDERS_FDINFO);
+	uint64_t before = sim_file_reads(sim, HOLDERS_FDINFO);
 
-	watch_run(&watch, 10);
-	CHECK_INT(sim_file_reads(watch.sim, HOLDERS_FDINFO) - before, expected);
+	watch_run(10);
+	CHECK_INT(sim_file_reads(sim, HOLDERS_FDINFO) - before, expected);
 	CHECK(suspects_keep_busy(suspects, 0));
-	watch_end(&watch);
+	watch_end();
 	suspects_free(suspects);
 }
 
@@ -121,36 +115,30 @@ TEST(the_hang_recorder_shares_the_rows_scan_and_alone_scans_at_its_own_period)
 
 TEST(a_long_sleep_does_not_water_down_the_work_that_ends_it)
 {
-	struct watch watch;
-
-	watch_among_sleepers(&watch, "navi23", "idle");
-	watch_run(&watch, 1000);
-	sim_set_load(watch.sim, 0, "light");
-	CHECK_INT(seconds_until_polled(&watch), 1);
-	watch_end(&watch);
+	watch_among_sleepers("navi23", "idle");
+	watch_run(1000);
+	sim_set_load(sim, 0, "light");
+	CHECK_INT(seconds_until_polled(), 1);
+	watch_end();
 }
 
 TEST(an_old_process_that_starts_copying_is_seen_at_once_while_the_firmware_watches_an_idle_card)
 {
-	struct watch watch;
-
-	watch_among_sleepers(&watch, "navi21", "idle");
-	start_copying_in_an_old_process(&watch);
-	CHECK_INT(seconds_until_polled(&watch), 1);
-	watch_end(&watch);
+	watch_among_sleepers("navi21", "idle");
+	start_copying_in_an_old_process();
+	CHECK_INT(seconds_until_polled(), 1);
+	watch_end();
 }
 
 TEST(every_process_is_asked_each_second_while_an_idle_card_is_left_alone)
 {
-	struct watch watch;
-
-	watch_among_sleepers(&watch, "navi23", "steady");
-	sim_set_load(watch.sim, 0, "idle");
-	watch_run(&watch, 4);
+	watch_among_sleepers("navi23", "steady");
+	sim_set_load(sim, 0, "idle");
+	watch_run(4);
 	CHECK_INT(watch.row[3]->state, STATE_IDLE);
-	start_copying_in_an_old_process(&watch);
-	CHECK_INT(seconds_until_polled(&watch), 1);
-	watch_end(&watch);
+	start_copying_in_an_old_process();
+	CHECK_INT(seconds_until_polled(), 1);
+	watch_end();
 }
 
 TEST(idleness_takes_a_whole_second)
@@ -166,23 +154,20 @@ TEST(idleness_takes_a_whole_second)
 
 static size_t active_rows_after_a_minute_of_work(bool beside_a_sleeper)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi23", "idle");
+	watch_machine("navi23", "idle");
 	if (beside_a_sleeper)
-		sim_add_card(watch.sim, "navi23", "idle");
-	sim_add_process(watch.sim,
-			&(struct sim_process){ .pid = PID, .name = "game", .gpu_files = 1, .work_share = 1 });
-	watch_start(&watch);
-	watch_run(&watch, 20);
-	sim_set_load(watch.sim, 0, "steady");
-	watch_run(&watch, 60);
-	sim_set_load(watch.sim, 0, "idle");
-	watch_run(&watch, 10);
+		sim_add_card(sim, "navi23", "idle");
+	sim_add_process(sim, &(struct sim_process){ .pid = PID, .name = "game", .gpu_files = 1, .work_share = 1 });
+	watch_start();
+	watch_run(20);
+	sim_set_load(sim, 0, "steady");
+	watch_run(60);
+	sim_set_load(sim, 0, "idle");
+	watch_run(10);
 
-	size_t rows = watch_rows_in(&watch, STATE_ACTIVE);
+	size_t rows = watch_rows_in(STATE_ACTIVE);
 
-	watch_end(&watch);
+	watch_end();
 	return rows;
 }
 
@@ -194,25 +179,23 @@ TEST(work_that_has_ended_is_not_taken_for_new_because_another_card_sleeps)
 /* The card sleeps at the start, so the refusal comes only with the first work. */
 TEST(a_card_whose_registers_are_refused_late_is_watched_while_it_works_and_then_sleeps)
 {
-	struct watch watch;
+	watch_machine("navi23", "idle");
+	sim_set_root(sim, false);
+	sim_set_conditions(sim, SIM_NO_PERMISSION);
+	watch_run(20);
+	watch_start();
+	sim_set_load(sim, 0, "steady");
+	watch_run(10);
+	watch_run(20);
+	CHECK_INT(watch_rows_in(STATE_ACTIVE), 20);
+	sim_set_load(sim, 0, "idle");
+	watch_run(15);
+	CHECK(sim_audit(sim, 0).asleep);
 
-	watch_machine(&watch, "navi23", "idle");
-	sim_set_root(watch.sim, false);
-	sim_set_conditions(watch.sim, SIM_NO_PERMISSION);
-	watch_run(&watch, 20);
-	watch_start(&watch);
-	sim_set_load(watch.sim, 0, "steady");
-	watch_run(&watch, 10);
-	watch_run(&watch, 20);
-	CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), 20);
-	sim_set_load(watch.sim, 0, "idle");
-	watch_run(&watch, 15);
-	CHECK(sim_audit(watch.sim, 0).asleep);
-
-	sim_set_conditions(watch.sim, 0);
-	sim_set_load(watch.sim, 0, "steady");
-	CHECK(seconds_until_polled(&watch) <= 10);
-	watch_end(&watch);
+	sim_set_conditions(sim, 0);
+	sim_set_load(sim, 0, "steady");
+	CHECK(seconds_until_polled() <= 10);
+	watch_end();
 }
 
 TEST(samples_that_fail_are_not_taken_for_a_card_at_rest)

@@ -47,6 +47,12 @@ static void choose(const char *globs, bool details)
 	row = row_new(columns);
 }
 
+static void start(const char *chip, const char *load, const char *globs, bool details)
+{
+	machine_start(chip, load);
+	choose(globs, details);
+}
+
 static int read_after(int64_t ns)
 {
 	machine_wait(ns);
@@ -75,8 +81,7 @@ static void finish(void)
 TEST(sensors_agree_with_the_card_or_say_why_not_on_every_chip)
 {
 	for (size_t chip = 0; sim_chip_name(chip); chip++) {
-		machine_start(sim_chip_name(chip), "steady");
-		choose(NULL, true);
+		start(sim_chip_name(chip), "steady", NULL, true);
 		request.node = driver_open_node(gpus.gpu, NULL);
 		CHECK_INT(read_after(SECOND), 0);
 
@@ -120,8 +125,7 @@ TEST(sensors_leave_a_sleeping_card_asleep)
 
 TEST(sensors_read_each_file_once_and_only_if_it_is_needed)
 {
-	machine_start("navi21", "steady");
-	choose("throttle.*,temp.*,pcie.*", true);
+	start("navi21", "steady", "throttle.*,temp.*,pcie.*", true);
 	for (int i = 0; i < 5; i++)
 		CHECK_INT(read_after(SECOND), 0);
 	CHECK_INT(sim_file_reads(sim, device_file("gpu_metrics")), 5);
@@ -131,8 +135,7 @@ TEST(sensors_read_each_file_once_and_only_if_it_is_needed)
 	CHECK_INT(sim_file_reads(sim, hwmon_file("freq1_input")), 0);
 	finish();
 
-	machine_start("navi21", "steady");
-	choose("temp.edge_c", false);
+	start("navi21", "steady", "temp.edge_c", false);
 	read_after(SECOND);
 
 	uint64_t calls = sim_call_count(sim);
@@ -162,8 +165,7 @@ TEST(sensors_that_fail_or_read_all_ones_have_a_reason_and_no_value)
 	const char *texts[] = { "65535000000\n", "4294967295\n", "18446744073709551615\n", "-1\n", "", "12abc\n" };
 	const char *files[] = { "temp1_input", "fan1_input", "in0_input", "power1_cap" };
 
-	machine_start("polaris10", "steady");
-	choose("temp.edge_c,fan.speed_rpm,voltage.gfx_mv,power.cap_w", false);
+	start("polaris10", "steady", "temp.edge_c,fan.speed_rpm,voltage.gfx_mv,power.cap_w", false);
 	for (size_t text = 0; text < ARRAY_SIZE(texts); text++) {
 		for (size_t file = 0; file < ARRAY_SIZE(files); file++)
 			machine_set_text(hwmon_file(files[file]), texts[text]);
@@ -180,8 +182,7 @@ TEST(sensors_that_fail_or_read_all_ones_have_a_reason_and_no_value)
 
 TEST(sensors_prefer_hwmon_and_fall_back_on_gpu_metrics)
 {
-	machine_start("navi21", "steady");
-	choose(NULL, false);
+	start("navi21", "steady", NULL, false);
 	machine_set_text(hwmon_file("temp1_input"), "33000\n");
 	sim_break_file(sim, hwmon_file("temp2_input"), -EPERM);
 	CHECK_INT(read_after(SECOND), 0);
@@ -195,8 +196,7 @@ TEST(sensors_prefer_hwmon_and_fall_back_on_gpu_metrics)
 
 TEST(a_polaris_card_on_a_narrow_riser_shows_its_true_lanes)
 {
-	machine_start("polaris10", "steady");
-	choose("pcie.*", false);
+	start("polaris10", "steady", "pcie.*", false);
 	machine_set_text(device_file("pp_dpm_pcie"), "0: 2.5GT/s, x8 \n1: 8.0GT/s, x16 *\n");
 	machine_set_text(device_file("current_link_width"), "1\n");
 	CHECK_INT(read_after(SECOND), 0);
@@ -206,8 +206,7 @@ TEST(a_polaris_card_on_a_narrow_riser_shows_its_true_lanes)
 
 TEST(sensors_tell_a_reset_from_an_unplugged_card_and_recover)
 {
-	machine_start("navi21", "steady");
-	choose(NULL, false);
+	start("navi21", "steady", NULL, false);
 	request.node = driver_open_node(gpus.gpu, NULL);
 	CHECK_INT(read_after(SECOND), 0);
 	sim_reset(sim, 0, 3 * SECOND);
@@ -239,8 +238,7 @@ TEST(sensors_make_one_event_of_throttling_that_flickers_and_none_at_light_load)
 {
 	int events = 0;
 
-	machine_start("navi31", "steady");
-	choose("throttle.*", false);
+	start("navi31", "steady", "throttle.*", false);
 	set_throttling(3, 1);
 	read_after(SECOND);
 	CHECK(row_get(row, METRIC_THROTTLE_POWER) == 100 && !row->events.count);
@@ -289,8 +287,7 @@ TEST(sensors_report_gfxoff_only_as_the_driver_does)
 {
 	char debugfs[HOST_PATH_MAX], path[2 * HOST_PATH_MAX];
 
-	machine_start("renoir", "idle");
-	choose("gating.*", false);
+	start("renoir", "idle", "gating.*", false);
 	read_after(SECOND);
 	CHECK_NEAR(row_get(row, METRIC_GFXOFF), 100, 0);
 	sim_set_load(sim, 0, "full");
@@ -352,8 +349,7 @@ TEST(sensors_take_the_link_of_the_cards_own_switch)
 
 TEST(sensors_energy_counter_has_the_bursts_between_readings)
 {
-	machine_start("mi210", "idle");
-	choose("energy.*", false);
+	start("mi210", "idle", "energy.*", false);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK(isnan(value_of("energy.gpu_j")));
 	CHECK_INT(read_after(2 * SECOND), 0);
@@ -375,8 +371,7 @@ TEST(sensors_energy_counter_has_the_bursts_between_readings)
 
 TEST(sensors_of_a_ryzen_ai_chip_include_the_npu_and_dram)
 {
-	machine_start("strix-halo", "npu");
-	choose("npu.*,dram.*", false);
+	start("strix-halo", "npu", "npu.*,dram.*", false);
 	CHECK_INT(read_after(SECOND), 0);
 
 	struct sim_sensors truth = sim_sensors(sim, 0);
@@ -391,15 +386,13 @@ TEST(sensors_of_a_ryzen_ai_chip_include_the_npu_and_dram)
 
 TEST(sensors_take_0_volts_as_real_only_for_a_graphics_rail_that_is_off)
 {
-	machine_start("strix-halo", "steady");
-	choose("voltage.gfx_mv", false);
+	start("strix-halo", "steady", "voltage.gfx_mv", false);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK(isnan(value_of("voltage.gfx_mv")));
 	CHECK_CONTAINS(dict_get(&row->absent, "voltage.gfx_mv"), "0 for every voltage");
 	finish();
 
-	machine_start("strix-halo", "idle");
-	choose("voltage.*", false);
+	start("strix-halo", "idle", "voltage.*", false);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK(isnan(value_of("voltage.soc_mv")));
 	machine_set_text(hwmon_file("in1_input"), "850\n");
@@ -410,8 +403,7 @@ TEST(sensors_take_0_volts_as_real_only_for_a_graphics_rail_that_is_off)
 
 TEST(sensors_keep_the_highest_listed_clock_while_the_card_boosts_past_it)
 {
-	machine_start("navi31", "full");
-	choose("clock.gfx_*", false);
+	start("navi31", "full", "clock.gfx_*", false);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK(value_of("clock.gfx_mhz") > 2400);
 	CHECK_NEAR(value_of("clock.gfx_max_mhz"), 2250, 0);
@@ -437,8 +429,7 @@ TEST(sensors_do_not_call_a_ryzen_ai_chips_busy_video_engine_idle)
 
 TEST(sensors_believe_the_hotspot_flag_only_near_the_limit)
 {
-	machine_start("navi48", "full");
-	choose("throttle.*", false);
+	start("navi48", "full", "throttle.*", false);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_NEAR(value_of("throttle.thermal_pct"), 0, 0);
 	CHECK(!row->events.count && !dict_get(&row->details, "throttle_reasons"));
@@ -489,8 +480,7 @@ static void set_hot_memory(uint32_t cycles, uint32_t xcc_pct)
 
 TEST(sensors_tell_of_throttling_when_only_one_partition_works)
 {
-	machine_start("mi300x", "idle");
-	choose("throttle.*", false);
+	start("mi300x", "idle", "throttle.*", false);
 	for (uint32_t second = 1; second <= 3; second++) {
 		set_hot_memory(1000 * second, second < 3 ? 8 : 100);
 		CHECK_INT(read_after(SECOND), 0);
@@ -502,8 +492,7 @@ TEST(sensors_tell_of_throttling_when_only_one_partition_works)
 
 TEST(sensors_give_an_instincts_throttling_as_a_share_of_the_time_from_a_table_read_in_part)
 {
-	machine_start("mi210", "full");
-	choose("throttle.power_pct,temp.vrsoc_c", false);
+	start("mi210", "full", "throttle.power_pct,temp.vrsoc_c", false);
 	set_residency(1000, 100);
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "two readings");

@@ -51,15 +51,14 @@ static double exported_busy_pct(const struct prometheus *exporter)
 static struct outcome run_trial(struct trial trial)
 {
 	struct outcome outcome = { 0 };
-	struct watch watch;
 
-	watch_machine(&watch, trial.chip, "idle");
-	sim_set_root(watch.sim, false);
-	sim_set_conditions(watch.sim, trial.conditions);
-	sim_set_holds(watch.sim, 0, trial.holds);
+	watch_machine(trial.chip, "idle");
+	sim_set_root(sim, false);
+	sim_set_conditions(sim, trial.conditions);
+	sim_set_holds(sim, 0, trial.holds);
 	watch.config.rate_hz = 200;
 	watch.config.interval_ns = trial.interval_ns ?: SECOND;
-	watch_start(&watch);
+	watch_start();
 
 	const struct columns *columns = monitor_columns(watch.monitor);
 	struct totals *totals = totals_new(columns);
@@ -69,18 +68,18 @@ static struct outcome run_trial(struct trial trial)
 	prometheus_add_card(exporter, monitor_card(watch.monitor, 0));
 	for (long step = 0; step < lround(120 / STEP_S); step++) {
 		if (step % period_steps == rest_steps)
-			sim_set_load(watch.sim, 0, trial.load);
+			sim_set_load(sim, 0, trial.load);
 		else if (step % period_steps == 0)
-			sim_set_load(watch.sim, 0, "idle");
-		if (!sim_audit(watch.sim, 0).asleep)
-			outcome.true_j += sim_sensors(watch.sim, 0).power_w * STEP_S;
-		watch_run(&watch, STEP_S);
+			sim_set_load(sim, 0, "idle");
+		if (!sim_audit(sim, 0).asleep)
+			outcome.true_j += sim_sensors(sim, 0).power_w * STEP_S;
+		watch_run(STEP_S);
 		for (size_t i = 0; i < watch.count; i++) {
 			totals_add(totals, watch.row[i]);
 			prometheus_add_row(exporter, watch.row[i]);
 		}
 	}
-	outcome.audit = sim_audit(watch.sim, 0);
+	outcome.audit = sim_audit(sim, 0);
 	outcome.true_pct = 100 * (double)outcome.audit.busy_ns[SIM_GUI] / (double)outcome.audit.elapsed_ns;
 	outcome.report_pct = totals_mean(totals, columns->column_of[METRIC_GPU_BUSY]);
 	outcome.firmware_pct = totals_mean(totals, columns->column_of[METRIC_DRIVER_BUSY]);
@@ -89,7 +88,7 @@ static struct outcome run_trial(struct trial trial)
 	outcome.energy_j = totals_energy(totals, &outcome.energy_coverage);
 	prometheus_free(exporter);
 	totals_free(totals);
-	watch_end(&watch);
+	watch_end();
 	return outcome;
 }
 
@@ -167,53 +166,47 @@ TEST(an_idle_night_keeps_its_energy_whatever_holds_the_card_awake)
 
 TEST(a_card_sleeps_once_its_recurring_work_has_ended)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi23", "idle");
-	watch_start(&watch);
+	watch_card("navi23", "idle");
 	for (int job = 0; job < 5; job++) {
-		sim_set_load(watch.sim, 0, "full");
-		watch_run(&watch, 1);
-		sim_set_load(watch.sim, 0, "idle");
-		watch_run(&watch, 4);
+		sim_set_load(sim, 0, "full");
+		watch_run(1);
+		sim_set_load(sim, 0, "idle");
+		watch_run(4);
 	}
-	CHECK_INT(watch_rows_in(&watch, STATE_ACTIVE), 4);
-	watch_run(&watch, 15);
-	CHECK(sim_audit(watch.sim, 0).asleep);
-	watch_end(&watch);
+	CHECK_INT(watch_rows_in(STATE_ACTIVE), 4);
+	watch_run(15);
+	CHECK(sim_audit(sim, 0).asleep);
+	watch_end();
 }
 
 TEST(a_card_sleeps_once_what_held_it_lets_go)
 {
 	for (unsigned hold = SIM_HOLD_DISPLAY; hold <= SIM_HOLD_UNSEEN; hold <<= 1) {
-		struct watch watch;
-
-		watch_machine(&watch, "navi23", "idle");
-		sim_set_holds(watch.sim, 0, hold);
-		watch_start(&watch);
-		watch_run(&watch, 600);
-		sim_set_holds(watch.sim, 0, 0);
-		watch_run(&watch, hold & (SIM_HOLD_DISPLAY | SIM_HOLD_ROCM) ? 12 : 145);
-		CHECK_THAT(sim_audit(watch.sim, 0).asleep, "hold %u", hold);
-		CHECK_INT(sim_audit(watch.sim, 0).counts.wakeups, 0);
-		watch_end(&watch);
+		watch_machine("navi23", "idle");
+		sim_set_holds(sim, 0, hold);
+		watch_start();
+		watch_run(600);
+		sim_set_holds(sim, 0, 0);
+		watch_run(hold & (SIM_HOLD_DISPLAY | SIM_HOLD_ROCM) ? 12 : 145);
+		CHECK_THAT(sim_audit(sim, 0).asleep, "hold %u", hold);
+		CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
+		watch_end();
 	}
 }
 
 TEST(two_monitors_do_not_keep_a_card_awake_in_turns)
 {
-	struct watch watch;
 	struct monitor *second;
 
-	watch_machine(&watch, "navi23", "idle");
-	sim_set_holds(watch.sim, 0, SIM_HOLD_UNSEEN);
-	watch_start(&watch);
-	watch_run(&watch, 43.4);
-	CHECK_INT(monitor_new(&watch.gpus, &watch.config, &second, &watch.err), 0);
+	watch_machine("navi23", "idle");
+	sim_set_holds(sim, 0, SIM_HOLD_UNSEEN);
+	watch_start();
+	watch_run(43.4);
+	CHECK_INT(monitor_new(&gpus, &watch.config, &second, &watch.err), 0);
 	CHECK_INT(monitor_start(second, &watch.err), 0);
-	sim_set_holds(watch.sim, 0, 0);
-	watch_run(&watch, 280);
-	CHECK(sim_audit(watch.sim, 0).asleep);
+	sim_set_holds(sim, 0, 0);
+	watch_run(280);
+	CHECK(sim_audit(sim, 0).asleep);
 	monitor_free(second);
-	watch_end(&watch);
+	watch_end();
 }

@@ -14,11 +14,6 @@
 static struct frames frames;
 static struct error err;
 
-static const char *write_text(const char *name, const char *text)
-{
-	return test_write(name, text, strlen(text));
-}
-
 static int read_dump(void)
 {
 	frames_clear(&frames);
@@ -27,14 +22,14 @@ static int read_dump(void)
 
 static int read_times(const char *text)
 {
-	write_text(FRAMETIME, text);
+	test_write_text(FRAMETIME, text);
 	return read_dump();
 }
 
 static int read_mangohud(const char *text)
 {
 	frames_clear(&frames);
-	return mangohud_read(write_text("mango.csv", text), &frames, &err);
+	return mangohud_read(test_write_text("mango.csv", text), &frames, &err);
 }
 
 TEST(hud_frames_read_alike_with_commas_and_windows_line_ends)
@@ -79,11 +74,11 @@ TEST(a_garbled_hud_dump_is_refused_with_the_cause)
 
 TEST(interleaved_contexts_are_refused_and_an_appended_run_replaces_the_first)
 {
-	write_text("hud/fps", "200.0\n400.0\n50.00\n50.00\n50.00\n50.00\n50.00\n50.00\n50.00\n50.00\n");
+	test_write_text("hud/fps", "200.0\n400.0\n50.00\n50.00\n50.00\n50.00\n50.00\n50.00\n50.00\n50.00\n");
 	CHECK_INT(read_times("10.00\n5.000\n20.00\n20.00\n20.00\n20.00\n20.00\n20.00\n20.00\n20.00\n"), -EBADMSG);
 	CHECK_CONTAINS(err.text, "contexts");
 
-	write_text("hud/fps", "200.0\n50.00\n50.00\n50.00\n50.00\n50.00\n50.00\n400.0\n40.00\n40.00\n");
+	test_write_text("hud/fps", "200.0\n50.00\n50.00\n50.00\n50.00\n50.00\n50.00\n400.0\n40.00\n40.00\n");
 	CHECK_INT(read_times("10.00\n20.00\n20.00\n20.00\n20.00\n20.00\n20.00\n5.000\n25.00\n25.00\n"), 0);
 	CHECK_INT(frames.count, 3);
 	CHECK_INT(frames_end_ns(&frames), 55 * MILLISECOND);
@@ -97,7 +92,7 @@ TEST(stalls_that_all_come_twice_mean_two_contexts)
 
 TEST(the_error_covers_the_drift_of_rounded_steady_frames)
 {
-	FILE *file = fopen(write_text(FRAMETIME, ""), "w");
+	FILE *file = fopen(test_write_text(FRAMETIME, ""), "w");
 
 	for (int i = 0; i < 60000; i++)
 		fputs("16.67\n", file);
@@ -110,8 +105,8 @@ TEST(the_error_covers_the_drift_of_rounded_steady_frames)
 /* Writes `fps` as Mesa's hud_fps.c would, and `cpu` as each period's number. Returns the periods' ends. */
 static size_t write_periods(uint64_t seed, int64_t period_us, bool with_times, int64_t *end_us)
 {
-	FILE *rates = fopen(write_text("hud/fps", ""), "w"), *cpu = fopen(write_text("hud/cpu", ""), "w");
-	FILE *times = fopen(write_text(with_times ? FRAMETIME : "unused", ""), "w");
+	FILE *rates = fopen(test_write_text("hud/fps", ""), "w"), *cpu = fopen(test_write_text("hud/cpu", ""), "w");
+	FILE *times = fopen(test_write_text(with_times ? FRAMETIME : "unused", ""), "w");
 	int64_t now_us = 0, last_us = 0;
 	size_t count = 0;
 

@@ -319,16 +319,11 @@ TEST(a_window_counts_from_the_start_or_back_from_the_end)
 	finish(source);
 }
 
-static const char *write_text(const char *name, const char *text)
-{
-	return test_write(name, text, strlen(text));
-}
-
 TEST(parts_are_read_by_number_although_the_date_was_set_back)
 {
-	const char *paths[] = { write_text("n.csv", HEADER "2026-01-01T01:00:00Z,13,1,a,3,\n"),
-				write_text("n-part1000000.csv", HEADER "2026-01-01T02:00:00Z,12,1,a,2,\n"),
-				write_text("n-part999999.csv", HEADER "2026-01-01T03:00:00Z,11,1,a,1,\n") };
+	const char *paths[] = { test_write_text("n.csv", HEADER "2026-01-01T01:00:00Z,13,1,a,3,\n"),
+				test_write_text("n-part1000000.csv", HEADER "2026-01-01T02:00:00Z,12,1,a,2,\n"),
+				test_write_text("n-part999999.csv", HEADER "2026-01-01T03:00:00Z,11,1,a,1,\n") };
 	struct row_source *source;
 
 	CHECK_THAT(run_open(paths, ARRAY_SIZE(paths), NULL, &source, &err) == 0, "%s", err.text);
@@ -340,10 +335,10 @@ TEST(parts_are_read_by_number_although_the_date_was_set_back)
 
 TEST(the_last_part_alone_says_that_there_are_others)
 {
-	const char *path = write_text("n.csv", HEADER "2026-01-01T00:00:02Z,12,1,a,2,\n");
+	const char *path = test_write_text("n.csv", HEADER "2026-01-01T00:00:02Z,12,1,a,2,\n");
 	struct row_source *source;
 
-	write_text("n-part000001.csv", HEADER "2026-01-01T00:00:01Z,11,1,a,1,\n");
+	test_write_text("n-part000001.csv", HEADER "2026-01-01T00:00:01Z,11,1,a,1,\n");
 	CHECK_THAT(run_open(&path, 1, NULL, &source, &err) == 0, "%s", err.text);
 	CHECK_INT(source->info->warnings.count, 1);
 	CHECK_CONTAINS(source->info->warnings.text[0], "/n-part* for the 1 before it");

@@ -49,30 +49,17 @@ static int64_t follow_script(void *context)
 
 static void record(const char *chip, const char *load, bool root, char *duration, const struct turn *script)
 {
-	char *argv[] = { "wavetop",    "log",
-			 "--force",    "--rate=50",
-			 "--duration", duration,
-			 "-o",	       (char *)test_path("log.csv"),
-			 "--on-hang",  (char *)test_path("hangs") };
-
 	machine_boot(chip, load);
 	sim_set_root(sim, root);
 	if (release)
-		sim_set_file(sim, "/proc/sys/kernel/osrelease", release, strlen(release));
+		machine_set_text("/proc/sys/kernel/osrelease", release);
 
 	struct task *task = virtual->task_start(virtual, "script", follow_script, &script);
-	FILE *terminal = stderr;
 
-	stderr = fopen(test_path("stderr"), "w");
-
-	int status = cli_run(ARRAY_SIZE(argv), argv, host);
-
-	fflush(stderr);
-	stderr = terminal;
+	CHECK_RUN(0, "log --force --rate=50 --duration %s -o %s --on-hang %s", duration, test_path("log.csv"),
+		  test_path("hangs"));
 	virtual->task_stop(task);
-	CHECK_THAT(status == 0, "status %d: %s", status, test_read(test_path("stderr"), NULL));
 	CHECK_INT(script->at_s, 0);
-	CHECK_INT(sim_open_count(sim), 0);
 	CHECK_INT(sim_audit(sim, 0).counts.register_writes, 0);
 }
 

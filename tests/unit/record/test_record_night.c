@@ -49,21 +49,11 @@ static void read_rows(const char *path)
 
 static void run_log(const char *options, const struct incident *script, int status)
 {
-	char words[256], *argv[32] = { "wavetop", "log", "-o", (char *)test_path("night.csv") };
 	struct task *task = virtual->task_start(virtual, "script", follow_script, &script);
-	int argc = 4, terminal = dup(STDERR_FILENO);
 
-	for (char *rest = text_copy(words, sizeof(words), options); rest;)
-		argv[argc++] = strsep(&rest, " ");
-	dup2(open(test_path("stderr"), O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
-
-	int got = cli_run(argc, argv, host);
-
-	dup2(terminal, STDERR_FILENO);
-	CHECK_THAT(got == status, "status %d: %s", got, test_read(test_path("stderr"), NULL));
+	CHECK_RUN(status, "log -o %s %s", test_path("night.csv"), options);
 	virtual->task_stop(task);
-	CHECK_INT(sim_open_count(sim), 0);
-	read_rows(argv[3]);
+	read_rows(test_path("night.csv"));
 }
 
 static int64_t end_of(const struct row *row)
@@ -222,7 +212,7 @@ TEST(the_card_that_the_command_takes_up_soon_replaces_the_rows_of_the_usual_one)
 	}
 	CHECK_INT(source->info->meta->card_count, 1);
 	CHECK_CONTAINS(source->info->meta->card[0].gpu, sim_card_slot(sim, 1));
-	CHECK(!strstr(test_read(test_path("stderr"), NULL), sim_card_slot(sim, 0)));
+	CHECK(!strstr(messages, sim_card_slot(sim, 0)));
 }
 
 TEST(the_log_moves_to_a_card_that_the_command_takes_up_late)

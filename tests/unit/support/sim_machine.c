@@ -1,10 +1,15 @@
 #include "support/sim_machine.h"
 
+#include <stdarg.h>
+
+#include "cli/command.h"
+
 struct timebase *virtual;
 struct sim *sim;
 struct host *host;
 struct gpu_list gpus;
 const struct host_ops *plain_ops;
+const char *output, *messages;
 static void (*after_read)(void *buffer, ssize_t got);
 
 static void discard(void)
@@ -60,6 +65,36 @@ void machine_wait(int64_t ns)
 void machine_set_text(const char *path, const char *text)
 {
 	sim_set_file(sim, path, text, strlen(text));
+}
+
+int machine_run(const char *format, ...)
+{
+	static FILE *captured_stderr; /* Never closed: LLVM keeps the stderr that it finds when it is loaded. */
+	FILE *real_stdout = stdout, *real_stderr = stderr;
+	char line[1024], *argv[32] = { "wavetop" };
+	int argc = 1;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	for (char *rest = line; rest;)
+		argv[argc++] = strsep(&rest, " ");
+	captured_stderr = captured_stderr ?: fopen(test_path("stderr"), "a");
+	test_write_text("stderr", "");
+	stdout = fopen(test_path("stdout"), "w");
+	stderr = captured_stderr;
+
+	int status = cli_run(argc, argv, host);
+
+	fclose(stdout);
+	fflush(stderr);
+	stdout = real_stdout;
+	stderr = real_stderr;
+	output = test_read(test_path("stdout"), NULL);
+	messages = test_read(test_path("stderr"), NULL);
+	CHECK_INT(sim_open_count(sim), 0);
+	return status;
 }
 
 struct host_ops *machine_intercept(void)

@@ -24,6 +24,13 @@ void machine_stop(void);
 void machine_wait(int64_t ns);
 void machine_set_text(const char *path, const char *text);
 
+/* What the last machine_run() printed. */
+extern const char *output, *messages;
+/* Runs wavetop with these arguments, split at spaces, and returns its exit status. Fails if it leaves a file open. */
+int machine_run(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define CHECK_RUN(status, ...) \
+	CHECK_THAT(machine_run(__VA_ARGS__) == (status), "the status is not %d:\n%s%s", status, output, messages)
+
 /* The host's operations, for the test to replace some. Its own reach the simulator through `plain_ops`. */
 struct host_ops *machine_intercept(void);
 /* Lets a test change what each read gives, or how long it takes. */

@@ -15,31 +15,31 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "test.h"
+#include "support/sim_machine.h"
 
 #define WATCH_PERIOD_NS (100 * MILLISECOND)
 #define SCREEN_TIME_NS (1200 * MILLISECOND)
 #define HANG_NS (24 * 3600 * SECOND)
 
 static int terminal = -1;
-static FILE *messages; /* Never closed: LLVM keeps the stderr that it finds when it is loaded. */
+static FILE *captured_stderr; /* Never closed: LLVM keeps the stderr that it finds when it is loaded. */
 
 void trial_prepare(const struct scenario *scenario)
 {
-	int output = memfd_create("output", 0);
+	int fd = memfd_create("output", 0);
 
-	messages = fdopen(memfd_create("messages", 0), "w");
+	captured_stderr = fdopen(memfd_create("messages", 0), "w");
 	mkdir(test_path("work"), 0777);
 	CHECK(chdir(test_path("work")) == 0);
 	setenv("XDG_CONFIG_HOME", test_path("work"), true);
 	if (scenario->traits & ON_TERMINAL) {
 		terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
 		CHECK(terminal >= 0 && unlockpt(terminal) == 0);
-		output = open(ptsname(terminal), O_RDWR | O_NOCTTY);
+		fd = open(ptsname(terminal), O_RDWR | O_NOCTTY);
 		setenv("TERM", "vt100", true);
-		CHECK(dup2(output, STDIN_FILENO) >= 0);
+		CHECK(dup2(fd, STDIN_FILENO) >= 0);
 	}
-	CHECK(dup2(output, STDOUT_FILENO) >= 0);
+	CHECK(dup2(fd, STDOUT_FILENO) >= 0);
 }
 
 static void drain_terminal(void)
@@ -50,21 +50,15 @@ static void drain_terminal(void)
 		continue;
 }
 
-struct watch {
-	struct timebase *time;
-	int64_t start_ns;
-};
-
 /* Plays the user, and holds the virtual clock back while a real process runs. */
-static int64_t watch_over(void *context)
+static int64_t watch_over(void *start_ns)
 {
-	const struct watch *watch = context;
-	int64_t now_ns = timebase_now(watch->time);
+	int64_t now_ns = timebase_now(virtual), elapsed_ns = now_ns - *(int64_t *)start_ns;
 	siginfo_t child = { 0 };
 
-	CHECK_THAT(now_ns - watch->start_ns < HANG_NS, "the command never ends");
+	CHECK_THAT(elapsed_ns < HANG_NS, "the command never ends");
 	drain_terminal();
-	if (terminal >= 0 && now_ns - watch->start_ns >= SCREEN_TIME_NS) {
+	if (terminal >= 0 && elapsed_ns >= SCREEN_TIME_NS) {
 		kill(getpid(), SIGTERM);
 		return NEVER;
 	}
@@ -104,7 +98,7 @@ static char *take_output(FILE *stream)
 	return text;
 }
 
-static void run_line(const char *line, struct host *host, struct trial *trial)
+static void run_line(const char *line, struct trial *trial)
 {
 	char words[256], *rest = text_copy(words, sizeof(words), line), *argv[24] = { "wavetop" };
 	FILE *real_stderr = stderr;
@@ -113,11 +107,11 @@ static void run_line(const char *line, struct host *host, struct trial *trial)
 	while (rest)
 		argv[argc++] = strsep(&rest, " ");
 	trial->open_here = -count_descriptors();
-	stderr = messages;
+	stderr = captured_stderr;
 	trial->status = cli_run(argc, argv, host);
 	stderr = real_stderr;
 	trial->open_here += count_descriptors();
-	trial->messages = take_output(messages);
+	trial->messages = take_output(captured_stderr);
 	drain_terminal();
 	if (terminal < 0)
 		trial->output = take_output(stdout);
@@ -126,28 +120,24 @@ static void run_line(const char *line, struct host *host, struct trial *trial)
 
 struct trial trial_run(const struct scenario *scenario, const struct sabotage *sabotage)
 {
-	struct timebase *time = timebase_virtual_new();
-	struct sim *sim = sim_new(time);
 	struct trial trial = { 0 };
 
-	CHECK(sim_add_card(sim, scenario->chip, scenario->load) == 0);
+	machine_boot(scenario->chip, scenario->load);
 	sim_set_root(sim, !(scenario->traits & AS_USER));
 	sim_set_conditions(sim, scenario->traits & OLD_KERNEL ? SIM_OLD_KERNEL : 0);
 	if (scenario->traits & ASLEEP) {
-		timebase_sleep_until(time, timebase_now(time) + 10 * SECOND);
+		machine_wait(10 * SECOND);
 		CHECK(sim_audit(sim, 0).asleep);
 	}
 
-	struct watch watch = { time, timebase_now(time) };
-	struct task *watcher = time->task_start(time, "watch", watch_over, &watch);
+	int64_t start_ns = timebase_now(virtual);
+	struct task *watcher = virtual->task_start(virtual, "watch", watch_over, &start_ns);
 
-	saboteur_attach(sim_host(sim), sabotage);
-	run_line(scenario->line, sim_host(sim), &trial);
+	saboteur_attach(host, sabotage);
+	run_line(scenario->line, &trial);
 	trial.audit = sim_audit(sim, 0);
 	trial.open_on_host = sim_open_count(sim);
-	time->task_stop(watcher);
-	HOST_CALL(sim_host(sim), free);
-	timebase_virtual_free(time);
+	virtual->task_stop(watcher);
 	return trial;
 }
 
