@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "core/processes/scanner.h"
 #include "host/linux.h"

@@ -1,5 +1,4 @@
 /* Copies wavetop.1.in from standard input, and replaces each line such as "@METRICS@" from the program's own tables. */
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,11 +57,8 @@ static void put_verbatim(const char *text)
 static __attribute__((format(printf, 1, 2))) void put_text(const char *format, ...)
 {
 	char text[TEXT_MAX], roff[TEXT_MAX] = "";
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	for (const char *line = escape(roff, text); *line;) {
 		size_t length = strcspn(line, " ");
 

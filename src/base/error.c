@@ -1,8 +1,5 @@
 #include "base/error.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "base/text.h"
 
 const char *error_without_object(const char *text, const char *object)
@@ -13,12 +10,9 @@ const char *error_without_object(const char *text, const char *object)
 void error_format(struct error *err, int code, const char *format, ...)
 {
 	struct error fresh = { .code = code };
-	va_list args;
 
 	if (!err)
 		return;
-	va_start(args, format);
-	vsnprintf(fresh.text, sizeof(fresh.text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(fresh.text, format);
 	*err = fresh;
 }

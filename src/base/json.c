@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -32,19 +31,12 @@ struct json_object *json_new_number(double value)
 	return json_object_new_double_s(value, text);
 }
 
-static char *cleaned(const char *text)
-{
-	char *copy = memory_strdup(text);
-
-	return text_clean(copy, strlen(copy) + 1, copy);
-}
-
 struct json_object *json_new_text(const char *text)
 {
 	if (!text)
 		return NULL;
 
-	char *clean = cleaned(text);
+	char *clean = text_clean_copy(text);
 	struct json_object *string = json_object_new_string(clean);
 
 	free(clean);
@@ -84,7 +76,7 @@ struct json_object *json_given_text(const char *text)
 
 struct json_object *json_set(struct json_object *object, const char *key, struct json_object *value)
 {
-	char *clean = cleaned(key);
+	char *clean = text_clean_copy(key);
 
 	json_object_object_add(object, clean, value);
 	free(clean);

@@ -1,7 +1,6 @@
 #include "base/message.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/text.h"
 
 #define MESSAGE_MAX 2048
 
@@ -12,29 +11,20 @@ void message_set_handler(message_handler *handler)
 	handle = handler;
 }
 
-__attribute__((format(printf, 2, 0))) static void say(bool may_drop, const char *format, va_list args)
+void message_say(const char *format, ...)
 {
 	char text[MESSAGE_MAX];
 
-	vsnprintf(text, sizeof(text), format, args);
+	TEXT_FORMAT_ARGS(text, format);
 	if (handle)
-		handle(text, may_drop);
-}
-
-void message_say(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	say(false, format, args);
-	va_end(args);
+		handle(text, false);
 }
 
 void message_say_unless_blocked(const char *format, ...)
 {
-	va_list args;
+	char text[MESSAGE_MAX];
 
-	va_start(args, format);
-	say(true, format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
+	if (handle)
+		handle(text, true);
 }

@@ -1,6 +1,5 @@
 #include "base/notes.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,13 +11,10 @@
 void notes_add_up_to(struct notes *notes, size_t limit, const char *format, ...)
 {
 	char text[1200];
-	va_list args;
 
 	if (notes->count >= limit)
 		return;
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	text_clean(text, sizeof(text), text);
 	for (size_t i = 0; i < notes->count; i++)
 		if (!strcmp(notes->text[i], text))

@@ -125,3 +125,13 @@ char *number_format_time(char out[NUMBER_TEXT_MAX], int64_t unix_ns)
 	strftime(out, NUMBER_TEXT_MAX, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &utc));
 	return text_append(out, NUMBER_TEXT_MAX, ".%03dZ", (int)((unix_ns % SECOND + SECOND) % SECOND / MILLISECOND));
 }
+
+int number_order_int64(const void *a, const void *b)
+{
+	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+int number_order_double(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}

@@ -15,6 +15,10 @@ static inline double seconds_of(int64_t ns)
 	return (double)ns / 1e9;
 }
 
+/* For qsort(): smallest first. */
+int number_order_int64(const void *a, const void *b);
+int number_order_double(const void *a, const void *b);
+
 /* Each of these takes the whole of `text` or fails, and leaves `out` alone when it fails. */
 bool number_parse(const char *text, double *out); /* Finite and decimal. */
 bool number_parse_unsigned(const char *text, uint64_t *out); /* Decimal, or hexadecimal after 0x. */

@@ -124,6 +124,11 @@ char *text_clean(char *out, size_t size, const char *text)
 	return out;
 }
 
+char *text_clean_copy(const char *text)
+{
+	return text_clean(memory_new(strlen(text) + 1, 1), strlen(text) + 1, text);
+}
+
 void text_print(FILE *stream, const char *text)
 {
 	while (*text) {

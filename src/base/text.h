@@ -1,5 +1,6 @@
 /* Strings, and making outside text safe to show. Nothing here depends on the locale. */
 #pragma once
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,6 +10,14 @@
 char *text_copy(char *out, size_t size, const char *text);
 char *text_format(char *out, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));
 char *text_append(char *out, size_t size, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* In a printf-like function whose last named parameter is `format`: formats its arguments into the array `out`. */
+#define TEXT_FORMAT_ARGS(out, format) \
+	do { \
+		va_list args_; \
+		va_start(args_, format); \
+		vsnprintf(out, sizeof(out), format, args_); \
+		va_end(args_); \
+	} while (0)
 
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 const char *text_after(const char *text, const char *prefix);
@@ -25,6 +34,8 @@ uint32_t text_next_char(const char **text);
 bool text_is_printable(uint32_t character);
 /* Copies `text` with '?' for each character that is not printable, and never cuts one in half. `out` may be `text`. */
 char *text_clean(char *out, size_t size, const char *text);
+/* The same in new memory. Free it. */
+char *text_clean_copy(const char *text);
 /* Prints `text` as text_clean() would leave it, but keeps its newlines. */
 void text_print(FILE *stream, const char *text);
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "base/file.h"
-#include "base/memory.h"
 #include "cli/output.h"
 #include "cli/window.h"
 #include "output/compare/show.h"

@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <pciaccess.h>
-#include <pthread.h>
 #include <string.h>
 #include <xf86drm.h>
 
+#include "base/lock.h"
 #include "base/text.h"
 
 #define DRM_DEVICES_MAX 256
@@ -65,7 +65,7 @@ int pci_list_devices(struct host *host, struct host_device *devices, int capacit
 	char slot[PCI_SLOT_MAX];
 
 	(void)host;
-	pthread_mutex_lock(&lock);
+	SCOPED_LOCK(&lock);
 
 	struct pci_device_iterator *bus = iterate_bus();
 
@@ -88,7 +88,6 @@ int pci_list_devices(struct host *host, struct host_device *devices, int capacit
 		text_clean(devices[i].pci_name, sizeof(devices[i].pci_name), pci_device_get_device_name(found) ?: "");
 	}
 	pci_iterator_destroy(bus);
-	pthread_mutex_unlock(&lock);
 	return count;
 }
 
@@ -113,7 +112,7 @@ int pci_map_bar(struct host *host, const char *slot, int index, struct host_bar 
 	int ret = -ENODEV;
 
 	(void)host;
-	pthread_mutex_lock(&lock);
+	SCOPED_LOCK(&lock);
 
 	struct pci_device_iterator *bus = iterate_bus();
 
@@ -121,7 +120,6 @@ int pci_map_bar(struct host *host, const char *slot, int index, struct host_bar 
 		if (!strcmp(slot_of(name, device), slot))
 			ret = map_region(device, index, bar);
 	pci_iterator_destroy(bus);
-	pthread_mutex_unlock(&lock);
 	return ret;
 }
 
@@ -136,9 +134,8 @@ void pci_unmap_bar(struct host *host, struct host_bar *bar)
 
 void pci_release(void)
 {
-	pthread_mutex_lock(&lock);
+	SCOPED_LOCK(&lock);
 	if (initialised)
 		pci_system_cleanup();
 	initialised = false;
-	pthread_mutex_unlock(&lock);
 }

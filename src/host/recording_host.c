@@ -1,9 +1,9 @@
 #include "host/recording_host.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -83,13 +83,12 @@ static ssize_t recording_host_pread(struct host *host, int fd, void *buffer, siz
 	struct recording_host *self = (struct recording_host *)host;
 	ssize_t got = INNER(host, pread, fd, buffer, size, offset);
 
-	pthread_mutex_lock(&self->lock);
+	SCOPED_LOCK(&self->lock);
 
 	const struct open_file *open = find_open(self, fd);
 
 	if (open && got >= 0)
 		keep(self, open->path, buffer, (size_t)got, offset);
-	pthread_mutex_unlock(&self->lock);
 	return got;
 }
 

@@ -1,6 +1,5 @@
 #include "metric/event.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,11 +28,8 @@ static void push(struct events *events, enum event_kind kind, const char *text)
 void events_add(struct events *events, enum event_kind kind, const char *format, ...)
 {
 	char words[EVENT_TEXT_MAX], text[EVENT_TEXT_MAX];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(words, sizeof(words), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(words, format);
 	text_format(text, sizeof(text), "%s%s%s", event_kind_names[kind], *words ? ": " : "", words);
 	for (char *at = text; (at = strchr(at, ';'));)
 		*at = ',';

@@ -2,7 +2,6 @@
  * Keys are a file format: add new ones, never rename. */
 #pragma once
 #include <stdbool.h>
-#include <stddef.h>
 
 #define METRIC_KEY_MAX 128
 

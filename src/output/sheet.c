@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,16 +13,9 @@
 #define TEXT_WIDTH 100
 #define PARAGRAPH_MAX 4096
 
-static char *cleaned(const char *text)
-{
-	char *copy = memory_strdup(text);
-
-	return text_clean(copy, strlen(copy) + 1, copy);
-}
-
 static void put_markdown(FILE *stream, const char *before, const char *text, const char *after)
 {
-	char *clean = cleaned(text);
+	char *clean = text_clean_copy(text);
 
 	fputs(before, stream);
 	for (const char *at = clean; *at; at++) {
@@ -88,11 +80,8 @@ void sheet_heading(struct sheet *sheet, const char *text)
 void sheet_paragraph(struct sheet *sheet, enum page_tone tone, const char *format, ...)
 {
 	char text[PARAGRAPH_MAX];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	if (sheet->style == SHEET_HTML) {
 		page_paragraph(sheet->stream, tone, "%s", text);
 		return;
@@ -145,7 +134,7 @@ void sheet_table_row(struct sheet *sheet, enum page_tone tone, const char *const
 		if (sheet->style == SHEET_MARKDOWN)
 			put_markdown(sheet->stream, "| ", cells[i], sheet->layout[i + 1] ? " " : " |\n");
 		else
-			*ARRAY_APPEND(sheet->cell, sheet->cell_count, sheet->cell_capacity) = cleaned(cells[i]);
+			*ARRAY_APPEND(sheet->cell, sheet->cell_count, sheet->cell_capacity) = text_clean_copy(cells[i]);
 	}
 }
 

@@ -1,7 +1,6 @@
 #include "output/trace.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/figure.h"
 #include "analysis/frames/source.h"

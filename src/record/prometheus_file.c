@@ -1,11 +1,11 @@
 /* log --prometheus FILE: the latest readings, for node_exporter's textfile collector. */
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/lock.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "log/write/prometheus.h"
@@ -72,7 +72,7 @@ static char *take_snapshot(struct textfile *textfile)
 	char *text = NULL;
 	size_t size;
 
-	pthread_mutex_lock(&textfile->lock);
+	SCOPED_LOCK(&textfile->lock);
 
 	FILE *memory = textfile->changed ? open_memstream(&text, &size) : NULL;
 
@@ -81,7 +81,6 @@ static char *take_snapshot(struct textfile *textfile)
 		fclose(memory);
 	}
 	textfile->changed = false;
-	pthread_mutex_unlock(&textfile->lock);
 	return text;
 }
 
@@ -98,9 +97,8 @@ static bool write_if_changed(struct textfile *textfile)
 		file_commit(&file, &err);
 	}
 	free(text);
-	pthread_mutex_lock(&textfile->lock);
+	SCOPED_LOCK(&textfile->lock);
 	textfile->last_error = err;
-	pthread_mutex_unlock(&textfile->lock);
 	return true;
 }
 
@@ -140,14 +138,13 @@ static void see_row(void *state, struct row *row)
 	struct textfile *textfile = state;
 	const struct gpu_list *gpus = &textfile->machine->gpus;
 
-	pthread_mutex_lock(&textfile->lock);
+	SCOPED_LOCK(&textfile->lock);
 	prometheus_add_row(textfile->exporter, row);
 	if (!textfile->changed && !strcmp(row->gpu, gpus->gpu[gpus->count - 1].id)) {
 		textfile->changed = true;
 		textfile->machine->host->time->task_wake(textfile->task);
 	}
 	report_new_error(textfile);
-	pthread_mutex_unlock(&textfile->lock);
 }
 
 static void finish(void *state, struct json_object *meta)

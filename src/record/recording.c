@@ -1,12 +1,10 @@
 #include "record/recording.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/signal_watch.h"
 #include "base/text.h"

@@ -1,7 +1,6 @@
 #include "sim/tree.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,14 +12,6 @@
 
 #define LINKS_MAX 16
 #define TEXT_MAX 1024
-
-#define FORMAT_INTO(text, format) \
-	do { \
-		va_list arguments; \
-		va_start(arguments, format); \
-		vsnprintf(text, sizeof(text), format, arguments); \
-		va_end(arguments); \
-	} while (0)
 
 static struct sim_node *node_new(const char *name, size_t length)
 {
@@ -87,7 +78,7 @@ struct sim_node *sim_add_folder(struct sim_node *folder, const char *format, ...
 {
 	char path[HOST_PATH_MAX];
 
-	FORMAT_INTO(path, format);
+	TEXT_FORMAT_ARGS(path, format);
 	return make_path(folder, path);
 }
 
@@ -106,7 +97,7 @@ struct sim_node *sim_add_text(struct sim_node *folder, const char *path, const c
 {
 	char text[TEXT_MAX];
 
-	FORMAT_INTO(text, format);
+	TEXT_FORMAT_ARGS(text, format);
 	return sim_add_data(folder, path, text, strlen(text));
 }
 
@@ -114,7 +105,7 @@ struct sim_node *sim_add_link(struct sim_node *folder, const char *path, const c
 {
 	char target[HOST_PATH_MAX];
 
-	FORMAT_INTO(target, format);
+	TEXT_FORMAT_ARGS(target, format);
 
 	struct sim_node *node = sim_add_data(folder, path, target, strlen(target));
 

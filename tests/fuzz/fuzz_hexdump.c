@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "decode/hexdump.h"
 #include "fuzz.h"
 

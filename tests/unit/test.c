@@ -70,11 +70,10 @@ const char *test_write(const char *name, const void *data, size_t size)
 
 const char *test_read(const char *path, size_t *size)
 {
-	struct error err;
 	char *data;
 	size_t length;
 
-	CHECK_THAT(file_read(path, 1 << 30, &data, &length, &err) == 0, "%s", err.text);
+	CHECK_OK(file_read(path, 1 << 30, &data, &length, &err));
 	if (size)
 		*size = length;
 	return own(data);

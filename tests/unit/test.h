@@ -1,9 +1,10 @@
 /* The unit test harness. Each test runs in a process of its own, from the project's root; a failed check ends it. */
 #pragma once
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+
+#include "base/error.h"
 
 struct test {
 	const char *file, *name;
@@ -33,6 +34,10 @@ const char *test_read(const char *path, size_t *size);
 
 #define CHECK_THAT(condition, ...) ((condition) ? (void)0 : test_fail(__FILE__, __LINE__, __VA_ARGS__))
 #define CHECK(condition) CHECK_THAT(condition, "%s", #condition)
+
+/* For the calls under test to fill. CHECK_OK() shows its text if the call does not return 0. */
+static __attribute__((unused)) struct error err;
+#define CHECK_OK(call) CHECK_THAT((call) == 0, "%s: %s", #call, err.text)
 
 #define CHECK_INT(got, want) \
 	do { \

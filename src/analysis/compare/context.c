@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"

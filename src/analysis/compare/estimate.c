@@ -5,7 +5,6 @@
 
 #include "analysis/figure.h"
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/student.h"
 
 #define BATCHES 30

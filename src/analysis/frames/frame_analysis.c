@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 
 #define CORRELATION_FRAMES_MIN 20
 #define CORRELATION_PERIODS_MIN 5

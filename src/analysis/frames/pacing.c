@@ -5,13 +5,6 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-static int ascending(const void *left, const void *right)
-{
-	double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
-}
-
 static double percentile(const double *sorted, size_t count, unsigned per_mille)
 {
 	return sorted[((uint64_t)count * per_mille + 999) / 1000 - 1];
@@ -63,7 +56,7 @@ struct pacing pacing_of(const struct frames *frames, size_t *worst, size_t worst
 		pacing.frames += frames->frame[i].count;
 		pacing.seconds += seconds_of(frames->frame[i].length_ns);
 	}
-	qsort(sorted, count, sizeof(*sorted), ascending);
+	qsort(sorted, count, sizeof(*sorted), number_order_double);
 	pacing.mean_fps = pacing.frames / pacing.seconds;
 	pacing.mean_ms = 1000 / pacing.mean_fps;
 	pacing.p25_ms = percentile(sorted, count, 250);

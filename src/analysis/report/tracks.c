@@ -1,7 +1,5 @@
 #include "analysis/report/tracks.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 
 #define OUTLINE_SPANS 1024

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "base/memory.h"
 #include "base/signal_watch.h"
 #include "cli/machine.h"
 #include "cli/waves/code_objects.h"

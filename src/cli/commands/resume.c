@@ -1,5 +1,4 @@
 /* wavetop resume: lets halted waves run again, whoever halted them. */
-#include <stdio.h>
 
 #include "cli/machine.h"
 #include "core/waves/halt.h"

@@ -1,5 +1,4 @@
 /* wavetop ring: what the GPU has been given to do, and how far it has come. */
-#include <errno.h>
 
 #include "base/number.h"
 #include "cli/machine.h"

@@ -1,9 +1,7 @@
 #include "cli/info/check.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/json.h"
 #include "base/memory.h"
@@ -35,12 +33,9 @@ __attribute__((format(printf, 5, 6))) static void note(struct checklist *list, c
 						       enum outcome outcome, const char *format, ...)
 {
 	struct finding *finding = ARRAY_APPEND(list->finding, list->count, list->capacity);
-	va_list args;
 
 	*finding = (struct finding){ .gpu = gpu, .name = name, .outcome = outcome };
-	va_start(args, format);
-	vsnprintf(finding->text, sizeof(finding->text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(finding->text, format);
 	text_clean(finding->text, sizeof(finding->text), error_without_object(finding->text, gpu->id));
 }
 

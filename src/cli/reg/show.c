@@ -1,7 +1,6 @@
 /* The verbs that need only the tables, and how a value is shown. */
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "cli/reg/reg.h"
 #include "core/device/bank.h"

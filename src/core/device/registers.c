@@ -9,7 +9,6 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/text.h"
 
 /* The driver allows GFXOFF again 100 ms after a register ioctl: GFX_OFF_DELAY_ENABLE in amdgpu_gfx.c. */
 #define POWER_HOLD_RENEWAL_NS (30 * MILLISECOND)

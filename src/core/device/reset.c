@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "core/device/driver.h"
 #include "core/hang/dumps.h"
 #include "metric/hold_times.h"

@@ -1,8 +1,8 @@
 #include "core/hang/suspects.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -51,11 +51,10 @@ void suspects_see(void *context, size_t card, const struct process_list *list)
 	struct suspects *suspects = context;
 	int64_t now_ns = host_now(suspects->host);
 
-	pthread_mutex_lock(&suspects->lock);
+	SCOPED_LOCK(&suspects->lock);
 	suspects->card[card].busy = false;
 	for (size_t i = 0; i < list->count; i++)
 		see_process(&suspects->card[card], &list->process[i], now_ns);
-	pthread_mutex_unlock(&suspects->lock);
 }
 
 struct suspects *suspects_new(struct host *host)
@@ -75,12 +74,8 @@ void suspects_free(struct suspects *suspects)
 
 bool suspects_keep_busy(struct suspects *suspects, size_t card)
 {
-	pthread_mutex_lock(&suspects->lock);
-
-	bool busy = suspects->card[card].busy;
-
-	pthread_mutex_unlock(&suspects->lock);
-	return busy;
+	SCOPED_LOCK(&suspects->lock);
+	return suspects->card[card].busy;
 }
 
 static enum kind kind_of(const char *ring)
@@ -97,7 +92,7 @@ struct culprit suspects_likeliest(struct suspects *suspects, size_t card, const 
 	struct suspect best = { .who = CULPRIT_UNKNOWN };
 	int64_t now_ns = host_now(suspects->host);
 
-	pthread_mutex_lock(&suspects->lock);
+	SCOPED_LOCK(&suspects->lock);
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
 		const struct suspect *suspect = &suspects->card[card].suspect[kind];
 
@@ -105,6 +100,5 @@ struct culprit suspects_likeliest(struct suspects *suspects, size_t card, const 
 		    now_ns - suspect->seen_ns <= SUSPECT_EXPIRY_NS)
 			best = *suspect;
 	}
-	pthread_mutex_unlock(&suspects->lock);
 	return best.who;
 }

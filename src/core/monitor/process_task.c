@@ -1,8 +1,8 @@
 #include "core/monitor/process_task.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "core/processes/scanner.h"
 
@@ -191,12 +191,8 @@ int process_task_start(struct process_task *self, struct cadence cadence, struct
 {
 	self->cadence = cadence;
 	self->scanned_ns = timebase_now(time_of(self));
-	pthread_mutex_lock(&self->task_lock);
-
-	int ret = timebase_start_task(time_of(self), "processes", step, self, &self->task, err);
-
-	pthread_mutex_unlock(&self->task_lock);
-	return ret;
+	SCOPED_LOCK(&self->task_lock);
+	return timebase_start_task(time_of(self), "processes", step, self, &self->task, err);
 }
 
 void process_task_stop(struct process_task *self)
@@ -214,8 +210,7 @@ void process_task_wake(void *context)
 {
 	struct process_task *self = context;
 
-	pthread_mutex_lock(&self->task_lock);
+	SCOPED_LOCK(&self->task_lock);
 	if (self->task)
 		time_of(self)->task_wake(self->task);
-	pthread_mutex_unlock(&self->task_lock);
 }

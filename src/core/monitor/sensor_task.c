@@ -1,9 +1,9 @@
 #include "core/monitor/sensor_task.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "core/device/runtime_pm.h"
@@ -32,16 +32,6 @@ struct sensor_task {
 	struct row_queue readings;
 };
 
-static void lock(struct sensor_task *self)
-{
-	pthread_mutex_lock(&self->lock);
-}
-
-static void unlock(struct sensor_task *self)
-{
-	pthread_mutex_unlock(&self->lock);
-}
-
 /* Starts or stops the sampler, and wakes the process scan, to match the policy. */
 static void apply_policy_and_unlock(struct sensor_task *self)
 {
@@ -50,7 +40,7 @@ static void apply_policy_and_unlock(struct sensor_task *self)
 	self->needed_processes = needs;
 	if (self->setup.sampler)
 		sampler_set_polling(self->setup.sampler, policy_polls(&self->policy));
-	unlock(self);
+	pthread_mutex_unlock(&self->lock);
 	if (needs && !needed)
 		self->setup.on_needs_processes(self->setup.context);
 }
@@ -65,7 +55,7 @@ struct sensor_task *sensor_task_new(const struct sensor_task_setup *setup)
 	self->readings = row_queue_new(QUEUE_MAX, "sensor readings were dropped because no row was made in time");
 	pthread_mutex_init(&self->lock, NULL);
 	sensors_choose(setup->sensors, setup->columns, setup->details);
-	lock(self);
+	pthread_mutex_lock(&self->lock);
 	policy_begin(&self->policy, gpu_presence(setup->gpu), host_now(setup->gpu->host));
 	apply_policy_and_unlock(self);
 	return self;
@@ -129,7 +119,7 @@ static void take_reading(struct sensor_task *self, const struct policy *decided,
 	/* Newer kernels refuse a sleeping card's sensors with the same error as in a reset. */
 	enum gpu_presence presence = ret == -ENODEV ? GPU_GONE : ret < 0 ? gpu_presence(setup->gpu) : GPU_AWAKE;
 
-	lock(self);
+	pthread_mutex_lock(&self->lock);
 	self->resetting = ret == -EBUSY && presence == GPU_AWAKE;
 	if (presence != GPU_AWAKE)
 		policy_see_presence(&self->policy, presence, reading->mono_ns);
@@ -150,7 +140,7 @@ static void follow_autosuspend(struct sensor_task *self, struct policy *decided,
 	int64_t autosuspend_ns = runtime_pm_delay_ns(self->setup.gpu);
 
 	self->autosuspend_read_ns = now;
-	lock(self);
+	pthread_mutex_lock(&self->lock);
 	self->policy.autosuspend_ns = autosuspend_ns;
 	*decided = self->policy;
 	apply_policy_and_unlock(self);
@@ -160,7 +150,7 @@ static void check_firmware(struct sensor_task *self)
 {
 	double busy_pct = sensors_read_busy(self->setup.sensors);
 
-	lock(self);
+	pthread_mutex_lock(&self->lock);
 	policy_see_firmware_check(&self->policy, busy_pct, host_now(self->setup.gpu->host));
 	apply_policy_and_unlock(self);
 }
@@ -181,7 +171,7 @@ static int64_t step(void *context)
 	bool due = now >= self->due_ns, check_due = now >= self->check_due_ns;
 	enum gpu_presence presence = due || check_due ? gpu_presence(gpu) : GPU_AWAKE;
 
-	lock(self);
+	pthread_mutex_lock(&self->lock);
 	/* A card that has just woken has no valid power reading, so take one now. */
 	due |= check_due && presence == GPU_AWAKE && self->policy.state == STATE_ASLEEP;
 	if (due || check_due)
@@ -213,13 +203,12 @@ static int64_t step(void *context)
 	if (due || check_due)
 		schedule_check(self, now);
 
-	lock(self);
+	SCOPED_LOCK(&self->lock);
 
 	int64_t next_ns = MIN(self->due_ns, policy_deadline(&self->policy));
 
 	if (row_state_is_rest(self->policy.state))
 		next_ns = MIN(next_ns, self->check_due_ns);
-	unlock(self);
 	return next_ns;
 }
 
@@ -243,7 +232,7 @@ void sensor_task_set_mode(struct sensor_task *self, enum power_mode mode)
 {
 	enum gpu_presence presence = gpu_presence(self->setup.gpu);
 
-	lock(self);
+	pthread_mutex_lock(&self->lock);
 	self->policy.mode = mode;
 	policy_see_presence(&self->policy, presence, host_now(self->setup.gpu->host));
 	apply_policy_and_unlock(self);
@@ -251,17 +240,13 @@ void sensor_task_set_mode(struct sensor_task *self, enum power_mode mode)
 
 enum search sensor_task_search(struct sensor_task *self)
 {
-	lock(self);
-
-	enum search search = policy_search(&self->policy);
-
-	unlock(self);
-	return search;
+	SCOPED_LOCK(&self->lock);
+	return policy_search(&self->policy);
 }
 
 void sensor_task_see_processes(struct sensor_task *self, const struct process_list *list)
 {
-	lock(self);
+	pthread_mutex_lock(&self->lock);
 	policy_see_processes(&self->policy, list, host_now(self->setup.gpu->host));
 	apply_policy_and_unlock(self);
 }
@@ -273,40 +258,33 @@ const struct columns *sensor_task_columns(const struct sensor_task *self)
 
 void sensor_task_queue(struct sensor_task *self, struct row *reading)
 {
-	lock(self);
+	SCOPED_LOCK(&self->lock);
 	row_queue_put(&self->readings, reading);
-	unlock(self);
 }
 
 struct row *sensor_task_take(struct sensor_task *self, int64_t until_ns)
 {
 	struct row *reading = NULL;
 
-	lock(self);
+	SCOPED_LOCK(&self->lock);
 	if (self->readings.count && row_queue_peek(&self->readings, 0)->mono_ns <= until_ns)
 		reading = row_queue_take(&self->readings);
-	unlock(self);
 	return reading;
 }
 
 struct sensor_task_status sensor_task_status(struct sensor_task *self)
 {
-	lock(self);
+	SCOPED_LOCK(&self->lock);
 
 	struct sensor_task_status status = { self->policy.state, policy_polls(&self->policy) };
 
 	if (self->resetting && status.state != STATE_LOST)
 		status.state = STATE_RESET;
-	unlock(self);
 	return status;
 }
 
 struct rest_times sensor_task_rest_times(struct sensor_task *self, int64_t until_ns)
 {
-	lock(self);
-
-	struct rest_times times = policy_rest_times(&self->policy, until_ns);
-
-	unlock(self);
-	return times;
+	SCOPED_LOCK(&self->lock);
+	return policy_rest_times(&self->policy, until_ns);
 }

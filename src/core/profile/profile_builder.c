@@ -1,7 +1,6 @@
 #include "core/profile/profile_builder.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/random.h"

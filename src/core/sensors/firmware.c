@@ -1,9 +1,7 @@
 /* gpu_metrics: the sensors that hwmon lacks, and throttling. */
 #include <errno.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "core/sensors/sources.h"
 #include "decode/sensors/energy.h"
 #include "decode/sensors/gpu_metrics.h"

@@ -1,8 +1,6 @@
 /* Internals of the sensors module. A source is one way to get one metric. A metric's sources are tried in the order
  * they were added, and files are read lazily. */
 #pragma once
-#include <stdatomic.h>
-
 #include "base/number.h"
 #include "core/sensors/file.h"
 #include "core/sensors/sensors.h"

@@ -1,8 +1,8 @@
 /* pcie_bw. Each read sleeps for a second in the kernel, so it gets its own task. */
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "core/sensors/sources.h"
 
@@ -25,9 +25,8 @@ struct traffic {
 
 static void publish(struct traffic *traffic, struct count count)
 {
-	pthread_mutex_lock(&traffic->lock);
+	SCOPED_LOCK(&traffic->lock);
 	traffic->latest = count;
-	pthread_mutex_unlock(&traffic->lock);
 }
 
 /* "RECEIVED SENT LARGEST_PAYLOAD" */

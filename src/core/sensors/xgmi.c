@@ -1,7 +1,6 @@
 /* The links between the GPUs of one machine. xgmi_error is not read: that clears the count for everyone. */
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "core/sensors/sources.h"
 #include "decode/sensors/gpu_metrics.h"
 

@@ -1,5 +1,4 @@
 /* The code at each group's PC. */
-#include <stdlib.h>
 
 #include "base/memory.h"
 #include "core/waves/inspect.h"

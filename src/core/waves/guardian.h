@@ -4,7 +4,6 @@
 #pragma once
 #include <sys/types.h>
 
-#include "base/error.h"
 #include "base/host.h"
 
 struct guardian_duty {

@@ -1,7 +1,6 @@
 #include "decode/hang/fault.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"

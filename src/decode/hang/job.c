@@ -1,6 +1,5 @@
 /* Finds the packet that a hung job is stuck at, using only its ring. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "decode/hang/record.h"

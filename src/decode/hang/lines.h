@@ -1,6 +1,5 @@
 /* Parses kernel log text pasted from terminals, mail and bug trackers. */
 #pragma once
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -1,7 +1,5 @@
 #include "decode/sensors/layouts.h"
 
-#include <sys/param.h>
-
 #include "base/memory.h"
 #include "decode/sensors/tagged.h"
 #include "decode/sensors/throttle.h"

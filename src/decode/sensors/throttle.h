@@ -1,6 +1,5 @@
 /* Throttle reasons: a set of the kernel's SMU_THROTTLER_* bits (amdgpu_smu.h). */
 #pragma once
-#include <stddef.h>
 #include <stdint.h>
 
 #include "metric/metric.h"

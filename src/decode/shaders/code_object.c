@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <gelf.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,11 +28,8 @@ __attribute__((format(printf, 3, 4))) static void fault(struct reading *reading,
 							...)
 {
 	char text[160];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	if (!*reading->fault)
 		text_format(reading->fault, sizeof(reading->fault), "at byte %" PRIu64 ": %s",
 			    offset + (uint64_t)(reading->image - reading->file), text);

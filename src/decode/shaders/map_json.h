@@ -1,6 +1,5 @@
 /* A shader map within a capture or a profile. docs/shaders.md describes the keys. */
 #pragma once
-#include "base/json.h"
 #include "decode/shaders/map.h"
 
 /* Sets "shaders" and "symbols". */

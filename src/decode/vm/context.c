@@ -1,8 +1,8 @@
 /* Reading a VMID's registers. */
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "decode/vm/page_table.h"
 
 #define PAGE_SHIFT 12
@@ -40,11 +40,8 @@ __attribute__((format(printf, 2, 3))) static uint64_t value_of(struct source *fr
 {
 	char name[ASIC_NAME_MAX];
 	uint32_t value = 0;
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(name, sizeof(name), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(name, format);
 	if (from->status)
 		return 0;
 	if (find(from, name))

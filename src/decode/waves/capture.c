@@ -1,6 +1,5 @@
 #include "decode/waves/capture.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"

@@ -1,6 +1,5 @@
 /* A capture from JSON. Only what was read from the card is taken; groups and waits are worked out again. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/json.h"

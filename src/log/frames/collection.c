@@ -14,7 +14,6 @@
 #include "log/frames/anchor_fit.h"
 #include "log/frames/hud_dump.h"
 #include "log/frames/mangohud.h"
-#include "log/meta.h"
 #include "log/read/reader.h"
 #include "log/write/parts.h"
 

@@ -118,11 +118,6 @@ size_t frames_first_after(const struct frames *frames, int64_t time_ns)
 	return low;
 }
 
-static int by_length(const void *a, const void *b)
-{
-	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 int64_t frames_median_length_ns(const struct frames *frames)
 {
 	int64_t length_ns[MEDIAN_SAMPLE];
@@ -130,6 +125,6 @@ int64_t frames_median_length_ns(const struct frames *frames)
 
 	for (size_t i = 0; i < count; i++)
 		length_ns[i] = frames->frame[(uint64_t)i * frames->count / count].length_ns;
-	qsort(length_ns, count, sizeof(*length_ns), by_length);
+	qsort(length_ns, count, sizeof(*length_ns), number_order_int64);
 	return length_ns[(count - 1) / 2];
 }

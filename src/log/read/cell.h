@@ -1,6 +1,5 @@
 /* Numbers and dates as wavetop writes them, and as spreadsheets write them back. */
 #pragma once
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

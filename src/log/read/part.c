@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,7 +9,6 @@
 #include "base/charset.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "log/read/cell.h"
 
 #define WARNINGS_MAX 10
 #define CLOCK_MAX_S 4e9
@@ -21,7 +19,6 @@ static const char *const fixed_names[] = { "time", "mono_s", "interval_s", "gpu"
 void part_warn(struct part *part, const char *format, ...)
 {
 	char text[512];
-	va_list args;
 
 	if (part->warnings->count > WARNINGS_MAX)
 		return;
@@ -29,20 +26,15 @@ void part_warn(struct part *part, const char *format, ...)
 		notes_add(part->warnings, "%s: further problems are not listed", part->input.path);
 		return;
 	}
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	notes_add(part->warnings, "%s: line %" PRId64 ": %s", part->input.path, part->input.line, text);
 }
 
 int part_fail(const struct part *part, struct error *err, const char *format, ...)
 {
 	char text[512];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	return error_set(err, -EBADMSG, "%s: line %" PRId64 ": %s", part->input.path, part->input.line, text);
 }
 

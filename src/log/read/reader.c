@@ -61,11 +61,6 @@ static int find_card(struct reader *reader, const struct part *part, struct row 
 	return (int)index;
 }
 
-static int compare_int64(const void *a, const void *b)
-{
-	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* Learns when the part starts and how long its rows usually are. Returns how many rows it saw. */
 static int probe_part(struct reader *reader, struct part *part, struct error *err)
 {
@@ -88,7 +83,7 @@ static int probe_part(struct reader *reader, struct part *part, struct error *er
 		if (ret == 0)
 			last_ns = end_ns;
 	}
-	qsort(steps, step_count, sizeof(*steps), compare_int64);
+	qsort(steps, step_count, sizeof(*steps), number_order_int64);
 	part->typical_interval_ns = step_count ? MIN(steps[(step_count - 1) / 2], 86400 * SECOND) : SECOND;
 	input_suspend(&part->input);
 	return ret < 0 ? ret : rows;
@@ -98,8 +93,8 @@ static int compare_parts(const void *first, const void *second)
 {
 	const struct part *a = first, *b = second;
 
-	return compare_int64(&a->first_time_ns, &b->first_time_ns) ?:
-	       compare_int64(&a->first_mono_ns, &b->first_mono_ns) ?:
+	return number_order_int64(&a->first_time_ns, &b->first_time_ns) ?:
+	       number_order_int64(&a->first_mono_ns, &b->first_mono_ns) ?:
 								     strverscmp(a->input.path, b->input.path);
 }
 

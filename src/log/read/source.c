@@ -1,10 +1,6 @@
 #include "log/read/source.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#include "base/memory.h"
-#include "base/text.h"
 
 const struct card *run_info_card(const struct run_info *info, const char *gpu)
 {

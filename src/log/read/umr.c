@@ -2,7 +2,6 @@
  * Every line ends in a comma, and the header comes again each time logging is switched on. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
 #include "base/text.h"

@@ -2,7 +2,6 @@
 #pragma once
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <sys/types.h>
 
 #include "base/error.h"
 #include "base/timebase.h"

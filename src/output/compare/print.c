@@ -1,6 +1,5 @@
 /* A comparison as terminal text, Markdown or HTML. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/compare/suite.h"
 #include "analysis/figure.h"

@@ -1,10 +1,8 @@
 /* The kernel's own reports: its log, and its devcoredump. */
 #include <inttypes.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "base/display.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "decode/hang/record.h"
 #include "output/hang/explain.h"
@@ -16,11 +14,8 @@
 void explain_line(FILE *out, const char *label, const char *format, ...)
 {
 	char text[2048], lead[32];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	if (*text)
 		display_wrap(out, LINE_WIDTH, text_format(lead, sizeof(lead), "  %-*s", LABEL_WIDTH - 2, label), text);
 }

@@ -1,7 +1,5 @@
 #include "output/html/page.h"
 
-#include <stdarg.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "config.h"
@@ -82,11 +80,8 @@ void page_heading(FILE *page, const char *text)
 void page_paragraph(FILE *page, enum page_tone tone, const char *format, ...)
 {
 	char text[4096];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	put_element(page, "p", tone_classes[tone], text);
 	fputc('\n', page);
 }

@@ -1,5 +1,4 @@
 /* log --on-hang DIR: saves the evidence of each hang before the kernel's reset destroys it. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,5 @@
 #include "record/hang/incident.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 #include "base/message.h"
@@ -12,11 +11,8 @@ __attribute__((format(printf, 3, 4))) static void report(struct incident *incide
 							 const char *format, ...)
 {
 	char text[1280];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(text, format);
 	recent_rows_add_event(incident->recent_rows, kind, text);
 	message_say_unless_blocked("%s: %s: %s", incident->gpu->id, event_kind_names[kind], text);
 }

@@ -1,9 +1,9 @@
 #include "record/hang/recent_rows.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/timebase.h"
@@ -24,57 +24,54 @@ struct recent_rows {
 
 struct recent_rows *recent_rows_new(void)
 {
-	struct recent_rows *recent_rows = memory_new(1, sizeof(*recent_rows));
+	struct recent_rows *recent = memory_new(1, sizeof(*recent));
 
-	pthread_mutex_init(&recent_rows->lock, NULL);
-	recent_rows->rows = row_queue_new(ROWS_MAX, NULL);
-	recent_rows->waiting.limit = EVENTS_WAITING_MAX;
-	recent_rows->reset_ns = NEVER;
-	return recent_rows;
+	pthread_mutex_init(&recent->lock, NULL);
+	recent->rows = row_queue_new(ROWS_MAX, NULL);
+	recent->waiting.limit = EVENTS_WAITING_MAX;
+	recent->reset_ns = NEVER;
+	return recent;
 }
 
-void recent_rows_free(struct recent_rows *recent_rows)
+void recent_rows_free(struct recent_rows *recent)
 {
-	row_queue_free(&recent_rows->rows);
-	events_clear(&recent_rows->waiting);
-	pthread_mutex_destroy(&recent_rows->lock);
-	free(recent_rows);
+	row_queue_free(&recent->rows);
+	events_clear(&recent->waiting);
+	pthread_mutex_destroy(&recent->lock);
+	free(recent);
 }
 
-void recent_rows_see_row(struct recent_rows *recent_rows, struct row *row)
+void recent_rows_see_row(struct recent_rows *recent, struct row *row)
 {
-	struct row_queue *rows = &recent_rows->rows;
+	struct row_queue *rows = &recent->rows;
 
 	if (row_saw_reset(row))
-		atomic_compare_exchange_strong(&recent_rows->reset_ns, &(int64_t){ NEVER },
-					       row->mono_ns - row->interval_ns);
+		atomic_compare_exchange_strong(&recent->reset_ns, &(int64_t){ NEVER }, row->mono_ns - row->interval_ns);
 	if (row_get(row, METRIC_GPU_BUSY) >= BUSY_PCT)
-		recent_rows->busy_ns = row->mono_ns;
-	pthread_mutex_lock(&recent_rows->lock);
-	events_append(&row->events, &recent_rows->waiting);
-	events_clear(&recent_rows->waiting);
+		recent->busy_ns = row->mono_ns;
+	SCOPED_LOCK(&recent->lock);
+	events_append(&row->events, &recent->waiting);
+	events_clear(&recent->waiting);
 	/* Drop old rows before the queue overflows: the log has them, so this is not a gap. */
 	while (rows->count == ROWS_MAX ||
 	       (rows->count >= ROWS_MIN && row->mono_ns - row_queue_peek(rows, 0)->mono_ns >= KEPT_NS))
 		row_free(row_queue_take(rows));
 	row_queue_put(rows, row_copy(row));
-	pthread_mutex_unlock(&recent_rows->lock);
 }
 
-void recent_rows_add_event(struct recent_rows *recent_rows, enum event_kind kind, const char *words)
+void recent_rows_add_event(struct recent_rows *recent, enum event_kind kind, const char *words)
 {
-	pthread_mutex_lock(&recent_rows->lock);
-	events_add(&recent_rows->waiting, kind, "%s", words);
-	pthread_mutex_unlock(&recent_rows->lock);
+	SCOPED_LOCK(&recent->lock);
+	events_add(&recent->waiting, kind, "%s", words);
 }
 
-char *recent_rows_csv(struct recent_rows *recent_rows)
+char *recent_rows_csv(struct recent_rows *recent)
 {
-	const struct row_queue *rows = &recent_rows->rows;
+	const struct row_queue *rows = &recent->rows;
 	char *text = NULL;
 	size_t size;
 
-	pthread_mutex_lock(&recent_rows->lock);
+	SCOPED_LOCK(&recent->lock);
 
 	FILE *stream = rows->count ? open_memstream(&text, &size) : NULL;
 
@@ -84,16 +81,15 @@ char *recent_rows_csv(struct recent_rows *recent_rows)
 			log_encode_row(stream, LOG_CSV, row_queue_peek(rows, i));
 		fclose(stream);
 	}
-	pthread_mutex_unlock(&recent_rows->lock);
 	return text;
 }
 
-int64_t recent_rows_busy_ns(struct recent_rows *recent_rows)
+int64_t recent_rows_busy_ns(struct recent_rows *recent)
 {
-	return recent_rows->busy_ns;
+	return recent->busy_ns;
 }
 
-int64_t recent_rows_take_reset(struct recent_rows *recent_rows)
+int64_t recent_rows_take_reset(struct recent_rows *recent)
 {
-	return atomic_exchange(&recent_rows->reset_ns, NEVER);
+	return atomic_exchange(&recent->reset_ns, NEVER);
 }

@@ -1,5 +1,4 @@
 /* KFD's sysfs and debugfs (amdkfd/). The workload is a KFD process while its load is ROCm's. */
-#include <inttypes.h>
 
 #include "base/memory.h"
 #include "base/text.h"

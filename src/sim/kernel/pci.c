@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "config.h"
 #include "sim/kernel/kernel.h"

@@ -134,11 +134,6 @@ TEST(a_rule_needs_a_clear_change_past_its_limit)
 	comparison_free(unclear);
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 TEST(percentiles_stay_close_to_those_of_the_sorted_values_despite_outliers)
 {
 	static double values[20000];
@@ -151,7 +146,7 @@ TEST(percentiles_stay_close_to_those_of_the_sorted_values_despite_outliers)
 			values[i] = i % 5000 ? centre * exp(gauss() / 4) : i % 10000 ? 1000 * centre : 0;
 			quantiles_add(&quantiles, 1, &values[i], &weight);
 		}
-		qsort(values, 20000, sizeof(*values), compare_doubles);
+		qsort(values, 20000, sizeof(*values), number_order_double);
 		CHECK_NEAR(quantiles_find(&quantiles, 0.5), values[9999], 0.02 * values[9999]);
 		CHECK_NEAR(quantiles_find(&quantiles, 0.99), values[19799], 0.02 * values[19799]);
 		quantiles_clear(&quantiles);

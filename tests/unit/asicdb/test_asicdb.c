@@ -3,16 +3,7 @@
 
 #include "asicdb/asicdb.h"
 #include "base/memory.h"
-#include "test.h"
-
-static struct asic asic_of(const char *name)
-{
-	struct asic asic;
-
-	asic_init(&asic, asic_chip_by_name(name));
-	CHECK_THAT(asic.chip, "no chip %s", name);
-	return asic;
-}
+#include "support/chips.h"
 
 static struct asic_register find(const struct asic *asic, const char *name)
 {
@@ -30,7 +21,7 @@ TEST(a_sample_of_each_generation_agrees_with_the_kernels_headers)
 	while ((line = strsep(&rest, "\n")) && *line) {
 		if (*line == '#')
 			continue;
-		struct asic asic = asic_of(strsep(&line, "\t"));
+		struct asic asic = *asic_named(strsep(&line, "\t"));
 		struct asic_register reg = find(&asic, strsep(&line, "\t"));
 		size_t fields = 0;
 
@@ -53,7 +44,7 @@ TEST(every_chip_has_what_the_sampler_reads_and_any_user_may_read_it)
 	const struct asic_chip *chip;
 
 	for (size_t i = 0; (chip = asic_chip_at(i)); i++) {
-		struct asic asic = asic_of(chip->name);
+		struct asic asic = *asic_named(chip->name);
 		struct asic_register status = find(&asic, "grbm_status"), dma = find(&asic, "SDMA0_STATUS_REG");
 		struct asic_field field;
 
@@ -82,7 +73,7 @@ TEST(dma_status_is_where_each_driver_computes_it)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct asic asic = asic_of(cases[i].chip);
+		struct asic asic = *asic_named(cases[i].chip);
 		struct asic_register second = find(&asic, "SDMA1_STATUS_REG");
 
 		CHECK_INT(find(&asic, "SDMA0_STATUS_REG").offset, cases[i].first);
@@ -93,7 +84,7 @@ TEST(dma_status_is_where_each_driver_computes_it)
 
 TEST(a_block_has_no_address_until_the_card_says_where_it_is)
 {
-	struct asic asic = asic_of("mi300");
+	struct asic asic = *asic_named("mi300");
 
 	CHECK_INT(find(&asic, "SDMA0_STATUS_REG").placement, ASIC_UNPLACED);
 	asic_set_ip(&asic, ASIC_IP_SDMA0, ASIC_VERSION(4, 4, 2), (const uint32_t[]){ 0x1e000 }, 1);
@@ -125,7 +116,7 @@ TEST(every_register_is_found_again_by_name_and_by_offset)
 	struct asic_register reg, again;
 
 	for (size_t c = 0; c < ARRAY_SIZE(chips); c++) {
-		struct asic asic = asic_of(chips[c]);
+		struct asic asic = *asic_named(chips[c]);
 		size_t i = 0;
 
 		for (; asic_register_at(&asic, i, &reg); i++) {
@@ -140,7 +131,7 @@ TEST(every_register_is_found_again_by_name_and_by_offset)
 
 TEST(the_two_memory_hubs_of_gfx9_are_told_apart)
 {
-	struct asic asic = asic_of("vega10");
+	struct asic asic = *asic_named("vega10");
 
 	CHECK_INT(find(&asic, "VM_CONTEXT1_CNTL").offset, 0x2000 + 0x881);
 	CHECK_INT(find(&asic, "MMHUB_VM_CONTEXT1_CNTL").offset, 0x1a000 + 0x6c1);

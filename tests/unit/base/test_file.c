@@ -1,6 +1,4 @@
 #include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "test.h"
@@ -9,7 +7,6 @@ TEST(a_file_is_replaced_only_when_asked_and_only_by_a_whole_one)
 {
 	const char *path = test_write("page.html", "old", 3);
 	struct new_file file;
-	struct error err;
 
 	CHECK_INT(file_create(&file, path, false, &err), -EEXIST);
 	CHECK_CONTAINS(err.text, "--force");
@@ -26,7 +23,6 @@ TEST(a_file_is_replaced_only_when_asked_and_only_by_a_whole_one)
 TEST(a_file_that_appears_meanwhile_is_not_lost)
 {
 	struct new_file file;
-	struct error err;
 
 	CHECK_INT(file_create(&file, test_path("race"), false, &err), 0);
 	test_write("race", "theirs", 6);
@@ -37,7 +33,6 @@ TEST(a_file_that_appears_meanwhile_is_not_lost)
 TEST(a_full_disk_is_reported)
 {
 	struct new_file file;
-	struct error err;
 
 	CHECK_INT(file_create(&file, "/dev/full", false, &err), 0);
 	fputs("text", file.stream);
@@ -46,7 +41,6 @@ TEST(a_full_disk_is_reported)
 
 TEST(endless_input_is_refused_at_the_limit)
 {
-	struct error err;
 	char *data;
 	size_t size;
 

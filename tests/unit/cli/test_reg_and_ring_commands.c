@@ -1,11 +1,8 @@
 /* `reg` and `ring` on the simulated machine, whose offsets and packets are its own. */
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "cli/command.h"
 #include "support/sim_machine.h"
 
 #define DEBUGFS "/sys/kernel/debug/dri/1/"

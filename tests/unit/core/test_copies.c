@@ -1,10 +1,7 @@
 /* Blocks that a card has several times. The simulator has no MI300, so its MI210 is given one's discovery table, and
  * the calls that reach the kernel are watched. Offsets are those of gc_9_4_3_offset.h and the mmhub_*_offset.h. */
-#include <stdio.h>
 #include <sys/ioctl.h>
 
-#include "cli/command.h"
-#include "core/rings/rings.h"
 #include "core/waves/halt.h"
 #include "core/waves/inspect.h"
 #include "support/sim_probe.h"
@@ -16,7 +13,6 @@
 #define SET_SLOT _IOWR(0x20, 0, uint32_t[9])
 
 static const uint32_t xcc_base[] = { 0x2000, 0x22000, 0x4002000 };
-static struct error err;
 
 static struct access {
 	uint32_t offset, xcc, vmid, value;
@@ -125,8 +121,8 @@ TEST(each_xcc_is_halted_and_resumed_through_its_own_register)
 	int64_t halted_ns;
 
 	watch_mi300();
-	CHECK_THAT(!wave_probe_open(&probe, gpus.gpu, &err), "%s", err.text);
-	CHECK_THAT(!wave_halt_begin(&probe, &halt, &err), "%s", err.text);
+	CHECK_OK(wave_probe_open(&probe, gpus.gpu, &err));
+	CHECK_OK(wave_halt_begin(&probe, &halt, &err));
 	CHECK_INT(wave_halt_end(halt, &halted_ns, &err), 0);
 	wave_probe_close(&probe);
 	CHECK_INT(seen_count, 6);
@@ -143,7 +139,7 @@ TEST(a_waves_page_tables_are_sought_in_its_own_xcc)
 
 	watch_mi300();
 	only_busy_xcc = 2;
-	CHECK_THAT(!wave_inspect(gpus.gpu, &(struct wave_request){ 0 }, &capture, &err), "%s", err.text);
+	CHECK_OK(wave_inspect(gpus.gpu, &(struct wave_request){ 0 }, &capture, &err));
 	CHECK(capture.wave_count && capture.wave->slot.xcc == 2 && seen_count);
 	for (size_t i = 0; i < seen_count; i++)
 		CHECK(seen[i].offset - xcc_base[2] < 0x1000);
@@ -234,8 +230,7 @@ TEST(every_chip_has_the_registers_that_a_walk_needs_in_each_of_its_hubs)
 		for (unsigned n = 0; n < VMID_COUNT * (chip->gfx_major == 9 ? 3u : 1u); n++) {
 			struct vm_hub hub = { n >= VMID_COUNT, n >= 2 * VMID_COUNT };
 
-			CHECK_THAT(!vm_context_read(&asic, hub, n % VMID_COUNT, read_enabled, NULL, &context, &err),
-				   "%s", err.text);
+			CHECK_OK(vm_context_read(&asic, hub, n % VMID_COUNT, read_enabled, NULL, &context, &err));
 		}
 	}
 }

@@ -22,10 +22,7 @@ static void check_one_reset_is_told(const char *chip, const char *globs, int64_t
 	watch.config.metrics = globs;
 	watch_start();
 	watch_run(2);
-	if (length_ns)
-		sim_reset(sim, 0, length_ns);
-	else
-		sim_reset_ring(sim, 0);
+	machine_reset(length_ns);
 	watch_run(20);
 	CHECK_INT(watch_events("reset: "), 1);
 	CHECK_INT(watch_events("video memory"), length_ns && !strstr(chip, "radeon"));
@@ -51,10 +48,7 @@ static void check_two_resets_are_told(int64_t length_ns, double apart_s)
 	watch_card("navi21", "steady");
 	watch_run(2);
 	for (int i = 0; i < 2; i++) {
-		if (length_ns)
-			sim_reset(sim, 0, length_ns);
-		else
-			sim_reset_ring(sim, 0);
+		machine_reset(length_ns);
 		machine_wait(llround(apart_s * 1e9));
 	}
 	watch_run(5);

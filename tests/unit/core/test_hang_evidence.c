@@ -21,7 +21,6 @@ TEST(the_running_shader_tells_which_of_a_jobs_draws_is_stuck)
 {
 	static struct evidence evidence;
 	static struct stalls stalls;
-	struct error err;
 
 	machine_start("navi21", "hang");
 	machine_after_reads(read_with_two_draws);

@@ -6,7 +6,6 @@
 static struct sim_wave truth[8192];
 static size_t truth_count;
 static struct wave_capture capture;
-static struct error err;
 
 static const struct wave_request halting = { .halt = true, .regs = REGS_ALL }, running = { .regs = REGS_ALL };
 
@@ -18,7 +17,7 @@ static void start(const char *chip, const char *load, unsigned conditions)
 	truth_count = sim_waves(sim, 0, truth, ARRAY_SIZE(truth));
 }
 
-static int try_inspect(const struct wave_request *request)
+static int inspect(const struct wave_request *request)
 {
 	wave_capture_clear(&capture);
 
@@ -30,21 +29,6 @@ static int try_inspect(const struct wave_request *request)
 	CHECK_INT(audit.counts.reads_while_off, 0);
 	CHECK_INT(sim_open_count(sim), 0);
 	return ret;
-}
-
-static void inspect(const struct wave_request *request)
-{
-	CHECK_THAT(!try_inspect(request), "%s", err.text);
-}
-
-static const char *notes(void)
-{
-	static char text[4096];
-
-	*text = '\0';
-	for (size_t i = 0; i < capture.notes.count; i++)
-		text_append(text, sizeof(text), "%s\n", capture.notes.text[i]);
-	return text;
 }
 
 static const struct sim_wave *truth_of(const struct wave *wave)
@@ -102,7 +86,7 @@ TEST(every_wave_is_found_with_its_code_and_gprs_on_every_generation_and_kernel)
 
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(chips); i++) {
 		start(chips[i / 2], loads[i % 3], i % 2 ? SIM_OLD_KERNEL : 0);
-		inspect(&halting);
+		CHECK_OK(inspect(&halting));
 		check_against_truth(true);
 		CHECK_INT(sim_audit(sim, 0).counts.halts, 1);
 		CHECK_INT(sim_audit(sim, 0).counts.running_gpr_reads, 0);
@@ -112,7 +96,7 @@ TEST(every_wave_is_found_with_its_code_and_gprs_on_every_generation_and_kernel)
 TEST(unasked_nothing_is_halted_and_each_slot_and_page_is_read_once)
 {
 	start("navi31", "full", 0);
-	inspect(&running);
+	CHECK_OK(inspect(&running));
 	check_against_truth(false);
 
 	struct sim_counts counts = sim_audit(sim, 0).counts;
@@ -126,10 +110,10 @@ TEST(unasked_nothing_is_halted_and_each_slot_and_page_is_read_once)
 TEST(gfx6_cannot_be_halted_and_is_shown_in_words_with_both_reasons)
 {
 	start("tahiti", "hang", 0);
-	inspect(&halting);
+	CHECK_OK(inspect(&halting));
 	check_against_truth(false);
-	CHECK_CONTAINS(notes(), "not halted");
-	CHECK_CONTAINS(notes(), "LLVM cannot disassemble gfx600");
+	CHECK_CONTAINS(notes_text(&capture.notes), "not halted");
+	CHECK_CONTAINS(notes_text(&capture.notes), "LLVM cannot disassemble gfx600");
 	CHECK_INT(capture.group[0].waits, WAIT_VECTOR_MEMORY);
 }
 
@@ -140,10 +124,10 @@ TEST(a_sleeping_card_is_not_woken)
 
 	uint64_t wakeups = sim_audit(sim, 0).counts.wakeups;
 
-	inspect(&halting);
+	CHECK_OK(inspect(&halting));
 	CHECK(sim_audit(sim, 0).asleep && sim_audit(sim, 0).counts.wakeups == wakeups);
 	CHECK_INT(capture.wave_count, 0);
-	CHECK_CONTAINS(notes(), "asleep");
+	CHECK_CONTAINS(notes_text(&capture.notes), "asleep");
 }
 
 TEST(a_halt_waits_for_a_reset_to_end_and_does_not_count_that_time)
@@ -166,7 +150,7 @@ TEST(an_unplugged_card_is_not_blamed_on_the_kernel)
 {
 	start("navi21", "hang", 0);
 	sim_set_plugged(sim, 0, false);
-	CHECK_INT(try_inspect(&running), -ENODEV);
+	CHECK_INT(inspect(&running), -ENODEV);
 	CHECK_CONTAINS(err.text, "unplugged");
 }
 
@@ -183,7 +167,7 @@ TEST(each_refusal_names_its_cause)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		start("navi21", "hang", cases[i].conditions);
 		sim_set_root(sim, cases[i].conditions);
-		CHECK(try_inspect(&running) < 0);
+		CHECK(inspect(&running) < 0);
 		CHECK_CONTAINS(err.text, cases[i].words);
 	}
 }
@@ -192,7 +176,7 @@ TEST(code_that_cannot_be_found_costs_no_wave)
 {
 	for (int loop = 0; loop < 2; loop++) {
 		start("navi21", "hang", loop ? SIM_LOOPING_TABLES : SIM_UNMAPPED_CODE);
-		inspect(&running);
+		CHECK_OK(inspect(&running));
 		CHECK_INT(capture.wave_count, truth_count);
 		CHECK(!capture.group[0].line);
 		CHECK_CONTAINS(capture.group[0].code->problem, loop ? "loop" : "not mapped");
@@ -204,7 +188,7 @@ TEST(a_wave_that_ends_while_it_is_read_has_no_false_value)
 	size_t ended = 0;
 
 	start("navi31", "full", SIM_SHORT_WAVES);
-	inspect(&running);
+	CHECK_OK(inspect(&running));
 	for (const struct wave *wave = capture.wave; wave < capture.wave + capture.wave_count; wave++) {
 		ended += wave->ended;
 		CHECK_INT(wave->ended, truth_of(wave)->seed % 7 == 0);
@@ -224,13 +208,13 @@ TEST(the_waves_run_again_whichever_call_fails)
 
 	uint64_t before = sim_call_count(sim);
 
-	inspect(&request);
+	CHECK_OK(inspect(&request));
 
 	uint64_t calls = sim_call_count(sim) - before;
 
 	for (uint64_t nth = 1; nth <= calls; nth += nth < 50 || nth + 80 > calls ? 1 : 37) {
 		sim_fail_call(sim, nth, -EIO);
-		if (try_inspect(&request) == 0)
+		if (inspect(&request) == 0)
 			CHECK(capture.wave_count + 1 >= truth_count);
 	}
 }
@@ -250,11 +234,11 @@ TEST(a_halt_ends_in_time_having_read_one_wave_of_each_group_first)
 	start("navi31", "hang", 0);
 	machine_after_reads(take_time);
 	read_ns = 50 * MICROSECOND;
-	inspect(&halting);
+	CHECK_OK(inspect(&halting));
 	check_against_truth(true);
 	CHECK(sim_audit(sim, 0).counts.longest_halt_ns <= HALT_LIMIT_NS);
 	CHECK(!capture.group[0].wave[capture.group[0].count - 1].vector);
-	CHECK_CONTAINS(notes(), "timed out");
+	CHECK_CONTAINS(notes_text(&capture.notes), "timed out");
 }
 
 TEST(a_scan_too_slow_for_one_halt_still_finds_every_wave)
@@ -262,11 +246,11 @@ TEST(a_scan_too_slow_for_one_halt_still_finds_every_wave)
 	start("navi31", "hang", 0);
 	machine_after_reads(take_time);
 	read_ns = 400 * MICROSECOND;
-	inspect(&halting);
+	CHECK_OK(inspect(&halting));
 	CHECK_INT(capture.wave_count, truth_count);
 	CHECK(capture.group[0].wave->vector);
 	CHECK(sim_audit(sim, 0).counts.longest_halt_ns <= HALT_LIMIT_NS);
-	CHECK_CONTAINS(notes(), "the halt ended after");
+	CHECK_CONTAINS(notes_text(&capture.notes), "the halt ended after");
 }
 
 static void expect_no_halt_at_a_page(void *buffer, ssize_t got)
@@ -280,7 +264,7 @@ TEST(code_is_fetched_after_the_waves_have_resumed)
 {
 	start("navi21", "full", 0);
 	machine_after_reads(expect_no_halt_at_a_page);
-	inspect(&halting);
+	CHECK_OK(inspect(&halting));
 	CHECK(sim_audit(sim, 0).counts.code_reads > 0);
 }
 
@@ -294,8 +278,8 @@ TEST(a_failed_halt_that_cannot_be_undone_names_the_rescue)
 {
 	start("renoir", "hang", 0);
 	machine_intercept()->pwrite = refuse_writes;
-	inspect(&halting);
-	CHECK_CONTAINS(notes(), "wavetop resume");
+	CHECK_OK(inspect(&halting));
+	CHECK_CONTAINS(notes_text(&capture.notes), "wavetop resume");
 }
 
 static void write_register(const char *name, uint32_t value)
@@ -320,10 +304,10 @@ TEST(gprs_of_waves_that_someone_else_resumes_are_dropped)
 {
 	start("vega10", "hang", 0);
 	machine_intercept()->pread = resume_at_the_first_gpr;
-	inspect(&halting);
+	CHECK_OK(inspect(&halting));
 	for (size_t i = 0; i < capture.wave_count; i++)
 		CHECK(!capture.wave[i].scalar && !capture.wave[i].vector);
-	CHECK_CONTAINS(notes(), "resumed while");
+	CHECK_CONTAINS(notes_text(&capture.notes), "resumed while");
 }
 
 static ssize_t pread_with_new_owner(struct host *self, int fd, void *buffer, size_t size, uint64_t offset)
@@ -343,7 +327,7 @@ TEST(code_is_not_shown_once_the_vmid_is_another_processs)
 {
 	start("navi21", "hang", 0);
 	machine_intercept()->pread = pread_with_new_owner;
-	inspect(&running);
+	CHECK_OK(inspect(&running));
 	CHECK(!capture.group[0].line);
 	CHECK_CONTAINS(capture.group[0].code->problem, "another process");
 }

@@ -7,7 +7,6 @@
 #include "ui/profile/view.h"
 
 static struct profile profile;
-static struct error err;
 static struct sim_hot_spot truth[16];
 static size_t truth_count;
 

@@ -1,5 +1,4 @@
 /* Resets are seen on every kernel, and a context is made only where freeing it cannot undo a performance level. */
-#include <string.h>
 
 #include "base/memory.h"
 #include "core/hang/status_freeze.h"
@@ -40,7 +39,7 @@ TEST(a_context_is_made_only_where_it_cannot_undo_a_performance_level)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct status_freeze status_freeze;
+		struct status_freeze freeze;
 
 		machine_with(cases[i].release);
 		sim_set_conditions(sim, cases[i].conditions);
@@ -48,10 +47,10 @@ TEST(a_context_is_made_only_where_it_cannot_undo_a_performance_level)
 			sim_set_file(sim, "/sys/module/amdgpu/version", "6.10.5\n", 7);
 		watch_start();
 		watch_run(2);
-		status_freeze_init(&status_freeze, &gpus.gpu[0], false);
-		status_freeze_open(&status_freeze);
-		CHECK(!status_freeze_saw_reset(&status_freeze));
-		status_freeze_close(&status_freeze);
+		status_freeze_init(&freeze, &gpus.gpu[0], false);
+		status_freeze_open(&freeze);
+		CHECK(!status_freeze_saw_reset(&freeze));
+		status_freeze_close(&freeze);
 		CHECK_THAT(sim_audit(sim, 0).counts.contexts == (cases[i].safe ? 2 : 0), "%s", cases[i].release);
 		watch_end();
 	}
@@ -80,10 +79,7 @@ TEST(without_a_context_a_reset_is_counted_once_by_its_devcoredump_or_the_counter
 		watch_start();
 		watch_run(2);
 		for (int round = 0; round < (lengths_ns[i] ? 2 : 1); round++) {
-			if (lengths_ns[i])
-				sim_reset(sim, 0, lengths_ns[i]);
-			else
-				sim_reset_ring(sim, 0);
+			machine_reset(lengths_ns[i]);
 			watch_run(12);
 			CHECK_INT(watch_events("reset: "), 1);
 			CHECK_NEAR(resets_in(), 1, 0.1);

@@ -7,7 +7,6 @@
 
 static const char *const chips[] = { "hawaii", "polaris10", "vega10", "renoir", "navi21", "navi31", "navi48" };
 static struct wave_capture capture;
-static struct error err;
 
 static int search(struct shader_search where)
 {
@@ -28,16 +27,6 @@ static int search_queue(const char *text)
 	return queue_choice_parse(text, &where.queues, &err) ?: search(where);
 }
 
-static const char *notes(void)
-{
-	static char text[4096];
-
-	*text = '\0';
-	for (size_t i = 0; i < capture.notes.count; i++)
-		text_append(text, sizeof(text), "%s\n", capture.notes.text[i]);
-	return text;
-}
-
 static void check_every_wave(const char *packet)
 {
 	static struct sim_wave truth[8192];
@@ -47,7 +36,7 @@ static void check_every_wave(const char *packet)
 	for (const struct sim_wave *wave = truth; wave < truth + count; wave++) {
 		const struct shader *shader = shader_map_find(&capture.shaders, wave->vmid, (int64_t)wave->pc).shader;
 
-		CHECK_THAT(shader, "%s: a wave has no shader: %s", capture.name, notes());
+		CHECK_THAT(shader, "%s: a wave has no shader: %s", capture.name, notes_text(&capture.notes));
 		CHECK_INT(shader->start, wave->shader_address);
 		CHECK_CONTAINS(shader->launch.packet, packet);
 	}
@@ -69,7 +58,7 @@ TEST(every_rocm_wave_gets_its_aql_dispatch_in_each_generation)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
 		machine_start(chips[i], "rocm");
-		CHECK_THAT(!search_queue("kfd,pid=41870,queue=0"), "%s", err.text);
+		CHECK_OK(search_queue("kfd,pid=41870,queue=0"));
 		check_every_wave("AQL");
 		CHECK_INT(capture.shaders.shader[0]->launch.grid[0], 1 << 20);
 		CHECK_INT(capture.shaders.shader[0]->launch.argument[5], 0x3f000000);
@@ -102,7 +91,7 @@ TEST(a_missing_kernel_interface_is_named)
 	check_every_wave("AQL");
 	sim_break_file(sim, KFD_DEBUGFS "/hqds", -ENOENT);
 	CHECK_INT(search_queue("kfd"), 0);
-	CHECK_CONTAINS(notes(), "lacks " KFD_DEBUGFS "/hqds");
+	CHECK_CONTAINS(notes_text(&capture.notes), "lacks " KFD_DEBUGFS "/hqds");
 	CHECK(capture.wave_count > 0);
 	sim_break_file(sim, KFD_DEBUGFS "/mqds", -ENOENT);
 	CHECK_INT(search_queue("kfd"), -ENOENT);

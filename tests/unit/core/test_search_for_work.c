@@ -1,18 +1,16 @@
 /* What the search for work costs beside a resting card, and how soon it finds some. */
-#include "base/text.h"
 #include "core/hang/suspects.h"
 #include "core/monitor/policy.h"
 #include "support/watch.h"
 
-#define PID 5000000 /* Above any pid that Linux gives, so never the test's own. */
 #define SLEEPERS 300
 #define HOLDERS_FDINFO "/proc/4999999/fdinfo/0"
 
 static void start_among_sleepers(void)
 {
 	for (int i = 0; i < SLEEPERS; i++)
-		sim_add_process(sim, &(struct sim_process){ .pid = PID + i, .name = "old", .plain_files = 20 });
-	sim_add_process(sim, &(struct sim_process){ .pid = PID - 1, .name = "holder", .gpu_files = 1 });
+		ADD_PROCESS(.pid = PID + i, .name = "old", .plain_files = 20);
+	ADD_PROCESS(.pid = PID - 1, .name = "holder", .gpu_files = 1);
 	watch_start();
 	watch_run(20);
 }
@@ -26,10 +24,7 @@ static void watch_among_sleepers(const char *chip, const char *load)
 /* The firmware's figure does not show copies, so only this process's fdinfo can. */
 static void start_copying_in_an_old_process(void)
 {
-	sim_add_process(
-		sim,
-		&(struct sim_process){
-			.pid = PID + SLEEPERS / 2, .name = "old", .plain_files = 20, .gpu_files = 1, .work_share = 1 });
+	ADD_PROCESS(.pid = PID + SLEEPERS / 2, .name = "old", .plain_files = 20, .gpu_files = 1, .work_share = 1);
 	sim_set_load(sim, 0, "copy");
 }
 
@@ -157,7 +152,7 @@ static size_t active_rows_after_a_minute_of_work(bool beside_a_sleeper)
 	watch_machine("navi23", "idle");
 	if (beside_a_sleeper)
 		sim_add_card(sim, "navi23", "idle");
-	sim_add_process(sim, &(struct sim_process){ .pid = PID, .name = "game", .gpu_files = 1, .work_share = 1 });
+	ADD_PROCESS(.pid = PID, .name = "game", .gpu_files = 1, .work_share = 1);
 	watch_start();
 	watch_run(20);
 	sim_set_load(sim, 0, "steady");

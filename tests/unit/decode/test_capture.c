@@ -1,7 +1,6 @@
 /* Waves as data: their state in words, umr's text, and the capture format. Bit positions are from gc_*_sh_mask.h. */
 #include <stdlib.h>
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "decode/waves/capture_json.h"
 #include "decode/waves/umr_text.h"
@@ -12,7 +11,6 @@
 #define HALT 0x2000
 
 static struct wave_capture capture;
-static struct error err;
 
 static struct wave wave_on(const char *isa, uint32_t status)
 {

@@ -32,9 +32,8 @@ static size_t read_memory(void *context, unsigned vmid, uint64_t address, void *
 static struct disassembler *open_llvm(const char *isa, bool wave64)
 {
 	struct disassembler *disassembler;
-	struct error err;
 
-	CHECK_THAT(!disassembler_open(isa, wave64, &disassembler, &err), "%s", err.text);
+	CHECK_OK(disassembler_open(isa, wave64, &disassembler, &err));
 	return disassembler;
 }
 

@@ -19,7 +19,6 @@ static uint8_t file[8192];
 static size_t file_size;
 static struct code_objects objects;
 static struct shader_map map;
-static struct error err;
 
 static void read_fixture(void)
 {

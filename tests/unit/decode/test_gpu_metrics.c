@@ -1,6 +1,5 @@
 /* Tables are built here from the offsets that a compiler gives for the kernel's structs, not from wavetop's layouts. */
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/random.h"

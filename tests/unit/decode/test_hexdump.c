@@ -22,7 +22,6 @@
 
 static uint8_t bytes[64];
 static size_t size;
-static struct error err;
 
 static int parse(const char *text)
 {

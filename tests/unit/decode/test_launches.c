@@ -163,7 +163,6 @@ TEST(a_buffers_name_is_read_as_umr_writes_it)
 	static const char *const bad[] = { "3@",	"3@0x100", "16@0x100.4", "3@0x101.4",
 					   "3@0x100.0", "3@-4.4",  "3@0.400000", "3@0.4 " };
 	struct command_buffer buffer;
-	struct error err;
 
 	CHECK_INT(command_buffer_parse("0xc@0xffff800100002000.80", &buffer, &err), 0);
 	CHECK(buffer.vmid == 12 && buffer.address == 0x800100002000 && buffer.bytes == 128);

@@ -9,8 +9,6 @@
 #include "decode/waves/model.h"
 #include "test.h"
 
-static struct error err;
-
 TEST(each_graphics_ip_version_has_its_isa_and_its_kind)
 {
 	static const struct {

@@ -8,16 +8,12 @@
 
 #define VALID 1ull
 #define SYSTEM 2ull
-#define ALL_48_BITS \
-	{ \
-		0, 1ull << 48 \
-	}
+#define ALL_48_BITS ((struct vm_range){ 0, 1ull << 48 })
 
 static struct {
 	uint64_t address, entry;
 } vram[8];
 static size_t entries, reads;
-static struct error err;
 
 static void put(uint64_t table, uint64_t index, uint64_t entry)
 {
@@ -42,7 +38,7 @@ static void check_maps(const struct vm_context *vm, uint64_t address, enum vm_sp
 {
 	struct vm_place place;
 
-	CHECK_THAT(!vm_translate(vm, address, read_vram, NULL, &place, &err), "%s", err.text);
+	CHECK_OK(vm_translate(vm, address, read_vram, NULL, &place, &err));
 	CHECK_INT(place.space, space);
 	CHECK_INT(place.address, physical);
 }

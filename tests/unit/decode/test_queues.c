@@ -1,5 +1,4 @@
 /* KFD's debugfs text as the kernel prints it, and AQL queues as hsa.h lays them out. */
-#include <stdio.h>
 
 #include "base/random.h"
 #include "decode/shaders/aql.h"
@@ -20,7 +19,6 @@
 static char text[1 << 16];
 static struct kfd_queues queues;
 static struct shader_map map;
-static struct error err;
 static int64_t head;
 
 #define SAY(...) text_append(text, sizeof(text), __VA_ARGS__)

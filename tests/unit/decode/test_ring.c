@@ -1,6 +1,3 @@
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "decode/packets/ring.h"
 #include "support/packet_streams.h"
 

@@ -86,7 +86,6 @@ TEST(tagged_metrics_of_a_partition_are_told_from_those_with_the_same_revision)
 	size_t size;
 	const char *blob = fixture("xcp-v1_1", &size);
 	struct gpu_metrics table = decode(blob, size);
-	struct error err;
 
 	CHECK_TEXT(layout_file(table.layout), "xcp_metrics");
 	CHECK_INT(table.xcc_count, 2);

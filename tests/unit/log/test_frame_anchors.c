@@ -77,7 +77,6 @@ TEST(anchors_lose_only_a_torn_line_and_pass_over_new_records)
 TEST(anchors_of_a_newer_format_or_with_damage_are_refused)
 {
 	struct anchors anchors;
-	struct error err;
 
 	CHECK_INT(parse("wavetop-frames 2\n", &anchors, &err), -ENOTSUP);
 	CHECK_INT(parse("wavetop-frames 1\nstart 1 2 mangohud\nseen 9 4 a\nseen 8 5 a\n", &anchors, &err), -EBADMSG);

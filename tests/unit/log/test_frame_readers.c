@@ -3,7 +3,6 @@
 
 #include "base/number.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "log/frames/hud_dump.h"
 #include "log/frames/mangohud.h"
 #include "test.h"
@@ -12,7 +11,6 @@
 #define MANGOHUD_SYSTEM "os,cpu,gpu,ram,kernel,driver,cpuscheduler\nLinux,CPU,GPU,1,6.1,Mesa,\n"
 
 static struct frames frames;
-static struct error err;
 
 static int read_dump(void)
 {
@@ -172,7 +170,7 @@ TEST(mangohud_reads_alike_in_each_version_and_from_a_spreadsheet)
 	};
 
 	for (size_t i = 0; i < 4; i++) {
-		CHECK_THAT(read_mangohud(texts[i]) == 0, "%s", err.text);
+		CHECK_OK(read_mangohud(texts[i]));
 		CHECK_INT(frames.count, 2);
 		CHECK_INT(frames.frame[0].length_ns, 20 * MILLISECOND);
 		CHECK_INT(frames.frame[1].end_ns, 155 * MILLISECOND);

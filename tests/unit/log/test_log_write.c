@@ -19,7 +19,6 @@
 
 static struct columns *columns;
 static struct timebase *virtual;
-static struct error err;
 
 static const struct columns *fixture_columns(void)
 {
@@ -40,7 +39,7 @@ static struct log_writer *open_log(struct log_writer_config config)
 {
 	struct log_writer *writer;
 
-	CHECK_THAT(try_open(config, NULL, &writer) == 0, "%s", err.text);
+	CHECK_OK(try_open(config, NULL, &writer));
 	return writer;
 }
 

@@ -1,5 +1,3 @@
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -14,15 +12,17 @@
 
 #define HEADER "time,mono_s,interval_s,gpu,power.gpu_w,event\n"
 
-static struct error err;
+static struct row_source *open_files(const char **paths, size_t count, const struct run_options *options)
+{
+	struct row_source *source;
+
+	CHECK_OK(run_open(paths, count, options, &source, &err));
+	return source;
+}
 
 static struct row_source *open_text(const char *text, const struct run_options *options)
 {
-	const char *path = test_write("log", text, strlen(text));
-	struct row_source *source;
-
-	CHECK_THAT(run_open(&path, 1, options, &source, &err) == 0, "%s", err.text);
-	return source;
+	return open_files(&(const char *){ test_write_text("log", text) }, 1, options);
 }
 
 static const struct row *next(struct row_source *source)
@@ -203,9 +203,8 @@ TEST(zeros_in_the_middle_cost_only_the_line_that_they_tore)
 {
 	static const char text[] = HEADER ",1,1,a,10,\n,2,1,a,2\0\0\0\0,3,1,a,30,\n,4,1,a,lots,\n";
 	const char *path = test_write("log", text, sizeof(text) - 1);
-	struct row_source *source;
+	struct row_source *source = open_files(&path, 1, NULL);
 
-	CHECK_INT(run_open(&path, 1, NULL, &source, &err), 0);
 	CHECK_NEAR(next(source)->value[0], 10, 0);
 	CHECK_NEAR(next(source)->value[0], 30, 0);
 	CHECK(isnan(next(source)->value[0]));
@@ -324,9 +323,8 @@ TEST(parts_are_read_by_number_although_the_date_was_set_back)
 	const char *paths[] = { test_write_text("n.csv", HEADER "2026-01-01T01:00:00Z,13,1,a,3,\n"),
 				test_write_text("n-part1000000.csv", HEADER "2026-01-01T02:00:00Z,12,1,a,2,\n"),
 				test_write_text("n-part999999.csv", HEADER "2026-01-01T03:00:00Z,11,1,a,1,\n") };
-	struct row_source *source;
+	struct row_source *source = open_files(paths, ARRAY_SIZE(paths), NULL);
 
-	CHECK_THAT(run_open(paths, ARRAY_SIZE(paths), NULL, &source, &err) == 0, "%s", err.text);
 	for (int watts = 1; watts <= 3; watts++)
 		CHECK_NEAR(value_of(next(source), "power.gpu_w"), watts, 0);
 	CHECK_INT(source->info->warnings.count, 0);
@@ -339,7 +337,7 @@ TEST(the_last_part_alone_says_that_there_are_others)
 	struct row_source *source;
 
 	test_write_text("n-part000001.csv", HEADER "2026-01-01T00:00:01Z,11,1,a,1,\n");
-	CHECK_THAT(run_open(&path, 1, NULL, &source, &err) == 0, "%s", err.text);
+	CHECK_OK(run_open(&path, 1, NULL, &source, &err));
 	CHECK_INT(source->info->warnings.count, 1);
 	CHECK_CONTAINS(source->info->warnings.text[0], "/n-part* for the 1 before it");
 	source_free(source);

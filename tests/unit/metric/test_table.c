@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "metric/bits.h"
 #include "metric/columns.h"

@@ -1,11 +1,6 @@
 /* `log --on-hang` on the virtual clock, with the card's load changing meanwhile. */
-#include <fcntl.h>
 #include <glob.h>
-#include <unistd.h>
 
-#include "base/json.h"
-#include "base/memory.h"
-#include "cli/command.h"
 #include "support/sim_machine.h"
 
 /* A script ends with an entry that has no time. */

@@ -1,11 +1,8 @@
 /* Whole runs of `wavetop log` on the virtual clock, with things happening to the machine meanwhile. */
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "cli/command.h"
 #include "log/read/reader.h"
 #include "support/sim_machine.h"
@@ -39,9 +36,8 @@ static int64_t follow_script(void *context)
 static void read_rows(const char *path)
 {
 	const struct row *row;
-	struct error err;
 
-	CHECK_THAT(reader_open(&path, 1, NULL, &source, &err) == 0, "%s", err.text);
+	CHECK_OK(reader_open(&path, 1, NULL, &source, &err));
 	while (source_next(source, &row, &err) > 0 && row_count < ROWS_MAX)
 		rows[row_count++] = row_copy(row);
 	CHECK_INT(source->info->warnings.count, 0);
@@ -176,15 +172,18 @@ TEST(only_the_card_that_the_command_uses_is_logged_and_no_other_is_woken)
 	CHECK_INT(source->info->meta->card_count, 1);
 }
 
+static void add_two_unused_cards(const char *second_load)
+{
+	machine_add_card("navi21", "idle");
+	machine_add_card("navi31", second_load);
+	sim_end_process(sim, SIM_WORKLOAD_PID);
+	sim_end_process(sim, SIM_WORKLOAD_PID + 1);
+}
+
 static void start_on_second_card(void)
 {
-	sim_add_process(sim, &(struct sim_process){ .pid = 500,
-						    .parent = getpid(),
-						    .name = "game",
-						    .gpu_files = 1,
-						    .card = 1,
-						    .work_share = 1,
-						    .vram_mib = 900 });
+	ADD_PROCESS(.pid = 500, .parent = getpid(), .name = "game", .gpu_files = 1, .card = 1, .work_share = 1,
+		    .vram_mib = 900);
 }
 
 /* The command begins to use the second of two cards at `start_s`, and is stopped after 90 rows. */
@@ -195,10 +194,7 @@ static void log_a_late_start(const char *options, double start_s)
 					   { 0 } };
 	char words[128];
 
-	machine_add_card("navi21", "idle");
-	machine_add_card("navi31", "steady");
-	sim_end_process(sim, SIM_WORKLOAD_PID);
-	sim_end_process(sim, SIM_WORKLOAD_PID + 1);
+	add_two_unused_cards("steady");
 	run_log(text_format(words, sizeof(words), "%s --count 90 -- sleep 1000", options), script, 128 + SIGTERM);
 }
 
@@ -236,10 +232,7 @@ static void look_at_log(void)
 
 TEST(rows_are_in_the_file_while_the_card_is_still_sought)
 {
-	machine_add_card("navi21", "idle");
-	machine_add_card("navi31", "idle");
-	sim_end_process(sim, SIM_WORKLOAD_PID);
-	sim_end_process(sim, SIM_WORKLOAD_PID + 1);
+	add_two_unused_cards("idle");
 	run_log("--rate 20 --count 5 -- sleep 1000",
 		(struct incident[]){ { 1900 * MILLISECOND, look_at_log }, { 9 * SECOND, terminate }, { 0 } },
 		128 + SIGTERM);

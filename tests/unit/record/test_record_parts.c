@@ -1,9 +1,7 @@
-#include <fcntl.h>
 #include <stdlib.h>
 
 #include "analysis/compare/schedule.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "record/mesa.h"
 #include "record/metadata.h"
 #include "support/sim_machine.h"

@@ -171,9 +171,8 @@ TEST(the_bar_follows_the_load)
 TEST(clients_share_the_work_and_a_pid_can_be_used_again)
 {
 	machine_boot("navi31", "steady");
-	sim_add_process(sim, &(struct sim_process){ .pid = 70, .name = "a", .gpu_files = 1, .work_share = .25 });
-	sim_add_process(
-		sim, &(struct sim_process){ .pid = 71, .parent = 70, .name = "b", .shares_with = 70, .foreign = true });
+	ADD_PROCESS(.pid = 70, .name = "a", .gpu_files = 1, .work_share = .25);
+	ADD_PROCESS(.pid = 71, .parent = 70, .name = "b", .shares_with = 70, .foreign = true);
 	machine_wait(10 * SECOND);
 	CHECK_CONTAINS(text_of("/proc/71", "fdinfo/0"), "drm-engine-gfx:\t1500000000 ns");
 	CHECK_CONTAINS(text_of("/proc/41870", "fdinfo/3"), "drm-engine-gfx:\t4500000000 ns");
@@ -182,7 +181,7 @@ TEST(clients_share_the_work_and_a_pid_can_be_used_again)
 	CHECK_INT(HOST_CALL(host, open, "/proc/71/fdinfo/0", O_RDONLY), -EACCES);
 	sim_end_process(sim, 70);
 	CHECK(!host_exists(host, "/proc/70", "comm"));
-	sim_add_process(sim, &(struct sim_process){ .pid = 70, .name = "again" });
+	ADD_PROCESS(.pid = 70, .name = "again");
 	CHECK_TEXT(text_of("/proc/70", "comm"), "again");
 }
 
@@ -200,8 +199,6 @@ TEST(only_the_chosen_call_fails)
 
 TEST(an_unknown_demo_lists_the_known_ones)
 {
-	struct error err;
-
 	CHECK_INT(sim_demo_new("nonesuch", &host, &err), -EINVAL);
 	CHECK_CONTAINS(err.text, "game, compute, video, idle, throttled, cpu-bound, evicting, laptop, multi, hang");
 }

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "decode/shaders/map.h"
-#include "test.h"
+#include "support/chips.h"
 
 #define FLAT_BASE UINT64_C(0x7f1200000000)
 
@@ -31,17 +31,4 @@ static const struct vm_reader flat_memory = { flat_read, NULL };
 static inline void flat_put(size_t offset, uint64_t value, size_t bytes)
 {
 	memcpy(flat + offset, &value, bytes);
-}
-
-static inline const struct asic *asic_named(const char *isa)
-{
-	static struct asic asic;
-
-	for (size_t i = 0; asic_chip_at(i); i++) {
-		if (!strcmp(asic_chip_at(i)->isa, isa)) {
-			asic_init(&asic, asic_chip_at(i));
-			return &asic;
-		}
-	}
-	test_fail(__FILE__, __LINE__, "no chip is %s", isa);
 }

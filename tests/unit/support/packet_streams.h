@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "decode/packets/walk.h"
-#include "test.h"
+#include "support/chips.h"
 
 #define PACKET3(opcode, count) (3U << 30 | (count) << 16 | (opcode) << 8)
 #define NOP PACKET3(0x10, 0x3fff)
@@ -45,11 +45,3 @@ static inline size_t read_stored(void *context, unsigned vmid, uint64_t address,
 }
 
 static const struct vm_reader stored_memory = { read_stored, NULL };
-
-static inline const struct asic *asic_named(const char *name)
-{
-	static struct asic asic;
-
-	asic_init(&asic, asic_chip_by_name(name));
-	return &asic;
-}

@@ -1,7 +1,6 @@
 #include "support/saboteur.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 #include "base/memory.h"
 #include "base/text.h"

@@ -3,10 +3,6 @@
 #include "core/processes/scanner.h"
 #include "support/sim_machine.h"
 
-#define ADD_PROCESS(...) sim_add_process(sim, &(struct sim_process){ __VA_ARGS__ })
-/* Above any pid that Linux gives, so never the test's own. */
-#define PID 5000000
-
 static struct scanner *scanner;
 static struct process_list *list;
 

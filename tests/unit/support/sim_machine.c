@@ -1,7 +1,5 @@
 #include "support/sim_machine.h"
 
-#include <stdarg.h>
-
 #include "cli/command.h"
 
 struct timebase *virtual;
@@ -40,9 +38,7 @@ void machine_add_card(const char *chip, const char *load)
 
 void machine_find_gpus(void)
 {
-	struct error err;
-
-	CHECK_THAT(gpu_list_find(host, &gpus, &err) == 0, "%s", err.text);
+	CHECK_OK(gpu_list_find(host, &gpus, &err));
 }
 
 void machine_start(const char *chip, const char *load)
@@ -62,6 +58,14 @@ void machine_wait(int64_t ns)
 	timebase_sleep_until(virtual, timebase_now(virtual) + ns);
 }
 
+void machine_reset(int64_t ns)
+{
+	if (ns)
+		sim_reset(sim, 0, ns);
+	else
+		sim_reset_ring(sim, 0);
+}
+
 void machine_set_text(const char *path, const char *text)
 {
 	sim_set_file(sim, path, text, strlen(text));
@@ -73,11 +77,8 @@ int machine_run(const char *format, ...)
 	FILE *real_stdout = stdout, *real_stderr = stderr;
 	char line[1024], *argv[32] = { "wavetop" };
 	int argc = 1;
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(line, sizeof(line), format, args);
-	va_end(args);
+	TEXT_FORMAT_ARGS(line, format);
 	for (char *rest = line; rest;)
 		argv[argc++] = strsep(&rest, " ");
 	captured_stderr = captured_stderr ?: fopen(test_path("stderr"), "a");

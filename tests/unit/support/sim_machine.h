@@ -6,6 +6,10 @@
 #include "sim/sim.h"
 #include "test.h"
 
+#define ADD_PROCESS(...) sim_add_process(sim, &(struct sim_process){ __VA_ARGS__ })
+/* Above any pid that Linux gives, so never the test's own. */
+#define PID 5000000
+
 extern struct timebase *virtual;
 extern struct sim *sim;
 extern struct host *host;
@@ -22,6 +26,8 @@ void machine_start(const char *chip, const char *load);
 /* Fails if a file is still open. */
 void machine_stop(void);
 void machine_wait(int64_t ns);
+/* Resets the first card for so long; with 0, only its ring. */
+void machine_reset(int64_t ns);
 void machine_set_text(const char *path, const char *text);
 
 /* What the last machine_run() printed. */

@@ -1,11 +1,11 @@
 /* Talks to a simulated card with nothing but the host, as the kernel's documentation says to. */
 #pragma once
 #include <amdgpu_drm.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/notes.h"
 #include "support/sim_machine.h"
 
 #define DEVICE "/sys/bus/pci/devices/0000:03:00.0"
@@ -27,6 +27,16 @@ static inline const char *text_of(const char *folder, const char *name)
 	ssize_t got = host_read_text(host, folder, name, text, sizeof(text));
 
 	CHECK_THAT(got >= 0, "%s/%s: %s", folder, name, strerror((int)-got));
+	return text;
+}
+
+static inline const char *notes_text(const struct notes *notes)
+{
+	static char text[4096];
+
+	*text = '\0';
+	for (size_t i = 0; i < notes->count; i++)
+		text_append(text, sizeof(text), "%s\n", notes->text[i]);
 	return text;
 }
 
