@@ -4,6 +4,7 @@
 
 #include "decode/profile/profile.h"
 #include "decode/shaders/map_json.h"
+#include "decode/waves/capture_json.h"
 
 static struct json_object *new_count(size_t count)
 {
@@ -13,13 +14,6 @@ static struct json_object *new_count(size_t count)
 static struct json_object *new_rounded(double value)
 {
 	return json_new_number(round(value * 1e4) / 1e4);
-}
-
-static struct json_object *new_wait(unsigned waits)
-{
-	char text[WAIT_TEXT_MAX];
-
-	return json_new_text(wave_wait_text(text, waits));
 }
 
 static void set_share(struct json_object *object, const struct profile *profile, const struct hits *hits)
@@ -36,7 +30,7 @@ static void set_count(struct json_object *object, const struct profile *profile,
 	double part;
 
 	set_share(object, profile, &count->hits);
-	json_set(object, "waiting_for", new_wait(profile_main_wait(count, &part)));
+	json_set(object, "waiting_for", wave_wait_to_json(profile_main_wait(count, &part)));
 
 	struct json_object *list = json_set(object, "waits", json_object_new_array_ext(1));
 
@@ -44,7 +38,7 @@ static void set_count(struct json_object *object, const struct profile *profile,
 		if (count->wait_weight[waits] > 0) {
 			struct json_object *item = json_push(list, json_object_new_object());
 
-			json_set(item, "waiting_for", new_wait(waits));
+			json_set(item, "waiting_for", wave_wait_to_json(waits));
 			json_set(item, "pct", new_rounded(100 * count->wait_weight[waits] / profile->all.weight));
 		}
 	}
@@ -79,7 +73,7 @@ struct json_object *profile_to_json(const struct profile *profile)
 	list = json_set(document, "waits", json_object_new_array());
 	for (size_t i = 0, count = profile_waits(profile, waits); i < count; i++) {
 		item = json_push(list, json_object_new_object());
-		json_set(item, "waiting_for", new_wait(waits[i]));
+		json_set(item, "waiting_for", wave_wait_to_json(waits[i]));
 		set_share(item, profile, &profile->wait[waits[i]]);
 	}
 	list = json_set(document, "shaders", json_object_new_array());

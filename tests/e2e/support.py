@@ -10,6 +10,8 @@ import time
 import unittest
 from pathlib import Path
 
+from preloaded import Machine
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WAVETOP_BUILD", ROOT / "build"))
 WAVETOP = str(BUILD / "wavetop")
@@ -40,6 +42,9 @@ class ProgramTest(unittest.TestCase):
 
     def wavetop_json(self, *args, **options):
         return json.loads(self.wavetop(*args, "--json", **options).stdout)
+
+    def machine(self, *cards, **options):
+        return Machine(BUILD, self.folder / "audit.json", *cards, **options)
 
     def commands(self):
         """As `wavetop --help` lists them."""

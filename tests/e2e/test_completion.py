@@ -6,7 +6,6 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from preloaded import Machine
 from support import BUILD, PATIENCE_S, ROOT, ProgramTest
 
 SCRIPTS = ROOT / "completions"
@@ -66,7 +65,7 @@ class AnswerTest(ProgramTest):
     def test_cards_and_their_registers_are_offered_without_waking_one(self):
         for words, offers in ((("log", "-d", ""), {"all", "0", "0000:03:00.0"}),
                               (("reg", "read", "GRBM_STATUS.GUI"), {"GRBM_STATUS.GUI_ACTIVE"})):
-            machine = Machine(BUILD, self.folder / "audit.json", "navi23:idle")
+            machine = self.machine("navi23:idle")
             self.assertEqual(self.offers(*words, env=machine.env), offers)
             audit = machine.audit()
             self.assertGreater(audit["cards"][0]["asleep_ns"], 0)

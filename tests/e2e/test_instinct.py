@@ -1,8 +1,7 @@
 """A card in four partitions, of which all but the first are at work."""
 import json
 
-from preloaded import Machine
-from support import BUILD, ProgramTest, parse_log
+from support import ProgramTest, parse_log
 
 NODES = [f"/dev/dri/renderD{minor}" for minor in (129, 145, 146, 147)]
 
@@ -35,6 +34,6 @@ class InstinctTest(ProgramTest):
         self.assertEqual(gpu["metrics"]["ecc.corrected_errors"], 12)
 
     def test_the_real_libraries_find_one_card_beside_its_platform_devices(self):
-        machine = Machine(BUILD, self.folder / "audit.json", "navi31", "mi300x:full", root=False)
+        machine = self.machine("navi31", "mi300x:full", root=False)
         gpus = self.wavetop_json("info", "-d", "/dev/dri/renderD152", env=machine.env)["gpus"]
         self.assertEqual([(gpu["gpu"], gpu["metrics"]["gpu.busy_pct"]) for gpu in gpus], [("0000:04:00.0", 100)])

@@ -4,14 +4,10 @@ import shutil
 import subprocess
 import unittest
 
-from preloaded import Machine
-from support import BUILD, PATIENCE_S, ProgramTest, parse_log
+from support import PATIENCE_S, ProgramTest, parse_log
 
 
 class RealHostTest(ProgramTest):
-    def machine(self, *cards, **options):
-        return Machine(BUILD, self.folder / "audit.json", *cards, **options)
-
     def log(self, machine, *args):
         rows = parse_log(self.wavetop("log", "-i", "200ms", "--count", 3, *args, env=machine.env).stdout)
         self.assertEqual(len(rows), 3)

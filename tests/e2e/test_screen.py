@@ -11,8 +11,7 @@ import subprocess
 import termios
 from pathlib import Path
 
-from preloaded import Machine
-from support import BUILD, PATIENCE_S, WAVETOP, ProgramTest, parse_log
+from support import PATIENCE_S, WAVETOP, ProgramTest, parse_log
 
 # From xterm's control sequences.
 ENTER_SCREEN, LEAVE_SCREEN, HIDE_CURSOR, SHOW_CURSOR = b"\033[?1049h", b"\033[?1049l", b"\033[?25l", b"\033[?25h"
@@ -175,13 +174,13 @@ class BytesTest(ProgramTest):
     def test_or_demo_opens_the_real_card_and_the_demo_only_if_there_is_none(self):
         for cards in (["navi21:full"], []):
             with self.subTest(cards=cards):
-                self.start("top", "--or-demo", env=Machine(BUILD, self.folder / "audit", *cards).env)
+                self.start("top", "--or-demo", env=self.machine(*cards).env)
                 self.see(b"MHz")
                 self.assertEqual(b"SIMULATED" in self.output, not cards)
                 self.assertEqual(b"no AMD GPU" in self.output.partition(ENTER_SCREEN)[2], not cards)
 
     def test_without_a_gpu_the_message_names_the_demo(self):
-        self.start(env=Machine(BUILD, self.folder / "audit").env)
+        self.start(env=self.machine().env)
         self.assertEqual(self.end(), 1)
         self.assertRegex(self.output.decode(), "^wavetop: .*--demo")
 

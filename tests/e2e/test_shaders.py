@@ -5,18 +5,12 @@ import signal
 import subprocess
 from pathlib import Path
 
-from preloaded import Machine
-from support import BUILD, FIXTURES, PATIENCE_S, WAVETOP, ProgramTest
+from support import FIXTURES, PATIENCE_S, WAVETOP, ProgramTest
 
 KERNELS = FIXTURES / "shaders/kernels.hsaco"
 
 
-class LiveTest(ProgramTest):
-    def machine(self, card="renoir:rocm", **options):
-        return Machine(BUILD, self.folder / "audit.json", card, **options)
-
-
-class ShadersTest(LiveTest):
+class ShadersTest(ProgramTest):
     def symbols(self, *args):
         return {group["symbol"] for group in self.wavetop_json("waves", *args)["groups"]}
 
@@ -70,9 +64,9 @@ class ShadersTest(LiveTest):
         self.wavetop("waves", "--code-object", "memory://1", status=2)
 
 
-class ProfileTest(LiveTest):
+class ProfileTest(ProgramTest):
     def test_json_ranks_instructions_within_their_shader_and_nothing_is_written(self):
-        machine = self.machine()
+        machine = self.machine("renoir:rocm")
         profile = self.wavetop_json("profile", "--duration", "300ms", "--code-object", KERNELS, env=machine.env)
         shares = [row["pct"] for row in profile["instructions"]]
         self.assertEqual(shares, sorted(shares, reverse=True))
@@ -89,7 +83,7 @@ class ProfileTest(LiveTest):
 
     def test_a_signal_among_halts_gives_the_profile_so_far_and_leaves_nothing_halted(self):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            machine = self.machine()
+            machine = self.machine("renoir:rocm")
             with subprocess.Popen([WAVETOP, "profile", "--halt", "--duration", "1h", "--json"], stdout=subprocess.PIPE,
                                   env=self.env | machine.env,
                                   preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as program:
@@ -101,7 +95,7 @@ class ProfileTest(LiveTest):
             self.assertEqual(machine.audit()["cards"][0]["halted_waves"], 0)
 
     def test_refusals_say_what_to_do(self):
-        self.assertIn("sudo", self.wavetop("profile", env=self.machine(root=False).env, status=1).stderr)
+        self.assertIn("sudo", self.wavetop("profile", env=self.machine("renoir:rocm", root=False).env, status=1).stderr)
         for words in (["--json", "--folded"], ["--rate", "99"], ["--duration", "0"], ["--access", "mmio"], ["gfx"]):
             self.wavetop("profile", "--demo", *words, status=2)
 

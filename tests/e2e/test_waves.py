@@ -2,19 +2,15 @@
 import json
 import subprocess
 
-from preloaded import Machine
-from support import BUILD, FIXTURES, PATIENCE_S, WAVETOP, ProgramTest
+from support import FIXTURES, PATIENCE_S, WAVETOP, ProgramTest
 
 UMR_TEXT = FIXTURES / "waves/umr-gfx1030.txt"
 CAPTURE_1 = FIXTURES / "waves/capture-1.json"
 
 
 class LiveWavesTest(ProgramTest):
-    def machine(self, card="renoir:hang", **options):
-        return Machine(BUILD, self.folder / "audit.json", card, **options)
-
     def test_a_guarded_halt_gives_gprs_and_leaves_nothing_halted(self):
-        machine = self.machine()
+        machine = self.machine("renoir:hang")
         capture = self.wavetop_json("waves", "--halt", env=machine.env)
         self.assertFalse(capture["simulated"])
         self.assertEqual(capture["groups"][0]["waiting_for"], "vector memory")
@@ -22,7 +18,8 @@ class LiveWavesTest(ProgramTest):
         self.assertEqual(machine.audit()["cards"][0]["halted_waves"], 0)
 
     def test_umrs_command_line_gives_the_summary_first_then_fields_and_whole_programs(self):
-        text = self.wavetop("-O", "bits,halt_waves,full_shader", "--waves", "gfx", env=self.machine().env).stdout
+        env = self.machine("renoir:hang").env
+        text = self.wavetop("-O", "bits,halt_waves,full_shader", "--waves", "gfx", env=env).stdout
         self.assertRegex(text.splitlines()[0], r"waves are at s_waitcnt vmcnt\(0\), waiting for vector memory")
         for part in ("VGPR_SIZE=", "HALT=1", "s_endpgm", "the whole program is under group 1", "Waves on each CU"):
             self.assertIn(part, text)
@@ -43,7 +40,8 @@ class LiveWavesTest(ProgramTest):
 
     def test_refusals_say_what_to_do(self):
         for command in ("waves", "resume"):
-            self.assertIn("sudo", self.wavetop(command, env=self.machine(root=False).env, status=1).stderr)
+            env = self.machine("renoir:hang", root=False).env
+            self.assertIn("sudo", self.wavetop(command, env=env, status=1).stderr)
         self.assertIn("no ring nonsense", self.wavetop("waves", "nonsense", "--demo", status=1).stderr)
         for words in (["--access", "mmio"], ["--regs", "scalar,"], ["-O", "bit"], ["--from", "x", "--halt"],
                       ["--gfx", "gfx900"], ["--json", "--tui"]):
@@ -51,15 +49,15 @@ class LiveWavesTest(ProgramTest):
 
     def test_no_wave_is_halted_for_a_screen_or_a_file_that_cannot_be_had(self):
         for words, cause in ((["--tui"], "not a terminal"), (["--save", "absent/w.json"], "absent/w.json")):
-            machine = self.machine()
+            machine = self.machine("renoir:hang")
             self.assertIn(cause, self.wavetop("waves", "--halt", *words, env=machine.env, status=1).stderr)
             self.assertEqual(machine.audit()["cards"][0]["writes"], 0)
 
     def test_resume_says_what_it_did(self):
-        self.assertIn("resume", self.wavetop("resume", env=self.machine().env).stderr)
+        self.assertIn("resume", self.wavetop("resume", env=self.machine("renoir:hang").env).stderr)
 
     def test_a_saved_capture_is_what_was_seen_and_replaces_nothing(self):
-        live = self.wavetop_json("waves", "--halt", "--save", "saved", env=self.machine().env)
+        live = self.wavetop_json("waves", "--halt", "--save", "saved", env=self.machine("renoir:hang").env)
         self.assertEqual(self.wavetop_json("waves", "--from", "saved"), live)
         self.assertEqual(self.wavetop_json("decode", "saved"), live)
         self.assertIn("--force", self.wavetop("waves", "--demo", "--save", "saved", status=1).stderr)

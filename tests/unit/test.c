@@ -3,8 +3,6 @@
 #include <ftw.h>
 #include <sched.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -12,8 +10,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/memory.h"
-#include "base/number.h"
 #include "base/timebase.h"
 
 /* Only bounds a hang: no test passes or fails by speed. */

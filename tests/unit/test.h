@@ -1,10 +1,17 @@
-/* The unit test harness. Each test runs in a process of its own, from the project's root; a failed check ends it. */
+/* The unit test harness. Each test runs in a process of its own, from the project's root; a failed check ends it.
+ * It brings the basic headers that nearly every test needs. */
 #pragma once
+#include <errno.h>
 #include <math.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
 
 struct test {
 	const char *file, *name;

@@ -21,7 +21,7 @@ static struct json_object *new_words(const int64_t *values, size_t count)
 	return array;
 }
 
-static struct json_object *new_wait(unsigned waits)
+struct json_object *wave_wait_to_json(unsigned waits)
 {
 	char text[WAIT_TEXT_MAX];
 
@@ -75,7 +75,7 @@ static struct json_object *new_wave(const struct wave_capture *capture, const st
 	json_set(object, "vmid", json_given_number(wave->vmid));
 	json_set(object, "pc", json_given_hex(wave->pc));
 	json_set(object, "instruction", json_new_text(wave_group_instruction(group)));
-	json_set(object, "waiting_for", new_wait(wave_waits_for(model, wave, group->code)));
+	json_set(object, "waiting_for", wave_wait_to_json(wave_waits_for(model, wave, group->code)));
 	shader_place_to_json(object, shader_map_find(&capture->shaders, wave->vmid, wave->pc));
 	json_set(object, "exec", wave_exec(model, wave, &exec) ? json_new_hex(exec) : NULL);
 	json_set(object, "lanes", json_given_number(wave_lanes(model, wave)));
@@ -101,7 +101,7 @@ static struct json_object *new_group(const struct wave_capture *capture, const s
 	json_set(object, "pc", json_given_hex(group->pc));
 	json_set(object, "count", json_given_number((int64_t)group->count));
 	json_set(object, "instruction", json_new_text(wave_group_instruction(group)));
-	json_set(object, "waiting_for", new_wait(group->waits));
+	json_set(object, "waiting_for", wave_wait_to_json(group->waits));
 	shader_place_to_json(object, shader_map_find(&capture->shaders, group->vmid, group->pc));
 	json_set(object, "code", json_given_number(group->code ? group->code - capture->listing : UNKNOWN));
 	return object;

@@ -12,11 +12,6 @@ static struct json_object *time_json(int64_t unix_ns)
 	return json_new_text(unix_ns ? number_format_time(text, unix_ns) : NULL);
 }
 
-static struct json_object *known_text(const char *text)
-{
-	return json_new_text(*text ? text : NULL);
-}
-
 static struct json_object *metrics_json(const struct card_report *card)
 {
 	const struct columns *columns = card->totals->columns;
@@ -78,8 +73,8 @@ static void add_card(struct json_object *object, const struct card_report *card)
 	const struct totals *totals = card->totals;
 	double energy_coverage;
 
-	json_set(object, "gpu", known_text(card->card->gpu));
-	json_set(object, "name", known_text(card->card->name));
+	json_set(object, "gpu", json_given_text(card->card->gpu));
+	json_set(object, "name", json_given_text(card->card->name));
 	json_set(object, "rows", json_object_new_int64(totals->rows));
 	json_set(object, "duration_s", json_new_number(seconds_of(totals->duration_ns)));
 	json_set(object, "start", time_json(card->start_time_ns));
@@ -108,7 +103,7 @@ static void add_events(struct json_object *document, const struct report_events 
 
 		json_set(object, "at_s", json_new_number(seconds_of(event->at_ns)));
 		json_set(object, "time", time_json(event->time_ns));
-		json_set(object, "gpu", known_text(event->gpu));
+		json_set(object, "gpu", json_given_text(event->gpu));
 		json_set(object, "text", json_new_text(event->text));
 	}
 	for (size_t i = 0; i < events->kind_count; i++)

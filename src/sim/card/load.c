@@ -142,7 +142,7 @@ static unsigned step_blocks(const struct sim_load *load, const struct step *step
 	return BLOCK(GUI) | BLOCK(GFX_QUEUE) | step->blocks;
 }
 
-static bool status_freeze_is_high(double t, double hz, double share)
+static bool pulse_is_high(double t, double hz, double share)
 {
 	return share > 0 && t * hz - floor(t * hz) < share;
 }
@@ -151,8 +151,8 @@ unsigned sim_run_blocks(struct sim_run *run, int64_t now_ns)
 {
 	const struct sim_load *load = run->load;
 	double t = seconds_of(now_ns - run->start_ns), phase = seek_frame(run, now_ns), end = 0;
-	unsigned blocks = (status_freeze_is_high(t, DMA_HZ, load->dma) ? BLOCK(DMA) : 0) |
-			  (status_freeze_is_high(t, VIDEO_HZ, load->video) ? BLOCK(VIDEO) : 0);
+	unsigned blocks = (pulse_is_high(t, DMA_HZ, load->dma) ? BLOCK(DMA) : 0) |
+			  (pulse_is_high(t, VIDEO_HZ, load->video) ? BLOCK(VIDEO) : 0);
 
 	for (const struct step *step = steps; step < steps + ARRAY_SIZE(steps); step++) {
 		end += step->part * load->stage[step->stage] * run->frame_busy;

@@ -1,9 +1,6 @@
-#include <stdlib.h>
-
 #include "analysis/compare/rule.h"
 #include "analysis/report/findings.h"
 #include "analysis/report/quantiles.h"
-#include "base/number.h"
 #include "base/random.h"
 #include "test.h"
 

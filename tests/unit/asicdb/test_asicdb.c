@@ -1,8 +1,4 @@
 /* Expected values are from the kernel's headers and drivers, and never from asicdb/. */
-#include <stdlib.h>
-
-#include "asicdb/asicdb.h"
-#include "base/memory.h"
 #include "support/chips.h"
 
 static struct asic_register find(const struct asic *asic, const char *name)

@@ -1,8 +1,5 @@
-#include <stdlib.h>
-
 #include "base/charset.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "test.h"
 
 static void check_normalised(const char *data, size_t size, const char *want)

@@ -1,12 +1,11 @@
-#include <errno.h>
-
 #include "base/file.h"
 #include "test.h"
+
+static struct new_file file;
 
 TEST(a_file_is_replaced_only_when_asked_and_only_by_a_whole_one)
 {
 	const char *path = test_write("page.html", "old", 3);
-	struct new_file file;
 
 	CHECK_INT(file_create(&file, path, false, &err), -EEXIST);
 	CHECK_CONTAINS(err.text, "--force");
@@ -22,8 +21,6 @@ TEST(a_file_is_replaced_only_when_asked_and_only_by_a_whole_one)
 
 TEST(a_file_that_appears_meanwhile_is_not_lost)
 {
-	struct new_file file;
-
 	CHECK_INT(file_create(&file, test_path("race"), false, &err), 0);
 	test_write("race", "theirs", 6);
 	CHECK_INT(file_commit(&file, &err), -EEXIST);
@@ -32,8 +29,6 @@ TEST(a_file_that_appears_meanwhile_is_not_lost)
 
 TEST(a_full_disk_is_reported)
 {
-	struct new_file file;
-
 	CHECK_INT(file_create(&file, "/dev/full", false, &err), 0);
 	fputs("text", file.stream);
 	CHECK_INT(file_commit(&file, &err), -ENOSPC);

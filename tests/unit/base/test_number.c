@@ -1,6 +1,3 @@
-#include <stdlib.h>
-
-#include "base/number.h"
 #include "base/random.h"
 #include "test.h"
 

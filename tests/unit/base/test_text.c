@@ -1,9 +1,7 @@
 #include <locale.h>
-#include <stdlib.h>
 #include <wchar.h>
 
 #include "base/random.h"
-#include "base/text.h"
 #include "test.h"
 
 TEST(escape_codes_and_broken_utf8_are_cleaned_and_letters_are_kept)

@@ -1,14 +1,10 @@
-/* Fails the host's calls one by one under each command. docs/development.md says what must hold, and how to widen it. */
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* Fails the host's calls one by one under each command. docs/development.md says what must hold, and how to widen it.
+ */
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "registry.h"
 #include "support/trial.h"

@@ -1,6 +1,4 @@
 /* `info --check` on the virtual clock, while something happens to the card. */
-#include <string.h>
-
 #include "support/sim_machine.h"
 
 #define FIRMWARE_BUSY "/sys/bus/pci/devices/0000:03:00.0/gpu_busy_percent"

@@ -1,8 +1,5 @@
 /* `reg` and `ring` on the simulated machine, whose offsets and packets are its own. */
-#include <errno.h>
-
 #include "base/json.h"
-#include "base/memory.h"
 #include "support/sim_machine.h"
 
 #define DEBUGFS "/sys/kernel/debug/dri/1/"

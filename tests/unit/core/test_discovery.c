@@ -1,6 +1,3 @@
-#include <errno.h>
-
-#include "base/text.h"
 #include "core/device/identify.h"
 #include "support/watch.h"
 
@@ -25,11 +22,7 @@ TEST(the_usual_card_is_an_awake_discrete_one)
 
 static void make_chip_unknown(int card)
 {
-	char path[HOST_PATH_MAX];
-
-	text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/ip_discovery/die/0/GC/0/minor",
-		    sim_card_slot(sim, card));
-	sim_set_file(sim, path, "99\n", 3);
+	machine_set_text(machine_device_file(card, "ip_discovery/die/0/GC/0/minor"), "99\n");
 }
 
 TEST(an_unknown_apu_is_still_an_apu_with_or_without_its_node)

@@ -1,9 +1,6 @@
-#include <errno.h>
 #include <inttypes.h>
 
-#include "base/memory.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "decode/sensors/ecc.h"
 #include "support/watch.h"
 

@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "support/watch.h"
 
 TEST(a_reset_is_a_state_and_an_event_and_sampling_comes_back)

@@ -1,5 +1,4 @@
 /* The guardian with real processes and signals. Its harmful state is a counter in shared memory. */
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -8,8 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "base/number.h"
 #include "core/waves/guardian.h"
 #include "host/linux.h"
 #include "test.h"
@@ -20,6 +17,7 @@ static struct shared {
 	atomic_int inside, entries, overlaps, guardian, owner_ready;
 } * shared;
 static struct host *host;
+static struct guardian guardian;
 static int enter_status;
 
 static int enter(void *context)
@@ -63,8 +61,6 @@ TEST(the_state_is_left_whichever_signal_the_owners_group_gets)
 
 	prepare();
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
-		struct guardian guardian;
-
 		shared->owner_ready = 0;
 
 		pid_t owner = fork();
@@ -92,8 +88,6 @@ TEST(the_state_is_left_whichever_signal_the_owners_group_gets)
 
 TEST(the_limit_ends_the_state_and_the_owner_can_tell)
 {
-	struct guardian guardian;
-
 	prepare();
 	CHECK(start(&guardian, 20 * MILLISECOND, 0));
 	AWAIT(!shared->inside);
@@ -105,8 +99,6 @@ TEST(the_owner_leaves_the_state_if_its_guardian_is_killed_or_stopped)
 {
 	prepare();
 	for (int stop = 0; stop < 2; stop++) {
-		struct guardian guardian;
-
 		CHECK(start(&guardian, LONG_NS, 0) && guardian_holds(&guardian));
 		kill(guardian.pid, stop ? SIGSTOP : SIGKILL);
 		waitid(P_PID, guardian.pid, &(siginfo_t){ 0 }, WEXITED | WSTOPPED | WNOWAIT);
@@ -129,8 +121,6 @@ static int leave_noting_the_guardian(void *context)
 
 TEST(a_guardian_that_does_not_answer_is_killed_only_once_the_state_is_left)
 {
-	struct guardian guardian;
-
 	prepare();
 	CHECK(start(&guardian, LONG_NS, 0));
 	kill(guardian.pid, SIGSTOP);
@@ -159,8 +149,6 @@ TEST(owners_that_start_together_take_turns)
 
 	prepare();
 	for (int i = 0; i < 4; i++) {
-		struct guardian guardian;
-
 		if (fork())
 			continue;
 
@@ -180,8 +168,6 @@ TEST(owners_that_start_together_take_turns)
 
 TEST(a_failed_entry_is_undone_and_reported)
 {
-	struct guardian guardian;
-
 	prepare();
 	enter_status = -EIO;
 	CHECK(!start(&guardian, LONG_NS, 0));

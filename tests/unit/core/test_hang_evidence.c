@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "core/hang/evidence.h"
 #include "support/sim_machine.h"
 

@@ -22,12 +22,8 @@ static int inspect(const struct wave_request *request)
 	wave_capture_clear(&capture);
 
 	int ret = wave_inspect(gpus.gpu, request, &capture, &err);
-	struct sim_audit audit = sim_audit(sim, 0);
 
-	CHECK_INT(audit.halted_waves, 0);
-	CHECK_INT(audit.gfxoff_holds + audit.counts.harmful_commands + audit.counts.kernel_warnings, 0);
-	CHECK_INT(audit.counts.reads_while_off, 0);
-	CHECK_INT(sim_open_count(sim), 0);
+	check_card_is_unharmed();
 	return ret;
 }
 

@@ -1,9 +1,5 @@
 /* The load "rocm" keeps each XCC that it runs on 90% busy. */
-#include <errno.h>
-
 #include "analysis/advice.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "core/device/driver.h"
 #include "metric/partitions.h"
 #include "support/watch.h"

@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "support/watch.h"
 
 static void watch_sleeping_laptop(void)
@@ -50,14 +49,6 @@ TEST(an_idle_desktop_card_is_let_into_gfxoff_and_keeps_its_sensors)
 	watch_end();
 }
 
-static void set_device_text(const char *name, const char *text)
-{
-	char path[HOST_PATH_MAX];
-
-	text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(sim, 0), name);
-	machine_set_text(path, text);
-}
-
 static size_t rows_with_temperature(void)
 {
 	size_t rows = 0;
@@ -70,14 +61,14 @@ static size_t rows_with_temperature(void)
 TEST(an_idle_card_keeps_its_sensors_for_as_long_as_it_lights_a_display)
 {
 	watch_machine("navi23", "steady");
-	set_device_text("drm/card1/card1-DP-1/enabled", "enabled\n");
-	set_device_text("drm/card1/card1-DP-1/dpms", "On\n");
+	machine_set_text(machine_device_file(0, "drm/card1/card1-DP-1/enabled"), "enabled\n");
+	machine_set_text(machine_device_file(0, "drm/card1/card1-DP-1/dpms"), "On\n");
 	watch_start();
 	sim_set_load(sim, 0, "idle");
 	watch_run(20);
 	CHECK_INT(watch.row[19]->state, STATE_IDLE);
 	CHECK_INT(rows_with_temperature(), 20);
-	set_device_text("drm/card1/card1-DP-1/dpms", "Off\n");
+	machine_set_text(machine_device_file(0, "drm/card1/card1-DP-1/dpms"), "Off\n");
 	watch_run(15);
 	CHECK_INT(watch.row[14]->state, STATE_ASLEEP);
 	watch_end();
@@ -86,11 +77,11 @@ TEST(an_idle_card_keeps_its_sensors_for_as_long_as_it_lights_a_display)
 TEST(a_card_gets_to_sleep_when_runtime_suspend_is_allowed_during_the_run)
 {
 	watch_machine("navi23", "steady");
-	set_device_text("power/control", "on\n");
+	machine_set_text(machine_device_file(0, "power/control"), "on\n");
 	watch_start();
 	sim_set_load(sim, 0, "idle");
 	watch_run(10);
-	set_device_text("power/control", "auto\n");
+	machine_set_text(machine_device_file(0, "power/control"), "auto\n");
 	watch_run(15);
 	CHECK_INT(watch.row[14]->state, STATE_ASLEEP);
 	watch_end();

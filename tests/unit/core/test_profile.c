@@ -21,11 +21,8 @@ static int take(struct profile_request request)
 	profile_clear(&profile);
 
 	int ret = profile_take(gpus.gpu, &request, &profile, &err);
-	struct sim_audit audit = sim_audit(sim, 0);
 
-	CHECK_INT(audit.halted_waves, 0);
-	CHECK_INT(audit.gfxoff_holds + audit.counts.harmful_commands + audit.counts.kernel_warnings, 0);
-	CHECK_INT(sim_open_count(sim), 0);
+	check_card_is_unharmed();
 	return ret;
 }
 

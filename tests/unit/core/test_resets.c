@@ -1,6 +1,4 @@
 /* Resets are seen on every kernel, and a context is made only where freeing it cannot undo a performance level. */
-
-#include "base/memory.h"
 #include "core/hang/status_freeze.h"
 #include "support/watch.h"
 

@@ -1,7 +1,4 @@
 /* Processes whose work bypasses the kernel's scheduler: ROCm's, and those with user queues. */
-#include <errno.h>
-
-#include "base/memory.h"
 #include "core/device/identify.h"
 #include "support/scanning.h"
 

@@ -1,6 +1,3 @@
-#include <errno.h>
-
-#include "base/text.h"
 #include "core/monitor/jitter.h"
 #include "support/watch.h"
 
@@ -222,27 +219,19 @@ TEST(all_ones_is_a_lost_card_and_not_a_busy_one)
 
 #define DPM_PARAMETER "/sys/module/amdgpu/parameters/dpm"
 
-static void hide_device_file(const char *name)
-{
-	char path[HOST_PATH_MAX];
-
-	text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(sim, 0), name);
-	sim_break_file(sim, path, -ENOENT);
-}
-
 TEST(a_virtual_function_is_polled_only_on_request)
 {
 	for (int variant = 0; variant < 4; variant++) {
 		bool shares_its_gpu = variant & 1, asked = variant & 2;
 
 		watch_machine("navi21", "steady");
-		hide_device_file("pcie_replay_count");
+		sim_break_file(sim, machine_device_file(0, "pcie_replay_count"), -ENOENT);
 		sim_make_read_only(sim, "/sys/class/drm/card1/device/pp_dpm_sclk");
 		if (shares_its_gpu) {
 			sim_set_file(sim, DPM_PARAMETER, "-1\n", 3);
-			hide_device_file("hwmon");
-			hide_device_file("pp_dpm_sclk");
-			hide_device_file("power_dpm_force_performance_level");
+			sim_break_file(sim, machine_device_file(0, "hwmon"), -ENOENT);
+			sim_break_file(sim, machine_device_file(0, "pp_dpm_sclk"), -ENOENT);
+			sim_break_file(sim, machine_device_file(0, "power_dpm_force_performance_level"), -ENOENT);
 		}
 		watch.config.access = asked ? ACCESS_IOCTL : ACCESS_AUTO;
 		watch_start();

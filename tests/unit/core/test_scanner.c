@@ -1,5 +1,3 @@
-#include <errno.h>
-
 #include "support/scanning.h"
 
 TEST(scanner_counts_a_shared_client_once_and_reads_it_once)

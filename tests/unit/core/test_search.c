@@ -14,9 +14,7 @@ static int search(struct shader_search where)
 
 	int ret = shader_inspect(gpus.gpu, &(struct wave_request){ .halt = true }, &where, &capture, &err);
 
-	CHECK_INT(sim_audit(sim, 0).halted_waves, 0);
-	CHECK_INT(sim_audit(sim, 0).counts.reads_while_off, 0);
-	CHECK_INT(sim_open_count(sim), 0);
+	check_card_is_unharmed();
 	return ret;
 }
 

@@ -1,6 +1,3 @@
-#include <errno.h>
-
-#include "base/memory.h"
 #include "core/device/driver.h"
 #include "core/sensors/sensors.h"
 #include "support/sim_machine.h"
@@ -10,13 +7,6 @@ static struct columns *columns;
 static struct card card;
 static struct row *row;
 static struct sensors_request request = { .may_wake = true, .node = -1 };
-
-static const char *device_file(const char *name)
-{
-	static char path[HOST_PATH_MAX];
-
-	return text_format(path, sizeof(path), "%s/%s", gpus.gpu->sysfs, name);
-}
 
 static bool take_name(void *context, const char *name)
 {
@@ -28,8 +18,8 @@ static const char *hwmon_file(const char *name)
 {
 	char folder[32], path[96];
 
-	CHECK_INT(HOST_CALL(host, list, device_file("hwmon"), take_name, folder), 0);
-	return device_file(text_format(path, sizeof(path), "hwmon/%s/%s", folder, name));
+	CHECK_INT(HOST_CALL(host, list, machine_device_file(0, "hwmon"), take_name, folder), 0);
+	return machine_device_file(0, text_format(path, sizeof(path), "hwmon/%s/%s", folder, name));
 }
 
 static void choose(const char *globs, bool details)
@@ -128,8 +118,8 @@ TEST(sensors_read_each_file_once_and_only_if_it_is_needed)
 	start("navi21", "steady", "throttle.*,temp.*,pcie.*", true);
 	for (int i = 0; i < 5; i++)
 		CHECK_INT(read_after(SECOND), 0);
-	CHECK_INT(sim_file_reads(sim, device_file("gpu_metrics")), 5);
-	CHECK_INT(sim_file_reads(sim, device_file("pp_dpm_pcie")), 5);
+	CHECK_INT(sim_file_reads(sim, machine_device_file(0, "gpu_metrics")), 5);
+	CHECK_INT(sim_file_reads(sim, machine_device_file(0, "pp_dpm_pcie")), 5);
 	CHECK_INT(sim_file_reads(sim, hwmon_file("temp1_input")), 5);
 	CHECK_INT(sim_file_reads(sim, hwmon_file("temp1_crit")), 1);
 	CHECK_INT(sim_file_reads(sim, hwmon_file("freq1_input")), 0);
@@ -188,7 +178,7 @@ TEST(sensors_prefer_hwmon_and_fall_back_on_gpu_metrics)
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_NEAR(row_get(row, METRIC_TEMP_EDGE), 33, 0);
 	CHECK_NEAR(row_get(row, METRIC_TEMP_JUNCTION), sim_sensors(sim, 0).junction_c, 1);
-	machine_set_text(device_file("gpu_metrics"), "abcdefgh");
+	machine_set_text(machine_device_file(0, "gpu_metrics"), "abcdefgh");
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_CONTAINS(dict_get(&row->absent, "throttle.power_pct"), "gpu_metrics: its layout");
 	finish();
@@ -197,8 +187,8 @@ TEST(sensors_prefer_hwmon_and_fall_back_on_gpu_metrics)
 TEST(a_polaris_card_on_a_narrow_riser_shows_its_true_lanes)
 {
 	start("polaris10", "steady", "pcie.*", false);
-	machine_set_text(device_file("pp_dpm_pcie"), "0: 2.5GT/s, x8 \n1: 8.0GT/s, x16 *\n");
-	machine_set_text(device_file("current_link_width"), "1\n");
+	machine_set_text(machine_device_file(0, "pp_dpm_pcie"), "0: 2.5GT/s, x8 \n1: 8.0GT/s, x16 *\n");
+	machine_set_text(machine_device_file(0, "current_link_width"), "1\n");
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_NEAR(row_get(row, METRIC_PCIE_LANES), 1, 0);
 	finish();
@@ -231,7 +221,7 @@ static void set_throttling(uint8_t load_pct, uint8_t power_bits)
 {
 	uint8_t table[120] = { 120, 0, 1, 3, [16] = load_pct, [112] = power_bits };
 
-	sim_set_file(sim, device_file("gpu_metrics"), table, sizeof(table));
+	sim_set_file(sim, machine_device_file(0, "gpu_metrics"), table, sizeof(table));
 }
 
 TEST(sensors_make_one_event_of_throttling_that_flickers_and_none_at_light_load)
@@ -303,18 +293,18 @@ TEST(sensors_report_gfxoff_only_as_the_driver_does)
 TEST(sensors_count_pcie_packets_only_on_request_and_never_wait_for_them)
 {
 	machine_start("vega10", "steady");
-	machine_set_text(device_file("pcie_bw"), "1200 3400 256\n");
+	machine_set_text(machine_device_file(0, "pcie_bw"), "1200 3400 256\n");
 	choose(NULL, true);
 	read_after(SECOND);
 	machine_wait(5 * SECOND);
-	CHECK_INT(sim_file_reads(sim, device_file("pcie_bw")), 0);
+	CHECK_INT(sim_file_reads(sim, machine_device_file(0, "pcie_bw")), 0);
 	finish();
 
 	machine_start("vega10", "steady");
-	machine_set_text(device_file("pcie_bw"), "1200 3400 256\n");
+	machine_set_text(machine_device_file(0, "pcie_bw"), "1200 3400 256\n");
 	choose("pcie.received_packets_per_s,pcie.sent_packets_per_s", false);
 	read_after(SECOND);
-	CHECK_INT(sim_file_reads(sim, device_file("pcie_bw")), 0);
+	CHECK_INT(sim_file_reads(sim, machine_device_file(0, "pcie_bw")), 0);
 	read_after(2 * SECOND);
 	CHECK(row_get(row, METRIC_PCIE_RECEIVED) == 1200 && row_get(row, METRIC_PCIE_SENT) == 3400);
 	finish();
@@ -324,7 +314,7 @@ TEST(sensors_read_the_active_sriov_function_only_while_registers_are_polled)
 {
 	machine_start("vega10", "steady");
 	sim_set_conditions(sim, SIM_SRIOV);
-	machine_set_text(device_file("sriov_numvfs"), "4\n");
+	machine_set_text(machine_device_file(0, "sriov_numvfs"), "4\n");
 	choose("temp.edge_c", true);
 	read_after(SECOND);
 	CHECK_TEXT(dict_get(&row->details, "sriov_function"), "not read (4 virtual functions)");
@@ -338,9 +328,9 @@ TEST(sensors_read_the_active_sriov_function_only_while_registers_are_polled)
 TEST(sensors_take_the_link_of_the_cards_own_switch)
 {
 	machine_start("navi21", "steady");
-	machine_set_text(device_file("../vendor"), "0x1002\n");
-	machine_set_text(device_file("../../vendor"), "0x1002\n");
-	machine_set_text(device_file("../../max_link_width"), "8\n");
+	machine_set_text(machine_device_file(0, "../vendor"), "0x1002\n");
+	machine_set_text(machine_device_file(0, "../../vendor"), "0x1002\n");
+	machine_set_text(machine_device_file(0, "../../max_link_width"), "8\n");
 	choose("pcie.max_lanes", false);
 	read_after(SECOND);
 	CHECK_NEAR(row_get(row, METRIC_PCIE_MAX_LANES), 8, 0);
@@ -421,7 +411,7 @@ TEST(sensors_do_not_call_a_ryzen_ai_chips_busy_video_engine_idle)
 	sim_set_load(sim, 0, "idle");
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_NEAR(value_of("video.busy_pct"), 0, 0);
-	machine_set_text(device_file("vcn_busy_percent"), "30\n");
+	machine_set_text(machine_device_file(0, "vcn_busy_percent"), "30\n");
 	CHECK_INT(read_after(SECOND), 0);
 	CHECK_NEAR(value_of("video.busy_pct"), 30, 0);
 	finish();
@@ -449,19 +439,14 @@ TEST(sensors_believe_the_hotspot_flag_only_near_the_limit)
 /* Layout 1.9 with accumulation_counter and ppt_residency_acc as 32-bit fields, and a third of an unknown type. */
 static void set_residency(uint32_t cycles, uint32_t power_limited)
 {
-	uint32_t table[] = { 44 | 1 << 16 | 9 << 24,
-			     3,
-			     4 << 20 | 9 << 10 | 1,
-			     0,
-			     cycles,
-			     4 << 20 | 11 << 10 | 1,
-			     0,
-			     power_limited,
-			     15 << 20 | 2 << 10 | 1,
-			     0,
-			     50 };
+	/* clang-format off */
+	uint32_t table[] = { 44 | 1 << 16 | 9 << 24, 3,
+			     4 << 20 | 9 << 10 | 1, 0, cycles,
+			     4 << 20 | 11 << 10 | 1, 0, power_limited,
+			     15 << 20 | 2 << 10 | 1, 0, 50 };
+	/* clang-format on */
 
-	sim_set_file(sim, device_file("gpu_metrics"), table, sizeof(table));
+	sim_set_file(sim, machine_device_file(0, "gpu_metrics"), table, sizeof(table));
 }
 
 /* Layout 1.9 with accumulation_counter, hbm_thm_residency_acc, average_gfx_activity and gfx_busy_inst of 4 XCCs. */
@@ -475,7 +460,7 @@ static void set_hot_memory(uint32_t cycles, uint32_t xcc_pct)
 			     10 << 24 | 4 << 20 | 40 << 10 | 4, 0, 0, 0, xcc_pct, 0 };
 	/* clang-format on */
 
-	sim_set_file(sim, device_file("gpu_metrics"), table, sizeof(table));
+	sim_set_file(sim, machine_device_file(0, "gpu_metrics"), table, sizeof(table));
 }
 
 TEST(sensors_tell_of_throttling_when_only_one_partition_works)

@@ -1,9 +1,5 @@
 /* Work that comes and goes, at the default --power, against the simulator's own account of it. */
-#include <stdlib.h>
-
 #include "analysis/totals.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "log/write/prometheus.h"
 #include "support/watch.h"
 

@@ -1,7 +1,4 @@
 /* Waves as data: their state in words, umr's text, and the capture format. Bit positions are from gc_*_sh_mask.h. */
-#include <stdlib.h>
-
-#include "base/memory.h"
 #include "decode/waves/capture_json.h"
 #include "decode/waves/umr_text.h"
 #include "decode/waves/words.h"

@@ -1,9 +1,5 @@
 /* The encodings here are from llvm-mc. */
-#include <errno.h>
-
-#include "base/memory.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "decode/code/listing.h"
 #include "decode/code/opcode.h"
 #include "test.h"
@@ -15,6 +11,7 @@
 #define MOV_LITERAL 0x7e0602ff /* v_mov_b32 v3, and the next word */
 
 static uint32_t memory[4 * VM_PAGE_BYTES / 4];
+static struct code_listing code;
 
 static size_t read_memory(void *context, unsigned vmid, uint64_t address, void *buffer, size_t size, struct error *err)
 {
@@ -163,7 +160,6 @@ TEST(no_line_begins_inside_an_instruction_and_a_whole_program_is_all_of_it)
 	for (int round = 0; round < 120; round++) {
 		bool begins[ARRAY_SIZE(memory)] = { false }, whole = round % 2;
 		size_t first = 64 * random_below(&seed, 20), last, pc;
-		struct code_listing code;
 
 		memset(memory, 0, sizeof(memory));
 		last = write_program(first, 1 + random_below(&seed, 700), begins, &seed);
@@ -189,7 +185,6 @@ TEST(no_line_begins_inside_an_instruction_and_a_whole_program_is_all_of_it)
 TEST(a_program_goes_on_past_an_exit_that_a_branch_skips_and_begins_after_its_neighbour)
 {
 	struct code_source source = gfx900();
-	struct code_listing code;
 
 	for (size_t i = 0; i < 256; i++)
 		memory[i] = i < 10 || i >= 64 ? MOV : NOP;
@@ -210,7 +205,6 @@ TEST(a_program_goes_on_past_an_exit_that_a_branch_skips_and_begins_after_its_nei
 TEST(without_llvm_there_are_words_and_without_memory_a_reason)
 {
 	struct code_source source = { { read_memory, NULL }, NULL, 7 };
-	struct code_listing code;
 
 	memcpy(memory, (uint32_t[]){ MOV, MOV_LITERAL, ENDPGM, MOV, ENDPGM }, 20);
 	code_list_around(&source, 1, BASE + 4, true, &code);

@@ -1,7 +1,4 @@
 /* The parsers of the driver's small files, and of saved text. */
-
-#include "base/memory.h"
-#include "base/text.h"
 #include "decode/fdinfo.h"
 #include "decode/fences.h"
 #include "decode/sensors/dpm.h"
@@ -10,10 +7,10 @@
 
 #define CLIENT "pos:\t0\ndrm-driver:\tamdgpu\ndrm-client-id:\t7\ndrm-pdev:\t0000:03:00.0\n"
 
+static struct fdinfo info;
+
 TEST(fdinfo_is_read_in_each_unit_and_by_old_and_new_keys)
 {
-	struct fdinfo info;
-
 	CHECK(fdinfo_parse(CLIENT "drm-memory-vram:\t2048 KiB\ndrm-memory-gtt: \t512 KiB\ndrm-engine-gfx:\t99 ns\n"
 				  "drm-engine-enc:\t5 ns\ndrm-engine-enc_1:\t6 ns\ndrm-engine-capacity-dma:\t2\n",
 			   &info));
@@ -29,8 +26,6 @@ TEST(fdinfo_is_read_in_each_unit_and_by_old_and_new_keys)
 
 TEST(fdinfo_of_linux_5_14_has_memory_but_no_time)
 {
-	struct fdinfo info;
-
 	CHECK(fdinfo_parse("pdev:\t0000:03:00.0\npasid:\t32770\nvram mem:\t4096 kB\ngtt mem:\t0 kB\ngfx0:\t12.5%\n",
 			   &info));
 	CHECK(info.client == 32770 && info.vram_mib == 4 && !info.has_engine_time);
@@ -38,8 +33,6 @@ TEST(fdinfo_of_linux_5_14_has_memory_but_no_time)
 
 TEST(fdinfo_of_other_drivers_or_without_figures_is_no_client)
 {
-	struct fdinfo info;
-
 	CHECK(!fdinfo_parse(
 		"drm-driver:\ti915\ndrm-client-id:\t7\ndrm-pdev:\t0000:00:02.0\ndrm-engine-compute:\t5 ns\n", &info));
 	CHECK(!fdinfo_parse(CLIENT, &info));
@@ -50,7 +43,6 @@ TEST(fdinfo_cut_anywhere_gives_no_false_number)
 {
 	const char whole[] = CLIENT "drm-memory-vram:\t123456 KiB\ndrm-engine-gfx:\t987654 ns\n";
 	char text[sizeof(whole)];
-	struct fdinfo info;
 
 	for (size_t size = 1; size <= sizeof(whole); size++) {
 		fdinfo_parse(text_copy(text, size, whole), &info);

@@ -1,6 +1,3 @@
-#include <math.h>
-
-#include "base/number.h"
 #include "decode/sensors/energy.h"
 #include "test.h"
 

@@ -1,9 +1,5 @@
 /* Tables are built here from the offsets that a compiler gives for the kernel's structs, not from wavetop's layouts. */
-#include <errno.h>
-#include <stdlib.h>
-
 #include "base/random.h"
-#include "base/text.h"
 #include "decode/sensors/gpu_metrics.h"
 #include "decode/sensors/range.h"
 #include "test.h"
@@ -13,6 +9,8 @@ struct blob {
 	size_t size;
 	char fields[8192];
 };
+
+static struct gpu_metrics table;
 
 /* As the driver starts one: all ones after the header. */
 static struct blob blank_of(const char *prefix, unsigned format, unsigned content)
@@ -60,11 +58,11 @@ static void put(struct blob *blob, const char *name, uint64_t number)
 static struct gpu_metrics decode(const struct blob *blob, const char *chip, uint32_t firmware)
 {
 	struct gpu_metrics_origin origin = { chip ? asic_chip_by_name(chip) : NULL, firmware };
-	struct gpu_metrics table;
+	struct gpu_metrics decoded;
 
 	CHECK(!chip || origin.chip);
-	CHECK_INT(gpu_metrics_decode(blob->byte, blob->size, &origin, &table, NULL), 0);
-	return table;
+	CHECK_INT(gpu_metrics_decode(blob->byte, blob->size, &origin, &decoded, NULL), 0);
+	return decoded;
 }
 
 TEST(gpu_metrics_fields_lie_where_the_kernel_puts_them)
@@ -92,8 +90,8 @@ TEST(gpu_metrics_left_all_ones_gives_no_value)
 			continue;
 
 		struct blob blob = blank_for(layout);
-		struct gpu_metrics table = decode(&blob, NULL, 0);
 
+		table = decode(&blob, NULL, 0);
 		for (size_t id = 0; id < METRIC_COUNT; id++)
 			CHECK_THAT(isnan(table.value[id]), "%s has a value", metrics[id].key);
 		CHECK_CONTAINS(table.why_absent[METRIC_CLOCK_GFX], "leaves it out");
@@ -111,9 +109,7 @@ TEST(gpu_metrics_of_discrete_cards_are_in_whole_units)
 		put(&blob, "current_gfxclk", 2100);
 		put(&blob, "pcie_link_speed", 25);
 		put(&blob, "average_gfx_activity", 655);
-
-		struct gpu_metrics table = decode(&blob, NULL, 0);
-
+		table = decode(&blob, NULL, 0);
 		CHECK_NEAR(table.value[METRIC_TEMP_JUNCTION], 81, 0);
 		CHECK_NEAR(table.value[METRIC_POWER_GPU], 203, 0);
 		CHECK_NEAR(table.value[METRIC_CLOCK_GFX], 2100, 0);
@@ -134,9 +130,7 @@ TEST(gpu_metrics_with_partitions_give_each_xcc_and_the_busiest_video_engine)
 		put(&blob, "ppt_residency_acc", 7);
 		put_at(&blob, "xcp_stats[0].vcn_busy", 1, 40);
 		put_at(&blob, "xcp_stats[1].vcn_busy", 1, 3);
-
-		struct gpu_metrics table = decode(&blob, NULL, 0);
-
+		table = decode(&blob, NULL, 0);
 		CHECK_INT(table.xcc_count, 4);
 		for (size_t i = 0; i < 4; i++)
 			CHECK_NEAR(table.xcc_busy_pct[i], ((double[]){ 0, 5, 90, 92 })[i], 0);
@@ -167,8 +161,8 @@ TEST(gpu_metrics_clocks_that_an_mi100_leaves_at_0_come_from_the_averages)
 		put(&blob, clocks[i][1], 1200 - 100 * i);
 	}
 	for (int named = 0; named < 2; named++) {
-		struct gpu_metrics table = decode(&blob, named ? "gfx908" : NULL, 0);
 
+		table = decode(&blob, named ? "gfx908" : NULL, 0);
 		CHECK_NEAR(table.value[METRIC_CLOCK_MEM], 1200, 0);
 		CHECK_NEAR(table.value[METRIC_CLOCK_SOC], 1100, 0);
 		CHECK_NEAR(table.value[METRIC_VIDEO_VCLK], 1000, 0);
@@ -192,9 +186,7 @@ TEST(gpu_metrics_of_apus_are_in_hundredths_and_thousandths)
 		put_at(&blob, "temperature_core", 5, 6150);
 		put(&blob, "average_socket_power", 15300);
 		put(&blob, "average_gfx_activity", 7350);
-
-		struct gpu_metrics table = decode(&blob, NULL, 0);
-
+		table = decode(&blob, NULL, 0);
 		CHECK_NEAR(table.value[METRIC_TEMP_EDGE], 45.25, 1e-9);
 		CHECK_NEAR(table.value[METRIC_TEMP_CPU], 61.5, 1e-9);
 		CHECK_NEAR(table.value[METRIC_POWER_GPU], 15.3, 1e-9);
@@ -212,9 +204,7 @@ TEST(gpu_metrics_npu_load_is_the_mean_of_its_columns_and_unknown_if_left_out)
 		put_at(&blob, "average_core_c0_activity", i, 10 * i);
 	}
 	put(&blob, "current_gfx_maxfreq", 2400);
-
-	struct gpu_metrics table = decode(&blob, NULL, 0);
-
+	table = decode(&blob, NULL, 0);
 	CHECK_NEAR(table.value[METRIC_NPU_BUSY], 25, 0);
 	CHECK_NEAR(table.value[METRIC_CPU_TOP_CORE], 70, 0);
 	CHECK_NEAR(table.value[METRIC_CLOCK_GFX_LIMIT], 2400, 0);
@@ -258,9 +248,7 @@ TEST(gpu_metrics_throttle_reasons_are_words_and_kinds)
 
 	put(&navi, "throttle_status", 0x1234);
 	put(&navi, "indep_throttle_status", 1 | 1ull << 36 | 1ull << 60);
-
-	struct gpu_metrics table = decode(&navi, NULL, 0);
-
+	table = decode(&navi, NULL, 0);
 	CHECK_TEXT(throttle_describe(words, table.throttle), "package power, hotspot temperature, reason 60");
 	CHECK_NEAR(table.value[METRIC_THROTTLE_POWER], 100, 0);
 	CHECK_NEAR(table.value[METRIC_THROTTLE_CURRENT], 0, 0);
@@ -285,9 +273,7 @@ TEST(gpu_metrics_keep_another_heat_limit_beside_a_false_hotspot_flag)
 
 	put(&blob, "temperature_hotspot", 63);
 	put(&blob, "indep_throttle_status", 1ull << 36 | 1ull << 38);
-
-	struct gpu_metrics table = decode(&blob, NULL, 0);
-
+	table = decode(&blob, NULL, 0);
 	gpu_metrics_check_hotspot(&table, NULL, 110);
 	CHECK_TEXT(throttle_describe(words, table.throttle), "graphics regulator temperature");
 	CHECK_NEAR(table.value[METRIC_THROTTLE_THERMAL], 100, 0);
@@ -335,9 +321,7 @@ TEST(gpu_metrics_say_when_dram_traffic_fills_its_field)
 
 	put(&blob, "average_dram_reads", 65535);
 	put(&blob, "average_dram_writes", 65534);
-
-	struct gpu_metrics table = decode(&blob, NULL, 0);
-
+	table = decode(&blob, NULL, 0);
 	CHECK(isnan(table.value[METRIC_DRAM_READ]));
 	CHECK_CONTAINS(table.why_absent[METRIC_DRAM_READ], "saturates");
 	CHECK_NEAR(table.value[METRIC_DRAM_WRITE], 65534, 0);
@@ -347,7 +331,6 @@ TEST(gpu_metrics_that_are_damaged_are_refused)
 {
 	const struct gpu_metrics_origin origin = { 0 };
 	struct blob blob = blank(1, 3);
-	struct gpu_metrics table;
 
 	for (size_t size = 0; size < 130; size++)
 		CHECK_INT(gpu_metrics_decode(blob.byte, size, &origin, &table, NULL), size == 120 ? 0 : -EBADMSG);
@@ -372,9 +355,7 @@ TEST(gpu_metrics_of_any_bytes_give_a_possible_value_or_a_reason)
 		for (int round = 0; round < 200; round++) {
 			for (size_t i = 4; i < blob.size; i++)
 				blob.byte[i] = random_below(&seed, 3) ? 0 : (uint8_t)random_next(&seed);
-
-			struct gpu_metrics table = decode(&blob, NULL, 0);
-
+			table = decode(&blob, NULL, 0);
 			for (size_t id = 0; id < METRIC_COUNT; id++)
 				CHECK(isnan(table.value[id]) ||
 				      (sensor_value_is_possible(&metrics[id], table.value[id]) &&

@@ -1,9 +1,4 @@
 /* The kernel's own reports. The fixture's lines follow the format strings of gmc_v11_0.c and amdgpu_job.c. */
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/memory.h"
 #include "base/random.h"
 #include "decode/hang/coredump.h"
 #include "decode/hang/kernel_log.h"

@@ -1,8 +1,4 @@
-#include <errno.h>
-
-#include "base/memory.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "decode/hexdump.h"
 #include "test.h"
 

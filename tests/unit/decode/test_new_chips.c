@@ -1,8 +1,5 @@
 /* The chips that are known by their graphics IP version alone. Expected values are from Linux 7.3's
  * amdgpu_discovery.c, kfd_device.c and register headers. */
-#include <errno.h>
-
-#include "base/memory.h"
 #include "decode/code/disassembler.h"
 #include "decode/hang/coredump.h"
 #include "decode/vm/page_table.h"

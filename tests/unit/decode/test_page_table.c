@@ -1,7 +1,4 @@
 /* The entries here are put together from amdgpu_vm.h and gmc_v9_0.c. */
-#include <errno.h>
-
-#include "base/memory.h"
 #include "base/random.h"
 #include "decode/vm/page_table.h"
 #include "test.h"

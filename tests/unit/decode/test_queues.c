@@ -1,5 +1,4 @@
 /* KFD's debugfs text as the kernel prints it, and AQL queues as hsa.h lays them out. */
-
 #include "base/random.h"
 #include "decode/shaders/aql.h"
 #include "support/flat_memory.h"

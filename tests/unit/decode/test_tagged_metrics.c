@@ -1,11 +1,6 @@
 /* The tables in tests/fixtures/gpu_metrics are what gcc makes of Linux 7.3's own field lists
  * (SMU_13_0_6_METRICS_FIELDS and its like), with invented values. */
-#include <errno.h>
-#include <stdlib.h>
-
-#include "base/memory.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "decode/sensors/gpu_metrics.h"
 #include "decode/sensors/range.h"
 #include "test.h"
@@ -18,6 +13,7 @@ enum { IN_NONE, IN_CELSIUS = 2, IN_WATTS, IN_GTS = 6 };
 static const struct gpu_metrics_origin origin;
 static uint8_t built[256];
 static size_t built_size;
+static struct gpu_metrics table;
 
 static void begin(void)
 {
@@ -39,10 +35,10 @@ static void add(unsigned id, unsigned type, unsigned unit, unsigned count, size_
 
 static struct gpu_metrics decode(const void *blob, size_t size)
 {
-	struct gpu_metrics table;
+	struct gpu_metrics decoded;
 
-	CHECK_INT(gpu_metrics_decode(blob, size, &origin, &table, NULL), 0);
-	return table;
+	CHECK_INT(gpu_metrics_decode(blob, size, &origin, &decoded, NULL), 0);
+	return decoded;
 }
 
 static const char *fixture(const char *name, size_t *size)
@@ -68,8 +64,8 @@ TEST(tagged_metrics_are_read_in_each_chips_own_order)
 	gpu_metrics_offer(LAYOUT_INSTINCT, offered);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const char *blob = fixture(names[i], &size);
-		struct gpu_metrics table = decode(blob, size);
 
+		table = decode(blob, size);
 		CHECK(!table.fault);
 		for (size_t id = 0; id < METRIC_COUNT; id++)
 			CHECK_THAT(wanted[id] ? table.value[id] == wanted[id] && offered[id] : isnan(table.value[id]),
@@ -85,8 +81,8 @@ TEST(tagged_metrics_of_a_partition_are_told_from_those_with_the_same_revision)
 {
 	size_t size;
 	const char *blob = fixture("xcp-v1_1", &size);
-	struct gpu_metrics table = decode(blob, size);
 
+	table = decode(blob, size);
 	CHECK_TEXT(layout_file(table.layout), "xcp_metrics");
 	CHECK_INT(table.xcc_count, 2);
 	CHECK_NEAR(table.value[METRIC_DRIVER_BUSY], 75, 0);
@@ -103,9 +99,7 @@ TEST(tagged_metrics_go_by_the_type_and_unit_in_the_tag)
 	add(ID_HOTSPOT, TYPE_S8, IN_CELSIUS, 1, 1, -20);
 	add(ID_POWER, TYPE_U32, IN_WATTS, 1, 4, 1400);
 	add(ID_LINK_SPEED, TYPE_U8, IN_GTS, 1, 1, 64);
-
-	struct gpu_metrics table = decode(built, built_size);
-
+	table = decode(built, built_size);
 	CHECK_NEAR(table.value[METRIC_TEMP_JUNCTION], -20, 0);
 	CHECK_NEAR(table.value[METRIC_POWER_GPU], 1400, 0);
 	CHECK_NEAR(table.value[METRIC_PCIE_SPEED], 64, 0);
@@ -120,9 +114,7 @@ TEST(tagged_metrics_after_an_unknown_id_or_unit_are_still_read)
 	add(ID_PPT, TYPE_U64, 11, 1, 8, 600);
 	add(ID_MEM_TEMP, TYPE_U16, IN_CELSIUS, 0, 0, 0);
 	add(ID_HOTSPOT, TYPE_U16, IN_CELSIUS, 1, 2, 70);
-
-	struct gpu_metrics table = decode(built, built_size);
-
+	table = decode(built, built_size);
 	CHECK_NEAR(table.value[METRIC_TEMP_JUNCTION], 70, 0);
 	CHECK(!table.fault && isnan(table.value[METRIC_POWER_GPU]) && !table.counter[COUNTER_ENERGY].known);
 	CHECK_CONTAINS(table.why_absent[METRIC_POWER_GPU], "unit");
@@ -145,9 +137,7 @@ TEST(tagged_metrics_before_a_fault_are_kept_and_the_rest_has_the_reason)
 		add(ID_HOTSPOT, TYPE_U16, IN_CELSIUS, 1, 2, 70);
 		add(ID_MEM_TEMP, faults[i].type, IN_CELSIUS, faults[i].count, 2, 50);
 		built[4] = faults[i].fields;
-
-		struct gpu_metrics table = decode(built, built_size);
-
+		table = decode(built, built_size);
 		CHECK_NEAR(table.value[METRIC_TEMP_JUNCTION], 70, 0);
 		CHECK_INT(isnan(table.value[METRIC_TEMP_MEM]) != 0, faults[i].fields != 200);
 		CHECK_CONTAINS(table.fault, faults[i].why);
@@ -181,7 +171,6 @@ TEST(tagged_metrics_with_any_damage_give_possible_values_from_within_the_table)
 	size_t size;
 	const char *blob = fixture("v1_9-smu15", &size);
 	uint8_t *copy = memory_new(size, 1);
-	struct gpu_metrics table;
 
 	for (int round = 0; round < 3000; round++) {
 		memcpy(copy, blob, size);

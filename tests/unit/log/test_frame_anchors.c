@@ -1,8 +1,3 @@
-#include <errno.h>
-#include <stdlib.h>
-
-#include "base/memory.h"
-#include "base/number.h"
 #include "base/random.h"
 #include "log/frames/anchor_fit.h"
 #include "test.h"

@@ -1,7 +1,3 @@
-#include <errno.h>
-#include <stdio.h>
-
-#include "base/number.h"
 #include "base/random.h"
 #include "log/frames/hud_dump.h"
 #include "log/frames/mangohud.h"

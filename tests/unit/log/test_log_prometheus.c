@@ -1,17 +1,17 @@
-#include "base/number.h"
 #include "log/write/prometheus.h"
 #include "test.h"
 
 static struct card card = { .gpu = "sim:0000:03:00.0", .name = "A \"card\" \\\n", .gfx = "gfx1030" };
 static struct columns *columns;
 static struct prometheus *exporter;
+static char text[8192]; /* The export after the last row. */
 
 static const char *keys[] = { "gpu.busy_pct", "grbm_status.ta_busy_pct", "clock.gfx_mhz", "energy.gpu_j" };
+static const double unknown[] = { NAN, NAN, NAN, NAN };
 
 /* The values are those of `keys`. Returns the export after this row. */
 static const char *after_row(int64_t interval_ms, enum row_state state, const double values[4], const char *event)
 {
-	static char text[8192];
 	static int64_t now_ns;
 
 	if (!exporter) {
@@ -43,10 +43,8 @@ static const char *after_row(int64_t interval_ms, enum row_state state, const do
 TEST(counters_add_up_in_base_units)
 {
 	after_row(2000, STATE_ACTIVE, (double[]){ 50, 10, 2400, 300 }, NULL);
-	after_row(1000, STATE_RESET, (double[]){ NAN, NAN, NAN, NAN }, "marker: reset;reset: why");
-
-	const char *text = after_row(1000, STATE_ACTIVE, (double[]){ 25, 5, 2475, 100.5 }, NULL);
-
+	after_row(1000, STATE_RESET, unknown, "marker: reset;reset: why");
+	after_row(1000, STATE_ACTIVE, (double[]){ 25, 5, 2475, 100.5 }, NULL);
 	CHECK_CONTAINS(text, "\nwavetop_gpu_busy_seconds_total" GPU "} 1.25\n");
 	CHECK_CONTAINS(text, "\nwavetop_sampled_seconds_total" GPU "} 3\n");
 	CHECK_CONTAINS(text, "\nwavetop_gpu_busy_ratio" GPU "} 0.25\n");
@@ -59,13 +57,9 @@ TEST(counters_add_up_in_base_units)
 
 TEST(a_card_that_works_one_minute_in_five_has_a_load_of_a_fifth)
 {
-	const double unknown[] = { NAN, NAN, NAN, NAN };
-
 	after_row(60000, STATE_ACTIVE, (double[]){ 100, 10, 2400, 1 }, NULL);
 	after_row(40000, STATE_IDLE, unknown, NULL);
-
-	const char *text = after_row(200000, STATE_ASLEEP, unknown, NULL);
-
+	after_row(200000, STATE_ASLEEP, unknown, NULL);
 	CHECK_CONTAINS(text, "\nwavetop_gpu_busy_seconds_total" GPU "} 60\n");
 	CHECK_CONTAINS(text, "\nwavetop_sampled_seconds_total" GPU "} 300\n");
 }
@@ -75,9 +69,7 @@ TEST(what_is_set_on_an_idle_card_stays_set_through_its_rest)
 	keys[2] = "grbm_status.cb_clean_pct";
 	keys[3] = "breakdown.idle_pct";
 	after_row(10000, STATE_ACTIVE, (double[]){ 80, 50, 30, 20 }, NULL);
-
-	const char *text = after_row(90000, STATE_IDLE, (double[]){ NAN, NAN, NAN, NAN }, NULL);
-
+	after_row(90000, STATE_IDLE, unknown, NULL);
 	CHECK_CONTAINS(text, ",field=\"ta_busy\"} 5\n");
 	CHECK_CONTAINS(text, ",field=\"cb_clean\"} 93\n");
 	CHECK_CONTAINS(text, "\nwavetop_breakdown_idle_seconds_total" GPU "} 92\n");
@@ -85,8 +77,6 @@ TEST(what_is_set_on_an_idle_card_stays_set_through_its_rest)
 
 TEST(rest_is_not_counted_where_the_work_is_unknown)
 {
-	const double unknown[] = { NAN, NAN, NAN, NAN };
-
 	CHECK_CONTAINS(after_row(5000, STATE_IDLE, unknown, NULL), "\nwavetop_sampled_seconds_total" GPU "} 5\n");
 	after_row(1000, STATE_ACTIVE, (double[]){ 100, 10, 2400, 1 }, NULL);
 	after_row(5000, STATE_ACTIVE, unknown, NULL);
@@ -101,15 +91,13 @@ TEST(time_is_known_by_any_sampled_metric)
 
 TEST(a_reading_outlasts_short_rows_but_not_its_card)
 {
-	const double known[] = { 50, 10, 2400, 1 }, unknown[] = { NAN, NAN, NAN, NAN };
+	const double known[] = { 50, 10, 2400, 1 };
 
 	CHECK(!strstr(after_row(10, STATE_ACTIVE, unknown, NULL), "joules"));
 	after_row(10, STATE_ACTIVE, known, NULL);
 	CHECK_CONTAINS(after_row(10, STATE_ACTIVE, unknown, NULL), "hertz");
 	CHECK(!strstr(after_row(5000, STATE_ACTIVE, unknown, NULL), "hertz"));
 	after_row(10, STATE_ACTIVE, known, NULL);
-
-	const char *text = after_row(10, STATE_LOST, unknown, NULL);
-
+	after_row(10, STATE_LOST, unknown, NULL);
 	CHECK(!strstr(text, "hertz") && strstr(text, "joules_total" GPU "} 2\n"));
 }

@@ -1,16 +1,11 @@
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/memory.h"
-#include "base/number.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "log/write/parts.h"
 #include "log/write/writer.h"
 #include "test.h"

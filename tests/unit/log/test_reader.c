@@ -1,12 +1,8 @@
-#include <stdlib.h>
 #include <zlib.h>
 
 #include "analysis/run.h"
 #include "base/json.h"
-#include "base/memory.h"
-#include "base/number.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "log/read/cell.h"
 #include "test.h"
 

@@ -1,6 +1,3 @@
-#include <stdlib.h>
-
-#include "base/text.h"
 #include "metric/row_queue.h"
 #include "test.h"
 

@@ -1,14 +1,13 @@
 #include "analysis/totals.h"
-#include "base/memory.h"
 #include "test.h"
 
-struct run {
+static struct {
 	struct columns *columns;
 	struct totals *totals;
 	struct row *row;
-};
+} run;
 
-static struct run run_begin(void)
+static void run_begin(void)
 {
 	static const char *const keys[] = { "gpu.busy_pct",
 					    "power.gpu_w",
@@ -18,19 +17,18 @@ static struct run run_begin(void)
 					    "rlc_gpm_stat.gfx_power_status_pct",
 					    "rest.idle_pct",
 					    "rest.asleep_pct" };
-	struct run run = { .columns = columns_new() };
 
+	run.columns = columns_new();
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		columns_add(run.columns, keys[i]);
 	run.totals = totals_new(run.columns);
 	run.row = row_new(run.columns);
-	return run;
 }
 
 /* Rows of a second, as the first release wrote them. */
-static void run_add(struct run *run, int rows, enum row_state state, double busy_pct, double power_w)
+static void run_add(int rows, enum row_state state, double busy_pct, double power_w)
 {
-	struct row *row = run->row;
+	struct row *row = run.row;
 
 	row->state = state;
 	row->interval_ns = SECOND;
@@ -39,44 +37,42 @@ static void run_add(struct run *run, int rows, enum row_state state, double busy
 	row->value[3] = row->value[4] = 100 - busy_pct;
 	for (int i = 0; i < rows; i++) {
 		row->mono_ns += SECOND;
-		totals_add(run->totals, row);
+		totals_add(run.totals, row);
 	}
 }
 
-static void run_end(struct run *run)
+static void run_end(void)
 {
-	row_free(run->row);
-	totals_free(run->totals);
-	columns_free(run->columns);
+	row_free(run.row);
+	totals_free(run.totals);
+	columns_free(run.columns);
 }
 
 TEST(idle_and_asleep_count_as_no_work_but_a_reset_is_unknown)
 {
-	struct run run = run_begin();
-
-	run_add(&run, 10, STATE_ASLEEP, NAN, NAN);
-	run_add(&run, 10, STATE_ACTIVE, 60, 100);
-	run_add(&run, 20, STATE_IDLE, NAN, 10);
-	run_add(&run, 10, STATE_RESET, NAN, NAN);
+	run_begin();
+	run_add(10, STATE_ASLEEP, NAN, NAN);
+	run_add(10, STATE_ACTIVE, 60, 100);
+	run_add(20, STATE_IDLE, NAN, 10);
+	run_add(10, STATE_RESET, NAN, NAN);
 	CHECK_NEAR(totals_mean(run.totals, 0), 15, 1e-9);
 	CHECK_NEAR(totals_coverage(run.totals, 0), 0.8, 1e-9);
 	CHECK_NEAR(totals_mean(run.totals, 3), 85, 1e-9);
 	CHECK_NEAR(totals_mean(run.totals, 4), 85, 1e-9);
 	CHECK_NEAR(totals_mean(run.totals, 5), 60, 1e-9);
-	run_end(&run);
+	run_end();
 }
 
 TEST(a_load_that_was_never_measured_is_not_0_for_its_rest)
 {
-	struct run run = run_begin();
-
-	run_add(&run, 50, STATE_ASLEEP, NAN, NAN);
+	run_begin();
+	run_add(50, STATE_ASLEEP, NAN, NAN);
 	CHECK_NEAR(totals_mean(run.totals, 0), 0, 0);
-	run_add(&run, 2, STATE_ACTIVE, NAN, 100);
-	run_add(&run, 50, STATE_IDLE, NAN, 10);
+	run_add(2, STATE_ACTIVE, NAN, 100);
+	run_add(50, STATE_IDLE, NAN, 10);
 	CHECK(isnan(totals_mean(run.totals, 0)));
 	CHECK(isnan(totals_of_run(run.totals, METRIC_RUN_GPU)));
-	run_end(&run);
+	run_end();
 }
 
 TEST(a_row_that_ends_just_as_work_begins_keeps_its_rest)
@@ -84,9 +80,8 @@ TEST(a_row_that_ends_just_as_work_begins_keeps_its_rest)
 	static const int lengths_s[] = { 2, 10 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lengths_s); i++) {
-		struct run run = run_begin();
-
-		run_add(&run, 1, STATE_ACTIVE, 100, 100);
+		run_begin();
+		run_add(1, STATE_ACTIVE, 100, 100);
 		row_clear(run.row);
 		run.row->state = STATE_ACTIVE;
 		run.row->interval_ns = lengths_s[i] * SECOND;
@@ -94,40 +89,39 @@ TEST(a_row_that_ends_just_as_work_begins_keeps_its_rest)
 		row_set(run.row, METRIC_REST_ASLEEP, 99);
 		totals_add(run.totals, run.row);
 		row_clear(run.row);
-		run_add(&run, 1, STATE_ACTIVE, 100, 100);
+		run_add(1, STATE_ACTIVE, 100, 100);
 		CHECK_NEAR(totals_mean(run.totals, 0), 100 * (2 + 0.01 * lengths_s[i]) / (2 + lengths_s[i]), 1e-6);
-		run_end(&run);
+		run_end();
 	}
 }
 
 TEST(time_in_which_wavetop_was_stopped_is_not_rest)
 {
-	struct run run = run_begin();
-
-	run_add(&run, 1, STATE_ACTIVE, 60, 100);
+	run_begin();
+	run_add(1, STATE_ACTIVE, 60, 100);
 	events_parse(&run.row->events, "gap: wavetop was held up for 1 s");
-	run_add(&run, 1, STATE_IDLE, NAN, NAN);
+	run_add(1, STATE_IDLE, NAN, NAN);
 	CHECK_NEAR(totals_mean(run.totals, 0), 60, 0);
-	run_end(&run);
+	run_end();
 }
 
 TEST(energy_bridges_an_unread_idle_card_and_says_what_it_leaves_out)
 {
-	struct run run = run_begin();
 	char left_out[128];
 	double coverage;
 
+	run_begin();
 	for (int i = 0; i < 10; i++) {
-		run_add(&run, 1, STATE_IDLE, NAN, 17);
-		run_add(&run, 6, STATE_IDLE, NAN, NAN);
+		run_add(1, STATE_IDLE, NAN, 17);
+		run_add(6, STATE_IDLE, NAN, NAN);
 	}
 	CHECK_NEAR(totals_energy(run.totals, &coverage), 70 * 17, 1e-9);
 	CHECK_TEXT(totals_energy_left_out(run.totals, left_out, sizeof(left_out)), "");
-	run_add(&run, 25, STATE_ASLEEP, NAN, NAN);
-	run_add(&run, 5, STATE_LOST, NAN, NAN);
+	run_add(25, STATE_ASLEEP, NAN, NAN);
+	run_add(5, STATE_LOST, NAN, NAN);
 	CHECK_NEAR(totals_energy(run.totals, &coverage), 70 * 17, 1e-9);
 	CHECK_NEAR(coverage, 0.7, 1e-9);
 	CHECK_TEXT(totals_energy_left_out(run.totals, left_out, sizeof(left_out)),
 		   "25 s asleep and 5 s without a power reading");
-	run_end(&run);
+	run_end();
 }

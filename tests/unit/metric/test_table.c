@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "metric/bits.h"
 #include "metric/columns.h"
 #include "test.h"

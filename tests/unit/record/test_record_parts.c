@@ -1,7 +1,4 @@
-#include <stdlib.h>
-
 #include "analysis/compare/schedule.h"
-#include "base/memory.h"
 #include "record/mesa.h"
 #include "record/metadata.h"
 #include "support/sim_machine.h"

@@ -1,7 +1,5 @@
 /* Reading a canvas back, for the tests of the panels and the screens. */
 #pragma once
-#include <stdlib.h>
-
 #include "test.h"
 #include "ui/canvas.h"
 

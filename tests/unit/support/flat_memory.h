@@ -1,10 +1,5 @@
 /* GPU memory for the decoders' tests: every VMID has these bytes at FLAT_BASE, and nothing else. */
 #pragma once
-#include <errno.h>
-#include <stdlib.h>
-
-#include "base/memory.h"
-#include "base/text.h"
 #include "decode/shaders/map.h"
 #include "support/chips.h"
 

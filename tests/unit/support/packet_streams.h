@@ -1,9 +1,5 @@
 /* Packets as the kernel's ring_emit functions write them, and a GPU memory of a few buffers. */
 #pragma once
-#include <errno.h>
-
-#include "base/memory.h"
-#include "base/text.h"
 #include "decode/packets/walk.h"
 #include "support/chips.h"
 

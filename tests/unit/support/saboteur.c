@@ -1,9 +1,5 @@
 #include "support/saboteur.h"
 
-#include <errno.h>
-
-#include "base/memory.h"
-#include "base/text.h"
 #include "test.h"
 
 #define FDS_MAX 2048

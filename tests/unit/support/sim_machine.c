@@ -66,6 +66,13 @@ void machine_reset(int64_t ns)
 		sim_reset_ring(sim, 0);
 }
 
+const char *machine_device_file(int card, const char *name)
+{
+	static char path[HOST_PATH_MAX];
+
+	return text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(sim, card), name);
+}
+
 void machine_set_text(const char *path, const char *text)
 {
 	sim_set_file(sim, path, text, strlen(text));

@@ -1,7 +1,5 @@
 /* The simulated machine of a test, on a virtual clock. */
 #pragma once
-#include "base/number.h"
-#include "base/text.h"
 #include "core/device/gpu.h"
 #include "sim/sim.h"
 #include "test.h"
@@ -28,6 +26,8 @@ void machine_stop(void);
 void machine_wait(int64_t ns);
 /* Resets the first card for so long; with 0, only its ring. */
 void machine_reset(int64_t ns);
+/* The path of a file in a card's sysfs directory. Valid until the next call. */
+const char *machine_device_file(int card, const char *name);
 void machine_set_text(const char *path, const char *text);
 
 /* What the last machine_run() printed. */

@@ -2,9 +2,7 @@
 #pragma once
 #include <amdgpu_drm.h>
 #include <fcntl.h>
-#include <stdlib.h>
 
-#include "base/memory.h"
 #include "base/notes.h"
 #include "support/sim_machine.h"
 
@@ -28,6 +26,17 @@ static inline const char *text_of(const char *folder, const char *name)
 
 	CHECK_THAT(got >= 0, "%s/%s: %s", folder, name, strerror((int)-got));
 	return text;
+}
+
+/* After any look at the waves, whether it failed or not. */
+static inline void check_card_is_unharmed(void)
+{
+	struct sim_audit audit = sim_audit(sim, 0);
+
+	CHECK_INT(audit.halted_waves, 0);
+	CHECK_INT(audit.gfxoff_holds + audit.counts.harmful_commands + audit.counts.kernel_warnings, 0);
+	CHECK_INT(audit.counts.reads_while_off, 0);
+	CHECK_INT(sim_open_count(sim), 0);
 }
 
 static inline const char *notes_text(const struct notes *notes)

@@ -4,16 +4,12 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "support/sim_machine.h"
 

@@ -1,9 +1,5 @@
 #include "support/watch.h"
 
-#include <stdlib.h>
-
-#include "base/memory.h"
-
 struct watch watch;
 
 void watch_machine(const char *chip, const char *load)
