@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		columns_add(columns, keys[i]);
 	FAIL_IF(write(fd, data, size) != (ssize_t)size);
 
-	int64_t cut = log_resume(fd, "input", size && *data == '{' ? LOG_JSONL : LOG_CSV, columns, NULL);
+	int64_t cut = log_prepare_append(fd, "input", size && *data == '{' ? LOG_JSONL : LOG_CSV, columns, NULL);
 	off_t left = lseek(fd, 0, SEEK_END);
 
 	FAIL_IF(cut < 0 ? left != (off_t)size : left && (pread(fd, &last, 1, left - 1) != 1 || last != '\n'));
