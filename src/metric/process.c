@@ -79,7 +79,7 @@ double process_list_top_thread_pct(const struct process_list *list)
 	return fmin(hidden_pct, 100) > top_pct ? NAN : top_pct;
 }
 
-const char *process_list_cure(const struct process_list *list)
+const char *process_list_hint(const struct process_list *list)
 {
 	return list->read_as_root ? "root needs CAP_SYS_PTRACE for that" : "root can read them";
 }

@@ -3,8 +3,6 @@
 #include <ftw.h>
 #include <sched.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -12,8 +10,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/memory.h"
-#include "base/number.h"
 #include "base/timebase.h"
 
 /* Only bounds a hang: no test passes or fails by speed. */
@@ -70,11 +66,10 @@ const char *test_write(const char *name, const void *data, size_t size)
 
 const char *test_read(const char *path, size_t *size)
 {
-	struct error err;
 	char *data;
 	size_t length;
 
-	CHECK_THAT(file_read(path, 1 << 30, &data, &length, &err) == 0, "%s", err.text);
+	CHECK_OK(file_read(path, 1 << 30, &data, &length, &err));
 	if (size)
 		*size = length;
 	return own(data);

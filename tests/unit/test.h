@@ -1,9 +1,17 @@
-/* The unit test harness. Each test runs in a process of its own, from the project's root; a failed check ends it. */
+/* The unit test harness. Each test runs in a process of its own, from the project's root; a failed check ends it.
+ * It brings the basic headers that nearly every test needs. */
 #pragma once
+#include <errno.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
 
 struct test {
 	const char *file, *name;
@@ -18,6 +26,7 @@ _Noreturn void test_fail(const char *file, int line, const char *format, ...) __
 const char *test_path(const char *name);
 /* Writes test_path(name), making folders on the way, and returns that path. */
 const char *test_write(const char *name, const void *data, size_t size);
+#define test_write_text(name, text) test_write(name, text, strlen(text))
 /* The whole file with a NUL after it. Valid until the test ends. `size` may be NULL. */
 const char *test_read(const char *path, size_t *size);
 
@@ -32,6 +41,10 @@ const char *test_read(const char *path, size_t *size);
 
 #define CHECK_THAT(condition, ...) ((condition) ? (void)0 : test_fail(__FILE__, __LINE__, __VA_ARGS__))
 #define CHECK(condition) CHECK_THAT(condition, "%s", #condition)
+
+/* For the calls under test to fill. CHECK_OK() shows its text if the call does not return 0. */
+static __attribute__((unused)) struct error err;
+#define CHECK_OK(call) CHECK_THAT((call) == 0, "%s: %s", #call, err.text)
 
 #define CHECK_INT(got, want) \
 	do { \

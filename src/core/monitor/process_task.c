@@ -21,57 +21,57 @@ struct process_task {
 	int64_t due_ns, scanned_ns, reported_ns;
 	struct machine_cpu cpu;
 	double *top_thread_pct; /* By card, from the last scan. */
-	bool continuous; /* The last scan was one period ago, so that shares since then are news. */
-	bool *unread; /* By card: the last scan was passed over while it worked, so the next holds old work. */
+	bool continuous; /* The previous scan was one period ago, so usage deltas are valid. */
+	bool *unread; /* Per card: the last scan was skipped while it was busy, so the next includes old work. */
 
-	pthread_mutex_t task_lock; /* Probes wake the task until they are stopped. */
+	pthread_mutex_t task_lock; /* Sensor tasks wake this task until they are stopped. */
 	struct task *task;
 	struct ticks asked; /* Zeroed unless `ticks` is to change. */
 };
 
-static struct timebase *time_of(const struct process_task *process_task)
+static struct timebase *time_of(const struct process_task *self)
 {
-	return process_task->gpus->gpu[0].host->time;
+	return self->gpus->gpu[0].host->time;
 }
 
-static bool has_column(const struct process_task *process_task, enum metric_id id)
+static bool has_column(const struct process_task *self, enum metric_id id)
 {
-	return process_task->columns->column_of[id] >= 0;
+	return self->columns->column_of[id] >= 0;
 }
 
-static bool reads_cpu(const struct process_task *process_task)
+static bool reads_cpu(const struct process_task *self)
 {
-	return has_column(process_task, METRIC_CPU_BUSY) || has_column(process_task, METRIC_CPU_TOP_THREAD);
+	return has_column(self, METRIC_CPU_BUSY) || has_column(self, METRIC_CPU_TOP_THREAD);
 }
 
 struct process_task *process_task_new(const struct gpu_list *gpus, struct sensor_task *const *sensor_tasks,
 				      const struct columns *columns, const struct monitor_config *config,
 				      struct occupancy_guard guard)
 {
-	struct process_task *process_task = memory_new(1, sizeof(*process_task));
+	struct process_task *self = memory_new(1, sizeof(*self));
 
-	*process_task = (struct process_task){
+	*self = (struct process_task){
 		.gpus = gpus, .sensor_tasks = sensor_tasks, .columns = columns, .config = *config, .guard = guard
 	};
-	process_task->unread = memory_new(gpus->count, sizeof(*process_task->unread));
-	process_task->top_thread_pct = memory_new(gpus->count, sizeof(*process_task->top_thread_pct));
+	self->unread = memory_new(gpus->count, sizeof(*self->unread));
+	self->top_thread_pct = memory_new(gpus->count, sizeof(*self->top_thread_pct));
 	for (size_t card = 0; card < gpus->count; card++)
-		process_task->top_thread_pct[card] = NAN;
-	pthread_mutex_init(&process_task->task_lock, NULL);
-	return process_task;
+		self->top_thread_pct[card] = NAN;
+	pthread_mutex_init(&self->task_lock, NULL);
+	return self;
 }
 
-void process_task_free(struct process_task *process_task)
+void process_task_free(struct process_task *self)
 {
-	if (!process_task)
+	if (!self)
 		return;
-	process_task_stop(process_task);
-	if (process_task->scanner)
-		scanner_free(process_task->scanner);
-	pthread_mutex_destroy(&process_task->task_lock);
-	free(process_task->unread);
-	free(process_task->top_thread_pct);
-	free(process_task);
+	process_task_stop(self);
+	if (self->scanner)
+		scanner_free(self->scanner);
+	pthread_mutex_destroy(&self->task_lock);
+	free(self->unread);
+	free(self->top_thread_pct);
+	free(self);
 }
 
 static double accounted_pct(const struct process *process, enum engine engine)
@@ -112,178 +112,173 @@ static void set_command_use(struct row *reading, const struct process_list *list
 }
 
 /* Hands the last scan to all that wait for it. */
-static void report_scan(struct process_task *process_task, size_t card, bool scanned, struct row *reading)
+static void report_scan(struct process_task *self, size_t card, bool scanned, struct row *reading)
 {
-	struct process_list *list = scanner_list(process_task->scanner, card);
+	struct process_list *list = scanner_list(self->scanner, card);
 
-	if (process_task->config.listener.see)
-		process_task->config.listener.see(process_task->config.listener.context, card, list);
-	if (process_task->continuous && !process_task->unread[card])
-		sensor_task_see_processes(process_task->sensor_tasks[card], list);
-	process_task->unread[card] = !scanned && sensor_task_search(process_task->sensor_tasks[card]) == SEARCH_NONE;
-	process_task->top_thread_pct[card] = scanned ? process_list_top_thread_pct(list) : NAN;
-	if (process_task->continuous && process_task->config.follow_pid)
+	if (self->config.listener.see)
+		self->config.listener.see(self->config.listener.context, card, list);
+	if (self->continuous && !self->unread[card])
+		sensor_task_see_processes(self->sensor_tasks[card], list);
+	self->unread[card] = !scanned && sensor_task_search(self->sensor_tasks[card]) == SEARCH_NONE;
+	self->top_thread_pct[card] = scanned ? process_list_top_thread_pct(list) : NAN;
+	if (self->continuous && self->config.follow_pid)
 		set_command_use(reading, list);
-	if (process_task->config.processes)
+	if (self->config.processes)
 		reading->processes = list;
 	else
 		process_list_free(list);
 }
 
-/* The most that the rows or any card's policy ask for. */
-static enum search search_asked(const struct process_task *process_task)
+/* The highest scan level that the rows or any card's policy need. */
+static enum search search_needed(const struct process_task *self)
 {
-	enum search most =
-		process_task->config.processes || process_task->config.follow_pid ? SEARCH_FULL : SEARCH_NONE;
+	enum search most = self->config.processes || self->config.follow_pid ? SEARCH_FULL : SEARCH_NONE;
 
-	for (size_t i = 0; i < process_task->gpus->count && most != SEARCH_FULL; i++) {
-		enum search search = sensor_task_search(process_task->sensor_tasks[i]);
+	for (size_t i = 0; i < self->gpus->count && most != SEARCH_FULL; i++) {
+		enum search search = sensor_task_search(self->sensor_tasks[i]);
 
 		most = MAX(most, search);
 	}
 	return most;
 }
 
-/* Whether a card is awake whose processes are followed, or that its sensor task still takes to be asleep. */
-static bool a_watched_card_is_awake(const struct process_task *process_task)
+/* Whether a card is awake whose processes are followed, or that its sensor task still believes is asleep. */
+static bool any_watched_card_awake(const struct process_task *self)
 {
-	for (size_t i = 0; i < process_task->gpus->count; i++)
-		if ((process_task->config.listener.see || has_column(process_task, METRIC_CPU_TOP_THREAD) ||
-		     sensor_task_search(process_task->sensor_tasks[i]) == SEARCH_ON_WAKING) &&
-		    gpu_presence(&process_task->gpus->gpu[i]) != GPU_ASLEEP)
+	for (size_t i = 0; i < self->gpus->count; i++)
+		if ((self->config.listener.see || has_column(self, METRIC_CPU_TOP_THREAD) ||
+		     sensor_task_search(self->sensor_tasks[i]) == SEARCH_ON_WAKING) &&
+		    gpu_presence(&self->gpus->gpu[i]) != GPU_ASLEEP)
 			return true;
 	return false;
 }
 
 /* False if nothing had to be read. */
-static bool scan(struct process_task *process_task, enum search search)
+static bool scan(struct process_task *self, enum search search)
 {
-	if (!process_task->scanner) {
-		process_task->scanner = scanner_new(process_task->gpus->gpu[0].host, process_task->gpus);
-		scanner_read_occupancy(process_task->scanner, process_task->guard);
-		if (process_task->config.processes || has_column(process_task, METRIC_CPU_TOP_THREAD))
-			scanner_read_cpu(process_task->scanner);
-		if (process_task->config.follow_pid)
-			scanner_follow(process_task->scanner, process_task->config.follow_pid);
+	if (!self->scanner) {
+		self->scanner = scanner_new(self->gpus->gpu[0].host, self->gpus);
+		scanner_read_occupancy(self->scanner, self->guard);
+		if (self->config.processes || has_column(self, METRIC_CPU_TOP_THREAD))
+			scanner_read_cpu(self->scanner);
+		if (self->config.follow_pid)
+			scanner_follow(self->scanner, self->config.follow_pid);
 	}
-	if (search != SEARCH_FULL && process_task->continuous && !a_watched_card_is_awake(process_task)) {
-		scanner_pass(process_task->scanner);
+	if (search != SEARCH_FULL && self->continuous && !any_watched_card_awake(self)) {
+		scanner_pass(self->scanner);
 		return false;
 	}
-	scanner_scan(process_task->scanner);
+	scanner_scan(self->scanner);
 	return true;
 }
 
-static void take_new_ticks(struct process_task *process_task, int64_t now)
+static void take_new_ticks(struct process_task *self, int64_t now)
 {
-	pthread_mutex_lock(&process_task->task_lock);
-	if (ticks_take(&process_task->ticks, &process_task->asked))
-		process_task->due_ns =
-			MIN(process_task->due_ns, ticks_next(process_task->ticks, now + READING_PERIOD_MIN_NS));
-	pthread_mutex_unlock(&process_task->task_lock);
+	pthread_mutex_lock(&self->task_lock);
+	if (ticks_take(&self->ticks, &self->asked))
+		self->due_ns = MIN(self->due_ns, ticks_next(self->ticks, now + READING_PERIOD_MIN_NS));
+	pthread_mutex_unlock(&self->task_lock);
 }
 
 /* When the processes are next scanned, or NEVER. Short rows do not make the listener's or the threads' scans more
  * frequent. */
-static int64_t scan_due_ns(const struct process_task *process_task, enum search search)
+static int64_t scan_due_ns(const struct process_task *self, enum search search)
 {
-	const struct process_listener *listener = &process_task->config.listener;
+	const struct process_listener *listener = &self->config.listener;
 	int64_t period_ns = listener->see ? listener->period_ns : NEVER;
 
-	if (has_column(process_task, METRIC_CPU_TOP_THREAD))
+	if (has_column(self, METRIC_CPU_TOP_THREAD))
 		period_ns = MIN(period_ns, THREAD_SCAN_PERIOD_NS);
 	if (search == SEARCH_NONE && period_ns == NEVER)
 		return NEVER;
-	if (search != SEARCH_NONE || !process_task->continuous)
-		return process_task->due_ns;
-	return MAX(process_task->due_ns, ticks_next(process_task->ticks, process_task->scanned_ns + period_ns -
-										 process_task->ticks.period_ns));
+	if (search != SEARCH_NONE || !self->continuous)
+		return self->due_ns;
+	return MAX(self->due_ns, ticks_next(self->ticks, self->scanned_ns + period_ns - self->ticks.period_ns));
 }
 
 static int64_t step(void *context)
 {
-	struct process_task *process_task = context;
-	int64_t now = timebase_now(time_of(process_task));
-	enum search search = search_asked(process_task);
+	struct process_task *self = context;
+	int64_t now = timebase_now(time_of(self));
+	enum search search = search_needed(self);
 
-	take_new_ticks(process_task, now);
+	take_new_ticks(self, now);
 
-	int64_t scan_ns = scan_due_ns(process_task, search);
-	int64_t due_ns = reads_cpu(process_task) ? process_task->due_ns : scan_ns;
+	int64_t scan_ns = scan_due_ns(self, search);
+	int64_t due_ns = reads_cpu(self) ? self->due_ns : scan_ns;
 
 	if (scan_ns == NEVER)
-		process_task->continuous = false;
+		self->continuous = false;
 	if (now < due_ns)
 		return due_ns;
 
-	bool scans = now >= scan_ns, scanned = scans && scan(process_task, search);
-	int64_t done_ns = timebase_now(time_of(process_task));
-	double cpu_pct = has_column(process_task, METRIC_CPU_BUSY)
-				 ? machine_cpu_busy_pct(&process_task->cpu, process_task->gpus->gpu[0].host)
-				 : NAN;
+	bool scans = now >= scan_ns, scanned = scans && scan(self, search);
+	int64_t done_ns = timebase_now(time_of(self));
+	double cpu_pct =
+		has_column(self, METRIC_CPU_BUSY) ? machine_cpu_busy_pct(&self->cpu, self->gpus->gpu[0].host) : NAN;
 
-	for (size_t card = 0; card < process_task->gpus->count; card++) {
-		struct row *reading = row_new(process_task->columns);
+	for (size_t card = 0; card < self->gpus->count; card++) {
+		struct row *reading = row_new(self->columns);
 
 		reading->mono_ns = done_ns;
-		reading->interval_ns = done_ns - process_task->reported_ns;
+		reading->interval_ns = done_ns - self->reported_ns;
 		if (scans)
-			report_scan(process_task, card, scanned, reading);
+			report_scan(self, card, scanned, reading);
 		row_set(reading, METRIC_CPU_BUSY, cpu_pct);
-		row_set(reading, METRIC_CPU_TOP_THREAD, process_task->top_thread_pct[card]);
-		if (process_task->config.processes || process_task->config.follow_pid || reads_cpu(process_task))
-			sensor_task_queue(process_task->sensor_tasks[card], reading);
+		row_set(reading, METRIC_CPU_TOP_THREAD, self->top_thread_pct[card]);
+		if (self->config.processes || self->config.follow_pid || reads_cpu(self))
+			sensor_task_queue(self->sensor_tasks[card], reading);
 		else
 			row_free(reading);
 	}
-	process_task->due_ns =
-		ticks_next(process_task->ticks, MAX(done_ns, (process_task->continuous ? process_task->due_ns : now) +
-								     READING_PERIOD_MIN_NS - 1));
-	process_task->reported_ns = done_ns;
+	self->due_ns = ticks_next(self->ticks,
+				  MAX(done_ns, (self->continuous ? self->due_ns : now) + READING_PERIOD_MIN_NS - 1));
+	self->reported_ns = done_ns;
 	if (scans) {
-		process_task->scanned_ns = done_ns;
-		process_task->continuous = true;
+		self->scanned_ns = done_ns;
+		self->continuous = true;
 	}
-	return process_task->due_ns;
+	return self->due_ns;
 }
 
-int process_task_start(struct process_task *process_task, struct ticks ticks, struct error *err)
+int process_task_start(struct process_task *self, struct ticks ticks, struct error *err)
 {
-	process_task->ticks = ticks;
-	process_task->scanned_ns = process_task->reported_ns = timebase_now(time_of(process_task));
-	pthread_mutex_lock(&process_task->task_lock);
+	self->ticks = ticks;
+	self->scanned_ns = self->reported_ns = timebase_now(time_of(self));
+	pthread_mutex_lock(&self->task_lock);
 
-	int ret = timebase_start_task(time_of(process_task), "processes", step, process_task, &process_task->task, err);
+	int ret = timebase_start_task(time_of(self), "processes", step, self, &self->task, err);
 
-	pthread_mutex_unlock(&process_task->task_lock);
+	pthread_mutex_unlock(&self->task_lock);
 	return ret;
 }
 
-void process_task_set_ticks(struct process_task *process_task, struct ticks ticks)
+void process_task_set_ticks(struct process_task *self, struct ticks ticks)
 {
-	pthread_mutex_lock(&process_task->task_lock);
-	process_task->asked = ticks;
-	pthread_mutex_unlock(&process_task->task_lock);
-	process_task_wake(process_task);
+	pthread_mutex_lock(&self->task_lock);
+	self->asked = ticks;
+	pthread_mutex_unlock(&self->task_lock);
+	process_task_wake(self);
 }
 
-void process_task_stop(struct process_task *process_task)
+void process_task_stop(struct process_task *self)
 {
-	pthread_mutex_lock(&process_task->task_lock);
+	pthread_mutex_lock(&self->task_lock);
 
-	struct task *task = process_task->task;
+	struct task *task = self->task;
 
-	process_task->task = NULL;
-	pthread_mutex_unlock(&process_task->task_lock);
-	timebase_stop_task(time_of(process_task), &task);
+	self->task = NULL;
+	pthread_mutex_unlock(&self->task_lock);
+	timebase_stop_task(time_of(self), &task);
 }
 
 void process_task_wake(void *context)
 {
-	struct process_task *process_task = context;
+	struct process_task *self = context;
 
-	pthread_mutex_lock(&process_task->task_lock);
-	if (process_task->task)
-		time_of(process_task)->task_wake(process_task->task);
-	pthread_mutex_unlock(&process_task->task_lock);
+	pthread_mutex_lock(&self->task_lock);
+	if (self->task)
+		time_of(self)->task_wake(self->task);
+	pthread_mutex_unlock(&self->task_lock);
 }

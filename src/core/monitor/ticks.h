@@ -1,4 +1,4 @@
-/* Times that repeat, in step with the rows. */
+/* A periodic schedule, aligned with the rows. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -7,7 +7,7 @@ struct ticks {
 	int64_t origin_ns, period_ns;
 };
 
-/* The first of its times that is later than `after_ns`. */
+/* The first tick after `after_ns`. */
 static inline int64_t ticks_next(struct ticks ticks, int64_t after_ns)
 {
 	int64_t into_period = (after_ns - ticks.origin_ns) % ticks.period_ns;

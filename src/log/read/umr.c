@@ -2,7 +2,6 @@
  * Every line ends in a comma, and the header comes again each time logging is switched on. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -36,8 +35,7 @@ static bool is_in_grbm_status2(const char *field)
 	return false;
 }
 
-/* Gives our key for TAG.FIELD. Returns whether the column counts samples. What has no known meaning keeps its raw value
- * under "umr.". */
+/* Maps TAG.FIELD to our key; unknown ones keep their raw value under "umr.". Returns whether it counts samples. */
 static bool translate(char *name, char key[2 * METRIC_KEY_MAX])
 {
 	static const char *const registers[][2] = { { "grbm", "grbm_status" },

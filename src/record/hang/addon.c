@@ -1,5 +1,4 @@
 /* log --on-hang DIR: saves the evidence of each hang before the kernel's reset destroys it. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,7 +32,7 @@ static bool all_show_fences(const struct gpu_list *gpus, struct error *err)
 	int ret = 0;
 
 	for (size_t i = 0; i < gpus->count && ret == 0; i++) {
-		*stalls->folder = '\0';
+		*stalls->dir = '\0';
 		ret = stalls_read(stalls, &gpus->gpu[i], err);
 	}
 	free(stalls);

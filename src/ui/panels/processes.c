@@ -340,7 +340,7 @@ static void draw_why_empty(struct canvas *canvas, const struct lines *lines)
 		text_copy(text, sizeof(text), lines->problem);
 	else if (lines->first->unreadable)
 		text_format(text, sizeof(text), "No readable process uses %s. Some cannot be read; %s.", cards,
-			    process_list_cure(lines->first));
+			    process_list_hint(lines->first));
 	else
 		text_format(text, sizeof(text), "No process uses %s.", cards);
 	canvas_paragraph(canvas, 1, 0, STYLE_DIM, text);

@@ -1,7 +1,3 @@
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/number.h"
 #include "base/random.h"
 #include "test.h"
 

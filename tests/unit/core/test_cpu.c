@@ -139,32 +139,28 @@ TEST(a_process_is_listed_with_its_container)
 
 TEST(every_row_has_the_cpu_even_if_it_is_short_and_lists_no_processes)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
-	sim_set_thread(watch.sim, SIM_WORKLOAD_PID, PID, "render", 90);
-	sim_add_process(watch.sim, &(struct sim_process){ .pid = PID + 1, .name = "no-gpu", .cpu_pct = 100 });
+	watch_machine("navi21", "steady");
+	sim_set_thread(sim, SIM_WORKLOAD_PID, PID, "render", 90);
+	sim_add_process(sim, &(struct sim_process){ .pid = PID + 1, .name = "no-gpu", .cpu_pct = 100 });
 	watch.config.interval_ns = 100 * MILLISECOND;
-	watch_start(&watch);
-	watch_run(&watch, 2);
-	watch_run(&watch, 3);
+	watch_start();
+	watch_run(2);
+	watch_run(3);
 	for (size_t i = 0; i < watch.count; i++) {
 		/* The workload's own threads take twice the GPU's 60%. */
 		CHECK_NEAR(row_get(watch.row[i], METRIC_CPU_BUSY), (120.0 + 90 + 100) / SIM_CORES, 0.5);
 		CHECK_NEAR(row_get(watch.row[i], METRIC_CPU_TOP_THREAD), 90, 1.1);
 	}
-	watch_end(&watch);
+	watch_end();
 }
 
 TEST(the_cpu_is_not_read_if_its_metrics_are_left_out)
 {
-	struct watch watch;
-
-	watch_machine(&watch, "navi21", "steady");
+	watch_machine("navi21", "steady");
 	watch.config.metrics = "gpu.busy_pct";
-	watch_start(&watch);
-	watch_run(&watch, 3);
-	CHECK_INT(sim_file_reads(watch.sim, "/proc/stat"), 0);
-	CHECK_INT(sim_file_reads(watch.sim, proc_file(SIM_WORKLOAD_PID, "stat")), 0);
-	watch_end(&watch);
+	watch_start();
+	watch_run(3);
+	CHECK_INT(sim_file_reads(sim, "/proc/stat"), 0);
+	CHECK_INT(sim_file_reads(sim, proc_file(SIM_WORKLOAD_PID, "stat")), 0);
+	watch_end();
 }

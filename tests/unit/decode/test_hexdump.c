@@ -1,8 +1,4 @@
-#include <errno.h>
-
-#include "base/memory.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "decode/hexdump.h"
 #include "test.h"
 
@@ -22,7 +18,6 @@
 
 static uint8_t bytes[64];
 static size_t size;
-static struct error err;
 
 static int parse(const char *text)
 {

@@ -1,15 +1,10 @@
 /* The chips that are known by their graphics IP version alone. Expected values are from Linux 7.3's
  * amdgpu_discovery.c, kfd_device.c and register headers. */
-#include <errno.h>
-
-#include "base/memory.h"
 #include "decode/code/disassembler.h"
 #include "decode/hang/coredump.h"
 #include "decode/vm/page_table.h"
 #include "decode/waves/model.h"
 #include "test.h"
-
-static struct error err;
 
 TEST(each_graphics_ip_version_has_its_isa_and_its_kind)
 {

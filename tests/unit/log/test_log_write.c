@@ -1,16 +1,11 @@
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/memory.h"
-#include "base/number.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "log/write/parts.h"
 #include "log/write/writer.h"
 #include "test.h"
@@ -19,7 +14,6 @@
 
 static struct columns *columns;
 static struct timebase *virtual;
-static struct error err;
 
 static const struct columns *fixture_columns(void)
 {
@@ -40,7 +34,7 @@ static struct log_writer *open_log(struct log_writer_config config)
 {
 	struct log_writer *writer;
 
-	CHECK_THAT(try_open(config, NULL, &writer) == 0, "%s", err.text);
+	CHECK_OK(try_open(config, NULL, &writer));
 	return writer;
 }
 

@@ -1,10 +1,13 @@
 #include "support/sim_machine.h"
 
+#include "cli/command.h"
+
 struct timebase *virtual;
 struct sim *sim;
 struct host *host;
 struct gpu_list gpus;
 const struct host_ops *plain_ops;
+const char *output, *messages;
 static void (*after_read)(void *buffer, ssize_t got);
 
 static void discard(void)
@@ -35,9 +38,7 @@ void machine_add_card(const char *chip, const char *load)
 
 void machine_find_gpus(void)
 {
-	struct error err;
-
-	CHECK_THAT(gpu_list_find(host, &gpus, &err) == 0, "%s", err.text);
+	CHECK_OK(gpu_list_find(host, &gpus, &err));
 }
 
 void machine_start(const char *chip, const char *load)
@@ -57,9 +58,51 @@ void machine_wait(int64_t ns)
 	timebase_sleep_until(virtual, timebase_now(virtual) + ns);
 }
 
+void machine_reset(int64_t ns)
+{
+	if (ns)
+		sim_reset(sim, 0, ns);
+	else
+		sim_reset_ring(sim, 0);
+}
+
+const char *machine_device_file(int card, const char *name)
+{
+	static char path[HOST_PATH_MAX];
+
+	return text_format(path, sizeof(path), "/sys/bus/pci/devices/%s/%s", sim_card_slot(sim, card), name);
+}
+
 void machine_set_text(const char *path, const char *text)
 {
 	sim_set_file(sim, path, text, strlen(text));
+}
+
+int machine_run(const char *format, ...)
+{
+	static FILE *captured_stderr; /* Never closed: LLVM keeps the stderr that it finds when it is loaded. */
+	FILE *real_stdout = stdout, *real_stderr = stderr;
+	char line[1024], *argv[32] = { "wavetop" };
+	int argc = 1;
+
+	TEXT_FORMAT_ARGS(line, format);
+	for (char *rest = line; rest;)
+		argv[argc++] = strsep(&rest, " ");
+	captured_stderr = captured_stderr ?: fopen(test_path("stderr"), "a");
+	test_write_text("stderr", "");
+	stdout = fopen(test_path("stdout"), "w");
+	stderr = captured_stderr;
+
+	int status = cli_run(argc, argv, host);
+
+	fclose(stdout);
+	fflush(stderr);
+	stdout = real_stdout;
+	stderr = real_stderr;
+	output = test_read(test_path("stdout"), NULL);
+	messages = test_read(test_path("stderr"), NULL);
+	CHECK_INT(sim_open_count(sim), 0);
+	return status;
 }
 
 struct host_ops *machine_intercept(void)

@@ -1,10 +1,12 @@
 /* The simulated machine of a test, on a virtual clock. */
 #pragma once
-#include "base/number.h"
-#include "base/text.h"
 #include "core/device/gpu.h"
 #include "sim/sim.h"
 #include "test.h"
+
+#define ADD_PROCESS(...) sim_add_process(sim, &(struct sim_process){ __VA_ARGS__ })
+/* Above any pid that Linux gives, so never the test's own. */
+#define PID 5000000
 
 extern struct timebase *virtual;
 extern struct sim *sim;
@@ -22,7 +24,18 @@ void machine_start(const char *chip, const char *load);
 /* Fails if a file is still open. */
 void machine_stop(void);
 void machine_wait(int64_t ns);
+/* Resets the first card for so long; with 0, only its ring. */
+void machine_reset(int64_t ns);
+/* The path of a file in a card's sysfs directory. Valid until the next call. */
+const char *machine_device_file(int card, const char *name);
 void machine_set_text(const char *path, const char *text);
+
+/* What the last machine_run() printed. */
+extern const char *output, *messages;
+/* Runs wavetop with these arguments, split at spaces, and returns its exit status. Fails if it leaves a file open. */
+int machine_run(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define CHECK_RUN(status, ...) \
+	CHECK_THAT(machine_run(__VA_ARGS__) == (status), "the status is not %d:\n%s%s", status, output, messages)
 
 /* The host's operations, for the test to replace some. Its own reach the simulator through `plain_ops`. */
 struct host_ops *machine_intercept(void);
