@@ -2,29 +2,43 @@
 
 #include <string.h>
 
+#include "analysis/work.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "metric/heat.h"
 #include "metric/partitions.h"
 
 #define SATURATED_PCT 90.0
+#define NEARLY_SATURATED_PCT 80.0
+#define RELAXED_PCT 70.0
+#define LIGHT_PCT 20.0
+#define MEMORY_BOUND_PCT 70.0
 #define UNBROKEN_PCT 99.5
 #define WORKING_PCT 5.0
-#define NEAR_POWER_CAP 0.95
+#define NEAR_POWER_CAP_PCT 95.0
 #define THROTTLED_READINGS_PCT 50.0
 #define EVICTIONS_PER_S 10.0
 #define NEARLY_FULL 0.9
 #define COPYING_PCT 20.0
-/* With fewer samples, the sampling error can exceed 10 points. */
-#define SAMPLES_MIN 100
+#define RATE_TOLERANCE 0.007
 #define FEED_IT "Look at the CPU, or at the input."
+#define LIFT_IT "For more frames, lift the frame cap or turn vsync off."
+
+/* How far a verdict that is shown may be from true, and for how long another must be true to replace it. */
+#define MARGIN_BELOW_PCT 8.0
+#define MARGIN_ABOVE_PCT 4.0
+#define CLASS_MARGIN 0.1
+#define ROOM_TOLERANCE 0.15
+#define RIVAL_WINS_NS (5 * SECOND)
 
 struct evidence {
 	const struct row *row;
 	bool apu;
 	double busy_pct;
 	bool sampled; /* Else the figure is the firmware's. */
-	bool several_xccs; /* A compute card, which draws no frames. */
+	struct work work;
+	const struct advice *held; /* If not NULL, the question is whether this is still nearly true. */
 	unsigned partitions; /* The maximum, if the card is partitioned and the count is unknown. */
 	int busiest; /* Of the partitions; -1 if their loads are unknown. */
 	double busiest_pct;
@@ -32,9 +46,24 @@ struct evidence {
 
 #define FOUND(advice, ...) (text_format((advice)->evidence, sizeof((advice)->evidence), __VA_ARGS__), true)
 
+/* Both are false for an unknown figure. */
+static bool reaches(const struct evidence *seen, double pct, double threshold)
+{
+	return pct >= threshold - (seen->held ? fmin(MARGIN_BELOW_PCT, threshold / 4) : 0);
+}
+
+static bool is_below(const struct evidence *seen, double pct, double threshold)
+{
+	return pct < threshold + (seen->held ? MARGIN_ABOVE_PCT : 0);
+}
+
 static bool card_is_inactive(const struct evidence *seen, struct advice *advice)
 {
-	static const struct advice by_state[STATE_COUNT] = {
+	static const struct {
+		const char *id;
+		enum advice_level level;
+		const char *verdict, *evidence, *next_step;
+	} by_state[STATE_COUNT] = {
 		[STATE_IDLE] = { "idle", ADVICE_NOTE, "Idle", "polling is paused so that the GPU can power down",
 				 "It resumes when work arrives." },
 		[STATE_ASLEEP] = { "asleep", ADVICE_NOTE, "Asleep", "the card is suspended, so it is not polled",
@@ -44,11 +73,15 @@ static bool card_is_inactive(const struct evidence *seen, struct advice *advice)
 		[STATE_LOST] = { "lost", ADVICE_WARNING, "The card is gone", "it no longer responds",
 				 "See dmesg, and check its cable or slot." },
 	};
+	enum row_state state = seen->row->state;
 
-	if (seen->row->state == STATE_ACTIVE)
+	if (state == STATE_ACTIVE)
 		return false;
-	*advice = by_state[seen->row->state];
-	return true;
+	advice->id = by_state[state].id;
+	advice->level = by_state[state].level;
+	advice->next_step = by_state[state].next_step;
+	text_copy(advice->verdict, sizeof(advice->verdict), by_state[state].verdict);
+	return FOUND(advice, "%s", by_state[state].evidence);
 }
 
 static bool is_evicting(const struct evidence *seen, struct advice *advice)
@@ -57,7 +90,7 @@ static bool is_evicting(const struct evidence *seen, struct advice *advice)
 	double full = row_get(seen->row, METRIC_VRAM_USED) / row_get(seen->row, METRIC_VRAM_TOTAL);
 
 	/* An APU's carve-out is always full, and what leaves it stays in the same memory. */
-	return !seen->apu && evictions >= EVICTIONS_PER_S && full >= NEARLY_FULL &&
+	return !seen->apu && reaches(seen, evictions, EVICTIONS_PER_S) && full >= NEARLY_FULL &&
 	       FOUND(advice, "%.0f evictions a second, VRAM %.0f%% full", evictions, 100 * full);
 }
 
@@ -68,7 +101,7 @@ static bool is_unknown(const struct evidence *seen, struct advice *advice)
 
 static bool has_saturated_part(const struct evidence *seen)
 {
-	return partition_highest_pct(seen->row, seen->busy_pct) >= SATURATED_PCT;
+	return reaches(seen, partition_highest_pct(seen->row, seen->busy_pct), SATURATED_PCT);
 }
 
 static bool is_hot(const struct evidence *seen, struct advice *advice)
@@ -86,7 +119,7 @@ static bool is_at_power_cap(const struct evidence *seen, struct advice *advice)
 {
 	double power = row_get(seen->row, METRIC_POWER_GPU), cap = row_get(seen->row, METRIC_POWER_CAP);
 
-	return has_saturated_part(seen) && cap > 0 && power >= NEAR_POWER_CAP * cap &&
+	return has_saturated_part(seen) && cap > 0 && reaches(seen, 100 * power / cap, NEAR_POWER_CAP_PCT) &&
 	       FOUND(advice, "%.0f%% busy at %.0f of %.0f W", seen->busy_pct, power, cap);
 }
 
@@ -94,7 +127,8 @@ static bool is_copying(const struct evidence *seen, struct advice *advice)
 {
 	double copy = row_get(seen->row, METRIC_BREAKDOWN_COPY);
 
-	return copy >= COPYING_PCT && FOUND(advice, "the GPU waits on data transfers %.0f%% of the time", copy);
+	return reaches(seen, copy, COPYING_PCT) &&
+	       FOUND(advice, "the GPU waits on data transfers %.0f%% of the time", copy);
 }
 
 static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
@@ -103,40 +137,23 @@ static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
 	double dma = row_get(seen->row, METRIC_DMA_BUSY);
 
 	/* An idle card narrows its link on purpose, and a narrow link costs little while nothing is copied. */
-	return !seen->apu && lanes > 0 && lanes <= most / 2 && dma >= COPYING_PCT &&
+	return !seen->apu && lanes > 0 && lanes <= most / 2 && reaches(seen, dma, COPYING_PCT) &&
 	       FOUND(advice, "x%.0f of x%.0f lanes, copy engines %.0f%% busy", lanes, most, dma);
-}
-
-/* The highest of the firmware's figure, the busy bits (up to gfx8) and the processes' video usage. */
-static double video_pct(const struct row *row)
-{
-	static const char *const keys[] = { "video.busy_pct", "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
-					    "srbm_status2.vce0_busy_pct" };
-	double pct = 0;
-
-	for (size_t i = 0; row->processes && i < row->processes->count; i++)
-		pct += fmax(process_video_pct(&row->processes->process[i]), 0);
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		int column = columns_find(row->columns, keys[i]);
-
-		pct = column < 0 ? pct : fmax(pct, row->value[column]);
-	}
-	return fmin(pct, 100);
 }
 
 /* The video engine keeps running while polling is paused. */
 static bool is_only_playing_video(const struct evidence *seen, struct advice *advice)
 {
-	double video = seen->row->state == STATE_IDLE ? video_pct(seen->row) : NAN;
+	double video = seen->row->state == STATE_IDLE ? seen->work.video_pct : NAN;
 
 	return video >= WORKING_PCT && FOUND(advice, "video engine %.0f%% busy, graphics idle", video);
 }
 
 static bool is_playing_video(const struct evidence *seen, struct advice *advice)
 {
-	double video = video_pct(seen->row);
+	double video = seen->work.video_pct;
 
-	return video >= WORKING_PCT && video > seen->busy_pct &&
+	return reaches(seen, video, WORKING_PCT) && is_below(seen, seen->busy_pct, video) &&
 	       FOUND(advice, "video engine %.0f%% busy, graphics %.0f%%", video, seen->busy_pct);
 }
 
@@ -171,109 +188,284 @@ static bool hides_partitions(const struct evidence *seen, struct advice *advice)
 
 static bool has_full_partition(const struct evidence *seen, struct advice *advice)
 {
-	return seen->partitions > 1 && seen->busiest_pct >= SATURATED_PCT && seen->busy_pct < SATURATED_PCT &&
+	return seen->partitions > 1 && reaches(seen, seen->busiest_pct, SATURATED_PCT) &&
+	       seen->busy_pct < SATURATED_PCT &&
 	       FOUND(advice, "partition %d is %.0f%% busy, the card %.0f%%", seen->busiest, seen->busiest_pct,
 		     seen->busy_pct);
 }
 
 static bool has_starved_partitions(const struct evidence *seen, struct advice *advice)
 {
-	return seen->partitions > 1 && seen->busiest_pct >= WORKING_PCT && seen->busiest_pct < SATURATED_PCT &&
+	return seen->partitions > 1 && reaches(seen, seen->busiest_pct, WORKING_PCT) &&
+	       is_below(seen, seen->busiest_pct, SATURATED_PCT) &&
 	       FOUND(advice, "partition %d, the busiest, has no work %.0f%% of the time", seen->busiest,
 		     100 - seen->busiest_pct);
 }
 
 static bool is_nearly_idle(const struct evidence *seen, struct advice *advice)
 {
-	return seen->busy_pct < WORKING_PCT && FOUND(advice, "graphics engine %.0f%% busy", seen->busy_pct);
+	return is_below(seen, seen->busy_pct, WORKING_PCT) &&
+	       FOUND(advice, "graphics engine %.0f%% busy", seen->busy_pct);
+}
+
+static bool has_time_to_spare(const struct evidence *seen)
+{
+	return reaches(seen, seen->busy_pct, WORKING_PCT) && is_below(seen, seen->busy_pct, SATURATED_PCT);
+}
+
+/* The refresh rate or common frame cap that the work repeats at; NAN if there is none. */
+static double usual_rate_hz(const struct evidence *seen)
+{
+	static const double rates_hz[] = {
+		24, 25, 30, 40, 45, 48, 50, 60, 72, 75, 90, 100, 120, 144, 165, 180, 240, 360
+	};
+	double rate_hz = row_get(seen->row, METRIC_CADENCE_RATE);
+
+	for (size_t i = 0; i < ARRAY_SIZE(rates_hz); i++)
+		if (fabs(rate_hz / rates_hz[i] - 1) <= (seen->held ? 2 : 1) * RATE_TOLERANCE)
+			return rates_hz[i];
+	return NAN;
+}
+
+static bool is_a_game_with_time_to_spare(const struct evidence *seen)
+{
+	return has_time_to_spare(seen) && reaches(seen, seen->busy_pct, LIGHT_PCT) && !seen->work.compute &&
+	       !seen->work.uses_video;
+}
+
+static bool has_busy_thread(const struct evidence *seen, struct advice *advice)
+{
+	const struct process *process = seen->work.process;
+	double pct = seen->work.thread_pct;
+
+	if (!has_time_to_spare(seen) || !reaches(seen, pct, SATURATED_PCT))
+		return false;
+	if (!process || !*process->top_thread)
+		return FOUND(advice, "a thread of %s is at %.0f%%", process ? process->name : "a GPU process", pct);
+	if (!strcmp(process->top_thread, MAIN_THREAD))
+		return FOUND(advice, "%s's main thread is at %.0f%%", process->name, pct);
+	return FOUND(advice, "%s's thread %s is at %.0f%%", process->name, process->top_thread, pct);
+}
+
+/* Some frame limiters wait by spinning. */
+static bool is_capped_or_cpu_bound(const struct evidence *seen, struct advice *advice)
+{
+	double rate_hz = usual_rate_hz(seen);
+
+	text_format(advice->verdict, sizeof(advice->verdict), "Capped at %.0f Hz, or CPU-bound", rate_hz);
+	return is_a_game_with_time_to_spare(seen) && !isnan(rate_hz) && has_busy_thread(seen, advice);
+}
+
+/* A compute runtime may spin while it waits, for another card too. */
+static bool feeds_compute_slowly(const struct evidence *seen, struct advice *advice)
+{
+	return seen->work.compute && has_busy_thread(seen, advice);
+}
+
+static bool has_busy_machine(const struct evidence *seen, struct advice *advice)
+{
+	double pct = row_get(seen->row, METRIC_CPU_BUSY);
+
+	/* A program that hardly runs is not held back by the others. */
+	return has_time_to_spare(seen) && reaches(seen, pct, SATURATED_PCT) &&
+	       reaches(seen, seen->work.thread_pct, LIGHT_PCT) && FOUND(advice, "the whole CPU is %.0f%% busy", pct);
+}
+
+/* The rate at which the GPU or the busiest thread would have no time left, as a round number. */
+static double room_hz(const struct evidence *seen, double rate_hz, double busy_ms)
+{
+	double room = fmin(1000 / busy_ms, rate_hz * 100 / seen->work.thread_pct), step = room < 100 ? 5 : 10;
+
+	if (seen->held && fabs(room / seen->held->room_hz - 1) < ROOM_TOLERANCE)
+		return seen->held->room_hz;
+	return step * round(room / step);
+}
+
+static bool word_cap(const struct evidence *seen, struct advice *advice, const char *opening, double rate_hz)
+{
+	double busy_ms = row_get(seen->row, METRIC_CADENCE_BUSY);
+
+	if (!is_a_game_with_time_to_spare(seen) || !(rate_hz > 0 && busy_ms > 0))
+		return false;
+	advice->room_hz = room_hz(seen, rate_hz, busy_ms);
+	text_format(advice->verdict, sizeof(advice->verdict), "%s at %.0f Hz, with ", opening, rate_hz);
+	if (advice->room_hz < (1 + ROOM_TOLERANCE) * rate_hz)
+		text_append(advice->verdict, sizeof(advice->verdict), "little room");
+	else
+		text_append(advice->verdict, sizeof(advice->verdict), "room for about %.0f", advice->room_hz);
+	return FOUND(advice, "the GPU works %.1f of every %.1f ms", busy_ms, 1000 / rate_hz);
+}
+
+static bool is_capped(const struct evidence *seen, struct advice *advice)
+{
+	return !(seen->work.thread_pct >= SATURATED_PCT) && word_cap(seen, advice, "Capped", usual_rate_hz(seen));
+}
+
+/* A steady rhythm at any other rate, with neither the GPU nor a thread near its limit. */
+static bool is_probably_capped(const struct evidence *seen, struct advice *advice)
+{
+	return is_below(seen, seen->busy_pct, RELAXED_PCT) && is_below(seen, seen->work.thread_pct, RELAXED_PCT) &&
+	       word_cap(seen, advice, "Probably capped", row_get(seen->row, METRIC_CADENCE_RATE));
+}
+
+static const char *source_note(const struct evidence *seen)
+{
+	return seen->sampled ? "" : " (from the firmware)";
+}
+
+/* A desktop, or the drawing that goes with a video. */
+static bool is_lightly_loaded(const struct evidence *seen, struct advice *advice)
+{
+	return !seen->work.compute && has_time_to_spare(seen) && is_below(seen, seen->busy_pct, LIGHT_PCT) &&
+	       FOUND(advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
+}
+
+static bool is_nearly_saturated(const struct evidence *seen, struct advice *advice)
+{
+	return has_time_to_spare(seen) && reaches(seen, seen->busy_pct, NEARLY_SATURATED_PCT) &&
+	       FOUND(advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
 }
 
 static bool is_starved(const struct evidence *seen, struct advice *advice)
 {
-	if (seen->several_xccs)
-		advice->next_step = FEED_IT;
-	return seen->busy_pct < SATURATED_PCT && FOUND(advice, "no work %.0f%% of the time%s", 100 - seen->busy_pct,
-						       seen->sampled ? "" : " (from the firmware)");
+	if (seen->work.uses_video)
+		advice->next_step = "The video engine works too: see the process list.";
+	else if (seen->work.thread_pct < SATURATED_PCT)
+		advice->next_step = "No thread is at its limit: look for a frame cap, or waits on I/O.";
+	return has_time_to_spare(seen) && is_below(seen, seen->busy_pct, NEARLY_SATURATED_PCT) &&
+	       FOUND(advice, "no work %.0f%% of the time%s", 100 - seen->busy_pct, source_note(seen));
+}
+
+static bool is_saturated(const struct evidence *seen)
+{
+	return reaches(seen, seen->busy_pct, SATURATED_PCT);
+}
+
+static bool is_memory_bound(const struct evidence *seen, struct advice *advice)
+{
+	double memory = row_get(seen->row, METRIC_MEM_BUSY);
+
+	return seen->work.compute && is_saturated(seen) && reaches(seen, memory, MEMORY_BOUND_PCT) &&
+	       FOUND(advice, "%.0f%% busy, memory controller %.0f%%", seen->busy_pct, memory);
+}
+
+static const struct time_class {
+	enum metric_id metric;
+	const char *id, *verdict, *next_step;
+} classes[] = {
+	{ METRIC_BREAKDOWN_TEXTURE, "gpu_bound_texture", "GPU-bound, mostly textures and memory",
+	  "Try a lower resolution or less texture filtering." },
+	{ METRIC_BREAKDOWN_SHADER, "gpu_bound_shader", "GPU-bound, mostly shaders",
+	  "Try a lower shader quality; `wavetop profile` finds the hot ones." },
+	{ METRIC_BREAKDOWN_GEOMETRY, "gpu_bound_geometry", "GPU-bound, mostly geometry",
+	  "Try less tessellation or a shorter draw distance." },
+	{ METRIC_BREAKDOWN_BACKEND, "gpu_bound_backend", "GPU-bound, mostly depth and colour",
+	  "Try less MSAA, overdraw or shadow resolution." },
+	{ METRIC_BREAKDOWN_COMMAND, "gpu_bound_command", "Active, but mostly waiting on commands",
+	  "Look for barriers, cache flushes and many small jobs." },
+};
+
+/* The class with most of the busy time; NULL if there is none. */
+static const struct time_class *main_class(const struct evidence *seen)
+{
+	for (const struct time_class *class = classes; seen->sampled && class < classes + ARRAY_SIZE(classes);
+	     class ++) {
+		double margin = !seen->held ? 0 : strcmp(seen->held->id, class->id) ? CLASS_MARGIN : -CLASS_MARGIN;
+
+		if (row_get(seen->row, class->metric) > seen->busy_pct * (0.5 + margin))
+			return class;
+	}
+	return NULL;
+}
+
+/* Busy bits cannot tell a shader that calculates from one that waits for memory. */
+static bool is_computing(const struct evidence *seen, struct advice *advice)
+{
+	const struct time_class *class = main_class(seen);
+	double memory = row_get(seen->row, METRIC_MEM_BUSY);
+
+	if (!seen->work.compute || !is_saturated(seen) || (class && class->metric == METRIC_BREAKDOWN_COMMAND))
+		return false;
+	advice->id = class ? class->id : advice->id;
+	if (isnan(memory))
+		return FOUND(advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
+	return FOUND(advice, "%.0f%% busy, memory controller %.0f%%", seen->busy_pct, memory);
 }
 
 /* Busy bits show where the time went, not which block the others waited for: hence "mostly". */
 static bool is_in_one_class(const struct evidence *seen, struct advice *advice)
 {
-	static const struct {
-		enum metric_id id;
-		const char *name, *verdict, *next_step;
-	} classes[] = {
-		{ METRIC_BREAKDOWN_TEXTURE, "gpu_bound_texture", "GPU-bound, mostly textures and memory",
-		  "Try a lower resolution or less texture filtering." },
-		{ METRIC_BREAKDOWN_SHADER, "gpu_bound_shader", "GPU-bound, mostly shader arithmetic",
-		  "Try simpler shaders; `wavetop profile` finds the hot ones." },
-		{ METRIC_BREAKDOWN_GEOMETRY, "gpu_bound_geometry", "GPU-bound, mostly geometry",
-		  "Try less tessellation or a shorter draw distance." },
-		{ METRIC_BREAKDOWN_BACKEND, "gpu_bound_backend", "GPU-bound, mostly depth and colour",
-		  "Try less MSAA, overdraw or shadow resolution." },
-		{ METRIC_BREAKDOWN_COMMAND, "gpu_bound_command", "Active, but mostly waiting on commands",
-		  "Look for barriers, cache flushes and many small jobs." },
-	};
+	const struct time_class *class = main_class(seen);
 
-	for (size_t i = 0; seen->sampled && i < ARRAY_SIZE(classes); i++) {
-		double pct = row_get(seen->row, classes[i].id);
-
-		if (!(pct > seen->busy_pct / 2))
-			continue;
-		advice->id = classes[i].name;
-		advice->next_step = classes[i].next_step;
-		text_copy(advice->verdict, sizeof(advice->verdict), classes[i].verdict);
-		return FOUND(advice, "%.0f%% busy, %s %.0f%%", seen->busy_pct, metrics[classes[i].id].label, pct);
-	}
-	return false;
+	if (!class || !is_saturated(seen))
+		return false;
+	advice->id = class->id;
+	advice->next_step = class->next_step;
+	text_copy(advice->verdict, sizeof(advice->verdict), class->verdict);
+	return FOUND(advice, "%.0f%% busy, %s %.0f%%", seen->busy_pct, metrics[class->metric].label,
+		     row_get(seen->row, class->metric));
 }
 
 static bool is_busy(const struct evidence *seen, struct advice *advice)
 {
-	if (seen->several_xccs)
-		advice->next_step = "`wavetop profile` finds the hot instructions.";
-	return FOUND(advice, "%.0f%% busy%s", seen->busy_pct, seen->sampled ? ", mixed work" : " (from the firmware)");
+	return is_saturated(seen) && !main_class(seen) &&
+	       FOUND(advice, "%.0f%% busy%s", seen->busy_pct, seen->sampled ? ", mixed work" : source_note(seen));
 }
 
-/* The first matching rule wins. */
-static const struct rule {
-	bool (*holds)(const struct evidence *seen, struct advice *advice);
-	struct advice advice;
-} rules[] = {
-	{ is_only_playing_video, { "video", ADVICE_NOTE, "Only video work", "", "See the process list." } },
-	{ card_is_inactive, { 0 } },
-	{ is_evicting,
-	  { "vram_evictions", ADVICE_WARNING, "Out of VRAM", "",
-	    "Lower the texture quality, or close other programs." } },
-	{ is_unknown,
-	  { "unknown", ADVICE_NOTE, "Cannot tell", "", "Raise --rate or -i; `wavetop info` shows what is missing." } },
-	{ is_hot,
-	  { "thermal_limit", ADVICE_WARNING, "At the thermal limit", "",
-	    "Improve the cooling, or lower the power cap." } },
-	{ is_at_power_cap,
-	  { "power_limit", ADVICE_WARNING, "At the power limit", "",
-	    "A higher cap or an undervolt may raise the clock." } },
-	{ has_narrow_link,
-	  { "narrow_link", ADVICE_WARNING, "Copying over a narrow PCIe link", "",
-	    "Check the slot, riser and firmware settings." } },
-	{ is_copying, { "copy_bound", ADVICE_NOTE, "Loading", "", "Upload less, or overlap it with drawing." } },
-	{ finishes_no_job,
-	  { "no_job_ends", ADVICE_NOTE, "No job is finishing", "", "A long job, ROCm or a hang: check the waves." } },
-	{ runs_nothing,
-	  { "active_without_work", ADVICE_NOTE, "Active, but no shader runs", "",
-	    "An idle ROCm queue does this, and so does a wait on a fence." } },
-	{ is_playing_video, { "video", ADVICE_NOTE, "Mostly video work", "", "See the process list." } },
-	{ hides_partitions,
-	  { "partitions_unknown", ADVICE_NOTE, "A partition is busy", "", "`wavetop info` says why." } },
-	{ has_full_partition,
-	  { "partition_bound", ADVICE_NOTE, "GPU-bound in a partition", "",
-	    "Other partitions have room for more work." } },
-	{ has_starved_partitions, { "starved", ADVICE_NOTE, "Not GPU-bound", "", FEED_IT } },
-	{ is_nearly_idle, { "idle", ADVICE_NOTE, "Nearly idle", "", "See the process list for other engines." } },
-	{ is_starved, { "starved", ADVICE_NOTE, "Not GPU-bound", "", "Look at vsync, a frame cap or the CPU." } },
-	{ is_in_one_class, { 0 } },
-	{ is_busy, { "gpu_bound", ADVICE_NOTE, "GPU-bound", "", "Try a lower resolution, and compare the runs." } },
+enum rule_flag {
+	WARNS = 1 << 0,
+	STEADY = 1 << 1, /* It can be held, so its test must be complete without the rules before it. */
 };
+
+/* The first matching rule wins. */
+/* clang-format off */
+static const struct advice_rule {
+	bool (*holds)(const struct evidence *seen, struct advice *advice);
+	unsigned flags;
+	const char *id, *cause, *verdict;
+	const char *next_step, *compute_step; /* The second is NULL if the first suits compute too. */
+} rules[] = {
+	{ is_only_playing_video, 0, "video", NULL, "Only video work", "See the process list.", NULL },
+	{ card_is_inactive, 0, NULL, NULL, "", NULL, NULL },
+	{ is_evicting, WARNS | STEADY, "vram_evictions", NULL, "Out of VRAM",
+	  "Lower the texture quality, or close other programs.", "Use a smaller batch or model, or close other programs." },
+	{ is_unknown, 0, "unknown", NULL, "Cannot tell", "Raise --rate or -i; `wavetop info` shows what is missing.", NULL },
+	{ is_hot, WARNS | STEADY, "thermal_limit", NULL, "At the thermal limit",
+	  "Improve the cooling, or lower the power cap.", NULL },
+	{ is_at_power_cap, WARNS | STEADY, "power_limit", NULL, "At the power limit",
+	  "A higher cap or an undervolt may raise the clock.", NULL },
+	{ has_narrow_link, WARNS | STEADY, "narrow_link", NULL, "Copying over a narrow PCIe link",
+	  "Check the slot, riser and firmware settings.", NULL },
+	{ is_copying, STEADY, "copy_bound", NULL, "Loading", "Copy less, or overlap the copies with other work.", NULL },
+	{ finishes_no_job, 0, "no_job_ends", NULL, "No job is finishing", "A long job, ROCm or a hang: check the waves.", NULL },
+	{ runs_nothing, 0, "active_without_work", NULL, "Active, but no shader runs",
+	  "An idle ROCm queue does this, and so does a wait on a fence.", NULL },
+	{ is_playing_video, STEADY, "video", NULL, "Mostly video work", "See the process list.", NULL },
+	{ hides_partitions, 0, "partitions_unknown", NULL, "A partition is busy", "`wavetop info` says why.", NULL },
+	{ has_full_partition, STEADY, "partition_bound", NULL, "GPU-bound in a partition",
+	  "Other partitions have room for more work.", NULL },
+	{ has_starved_partitions, STEADY, "starved", NULL, "Not GPU-bound", FEED_IT, NULL },
+	{ is_nearly_idle, STEADY, "idle", NULL, "Nearly idle", "See the process list for other engines.", NULL },
+	{ is_capped_or_cpu_bound, STEADY, "starved", NULL, "",
+	  "A frame limiter can spin: lift the cap, and see if the rate rises.", NULL },
+	{ feeds_compute_slowly, STEADY, "starved", "cpu", "Probably CPU-bound",
+	  "Profile that thread: it may also be spinning while it waits.", NULL },
+	{ has_busy_thread, STEADY, "starved", "cpu", "CPU-bound",
+	  "Lighten that thread's work; a lower resolution will not help.", NULL },
+	{ is_capped, STEADY, "starved", "cap", "", LIFT_IT, NULL },
+	{ has_busy_machine, STEADY, "starved", "cpu", "Probably CPU-bound", "Close other programs, or give it more cores.", NULL },
+	{ is_probably_capped, STEADY, "starved", "cap", "", LIFT_IT, NULL },
+	{ is_lightly_loaded, STEADY, "starved", NULL, "Light load", "The GPU has plenty of room.", NULL },
+	{ is_nearly_saturated, STEADY, "starved", NULL, "Nearly GPU-bound", "The GPU has little room left.", NULL },
+	{ is_starved, STEADY, "starved", NULL, "Not GPU-bound", "Look at vsync, a frame cap or the CPU.", FEED_IT },
+	{ is_memory_bound, STEADY, "gpu_bound", "memory", "Memory-bound",
+	  "Move fewer bytes: smaller types, fused kernels, more reuse.", NULL },
+	{ is_computing, STEADY, "gpu_bound", NULL, "GPU-bound, compute",
+	  "`wavetop profile` shows whether the waves calculate or wait.", NULL },
+	{ is_in_one_class, STEADY, NULL, NULL, "", NULL, NULL },
+	{ is_busy, STEADY, "gpu_bound", NULL, "GPU-bound", "Try a lower resolution, and compare the runs.", NULL },
+};
+/* clang-format on */
 
 static void see_partitions(struct evidence *seen, const struct card *card)
 {
@@ -295,19 +487,81 @@ static void see_partitions(struct evidence *seen, const struct card *card)
 	}
 }
 
-struct advice advice_for(const struct row *row, const struct card *card)
+static struct evidence evidence_of(const struct row *row, const struct card *card)
 {
 	struct evidence seen = { .row = row, .apu = card && card->apu, .busy_pct = row_get(row, METRIC_GPU_BUSY) };
+	bool several_xccs = !card_samples(card, &metrics[METRIC_GPU_BUSY]);
+
+	seen.sampled =
+		!isnan(seen.busy_pct) && !several_xccs && (row->samples < 0 || row->samples >= ADVICE_SAMPLES_MIN);
+	if (!seen.sampled && (!several_xccs || isnan(seen.busy_pct)))
+		seen.busy_pct = row_get(row, METRIC_DRIVER_BUSY);
+	seen.work = work_of(row, card, seen.busy_pct);
+	see_partitions(&seen, card);
+	return seen;
+}
+
+static bool apply(const struct advice_rule *rule, const struct evidence *seen, struct advice *advice)
+{
+	*advice = (struct advice){ .id = rule->id,
+				   .level = rule->flags & WARNS ? ADVICE_WARNING : ADVICE_NOTE,
+				   .next_step = rule->next_step,
+				   .cause = rule->cause };
+	if (!rule->holds(seen, advice))
+		return false;
+	advice->rule = rule;
+	if (!*advice->verdict)
+		text_copy(advice->verdict, sizeof(advice->verdict), rule->verdict);
+	if (seen->work.compute && rule->compute_step)
+		advice->next_step = rule->compute_step;
+	return true;
+}
+
+/* The rules cover every load between them. */
+static struct advice first_that_holds(const struct evidence *seen)
+{
 	struct advice advice;
 
-	seen.several_xccs = !card_samples(card, &metrics[METRIC_GPU_BUSY]);
-	seen.sampled = !isnan(seen.busy_pct) && !seen.several_xccs && (row->samples < 0 || row->samples >= SAMPLES_MIN);
-	if (!seen.sampled && (!seen.several_xccs || isnan(seen.busy_pct)))
-		seen.busy_pct = row_get(row, METRIC_DRIVER_BUSY);
-	see_partitions(&seen, card);
-	for (const struct rule *rule = rules;; rule++) {
-		advice = rule->advice;
-		if (rule->holds(&seen, &advice))
-			return advice;
-	}
+	for (const struct advice_rule *rule = rules; !apply(rule, seen, &advice); rule++)
+		continue;
+	return advice;
+}
+
+struct advice advice_for(const struct row *row, const struct card *card)
+{
+	struct evidence seen = evidence_of(row, card);
+
+	return first_that_holds(&seen);
+}
+
+bool advice_is_same(const struct advice *a, const struct advice *b)
+{
+	if (!a->id || !b->id || strcmp(a->id, b->id))
+		return false;
+	/* An idle card is idle whether or not it is polled, and so is one that only plays video. */
+	return a->rule == b->rule || !(a->rule->flags & b->rule->flags & STEADY);
+}
+
+/* A change of state, a warning, and a cause for what had none. */
+static bool is_news(const struct advice *fresh, const struct advice *shown)
+{
+	return !(fresh->rule->flags & STEADY) || (fresh->level == ADVICE_WARNING && fresh->rule < shown->rule) ||
+	       (fresh->cause && !shown->cause && !strcmp(fresh->id, shown->id));
+}
+
+void advice_follow(struct steady_advice *steady, const struct row *row, const struct card *card)
+{
+	struct evidence seen = evidence_of(row, card);
+	struct advice fresh = first_that_holds(&seen), shown = steady->shown, held;
+
+	if (!advice_is_same(&fresh, &steady->rival))
+		steady->rival_ns = row->mono_ns;
+	steady->rival = steady->shown = fresh;
+	if (!shown.rule || !(shown.rule->flags & STEADY) || is_news(&fresh, &shown))
+		return;
+	if (!advice_is_same(&fresh, &shown) && row->mono_ns - steady->rival_ns >= RIVAL_WINS_NS)
+		return;
+	seen.held = &shown;
+	if (apply(shown.rule, &seen, &held) && advice_is_same(&held, &shown))
+		steady->shown = held;
 }

@@ -102,7 +102,7 @@ static void judge_row(struct judge *judge, const struct row *row, int64_t end_ns
 	struct advice advice = advice_for(row, judge->card);
 	size_t index = 0;
 
-	while (index < judge->tally_count && strcmp(judge->tally[index].advice.id, advice.id))
+	while (index < judge->tally_count && !advice_is_same(&judge->tally[index].advice, &advice))
 		index++;
 	if (index == judge->tally_count)
 		ARRAY_APPEND(judge->tally, judge->tally_count, judge->tally_capacity)->advice = advice;
@@ -177,11 +177,15 @@ static struct finding *start_finding(struct finding_list *findings, const char *
 static void add_advice(const struct judge *judge, const struct tally *tally, struct finding_list *findings)
 {
 	const struct advice *advice = &tally->advice;
-	struct finding *finding =
-		start_finding(findings, advice->id, advice->verdict, tally->total_ns, judge->total_ns);
-	char at[FIGURE_MAX];
+	char verdict[sizeof(advice->verdict) + 1], at[FIGURE_MAX];
+
+	/* The comma keeps a rate apart from the duration that follows. */
+	text_format(verdict, sizeof(verdict), "%s%s", advice->verdict, advice->room_hz > 0 ? "," : "");
+
+	struct finding *finding = start_finding(findings, advice->id, verdict, tally->total_ns, judge->total_ns);
 
 	finding->level = advice->level;
+	finding->cause = advice->cause;
 	if (tally->total_ns < judge->total_ns)
 		text_append(finding->text, sizeof(finding->text), ", %sfrom %s",
 			    tally->longest_ns < tally->total_ns ? "the longest stretch " : "",

@@ -8,6 +8,7 @@ struct finding {
 	enum advice_level level;
 	double seconds; /* For how long it held. */
 	char text[400];
+	const char *cause; /* As in struct advice. */
 };
 
 struct finding_list {

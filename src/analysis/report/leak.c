@@ -73,7 +73,8 @@ static void add_leak(const struct floor *first, const struct floor *last, bool g
 	double left_s = (total_mib - last->mib) / mib_per_s;
 	char from[FIGURE_MAX], to[FIGURE_MAX], left[NUMBER_TEXT_MAX];
 
-	*finding = (struct finding){ "vram_leak", ADVICE_WARNING, seconds_of(last->end_ns - first->start_ns), "" };
+	*finding =
+		(struct finding){ "vram_leak", ADVICE_WARNING, seconds_of(last->end_ns - first->start_ns), "", NULL };
 	text_format(
 		finding->text, sizeof(finding->text),
 		"VRAM may be leaking: minimum usage rose steadily from %.0f to %.0f MiB between %s and %s, by %.0f MiB an hour.",

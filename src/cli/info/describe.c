@@ -219,6 +219,7 @@ static struct json_object *advice_json(struct advice advice)
 	struct json_object *object = json_object_new_object();
 
 	json_set(object, "id", json_new_text(advice.id));
+	json_set(object, "cause", json_new_text(advice.cause));
 	json_set(object, "verdict", json_new_text(advice.verdict));
 	json_set(object, "evidence", json_new_text(advice.evidence));
 	json_set(object, "next_step", json_new_text(advice.next_step));

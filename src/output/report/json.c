@@ -49,6 +49,7 @@ static struct json_object *findings_json(const struct finding_list *findings)
 		struct json_object *object = json_push(array, json_object_new_object());
 
 		json_set(object, "id", json_new_text(finding->id));
+		json_set(object, "cause", json_new_text(finding->cause));
 		json_set(object, "text", json_new_text(finding->text));
 		json_set(object, "level", json_new_text(finding->level == ADVICE_WARNING ? "warning" : "note"));
 		json_set(object, "duration_s", json_new_number(finding->seconds));

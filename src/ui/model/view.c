@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "metric/rest.h"
 
-#define ADVICE_SPAN_NS (2500 * MILLISECOND)
+/* Just under the usual row, so that the advice quotes the very figures that the panels show. */
+#define ADVICE_SPAN_NS (900 * MILLISECOND)
 
 /* The last must hold the longest window of a graph. */
 static const int64_t trend_step_ns[TRENDS] = { SECOND, 8 * SECOND, 90 * SECOND };
@@ -46,6 +47,7 @@ void view_forget(struct view *view)
 	rest_free(view->rest);
 	view->rest = rest_new(view->columns, view->card);
 	view->history.count = 0;
+	view->advice = (struct steady_advice){ 0 };
 	for (int i = 0; i < TRENDS; i++)
 		view->trend[i].count = 0;
 	for (size_t i = 0; i < view->columns->count; i++)
@@ -92,6 +94,21 @@ static void label_partitions(struct view *view)
 	}
 }
 
+static void update_advice(struct view *view)
+{
+	struct row *recent = row_new(view->columns);
+
+	history_fold(&view->history, history_points_within(&view->history, ADVICE_SPAN_NS), recent);
+	/* At a low --rate, one row has too few samples to judge by. */
+	if (recent->samples > 0 && recent->samples < ADVICE_SAMPLES_MIN)
+		history_fold(&view->history, history_points_within(&view->history, 3 * ADVICE_SPAN_NS), recent);
+	dict_update(&recent->details, &view->now->details);
+	recent->processes = view->now->processes;
+	advice_follow(&view->advice, recent, view->card);
+	recent->processes = NULL;
+	row_free(recent);
+}
+
 void view_add_row(struct view *view, const struct row *row)
 {
 	struct row *before = view->now, *now = row_copy(row);
@@ -115,6 +132,7 @@ void view_add_row(struct view *view, const struct row *row)
 		memcpy(now->value, row->value, view->columns->count * sizeof(*now->value));
 	view->now = now;
 	label_partitions(view);
+	update_advice(view);
 	row_free(before);
 }
 
@@ -185,18 +203,12 @@ const char *view_why_absent(const struct view *view, const struct metric *metric
 
 struct advice view_advice(const struct view *view)
 {
-	if (!view->history.count)
-		return (struct advice){ 0 };
+	struct advice advice = view->advice.shown;
 
-	struct row *recent = row_new(view->columns);
-
-	history_fold(&view->history, history_points_within(&view->history, ADVICE_SPAN_NS), recent);
-	dict_update(&recent->details, &view->now->details);
-	recent->processes = view->now->processes;
-
-	struct advice advice = advice_for(recent, view->card);
-
-	recent->processes = NULL;
-	row_free(recent);
+	/* A report cannot tell this from a long job, but here the waves are one key away. */
+	if (advice.id && !strcmp(advice.id, "no_job_ends") && !view->replayed) {
+		advice.level = ADVICE_WARNING;
+		advice.next_step = "A long job, ROCm or a hang: press w to see the waves.";
+	}
 	return advice;
 }

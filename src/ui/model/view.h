@@ -19,6 +19,7 @@ struct view {
 	char partition_label[PARTITIONS_MAX][24]; /* With its render node; empty while that is unknown. */
 	struct history history;
 	struct history trend[TRENDS]; /* The same rows in ever longer steps, for graphs that reach further back. */
+	struct steady_advice advice;
 	double *baseline; /* By column; NULL if there is none. */
 };
 
@@ -44,5 +45,5 @@ double view_limit(const struct view *view, int column);
 const char *view_label(const struct view *view, const struct metric *metric);
 /* Why there is no figure: "asleep", or the cause. */
 const char *view_why_absent(const struct view *view, const struct metric *metric);
-/* Over the last few seconds, so that it does not flicker. Its verdict is empty before the first row. */
+/* It holds steady, and quotes the latest figures. Its verdict is empty before the first row. */
 struct advice view_advice(const struct view *view);

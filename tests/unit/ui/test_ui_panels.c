@@ -404,7 +404,7 @@ TEST(narrow_advice_leaves_its_evidence_out_rather_than_cut_it)
 {
 	struct canvas *canvas = blank(26, 1, false);
 
-	advice_draw(canvas, &(struct advice){ "id", ADVICE_NOTE, "Not GPU-bound", "no work 29% of the time", "Look." });
+	advice_draw(canvas, &(struct advice){ .verdict = "Not GPU-bound", .evidence = "no work 29% of the time" });
 	CHECK_SCREEN(canvas, " ► Not GPU-bound.\n");
 }
 
