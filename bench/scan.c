@@ -111,6 +111,7 @@ int main(int argc, char **argv)
 	double total = 0;
 	bool found;
 
+	scanner_read_cpu(scanner);
 	node = argv[1];
 	text_copy(gpu.render_node, sizeof(gpu.render_node), strstr(node, "/dev/dri/"));
 	signal(SIGUSR1, open_node);

@@ -46,6 +46,7 @@ static const struct scenario scenarios[] = {
 	{ "ryzen-ai", true, { { "strix-halo", "/usr/bin/llama-server -m model.gguf",
 				SCRIPT({ "prompt", 5 }, { "tokens", 12 }) } }, SIM_LINUX_7_3 },
 	{ "instinct", false, { { "mi300x", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }) } }, SIM_LINUX_7_3 },
+	{ "handheld", false, { { "vangogh", GAME, SCRIPT({ "handheld", 25 }, { "throttled", 10 }) } }, 0 },
 };
 
 static const struct sim_process desktop[] = {

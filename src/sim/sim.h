@@ -32,7 +32,7 @@ void sim_set_root(struct sim *sim, bool root);
  *
  * Chips: tahiti (gfx6), hawaii (gfx7), tahiti-radeon and hawaii-radeon (the same under the radeon driver), polaris10,
  * vega10, renoir (an APU), mi210, mi300x (eight XCCs), navi21, navi23 (a laptop's: suspends after 5 s), navi31,
- * strix-halo (an APU with an NPU), navi48, unknown.
+ * vangogh (a handheld's APU), strix-halo (an APU with an NPU), navi48, unknown.
  *
  * Steady loads, whose true busy shares are exact:
  *   idle      nothing at all                      full      100%
@@ -46,7 +46,7 @@ void sim_set_root(struct sim *sim, bool root);
  *   long-job  100%, and fences stall, but the waves move
  *   hang      100%, and fences and waves stall until sim_reset() or another load
  * Lifelike loads, which vary: game, game-crowd, game-loading, compute, compute-input, prompt and tokens (these four
- * are ROCm's), video, desktop, throttled, overheated, cpu-bound, evicting. */
+ * are ROCm's), video, desktop, handheld, throttled, overheated, cpu-bound, evicting. */
 int sim_add_card(struct sim *sim, const char *chip, const char *load);
 int sim_set_load(struct sim *sim, int card, const char *load);
 /* Lasts until the load changes. */

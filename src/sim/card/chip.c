@@ -35,6 +35,8 @@ static const struct sim_chip chips[] = {
 	  100300, NAVI, 4, 2, 10, { 0x1285, 0x1885 }, 16368, 2250, 1000, 255, 4, 16, 13, 2 },
 	{ "navi23", "AMD Radeon RX 6600M", 0x73ff, 0xc3, 143, 0x3c, 10, IP_VERSION(10, 3, 4), IP_VERSION(5, 2, 4),
 	  100302, NAVI | CHIP_SUSPENDS, 2, 2, 8, { 0x1285, 0x1885 }, 8176, 2416, 875, 100, 4, 8, 13, 2 },
+	{ "vangogh", "AMD Custom GPU 0405", 0x163f, 0xae, 144, 0x01, 10, IP_VERSION(10, 3, 1), IP_VERSION(5, 2, 1), 100303,
+	  RENOIR | CHIP_VANGOGH, 1, 1, 10, { 0x1285, 0 }, 1024, 1600, 687, 15, 4, 16, 0, 5 },
 	{ "navi31", "AMD Radeon RX 7900 XTX", 0x744c, 0xc8, 145, 0x01, 11, IP_VERSION(11, 0, 0), IP_VERSION(6, 0, 0),
 	  110000, NAVI, 6, 2, 8, { 0x1285, 0x1885 }, 24560, 2500, 1249, 339, 4, 16, 16, 1 },
 	{ "strix-halo", "AMD Radeon 8060S Graphics", 0x1586, 0xc1, 150, 0xc1, 11, IP_VERSION(11, 5, 1), IP_VERSION(6, 1, 1),

@@ -15,6 +15,7 @@ enum sim_chip_trait {
 	CHIP_POWERPLAY = 1 << 8, /* Has load, power and voltage sensors. */
 	CHIP_GPU_METRICS = 1 << 9,
 	CHIP_NPU = 1 << 10, /* Ryzen AI, from Strix Point on. */
+	CHIP_VANGOGH = 1 << 12, /* The one APU with a power cap in hwmon. */
 	CHIP_XCCS =
 		1 << 11, /* SIM_XCCS of them, which can be partitioned. The shader engines below are those of one. */
 };

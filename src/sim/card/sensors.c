@@ -96,11 +96,12 @@ struct sim_sensors sim_card_sensors(struct sim_card *card)
 	const struct sim_load *load = card->run.load;
 	double level = sim_run_level(&card->run, card->now_ns), power = power_share(card, level);
 	double clock = clock_share(card, level);
+	double memory_pct = load->traits & LOAD_MEMORY_BOUND ? 82 : 70 * load->stage[SIM_TEXTURE];
 	bool resting = level + load->dma < .1;
 	struct sim_sensors sensors = {
 		.busy_pct = round(100 * level * (SIM_XCCS - __builtin_popcount(card->idle_xccs)) / SIM_XCCS),
 		.working_xcc_pct = round(100 * level),
-		.memory_busy_pct = round(70 * level * load->stage[SIM_TEXTURE] + 20 * load->dma),
+		.memory_busy_pct = round(memory_pct * level + 20 * load->dma),
 		.video_busy_pct = round(100 * load->video),
 		.gfx_mhz = round(SIM_GFX_MIN_MHZ + (chip->gfx_mhz - SIM_GFX_MIN_MHZ) * clock),
 		.mem_mhz = resting ? SIM_MEM_MIN_MHZ : chip->mem_mhz,

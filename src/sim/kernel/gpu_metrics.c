@@ -61,13 +61,15 @@ static void fill_discrete(struct sim_card *card, const struct sim_sensors *now, 
 		    (uint64_t)(chip->gfx >= 11) << SMU_THROTTLER_TEMP_HOTSPOT_BIT);
 }
 
-/* renoir_get_gpu_metrics(): hundredths of a degree and of a percent; socket power in watts with recent firmware. */
+/* renoir_get_gpu_metrics(): hundredths of a degree and of a percent; socket power in watts with recent firmware.
+ * vangogh_get_gpu_metrics() has the same layout, with socket power in milliwatts. */
 static void fill_apu(const struct sim_card *card, const struct sim_sensors *now, uint8_t *table)
 {
 	PUT_WORDS(table, 0, V2_2_SIZE, 0x0202, now->edge_c * 100, now->edge_c * 100 - 150);
 	PUT_WORDS(table, 28, now->busy_pct * 100, now->video_busy_pct * 100);
 	put(table, 32, 8, (uint64_t)card->now_ns);
-	PUT_WORDS(table, 40, now->power_w, now->power_w * 600, now->power_w * 250);
+	PUT_WORDS(table, 40, now->power_w * (sim_chip_has(card->chip, CHIP_VANGOGH) ? 1000 : 1), now->power_w * 600,
+		  now->power_w * 250);
 	PUT_WORDS(table, 64, now->gfx_mhz, 400, 0xffff, now->mem_mhz);
 	PUT_WORDS(table, 76, now->gfx_mhz, 400, now->mem_mhz, now->mem_mhz);
 	put(table, 108, 4, throttle_bits(card, card->chip->power_throttle_bit, card->chip->heat_throttle_bit));

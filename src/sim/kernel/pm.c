@@ -35,6 +35,7 @@ static const struct reading hwmon_readings[] = {
 	{ "power1_input", SENSOR(power_w), 1e6, CHIP_APU, 0 },
 	{ "power1_cap", SENSOR(cap_w), 1e6, CHIP_POWERPLAY, CHIP_APU },
 	{ "power1_cap_default", SENSOR(cap_w), 1e6, CHIP_POWERPLAY, CHIP_APU },
+	{ "power1_cap", SENSOR(cap_w), 1e6, CHIP_VANGOGH, 0 },
 	{ "fan1_input", SENSOR(fan_rpm), 1, CHIP_FAN | CHIP_POWERPLAY, 0 },
 	{ "pwm1", SENSOR(fan_rpm), 255.0 / SIM_FAN_MAX_RPM, CHIP_FAN, 0 },
 };
@@ -56,7 +57,8 @@ static const struct fixed hwmon_texts[] = {
 	{ "freq2_label", "mclk", 0, CHIP_APU | CHIP_RADEON },
 	{ "in0_label", "vddgfx", CHIP_POWERPLAY, CHIP_XCCS },
 	{ "in1_label", "vddnb", CHIP_NPU, 0 },
-	{ "power1_label", "PPT", CHIP_POWERPLAY, 0 },
+	{ "power1_label", "PPT", CHIP_POWERPLAY, CHIP_VANGOGH },
+	{ "power1_label", "slowPPT", CHIP_VANGOGH, 0 },
 	{ "fan1_max", DECIMAL(SIM_FAN_MAX_RPM), CHIP_FAN | CHIP_POWERPLAY, 0 },
 	{ "pwm1_max", "255", CHIP_FAN, 0 },
 };
