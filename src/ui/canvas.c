@@ -16,8 +16,8 @@
 
 static uint32_t to_ascii(uint32_t character)
 {
-	static const wchar_t fancy[] = L"─│┬┴┼┤├└┌┐┘█▓▒░▚▞·…°±×µ▲▼►◄→←↑↓●≈–—▁▂▃▄▅▆▇━╸╌■";
-	static const char plain[] = "-|+++++++++#%=:x/.~'+xu^v><><^v*~--_..:::##-.#";
+	static const wchar_t fancy[] = L"─│┬┴┼┤├└┌┐┘█▓▒░▚▞·…°±×µ▲▼►◄→←↑↓●≈–—▁▂▃▄▅▆▇■";
+	static const char plain[] = "-|+++++++++#%=:x/.~'+xu^v><><^v*~--_..:::##";
 	const wchar_t *found = wcschr(fancy, (wchar_t)character);
 
 	_Static_assert(ARRAY_SIZE(fancy) == ARRAY_SIZE(plain), "one replacement for each character");
@@ -252,13 +252,10 @@ void canvas_bar(struct canvas *canvas, int x, int y, int width, enum style style
 	if (isnan(share))
 		return;
 
-	int halves = (int)lround(CLAMP(share, 0, 1) * width * 2);
+	int filled = (int)lround(CLAMP(share, 0, 1) * width);
 
-	for (int i = 0; i < width; i++, halves -= 2)
-		canvas_put(canvas, x + i, y, halves > 0 ? style : STYLE_DIM,
-			   halves > 1	? U'━'
-			   : halves > 0 ? U'╸'
-					: U'╌');
+	for (int i = 0; i < width; i++)
+		canvas_put(canvas, x + i, y, i < filled ? style : STYLE_DIM, i < filled ? U'■' : U'·');
 }
 
 void canvas_dot(struct canvas *canvas, int dot_x, int dot_y, enum style style)
@@ -270,10 +267,10 @@ void canvas_dot(struct canvas *canvas, int dot_x, int dot_y, enum style style)
 	if (dot_x < 0 || dot_y < 0 || x >= canvas->width || y >= canvas->height)
 		return;
 
-	uint32_t before = canvas_cell(canvas, x, y)->character;
+	const struct cell *cell = canvas_cell(canvas, x, y);
+	bool adds = (cell->character & ~0xffu) == BRAILLE_BLANK;
 
-	canvas_put(canvas, x, y, style,
-		   ((before & ~0xffu) == BRAILLE_BLANK ? before : BRAILLE_BLANK) | bits[dot_y % 4][dot_x % 2]);
+	canvas_put(canvas, x, y, style, (adds ? cell->character : BRAILLE_BLANK) | bits[dot_y % 4][dot_x % 2]);
 }
 
 char *canvas_dump(const struct canvas *canvas)

@@ -92,9 +92,9 @@ int canvas_paragraph(struct canvas *canvas, int x, int y, enum style style, cons
 void canvas_rule(struct canvas *canvas, int y, const char *title, const char *note);
 /* A vertical line from row `top` to row `bottom`, joined to the rules that it meets. */
 void canvas_divider(struct canvas *canvas, int x, int top, int bottom);
-/* A bar filled to `share` (0 to 1) in halves of a cell, clear of the rows next to it. Draws nothing for NAN. */
+/* A bar filled to `share` (0 to 1), clear of the rows next to it. Draws nothing for NAN. */
 void canvas_bar(struct canvas *canvas, int x, int y, int width, enum style style, double share);
-/* Sets one braille dot, of two across and four down in each cell. The cell takes `style`. Not for an ASCII canvas. */
+/* Adds one braille dot, of two across and four down in each cell. The whole cell takes `style`. Not for ASCII. */
 void canvas_dot(struct canvas *canvas, int dot_x, int dot_y, enum style style);
 
 /* The cells as UTF-8, a line for each row, without trailing spaces. Free the result. */

@@ -1,15 +1,16 @@
 #include "ui/layout/layout.h"
 
 #include "base/memory.h"
+#include "ui/panels/frame_strip.h"
 
 #define GAUGES_WIDTH_MIN 34
-#define GAUGES_WIDTH_ROOMY 39
+#define GAUGES_WIDTH_ROOMY 42
 #define GRAPH_WIDTH_MIN 58
 #define GRAPH_HEIGHT_ROOMY 8
 #define GRAPH_COLUMNS_MAX 3
 
 /* The height is cut into bands. */
-enum band { BAND_GAUGES, BAND_STACKED_SENSORS, BAND_STRIP, BAND_GRAPHS, BAND_PROCESSES, BAND_COUNT };
+enum band { BAND_GAUGES, BAND_STACKED_SENSORS, BAND_STRIP, BAND_FRAME, BAND_GRAPHS, BAND_PROCESSES, BAND_COUNT };
 
 static struct rect column_of(struct rect area, int index, int count)
 {
@@ -33,12 +34,14 @@ static void share_height(const struct layout_request *request, const bool presen
 		{ BAND_STACKED_SENSORS, MIN(gauges, 5) },
 		{ BAND_GRAPHS, 3 },
 		{ BAND_PROCESSES, 4 },
-		{ BAND_GAUGES, MIN(gauges, 8) },
+		{ BAND_GAUGES, MIN(gauges, 7) },
+		{ BAND_FRAME, FRAME_STRIP_HEIGHT },
+		{ BAND_GRAPHS, 5 },
 		{ BAND_STRIP, 2 },
-		{ BAND_GRAPHS, 4 },
 		{ BAND_PROCESSES, 5 },
+		{ BAND_GAUGES, MIN(gauges, 8) },
 		{ BAND_STACKED_SENSORS, MIN(gauges, 8) },
-		{ BAND_GRAPHS, 6 },
+		{ BAND_GRAPHS, 7 },
 		{ BAND_PROCESSES, MIN(processes, 7) },
 		{ BAND_GAUGES, MIN(gauges, request->height / 3) },
 		{ BAND_GRAPHS, 2 * GRAPH_HEIGHT_ROOMY },
@@ -66,9 +69,9 @@ static void share_height(const struct layout_request *request, const bool presen
 void layout_overview(const struct layout_request *request, struct rect out[PANEL_COUNT])
 {
 	enum panel beside[PANEL_GRAPHS];
-	bool present[BAND_COUNT] = {
-		[BAND_GRAPHS] = !request->hidden[PANEL_GRAPHS], [BAND_PROCESSES] = !request->hidden[PANEL_PROCESSES]
-	};
+	bool present[BAND_COUNT] = { [BAND_FRAME] = !request->hidden[PANEL_FRAME],
+				     [BAND_GRAPHS] = !request->hidden[PANEL_GRAPHS],
+				     [BAND_PROCESSES] = !request->hidden[PANEL_PROCESSES] };
 	int heights[BAND_COUNT] = { 0 }, count = 0, y = 0;
 	struct rect bands[BAND_COUNT];
 
@@ -89,6 +92,7 @@ void layout_overview(const struct layout_request *request, struct rect out[PANEL
 	out[PANEL_BLOCKS] = out[PANEL_DRIVER] = (struct rect){ 0 };
 	out[PANEL_SENSORS] = bands[BAND_STACKED_SENSORS];
 	out[PANEL_BREAKDOWN] = bands[BAND_STRIP];
+	out[PANEL_FRAME] = bands[BAND_FRAME];
 	out[PANEL_GRAPHS] = bands[BAND_GRAPHS];
 	out[PANEL_PROCESSES] = bands[BAND_PROCESSES];
 	for (int i = 0; i < count && heights[BAND_GAUGES]; i++)

@@ -2,7 +2,16 @@
 #pragma once
 #include "ui/canvas.h"
 
-enum panel { PANEL_BLOCKS, PANEL_SENSORS, PANEL_BREAKDOWN, PANEL_DRIVER, PANEL_GRAPHS, PANEL_PROCESSES, PANEL_COUNT };
+enum panel {
+	PANEL_BLOCKS,
+	PANEL_SENSORS,
+	PANEL_BREAKDOWN,
+	PANEL_DRIVER,
+	PANEL_GRAPHS,
+	PANEL_PROCESSES,
+	PANEL_FRAME,
+	PANEL_COUNT
+};
 
 struct layout_request {
 	int width, height;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "ui/panels/frame_strip.h"
 #include "ui/panels/panels.h"
 
 #define STRIP_HEIGHT 2
@@ -11,7 +12,8 @@
 #define NEXT_STEP_BESIDE_FROM_WIDTH 190
 
 const char *const panel_keys[PANEL_COUNT] = { "overview.blocks", "overview.sensors", "overview.breakdown",
-					      "overview.driver", "overview.graphs",  "overview.processes" };
+					      "overview.driver", "overview.graphs",  "overview.processes",
+					      "overview.frame" };
 
 struct drawing {
 	const struct view *view;
@@ -71,6 +73,15 @@ static void draw_section(struct canvas *canvas, struct drawing *drawing, enum pa
 		drawing->overview->metric = section->gauge[list->selected].metric;
 }
 
+static void draw_frame(struct canvas *canvas, struct drawing *drawing)
+{
+	frame_strip_draw(canvas, drawing->view);
+	if (has_focus(drawing->overview, PANEL_FRAME)) {
+		mark_title(canvas);
+		drawing->overview->metric = &metrics[METRIC_CADENCE_RATE];
+	}
+}
+
 static void draw_divider(struct canvas *canvas, struct rect area)
 {
 	if (area.x > 0 && area.height > 0) {
@@ -119,6 +130,7 @@ static void place_panels(const struct canvas *canvas, const struct drawing *draw
 		request.gauge_rows = MAX(request.gauge_rows, (int)drawing->section[panel].count);
 	}
 	request.hidden[PANEL_PROCESSES] |= drawing->view->replayed && !processes;
+	request.hidden[PANEL_FRAME] |= !frame_strip_is_wanted(drawing->view);
 	layout_overview(&request, areas);
 	for (enum panel panel = 0; panel < PANEL_COUNT; panel++) {
 		overview->visible[panel] = overview->zoomed ? !request.hidden[panel] : areas[panel].height > 0;
@@ -161,6 +173,8 @@ void overview_draw(struct canvas *canvas, const struct view *view, const struct 
 			draw_section(&part, &drawing, panel);
 		else if (panel == PANEL_PROCESSES && part.height)
 			processes_draw(&part, view, preferences, processes, has_focus(overview, panel));
+		else if (panel == PANEL_FRAME && part.height)
+			draw_frame(&part, &drawing);
 	}
 
 	int graph_count = draw_graphs(&body, &drawing, areas[PANEL_GRAPHS], graphs);

@@ -21,7 +21,10 @@ static const struct preset {
 } presets[] = {
 	{ WORKLOAD_GRAPHICS, true, "Load", { "gpu.busy_pct", "power.gpu_w", "cpu.busy_pct" } },
 	{ WORKLOAD_COMPUTE, true, "Load", { "gpu.busy_pct", "power.gpu_w", "driver.mem_busy_pct" } },
-	{ WORKLOAD_VIDEO, true, "Load", { "gpu.busy_pct", "power.gpu_w", "video.busy_pct" } },
+	{ WORKLOAD_VIDEO,
+	  true,
+	  "Load",
+	  { "gpu.busy_pct", "power.gpu_w", "video.busy_pct", "srbm_status.uvd_busy_pct" } },
 	{ ANY_WORK, false, NULL, { "frame.rate_fps" } },
 	{ WORKLOAD_GRAPHICS,
 	  false,
@@ -39,6 +42,7 @@ static const struct preset {
 	{ ANY_WORK, false, "DRAM", { "dram.read_mb_per_s", "dram.write_mb_per_s" } },
 	{ ANY_WORK, false, "XGMI", { "xgmi.read_mib_per_s", "xgmi.write_mib_per_s" } },
 	{ ANY_WORK, false, "Transfers", { "driver.mem_busy_pct", "dma.busy_pct" } },
+	{ ANY_WORK, false, NULL, { "cadence.rate_hz" } },
 	{ ANY_WORK, false, NULL, { "fan.speed_rpm" } },
 };
 

@@ -37,6 +37,13 @@ static bool card_has(const struct view *view, int column)
 	       (!view->shares_columns || view->known_ns[column] != NEVER_KNOWN);
 }
 
+static bool is_never_read(const struct view *view, int column)
+{
+	const struct metric *metric = view->columns->metric[column];
+
+	return view->known_ns[column] == NEVER_KNOWN && dict_get(&view->now->absent, metric->key);
+}
+
 /* Globs over the keys. After '!', the metric is shown even if it is absent, to say why. */
 static const struct selection {
 	const char *title, *keys[24];
@@ -50,7 +57,7 @@ static const struct selection {
 	[SUMMARY_SENSORS] = { "Sensors and memory",
 			      { "frame.rate_fps", "!power.gpu_w", "!clock.gfx_mhz", "!mem.vram_used_mib",
 				"temp.junction_c", "cpu.busy_pct", "cpu.top_thread_pct", "!temp.edge_c",
-				"mem.gtt_used_mib", "clock.mem_mhz", "!fan.speed_rpm", "temp.mem_c", "voltage.gfx_mv",
+				"mem.gtt_used_mib", "clock.mem_mhz", "fan.speed_rpm", "temp.mem_c", "voltage.gfx_mv",
 				"pcie.speed_gts", "pcie.lanes", "frame.time_ms" } },
 	[SUMMARY_BREAKDOWN] = { "Time split",
 				{ "breakdown.command_pct", "breakdown.geometry_pct", "breakdown.texture_pct",
@@ -72,7 +79,8 @@ static const struct selection compute_blocks = {
 };
 
 static const struct selection video_blocks = { "Video",
-					       { "!gpu.busy_pct", "video.busy_pct", "video.jpeg_busy_pct",
+					       { "!gpu.busy_pct", "video.busy_pct", "srbm_status.uvd_busy_pct",
+						 "srbm_status2.vce*_busy_pct", "video.jpeg_busy_pct",
 						 "grbm_status.spi_busy_pct", "dma.busy_pct", "driver.mem_busy_pct",
 						 "partition*.busy_pct", "driver.busy_pct", "video.*_mhz" } };
 
@@ -105,7 +113,7 @@ static void add_matches(struct section *section, const struct view *view, const 
 		const struct metric *metric = view->columns->metric[i];
 
 		if (!strncmp(glob, metric->key, fixed) && !fnmatch(glob, metric->key, 0) &&
-		    (always || card_has(view, i)))
+		    (always || (card_has(view, i) && (view->now->state != STATE_ACTIVE || !is_never_read(view, i)))))
 			add_gauge(section, (struct gauge){ .metric = metric, .column = i });
 	}
 	for (size_t i = 0; always && section->count == count_before && i < METRIC_COUNT; i++)
@@ -245,7 +253,10 @@ static void add_to_board(struct board_builder *builder, const struct place *plac
 		return;
 	text_copy(section.key, sizeof(section.key), place->key);
 	text_copy(section.title, sizeof(section.title), place->title);
-	if (instance != NO_INSTANCE) {
+	if (gauge.engines > 1) {
+		text_append(section.key, sizeof(section.key), "%d", instance);
+		text_append(section.title, sizeof(section.title), "s 0 to %d, %%", gauge.engines - 1);
+	} else if (instance != NO_INSTANCE) {
 		text_append(section.key, sizeof(section.key), "%d", instance);
 		text_append(section.title, sizeof(section.title), " %d", instance);
 	}
@@ -260,11 +271,38 @@ static void add_to_board(struct board_builder *builder, const struct place *plac
 	add_gauge(&list->section[at], gauge);
 }
 
+/* `gauge` is a bit of shader engine 0, whose key has "_se0.". */
+static void find_engines(const struct view *view, struct gauge *gauge)
+{
+	char key[METRIC_KEY_MAX];
+	char *digit = strrchr(text_copy(key, sizeof(key), gauge->metric->key), '.') - 1;
+
+	for (int i = 0; i < ENGINES_MAX; i++) {
+		*digit = (char)('0' + i);
+		gauge->engine_column[i] = columns_find(view->columns, key);
+		if (card_has(view, gauge->engine_column[i]))
+			gauge->engines = i + 1;
+	}
+}
+
+static bool first_engine_has(const struct view *view, const char *any_key)
+{
+	char key[METRIC_KEY_MAX];
+
+	strrchr(text_copy(key, sizeof(key), any_key), '.')[-1] = '0';
+	return card_has(view, columns_find(view->columns, key));
+}
+
 static void add_by_key(struct board_builder *builder, const char *key, struct gauge gauge)
 {
 	int instance;
 	const struct place *place = place_of(key, &instance);
 
+	if (instance != NO_INSTANCE && gauge.metric && !*builder->filter && first_engine_has(builder->view, key)) {
+		if (instance > 0)
+			return;
+		find_engines(builder->view, &gauge);
+	}
 	add_to_board(builder, place, (int)(place - places), instance, gauge);
 }
 
@@ -288,11 +326,22 @@ enum interest { READINGS, LIMITS, NEVER_READ };
 
 static enum interest interest_of(const struct view *view, int column)
 {
-	const struct metric *metric = view->columns->metric[column];
-
-	if (view->known_ns[column] == NEVER_KNOWN && dict_get(&view->now->absent, metric->key))
+	if (is_never_read(view, column))
 		return NEVER_READ;
-	return metric->fold == FOLD_LAST ? LIMITS : READINGS;
+	return view->columns->metric[column]->fold == FOLD_LAST ? LIMITS : READINGS;
+}
+
+static bool is_beside_its_reading(const struct view *view, int column)
+{
+	const struct metric *limit = view->columns->metric[column];
+
+	if (limit->flags & METRIC_SAMPLED || !(view_value(view, column) > 0))
+		return false;
+	for (int i = 0; i < (int)view->columns->count; i++)
+		if (view->columns->metric[i]->unit == limit->unit && view->known_ns[i] != NEVER_KNOWN &&
+		    view_limit_column(view, i) == column)
+			return true;
+	return false;
 }
 
 static void add_columns(struct board_builder *builder, enum interest interest)
@@ -300,7 +349,8 @@ static void add_columns(struct board_builder *builder, enum interest interest)
 	const struct columns *columns = builder->view->columns;
 
 	for (int i = 0; i < (int)columns->count; i++)
-		if (card_has(builder->view, i) && interest_of(builder->view, i) == interest)
+		if (card_has(builder->view, i) && interest_of(builder->view, i) == interest &&
+		    (*builder->filter || !is_beside_its_reading(builder->view, i)))
 			add_by_key(builder, columns->metric[i]->key,
 				   (struct gauge){ .metric = columns->metric[i], .column = i });
 }

@@ -2,11 +2,14 @@
 #pragma once
 #include "ui/model/view.h"
 
+#define ENGINES_MAX 6
+
 /* A metric, or a text reading. */
 struct gauge {
 	const struct metric *metric; /* NULL for words. */
 	int column; /* -1 if the run lacks the metric. */
 	const char *name, *words;
+	int engines, engine_column[ENGINES_MAX]; /* In the table of shader engines: the same bit in each. */
 };
 
 struct section {
@@ -29,7 +32,8 @@ struct section section_summary(const struct view *view, enum summary summary);
 void section_group(struct section *section, int rows);
 void section_clear(struct section *section);
 
-/* Every column of the view is on one of the two boards. */
+/* Every column of the view is on one of the two boards. A limit stands beside its reading, and the shader engines share
+ * a table; a filter gives each its own line. */
 enum board_kind { BOARD_BLOCKS, BOARD_SENSORS };
 /* `filter`, unless it is empty, must be part of a gauge's key or label, or of its section's title. */
 struct section_list sections_of_board(const struct view *view, enum board_kind board, const char *filter);

@@ -155,7 +155,7 @@ double view_value(const struct view *view, int column)
 	return column < 0 ? NAN : view_shown(view->columns->metric[column], view->now->value[column]);
 }
 
-double view_limit(const struct view *view, int column)
+int view_limit_column(const struct view *view, int column)
 {
 	static const char *const endings[][2] = {
 		{ "_used_mib", "_total_mib" },	  { "_c", "_limit_c" },
@@ -171,12 +171,16 @@ double view_limit(const struct view *view, int column)
 			continue;
 		text_format(limit_key, sizeof(limit_key), "%.*s%s", (int)(strlen(key) - strlen(endings[i][0])), key,
 			    endings[i][1]);
-
-		double limit = view_value(view, columns_find(view->columns, limit_key));
-
-		return limit > 0 ? limit : NAN;
+		return columns_find(view->columns, limit_key);
 	}
-	return NAN;
+	return -1;
+}
+
+double view_limit(const struct view *view, int column)
+{
+	double limit = view_value(view, view_limit_column(view, column));
+
+	return limit > 0 ? limit : NAN;
 }
 
 const char *view_label(const struct view *view, const struct metric *metric)

@@ -41,6 +41,8 @@ double view_shown(const struct metric *metric, double value);
 double view_value(const struct view *view, int column);
 /* What a bar of this column is out of, such as the power cap; NAN if there is nothing. */
 double view_limit(const struct view *view, int column);
+/* The column that holds it; -1 if there is none. */
+int view_limit_column(const struct view *view, int column);
 /* The metric's label, as it is true for this card. */
 const char *view_label(const struct view *view, const struct metric *metric);
 /* Why there is no figure: "asleep", or the cause. */

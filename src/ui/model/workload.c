@@ -39,10 +39,21 @@ static bool is_accelerator(const struct card *card)
 	return false;
 }
 
+/* From the firmware, or up to gfx8 from the busy bits. */
+static double recent_video_pct(const struct view *view)
+{
+	static const char *const keys[] = { "video.busy_pct", "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
+					    "srbm_status2.vce0_busy_pct" };
+	double pct = NAN;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		pct = fmax(pct, recent_mean_of(view, keys[i]));
+	return pct;
+}
+
 enum workload workload_of(const struct view *view)
 {
-	double video = recent_mean_of(view, "video.busy_pct"),
-	       shaders = recent_mean_of(view, "grbm_status.spi_busy_pct");
+	double video = recent_video_pct(view), shaders = recent_mean_of(view, "grbm_status.spi_busy_pct");
 	double pixels =
 		recent_mean_of(view, "grbm_status.db_busy_pct") + recent_mean_of(view, "grbm_status.cb_busy_pct");
 

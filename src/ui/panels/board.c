@@ -167,16 +167,16 @@ static void draw_columns(struct canvas *canvas, const struct view *view, const s
 		if (i == board->selected)
 			list_mark(&(struct list){ .selected = item->y, .count = 1 }, &column);
 	}
-	for (int place = 1; place < MIN(flow->visible_columns, flow->columns + 1); place++) {
+	for (int place = 1; place < MIN(flow->visible_columns, flow->columns - board->first_column + 1); place++) {
 		int x = place * (flow->column_width + 1) - 1;
 
 		canvas_put(canvas, x, 0, STYLE_DIM, U'─');
 		canvas_divider(canvas, x, 0, flow->height);
 	}
-	if (board->first_column > 0)
-		canvas_put(canvas, 0, 0, STYLE_STRONG, U'◄');
-	if (board->first_column + flow->visible_columns < flow->columns)
-		canvas_text_right(canvas, canvas->width, 0, STYLE_STRONG, " ►");
+	if (flow->columns > flow->visible_columns)
+		canvas_text_right(canvas, flow->column_width - 1, flow->height < canvas->height ? flow->height : 0,
+				  STYLE_STRONG, " page %d/%d ", board->first_column / flow->visible_columns + 1,
+				  (flow->columns - 1) / flow->visible_columns + 1);
 }
 
 static void draw_detail(struct canvas *canvas, const struct view *view, const struct item *item, int window_s)
@@ -221,8 +221,7 @@ void board_draw(struct canvas *canvas, const struct view *view, enum board_kind 
 		const struct item *item = &flow.item[board->selected];
 		struct canvas detail = *canvas;
 
-		board->first_column = CLAMP(board->first_column, item->column - visible + 1, item->column);
-		board->first_column = CLAMP(board->first_column, 0, MAX(flow.columns - visible, 0));
+		board->first_column = item->column / visible * visible;
 		board->metric = item->gauge ? item->gauge->metric : NULL;
 		text_copy(board->section, sizeof(board->section), item->section->key);
 		canvas_take_top(&detail, flow.height);

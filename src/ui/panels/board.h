@@ -1,4 +1,5 @@
-/* Sections that flow through columns as in a newspaper, with a cursor; under them, the selected metric in detail. */
+/* Sections that flow through columns and pages as in a newspaper, with a cursor; under them, the selected metric in
+ * detail. */
 #pragma once
 #include "ui/canvas.h"
 #include "ui/model/preferences.h"

@@ -11,7 +11,10 @@
 #define BAR_MAX 24
 #define REASON_MIN 14
 #define LABEL_MIN 9
+#define BLOCK_NAME_MAX 5
 #define ERROR_WIDTH 5
+#define ENGINE_WIDTH_MIN 4
+#define ENGINE_WIDTH_MAX 7
 #define DELTA_WIDTH 7
 #define FIGURE_TEXT_MAX 96
 #define WHOLE_FROM 100
@@ -44,7 +47,8 @@ static char *describe(char out[FIGURE_TEXT_MAX], const struct view *view, const 
 	if (limits && gauge->metric->unit == UNIT_MIB && limit >= 4096 && value >= 100)
 		return text_format(out, FIGURE_TEXT_MAX, "%.1f / %.1f GiB", value / 1024, limit / 1024);
 	text_copy(out, FIGURE_TEXT_MAX, gauge_figure(figure, gauge->metric, value));
-	if (limits && !isnan(limit))
+	/* A clock boosts past its nominal maximum. */
+	if (limits && !isnan(limit) && !(gauge->metric->unit == UNIT_MHZ && value > limit))
 		text_append(out, FIGURE_TEXT_MAX, " / %s", gauge_figure(figure, gauge->metric, limit));
 	return text_append(out, FIGURE_TEXT_MAX, "%s", gauge_unit(unit, gauge->metric));
 }
@@ -85,7 +89,7 @@ static void measure_labels(const struct view *view, const struct section *sectio
 		struct label label = split_label(gauge->metric ? view_label(view, gauge->metric) : "");
 
 		layout->label = MAX(layout->label, canvas_text_width(label.words));
-		block_width = MAX(block_width, canvas_text_width(label.block));
+		block_width = MAX(block_width, MIN(canvas_text_width(label.block), BLOCK_NAME_MAX));
 		if (*label.block)
 			layout->block_x = MAX(layout->block_x, canvas_text_width(label.words) + 2);
 	}
@@ -125,6 +129,10 @@ struct gauge_layout gauge_layout(const struct view *view, const struct section *
 {
 	struct gauge_layout layout = measure(view, section, true);
 
+	if (section->count && section->gauge->engines > 1) {
+		layout.label = CLAMP(width - 2 - section->gauge->engines * ENGINE_WIDTH_MIN, 1, layout.label);
+		return layout;
+	}
 	if (spare(&layout, width) < BAR_ROOMY)
 		layout.error = 0;
 	if (spare(&layout, width) < BAR_MIN) {
@@ -177,7 +185,7 @@ static const char *gist_of(const char *reason)
 		{ "--power passive", "passive" },      { "two readings", "no reading yet" },
 		{ "not report", "not reported" },      { "leaves it out", "not reported" },
 		{ "lacks this", "not reported" },      { "no such", "not reported" },
-		{ "there is none", "not reported" },
+		{ "there is none", "not reported" },   { "not measure", "not measured" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(gists); i++)
@@ -246,6 +254,21 @@ static enum style bar_style(const struct view *view, const struct metric *metric
 	return metric->unit == UNIT_PERCENT && metric->flags & METRIC_LOWER_IS_BETTER ? STYLE_WARNING : STYLE_ACCENT;
 }
 
+static void draw_engines(struct canvas *canvas, int y, const struct view *view, const struct gauge *gauge, int x)
+{
+	int width = CLAMP((canvas->width - 1 - x) / gauge->engines, ENGINE_WIDTH_MIN, ENGINE_WIDTH_MAX);
+
+	for (int i = 0; i < gauge->engines; i++) {
+		double value = view_value(view, gauge->engine_column[i]);
+
+		x += width;
+		if (isnan(value))
+			canvas_text_right(canvas, x, y, STYLE_DIM, "n/a");
+		else
+			canvas_text_right(canvas, x, y, STYLE_STRONG, "%.0f", value);
+	}
+}
+
 void gauge_draw(struct canvas *canvas, int y, const struct view *view, const struct gauge *gauge,
 		const struct gauge_layout *layout)
 {
@@ -264,6 +287,10 @@ void gauge_draw(struct canvas *canvas, int y, const struct view *view, const str
 
 	if (isnan(value)) {
 		draw_absent(canvas, label_end + 1, right, y, view_why_absent(view, metric));
+		return;
+	}
+	if (gauge->engines > 1) {
+		draw_engines(canvas, y, view, gauge, 1 + layout->label);
 		return;
 	}
 	canvas_bar(canvas, bar_x, y, layout->bar, bar_style(view, metric, share), share);

@@ -8,7 +8,7 @@
 #include "ui/panels/panels.h"
 
 #define AXIS_FROM_HEIGHT 7
-#define MIDDLE_LABEL_FROM_HEIGHT 3
+#define MIDDLE_LABEL_FROM_HEIGHT 8
 #define SCALE_WIDTH_MIN 4
 #define LEGEND_TEXT_MAX (METRIC_KEY_MAX + 2 * NUMBER_TEXT_MAX)
 
@@ -254,7 +254,8 @@ static void draw_scale(struct canvas *canvas, const struct plot *plot)
 	char text[NUMBER_TEXT_MAX];
 
 	for (int y = 0; y <= last; y++) {
-		bool middle = canvas->height >= MIDDLE_LABEL_FROM_HEIGHT && y == last / 2;
+		/* An even height has no middle row, which matters less the taller it is. */
+		bool middle = y == last / 2 && (last % 2 == 0 || canvas->height >= MIDDLE_LABEL_FROM_HEIGHT);
 		double value = y == 0 ? plot->high : middle ? (plot->low + plot->high) / 2 : plot->low;
 		bool labelled = y == 0 || middle || y == last;
 
@@ -291,13 +292,12 @@ static int draw_legend(struct canvas *canvas, int x, const struct plot *plot)
 	char text[LEGEND_TEXT_MAX];
 
 	for (int i = 0; i < plot->graph->count; i++) {
+		uint32_t swatch = uses_mark(canvas, i) ? pens[i].mark : canvas->monochrome ? U'⠶' : U'●';
+
 		if (x + 2 + canvas_text_width(legend_entry(text, plot, i)) > canvas->width)
 			break;
 		canvas_put(canvas, x, 0, STYLE_PLAIN, ' ');
-		canvas_put(canvas, x + 1, 0, pens[i].style,
-			   uses_mark(canvas, i) ? pens[i].mark
-			   : canvas->monochrome ? U'⠶'
-						: U'●');
+		canvas_put(canvas, x + 1, 0, pens[i].style, swatch);
 		x = canvas_text(canvas, x + 2, 0, STYLE_PLAIN, "%s", text);
 	}
 	return x;

@@ -35,17 +35,17 @@ TEST(a_wide_character_takes_two_cells_and_is_never_left_in_half)
 	CHECK_SCREEN(canvas, " a神x\n");
 }
 
-TEST(bars_are_drawn_in_halves_and_unknown_is_no_bar_at_all)
+TEST(bars_are_rounded_to_cells_and_unknown_is_no_bar_at_all)
 {
 	struct canvas *canvas = blank(4, 5, false);
 	const double shares[] = { 0, 13.0 / 32, 1, 7, NAN };
 
 	for (int y = 0; y < 5; y++)
 		canvas_bar(canvas, 0, y, 4, STYLE_PLAIN, shares[y]);
-	CHECK_SCREEN(canvas, "╌╌╌╌\n"
-			     "━╸╌╌\n"
-			     "━━━━\n"
-			     "━━━━\n"
+	CHECK_SCREEN(canvas, "····\n"
+			     "■■··\n"
+			     "■■■■\n"
+			     "■■■■\n"
 			     "\n");
 }
 

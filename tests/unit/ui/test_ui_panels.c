@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "support/drawn.h"
 #include "ui/layout/bars.h"
+#include "ui/layout/overview.h"
 #include "ui/panels/board.h"
 #include "ui/panels/panels.h"
 #include "ui/panels/processes.h"
@@ -45,14 +46,12 @@ static struct canvas *summary(enum summary which, int width, int height)
 TEST(sensors_show_their_limits_and_an_absent_one_says_why)
 {
 	BEGIN("power.gpu_w", "power.cap_w", "clock.gfx_mhz", "mem.vram_used_mib", "mem.vram_total_mib", "temp.edge_c");
-	dict_set(&card.absent, "fan.speed_rpm", "no fan");
 	dict_set(&row->absent, "temp.edge_c", "EIO");
 	ADD(150, 300, 2310, 6144, 24576, NAN);
-	CHECK_SCREEN(summary(SUMMARY_SENSORS, 41, 5), " Power      ━━━━━━╌╌╌╌╌╌     150 / 300 W\n"
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 41, 4), " Power      ■■■■■■······     150 / 300 W\n"
 						      " Core clock                     2310 MHz\n"
-						      " VRAM       ━━━╌╌╌╌╌╌╌╌╌  6.0 / 24.0 GiB\n"
-						      " Edge temp                     n/a (EIO)\n"
-						      " Fan                        n/a (no fan)\n");
+						      " VRAM       ■■■·········  6.0 / 24.0 GiB\n"
+						      " Edge temp                     n/a (EIO)\n");
 	CHECK_SCREEN(summary(SUMMARY_SENSORS, 21, 3), " Power         150 W\n"
 						      " Core clock 2310 MHz\n"
 						      " VRAM       6144 MiB\n");
@@ -72,7 +71,7 @@ TEST(a_sampled_share_shows_its_error_and_its_change_from_the_baseline)
 	BEGIN("gpu.busy_pct");
 	ADD(50);
 	view->baseline = memory_copy(&(double){ 62 }, sizeof(double));
-	CHECK_SCREEN(summary(SUMMARY_BLOCKS, 45, 1), " GPU busy  ━━━━━━━━╌╌╌╌╌╌╌╌  50% ±3.1    -12\n");
+	CHECK_SCREEN(summary(SUMMARY_BLOCKS, 45, 1), " GPU busy  ■■■■■■■■········  50% ±3.1    -12\n");
 }
 
 TEST(a_sleeping_card_is_shown_as_asleep_and_not_with_its_last_readings)
@@ -105,11 +104,50 @@ TEST(a_bit_that_is_set_when_idle_is_shown_the_right_way_round)
 	ADD(75, 100, 75);
 	board_draw(canvas, view, BOARD_BLOCKS, &preferences, &(struct board){ 0 });
 	CHECK_SCREEN(canvas, "─ GRBM ───────────────────────────\n"
-			     ">CB dirty    ━━━━╌╌╌╌╌╌╌╌╌╌╌  25%\n"
-			     " Textures TA ━━━━━━━━━━━╸╌╌╌  75%\n"
+			     ">CB dirty    ■■■■···········  25%\n"
+			     " Textures TA ■■■■■■■■■■■····  75%\n"
 			     "─ SDMA copy ──────────────────────\n"
-			     " Copy SDMA0 ╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌   0%\n"
+			     " Copy SDMA0 ················   0%\n"
 			     "──────────────────────────────────\n");
+}
+
+TEST(the_shader_engines_share_a_table_until_a_filter_asks_for_one)
+{
+	struct canvas *canvas = blank(39, 3, false);
+
+	BEGIN("grbm_status_se0.ta_busy_pct", "grbm_status_se1.ta_busy_pct", "grbm_status_se2.ta_busy_pct");
+	ADD(10, 100, NAN);
+	board_draw(canvas, view, BOARD_BLOCKS, &preferences, &(struct board){ 0 });
+	CHECK_CONTAINS(text_of(canvas), "Shader engines 0 to 2, %");
+	CHECK_CONTAINS(text_of(canvas), ">Textures TA     10    100    n/a\n");
+	canvas_clear(canvas);
+	board_draw(canvas, view, BOARD_BLOCKS, &preferences, &(struct board){ .filter = "se1" });
+	CHECK_CONTAINS(text_of(canvas), "Shader engine 1");
+}
+
+TEST(a_limit_is_not_repeated_under_its_reading)
+{
+	struct canvas *canvas = blank(50, 6, false);
+
+	BEGIN("temp.edge_c", "temp.edge_limit_c", "temp.mem_limit_c");
+	ADD(64, 100, 108);
+	board_draw(canvas, view, BOARD_SENSORS, &preferences, &(struct board){ 0 });
+	CHECK_CONTAINS(text_of(canvas), "64 / 100 °C");
+	CHECK_CONTAINS(text_of(canvas), "Mem limit");
+	CHECK_LACKS(text_of(canvas), "Edge limit");
+}
+
+TEST(the_overview_has_the_frame_strip_only_while_there_is_a_cadence)
+{
+	struct canvas *canvas = blank(80, 21, false);
+
+	BEGIN("gpu.busy_pct", "cadence.rate_hz", "cadence.busy_ms");
+	ADD(50, NAN, NAN);
+	overview_draw(canvas, view, &preferences, &(struct process_table){ 0 }, &(struct overview){ 0 });
+	CHECK_LACKS(text_of(canvas), "One frame");
+	ADD(50, 50, 10);
+	overview_draw(canvas, view, &preferences, &(struct process_table){ 0 }, &(struct overview){ 0 });
+	CHECK_CONTAINS(text_of(canvas), "One frame, 20.0 ms");
 }
 
 static const struct graph first_column = { .count = 1 };
@@ -248,6 +286,13 @@ TEST(a_bar_turns_warm_near_a_limit_that_hurts)
 	ADD(199, 200, 2500, 2500);
 	CHECK_INT(style_of_bar(0), STYLE_WARNING);
 	CHECK_INT(style_of_bar(1), STYLE_ACCENT);
+}
+
+TEST(an_older_card_that_plays_video_shows_its_decoder)
+{
+	BEGIN("gpu.busy_pct", "grbm_status.spi_busy_pct", "srbm_status.uvd_busy_pct");
+	ADD(6, 3, 36);
+	CHECK_CONTAINS(text_of(summary(SUMMARY_BLOCKS, 40, 2)), "Decode UVD");
 }
 
 TEST(the_blocks_on_the_overview_suit_the_work)
