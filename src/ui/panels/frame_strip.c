@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "ui/model/time_classes.h"
 
 #define WANTED_FOR_NS (5 * SECOND)
 /* Stands for work of any class: a log has the busy time of a period, but not its order. */
@@ -29,11 +30,7 @@ bool frame_strip_is_wanted(const struct view *view)
 
 static enum style style_of(enum metric_id class)
 {
-	static const enum style styles[BREAKDOWN_CLASSES] = { STYLE_DIM,    STYLE_THIRD_ACCENT, STYLE_SECOND_ACCENT,
-							      STYLE_ACCENT, STYLE_GOOD,		STYLE_WARNING,
-							      STYLE_PLAIN };
-
-	return class == ANY_WORK ? STYLE_ACCENT : styles[class - METRIC_BREAKDOWN_IDLE];
+	return class == ANY_WORK ? STYLE_ACCENT : time_class_find(metrics[class].key)->style;
 }
 
 /* The class that has most of the cell's time. Copies keep their own rhythm, so they count as idle here. */
