@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PYTHON ?= python3
 
-LIBRARIES := ncursesw libdrm pciaccess json-c zlib libelf icu-i18n
+LIBRARIES := ncursesw libdrm pciaccess json-c zlib libelf icu-i18n kissfft-float
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes
 # Expanded late, so that `make run` can install the libraries first.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \

@@ -25,6 +25,12 @@ enum bit_group {
 	BITS_GATING,
 };
 
+/* Whether a light sample has these bits: they are all that the breakdown, the advice and the power policy need. */
+static inline bool bit_group_is_light(enum bit_group group)
+{
+	return group == BITS_GRBM || group == BITS_SDMA || group == BITS_SRBM || group == BITS_VIDEO;
+}
+
 struct status_register {
 	const char *name; /* The kernel's. */
 	enum bit_group group;

@@ -68,6 +68,11 @@ bool metric_has_family(const char *key)
 	return *family_of(key)->prefix;
 }
 
+bool metric_is_cadence(const struct metric *metric)
+{
+	return text_after(metric->key, "cadence.");
+}
+
 static enum metric_unit unit_of(const char *key)
 {
 	enum metric_unit best = UNIT_NONE;

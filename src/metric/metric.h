@@ -75,5 +75,8 @@ struct metric *metric_describe(const char *key);
 /* Whether the key begins like those that a machine or an application names, such as "fences." or "hud.". */
 bool metric_has_family(const char *key);
 
+/* Unlike a sensor's, its empty cell is news: the work has no rhythm. */
+bool metric_is_cadence(const struct metric *metric);
+
 /* Half the width of the 95% interval of a sampled share, in points. An upper bound, for stratified samples. */
 double metric_sampling_error(double pct, double samples);

@@ -43,6 +43,7 @@ static const struct scenario scenarios[] = {
 			   { "navi23", "/usr/bin/blender", ALWAYS("idle") } }, 0 },
 	/* Ten seconds is the kernel's timeout for a graphics job. */
 	{ "hang", true, { { "navi31", GAME, SCRIPT({ "hang", 10 }, { "reset", 1.5 }, { "desktop", 3 }, { "game", 8 }) } }, 0 },
+	{ "capped", true, { { "navi31", GAME, ALWAYS("capped") } }, 0 },
 	{ "ryzen-ai", true, { { "strix-halo", "/usr/bin/llama-server -m model.gguf",
 				SCRIPT({ "prompt", 5 }, { "tokens", 12 }) } }, SIM_LINUX_7_3 },
 	{ "instinct", false, { { "mi300x", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }) } }, SIM_LINUX_7_3 },

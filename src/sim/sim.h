@@ -46,7 +46,7 @@ void sim_set_root(struct sim *sim, bool root);
  *   long-job  100%, and fences stall, but the waves move
  *   hang      100%, and fences and waves stall until sim_reset() or another load
  * Lifelike loads, which vary: game, game-crowd, game-loading, compute, compute-input, prompt and tokens (these four
- * are ROCm's), video, desktop, handheld, throttled, overheated, cpu-bound, evicting. */
+ * are ROCm's), video, desktop, handheld, throttled, overheated, cpu-bound, capped, evicting. */
 int sim_add_card(struct sim *sim, const char *chip, const char *load);
 int sim_set_load(struct sim *sim, int card, const char *load);
 /* Lasts until the load changes. */

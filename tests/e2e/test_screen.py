@@ -115,6 +115,18 @@ class BytesTest(ProgramTest):
         self.assertTrue(log.read_text().endswith("\n"))
         self.assertTrue(parse_log(log.read_text())[-1]["gpu"].startswith("sim:"))
 
+    def test_a_recording_has_the_bits_that_the_overview_does_not_sample(self):
+        self.start("--demo=capped", "-i", "100ms")
+        self.see(b"MHz")
+        self.terminal.write(b"r")
+        self.see(b"Recording to")
+        log, = self.folder.glob("*.csv")
+        self.wait_until(lambda: self.drain() and log.read_text().count("\n") > 10, "ten rows")
+        self.terminal.write(b"q")
+        self.assertEqual(self.end(), 0)
+        sampled = [row for row in parse_log(log.read_text())[2:] if row["gpu.busy_pct"]]
+        self.assertEqual({bool(row["grbm_status_se0.ta_busy_pct"]) for row in sampled}, {True})
+
     def test_a_recording_that_cannot_start_is_said_and_the_screen_goes_on(self):
         self.folder = self.folder / "gone"
         self.folder.mkdir()

@@ -391,6 +391,12 @@ void monitor_set_interval(struct monitor *monitor, int64_t interval_ns)
 	process_task_set_ticks(monitor->process_task, scan_ticks(&monitor->config, rows));
 }
 
+void monitor_set_light(struct monitor *monitor, size_t index, bool light)
+{
+	if (monitor->cards[index].sampler)
+		sampler_set_light(monitor->cards[index].sampler, light);
+}
+
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode)
 {
 	monitor->cards[index].passive = mode == POWER_PASSIVE;

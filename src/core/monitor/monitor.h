@@ -57,4 +57,6 @@ struct row *monitor_take(struct monitor *monitor);
 void monitor_add_marker(struct monitor *monitor, const char *words);
 /* While it runs. The open interval ends that long from now. */
 void monitor_set_interval(struct monitor *monitor, int64_t interval_ns);
+/* Saves driver calls: the rows then lack the bits that are not of bit_group_is_light(). */
+void monitor_set_light(struct monitor *monitor, size_t index, bool light);
 void monitor_set_power(struct monitor *monitor, size_t index, enum power_mode mode);

@@ -34,7 +34,7 @@ static void explain_register(struct card *card, const struct status_register *st
 static void explain_sums(struct card *card, const char *reason)
 {
 	for (size_t id = 0; id < METRIC_COUNT; id++)
-		if (card_samples(card, &metrics[id]))
+		if (card_samples(card, &metrics[id]) || metric_is_cadence(&metrics[id]))
 			dict_set(&card->absent, metrics[id].key, "%s", reason);
 }
 
@@ -57,7 +57,7 @@ void plan_offer(const struct register_routes *routes, struct columns *offered, s
 	if (gpu->several_xccs)
 		explain_sums(card, one_xcc);
 	for (size_t id = 0; !gpu->several_xccs && id < METRIC_COUNT; id++)
-		if (metrics[id].flags & METRIC_SAMPLED)
+		if (metrics[id].flags & METRIC_SAMPLED || metric_is_cadence(&metrics[id]))
 			columns_add(offered, metrics[id].key);
 	for (size_t i = 0; i < status_register_count; i++) {
 		const struct status_register *status = &status_registers[i];
@@ -100,7 +100,8 @@ static bool has_breakdown(const struct columns *columns)
 static bool is_summed(const struct planned_register *planned, const struct columns *columns)
 {
 	if (planned->status->group == BITS_GRBM)
-		return columns->column_of[METRIC_GPU_BUSY] >= 0 || has_breakdown(columns);
+		return columns->column_of[METRIC_GPU_BUSY] >= 0 || has_breakdown(columns) ||
+		       plan_wants_cadence(columns);
 	return planned->status->group == BITS_SDMA &&
 	       (columns->column_of[METRIC_DMA_BUSY] >= 0 || has_breakdown(columns));
 }

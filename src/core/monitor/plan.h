@@ -5,7 +5,7 @@
 #include "metric/card.h"
 
 #define PLAN_REGISTERS_MAX 24
-/* In a sample: the register could not be read. It is also what a block without power answers. */
+/* In a sample: the register was not read. It is also what a block without power answers. */
 #define VALUE_UNKNOWN UINT32_MAX
 
 struct planned_register {
@@ -36,6 +36,11 @@ void plan_offer(const struct register_routes *routes, struct columns *offered, s
 void plan_explain_no_samples(struct card *card, const char *reason);
 /* Only the registers that `columns` needs. */
 void plan_make(struct plan *plan, const struct register_routes *routes, const struct columns *columns);
+
+static inline bool plan_wants_cadence(const struct columns *columns)
+{
+	return columns->column_of[METRIC_CADENCE_RATE] >= 0 || columns->column_of[METRIC_CADENCE_BUSY] >= 0;
+}
 
 static inline bool plan_is_working(const struct planned_register *planned, uint32_t value)
 {

@@ -21,17 +21,27 @@ static int try_register(struct registers *registers, const struct asic_register 
 	return ret < 0 ? ret : way;
 }
 
-static void add_to_runs(struct reads *reads, enum register_access way, uint32_t offset, uint32_t index)
+static void add_to_runs(struct read_runs *runs, struct read_run run)
 {
-	if (reads->run_count) {
-		struct read_run *last = &reads->run[reads->run_count - 1];
+	if (runs->count) {
+		struct read_run *last = &runs->run[runs->count - 1];
 
-		if (last->way == way && last->first + last->count == offset && last->index + last->count == index) {
+		if (last->way == run.way && last->first + last->count == run.first &&
+		    last->index + last->count == run.index) {
 			last->count++;
 			return;
 		}
 	}
-	reads->run[reads->run_count++] = (struct read_run){ way, offset, 1, index };
+	runs->run[runs->count++] = run;
+}
+
+static void add_register(struct reads *reads, const struct planned_register *planned, struct read_run run)
+{
+	add_to_runs(&reads->all, run);
+	if (planned->status->group == BITS_GRBM)
+		add_to_runs(&reads->status_alone, run);
+	if (bit_group_is_light(planned->status->group))
+		add_to_runs(&reads->light, run);
 }
 
 /* The ioctl lists engines that a small chip lacks. A missing copy engine would read 0, which means busy. */
@@ -52,7 +62,8 @@ static int settle_register(struct reads *reads, const struct planned_register *p
 	else if (way < 0)
 		reads->why_left_out[index] = "the driver refuses to read this register";
 	else
-		add_to_runs(reads, (enum register_access)way, planned->reg.offset, index);
+		add_register(reads, planned,
+			     (struct read_run){ (enum register_access)way, planned->reg.offset, 1, index });
 	return 0;
 }
 
@@ -71,20 +82,26 @@ int reads_settle(struct reads *reads, const struct plan *plan, const struct gpu 
 			return error_set(err, ret, "%s: cannot read %s: %s: see `dmesg`", gpu->id,
 					 plan->registers[i].reg.name, strerror(-ret));
 	}
-	if (!reads->run_count || (plan->status_index >= 0 && reads->why_left_out[plan->status_index])) {
+	if (!reads->all.count || (plan->status_index >= 0 && reads->why_left_out[plan->status_index])) {
 		size_t index = plan->status_index < 0 ? 0 : (size_t)plan->status_index;
 
 		return error_set(err, -ENOTSUP, "%s: cannot sample %s: %s: --power passive reads the sensors alone",
 				 gpu->id, plan->registers[index].reg.name, reads->why_left_out[index]);
 	}
+	/* With --metrics, the plan may have nothing that a light sample is made of. */
+	if (!reads->light.count)
+		reads->light = reads->all;
+	reads->light_share = reads->light.count <= LIGHT_CALLS_MAX || !reads->status_alone.count
+				     ? 1
+				     : (LIGHT_CALLS_MAX - 1.0) / (double)reads->light.count;
 	return 0;
 }
 
-int reads_fetch(const struct reads *reads, struct registers *registers, uint32_t *values)
+int reads_fetch(const struct read_runs *runs, struct registers *registers, uint32_t *values)
 {
 	int ret = 0;
 
-	for (const struct read_run *run = reads->run; run < reads->run + reads->run_count && ret == 0; run++)
+	for (const struct read_run *run = runs->run; run < runs->run + runs->count && ret == 0; run++)
 		ret = registers_read_run(registers, run->way, run->first, run->count, values + run->index);
 	return ret;
 }

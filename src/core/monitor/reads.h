@@ -2,17 +2,27 @@
 #pragma once
 #include "core/monitor/plan.h"
 
-struct reads {
+#define LIGHT_CALLS_MAX 3
+
+struct read_runs {
 	struct read_run {
 		enum register_access way;
 		uint32_t first, count, index;
 	} run[PLAN_REGISTERS_MAX];
-	size_t run_count;
+	size_t count;
+};
+
+struct reads {
+	struct read_runs all;
+	/* A light sample is GRBM_STATUS and the registers of the copy and video engines. Where that would be more than
+	 * LIGHT_CALLS_MAX calls, only a share of the samples has the engines. */
+	struct read_runs light, status_alone;
+	double light_share;
 	const char *why_left_out[PLAN_REGISTERS_MAX]; /* NULL for a register that is read. */
 };
 
 /* Tries each register once. Fails if the card is gone; -ENOTSUP if it refuses what matters. */
 int reads_settle(struct reads *reads, const struct plan *plan, const struct gpu *gpu, struct registers *registers,
 		 struct error *err);
-/* Leaves alone the values of the registers that are left out. */
-int reads_fetch(const struct reads *reads, struct registers *registers, uint32_t *values);
+/* Leaves alone the values of the registers that are not in `runs`. */
+int reads_fetch(const struct read_runs *runs, struct registers *registers, uint32_t *values);

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "core/device/reset.h"
+#include "core/monitor/cadence.h"
 #include "core/monitor/tally.h"
 #include "metric/rest.h"
 
@@ -24,6 +25,7 @@ struct fold {
 struct row_builder {
 	struct row_builder_setup setup;
 	struct tally tally;
+	struct cadence_finder *cadence; /* NULL if no column needs it. */
 	struct row *row; /* Being filled. */
 	struct fold *fold;
 	double *at_rest; /* By column. */
@@ -51,6 +53,8 @@ struct row_builder *row_builder_new(const struct row_builder_setup *setup)
 		row_builder->at_rest[i] = rest_value(setup->columns->metric[i]);
 	row_builder->readings_rest = rest_new(sensor_task_columns(setup->sensor_task), NULL);
 	row_builder->power_w = NAN;
+	if (setup->sampler && setup->plan->status_index >= 0 && plan_wants_cadence(setup->columns))
+		row_builder->cadence = cadence_finder_new();
 	return row_builder;
 }
 
@@ -59,6 +63,7 @@ void row_builder_free(struct row_builder *row_builder)
 	if (!row_builder)
 		return;
 	row_free(row_builder->row);
+	cadence_finder_free(row_builder->cadence);
 	rest_free(row_builder->readings_rest);
 	free(row_builder->at_rest);
 	free(row_builder->fold);
@@ -161,13 +166,21 @@ static void fold_reading(struct row_builder *row_builder, struct row *reading)
 	}
 }
 
+static void count_sample(struct row_builder *row_builder, const struct sample *sample)
+{
+	enum metric_id kind = tally_add(&row_builder->tally, row_builder->setup.plan, sample->value);
+
+	if (row_builder->cadence)
+		cadence_finder_add(row_builder->cadence, sample->time_ns, kind);
+}
+
 void row_builder_gather(struct row_builder *row_builder, int64_t begin_ns, int64_t until_ns)
 {
 	struct sampler *sampler = row_builder->setup.sampler;
 
 	for (const struct sample *sample; sampler && (sample = sampler_peek(sampler)) && sample->time_ns < until_ns;) {
 		if (sample->time_ns >= begin_ns)
-			tally_add(&row_builder->tally, row_builder->setup.plan, sample->value);
+			count_sample(row_builder, sample);
 		sampler_pop(sampler);
 	}
 	for (struct row *reading; (reading = sensor_task_take(row_builder->setup.sensor_task, until_ns));
@@ -273,6 +286,8 @@ struct row *row_builder_finish(struct row_builder *row_builder, int64_t begin_ns
 			MAX(llround(seconds_of(row->interval_ns) * (1 - rested) * row_builder->setup.rate_hz),
 			    row_builder->tally.samples);
 	write_samples(row_builder, row, rested);
+	if (row_builder->cadence)
+		cadence_finder_write(row_builder->cadence, row);
 	if (row->state != STATE_LOST) {
 		row_set(row, METRIC_REST_IDLE, 100 * (double)idle_ns / (double)length_ns);
 		row_set(row, METRIC_REST_ASLEEP, 100 * (double)asleep_ns / (double)length_ns);

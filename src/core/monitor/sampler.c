@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "core/monitor/jitter.h"
 #include "core/monitor/reads.h"
@@ -31,13 +32,14 @@ struct sampler {
 	struct registers *registers;
 	struct reads reads;
 	bool settled, refused;
+	bool engines_working; /* When their registers were last read. */
 	int failures;
 	struct jitter jitter;
 	int64_t slot_ns, second_ns, due_ns, reopen_ns;
 	int slot; /* The next to be scheduled, within the second that begins at second_ns. */
 	struct sampler_counts counts;
 
-	atomic_bool polling, failing, failure_waits;
+	atomic_bool polling, light, failing, failure_waits;
 	struct error failure; /* The task's while failure_waits is false. */
 	_Atomic int64_t blocked_since, taken_ns;
 	_Atomic uint64_t taken, working, all_ones, skipped;
@@ -65,8 +67,6 @@ struct sampler *sampler_new(const struct gpu *gpu, enum register_access access, 
 	sampler->blocked_since = NEVER;
 	sampler->stride = sizeof(struct sample) + (plan->count + 1) / 2 * sizeof(int64_t);
 	sampler->ring = memory_new(RING_SAMPLES, sampler->stride);
-	/* VALUE_UNKNOWN, which stays in the places of the registers that are left out. */
-	memset(sampler->ring, 0xff, RING_SAMPLES * sampler->stride);
 	return sampler;
 }
 
@@ -153,23 +153,39 @@ static void note_failed_read(struct sampler *sampler, int cause, int64_t now)
 	give_up_for_now(sampler, &err, now);
 }
 
-static void publish(struct sampler *sampler, const struct sample *sample, unsigned head)
+static void publish(struct sampler *sampler, const struct sample *sample, unsigned head, bool has_engines)
 {
 	const struct plan *plan = sampler->plan;
-	bool working = false, known = false;
+	bool working = false, known = false, engines_working = false;
 
 	for (size_t i = 0; i < plan->count; i++) {
-		working |= plan_is_working(&plan->registers[i], sample->value[i]);
+		bool at_work = plan_is_working(&plan->registers[i], sample->value[i]);
+
+		working |= at_work;
+		engines_working |= at_work && (int)i != plan->status_index;
 		known |= sample->value[i] != VALUE_UNKNOWN;
 	}
 	if (!known || (plan->status_index >= 0 && sample->value[plan->status_index] == VALUE_UNKNOWN)) {
 		atomic_store_explicit(&sampler->all_ones, ++sampler->counts.all_ones, memory_order_relaxed);
 		return;
 	}
+	if (has_engines)
+		sampler->engines_working = engines_working;
+	working |= sampler->engines_working;
 	atomic_store_explicit(&sampler->working, sampler->counts.working += working, memory_order_relaxed);
 	atomic_store_explicit(&sampler->taken, ++sampler->counts.taken, memory_order_relaxed);
 	atomic_store_explicit(&sampler->taken_ns, sample->time_ns, memory_order_relaxed);
 	atomic_store_explicit(&sampler->head, head + 1, memory_order_release);
+}
+
+/* By chance, since every second sample would be a fixed rate again. */
+static const struct read_runs *choose_runs(struct sampler *sampler)
+{
+	const struct reads *reads = &sampler->reads;
+
+	if (!atomic_load_explicit(&sampler->light, memory_order_relaxed))
+		return &reads->all;
+	return random_unit(&sampler->jitter.random) < reads->light_share ? &reads->light : &reads->status_alone;
 }
 
 /* Returns the time afterwards. */
@@ -185,8 +201,11 @@ static int64_t take_sample(struct sampler *sampler, int64_t now)
 	/* Its own slot's time where that is near enough, so that each row gets just its own slots. */
 	sample->time_ns = now - sampler->due_ns < MILLISECOND ? sampler->due_ns : now;
 	atomic_store_explicit(&sampler->blocked_since, now, memory_order_relaxed);
+	for (size_t i = 0; i < sampler->plan->count; i++)
+		sample->value[i] = VALUE_UNKNOWN;
 
-	int ret = reads_fetch(&sampler->reads, sampler->registers, sample->value);
+	const struct read_runs *runs = choose_runs(sampler);
+	int ret = reads_fetch(runs, sampler->registers, sample->value);
 	int64_t after = host_now(sampler->gpu->host);
 
 	atomic_store_explicit(&sampler->blocked_since, NEVER, memory_order_relaxed);
@@ -195,7 +214,7 @@ static int64_t take_sample(struct sampler *sampler, int64_t now)
 	} else if (after - now < READ_MAX_NS) {
 		sampler->failures = 0;
 		atomic_store_explicit(&sampler->failing, false, memory_order_relaxed);
-		publish(sampler, sample, head);
+		publish(sampler, sample, head, runs != &sampler->reads.status_alone);
 	}
 	return after;
 }
@@ -245,6 +264,11 @@ void sampler_set_polling(struct sampler *sampler, bool polling)
 {
 	if (atomic_exchange(&sampler->polling, polling) != polling && sampler->task)
 		sampler->gpu->host->time->task_wake(sampler->task);
+}
+
+void sampler_set_light(struct sampler *sampler, bool light)
+{
+	sampler->light = light;
 }
 
 struct sampler_counts sampler_counts(const struct sampler *sampler)

@@ -30,6 +30,8 @@ void sampler_stop(struct sampler *sampler);
 
 /* The rest is safe on any thread. While it does not poll, the sampler keeps no file open. */
 void sampler_set_polling(struct sampler *sampler, bool polling);
+/* While light, it reads only the registers of bit_group_is_light(). */
+void sampler_set_light(struct sampler *sampler, bool light);
 struct sampler_counts sampler_counts(const struct sampler *sampler);
 /* The time of the newest sample; 0 before the first. */
 int64_t sampler_last_taken(const struct sampler *sampler);

@@ -1,5 +1,7 @@
 #include "core/monitor/tally.h"
 
+#include "base/memory.h"
+
 /* The first rule that fits wins, so that the classes exclude each other. */
 static enum metric_id classify(const struct pipeline_masks *pipeline, uint32_t status, bool copying)
 {
@@ -14,7 +16,7 @@ static enum metric_id classify(const struct pipeline_masks *pipeline, uint32_t s
 	return status & pipeline->pixel ? METRIC_BREAKDOWN_BACKEND : METRIC_BREAKDOWN_COMMAND;
 }
 
-void tally_add(struct tally *tally, const struct plan *plan, const uint32_t *values)
+enum metric_id tally_add(struct tally *tally, const struct plan *plan, const uint32_t *values)
 {
 	bool dma_known = false, copying = false;
 
@@ -34,11 +36,15 @@ void tally_add(struct tally *tally, const struct plan *plan, const uint32_t *val
 	}
 	tally->dma_known += dma_known;
 	tally->dma_busy += copying;
-	if (plan->status_index >= 0) {
-		tally->active += !!(values[plan->status_index] & plan->pipeline.active);
-		tally->in_class[classify(&plan->pipeline, values[plan->status_index], copying) -
-				METRIC_BREAKDOWN_IDLE]++;
-	}
+	if (plan->status_index < 0)
+		return METRIC_COUNT;
+
+	enum metric_id kind = classify(&plan->pipeline, values[plan->status_index], copying);
+
+	tally->active += !!(values[plan->status_index] & plan->pipeline.active);
+	tally->inactive_dma_known += dma_known && !(values[plan->status_index] & plan->pipeline.active);
+	tally->in_class[kind - METRIC_BREAKDOWN_IDLE]++;
+	return kind;
 }
 
 static double share(uint32_t count, uint32_t total)
@@ -63,7 +69,15 @@ void tally_write(const struct tally *tally, const struct plan *plan, struct row 
 	if (plan->status_index < 0)
 		return;
 	row_set(row, METRIC_GPU_BUSY, share(tally->active, tally->samples));
-	for (enum metric_id id = METRIC_BREAKDOWN_IDLE; id <= METRIC_BREAKDOWN_COPY; id++)
-		if (id != METRIC_BREAKDOWN_COPY || tally->dma_known)
-			row_set(row, id, share(tally->in_class[id - METRIC_BREAKDOWN_IDLE], tally->samples));
+	for (enum metric_id id = METRIC_BREAKDOWN_COMMAND; id < METRIC_BREAKDOWN_COPY; id++)
+		row_set(row, id, share(tally->in_class[id - METRIC_BREAKDOWN_IDLE], tally->samples));
+
+	/* The samples that have the copy engines divide the inactive time. */
+	double inactive = share(tally->samples - tally->active, tally->samples);
+	double copying = (double)tally->in_class[METRIC_BREAKDOWN_COPY - METRIC_BREAKDOWN_IDLE] /
+			 MAX(tally->inactive_dma_known, 1);
+
+	row_set(row, METRIC_BREAKDOWN_IDLE, inactive * (1 - copying));
+	if (tally->dma_known)
+		row_set(row, METRIC_BREAKDOWN_COPY, inactive * copying);
 }

@@ -41,6 +41,7 @@ static const struct sim_load loads[] = {
 	{ "throttled",   73.1, .985, .012, { .02, .07, .34, .50, .07 }, .02, 0,   .62,  1,  LOAD_POWER_LIMITED },
 	{ "overheated",  64.9, .985, .012, { .02, .07, .44, .38, .09 }, .02, 0,   .62, .78, LOAD_HEAT_LIMITED },
 	{ "cpu-bound",   83.7, .43,  .13,  { .17, .22, .35, .13, .13 }, .03, 0,   .36, .75, LOAD_CPU_BOUND },
+	{ "capped",       60, .45,  .03,  { .05, .15, .45, .22, .13 }, .02, 0,   .55, .70, 0 },
 	{ "evicting",    27.9, .58,  .25,  { .38, .07, .39, .08, .08 }, .55, 0,   .99, .65, LOAD_EVICTING },
 };
 /* clang-format on */

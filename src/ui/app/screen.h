@@ -19,6 +19,7 @@ struct screen {
 	/* Looked up first, so avoid the keys of the whole program: q ? h Space r m b B d w a c e + -, and digits. */
 	const struct key_binding *keys;
 	bool needs_gpu; /* Left out of `replay`. */
+	bool needs_all_bits; /* Else only GRBM_STATUS and the copy and video engines are sampled for it. */
 	size_t state_size;
 
 	/* `canvas` is the clear space between the tabs and the key bar. Only this function is required. */

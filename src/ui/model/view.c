@@ -67,7 +67,7 @@ static void hold_readings(struct view *view, struct row *row, const struct row *
 		if (!isnan(row->value[i]))
 			view->known_ns[i] = row->mono_ns;
 		else if (view->known_ns[i] > row->mono_ns - SCREEN_HOLDS_NS && is_running(row) &&
-			 !card_samples(view->card, metric) && metric->fold != FOLD_SUM &&
+			 !card_samples(view->card, metric) && metric->fold != FOLD_SUM && !metric_is_cadence(metric) &&
 			 !dict_get(&row->absent, metric->key))
 			row->value[i] = before->value[i];
 	}

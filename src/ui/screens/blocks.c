@@ -11,6 +11,7 @@ const struct screen blocks_screen = {
 	.rank = 20,
 	.help = "Each figure is the share of the samples in which a block was busy, which includes waiting for another block. Bits that are set when idle or clean are inverted. The selected one is explained below, with its sampling error.",
 	.keys = board_keys,
+	.needs_all_bits = true,
 	.state_size = sizeof(struct board),
 	.draw = draw,
 	.act = act_on_board,

@@ -322,3 +322,39 @@ TEST(an_unknown_chip_gets_sensors_a_message_and_no_register_read)
 	CHECK_INT(sim_audit(watch.sim, 0).counts.register_calls, 0);
 	watch_end(&watch);
 }
+
+static double calls_a_sample(struct watch *watch, double seconds)
+{
+	uint64_t before = sim_audit(watch->sim, 0).counts.register_calls;
+
+	watch_run(watch, seconds);
+	return (double)(sim_audit(watch->sim, 0).counts.register_calls - before) / seconds / watch->config.rate_hz;
+}
+
+TEST(light_samples_take_three_calls_on_every_chip_and_keep_the_breakdown_true)
+{
+	for (size_t i = 0; sim_chip_name(i); i++) {
+		struct watch watch;
+
+		if (!strcmp(sim_chip_name(i), "unknown") || !strcmp(sim_chip_name(i), "mi300x"))
+			continue;
+		watch_machine(&watch, sim_chip_name(i), "steady");
+		sim_set_root(watch.sim, false);
+		watch_start(&watch);
+		monitor_set_light(watch.monitor, 0, true);
+		watch_run(&watch, 1);
+
+		double calls = calls_a_sample(&watch, 4);
+
+		CHECK_THAT(calls > 1 && calls < 3.05, "%s: %g calls", sim_chip_name(i), calls);
+		/* 60% busy, and copies for 10% of the time whatever else goes on. */
+		CHECK_NEAR(watch_mean(&watch, "dma.busy_pct"), 10, 2);
+		CHECK_NEAR(watch_mean(&watch, "breakdown.copy_pct"), 4, 1.2);
+		CHECK_NEAR(watch_mean(&watch, "breakdown.idle_pct"), 36, 1.5);
+		CHECK(isnan(watch_mean(&watch, "grbm_status_se0.ta_busy_pct")));
+		monitor_set_light(watch.monitor, 0, false);
+		CHECK(calls_a_sample(&watch, 2) > 3.5);
+		CHECK_NEAR(watch_mean(&watch, "grbm_status_se0.ta_busy_pct"), true_pct(&watch, SIM_TA), 2);
+		watch_end(&watch);
+	}
+}

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "metric/bits.h"
 #include "metric/row_queue.h"
 #include "ui/app/live/recorder.h"
 
@@ -111,6 +112,26 @@ static void show_row(struct tui *tui, struct live *live, const struct row *row)
 	event_log_add_row(&tui->events, index, row);
 }
 
+static bool graphs_other_bits(const struct preferences *preferences)
+{
+	struct bit_description bit;
+
+	for (size_t i = 0; i < GRAPHS_MAX; i++)
+		if (bit_describe(preferences->graph[i], &bit) && !bit_group_is_light(bit.group))
+			return true;
+	return false;
+}
+
+static void update_sampling(const struct tui *tui, struct live *live)
+{
+	bool shown =
+		(tui->screen_count && tui->current->screen->needs_all_bits) || graphs_other_bits(&tui->preferences);
+
+	for (int i = 0; i < tui->card_count; i++)
+		monitor_set_light(live->monitor, (size_t)i,
+				  !(shown && i == tui->card_index) && !is_recorded(live, i) && !tui->card[i].baseline);
+}
+
 static void take_rows(struct tui *tui, struct live *live)
 {
 	for (struct row *row; !live->paused && (row = row_queue_take(&live->held)); row_free(row))
@@ -153,6 +174,7 @@ static int64_t advance(struct tui *tui)
 	if (live->recorder)
 		follow_recorder(tui, live);
 	update_power_modes(tui, live);
+	update_sampling(tui, live);
 	return NEVER;
 }
 
@@ -303,6 +325,7 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	tui->simulated = machine->host->simulated;
 	tui->access = config->access;
 	update_power_modes(tui, live);
+	update_sampling(tui, live);
 	return monitor_start(live->monitor, err);
 }
 
