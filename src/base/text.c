@@ -66,6 +66,15 @@ static char lower(char letter)
 	return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
+char *text_next_item(char *out, size_t size, const char **list)
+{
+	const char *item = *list;
+	size_t length = strcspn(item, ",");
+
+	*list = item[length] ? item + length + 1 : NULL;
+	return text_trim(text_format(out, size, "%.*s", (int)length, item));
+}
+
 char *text_lower(char *text)
 {
 	for (char *at = text; *at; at++)

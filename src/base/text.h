@@ -13,6 +13,9 @@ char *text_append(char *out, size_t size, const char *format, ...) __attribute__
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 const char *text_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* Copies the next item of a comma-separated list, without the space around it, and moves past it. *list is NULL after
+ * the last item. */
+char *text_next_item(char *out, size_t size, const char **list);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
 /* ASCII letters only, in place. */

@@ -8,7 +8,7 @@ enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_RULE_MET };
 
 struct invocation {
 	const struct command *command;
-	int argc; /* argv[0] is the command's name. */
+	int argc; /* The options and operands begin at argv[1]. */
 	char **argv;
 	struct host *host; /* Borrowed. If set, it replaces the real machine, --demo and --sysroot. */
 
@@ -47,8 +47,11 @@ const struct command *cli_command_at(size_t index);
 const struct command *cli_find_command(const char *name);
 /* The one whose name is spelt most like `name`. */
 const struct command *cli_nearest_command(const char *name);
-/* The command that runs when `words`, which end with NULL, name none. */
-const struct command *cli_implied_command(char *const *words);
+/* The command that runs when `words` name none. */
+const struct command *cli_implied_command(char *const *words, int count);
+/* Where a command's name would stand in `words`: past any options and their values. `count` if there is no such word,
+ * or if an option chooses the command. */
+int cli_command_position(char *const *words, int count);
 /* For the word after "wavetop". */
 bool cli_asks_for_help(const char *word);
 

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/options.h"
 #include "registry.h"
 
 #define DEFAULT_COMMAND "top"
@@ -46,13 +46,45 @@ const struct command *cli_nearest_command(const char *name)
 	return nearest;
 }
 
-const struct command *cli_implied_command(char *const *words)
+static const struct command *chosen_by_flag(const char *word)
 {
-	for (char *const *word = words; *word; word++)
-		for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-			if (commands[i]->umr_flag && text_after(*word, commands[i]->umr_flag))
-				return commands[i];
+	const struct command *command;
+
+	for (size_t i = 0; (command = cli_command_at(i)); i++)
+		if (command->umr_flag && text_after(word, command->umr_flag))
+			return command;
+	return NULL;
+}
+
+const struct command *cli_implied_command(char *const *words, int count)
+{
+	for (int i = 0; i < count; i++) {
+		const struct command *command = chosen_by_flag(words[i]);
+
+		if (command)
+			return command;
+	}
 	return cli_find_command(DEFAULT_COMMAND);
+}
+
+static bool any_command_takes_word(const char *option, const char *next)
+{
+	const struct command *command;
+
+	for (size_t i = 0; (command = cli_command_at(i)); i++)
+		if (option_takes_word(option_find(command->groups, option), next))
+			return true;
+	return false;
+}
+
+int cli_command_position(char *const *words, int count)
+{
+	for (int i = 0; i < count && strcmp(words[i], "--") && !chosen_by_flag(words[i]); i++) {
+		if (*words[i] != '-')
+			return i;
+		i += i + 1 < count && any_command_takes_word(words[i], words[i + 1]);
+	}
+	return count;
 }
 
 bool cli_asks_for_help(const char *word)

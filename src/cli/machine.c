@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "host/linux.h"
 #include "sim/sim.h"
 
@@ -25,11 +26,19 @@ static int parse_demo(const char *text, void *field, struct error *err)
 	return ret;
 }
 
+static bool is_scenario(const char *word)
+{
+	for (size_t i = 0; sim_demo_name(i); i++)
+		if (!strcmp(word, sim_demo_name(i)))
+			return true;
+	return false;
+}
+
 const struct cli_option machine_option_table[] = {
-	{ "device", 'd', "GPU", option_text, .offset = offsetof(struct machine_options, device),
-	  "an index, a PCI slot, a device node, or all" },
+	{ "device", 'd', "GPU", option_cards, .offset = offsetof(struct machine_options, device),
+	  "an index, a PCI slot, a device node, a list of them, or all" },
 	{ "demo", 0, "[SCENARIO]", parse_demo, .offset = offsetof(struct machine_options, demo),
-	  "use a simulated machine: game, compute, video, idle and more" },
+	  "use a simulated machine: game, compute, video, idle and more", .is_value = is_scenario },
 	{ "access", 0, "METHOD", NULL, .offset = offsetof(struct machine_options, access),
 	  "read registers only by ioctl, debugfs or mmio", CHOICES(register_access_names) },
 	{ 0 },
@@ -77,6 +86,11 @@ struct monitor_config machine_monitor_config(const struct machine_options *machi
 	};
 }
 
+bool machine_default_to_all(struct machine_options *options)
+{
+	return !*options->device && text_copy(options->device, sizeof(options->device), "all");
+}
+
 static int open_host(struct machine *machine, const struct machine_options *options, struct error *err)
 {
 	if (options->demo)
@@ -113,10 +127,10 @@ int machine_open(struct machine *machine, const struct invocation *call, const s
 			host_exists(machine->host, "", "/sys")
 				? "it needs sys/class/drm/cardN/device/uevent, with the DRIVER, PCI_ID and PCI_SLOT_NAME of a card under amdgpu or radeon"
 				: "give the directory that holds sys/");
-	if (ret == 0 && !options->device && choice_is_ambiguous(&machine->gpus))
+	if (ret == 0 && !*options->device && choice_is_ambiguous(&machine->gpus))
 		machine->chosen_among = machine->gpus.count;
 	if (ret == 0)
-		ret = gpu_list_choose(&machine->gpus, options->device, err);
+		ret = gpu_list_choose(&machine->gpus, *options->device ? options->device : NULL, err);
 	if (ret < 0)
 		machine_close(machine);
 	return ret;
@@ -131,6 +145,6 @@ int machine_open_one(struct machine *machine, const struct invocation *call, con
 		return ret;
 	machine_close(machine);
 	return error_set(err, -EINVAL,
-			 "-d all: `%s` works on one card at a time: name one, as `wavetop info` lists them",
-			 call->command->name);
+			 "-d %s: `%s` works on one card at a time: name one, as `wavetop info` lists them",
+			 options->device, call->command->name);
 }

@@ -5,7 +5,7 @@
 #include "core/monitor/monitor.h"
 
 struct machine_options {
-	const char *device; /* NULL for the default card. A command may put "all" here first. */
+	char device[CARD_LIST_MAX]; /* Empty for the default card. */
 	const char *demo; /* NULL without --demo; "" for the default scenario. */
 	const char *sysroot; /* Set by the commands that take --sysroot. */
 	enum register_access access;
@@ -27,8 +27,11 @@ extern const struct cli_option sampling_option_table[];
 struct monitor_config machine_monitor_config(const struct machine_options *machine,
 					     const struct sampling_options *sampling);
 
+/* For the commands whose default is every card. Returns whether -d was left out. */
+bool machine_default_to_all(struct machine_options *options);
+
 int machine_open(struct machine *machine, const struct invocation *call, const struct machine_options *options,
 		 struct error *err);
-/* The same for commands that work on one card at a time: they refuse `-d all` if that is several. */
+/* The same for commands that work on one card at a time: they refuse a -d that names several. */
 int machine_open_one(struct machine *machine, const struct invocation *call, const struct machine_options *options,
 		     struct error *err);

@@ -7,6 +7,7 @@
 #include "asicdb/asicdb.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "metric/card.h"
 
 #define OPTIONS_MAX 64
 #define FIRST_LONG_CODE 256
@@ -25,6 +26,19 @@ int option_text(const char *text, void *field, struct error *err)
 	if (text && !*text)
 		return error_set(err, -EINVAL, "the value is empty");
 	*(const char **)field = text ?: "";
+	return 0;
+}
+
+int option_cards(const char *text, void *field, struct error *err)
+{
+	char *list = field, item[CARD_LIST_MAX];
+
+	if (strlen(list) + strlen(text) + 1 >= CARD_LIST_MAX)
+		return error_set(err, -EINVAL, "the list is too long: name the cards by index, or give all");
+	for (const char *rest = text; rest;)
+		if (!*text_next_item(item, sizeof(item), &rest))
+			return error_set(err, -EINVAL, "a card is missing: give one, or a list such as 0,2");
+	text_append(list, CARD_LIST_MAX, "%s%s", *list ? "," : "", text);
 	return 0;
 }
 
@@ -88,6 +102,32 @@ static int parse_choices(const struct option_choices *choices, const char *text,
 		text += length;
 	} while (*text++);
 	return 0;
+}
+
+struct found_option option_find(const struct option_group *groups, const char *word)
+{
+	for (const struct option_group *group = groups; *word == '-' && group->options; group++) {
+		for (const struct cli_option *option = group->options; option->name; option++) {
+			const char *end = word[1] == '-' ? text_after(word + 2, option->name) : NULL;
+
+			if (end && (!*end || *end == '='))
+				return (struct found_option){ option, *end ? end + 1 : NULL };
+			if (option->letter && word[1] == option->letter)
+				return (struct found_option){ option, word[2] ? word + 2 : NULL };
+		}
+	}
+	return (struct found_option){ 0 };
+}
+
+bool option_needs_next_word(struct found_option found)
+{
+	return found.option && found.option->value && *found.option->value != '[' && !found.value;
+}
+
+bool option_takes_word(struct found_option found, const char *next)
+{
+	return option_needs_next_word(found) ||
+	       (found.option && !found.value && found.option->is_value && found.option->is_value(next));
 }
 
 /* The groups' options in one list, and the same in getopt_long()'s two forms. */
@@ -176,6 +216,49 @@ static int take_option(struct invocation *call, const struct option_index *index
 	return OPTIONS_PARSED;
 }
 
+/* The option before an operand, if it could have had a value and has none. */
+static const struct cli_option *bare_option_before(const struct invocation *call, const char *operand)
+{
+	for (int i = 2; i < call->argc && strcmp(call->argv[i - 1], "--"); i++) {
+		struct found_option found = option_find(call->command->groups, call->argv[i - 1]);
+
+		if (call->argv[i] == operand && found.option && !found.value && found.option->value &&
+		    !option_needs_next_word(found))
+			return found.option;
+	}
+	return NULL;
+}
+
+/* Reads "--demo idle" as "--demo=idle", unless the command needs that word as an operand. */
+static int take_spaced_values(struct invocation *call, const struct option_index *index)
+{
+	for (int at = call->operand_count - 1; at >= 0 && call->operand_count > call->command->operands.min; at--) {
+		char **operand = &call->operands[at];
+		const struct cli_option *option = bare_option_before(call, *operand);
+		struct error err;
+
+		if (!option || !option_takes_word((struct found_option){ option, NULL }, *operand))
+			continue;
+		for (int i = 0; i < index->count; i++)
+			if (index->option[i] == option && option->parse(*operand, index->field[i], &err) < 0)
+				return cli_usage_error(call, "--%s '%s': %s", option->name, *operand, err.text);
+		memmove(operand, operand + 1, (size_t)(call->operand_count-- - at) * sizeof(*operand));
+		if (call->after_dashes)
+			call->after_dashes--;
+	}
+	return OPTIONS_PARSED;
+}
+
+int options_refuse_operand(const struct invocation *call, const char *operand, const char *cure)
+{
+	const struct cli_option *option = bare_option_before(call, operand);
+
+	if (option)
+		return cli_usage_error(call, "%s: unexpected argument: for a value of --%s, write --%s=%s", operand,
+				       option->name, option->name, operand);
+	return cli_usage_error(call, "%s: unexpected argument%s%s", operand, cure ? ": " : "", cure ?: "");
+}
+
 int options_parse(struct invocation *call, void *options)
 {
 	const struct operands *operands = &call->command->operands;
@@ -200,8 +283,10 @@ int options_parse(struct invocation *call, void *options)
 		call->after_dashes = call->operands + call->operand_count;
 	while (optind < call->argc)
 		call->operands[call->operand_count++] = call->argv[optind++];
+	if ((status = take_spaced_values(call, &index)) != OPTIONS_PARSED)
+		return status;
 	if (call->operand_count > operands->max)
-		return cli_usage_error(call, "%s: unexpected argument", call->operands[operands->max]);
+		return options_refuse_operand(call, call->operands[operands->max], NULL);
 	if (call->operand_count < operands->min)
 		return cli_usage_error(call, "an argument is missing: wavetop %s %.*s", call->command->name,
 				       (int)strcspn(call->command->usage, "\n"), call->command->usage);

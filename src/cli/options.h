@@ -27,6 +27,7 @@ struct cli_option {
 	size_t offset; /* Of the field in the group's struct. */
 	const char *help;
 	struct option_choices choices;
+	bool (*is_value)(const char *word); /* If set, an optional value that it knows needs no "=". */
 };
 
 struct option_group {
@@ -38,12 +39,25 @@ struct option_group {
 
 option_parser option_flag; /* bool */
 option_parser option_text; /* const char *; "" if an optional value is left out */
+option_parser option_cards; /* char[CARD_LIST_MAX]; each use adds to the list */
 option_parser option_count; /* int64_t, from 1 */
 option_parser option_duration; /* int64_t nanoseconds, above 0 */
 option_parser option_offset; /* int64_t nanoseconds, of either sign */
 option_parser option_chip; /* const struct asic_chip * */
 
+struct found_option {
+	const struct cli_option *option; /* NULL if there is none. */
+	const char *value; /* If the same word holds it, as in "--device=0" and "-d0". */
+};
+
+struct found_option option_find(const struct option_group *groups, const char *word);
+bool option_needs_next_word(struct found_option found);
+/* Whether `next`, the word after the option, is its value. */
+bool option_takes_word(struct found_option found, const char *next);
+
 #define OPTIONS_PARSED (-1)
 /* Fills `options` by the command's groups, and call->operands. Returns OPTIONS_PARSED, or the exit status after --help
  * or a usage error. */
 int options_parse(struct invocation *call, void *options);
+/* The usage error for one of call->operands that has no place. `cure` may be NULL. */
+int options_refuse_operand(const struct invocation *call, const char *operand, const char *cure);

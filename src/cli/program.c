@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/complete/complete.h"
@@ -30,57 +31,68 @@ static int print_help(void)
 	return EXIT_DONE;
 }
 
+static bool is_like_a_command(const char *word)
+{
+	return text_distance(word, cli_nearest_command(word)->name) <= 2;
+}
+
 static int refuse_command(const char *name)
 {
-	const char *nearest = cli_nearest_command(name)->name;
-
-	if (text_distance(name, nearest) <= 2)
-		message_say("%s: no such command: did you mean `%s`?", name, nearest);
+	if (is_like_a_command(name))
+		message_say("%s: no such command: did you mean `%s`?", name, cli_nearest_command(name)->name);
 	else
 		message_say("%s: no such command: `wavetop --help` lists them", name);
 	return EXIT_USAGE;
 }
 
-static int dispatch(int argc, char **argv, struct host *host)
+/* Runs the command with `words`, less the one at `left_out`. */
+static int run_command(const char *name, char *const *words, int count, int left_out, struct host *host)
 {
-	const char *first = argc > 1 ? argv[1] : "-";
-	char *help[] = { argv[0], "--help", NULL };
-	struct invocation call = { .argc = argc, .argv = argv, .host = host };
-	const char *name = first;
+	struct invocation call = { .command = cli_find_command(name), .host = host };
+
+	if (!call.command)
+		return refuse_command(name);
+	call.argv = memory_new((size_t)count + 2, sizeof(*call.argv));
+	call.argv[call.argc++] = "wavetop";
+	for (int i = 0; i < count; i++)
+		if (i != left_out)
+			call.argv[call.argc++] = words[i];
+
+	int status = call.command->run(&call);
+
+	free(call.operands);
+	free(call.argv);
+	return status;
+}
+
+static int dispatch(char **words, int count, struct host *host)
+{
+	const char *first = count ? words[0] : "";
 
 	if (!strcmp(first, "--version") || !strcmp(first, "-V")) {
 		puts("wavetop " WAVETOP_VERSION);
 		return EXIT_DONE;
 	}
 	if (!strcmp(first, "--complete"))
-		return complete_line(argv + 2, argc - 2, host);
-	if (cli_asks_for_help(first)) {
-		if (argc == 2)
-			return print_help();
-		name = argv[2];
-		call.argc = 2;
-		call.argv = help;
-	} else if (*first == '-') {
-		name = cli_implied_command(argv)->name;
-	} else {
-		call.argc--;
-		call.argv++;
-	}
-	call.command = cli_find_command(name);
-	if (!call.command)
-		return refuse_command(name);
+		return complete_line(words + 1, count - 1, host);
+	if (cli_asks_for_help(first))
+		return count == 1 ? print_help() : run_command(words[1], (char *[]){ "--help" }, 1, -1, host);
 
-	int status = call.command->run(&call);
+	const struct command *implied = cli_implied_command(words, count);
+	int at = cli_command_position(words, count);
 
-	free(call.operands);
-	return status;
+	/* After options, the word may instead be an operand of the implied command, or a stray value. */
+	if (at < count &&
+	    (at == 0 || cli_find_command(words[at]) || (!implied->operands.max && is_like_a_command(words[at]))))
+		return run_command(words[at], words, count, at, host);
+	return run_command(implied->name, words, count, -1, host);
 }
 
 int cli_run(int argc, char **argv, struct host *host)
 {
 	message_set_handler(print_message);
 
-	int status = dispatch(argc, argv, host);
+	int status = dispatch(argv + MIN(argc, 1), MAX(argc - 1, 0), host);
 
 	errno = 0;
 	if ((fflush(stdout) || ferror(stdout)) && status == EXIT_DONE && errno != EPIPE) {

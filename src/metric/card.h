@@ -3,6 +3,9 @@
 #include "base/dict.h"
 #include "metric/row.h"
 
+/* The size of the comma-separated list of cards that -d gives. */
+#define CARD_LIST_MAX 1024
+
 struct card {
 	char gpu[GPU_ID_MAX]; /* As in its rows. */
 	char name[96];

@@ -18,8 +18,13 @@ void columns_free(struct columns *columns);
 int columns_add(struct columns *columns, const char *key);
 /* -1 if there is none. */
 int columns_find(const struct columns *columns, const char *key);
-/* The key that is most like `key`, for "did you mean"; NULL if none is close. */
+/* The key that is most like `key`, in spelling or by its label, for "did you mean"; NULL if none is close. */
 const char *columns_nearest(const struct columns *columns, const char *key);
 
-/* Whether a comma-separated list of globs, as --metrics takes it, chooses the metric. NULL chooses the usual ones. */
+/* Whether a comma-separated list of globs, as --metrics takes it, chooses the metric. "temp" stands for "temp.*".
+ * NULL chooses the usual ones. */
 bool metric_is_chosen(const struct metric *metric, const char *globs);
+
+/* For searches: whether `word` is the metric's label, is in its key or label, or is only in its description. */
+enum relevance { RELEVANCE_NONE, RELEVANCE_HELP, RELEVANCE_NAME, RELEVANCE_LABEL };
+enum relevance metric_relevance(const struct metric *metric, const char *word);

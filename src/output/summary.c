@@ -13,7 +13,7 @@ static const struct line {
 	enum statistic statistic;
 	const char *label;
 	int decimals;
-	bool always; /* It is shown as unknown, not left out. */
+	bool always; /* It is shown as unknown, not left out, if it was logged or a command ran. */
 } lines[] = {
 	{ METRIC_GPU_BUSY, MEAN, "GPU busy", 1, true },
 	{ METRIC_CMD_GFX, MEAN, "Command's graphics", 1, true },
@@ -35,7 +35,7 @@ static double value_of(const struct totals *totals, int column, enum statistic s
 	return statistic == TOTAL ? totals_integral(totals, column) : totals_mean(totals, column);
 }
 
-char *summary_format(char text[SUMMARY_MAX], const struct totals *totals, const struct card *card)
+char *summary_format(char text[SUMMARY_MAX], const struct totals *totals, const struct card *card, bool of_command)
 {
 	char duration[NUMBER_TEXT_MAX], left_out[128];
 
@@ -46,7 +46,7 @@ char *summary_format(char text[SUMMARY_MAX], const struct totals *totals, const 
 		double value = value_of(totals, column, line->statistic), share = totals_coverage(totals, column);
 
 		if (isnan(value)) {
-			if (line->always)
+			if (line->always && (of_command || column >= 0))
 				text_append(text, SUMMARY_MAX, "\n  %-20s %9s", line->label, "unknown");
 			continue;
 		}

@@ -47,6 +47,12 @@ static bool has_command(const struct recording *recording)
 	return recording->request->command;
 }
 
+/* Rows on standard output speak for themselves. */
+static bool has_summary(const struct recording *recording)
+{
+	return !recording->request->unattended && (has_command(recording) || recording->request->output.path);
+}
+
 static void flush(struct recording *recording)
 {
 	recording->reader_gone |= log_writer_flush(recording->writer) == -EPIPE;
@@ -84,6 +90,8 @@ static void write_row(void *context, size_t card, const struct row *row)
 	if (has_command(recording)) {
 		log_meta_add_card(recording->meta, monitor_card(recording->monitor, card));
 		inspect_user(recording, row);
+	}
+	if (has_summary(recording)) {
 		if (!recording->totals[card])
 			recording->totals[card] = totals_new(row->columns);
 		totals_add(recording->totals[card], row);
@@ -301,6 +309,17 @@ static int open_log(struct recording *recording, struct error *err)
 	return ret;
 }
 
+static void announce(const struct recording *recording)
+{
+	const struct recording_request *request = recording->request;
+	char limit[2 * NUMBER_TEXT_MAX] = "", duration[NUMBER_TEXT_MAX];
+
+	if (request->duration_ns)
+		text_format(limit, sizeof(limit), " for %s", number_format_duration(duration, request->duration_ns));
+	message_say_unless_blocked("logging %sto %s%s%s", recording->machine->host->simulated ? "SIMULATED data " : "",
+				   request->output.path, limit, request->daemon ? "" : "; Ctrl-C stops it");
+}
+
 static int begin(struct recording *recording, struct error *err)
 {
 	const struct recording_request *request = recording->request;
@@ -330,21 +349,26 @@ static int begin(struct recording *recording, struct error *err)
 	recording->began = recording->sampling = true;
 	if (request->command)
 		child_start(&recording->child);
+	else if (has_summary(recording))
+		announce(recording);
 	return 0;
 }
 
 static void print_summary(const struct recording *recording)
 {
+	/* Signals are blocked here, so wait for a full stderr only after a command that ended by itself. */
+	__typeof__(message_say) *say =
+		has_command(recording) && !recording->stop_signal ? message_say : message_say_unless_blocked;
 	char text[SUMMARY_MAX];
 
 	for (size_t i = 0; i < recording->machine->gpus.count; i++)
 		if (recording->totals[i])
-			message_say("%s",
-				    summary_format(text, recording->totals[i], monitor_card(recording->monitor, i)));
-	if (!recording->child.all_ended)
-		message_say("stopped before the command's last descendant ended");
+			say("%s", summary_format(text, recording->totals[i], monitor_card(recording->monitor, i),
+						 has_command(recording)));
+	if (has_command(recording) && !recording->child.all_ended)
+		say("stopped before the command's last descendant ended");
 	if (recording->request->output.path)
-		message_say("the log is %s", recording->request->output.path);
+		say("the log is %s", recording->request->output.path);
 }
 
 static int finish(struct recording *recording, struct error *err)
@@ -361,7 +385,7 @@ static int finish(struct recording *recording, struct error *err)
 	int ret = recording->writer ? log_writer_close(recording->writer, err) : 0;
 
 	timebase_stop_task(recording->machine->host->time, &recording->stall_guard.task);
-	if (ran_command && !recording->request->unattended && !(recording->stop_signal && ret == -EAGAIN))
+	if (recording->began && has_summary(recording) && !(recording->stop_signal && ret == -EAGAIN))
 		print_summary(recording);
 	clear_totals(recording);
 	child_release(&recording->child);

@@ -40,6 +40,12 @@ class AnswerTest(ProgramTest):
         self.assertEqual(self.offers("--v"), {"--version"})
         self.assertEqual(self.offers("--waves", "--hal"), {"--halt"})
 
+    def test_a_command_is_completed_after_options(self):
+        self.assertEqual(self.offers("--demo", "-d", "0", "lo"), {"log"})
+        self.assertEqual(self.offers("--demo", "hang", "reg", "read", "GRBM_STATUS.GUI"), {"GRBM_STATUS.GUI_ACTIVE"})
+        self.assertEqual(self.offers("--demo=multi", "log", "-d", "1,3"), {"1,3"})
+        self.assertEqual(self.wavetop("--complete", "-d", "0", "log", "--", "").stdout, "command 4\n")
+
     def test_values_are_those_that_the_option_takes(self):
         self.assertEqual(self.offers("log", "--power", ""), {"auto", "always", "passive"})
         self.assertEqual(self.offers("log", "--format=j"), {"--format=jsonl"})

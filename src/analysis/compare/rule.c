@@ -8,6 +8,17 @@
 #include "base/student.h"
 #include "base/text.h"
 
+/* An absolute limit with a sign added would be a different gate, so the example does not use its number. */
+static int refuse_unsigned(const struct rule *rule, const char *limit, struct error *err)
+{
+	if (rule->relative)
+		return error_set(err, -EINVAL, "a fall from A to B needs its sign: write '%s<-%s%%'", rule->key, limit);
+	return error_set(
+		err, -EINVAL,
+		"a rule limits the change from A to B, and cannot set an absolute limit: give the change with its sign, in percent or in the metric's unit; '%s%s5%%' fails on a %s of more than 5%%",
+		rule->key, rule->above ? ">+" : "<-", rule->above ? "rise" : "fall");
+}
+
 int rule_parse(const char *text, struct rule *rule, struct error *err)
 {
 	char copy[sizeof(rule->text)];
@@ -28,9 +39,7 @@ int rule_parse(const char *text, struct rule *rule, struct error *err)
 		return error_set(err, -EINVAL, "wanted a rule such as 'power.gpu_w>+5%%' or 'frame.rate_fps<-2'");
 	/* 'temp.edge_c>80' looks like an absolute limit, and would never fire. */
 	if (*limit != '+' && *limit != '-' && rule->limit != 0 && !(rule->above && rule->relative))
-		return error_set(err, -EINVAL, "the limit is on the change from A to B, so give it a sign: %s%c%c%s%s",
-				 rule->key, rule->above ? '>' : '<', rule->above ? '+' : '-', limit,
-				 rule->relative ? "%" : "");
+		return refuse_unsigned(rule, limit, err);
 	text_copy(rule->text, sizeof(rule->text), text);
 	return 0;
 }

@@ -28,7 +28,7 @@ static int option_vs(const char *text, void *field, struct error *err)
 #define FIELD(name) .offset = offsetof(struct options, name)
 static const struct cli_option option_table[] = {
 	{ "vs", 0, NULL, option_vs, FIELD(divide), "separates the runs of A from those of B" },
-	{ "device", 'd', "GPU", option_text, FIELD(compare.request.run.reader.gpu),
+	{ "device", 'd', "GPU", option_cards, FIELD(compare.request.run.reader.gpu),
 	  "the card in logs of several: an index or a PCI slot (default: the busiest)" },
 	{ "force", 0, NULL, option_flag, FIELD(compare.force), "replace the HTML file if it exists" },
 	{ 0 },

@@ -45,7 +45,7 @@ static const struct cli_option options[] = {
 	{ "hud-period", 0, "T", parse_period, FIELD(period_ns),
 	  "that dump's GALLIUM_HUD_PERIOD, if it cannot be detected" },
 	{ "slow", 0, "N", option_count, FIELD(slow), "explain the N worst frames (default 5)" },
-	{ "device", 'd', "GPU", option_text, FIELD(reader.gpu),
+	{ "device", 'd', "GPU", option_cards, FIELD(reader.gpu),
 	  "the card, if the log has several (default: the busiest)" },
 	{ "output", 'o', "FILE", option_text, FIELD(path[OUTPUT_MERGED]), "write one merged CSV, a row a frame" },
 	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },

@@ -39,6 +39,7 @@ struct feed {
 	struct signal_watch signals;
 	struct card_values card[GPU_MAX];
 	int64_t intervals_left;
+	bool once;
 };
 
 /* As --metrics takes them. The shares of rest cost no read, and the rule for rest needs them. */
@@ -97,7 +98,8 @@ static int open_feed(struct feed *feed, const struct invocation *call, const str
 	config.metrics = keys;
 	config.sensors_suffice = true;
 	feed->intervals_left = options->count ?: INT64_MAX;
-	if (!options->count && !options->sampling.interval_ns) {
+	feed->once = !options->count && !options->sampling.interval_ns;
+	if (feed->once) {
 		config.interval_ns = QUICK_LINE_NS;
 		feed->intervals_left = 1;
 	} else if (!options->count) {
@@ -175,6 +177,9 @@ static int print_lines(struct feed *feed, struct error *err)
 
 		size_t card = machine_card_index(&feed->machine, row->gpu);
 
+		if (feed->once && row->state == STATE_ACTIVE && !row->readings)
+			message_say_unless_blocked(
+				"%s: the sensors did not answer in time: -i 2s --count 1 waits longer", row->gpu);
 		fill_row(&feed->card[card], row);
 		template_print(stdout, &feed->line, row);
 		row_free(row);

@@ -65,7 +65,7 @@ static int inform(const struct machine *machine, const struct info_options *opti
 
 static int run(struct invocation *call)
 {
-	struct info_options options = { .machine.device = "all" };
+	struct info_options options = { 0 };
 	int status = options_parse(call, &options);
 	struct machine machine;
 	struct error err;
@@ -74,6 +74,7 @@ static int run(struct invocation *call)
 		return status;
 	if (options.machine.sysroot && (options.check || options.machine.demo))
 		return cli_usage_error(call, "--sysroot cannot be used with --%s", options.check ? "check" : "demo");
+	machine_default_to_all(&options.machine);
 	if (machine_open(&machine, call, &options.machine, &err) < 0)
 		return cli_fail(&err);
 	status = inform(&machine, &options);

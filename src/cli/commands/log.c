@@ -150,14 +150,12 @@ static int record_on(const struct invocation *call, const struct machine *machin
 			return cli_fail(&err);
 		picked = log_pick_name(options->output, name_stem(stem, request->command),
 				       time->now(time, CLOCK_REALTIME), log_encoding_names[request->output.encoding]);
-		if (!request->command)
-			message_say("logging to %s", picked);
 	}
 	if (machine->chosen_among)
 		message_say(
-			"logging GPU %d (%s, %s), one of %zu: choose with -d INDEX or -d all; `wavetop info` lists them",
-			machine->gpus.gpu[0].index, machine->gpus.gpu[0].id, machine->gpus.gpu[0].name,
-			machine->chosen_among);
+			"logging %sGPU %d (%s, %s), one of %zu: choose with -d INDEX,... or -d all; `wavetop info` lists them",
+			request->addons.prometheus_path ? "and exporting only " : "", machine->gpus.gpu[0].index,
+			machine->gpus.gpu[0].id, machine->gpus.gpu[0].name, machine->chosen_among);
 	request->output.path = to_stdout(options) ? NULL : picked ?: options->output;
 
 	int status = cli_record(call, machine, request, &result);
@@ -173,8 +171,7 @@ static int check_and_record(struct invocation *call, struct log_options *options
 
 	options->recording.request.command = call->after_dashes;
 	if (call->operand_count && call->operands != call->after_dashes)
-		return cli_usage_error(call, "%s: unexpected argument: put -o before a file, or -- before a command",
-				       call->operands[0]);
+		return options_refuse_operand(call, call->operands[0], "put -o before a file, or -- before a command");
 	if (option_conflict(options))
 		return cli_usage_error(call, "%s", option_conflict(options));
 	if (recording_open_machine(&machine, call, &options->recording, &err) < 0)

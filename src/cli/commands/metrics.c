@@ -8,6 +8,7 @@
 #include "cli/options.h"
 
 #define LINE_WIDTH 80
+#define FOUND_IN_FULL_MAX 3
 
 struct metrics_options {
 	bool json, bits;
@@ -42,6 +43,18 @@ static struct columns *list_matching(const struct columns *known, const char *gl
 	    text_distance(globs, columns_nearest(known, globs) ?: "") > 2)
 		columns_add(matching, globs);
 	return matching;
+}
+
+/* The metrics whose key or label has the word; failing that, those whose description has it. */
+static struct columns *search(const struct columns *known, const char *word)
+{
+	struct columns *found = columns_new();
+
+	for (enum relevance least = RELEVANCE_NAME; least > RELEVANCE_NONE && !found->count; least--)
+		for (size_t i = 0; i < known->count; i++)
+			if (metric_relevance(known->metric[i], word) >= least)
+				columns_add(found, known->metric[i]->key);
+	return found;
 }
 
 static void print_in_full(const struct metric *metric)
@@ -94,6 +107,14 @@ static int print_matching(const struct columns *known, const char *globs, bool j
 {
 	struct columns *chosen = list_matching(known, globs);
 	const char *nearest = columns_nearest(known, globs);
+	bool searched = !chosen->count && !strchr(globs, '.');
+
+	if (searched) {
+		columns_free(chosen);
+		chosen = search(known, globs);
+	}
+
+	bool in_full = !json && !(searched && chosen->count > FOUND_IN_FULL_MAX);
 	int status = chosen->count ? EXIT_DONE : EXIT_FAILED;
 
 	if (!chosen->count && nearest)
@@ -102,7 +123,9 @@ static int print_matching(const struct columns *known, const char *globs, bool j
 		message_say("%s: no such metric: `wavetop metrics --bits` lists them", globs);
 	else if (json)
 		print_json(chosen);
-	for (size_t i = 0; !json && i < chosen->count; i++) {
+	else if (!in_full)
+		print_table(chosen, true);
+	for (size_t i = 0; in_full && i < chosen->count; i++) {
 		fputs(i ? "\n" : "", stdout);
 		print_in_full(chosen->metric[i]);
 	}
@@ -135,8 +158,9 @@ static int run(struct invocation *call)
 const struct command metrics_command = {
 	.name = "metrics",
 	.rank = 140,
-	.summary = "List the metrics, or explain one",
-	.usage = "[KEY|GLOB] [OPTION...]",
+	.summary = "List the metrics, search them, or explain one",
+	.usage =
+		"[KEY|GLOB|WORD] [OPTION...]\n\nA WORD, such as hotspot or fps, is searched for in keys, labels and descriptions.",
 	.groups = OPTION_GROUPS({ option_table, 0 }),
 	.operands = { .max = 1, .form = "KEY" },
 	.run = run,

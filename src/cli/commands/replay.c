@@ -19,8 +19,8 @@ struct replay_options {
 
 #define FIELD(name) .offset = offsetof(struct replay_options, name)
 static const struct cli_option replay_option_table[] = {
-	{ "device", 'd', "GPU", option_text, FIELD(run.reader.gpu),
-	  "only this card of the log: an index or a PCI slot" },
+	{ "device", 'd', "GPU", option_cards, FIELD(run.reader.gpu),
+	  "only these cards of the log: an index, a PCI slot or a list" },
 	{ "vs", 0, "LOG", option_text, FIELD(other), "open on the comparison of the log (A) with this one (B)" },
 	{ 0 },
 };

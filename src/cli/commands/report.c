@@ -18,7 +18,7 @@ struct options {
 static const struct cli_option option_table[] = {
 	{ "from", 0, "T", option_offset, AT(run.from_ns), "leave out the first T; below 0, keep only the last T" },
 	{ "to", 0, "T", option_end, AT(run.to_ns), "stop T into the run; below 0, T before its end" },
-	{ "device", 'd', "GPU", option_text, AT(run.reader.gpu), "only this card: an index or a PCI slot" },
+	{ "device", 'd', "GPU", option_cards, AT(run.reader.gpu), "only these cards: an index, a PCI slot or a list" },
 	{ "all", 0, NULL, option_flag, AT(all), "list every metric and event" },
 	{ "json", 0, NULL, option_flag, AT(json), "print JSON" },
 	{ "html", 0, "FILE", option_text, AT(html), "also write a page with zoomable charts" },

@@ -50,12 +50,9 @@ static int run(struct invocation *call)
 		return status;
 
 	const struct monitor_config config = machine_monitor_config(&top.machine, &top.sampling);
-	bool chosen = top.machine.device != NULL;
+	bool chosen = !machine_default_to_all(&top.machine);
 	struct machine machine;
 	struct error err;
-
-	top.machine.device = top.machine.device ?: "all";
-
 	int ret = machine_open(&machine, call, &top.machine, &err);
 	bool fell_back = ret < 0 && top.or_demo && !chosen && !top.machine.demo;
 

@@ -6,31 +6,6 @@
 #include "base/text.h"
 #include "cli/complete/request.h"
 
-struct found_option {
-	const struct cli_option *option; /* NULL if there is none. */
-	const char *value; /* If the same word holds it, as in "--device=0" and "-d0". */
-};
-
-static struct found_option find_option(const struct option_group *groups, const char *word)
-{
-	for (const struct option_group *group = groups; *word == '-' && group->options; group++) {
-		for (const struct cli_option *option = group->options; option->name; option++) {
-			const char *end = word[1] == '-' ? text_after(word + 2, option->name) : NULL;
-
-			if (end && (!*end || *end == '='))
-				return (struct found_option){ option, *end ? end + 1 : NULL };
-			if (option->letter && word[1] == option->letter)
-				return (struct found_option){ option, word[2] ? word + 2 : NULL };
-		}
-	}
-	return (struct found_option){ 0 };
-}
-
-static bool needs_next_word(struct found_option found)
-{
-	return found.option && found.option->value && *found.option->value != '[' && !found.value;
-}
-
 static void offer_options(struct completion *completion, const struct option_group *groups)
 {
 	char word[64];
@@ -55,7 +30,7 @@ static void note_option(struct completion *completion, struct found_option found
 	if (!strcmp(found.option->name, "demo"))
 		completion->machine.demo = found.value ?: "";
 	else if (!strcmp(found.option->name, "device"))
-		completion->machine.device = found.value;
+		option_cards(found.value, completion->machine.device, NULL);
 	else if (!strcmp(found.option->name, "gfx"))
 		completion->gfx = found.value;
 }
@@ -68,7 +43,7 @@ static struct found_option read_finished_words(struct completion *completion, co
 
 	for (int i = 0; i < call->argc; i++) {
 		const char *word = call->argv[i];
-		struct found_option found = find_option(groups, word);
+		struct found_option found = option_find(groups, word);
 
 		if (*dashes >= 0 || *word != '-' || !word[1]) {
 			if (completion->operand_count++ == 0)
@@ -76,9 +51,9 @@ static struct found_option read_finished_words(struct completion *completion, co
 		} else if (!strcmp(word, "--")) {
 			*dashes = i;
 		} else if (found.option) {
-			if (needs_next_word(found) && i + 1 == call->argc)
+			if (option_needs_next_word(found) && i + 1 == call->argc)
 				return found;
-			if (needs_next_word(found))
+			if (i + 1 < call->argc && option_takes_word(found, call->argv[i + 1]))
 				found.value = call->argv[++i];
 			note_option(completion, found);
 		}
@@ -91,10 +66,10 @@ static void complete_command(struct completion *completion, const struct option_
 {
 	int dashes = -1;
 	struct found_option waiting = read_finished_words(completion, groups, &dashes);
-	struct found_option joined = find_option(groups, completion->word);
+	struct found_option joined = option_find(groups, completion->word);
 	bool takes_operand = !operands->are_command && completion->operand_count < operands->max;
 
-	completion->reads_gpu = find_option(groups, "--demo").option;
+	completion->reads_gpu = option_find(groups, "--demo").option;
 	if (operands->are_command && dashes >= 0) {
 		completion->answer = ANSWER_COMMAND;
 		completion->command_from = dashes + 1;
@@ -147,17 +122,21 @@ int complete_line(char **words, int count, struct host *host)
 	const char *word = count ? words[count - 1] : "", *first = count ? words[0] : "";
 	struct completion completion = { .word = word, .rest = word };
 	const struct command *command = NULL;
-	int skipped_words = 0;
+	int skipped_words = 0, at = count == 2 && cli_asks_for_help(first) ? 1 : cli_command_position(words, count);
 
-	if ((count <= 1 && *first != '-') || (count == 2 && cli_asks_for_help(first))) {
+	if (count == 0 || at == count - 1) {
 		offer_commands(&completion);
-	} else if (*first == '-') {
-		command = cli_implied_command(words);
+	} else if (at == 0 || (at < count && cli_find_command(words[at]))) {
+		char *name = words[at];
+
+		command = cli_find_command(name);
+		memmove(words + 1, words, (size_t)at * sizeof(*words));
+		words[0] = name;
+		skipped_words = 1;
+	} else {
+		command = cli_implied_command(words, count);
 		if (count == 1)
 			offer_program_options(&completion);
-	} else {
-		command = cli_find_command(first);
-		skipped_words = 1;
 	}
 	if (command) {
 		completion.call = (struct invocation){ .command = command,

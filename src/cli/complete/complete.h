@@ -11,5 +11,5 @@
 #pragma once
 #include "base/host.h"
 
-/* Returns the exit status. `host` is NULL except in tests. */
+/* Returns the exit status, and may reorder `words`. `host` is NULL except in tests. */
 int complete_line(char **words, int count, struct host *host);

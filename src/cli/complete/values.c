@@ -66,6 +66,7 @@ static void offer_gpus(struct completion *completion)
 
 	if (!completion->reads_gpu)
 		return;
+	skip_past_last(completion, ',');
 	completion_offer(completion, "all", "every card");
 	if (machine_open(&machine, &completion->call, &every, &err) < 0)
 		return;

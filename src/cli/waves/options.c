@@ -52,7 +52,7 @@ static const char *option_conflict(const struct waves_options *options)
 	const struct machine_options *machine = &options->machine;
 	bool aimed = options->search.scope != SCOPE_ALL && options->search.scope != SCOPE_NONE;
 
-	if (options->from && (options->halt || aimed || machine->device || machine->demo || machine->access))
+	if (options->from && (options->halt || aimed || *machine->device || machine->demo || machine->access))
 		return "--from reads a file, not a GPU: leave out --halt, -d, --demo, --access and the ring or queue";
 	if (options->user_queue && options->search.scope != SCOPE_QUEUES)
 		return "--user-queue is for `waves uq`: give uq in place of the ring";

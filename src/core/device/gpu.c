@@ -165,22 +165,46 @@ static int refuse_choice(const struct gpu_list *list, const char *choice, struct
 			 is_spare ? "no partition uses this node at present" : "no such AMD GPU", known);
 }
 
+static size_t find_default(const struct gpu_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (!list->gpu[i].apu && gpu_presence(&list->gpu[i]) == GPU_AWAKE)
+			return i;
+	return 0;
+}
+
+/* The card's index, or list->count. */
+static size_t find_named(const struct gpu_list *list, const char *name)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (is_named(&list->gpu[i], name))
+			return i;
+	return find_by_partition(list, render_minor_of(list->gpu[0].host, name));
+}
+
 int gpu_list_choose(struct gpu_list *list, const char *choice, struct error *err)
 {
-	size_t i = 0;
+	bool chosen[GPU_MAX] = { false }, all = false;
+	char buffer[HOST_PATH_MAX];
+	size_t kept = 0;
 
-	if (choice && !strcmp(choice, "all"))
-		return 0;
-	while (i < list->count && !(choice ? is_named(&list->gpu[i], choice)
-					   : !list->gpu[i].apu && gpu_presence(&list->gpu[i]) == GPU_AWAKE))
-		i++;
-	if (i == list->count && choice)
-		i = find_by_partition(list, render_minor_of(list->gpu[0].host, choice));
-	if (i == list->count && choice)
-		return refuse_choice(list, choice, err);
-	if (i > 0 && i < list->count)
-		list->gpu[0] = list->gpu[i];
-	list->count = 1;
+	if (!choice)
+		chosen[find_default(list)] = true;
+	while (choice) {
+		const char *name = text_next_item(buffer, sizeof(buffer), &choice);
+		size_t index = find_named(list, name);
+
+		if (index < list->count)
+			chosen[index] = true;
+		else if (!strcmp(name, "all"))
+			all = true;
+		else
+			return refuse_choice(list, name, err);
+	}
+	for (size_t i = 0; i < list->count; i++)
+		if (all || chosen[i])
+			list->gpu[kept++] = list->gpu[i];
+	list->count = kept;
 	return 0;
 }
 

@@ -33,8 +33,8 @@ struct gpu_list {
 
 /* Fails if no AMD GPU has a driver. */
 int gpu_list_find(struct host *host, struct gpu_list *list, struct error *err);
-/* Keeps the cards that -d names: an index, a PCI slot, a device node of the card or of a partition, or "all". NULL
- * keeps the default card. */
+/* Keeps the cards that -d lists, in their own order. Each item is an index, a PCI slot, a device node of the card or of
+ * a partition, or "all". NULL keeps the default card. */
 int gpu_list_choose(struct gpu_list *list, const char *choice, struct error *err);
 void gpu_list_clear(struct gpu_list *list);
 

@@ -38,10 +38,8 @@ static int check_globs(const struct columns *offered, const char *globs, struct 
 {
 	char buffer[METRIC_KEY_MAX];
 
-	for (size_t length; *globs; globs += length + (globs[length] == ',')) {
-		length = strcspn(globs, ",");
-
-		const char *glob = text_trim(text_format(buffer, sizeof(buffer), "%.*s", (int)length, globs));
+	while (globs) {
+		const char *glob = text_next_item(buffer, sizeof(buffer), &globs);
 
 		if (!*glob || matches_any(offered, glob))
 			continue;

@@ -33,7 +33,7 @@ struct reader {
 	size_t part_count;
 	struct source_mark at; /* Its offset and line are set only by tell(). */
 	char raw_gpu[RUN_CARDS_MAX][GPU_ID_MAX]; /* Each card's name as the file spells it. */
-	int only_card; /* -1 for all. */
+	bool all_cards, chosen_card[RUN_CARDS_MAX];
 };
 
 /* Returns the index of the row's card, and gives the row that card's clean name. */
@@ -275,7 +275,7 @@ static int reader_next(struct row_source *source, const struct row **out, struct
 			return ret;
 		if ((card = find_card(reader, part, reader->row, err)) < 0)
 			return card;
-		if (reader->only_card >= 0 && card != reader->only_card)
+		if (!reader->all_cards && !reader->chosen_card[card])
 			continue;
 		heat_correct_logged_row(reader->row, &reader->info.card[card], &reader->at.other_heat_limit[card]);
 		if ((ret = place_row(reader, part, reader->row, (size_t)card, err)) != LINE_SKIPPED)
@@ -340,12 +340,29 @@ static int choose_card(struct reader *reader, const char *choice, struct error *
 	text_lower(text_copy(wanted, sizeof(wanted), choice));
 	for (size_t i = 0; i < info->card_count; i++) {
 		if (by_index ? index == i : text_ends_with(info->card[i].gpu, wanted)) {
-			reader->only_card = (int)i;
+			reader->chosen_card[i] = true;
 			return 0;
 		}
 		text_append(known, sizeof(known), "%s%zu (%s)", i ? ", " : "", i, info->card[i].gpu);
 	}
 	return error_set(err, -ENODEV, "%s: no card is \"%s\": the log has %s", info->name, choice, known);
+}
+
+static int choose_cards(struct reader *reader, const char *list, struct error *err)
+{
+	char buffer[CARD_LIST_MAX];
+	int ret = 0;
+
+	reader->all_cards = false;
+	while (list && ret == 0) {
+		const char *choice = text_next_item(buffer, sizeof(buffer), &list);
+
+		if (!strcmp(choice, "all"))
+			reader->all_cards = true;
+		else
+			ret = choose_card(reader, choice, err);
+	}
+	return ret;
 }
 
 /* After rotation, the file named to `wavetop log` holds only the last part. */
@@ -405,7 +422,7 @@ int reader_open(const char *const *paths, size_t count, const struct reader_opti
 	options = options ?: &defaults;
 	reader->columns = columns_new();
 	reader->source = (struct row_source){ &reader_ops, reader->columns, &reader->info };
-	reader->only_card = -1;
+	reader->all_cards = true;
 
 	int ret = path_list_add_logs(&reader->paths, paths, count, err);
 
@@ -421,8 +438,8 @@ int reader_open(const char *const *paths, size_t count, const struct reader_opti
 		note_unread_parts(reader);
 		ret = find_start(reader, err);
 	}
-	if (!ret && options->gpu && strcmp(options->gpu, "all"))
-		ret = choose_card(reader, options->gpu, err);
+	if (!ret && *options->gpu)
+		ret = choose_cards(reader, options->gpu, err);
 	if (ret) {
 		reader_free(&reader->source);
 		return ret;

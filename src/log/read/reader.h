@@ -6,7 +6,7 @@
 #define LOG_COLUMNS_MAX 4096
 
 struct reader_options {
-	const char *gpu; /* Only this card's rows: an index, or a PCI slot or its end. NULL for every card's. */
+	char gpu[CARD_LIST_MAX]; /* Only these cards' rows: each an index, or a PCI slot or its end. Empty for all. */
 	bool processes; /* Whether rows of JSON Lines should carry their process lists, which is slow. */
 };
 

@@ -126,11 +126,11 @@ TEST(a_run_appended_after_a_reboot_follows_on_by_the_date)
 
 TEST(a_card_is_chosen_by_index_or_by_the_end_of_its_slot)
 {
-	static const char *const choices[] = { "1", "0A:00.0" };
+	static const struct run_options choices[] = { { .reader.gpu = "1" }, { .reader.gpu = "0A:00.0" } };
 
 	for (int i = 0; i < 2; i++) {
-		struct row_source *source = open_text(HEADER ",5,1,0000:03:00.0,10,\n,5,1,0000:0a:00.0,20,\n",
-						      &(struct run_options){ .reader.gpu = choices[i] });
+		struct row_source *source =
+			open_text(HEADER ",5,1,0000:03:00.0,10,\n,5,1,0000:0a:00.0,20,\n", &choices[i]);
 
 		CHECK_NEAR(row_get(next(source), METRIC_POWER_GPU), 20, 0);
 		finish(source);
@@ -192,8 +192,8 @@ TEST(a_log_cut_at_any_byte_gives_its_whole_rows_and_no_wrong_one)
 			for (; source_next(source, &row, &err) > 0; rows++)
 				CHECK_NEAR(row->value[0], 125.5, 0);
 			/* A last line without a newline counts if its numbers are whole. */
-			CHECK_THAT(rows == whole || (rows == whole + 1 && logs[i][size - 1] != '\n'), "%d rows in %.*s",
-				   rows, (int)size, logs[i]);
+			CHECK_THAT(rows == whole || (rows == whole + 1 && size && logs[i][size - 1] != '\n'),
+				   "%d rows in %.*s", rows, (int)size, logs[i]);
 			source_free(source);
 		}
 	}
