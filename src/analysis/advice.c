@@ -111,7 +111,7 @@ static bool is_hot(const struct evidence *seen, struct advice *advice)
 	/* Some firmware sets the flag at light load, so only a clear flag is conclusive. */
 	if (!has_saturated_part(seen) || row_get(seen->row, METRIC_THROTTLE_THERMAL) < THROTTLED_READINGS_PCT)
 		return false;
-	return sensor && FOUND(advice, "%.0f%% busy, %s at %.0f of %.0f C", seen->busy_pct, sensor->name,
+	return sensor && FOUND(advice, "%.0f%% busy, %s at %.0f of %.0f °C", seen->busy_pct, sensor->name,
 			       row_get(seen->row, sensor->reading), row_get(seen->row, sensor->limit));
 }
 

@@ -123,6 +123,8 @@ struct metric *metric_describe(const char *key)
 	text_copy(label, sizeof(label), text_after(key, family->prefix));
 	if (strlen(label) > strlen(units[unit].suffix) && text_ends_with(label, units[unit].suffix))
 		label[strlen(label) - strlen(units[unit].suffix)] = '\0';
+	if (text_after(key, "fences."))
+		text_append(label, sizeof(label), " jobs");
 	return packed_copy((struct metric){ key, label, unit, unit == UNIT_JOULE ? FOLD_SUM : FOLD_MEAN, family->flags,
 					    family->source, family->help });
 }

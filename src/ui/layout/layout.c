@@ -38,7 +38,7 @@ static void share_height(const struct layout_request *request, const bool presen
 		{ BAND_FRAME, FRAME_STRIP_HEIGHT },
 		{ BAND_GRAPHS, 5 },
 		{ BAND_STRIP, 2 },
-		{ BAND_PROCESSES, 5 },
+		{ BAND_PROCESSES, MIN(processes + 1, 5) },
 		{ BAND_GAUGES, MIN(gauges, 8) },
 		{ BAND_STACKED_SENSORS, MIN(gauges, 8) },
 		{ BAND_GRAPHS, 7 },

@@ -9,6 +9,7 @@
 
 #define AXIS_FROM_HEIGHT 7
 #define MIDDLE_LABEL_FROM_HEIGHT 8
+#define ROOM_TEMPERATURE_C 20
 #define SCALE_WIDTH_MIN 4
 #define LEGEND_TEXT_MAX (METRIC_KEY_MAX + 2 * NUMBER_TEXT_MAX)
 
@@ -94,7 +95,7 @@ static struct extent measure(const struct plot *plot, int series)
 
 static void choose_scale(struct plot *plot)
 {
-	double min = 0, max = 0, limit = NAN;
+	double min = INFINITY, max = 0, limit = NAN;
 
 	for (int i = 0; i < plot->graph->count; i++) {
 		struct extent extent = measure(plot, i);
@@ -104,6 +105,8 @@ static void choose_scale(struct plot *plot)
 		limit = fmax(limit, limit_of(plot, i));
 	}
 	plot->low = min < 0 && !plot->graph->relative ? -round_up(-min) : 0;
+	if (metric_of(plot, 0)->unit == UNIT_CELSIUS && min >= ROOM_TEMPERATURE_C && max > ROOM_TEMPERATURE_C)
+		plot->low = ROOM_TEMPERATURE_C;
 	plot->high = plot->graph->relative ? 100 : limit >= max ? limit : max > 0 ? round_up(max) : 1;
 }
 

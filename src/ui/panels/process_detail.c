@@ -25,7 +25,7 @@ static int draw_detail_figure(struct canvas *canvas, int y, const char *label, d
 	if (isnan(value))
 		canvas_text_right(canvas, right, y, STYLE_DIM, "n/a");
 	else
-		canvas_text_right(canvas, right, y, STYLE_STRONG, "%.1f%s", value, unit);
+		canvas_text_right(canvas, right, y, STYLE_STRONG, "%.*f%s", *unit != '\0', value, unit);
 	canvas_bar(canvas, right + 2, y, MIN(canvas->width - right - 3, DETAIL_BAR_MAX), STYLE_ACCENT, value / out_of);
 	return y + 1;
 }

@@ -197,6 +197,18 @@ TEST(series_share_a_scale_of_their_limits_and_differ_without_colour)
 	CHECK_CONTAINS(text_of(canvas), " 50┤++++");
 }
 
+TEST(a_scale_of_temperatures_starts_at_room_temperature_unless_one_is_lower)
+{
+	BEGIN("temp.edge_c", "temp.edge_limit_c");
+	for (int i = 0; i < 2; i++) {
+		struct canvas *canvas = blank(40, 4, false);
+
+		ADD(i ? 15 : 60, 100);
+		graph_draw(canvas, view, &first_column, 60);
+		CHECK_CONTAINS(text_of(canvas), i ? "\n   0┤" : "\n  20┤");
+	}
+}
+
 TEST(a_graph_reaches_back_twelve_hours_in_a_fixed_number_of_points)
 {
 	const struct {

@@ -9,8 +9,8 @@
 
 TEST(the_overview_is_complete_at_80x24_and_usable_at_40x12)
 {
-	static const char *const parts[] = { "SIMULATED",  "LIVE",    "GPU busy", "100%",      "MHz",	"VRAM",
-					     "Time split", "Load, %", "41870",	  "GPU-bound", "q Quit" };
+	static const char *const parts[] = { "SIMULATED", "LIVE",    "GPU busy", "100%",      "MHz",   "VRAM",
+					     "Texturing", "Load, %", "41870",	 "GPU-bound", "q Quit" };
 
 	machine_add_card("navi21", "full");
 	watch(POWER_AUTO);

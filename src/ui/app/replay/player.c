@@ -126,10 +126,11 @@ static void show_next(struct tui *tui, struct player *player)
 	player->shown_ns = end_of(player, row);
 	player->position_ns = MAX(player->position_ns, player->shown_ns);
 	if (row->events.count && (!player->seeking || player->shown_ns == player->position_ns)) {
-		char *events = events_format(&row->events);
+		char events[sizeof(tui->message)] = "";
 
+		for (size_t i = 0; i < row->events.count; i++)
+			text_append(events, sizeof(events), "%s%s", i ? "; " : "", row->events.event[i].text);
 		tui_say(tui, "Event: %s", events);
-		free(events);
 	}
 	read_next(tui, player);
 }
