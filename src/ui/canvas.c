@@ -270,7 +270,9 @@ void canvas_dot(struct canvas *canvas, int dot_x, int dot_y, enum style style)
 	const struct cell *cell = canvas_cell(canvas, x, y);
 	bool adds = (cell->character & ~0xffu) == BRAILLE_BLANK;
 
-	canvas_put(canvas, x, y, style, (adds ? cell->character : BRAILLE_BLANK) | bits[dot_y % 4][dot_x % 2]);
+	/* A cell has one colour, so lines that run through the same cells take turns. */
+	canvas_put(canvas, x, y, adds && x % 2 ? cell->style : style,
+		   (adds ? cell->character : BRAILLE_BLANK) | bits[dot_y % 4][dot_x % 2]);
 }
 
 char *canvas_dump(const struct canvas *canvas)

@@ -94,7 +94,7 @@ void canvas_rule(struct canvas *canvas, int y, const char *title, const char *no
 void canvas_divider(struct canvas *canvas, int x, int top, int bottom);
 /* A bar filled to `share` (0 to 1), clear of the rows next to it. Draws nothing for NAN. */
 void canvas_bar(struct canvas *canvas, int x, int y, int width, enum style style, double share);
-/* Adds one braille dot, of two across and four down in each cell. The whole cell takes `style`. Not for ASCII. */
+/* Adds one braille dot, of two across and four down in each cell. Not for an ASCII canvas. */
 void canvas_dot(struct canvas *canvas, int dot_x, int dot_y, enum style style);
 
 /* The cells as UTF-8, a line for each row, without trailing spaces. Free the result. */

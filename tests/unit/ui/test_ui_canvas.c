@@ -49,6 +49,18 @@ TEST(bars_are_rounded_to_cells_and_unknown_is_no_bar_at_all)
 			     "\n");
 }
 
+TEST(lines_that_share_cells_keep_all_their_dots_and_both_colours)
+{
+	struct canvas *canvas = blank(2, 1, false);
+
+	for (int x = 0; x < 4; x++)
+		canvas_dot(canvas, x, 0, STYLE_GOOD);
+	for (int x = 0; x < 4; x++)
+		canvas_dot(canvas, x, 3, STYLE_ACCENT);
+	CHECK_SCREEN(canvas, "⣉⣉\n");
+	CHECK(canvas_cell(canvas, 0, 0)->style != canvas_cell(canvas, 1, 0)->style);
+}
+
 TEST(dividers_join_the_rules_in_ascii_too)
 {
 	for (int ascii = 0; ascii <= 1; ascii++) {
