@@ -31,6 +31,7 @@
 #define CLASS_MARGIN 0.1
 #define ROOM_TOLERANCE 0.15
 #define RIVAL_WINS_NS (5 * SECOND)
+#define GLIMPSE_NS (500 * MILLISECOND)
 
 struct evidence {
 	const struct row *row;
@@ -293,7 +294,7 @@ static bool word_cap(const struct evidence *seen, struct advice *advice, const c
 		text_append(advice->verdict, sizeof(advice->verdict), "little room");
 	else
 		text_append(advice->verdict, sizeof(advice->verdict), "room for about %.0f", advice->room_hz);
-	return FOUND(advice, "the GPU works %.1f of every %.1f ms", busy_ms, 1000 / rate_hz);
+	return FOUND(advice, "busy %.1f of every %.1f ms", busy_ms, 1000 / rate_hz);
 }
 
 static bool is_capped(const struct evidence *seen, struct advice *advice)
@@ -553,11 +554,13 @@ void advice_follow(struct steady_advice *steady, const struct row *row, const st
 {
 	struct evidence seen = evidence_of(row, card);
 	struct advice fresh = first_that_holds(&seen), shown = steady->shown, held;
+	bool may_hold = steady->may_hold;
 
 	if (!advice_is_same(&fresh, &steady->rival))
 		steady->rival_ns = row->mono_ns;
 	steady->rival = steady->shown = fresh;
-	if (!shown.rule || !(shown.rule->flags & STEADY) || is_news(&fresh, &shown))
+	steady->may_hold = row->interval_ns >= GLIMPSE_NS;
+	if (!may_hold || !(shown.rule->flags & STEADY) || is_news(&fresh, &shown))
 		return;
 	if (!advice_is_same(&fresh, &shown) && row->mono_ns - steady->rival_ns >= RIVAL_WINS_NS)
 		return;

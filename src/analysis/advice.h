@@ -28,6 +28,7 @@ struct steady_advice {
 	struct advice shown;
 	struct advice rival; /* What the rows alone have said instead, without a break, since `rival_ns`. */
 	int64_t rival_ns;
+	bool may_hold; /* `shown` is from more than a glimpse, such as the short first row. */
 };
 
 /* The verdict stays while it is nearly true, until another has been true for some seconds. A warning never waits. The

@@ -75,16 +75,15 @@ const char *sim_load_name(size_t index);
 struct sim_process {
 	int pid, parent; /* The parent is 1 if left 0. */
 	const char *name, *command; /* The command line may be NULL; it is split at spaces. */
-	bool foreign; /* Another user's: only root may read its descriptors. */
 	int plain_files; /* Descriptors that have nothing to do with a GPU. */
 	int gpu_files; /* Descriptors for its one DRM client; 0 if it has none. */
 	int shares_with; /* A pid whose client it holds, instead of one of its own. */
 	int card;
 	double work_share; /* Its part, 0 to 1, of each engine's work. The card's workload process has the rest. */
-	unsigned vram_mib, gtt_mib;
+	unsigned vram_mib, gtt_mib, rss_mib;
 	double cpu_pct; /* Of its main thread. */
-	unsigned rss_mib;
 	const char *cgroup; /* Its path; NULL for that of a login session. */
+	bool foreign; /* Another user's: only root may read its descriptors. */
 	bool rocm; /* It holds /dev/kfd, and has a queue and its VRAM from KFD. On an APU that lies in GTT. */
 	bool outside; /* With SIM_CONTAINER it is not in /proc. */
 };

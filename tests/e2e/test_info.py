@@ -11,6 +11,14 @@ class Info(ProgramTest):
         self.assertTrue(info["simulated"] and all(gpu["gpu"].startswith("sim:") for gpu in info["gpus"]))
         self.assertEqual(self.wavetop("info", "--demo=multi").stdout.count("  SIMULATED\n"), len(info["gpus"]))
 
+    def test_a_cpu_bound_game_is_named_with_its_thread(self):
+        gpu, = self.wavetop_json("info", "--demo=cpu-bound")["gpus"]
+        self.assertEqual((gpu["advice"]["id"], gpu["advice"]["cause"]), ("starved", "cpu"))
+        self.assertIn("skyforge's main thread", gpu["advice"]["evidence"])
+
+    def test_a_process_is_printed_with_its_container(self):
+        self.assertIn("python3 (ROCm) in docker:3f2a9c1b7d4e", self.wavetop("info", "--demo=compute").stdout)
+
     def test_a_metric_has_a_value_or_a_reason_and_never_both(self):
         for gpu in self.wavetop_json("info", "--demo=multi")["gpus"]:
             self.assertFalse(gpu["metrics"].keys() & gpu["absent"].keys())

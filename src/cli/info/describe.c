@@ -131,8 +131,8 @@ static void print_processes(FILE *out, const struct row *row)
 	bool unaccounted = false;
 
 	if (list->count)
-		fprintf(out, "\n  %8s %9s %9s %9s %9s %9s  %s\n", "PID", "GFX%", "COMPUTE%", "VIDEO%", "VRAM MiB",
-			"GTT MiB", "COMMAND");
+		fprintf(out, "\n  %8s %9s %9s %9s %9s %9s %9s  %s\n", "PID", "GFX%", "COMPUTE%", "VIDEO%", "VRAM MiB",
+			"GTT MiB", "CPU%", "COMMAND");
 	for (size_t i = 0; i < list->count; i++) {
 		const struct process *process = &list->process[i];
 
@@ -142,10 +142,11 @@ static void print_processes(FILE *out, const struct row *row)
 		print_figure(out, process_video_pct(process), 1);
 		print_figure(out, process->vram_mib, 0);
 		print_figure(out, process->gtt_mib, 0);
+		print_figure(out, process->cpu_pct, 0);
+		fprintf(out, "  %s", process->name);
 		if (process_tag(process))
-			fprintf(out, "  %s (%s)\n", process->name, process_tag(process));
-		else
-			fprintf(out, "  %s\n", process->name);
+			fprintf(out, " (%s)", process_tag(process));
+		fprintf(out, "%s%s\n", *process->container ? " in " : "", process->container);
 		unaccounted |= process_is_unaccounted(process);
 	}
 	if (unaccounted)

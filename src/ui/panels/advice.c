@@ -27,6 +27,8 @@ void advice_draw(struct canvas *canvas, const struct advice *advice)
 				canvas_put(canvas, x - 1, 0, STYLE_PLAIN, '.');
 			return;
 		}
+		if (i == 1 && x > 2 && x + canvas_text_width(parts[i]) + 1 > canvas->width)
+			return;
 		if (*parts[i])
 			x = canvas_text(canvas, x + 1, y, i ? STYLE_DIM : STYLE_PLAIN, "%s%s", parts[i], i ? "" : ".");
 	}

@@ -22,6 +22,7 @@ static void begin(double busy_pct, double drawing_pct)
 	columns_add(columns, DB);
 	row = row_new(columns);
 	row->samples = 1000;
+	row->interval_ns = SECOND;
 	row->value[columns_find(columns, DB)] = drawing_pct;
 	row_set(row, METRIC_GPU_BUSY, busy_pct);
 }
@@ -84,8 +85,7 @@ TEST(a_cap_leaves_the_room_that_both_the_gpu_and_the_busiest_thread_have)
 	begin(45, 20);
 	set_cadence(59.94);
 	row_set(row, METRIC_CPU_TOP_THREAD, 35);
-	CHECK_CONTAINS(said(),
-		       "starved/cap Capped at 60 Hz, with room for about 130: the GPU works 7.5 of every 16.7 ms.");
+	CHECK_CONTAINS(said(), "starved/cap Capped at 60 Hz, with room for about 130: busy 7.5 of every 16.7 ms.");
 	row_set(row, METRIC_CPU_TOP_THREAD, 75);
 	CHECK_CONTAINS(said(), "with room for about 80:");
 	row_set(row, METRIC_CPU_TOP_THREAD, 99);
@@ -165,6 +165,16 @@ TEST(a_verdict_holds_through_a_wavering_load_and_quotes_each_second)
 		CHECK_CONTAINS(shown_next_second(85), "- GPU-bound");
 	CHECK_CONTAINS(shown_next_second(85), "starved/- Nearly GPU-bound: 85% busy");
 	CHECK_CONTAINS(shown_next_second(91), "Nearly GPU-bound: 91% busy");
+	end();
+}
+
+TEST(the_verdict_of_a_short_first_row_is_not_held)
+{
+	begin(0, 20);
+	row->interval_ns = 50 * MILLISECOND;
+	CHECK_CONTAINS(shown_next_second(87), "Nearly GPU-bound");
+	row->interval_ns = SECOND;
+	CHECK_CONTAINS(shown_next_second(92), "- GPU-bound");
 	end();
 }
 

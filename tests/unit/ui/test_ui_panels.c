@@ -457,6 +457,17 @@ TEST(a_reason_too_long_for_its_line_is_told_in_short)
 	CHECK_SCREEN(summary(SUMMARY_SENSORS, 40, 1), " Power                  n/a (may sleep)\n");
 }
 
+TEST(a_next_step_that_does_not_fit_beside_the_evidence_is_left_out)
+{
+	struct canvas *canvas = blank(34, 2, false);
+	struct advice advice = { .verdict = "CPU-bound",
+				 .evidence = "a game's thread is at 99%",
+				 .next_step = "Profile it." };
+
+	advice_draw(canvas, &advice);
+	CHECK_SCREEN(canvas, " ► CPU-bound:\n   a game's thread is at 99%.\n");
+}
+
 TEST(narrow_advice_leaves_its_evidence_out_rather_than_cut_it)
 {
 	struct canvas *canvas = blank(26, 1, false);
