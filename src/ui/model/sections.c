@@ -177,7 +177,7 @@ static const struct place { /* NOLINT(clang-analyzer-optin.performance.Padding):
 	int bits;
 	const char *globs[5];
 } places[] = {
-	{ BOARD_BLOCKS, "engines", "Engines", NO_BITS, { "gpu.*", "dma.*", "driver.busy_pct" } },
+	{ BOARD_BLOCKS, "engines", "Engines", NO_BITS, { "gpu.*", "dma.*", "driver.busy_pct", "cadence.*" } },
 	{ BOARD_BLOCKS, "partitions", "Partitions", NO_BITS, { "partition*" } },
 	{ BOARD_BLOCKS, "breakdown", "Time split", NO_BITS, { "breakdown.*" } },
 	{ BOARD_BLOCKS, "grbm", "GRBM", BITS_GRBM, { 0 } },
@@ -191,7 +191,7 @@ static const struct place { /* NOLINT(clang-analyzer-optin.performance.Padding):
 	{ BOARD_BLOCKS, "gating", "Clock and power gating", BITS_GATING, { "gating.*" } },
 	{ BOARD_BLOCKS, "cp", "CP busy", BITS_CP, { 0 } },
 	{ BOARD_BLOCKS, "cp_stalled", "CP stalled", BITS_CP_STALLED, { 0 } },
-	{ BOARD_SENSORS, "frames", "Frames", NO_BITS, { "frame.*", "cadence.*", "hud.*" } },
+	{ BOARD_SENSORS, "frames", "Frames", NO_BITS, { "frame.*", "hud.*" } },
 	{ BOARD_SENSORS, "power", "Power", NO_BITS, { "power*", "energy.*", "voltage.*", "current.*" } },
 	{ BOARD_SENSORS, "clocks", "Clocks and DPM levels", NO_BITS, { "clock.*", "dpm.*clk*", "performance_level" } },
 	{ BOARD_SENSORS, "heat", "Temperatures and fan", NO_BITS, { "temp.*", "fan.*" } },
