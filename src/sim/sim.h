@@ -32,7 +32,7 @@ void sim_set_root(struct sim *sim, bool root);
  *
  * Chips: tahiti (gfx6), hawaii (gfx7), tahiti-radeon and hawaii-radeon (the same under the radeon driver), polaris10,
  * vega10, renoir (an APU), mi210, mi300x (eight XCCs), navi21, navi23 (a laptop's: suspends after 5 s), navi31,
- * strix-halo (an APU with an NPU), navi48, unknown.
+ * vangogh (a handheld's APU), strix-halo (an APU with an NPU), navi48, unknown.
  *
  * Steady loads, whose true busy shares are exact:
  *   idle      nothing at all                      full      100%
@@ -46,7 +46,7 @@ void sim_set_root(struct sim *sim, bool root);
  *   long-job  100%, and fences stall, but the waves move
  *   hang      100%, and fences and waves stall until sim_reset() or another load
  * Lifelike loads, which vary: game, game-crowd, game-loading, compute, compute-input, prompt and tokens (these four
- * are ROCm's), video, desktop, throttled, overheated, cpu-bound, evicting. */
+ * are ROCm's), video, desktop, handheld, throttled, overheated, cpu-bound, capped, evicting. */
 int sim_add_card(struct sim *sim, const char *chip, const char *load);
 int sim_set_load(struct sim *sim, int card, const char *load);
 /* Lasts until the load changes. */
@@ -75,16 +75,15 @@ const char *sim_load_name(size_t index);
 struct sim_process {
 	int pid, parent; /* The parent is 1 if left 0. */
 	const char *name, *command; /* The command line may be NULL; it is split at spaces. */
-	bool foreign; /* Another user's: only root may read its descriptors. */
 	int plain_files; /* Descriptors that have nothing to do with a GPU. */
 	int gpu_files; /* Descriptors for its one DRM client; 0 if it has none. */
 	int shares_with; /* A pid whose client it holds, instead of one of its own. */
 	int card;
 	double work_share; /* Its part, 0 to 1, of each engine's work. The card's workload process has the rest. */
-	unsigned vram_mib, gtt_mib;
+	unsigned vram_mib, gtt_mib, rss_mib;
 	double cpu_pct; /* Of its main thread. */
-	unsigned rss_mib;
 	const char *cgroup; /* Its path; NULL for that of a login session. */
+	bool foreign; /* Another user's: only root may read its descriptors. */
 	bool rocm; /* It holds /dev/kfd, and has a queue and its VRAM from KFD. On an APU that lies in GTT. */
 	bool outside; /* With SIM_CONTAINER it is not in /proc. */
 };

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "core/device/reset.h"
+#include "core/monitor/cadence.h"
 #include "core/monitor/tally.h"
 #include "metric/rest.h"
 
@@ -24,6 +25,7 @@ struct fold {
 struct row_builder {
 	struct row_builder_setup setup;
 	struct tally tally;
+	struct cadence_finder *cadence; /* NULL if no column needs it. */
 	struct row *row; /* Being filled. */
 	struct fold *fold;
 	double *at_rest; /* By column. */
@@ -51,6 +53,8 @@ struct row_builder *row_builder_new(const struct row_builder_setup *setup)
 		builder->at_rest[i] = rest_value(setup->columns->metric[i]);
 	builder->readings_rest = rest_new(sensor_task_columns(setup->sensor_task), NULL);
 	builder->power_w = NAN;
+	if (setup->sampler && setup->plan->status_index >= 0 && plan_wants_cadence(setup->columns))
+		builder->cadence = cadence_finder_new();
 	return builder;
 }
 
@@ -59,6 +63,7 @@ void row_builder_free(struct row_builder *builder)
 	if (!builder)
 		return;
 	row_free(builder->row);
+	cadence_finder_free(builder->cadence);
 	rest_free(builder->readings_rest);
 	free(builder->at_rest);
 	free(builder->fold);
@@ -161,13 +166,21 @@ static void fold_reading(struct row_builder *builder, struct row *reading)
 	}
 }
 
+static void count_sample(struct row_builder *builder, const struct sample *sample)
+{
+	enum metric_id kind = tally_add(&builder->tally, builder->setup.plan, sample->value);
+
+	if (builder->cadence)
+		cadence_finder_add(builder->cadence, sample->time_ns, kind);
+}
+
 void row_builder_gather(struct row_builder *builder, int64_t begin_ns, int64_t until_ns)
 {
 	struct sampler *sampler = builder->setup.sampler;
 
 	for (const struct sample *sample; sampler && (sample = sampler_peek(sampler)) && sample->time_ns < until_ns;) {
 		if (sample->time_ns >= begin_ns)
-			tally_add(&builder->tally, builder->setup.plan, sample->value);
+			count_sample(builder, sample);
 		sampler_pop(sampler);
 	}
 	for (struct row *reading; (reading = sensor_task_take(builder->setup.sensor_task, until_ns)); row_free(reading))
@@ -271,6 +284,8 @@ struct row *row_builder_finish(struct row_builder *builder, int64_t begin_ns, in
 		row->samples_asked = MAX(llround(seconds_of(row->interval_ns) * (1 - rested) * builder->setup.rate_hz),
 					 builder->tally.samples);
 	write_samples(builder, row, rested);
+	if (builder->cadence)
+		cadence_finder_write(builder->cadence, row);
 	if (row->state != STATE_LOST) {
 		row_set(row, METRIC_REST_IDLE, 100 * (double)idle_ns / (double)length_ns);
 		row_set(row, METRIC_REST_ASLEEP, 100 * (double)asleep_ns / (double)length_ns);

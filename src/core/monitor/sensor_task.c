@@ -238,9 +238,9 @@ int sensor_task_start(struct sensor_task *self, struct ticks ticks, struct error
 
 void sensor_task_set_ticks(struct sensor_task *self, struct ticks ticks)
 {
-	lock(self);
+	pthread_mutex_lock(&self->lock);
 	self->asked = ticks;
-	unlock(self);
+	pthread_mutex_unlock(&self->lock);
 	self->setup.gpu->host->time->task_wake(self->task);
 }
 

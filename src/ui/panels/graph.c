@@ -8,7 +8,8 @@
 #include "ui/panels/panels.h"
 
 #define AXIS_FROM_HEIGHT 7
-#define MIDDLE_LABEL_FROM_HEIGHT 3
+#define MIDDLE_LABEL_FROM_HEIGHT 8
+#define ROOM_TEMPERATURE_C 20
 #define SCALE_WIDTH_MIN 4
 #define LEGEND_TEXT_MAX (METRIC_KEY_MAX + 2 * NUMBER_TEXT_MAX)
 
@@ -94,7 +95,7 @@ static struct extent measure(const struct plot *plot, int series)
 
 static void choose_scale(struct plot *plot)
 {
-	double min = 0, max = 0, limit = NAN;
+	double min = INFINITY, max = 0, limit = NAN;
 
 	for (int i = 0; i < plot->graph->count; i++) {
 		struct extent extent = measure(plot, i);
@@ -104,6 +105,8 @@ static void choose_scale(struct plot *plot)
 		limit = fmax(limit, limit_of(plot, i));
 	}
 	plot->low = min < 0 && !plot->graph->relative ? -round_up(-min) : 0;
+	if (metric_of(plot, 0)->unit == UNIT_CELSIUS && min >= ROOM_TEMPERATURE_C && max > ROOM_TEMPERATURE_C)
+		plot->low = ROOM_TEMPERATURE_C;
 	plot->high = plot->graph->relative ? 100 : limit >= max ? limit : max > 0 ? round_up(max) : 1;
 }
 
@@ -254,7 +257,8 @@ static void draw_scale(struct canvas *canvas, const struct plot *plot)
 	char text[NUMBER_TEXT_MAX];
 
 	for (int y = 0; y <= last; y++) {
-		bool middle = canvas->height >= MIDDLE_LABEL_FROM_HEIGHT && y == last / 2;
+		/* An even height has no middle row, which matters less the taller it is. */
+		bool middle = y == last / 2 && (last % 2 == 0 || canvas->height >= MIDDLE_LABEL_FROM_HEIGHT);
 		double value = y == 0 ? plot->high : middle ? (plot->low + plot->high) / 2 : plot->low;
 		bool labelled = y == 0 || middle || y == last;
 
@@ -291,13 +295,12 @@ static int draw_legend(struct canvas *canvas, int x, const struct plot *plot)
 	char text[LEGEND_TEXT_MAX];
 
 	for (int i = 0; i < plot->graph->count; i++) {
+		uint32_t swatch = uses_mark(canvas, i) ? pens[i].mark : canvas->monochrome ? U'⠶' : U'●';
+
 		if (x + 2 + canvas_text_width(legend_entry(text, plot, i)) > canvas->width)
 			break;
 		canvas_put(canvas, x, 0, STYLE_PLAIN, ' ');
-		canvas_put(canvas, x + 1, 0, pens[i].style,
-			   uses_mark(canvas, i) ? pens[i].mark
-			   : canvas->monochrome ? U'⠶'
-						: U'●');
+		canvas_put(canvas, x + 1, 0, pens[i].style, swatch);
 		x = canvas_text(canvas, x + 2, 0, STYLE_PLAIN, "%s", text);
 	}
 	return x;

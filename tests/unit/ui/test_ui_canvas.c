@@ -35,18 +35,30 @@ TEST(a_wide_character_takes_two_cells_and_is_never_left_in_half)
 	CHECK_SCREEN(canvas, " a神x\n");
 }
 
-TEST(bars_are_drawn_in_halves_and_unknown_is_no_bar_at_all)
+TEST(bars_are_rounded_to_cells_and_unknown_is_no_bar_at_all)
 {
 	struct canvas *canvas = blank(4, 5, false);
 	const double shares[] = { 0, 13.0 / 32, 1, 7, NAN };
 
 	for (int y = 0; y < 5; y++)
 		canvas_bar(canvas, 0, y, 4, STYLE_PLAIN, shares[y]);
-	CHECK_SCREEN(canvas, "╌╌╌╌\n"
-			     "━╸╌╌\n"
-			     "━━━━\n"
-			     "━━━━\n"
+	CHECK_SCREEN(canvas, "····\n"
+			     "■■··\n"
+			     "■■■■\n"
+			     "■■■■\n"
 			     "\n");
+}
+
+TEST(lines_that_share_cells_keep_all_their_dots_and_both_colours)
+{
+	struct canvas *canvas = blank(2, 1, false);
+
+	for (int x = 0; x < 4; x++)
+		canvas_dot(canvas, x, 0, STYLE_GOOD);
+	for (int x = 0; x < 4; x++)
+		canvas_dot(canvas, x, 3, STYLE_ACCENT);
+	CHECK_SCREEN(canvas, "⣉⣉\n");
+	CHECK(canvas_cell(canvas, 0, 0)->style != canvas_cell(canvas, 1, 0)->style);
 }
 
 TEST(dividers_join_the_rules_in_ascii_too)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "support/drawn.h"
 #include "ui/layout/bars.h"
+#include "ui/layout/overview.h"
 #include "ui/panels/board.h"
 #include "ui/panels/panels.h"
 #include "ui/panels/processes.h"
@@ -45,14 +46,12 @@ static struct canvas *summary(enum summary which, int width, int height)
 TEST(sensors_show_their_limits_and_an_absent_one_says_why)
 {
 	BEGIN("power.gpu_w", "power.cap_w", "clock.gfx_mhz", "mem.vram_used_mib", "mem.vram_total_mib", "temp.edge_c");
-	dict_set(&card.absent, "fan.speed_rpm", "no fan");
 	dict_set(&row->absent, "temp.edge_c", "EIO");
 	ADD(150, 300, 2310, 6144, 24576, NAN);
-	CHECK_SCREEN(summary(SUMMARY_SENSORS, 41, 5), " Power      ━━━━━━╌╌╌╌╌╌     150 / 300 W\n"
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 41, 4), " Power      ■■■■■■······     150 / 300 W\n"
 						      " Core clock                     2310 MHz\n"
-						      " VRAM       ━━━╌╌╌╌╌╌╌╌╌  6.0 / 24.0 GiB\n"
-						      " Edge temp                     n/a (EIO)\n"
-						      " Fan                        n/a (no fan)\n");
+						      " VRAM       ■■■·········  6.0 / 24.0 GiB\n"
+						      " Edge temp                     n/a (EIO)\n");
 	CHECK_SCREEN(summary(SUMMARY_SENSORS, 21, 3), " Power         150 W\n"
 						      " Core clock 2310 MHz\n"
 						      " VRAM       6144 MiB\n");
@@ -72,7 +71,7 @@ TEST(a_sampled_share_shows_its_error_and_its_change_from_the_baseline)
 	BEGIN("gpu.busy_pct");
 	ADD(50);
 	view->baseline = memory_copy(&(double){ 62 }, sizeof(double));
-	CHECK_SCREEN(summary(SUMMARY_BLOCKS, 45, 1), " GPU busy  ━━━━━━━━╌╌╌╌╌╌╌╌  50% ±3.1    -12\n");
+	CHECK_SCREEN(summary(SUMMARY_BLOCKS, 45, 1), " GPU busy  ■■■■■■■■········  50% ±3.1    -12\n");
 }
 
 TEST(a_sleeping_card_is_shown_as_asleep_and_not_with_its_last_readings)
@@ -105,11 +104,50 @@ TEST(a_bit_that_is_set_when_idle_is_shown_the_right_way_round)
 	ADD(75, 100, 75);
 	board_draw(canvas, view, BOARD_BLOCKS, &preferences, &(struct board){ 0 });
 	CHECK_SCREEN(canvas, "─ GRBM ───────────────────────────\n"
-			     ">CB dirty    ━━━━╌╌╌╌╌╌╌╌╌╌╌  25%\n"
-			     " Textures TA ━━━━━━━━━━━╸╌╌╌  75%\n"
+			     ">CB dirty    ■■■■···········  25%\n"
+			     " Textures TA ■■■■■■■■■■■····  75%\n"
 			     "─ SDMA copy ──────────────────────\n"
-			     " Copy SDMA0 ╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌   0%\n"
+			     " Copy SDMA0 ················   0%\n"
 			     "──────────────────────────────────\n");
+}
+
+TEST(the_shader_engines_share_a_table_until_a_filter_asks_for_one)
+{
+	struct canvas *canvas = blank(39, 3, false);
+
+	BEGIN("grbm_status_se0.ta_busy_pct", "grbm_status_se1.ta_busy_pct", "grbm_status_se2.ta_busy_pct");
+	ADD(10, 100, NAN);
+	board_draw(canvas, view, BOARD_BLOCKS, &preferences, &(struct board){ 0 });
+	CHECK_CONTAINS(text_of(canvas), "Shader engines 0 to 2, %");
+	CHECK_CONTAINS(text_of(canvas), ">Textures TA     10    100    n/a\n");
+	canvas_clear(canvas);
+	board_draw(canvas, view, BOARD_BLOCKS, &preferences, &(struct board){ .filter = "se1" });
+	CHECK_CONTAINS(text_of(canvas), "Shader engine 1");
+}
+
+TEST(a_limit_is_not_repeated_under_its_reading)
+{
+	struct canvas *canvas = blank(50, 6, false);
+
+	BEGIN("temp.edge_c", "temp.edge_limit_c", "temp.mem_limit_c");
+	ADD(64, 100, 108);
+	board_draw(canvas, view, BOARD_SENSORS, &preferences, &(struct board){ 0 });
+	CHECK_CONTAINS(text_of(canvas), "64 / 100 °C");
+	CHECK_CONTAINS(text_of(canvas), "Mem limit");
+	CHECK_LACKS(text_of(canvas), "Edge limit");
+}
+
+TEST(the_overview_has_the_frame_strip_only_while_there_is_a_cadence)
+{
+	struct canvas *canvas = blank(80, 21, false);
+
+	BEGIN("gpu.busy_pct", "cadence.rate_hz", "cadence.busy_ms");
+	ADD(50, NAN, NAN);
+	overview_draw(canvas, view, &preferences, &(struct process_table){ 0 }, &(struct overview){ 0 });
+	CHECK_LACKS(text_of(canvas), "One frame");
+	ADD(50, 50, 10);
+	overview_draw(canvas, view, &preferences, &(struct process_table){ 0 }, &(struct overview){ 0 });
+	CHECK_CONTAINS(text_of(canvas), "One frame, 20.0 ms");
 }
 
 static const struct graph first_column = { .count = 1 };
@@ -157,6 +195,18 @@ TEST(series_share_a_scale_of_their_limits_and_differ_without_colour)
 	graph_draw(canvas, view, &load, 60);
 	CHECK_CONTAINS(text_of(canvas), "+ Power");
 	CHECK_CONTAINS(text_of(canvas), " 50┤++++");
+}
+
+TEST(a_scale_of_temperatures_starts_at_room_temperature_unless_one_is_lower)
+{
+	BEGIN("temp.edge_c", "temp.edge_limit_c");
+	for (int i = 0; i < 2; i++) {
+		struct canvas *canvas = blank(40, 4, false);
+
+		ADD(i ? 15 : 60, 100);
+		graph_draw(canvas, view, &first_column, 60);
+		CHECK_CONTAINS(text_of(canvas), i ? "\n   0┤" : "\n  20┤");
+	}
 }
 
 TEST(a_graph_reaches_back_twelve_hours_in_a_fixed_number_of_points)
@@ -248,6 +298,13 @@ TEST(a_bar_turns_warm_near_a_limit_that_hurts)
 	ADD(199, 200, 2500, 2500);
 	CHECK_INT(style_of_bar(0), STYLE_WARNING);
 	CHECK_INT(style_of_bar(1), STYLE_ACCENT);
+}
+
+TEST(an_older_card_that_plays_video_shows_its_decoder)
+{
+	BEGIN("gpu.busy_pct", "grbm_status.spi_busy_pct", "srbm_status.uvd_busy_pct");
+	ADD(6, 3, 36);
+	CHECK_CONTAINS(text_of(summary(SUMMARY_BLOCKS, 40, 2)), "Decode UVD");
 }
 
 TEST(the_blocks_on_the_overview_suit_the_work)
@@ -400,11 +457,22 @@ TEST(a_reason_too_long_for_its_line_is_told_in_short)
 	CHECK_SCREEN(summary(SUMMARY_SENSORS, 40, 1), " Power                  n/a (may sleep)\n");
 }
 
+TEST(a_next_step_that_does_not_fit_beside_the_evidence_is_left_out)
+{
+	struct canvas *canvas = blank(34, 2, false);
+	struct advice advice = { .verdict = "CPU-bound",
+				 .evidence = "a game's thread is at 99%",
+				 .next_step = "Profile it." };
+
+	advice_draw(canvas, &advice);
+	CHECK_SCREEN(canvas, " ► CPU-bound:\n   a game's thread is at 99%.\n");
+}
+
 TEST(narrow_advice_leaves_its_evidence_out_rather_than_cut_it)
 {
 	struct canvas *canvas = blank(26, 1, false);
 
-	advice_draw(canvas, &(struct advice){ "id", ADVICE_NOTE, "Not GPU-bound", "no work 29% of the time", "Look." });
+	advice_draw(canvas, &(struct advice){ .verdict = "Not GPU-bound", .evidence = "no work 29% of the time" });
 	CHECK_SCREEN(canvas, " ► Not GPU-bound.\n");
 }
 
