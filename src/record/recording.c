@@ -1,6 +1,7 @@
 #include "record/recording.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -17,6 +18,8 @@
 
 /* How long a slow reader gets for the last rows, once a signal has asked wavetop to stop. */
 #define DRAIN_GRACE_NS (500 * MILLISECOND)
+/* Rows can come faster than a starved thread writes them, and signals and the command's end must still be seen. */
+#define ROWS_PER_POLL 32
 #define INSPECTIONS_MAX 8
 
 struct recording {
@@ -129,9 +132,9 @@ static bool is_last_interval(const struct recording *recording, const struct row
 	return recording->intervals == recording->request->count || row->mono_ns >= recording->end_ns - slack_ns;
 }
 
-static void take_rows(struct recording *recording)
+static void take_rows(struct recording *recording, int most)
 {
-	for (struct row *row; !recording->limit_reached && (row = monitor_take(recording->monitor));) {
+	for (struct row *row; most-- > 0 && !recording->limit_reached && (row = monitor_take(recording->monitor));) {
 		size_t card = machine_card_index(recording->machine, row->gpu);
 
 		if (card + 1 == recording->machine->gpus.count) {
@@ -154,7 +157,7 @@ static void stop_sampling(struct recording *recording)
 		return;
 	recording->sampling = false;
 	monitor_stop(recording->monitor, !recording->limit_reached);
-	take_rows(recording);
+	take_rows(recording, INT_MAX);
 	flush(recording);
 }
 
@@ -197,7 +200,7 @@ static void wait_and_serve(struct recording *recording, int64_t deadline_ns)
 	while (fds[SIGNALS].revents && read(recording->signals.fd, &info, sizeof(info)) == sizeof(info))
 		handle_signal(recording, &info);
 	if (fds[ROWS].revents)
-		take_rows(recording);
+		take_rows(recording, ROWS_PER_POLL);
 	if (fds[COMMAND].revents)
 		child_update(&recording->child);
 	recording->reader_gone |= fds[OUTPUT].revents & (POLLERR | POLLHUP);
