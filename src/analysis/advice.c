@@ -248,6 +248,13 @@ static bool has_busy_thread(const struct evidence *seen, struct advice *advice)
 	return FOUND(advice, "%s's thread %s is at %.0f%%", process->name, process->top_thread, pct);
 }
 
+static bool is_cpu_bound(const struct evidence *seen, struct advice *advice)
+{
+	/* Without the processes, the thread may be a bystander's. */
+	text_copy(advice->verdict, sizeof(advice->verdict), seen->work.process ? "CPU-bound" : "Probably CPU-bound");
+	return has_busy_thread(seen, advice);
+}
+
 /* Some frame limiters wait by spinning. */
 static bool is_capped_or_cpu_bound(const struct evidence *seen, struct advice *advice)
 {
@@ -388,6 +395,10 @@ static bool is_computing(const struct evidence *seen, struct advice *advice)
 	if (!seen->work.compute || !is_saturated(seen) || (class && class->metric == METRIC_BREAKDOWN_COMMAND))
 		return false;
 	advice->id = class ? class->id : advice->id;
+	if (seen->busy_pct >= UNBROKEN_PCT && memory < 1) {
+		text_copy(advice->verdict, sizeof(advice->verdict), "A long job or a hang");
+		advice->next_step = "Nothing reaches memory. As root, the waves show which it is.";
+	}
 	if (isnan(memory))
 		return FOUND(advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
 	return FOUND(advice, "%.0f%% busy, memory controller %.0f%%", seen->busy_pct, memory);
@@ -451,7 +462,7 @@ static const struct advice_rule {
 	  "A frame limiter can spin: lift the cap, and see if the rate rises.", NULL },
 	{ feeds_compute_slowly, STEADY, "starved", "cpu", "Probably CPU-bound",
 	  "Profile that thread: it may also be spinning while it waits.", NULL },
-	{ has_busy_thread, STEADY, "starved", "cpu", "CPU-bound",
+	{ is_cpu_bound, STEADY, "starved", "cpu", "",
 	  "Lighten that thread's work; a lower resolution will not help.", NULL },
 	{ is_capped, STEADY, "starved", "cap", "", LIFT_IT, NULL },
 	{ has_busy_machine, STEADY, "starved", "cpu", "Probably CPU-bound", "Close other programs, or give it more cores.", NULL },

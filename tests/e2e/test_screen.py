@@ -123,6 +123,7 @@ class BytesTest(ProgramTest):
         self.wait_until(lambda: self.drain() and log.read_text().count("\n") > 10, "ten rows")
         self.terminal.write(b"q")
         self.assertEqual(self.end(), 0)
+        self.assertEqual(parse_log(log.read_text())[0]["grbm_status_se0.ta_busy_pct"], "")
         sampled = [row for row in parse_log(log.read_text())[2:] if row["gpu.busy_pct"]]
         self.assertEqual({bool(row["grbm_status_se0.ta_busy_pct"]) for row in sampled}, {True})
 

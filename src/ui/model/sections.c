@@ -254,7 +254,7 @@ static void add_to_board(struct board_builder *builder, const struct place *plac
 	text_copy(section.key, sizeof(section.key), place->key);
 	text_copy(section.title, sizeof(section.title), place->title);
 	if (gauge.engines > 1) {
-		text_append(section.key, sizeof(section.key), "%d", instance);
+		text_append(section.key, sizeof(section.key), "_all");
 		text_append(section.title, sizeof(section.title), "s 0 to %d, %%", gauge.engines - 1);
 	} else if (instance != NO_INSTANCE) {
 		text_append(section.key, sizeof(section.key), "%d", instance);

@@ -324,7 +324,7 @@ static void draw_heading(struct canvas *canvas, const struct plot *plot, const c
 	else
 		describe_extent(note, sizeof(note), plot);
 	if (window)
-		text_append(note, sizeof(note), "%s%s", *note ? " in " : "", window);
+		text_append(note, sizeof(note), "%s%s", *note ? "  |  " : "", window);
 	if (x + canvas_text_width(note) + 4 > canvas->width)
 		text_copy(note, sizeof(note), window ?: "");
 	if (*note && x + canvas_text_width(note) + 4 <= canvas->width)

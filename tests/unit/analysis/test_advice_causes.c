@@ -69,7 +69,7 @@ TEST(a_busy_thread_is_blamed_only_if_its_process_does_the_gpu_work)
 
 	begin(45, 20);
 	row_set(row, METRIC_CPU_TOP_THREAD, 100);
-	CHECK_CONTAINS(said(), "starved/cpu CPU-bound: a thread of a GPU process is at 100%.");
+	CHECK_CONTAINS(said(), "starved/cpu Probably CPU-bound: a thread of a GPU process is at 100%.");
 	row->processes = &(struct process_list){ .process = processes, .count = 2 };
 	CHECK_CONTAINS(said(), "starved/cpu CPU-bound: skyforge's main thread is at 99%.");
 	processes[0].top_thread_pct = 30;
@@ -127,6 +127,15 @@ TEST(compute_is_memory_bound_only_by_the_memory_controller)
 	CHECK_CONTAINS(said(), "/- GPU-bound, compute: 98% busy, memory controller 30%.");
 	row_set(row, METRIC_MEM_BUSY, 85);
 	CHECK_CONTAINS(said(), "gpu_bound/memory Memory-bound: 98% busy, memory controller 85%.");
+	end();
+}
+
+TEST(a_card_that_is_always_busy_and_touches_no_memory_may_be_hung)
+{
+	begin(100, 0);
+	row_set(row, METRIC_BREAKDOWN_SHADER, 100);
+	row_set(row, METRIC_MEM_BUSY, 0);
+	CHECK_CONTAINS(said(), "A long job or a hang: 100% busy, memory controller 0%.");
 	end();
 }
 

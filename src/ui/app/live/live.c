@@ -132,6 +132,25 @@ static void update_sampling(const struct tui *tui, struct live *live)
 				  !(shown && i == tui->card_index) && !is_recorded(live, i) && !tui->card[i].baseline);
 }
 
+/* In the row during which `r` was pressed, the bits that light sampling skips cover only its end. */
+static void record_row(struct live *live, const struct row *row)
+{
+	struct bit_description bit;
+
+	if (row->mono_ns - row->interval_ns >= live->recording_since_ns) {
+		recorder_add(live->recorder, row);
+		return;
+	}
+
+	struct row *first = row_copy(row);
+
+	for (size_t i = 0; i < row->columns->count; i++)
+		if (bit_describe(row->columns->metric[i]->key, &bit) && !bit_group_is_light(bit.group))
+			first->value[i] = NAN;
+	recorder_add(live->recorder, first);
+	row_free(first);
+}
+
 static void take_rows(struct tui *tui, struct live *live)
 {
 	for (struct row *row; !live->paused && (row = row_queue_take(&live->held)); row_free(row))
@@ -140,7 +159,7 @@ static void take_rows(struct tui *tui, struct live *live)
 		int index = (int)machine_card_index(live->machine, row->gpu);
 
 		if (is_recorded(live, index)) {
-			recorder_add(live->recorder, row);
+			record_row(live, row);
 			tui->dirty = true;
 		}
 		if (live->paused) {
