@@ -19,6 +19,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	template_clear(&line);
 	row_free(row);
 	columns_free(columns);
-	free(text);
 	return 0;
 }
