@@ -10,7 +10,7 @@
 #define READING_HOLDS_NS (READING_PERIOD_MAX_NS * 5 / 2)
 /* For coverage and charts, which must show a missed row: they bridge only the short rows between two readings.
  * BRIDGED_S in charts.js is the same. */
-#define COVERAGE_HOLDS_NS (READING_PERIOD_MIN_NS * 5 / 2)
+#define COVERAGE_HOLDS_NS (250 * MILLISECOND)
 /* Shorter than the screen's default interval, so that a sensor that fails shows as unknown at once. */
 #define SCREEN_HOLDS_NS (READING_PERIOD_MAX_NS * 9 / 10)
 /* A sign of work keeps the card polled, and so awake: only until the next reading or scan is overdue. */

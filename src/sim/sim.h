@@ -80,9 +80,9 @@ struct sim_process {
 	int shares_with; /* A pid whose client it holds, instead of one of its own. */
 	int card;
 	double work_share; /* Its part, 0 to 1, of each engine's work. The card's workload process has the rest. */
-	unsigned vram_mib, gtt_mib, rss_mib;
 	double cpu_pct; /* Of its main thread. */
 	const char *cgroup; /* Its path; NULL for that of a login session. */
+	unsigned vram_mib, gtt_mib, rss_mib;
 	bool foreign; /* Another user's: only root may read its descriptors. */
 	bool rocm; /* It holds /dev/kfd, and has a queue and its VRAM from KFD. On an APU that lies in GTT. */
 	bool outside; /* With SIM_CONTAINER it is not in /proc. */

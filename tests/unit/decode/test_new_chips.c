@@ -10,7 +10,7 @@ TEST(each_graphics_ip_version_has_its_isa_and_its_kind)
 {
 	static const struct {
 		uint32_t version;
-		const char *isa;
+		char isa[8];
 		bool apu, xccs;
 	} cases[] = {
 		{ ASIC_VERSION(9, 5, 0), "gfx950", false, true },   { ASIC_VERSION(11, 5, 3), "gfx1153", true, false },
