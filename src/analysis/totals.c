@@ -10,6 +10,9 @@
 /* A run's energy or GPU time is not given if less of the run than this has a figure. */
 #define RUN_COVERAGE_MIN 0.75
 #define WHOLE_RUN_COVERAGE 0.99
+/* The wait for a first reading is start-up if it is this short, or this share of a long run. */
+#define START_UP_S 3.0
+#define START_UP_SHARE 0.05
 
 struct totals *totals_new(const struct columns *columns)
 {
@@ -83,7 +86,8 @@ void totals_add(struct totals *totals, const struct row *row)
 		total->min = MIN(total->min, value);
 		total->max = MAX(total->max, value);
 		total->last_at_s = now_s;
-		total->readings++;
+		if (!total->readings++)
+			total->first_at_s = now_s - seconds_of(length_ns);
 	}
 }
 
@@ -121,16 +125,33 @@ double totals_coverage(const struct totals *totals, int column)
 	return fmin(totals->column[column].covered_s / seconds_of(totals->duration_ns), 1);
 }
 
+double totals_coverage_after_start(const struct totals *totals, int column)
+{
+	if (!totals_know(totals, column))
+		return NAN;
+
+	const struct total *total = &totals->column[column];
+	double run_s = seconds_of(totals->duration_ns);
+	bool is_start_up = total->first_at_s <= fmax(fmin(START_UP_S, run_s / 2), START_UP_SHARE * run_s);
+
+	return fmin(total->covered_s / (run_s - (is_start_up ? total->first_at_s : 0)), 1);
+}
+
 static double asleep_share(const struct totals *totals)
 {
 	return (double)totals->state_ns[STATE_ASLEEP] / (double)totals->duration_ns;
 }
 
-double totals_energy(const struct totals *totals, double *coverage)
+static int energy_column(const struct totals *totals)
 {
 	const int *column_of = totals->columns->column_of;
-	int column =
-		column_of[totals_know(totals, column_of[METRIC_ENERGY_GPU]) ? METRIC_ENERGY_GPU : METRIC_POWER_GPU];
+
+	return column_of[totals_know(totals, column_of[METRIC_ENERGY_GPU]) ? METRIC_ENERGY_GPU : METRIC_POWER_GPU];
+}
+
+double totals_energy(const struct totals *totals, double *coverage)
+{
+	int column = energy_column(totals);
 
 	*coverage = totals_coverage(totals, column);
 	return totals_integral(totals, column);
@@ -142,7 +163,8 @@ char *totals_energy_left_out(const struct totals *totals, char *text, size_t siz
 	double coverage, run_ns = (double)totals->duration_ns;
 
 	text_copy(text, size, "");
-	if (isnan(totals_energy(totals, &coverage)) || coverage >= WHOLE_RUN_COVERAGE)
+	if (isnan(totals_energy(totals, &coverage)) ||
+	    totals_coverage_after_start(totals, energy_column(totals)) >= WHOLE_RUN_COVERAGE)
 		return text;
 
 	double asleep = fmin(asleep_share(totals), 1 - coverage), unread = 1 - coverage - asleep;

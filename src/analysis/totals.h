@@ -7,7 +7,7 @@ struct total {
 	double sum, weight; /* Of value times weight, and of weights. */
 	double min, max;
 	double covered_s; /* With the short rows between two readings of a sensor. */
-	double last_at_s;
+	double first_at_s, last_at_s; /* The start of the first row that has it, and the end of the last. */
 	int64_t readings;
 };
 
@@ -35,6 +35,8 @@ double totals_mean(const struct totals *totals, int column);
 double totals_integral(const struct totals *totals, int column);
 /* The share of the run, from 0 to 1, for which the metric is known. */
 double totals_coverage(const struct totals *totals, int column);
+/* The same, but a short wait for the first reading does not count as a gap. */
+double totals_coverage_after_start(const struct totals *totals, int column);
 
 /* The energy of the time for which it is known, and the share of the run that this is. NAN if there is none. */
 double totals_energy(const struct totals *totals, double *coverage);

@@ -5,6 +5,7 @@
 
 #define TRACKS_MAX 56
 #define CHART_LINES_MAX 8
+#define TIME_SPLIT_GLOB "breakdown.*_pct"
 
 /* The lines of a chart share a unit. The last entry with globs has no title: its metrics get a chart each. */
 extern const struct track_chart {

@@ -1,4 +1,4 @@
-// Draws the charts that page.c describes. They share one time axis, in seconds from the start of the run.
+// Draws the index, and the charts that page.c describes. They share one time axis, in seconds from the start of the run.
 "use strict";
 
 const MARGIN = { left: 56, right: 10, top: 8, bottom: 22 };
@@ -6,6 +6,9 @@ const NARROWEST_S = 0.002;
 const TIME_STEPS_S = [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400];
 // Sensors are read ten times a second, so shorter holes between their readings are not gaps.
 const BRIDGED_S = 0.25;
+// Rows of a few samples are averaged over this long, or less if that would leave too few steps in view.
+const SMOOTHED_S = 0.25, SMOOTHED_STEPS_MIN = 50;
+const INDEX_HEADINGS_MIN = 3;
 
 const themeValue = name => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -16,8 +19,7 @@ function addElement(parent, tag, properties) {
 }
 
 function lineColour(line) {
-	const colours = themeValue("--lines").split(/\s+/);
-	return colours[line.colour % colours.length];
+	return themeValue(`--line${line.colour}`);
 }
 
 function readLines(figure) {
@@ -48,8 +50,32 @@ function timeStep(least) {
 	return least <= 10 ? roundStep(least) : TIME_STEPS_S.find(step => step >= least) || 86400 * roundStep(least / 86400);
 }
 
+const decimalsFor = step => clamp(-Math.floor(Math.log10(step) + 1e-9), 0, 6);
+
+// The times in view that get a label: round ones in each stretch of the clock.
+function timeTicks(step) {
+	return (clock || [[0, 0]]).flatMap(([start, offset], index, all) => {
+		const from = index ? Math.max(start, view.from) : view.from, ticks = [];
+		const to = Math.min(all[index + 1]?.[0] ?? Infinity, view.to + 1e-9);
+		for (let at = Math.ceil((from + offset) / step) * step - offset; at < to && ticks.length < 100; at += step)
+			ticks.push(at);
+		return ticks;
+	});
+}
+
+// In the time zone where the page was made, so that it agrees with the text. Midnight shows as its date.
+function formatLocalTime(seconds, step) {
+	const [, offset] = clock.findLast(([start]) => start <= seconds) || clock[0];
+	const [date, time] = new Date(Math.round(1000 * (seconds + offset))).toISOString().split("T");
+	if (time.startsWith("00:00:00.000"))
+		return date;
+	return time.slice(0, step >= 60 ? 5 : step >= 1 ? 8 : 9 + Math.min(decimalsFor(step), 3));
+}
+
 function formatTime(seconds, step) {
-	const decimals = clamp(-Math.floor(Math.log10(step) + 1e-9), 0, 6);
+	if (clock)
+		return formatLocalTime(seconds, step);
+	const decimals = decimalsFor(step);
 	const size = Number(Math.abs(seconds).toFixed(decimals)), sign = seconds < 0 && size ? "-" : "";
 	if (whole.to < 120)
 		return `${sign}${size.toFixed(decimals)} s`;
@@ -58,23 +84,36 @@ function formatTime(seconds, step) {
 	return `${sign}${Math.floor(size / 3600)}:${minutes}:${rest}`;
 }
 
-// The line's spans in view, with those that fall on one pixel merged. Extremes survive, so a spike always shows.
-function visibleSpans(line, secondsPerPixel) {
+// The line's spans in view, with those that begin in one step merged. Extremes survive, so a spike always shows.
+function visibleSpans(line, stepSeconds) {
 	const merged = [];
 	for (const span of line.spans) {
 		if (span.end < view.from || span.start > view.to)
 			continue;
 		const last = merged[merged.length - 1], weight = span.end - span.start || 1e-9;
-		if (last && span.end - last.start <= secondsPerPixel) {
+		const step = Math.floor(span.start / stepSeconds);
+		if (last?.step === step) {
 			last.mean += (span.mean - last.mean) * weight / (last.weight += weight);
 			last.min = Math.min(last.min, span.min);
 			last.max = Math.max(last.max, span.max);
 			last.end = span.end;
 		} else {
-			merged.push({ ...span, weight });
+			merged.push({ ...span, weight, step });
 		}
 	}
 	return merged;
+}
+
+const withoutBands = spans => spans.map(span => ({ ...span, min: span.mean, max: span.mean }));
+
+// Each line's band lies on top of those before it.
+function stack(spansOfLines) {
+	const heights = new Map();
+	return spansOfLines.map(spans => spans.map(span => {
+		const min = heights.get(span.step) || 0, max = Math.min(min + span.mean, 100);
+		heights.set(span.step, max);
+		return { ...span, min, max };
+	}));
 }
 
 function valueScale(spans, unit) {
@@ -92,6 +131,8 @@ function valueScale(spans, unit) {
 class Chart {
 	constructor(figure) {
 		this.unit = figure.dataset.unit;
+		this.stacked = figure.classList.contains("stacked");
+		this.smoothed = figure.classList.contains("smoothed");
 		this.lines = readLines(figure);
 		if (this.unit)
 			figure.querySelector("figcaption").append(`, ${this.unit}`);
@@ -117,6 +158,17 @@ class Chart {
 
 	get width() {
 		return Math.max(this.canvas.clientWidth - MARGIN.left - MARGIN.right, 1);
+	}
+
+	get stepSeconds() {
+		const length = view.to - view.from;
+		return Math.max(length / this.width, this.smoothed ? Math.min(SMOOTHED_S, length / SMOOTHED_STEPS_MIN) : 0);
+	}
+
+	// For each line that is shown.
+	spansToDraw() {
+		const spans = this.lines.filter(line => line.shown).map(line => visibleSpans(line, this.stepSeconds));
+		return this.stacked ? stack(spans.map(withoutBands)) : this.smoothed ? spans.map(withoutBands) : spans;
 	}
 
 	xOf(seconds) {
@@ -159,8 +211,9 @@ class Chart {
 
 	showReadout(x) {
 		const at = this.timeAt(x), pixel = (view.to - view.from) / this.width, text = [formatTime(at, pixel)];
-		for (const line of this.lines.filter(each => each.shown)) {
-			const near = line.spans.filter(span => span.start <= at + pixel / 2 && span.end > at - pixel / 2);
+		const spans = this.spansToDraw();
+		for (const [index, line] of this.lines.filter(each => each.shown).entries()) {
+			const near = (this.stacked ? withoutBands(spans[index]) : spans[index]).filter(span => span.start <= at + pixel / 2 && span.end > at - pixel / 2);
 			if (!near.length)
 				continue;
 			const min = Math.min(...near.map(span => span.min)), max = Math.max(...near.map(span => span.max));
@@ -189,8 +242,12 @@ class Chart {
 		}
 		const step = timeStep((view.to - view.from) * 100 / this.width);
 		pen.textAlign = "center";
-		for (let index = Math.ceil(view.from / step); index * step <= view.to; index++) {
-			const x = this.xOf(index * step), label = formatTime(index * step, step);
+		let lastX = -Infinity;
+		for (const at of timeTicks(step)) {
+			const x = this.xOf(at), label = formatTime(at, step);
+			if (x - lastX < 60)
+				continue;
+			lastX = x;
 			pen.fillStyle = grid;
 			pen.fillRect(Math.round(x), MARGIN.top, 1, bottom - MARGIN.top + 4);
 			pen.fillStyle = quiet;
@@ -198,15 +255,20 @@ class Chart {
 		}
 	}
 
-	drawLine(pen, line, spans, yOf) {
-		const xOf = seconds => clamp(this.xOf(seconds), 0, this.canvas.clientWidth);
-		pen.fillStyle = pen.strokeStyle = lineColour(line);
-		pen.globalAlpha = 0.4;
+	drawBand(pen, line, spans, yOf) {
+		const xOf = seconds => Math.round(clamp(this.xOf(seconds), 0, this.canvas.clientWidth));
+		pen.fillStyle = lineColour(line);
+		pen.globalAlpha = this.stacked ? 0.9 : this.lines.length > 1 ? 0.18 : 0.4;
 		pen.beginPath();
 		for (const { start, end, min, max } of spans.filter(span => span.max > span.min))
-			pen.rect(xOf(start), yOf(max), Math.max(xOf(end) - xOf(start), 1.5), yOf(min) - yOf(max));
+			pen.rect(xOf(start), yOf(max), Math.max(xOf(end) - xOf(start), 1), yOf(min) - yOf(max));
 		pen.fill();
 		pen.globalAlpha = 1;
+	}
+
+	drawLine(pen, line, spans, yOf) {
+		const xOf = seconds => clamp(this.xOf(seconds), 0, this.canvas.clientWidth);
+		pen.strokeStyle = lineColour(line);
 		pen.lineWidth = 1.3;
 		pen.lineJoin = pen.lineCap = "round";
 		pen.beginPath();
@@ -236,8 +298,8 @@ class Chart {
 	draw() {
 		const canvas = this.canvas, pen = canvas.getContext("2d"), bottom = canvas.clientHeight - MARGIN.bottom;
 		const lines = this.lines.filter(line => line.shown);
-		const spans = lines.map(line => visibleSpans(line, (view.to - view.from) / this.width));
-		const scale = valueScale(spans.flat(), this.unit);
+		const spans = this.spansToDraw();
+		const scale = this.stacked ? { low: 0, high: 100, step: 25 } : valueScale(spans.flat(), this.unit);
 		const yOf = value => bottom - (value - scale.low) / (scale.high - scale.low) * (bottom - MARGIN.top);
 		canvas.width = canvas.clientWidth * devicePixelRatio;
 		canvas.height = canvas.clientHeight * devicePixelRatio;
@@ -246,8 +308,9 @@ class Chart {
 		pen.rect(MARGIN.left, 0, this.width + 1, bottom + 2);
 		pen.clip();
 		this.drawMarks(pen, bottom);
+		lines.forEach((line, index) => this.drawBand(pen, line, spans[index], yOf));
 		// The first line is the most important, so it goes on top.
-		for (let index = lines.length - 1; index >= 0; index--)
+		for (let index = lines.length - 1; index >= 0 && !this.stacked; index--)
 			this.drawLine(pen, lines[index], spans[index], yOf);
 		if (this.drag) {
 			pen.fillStyle = "#8884";
@@ -259,7 +322,7 @@ class Chart {
 function drawAll() {
 	const step = (view.to - view.from) / 100;
 	rangeLabel.textContent = `${formatTime(view.from, step)} to ${formatTime(view.to, step)}`;
-	charts.forEach(chart => chart.draw());
+	charts.filter(chart => chart.canvas.checkVisibility?.() ?? true).forEach(chart => chart.draw());
 }
 
 function setView(from, to) {
@@ -290,6 +353,20 @@ function addZoomBar(firstFigure) {
 	firstFigure.before(bar);
 }
 
+function addIndex() {
+	const headings = [...document.querySelectorAll("body > h2")], index = document.createElement("nav");
+	if (headings.length < INDEX_HEADINGS_MIN)
+		return;
+	headings.forEach((heading, number) => {
+		heading.id = `section${number + 1}`;
+		addElement(index, "a", { href: `#${heading.id}`, textContent: heading.textContent });
+	});
+	document.querySelector("h1").after(index);
+}
+
+addIndex();
+
+const clock = JSON.parse(document.querySelector("script.clock")?.textContent ?? "null");
 const figures = [...document.querySelectorAll("figure.chart")];
 const marks = [...document.querySelectorAll(".mark")].map(mark => ({ at: Number(mark.dataset.at), text: mark.textContent }));
 const charts = figures.map(figure => new Chart(figure));

@@ -1,5 +1,8 @@
 #include "output/html/page.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "config.h"
@@ -21,10 +24,10 @@ static const char *const tone_classes[] = {
 	[TONE_BAD] = " class=\"bad\"",
 };
 
-/* Safe between tags and in a quoted attribute. No text goes anywhere else: scripts get only numbers. */
-static void put_text(FILE *page, const char *text)
+/* No text goes anywhere else: scripts get only numbers. */
+static void put_text(FILE *page, const char *text, size_t length)
 {
-	while (*text) {
+	for (const char *end = text + length; text < end;) {
 		const char *start = text;
 		uint32_t character = text_next_char(&text);
 
@@ -41,10 +44,23 @@ static void put_text(FILE *page, const char *text)
 	}
 }
 
+void page_text(FILE *page, const char *text)
+{
+	put_text(page, text, strlen(text));
+}
+
+/* It must stand apart from its neighbours, so that no Markdown parser pairs the backticks in another way. */
+size_t page_code_length(const char *text, const char *at)
+{
+	const char *end = *at == '`' && (at == text || strchr(" (", at[-1])) ? strchr(at + 1, '`') : NULL;
+
+	return end && end > at + 1 && strchr(" .,;:)", end[1]) ? (size_t)(end + 1 - at) : 0;
+}
+
 static void put_element(FILE *page, const char *tag, const char *attributes, const char *text)
 {
 	fprintf(page, "<%s%s>", tag, attributes);
-	put_text(page, text);
+	page_text(page, text);
 	fprintf(page, "</%s>", tag);
 }
 
@@ -82,14 +98,23 @@ void page_paragraph(FILE *page, enum page_tone tone, const char *format, ...)
 	char text[4096];
 
 	TEXT_FORMAT_ARGS(text, format);
-	put_element(page, "p", tone_classes[tone], text);
-	fputc('\n', page);
+	fprintf(page, "<p%s>", tone_classes[tone]);
+	for (const char *at = text; *at;) {
+		size_t code = page_code_length(text, at), length = code ?: 1 + strcspn(at + 1, "`");
+
+		fputs(code ? "<code>" : "", page);
+		put_text(page, code ? at + 1 : at, code ? code - 2 : length);
+		fputs(code ? "</code>" : "", page);
+		at += length;
+	}
+	fputs("</p>\n", page);
 }
 
 void page_fold_begin(FILE *page, const char *summary)
 {
 	fputs("<details>", page);
 	put_element(page, "summary", "", summary);
+	fputc('\n', page);
 }
 
 void page_fold_end(FILE *page)
@@ -101,7 +126,7 @@ static void put_row(FILE *page, const char *tag, const char *layout, enum page_t
 {
 	fprintf(page, "<tr%s>", tone_classes[tone]);
 	for (size_t i = 0; layout[i]; i++)
-		put_element(page, tag, layout[i] == 'r' ? " class=\"figure\"" : "", cells[i]);
+		put_element(page, tag, tolower(layout[i]) == 'r' ? " class=\"figure\"" : "", cells[i]);
 	fputs("</tr>\n", page);
 }
 
@@ -168,13 +193,25 @@ static void put_values(FILE *page, const struct chart_line *line)
 
 void page_chart(FILE *page, const char *title, const char *unit, const struct chart_line *lines, size_t count)
 {
-	fputs("<figure class=\"chart\" data-unit=\"", page);
-	put_text(page, unit);
+	page_styled_chart(page, CHART_LINES, title, unit, lines, count);
+}
+
+void page_styled_chart(FILE *page, enum chart_style chart_style, const char *title, const char *unit,
+		       const struct chart_line *lines, size_t count)
+{
+	static const char *const classes[] = { [CHART_LINES] = "",
+					       [CHART_SMOOTHED] = " smoothed",
+					       [CHART_STACKED] = " stacked",
+					       [CHART_STACKED_SMOOTHED] = " stacked smoothed" };
+
+	fprintf(page, "<figure class=\"chart%s\" data-unit=\"", classes[chart_style]);
+	page_text(page, unit);
 	fputs("\">", page);
 	put_element(page, "figcaption", "", title);
 	for (size_t i = 0; i < count; i++) {
-		fprintf(page, "\n<script type=\"application/json\" data-colour=\"%d\" data-label=\"", lines[i].colour);
-		put_text(page, lines[i].label);
+		fprintf(page, "\n<script type=\"application/json\" data-colour=\"%d\" data-label=\"",
+			lines[i].colour % PAGE_COLOURS);
+		page_text(page, lines[i].label);
 		fputs("\">{", page);
 		/* A line without times has those of the line before it. */
 		if (!i || lines[i].series != lines[i - 1].series) {
@@ -187,6 +224,18 @@ void page_chart(FILE *page, const char *title, const char *unit, const struct ch
 		fputs("]}</script>", page);
 	}
 	fputs("</figure>\n", page);
+}
+
+/* For each stretch, its start and what turns a time in it into local seconds since 1970. */
+void page_set_clock(FILE *page, const struct wall_clock *clock)
+{
+	if (!clock->count)
+		return;
+	fputs("<script type=\"application/json\" class=\"clock\">[", page);
+	for (const struct wall_anchor *anchor = clock->anchor; anchor < clock->anchor + clock->count; anchor++)
+		fprintf(page, "%s[%.6f,%.3f]", anchor > clock->anchor ? "," : "", seconds_of(anchor->at_ns),
+			seconds_of(anchor->unix_ns) - seconds_of(anchor->at_ns) + (double)anchor->zone_s);
+	fputs("]</script>\n", page);
 }
 
 void page_mark(FILE *page, int64_t at_ns, const char *text)
