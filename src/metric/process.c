@@ -117,6 +117,8 @@ struct json_object *process_list_json(const struct process_list *list)
 		struct json_object *object = json_push(array, json_object_new_object());
 
 		json_set(object, "pid", json_object_new_int(process->pid));
+		if (process->started)
+			json_set(object, "start_ticks", json_object_new_uint64(process->started));
 		json_set(object, "name", json_new_text(process->name));
 		for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
 			json_set(object, text_format(key, sizeof(key), "%s_pct", engine_names[engine]),

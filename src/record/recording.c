@@ -241,6 +241,7 @@ static struct monitor_config config_for(const struct recording_request *request)
 	struct monitor_config config = request->config;
 
 	config.processes = request->output.encoding == LOG_JSONL || request->command;
+	config.process_usage = config.processes || request->output.path;
 	config.follow_pid = request->command ? getpid() : 0;
 	return config;
 }

@@ -205,9 +205,9 @@ static void connect_card(struct monitor *monitor, size_t index)
 	watched->sensors = NULL;
 	watched->passive = monitor->config.power == POWER_PASSIVE;
 	monitor->sensor_tasks[index] = sensor_task_new(&sensor_task);
-	monitor->builders[index] =
-		row_builder_new(&(struct row_builder_setup){ monitor->columns, gpu, &watched->plan, watched->sampler,
-							     monitor->sensor_tasks[index], monitor->config.rate_hz });
+	monitor->builders[index] = row_builder_new(&(struct row_builder_setup){
+		monitor->columns, gpu, &watched->plan, watched->sampler, monitor->sensor_tasks[index],
+		monitor->config.rate_hz, monitor->config.process_usage });
 }
 
 static bool may_read_occupancy(void *context, size_t index)

@@ -22,6 +22,9 @@ struct monitor_config {
 	enum register_access access;
 	const char *metrics; /* Globs, or NULL for all. */
 	bool processes, details; /* Whether rows should carry them. */
+	/* For a log: rows carry a list at least each second, with the means over the row. Sleeping cards cost no scans.
+	 */
+	bool process_usage;
 	bool sensors_suffice; /* A card whose registers cannot be opened gets a warning, even if it is the only one. */
 	int follow_pid; /* If not 0, its descendants give the cmd.* columns. */
 	struct process_listener listener; /* Zeroed for none. */

@@ -7,7 +7,7 @@
 #include "core/processes/cpu.h"
 #include "core/processes/scanner.h"
 
-/* While the processes are scanned only for their busiest thread. */
+/* While the processes are scanned only for their busiest thread, or for their totals. */
 #define THREAD_SCAN_PERIOD_NS SECOND
 
 struct process_task {
@@ -37,6 +37,17 @@ static struct timebase *time_of(const struct process_task *self)
 static bool has_column(const struct process_task *self, enum metric_id id)
 {
 	return self->columns->column_of[id] >= 0;
+}
+
+/* Whether the processes of a card that is awake are scanned each second, though no row or policy asks for more. */
+static bool scans_awake_cards(const struct process_task *self)
+{
+	return self->config.process_usage || has_column(self, METRIC_CPU_TOP_THREAD);
+}
+
+static bool rows_carry_lists(const struct process_task *self)
+{
+	return self->config.processes || self->config.process_usage;
 }
 
 static bool reads_cpu(const struct process_task *self)
@@ -124,7 +135,7 @@ static void report_scan(struct process_task *self, size_t card, bool scanned, st
 	self->top_thread_pct[card] = scanned ? process_list_top_thread_pct(list) : NAN;
 	if (self->continuous && self->config.follow_pid)
 		set_command_use(reading, list);
-	if (self->config.processes)
+	if (rows_carry_lists(self))
 		reading->processes = list;
 	else
 		process_list_free(list);
@@ -147,7 +158,7 @@ static enum search search_needed(const struct process_task *self)
 static bool any_watched_card_awake(const struct process_task *self)
 {
 	for (size_t i = 0; i < self->gpus->count; i++)
-		if ((self->config.listener.see || has_column(self, METRIC_CPU_TOP_THREAD) ||
+		if ((self->config.listener.see || scans_awake_cards(self) ||
 		     sensor_task_search(self->sensor_tasks[i]) == SEARCH_ON_WAKING) &&
 		    gpu_presence(&self->gpus->gpu[i]) != GPU_ASLEEP)
 			return true;
@@ -160,7 +171,7 @@ static bool scan(struct process_task *self, enum search search)
 	if (!self->scanner) {
 		self->scanner = scanner_new(self->gpus->gpu[0].host, self->gpus);
 		scanner_read_occupancy(self->scanner, self->guard);
-		if (self->config.processes || has_column(self, METRIC_CPU_TOP_THREAD))
+		if (self->config.processes || scans_awake_cards(self))
 			scanner_read_cpu(self->scanner);
 		if (self->config.follow_pid)
 			scanner_follow(self->scanner, self->config.follow_pid);
@@ -188,7 +199,7 @@ static int64_t scan_due_ns(const struct process_task *self, enum search search)
 	const struct process_listener *listener = &self->config.listener;
 	int64_t period_ns = listener->see ? listener->period_ns : NEVER;
 
-	if (has_column(self, METRIC_CPU_TOP_THREAD))
+	if (scans_awake_cards(self))
 		period_ns = MIN(period_ns, THREAD_SCAN_PERIOD_NS);
 	if (search == SEARCH_NONE && period_ns == NEVER)
 		return NEVER;
@@ -227,7 +238,7 @@ static int64_t step(void *context)
 			report_scan(self, card, scanned, reading);
 		row_set(reading, METRIC_CPU_BUSY, cpu_pct);
 		row_set(reading, METRIC_CPU_TOP_THREAD, self->top_thread_pct[card]);
-		if (self->config.processes || self->config.follow_pid || reads_cpu(self))
+		if (rows_carry_lists(self) || self->config.follow_pid || reads_cpu(self))
 			sensor_task_queue(self->sensor_tasks[card], reading);
 		else
 			row_free(reading);

@@ -10,6 +10,7 @@
 #include "core/device/reset.h"
 #include "core/monitor/cadence.h"
 #include "core/monitor/tally.h"
+#include "core/processes/list_mean.h"
 #include "metric/rest.h"
 
 /* Longer than any resume from runtime suspend that a read might wait for. */
@@ -31,6 +32,7 @@ struct row_builder {
 	double *at_rest; /* By column. */
 	struct rest *readings_rest;
 	double power_w, joules, joules_seconds;
+	double processes_s; /* The time that the row's list stands for. */
 	int64_t power_ns, reading_ns;
 	struct rest_times rested; /* Up to the last row's end. */
 	struct sampler_counts counts;
@@ -146,6 +148,19 @@ static void fold_energy(struct row_builder *builder, const struct row *reading, 
 	builder->joules_seconds += seconds_of(reading->interval_ns);
 }
 
+static void fold_processes(struct row_builder *builder, struct row *reading)
+{
+	struct row *row = builder->row;
+	double seconds = seconds_of(MAX(reading->interval_ns, 1));
+
+	if (row->processes && builder->setup.averages_processes)
+		process_list_average(reading->processes, seconds, row->processes, builder->processes_s);
+	builder->processes_s = seconds + (row->processes ? builder->processes_s : 0);
+	process_list_free(row->processes);
+	row->processes = reading->processes;
+	reading->processes = NULL;
+}
+
 static void fold_reading(struct row_builder *builder, struct row *reading)
 {
 	struct row *row = builder->row;
@@ -159,11 +174,8 @@ static void fold_reading(struct row_builder *builder, struct row *reading)
 	row->readings += reading->readings;
 	dict_update(&row->details, &reading->details);
 	dict_update(&row->absent, &reading->absent);
-	if (reading->processes) {
-		process_list_free(row->processes);
-		row->processes = reading->processes;
-		reading->processes = NULL;
-	}
+	if (reading->processes)
+		fold_processes(builder, reading);
 }
 
 static void count_sample(struct row_builder *builder, const struct sample *sample)

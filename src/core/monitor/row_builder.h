@@ -9,6 +9,7 @@ struct row_builder_setup {
 	struct sampler *sampler; /* NULL if no register is read. */
 	struct sensor_task *sensor_task;
 	int rate_hz;
+	bool averages_processes; /* Else a row has its last scan. */
 };
 
 struct row_builder;

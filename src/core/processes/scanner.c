@@ -363,6 +363,12 @@ static int busiest_first(const void *left, const void *right)
 	return (order > 0) - (order < 0);
 }
 
+void scanner_sort(struct process_list *list)
+{
+	if (list->count)
+		qsort(list->process, list->count, sizeof(*list->process), busiest_first);
+}
+
 struct process_list *scanner_list(const struct scanner *scanner, size_t card)
 {
 	const struct pid_table *pid_table = &scanner->pid_table;
@@ -380,7 +386,6 @@ struct process_list *scanner_list(const struct scanner *scanner, size_t card)
 	else if (pid_table->error)
 		text_format(list->problem, sizeof(list->problem), "/proc: cannot list: %s: is it mounted?",
 			    strerror(-pid_table->error));
-	if (list->count)
-		qsort(list->process, list->count, sizeof(*list->process), busiest_first);
+	scanner_sort(list);
 	return list;
 }

@@ -24,3 +24,5 @@ void scanner_pass(struct scanner *scanner);
 /* The users of gpus->gpu[card] between the last two scans, busiest first; after one scan their shares are NAN.
  * Free the result. */
 struct process_list *scanner_list(const struct scanner *scanner, size_t card);
+/* Busiest first. */
+void scanner_sort(struct process_list *list);
