@@ -18,7 +18,7 @@ static int take(void *context, struct vm_place place, void *buffer, size_t size,
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct vm_place place = { 0 };
+	struct vm_path path;
 	uint64_t address;
 
 	if (size < 4)
@@ -26,13 +26,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	struct fuzz_memory bytes = { data + 4, size - 4 };
 	struct vm_context vm = { .gfx_major = data[0],
+				 .wide = data[3] >> 7,
 				 .depth = data[1],
 				 .block_size = data[2],
 				 .vmid = data[3] % VMID_COUNT,
 				 .root = 0x1001,
 				 .mapped = { 0, UINT64_C(1) << 48 } };
 
-	if (take(&bytes, place, &address, sizeof(address), NULL) == 0)
-		vm_translate(&vm, address, take, &bytes, &place, NULL);
+	if (take(&bytes, (struct vm_place){ 0 }, &address, sizeof(address), NULL) == 0 &&
+	    vm_walk(&vm, address, take, &bytes, &path, NULL))
+		vm_nearest_mapped(&vm, &path, address & 1, take, &bytes, &address);
 	return 0;
 }

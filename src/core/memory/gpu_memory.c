@@ -71,6 +71,13 @@ void gpu_memory_free(struct gpu_memory *memory)
 	free(memory);
 }
 
+static uint64_t linear_address(const struct gpu_memory *memory, uint64_t pointer)
+{
+	const struct asic_chip *chip = memory->gpu->asic.chip;
+
+	return vm_address_in(chip && asic_has_wide_addresses(chip->gc_version), pointer);
+}
+
 static int read_register(void *context, const struct asic_register *reg, uint32_t *value, struct error *err)
 {
 	return registers_read(context, reg, NULL, value, err);
@@ -173,7 +180,7 @@ static const struct page *cached_page(struct gpu_memory *memory, uint64_t root, 
 void gpu_memory_recheck(struct gpu_memory *memory, unsigned vmid, uint64_t address)
 {
 	const struct owner *owner = owner_of(memory, vmid);
-	uint64_t at = vm_address(address) / 4 * 4, offset = at % VM_PAGE_BYTES;
+	uint64_t at = linear_address(memory, address) / 4 * 4, offset = at % VM_PAGE_BYTES;
 	const struct page *page = owner->known ? cached_page(memory, owner->context.root, at - offset) : NULL;
 	struct vm_place place;
 	struct error err;
@@ -225,7 +232,7 @@ size_t gpu_memory_read(struct gpu_memory *memory, unsigned vmid, uint64_t addres
 	size_t done = 0;
 
 	while (done < size) {
-		uint64_t at = vm_address(address + done);
+		uint64_t at = linear_address(memory, address + done);
 		const struct page *page = get_page(memory, vmid, at, err);
 		size_t offset = at % VM_PAGE_BYTES, length = MIN(size - done, VM_PAGE_BYTES - offset);
 
@@ -235,6 +242,24 @@ size_t gpu_memory_read(struct gpu_memory *memory, unsigned vmid, uint64_t addres
 		done += length;
 	}
 	return done;
+}
+
+int gpu_memory_walk(struct gpu_memory *memory, unsigned vmid, uint64_t address, struct vm_report *report,
+		    struct error *err)
+{
+	int ret = gpu_memory_note_owner(memory, vmid, err);
+
+	*report = (struct vm_report){ 0 };
+	if (ret)
+		return ret;
+	report->vm = owner_of(memory, vmid)->context;
+	ret = vm_walk(&report->vm, address, read_physical, memory, &report->path, err);
+	if (report->path.outcome == VM_UNKNOWN)
+		return ret;
+	for (int above = 0; above < 2 && report->path.outcome != VM_MAPPED; above++)
+		report->nearest[above].found = vm_nearest_mapped(&report->vm, &report->path, above, read_physical,
+								 memory, &report->nearest[above].address);
+	return 0;
 }
 
 static size_t read_for_decoder(void *context, unsigned vmid, uint64_t address, void *buffer, size_t size,

@@ -19,6 +19,10 @@ size_t gpu_memory_read(struct gpu_memory *memory, unsigned vmid, uint64_t addres
 /* The same, for a decoder. */
 struct vm_reader gpu_memory_reader(struct gpu_memory *memory);
 
+/* An address that is not mapped is no failure. After one, `report` has the levels that could be read. */
+int gpu_memory_walk(struct gpu_memory *memory, unsigned vmid, uint64_t address, struct vm_report *report,
+		    struct error *err);
+
 /* A VMID is reassigned soon after its job ends. note_owner() records its current page tables, as the first read would.
  * same_owner() checks that they are unchanged; if not, the data read may be another process's. */
 int gpu_memory_note_owner(struct gpu_memory *memory, unsigned vmid, struct error *err);

@@ -23,6 +23,8 @@ static const char *prefix_of(const struct asic_chip *chip, struct vm_hub hub)
 {
 	if (!hub.multimedia)
 		return chip->gfx_major >= 10 ? "GC" : "";
+	if (chip->gfx_major >= 10)
+		return "MM";
 	if (chip->gc_version == ASIC_VERSION(9, 4, 1)) /* MI100 has two in one block (mmhub_v9_4.c). */
 		return hub.copy ? "MMHUB_VML2VC1_" : "MMHUB_VML2VC0_";
 	return "MMHUB_";
@@ -99,10 +101,21 @@ static uint64_t xgmi_offset(struct source *from)
 	return node * field_of(from, "PF_LFB_SIZE", size) << APERTURE_SHIFT;
 }
 
+/* In units of 16 MiB. */
+static uint64_t aperture_edge(struct source *from, const char *name)
+{
+	if (!asic_has_wide_addresses(from->asic->chip->gc_version))
+		return value_of(from, "%s", name) & 0xffffff;
+
+	uint64_t low = value_of(from, "%s_LO32", name);
+
+	return (value_of(from, "%s_HI32", name) & 1) << 32 | low;
+}
+
 static struct vm_range aperture(struct source *from, const char *first_name, const char *last_name)
 {
-	uint64_t first = value_of(from, "%s", first_name) & 0xffffff;
-	uint64_t last = value_of(from, "%s", last_name) & 0xffffff;
+	uint64_t first = aperture_edge(from, first_name);
+	uint64_t last = aperture_edge(from, last_name);
 
 	return last ? range_of(first, last, APERTURE_SHIFT) : (struct vm_range){ 0 };
 }
@@ -117,7 +130,7 @@ static void read_apertures(struct source *from, struct vm_context *vm)
 	vm->vram = aperture(from, "MC_VM_FB_LOCATION_BASE", "MC_VM_FB_LOCATION_TOP");
 	if (node_offset < vm->vram.size)
 		vm->vram = (struct vm_range){ vm->vram.start + node_offset, vm->vram.size - node_offset };
-	if (find(from, "MC_VM_AGP_BOT"))
+	if (vm->wide || find(from, "MC_VM_AGP_BOT"))
 		vm->agp = aperture(from, "MC_VM_AGP_BOT", "MC_VM_AGP_TOP");
 }
 
@@ -126,15 +139,13 @@ int vm_context_read(const struct asic *asic, struct vm_hub hub, unsigned vmid, v
 {
 	if (!asic->chip)
 		return error_set(err, -ENOTSUP, "this chip is unknown, so its page tables cannot be read");
-	if (asic_has_wide_addresses(asic->chip->gc_version))
-		return error_set(err, -ENOTSUP,
-				 "%s: wavetop cannot walk this chip's five-level page tables: a newer release may",
-				 asic->chip->isa);
 	if (vmid >= VMID_COUNT)
 		return error_set(err, -EINVAL, "VMID %u: there are only VMIDs 0 to %d", vmid, VMID_COUNT - 1);
 
 	struct source from = { asic, prefix_of(asic->chip, hub), read, context, .err = err };
-	struct vm_context vm = { .gfx_major = asic->chip->gfx_major, .vmid = vmid };
+	struct vm_context vm = { .gfx_major = asic->chip->gfx_major,
+				 .wide = asic_has_wide_addresses(asic->chip->gc_version),
+				 .vmid = vmid };
 	bool old = vm.gfx_major < 9;
 	unsigned shared = old && vmid ? 1 : vmid; /* Before gfx9, VMIDs 1 to 15 share all but the root. */
 	uint64_t control = value_of(&from, "VM_CONTEXT%u_CNTL", shared);

@@ -17,13 +17,14 @@ struct vm_range {
 
 /* Each hub has 16 VMIDs of its own, so an address means nothing without one. A zeroed one is the first graphics hub. */
 struct vm_hub {
-	bool multimedia; /* gfx9's MMHUB, which serves its DMA engines. Later ones use the graphics hub. */
+	bool multimedia; /* The MMHUB, which serves the video engines, and on gfx9 the DMA engines too. */
 	unsigned copy; /* The XCC, or which MMHUB. */
 };
 
 /* One VMID's registers at one moment. */
 struct vm_context {
 	int gfx_major;
+	bool wide; /* As asic_has_wide_addresses(). */
 	unsigned vmid;
 	unsigned depth, block_size; /* The fields of its CNTL register. */
 	uint64_t root; /* In the form of a directory entry. */
@@ -41,6 +42,57 @@ typedef int vm_physical_reader(void *context, struct vm_place place, void *buffe
 int vm_context_read(const struct asic *asic, struct vm_hub hub, unsigned vmid, vm_register_reader *read, void *context,
 		    struct vm_context *out, struct error *err);
 
-/* Reads at most five entries. -EFAULT if the address is not mapped, -ELOOP if the tables lead back to themselves. */
+#define VM_LEVELS_MAX 6
+
+/* One entry that a walk read. */
+struct vm_level {
+	const char *name; /* "PDE2" to "PDE0", and "PTE". */
+	struct vm_place table;
+	uint64_t index, entry;
+	uint64_t span; /* How many bytes of the address space it covers. */
+};
+
+enum vm_outcome {
+	VM_UNKNOWN, /* The tables could not be read, or make no sense. */
+	VM_MAPPED,
+	VM_OUT_OF_RANGE,
+	VM_INVALID, /* The last entry lacks the valid bit. */
+	VM_SPARSE, /* PRT: a sparse resource's page without memory. */
+	VM_FAULTED, /* The driver marked the page after a fault, so that it is not retried. */
+	VM_FOREIGN, /* Mapped below this card's memory, as another XGMI node's is. */
+};
+
+enum vm_access { VM_READ = 1, VM_WRITE = 2, VM_EXECUTE = 4, VM_ENCRYPTED = 8 };
+
+struct vm_path {
+	uint64_t address; /* Without its sign extension. */
+	enum vm_outcome outcome;
+	struct vm_level level[VM_LEVELS_MAX]; /* From the root down. None in VMID 0's windows. */
+	size_t level_count;
+	/* If it is mapped: */
+	struct vm_place place;
+	unsigned access; /* A set of enum vm_access. */
+};
+
+/* Always fills `path`, as far as the walk came. -EFAULT if the address is not mapped, -ELOOP if the tables lead back to
+ * themselves. */
+int vm_walk(const struct vm_context *vm, uint64_t address, vm_physical_reader *read, void *context,
+	    struct vm_path *path, struct error *err);
+/* The same, for the place alone. */
 int vm_translate(const struct vm_context *vm, uint64_t address, vm_physical_reader *read, void *context,
 		 struct vm_place *out, struct error *err);
+
+/* For an address that is not mapped: the nearest mapped byte above it, or below. False if a few hundred entries on that
+ * side show none. */
+bool vm_nearest_mapped(const struct vm_context *vm, const struct vm_path *from, bool above, vm_physical_reader *read,
+		       void *context, uint64_t *address);
+
+/* All that is known of why an address is, or is not, mapped. */
+struct vm_report {
+	struct vm_context vm;
+	struct vm_path path;
+	struct {
+		bool found;
+		uint64_t address;
+	} nearest[2]; /* Below and above, by vm_nearest_mapped(). */
+};

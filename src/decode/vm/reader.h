@@ -1,5 +1,6 @@
 /* A decoder's access to GPU virtual memory, whether that is a live card or a test's array. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +13,12 @@
 static inline uint64_t vm_address(uint64_t pointer)
 {
 	return pointer & ((UINT64_C(1) << 48) - 1);
+}
+
+/* The same where addresses may be `wide`, as asic_has_wide_addresses() says: those have 57 bits. */
+static inline uint64_t vm_address_in(bool wide, uint64_t pointer)
+{
+	return wide ? pointer & ((UINT64_C(1) << 57) - 1) : vm_address(pointer);
 }
 
 struct vm_reader {

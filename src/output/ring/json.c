@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "base/number.h"
-#include "decode/packets/ring.h"
+#include "output/ring/listing.h"
 
 struct builder {
 	const struct asic *asic;
@@ -81,6 +81,16 @@ static enum walk_step add_packet(void *context, const struct packet *packet)
 		json_push(words, json_new_hex(packet->words[i]));
 	json_push(builder->packets, frozen(item));
 	return WALK_ON;
+}
+
+struct json_object *ring_buffer_to_json(const struct packet_decoder *decoder, struct vm_span buffer,
+					const struct vm_reader *memory)
+{
+	struct builder builder = { decoder->asic, { .job = JOB_UNKNOWN }, json_object_new_array() };
+
+	packets_walk_buffer(decoder, buffer.vmid, buffer.address, (uint32_t)(buffer.bytes / 4), memory,
+			    &(struct packet_visitor){ .packet = add_packet, .context = &builder });
+	return builder.packets;
 }
 
 static struct json_object *number_if(bool known, double value)

@@ -12,7 +12,7 @@
 
 struct listing {
 	FILE *stream;
-	const struct ring_capture *ring;
+	const struct ring_capture *ring; /* NULL for a buffer by itself. */
 	const struct asic *asic;
 	bool brief, found_job;
 	struct ring_position position;
@@ -98,8 +98,9 @@ static void print_body(const struct listing *listing, const struct packet *packe
 static void print_title(struct listing *listing, const struct packet *packet)
 {
 	FILE *stream = listing->stream;
-	int width = packet->depth ? fprintf(stream, "%*s%u@0x%" PRIx64 "  ", 2 * (int)packet->depth + 6, "",
-					    packet->vmid, packet->address)
+	int width = packet->depth ? fprintf(stream, "%*s%u@0x%" PRIx64 "  ",
+					    2 * (int)packet->depth + (listing->ring ? 6 : -2), "", packet->vmid,
+					    packet->address)
 				  : fprintf(stream, "%6" PRIu64 "  ", packet->address);
 
 	listing->indent = width + 2;
@@ -159,4 +160,13 @@ void ring_print_packets(FILE *stream, const struct ring_capture *ring, const str
 	if (!listing.found_job && ring->has_fences && fence_ring_pending(&ring->fences))
 		fprintf(stream, "The ring does not show job 0x%x: it may not be committed yet, or be overwritten.\n",
 			ring->fences.signaled + 1);
+}
+
+void ring_print_buffer(FILE *stream, const struct packet_decoder *decoder, struct vm_span buffer,
+		       const struct vm_reader *memory, bool brief)
+{
+	struct listing listing = { stream, NULL, decoder->asic, .brief = brief };
+	const struct packet_visitor visitor = { print_packet, brief ? NULL : print_write, &listing };
+
+	packets_walk_buffer(decoder, buffer.vmid, buffer.address, (uint32_t)(buffer.bytes / 4), memory, &visitor);
 }

@@ -224,8 +224,6 @@ TEST(every_chip_has_the_registers_that_a_walk_needs_in_each_of_its_hubs)
 	struct asic asic;
 
 	for (size_t i = 0; (chip = asic_chip_at(i)); i++) {
-		if (asic_has_wide_addresses(chip->gc_version))
-			continue;
 		asic_init(&asic, chip);
 		for (unsigned n = 0; n < VMID_COUNT * (chip->gfx_major == 9 ? 3u : 1u); n++) {
 			struct vm_hub hub = { n >= VMID_COUNT, n >= 2 * VMID_COUNT };

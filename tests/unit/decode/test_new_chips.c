@@ -48,17 +48,14 @@ TEST(gc_12_1_has_its_own_list_of_registers_that_anyone_may_read)
 	CHECK(!asic_find_register(&asic, "GRBM_STATUS_SE2", &reg));
 }
 
-TEST(the_waves_and_page_tables_of_gc_12_1_are_refused)
+TEST(the_waves_of_gc_12_1_are_refused)
 {
-	struct vm_context context;
 	struct wave_model model;
 	struct asic asic;
 
 	asic_init(&asic, asic_chip_by_name("gfx1250"));
 	CHECK_INT(wave_model_init(&model, asic.chip, &err), -ENOTSUP);
 	CHECK_CONTAINS(err.text, "gfx1250: wavetop cannot read this chip's waves");
-	CHECK_INT(vm_context_read(&asic, (struct vm_hub){ 0 }, 1, NULL, NULL, &context, &err), -ENOTSUP);
-	CHECK_CONTAINS(err.text, "five-level page tables");
 }
 
 /* Bit 18 is RW on GC 12.0, and part of the client's id on 12.1. */

@@ -162,3 +162,61 @@ TEST(no_table_makes_a_walk_read_more_than_five_entries)
 	}
 	CHECK_INT(most, 5);
 }
+
+TEST(gc_12_1_has_five_levels_57_virtual_bits_and_52_physical_ones)
+{
+	struct vm_context vm = { .gfx_major = 12,
+				 .wide = true,
+				 .vmid = 8,
+				 .depth = 4,
+				 .root = 0x1000 | VALID,
+				 .mapped = { 0, 1ull << 57 } };
+
+	put(0x1000, 256, 0x2000 | VALID);
+	put(0x2000, 1, 0x3000 | VALID);
+	put(0x3000, 2, 0x4000 | VALID);
+	put(0x4000, 3, 0x5000 | VALID);
+	put(0x5000, 4, 0xf000000077000 | 1ull << 63 | SYSTEM | VALID);
+	check_maps(&vm, 0x100008080604abc, VM_SYSTEM, 0xf000000077abc);
+	check_maps(&vm, 0xff00008080604abc, VM_SYSTEM, 0xf000000077abc);
+	CHECK_INT(failure(&vm, 0x8080604abc), -EFAULT);
+}
+
+TEST(a_walk_tells_an_invalid_page_from_a_sparse_a_faulted_and_a_read_only_one)
+{
+	struct vm_context vm = { .gfx_major = 11, .vmid = 1, .root = 0x1000 | VALID, .mapped = { 0, 1 << 20 } };
+	static const enum vm_outcome outcomes[] = { VM_INVALID, VM_SPARSE, VM_FAULTED, VM_MAPPED };
+	struct vm_path path;
+
+	put(0x1000, 1, 1ull << 51 | SYSTEM);
+	put(0x1000, 2, 1ull << 51 | SYSTEM | VALID);
+	put(0x1000, 3, 0x9000 | 1 << 5 | VALID);
+	for (uint64_t page = 0; page < 4; page++) {
+		vm_walk(&vm, page << 12, read_vram, NULL, &path, NULL);
+		CHECK_INT(path.outcome, outcomes[page]);
+		CHECK_INT(path.level[0].index, page);
+	}
+	CHECK_INT(path.access, VM_READ);
+	vm_walk(&vm, 1 << 20, read_vram, NULL, &path, NULL);
+	CHECK_INT(path.outcome, VM_OUT_OF_RANGE);
+}
+
+TEST(the_nearest_mappings_are_found_across_empty_directories)
+{
+	struct vm_context vm = {
+		.gfx_major = 10, .vmid = 1, .depth = 1, .root = 0x1000 | VALID, .mapped = { 0, 1 << 30 }
+	};
+	struct vm_path path;
+	uint64_t address;
+
+	put(0x1000, 2, 0x2000 | VALID);
+	put(0x2000, 500, 0x9000 | VALID);
+	put(0x1000, 90, 0x400000 | 1ull << 54 | VALID);
+	vm_walk(&vm, 40 << 21, read_vram, NULL, &path, NULL);
+	CHECK(vm_nearest_mapped(&vm, &path, false, read_vram, NULL, &address));
+	CHECK_INT(address, (2 << 21) + (501 << 12) - 1);
+	CHECK(vm_nearest_mapped(&vm, &path, true, read_vram, NULL, &address));
+	CHECK_INT(address, 90 << 21);
+	vm_walk(&vm, 91 << 21, read_vram, NULL, &path, NULL);
+	CHECK(!vm_nearest_mapped(&vm, &path, true, read_vram, NULL, &address));
+}
