@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/complete/complete.h"
+#include "cli/umr.h"
 #include "config.h"
 
 static void print_message(const char *text, bool may_drop)
@@ -65,6 +66,32 @@ static int run_command(const char *name, char *const *words, int count, int left
 	return status;
 }
 
+static int run_words(char *const *words, int count, struct host *host)
+{
+	const struct command *implied = cli_implied_command(words, count);
+	int at = cli_command_position(words, count);
+
+	/* After options, the word may instead be an operand of the implied command, or a stray value. */
+	if (at < count &&
+	    (at == 0 || cli_find_command(words[at]) || (!implied->operands.max && is_like_a_command(words[at]))))
+		return run_command(words[at], words, count, at, host);
+	return run_command(implied->name, words, count, -1, host);
+}
+
+static int run_umr_words(char *const *words, int count, struct host *host)
+{
+	struct umr_line line;
+	struct error err;
+	int status = EXIT_USAGE;
+
+	if (umr_translate(words, count, &line, &err))
+		message_say("%s", err.text);
+	else
+		status = run_words(line.word, (int)line.count, host);
+	umr_line_clear(&line);
+	return status;
+}
+
 static int dispatch(char **words, int count, struct host *host)
 {
 	const char *first = count ? words[0] : "";
@@ -77,15 +104,7 @@ static int dispatch(char **words, int count, struct host *host)
 		return complete_line(words + 1, count - 1, host);
 	if (cli_asks_for_help(first))
 		return count == 1 ? print_help() : run_command(words[1], (char *[]){ "--help" }, 1, -1, host);
-
-	const struct command *implied = cli_implied_command(words, count);
-	int at = cli_command_position(words, count);
-
-	/* After options, the word may instead be an operand of the implied command, or a stray value. */
-	if (at < count &&
-	    (at == 0 || cli_find_command(words[at]) || (!implied->operands.max && is_like_a_command(words[at]))))
-		return run_command(words[at], words, count, at, host);
-	return run_command(implied->name, words, count, -1, host);
+	return (umr_is_spoken(words, count) ? run_umr_words : run_words)(words, count, host);
 }
 
 int cli_run(int argc, char **argv, struct host *host)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -70,21 +71,43 @@ static int find_register(const struct asic *asic, const char *name, struct asic_
 			 asic->chip->isa);
 }
 
-/* umr writes navi21.gfx1030.mmGRBM_STATUS. The block can change the name here, so this is only for a hint. */
-static const char *register_in_path(const char *text)
+/* umr writes CHIP.BLOCK.mmNAME, as in navi21.gfx1030.mmGRBM_STATUS. Gives NAME and what follows, or NULL. */
+static const char *name_in_path(const char *text)
 {
-	for (const char *dot = text; (dot = strchr(dot, '.')); dot++) {
-		const char *bare = text_after(dot, ".mm") ?: text_after(dot, ".reg");
+	const char *block = strchr(text, '.'), *dot = block ? strchr(block + 1, '.') : NULL;
+	const char *name = dot ? text_after(dot, ".mm") ?: text_after(dot, ".reg") : NULL;
 
-		if (bare && isupper((unsigned char)*bare))
-			return dot;
-	}
-	return NULL;
+	return name && isupper((unsigned char)*name) ? name : NULL;
+}
+
+/* From gfx9 one name can mean a register in each of several blocks, so the block must fit. */
+static int find_by_path(const struct asic *asic, const char *path, const char *name, struct asic_register *reg,
+			struct error *err)
+{
+	const char *block = strchr(path, '.') + 1;
+	char word[2 * ASIC_NAME_MAX];
+	const struct asic_chip *chip =
+		asic_chip_by_name(text_format(word, sizeof(word), "%.*s", (int)(block - 1 - path), path));
+
+	if (chip && strcmp(chip->isa, asic->chip->isa) != 0)
+		return error_set(err, -ENOENT, "%.96s: the chip is %s, not %s: give %s alone", path, asic->chip->name,
+				 chip->name, name);
+	if (strchr(path, '{'))
+		return error_set(err, -ENOENT, "%.96s: give %s, and choose its block with --xcc or --engine", path,
+				 name);
+	if (text_after(block, "mmhub") &&
+	    asic_find_register(asic, text_format(word, sizeof(word), "MMHUB_%s", name), reg))
+		return 0;
+	if (find_by_name(asic, name, reg, err) < 0)
+		return -ENOENT;
+	if (asic->chip->gfx_major >= 9 && reg->ip == ASIC_IP_GC && *block != '*' && !text_after(block, "gfx"))
+		return error_set(err, -ENOENT, "%.96s: wavetop knows only the graphics block's %s", path, name);
+	return 0;
 }
 
 int register_resolve(const struct asic *asic, const char *text, struct register_target *target, struct error *err)
 {
-	const char *dot = strchr(text, '.'), *in_path = register_in_path(text);
+	const char *in_path = name_in_path(text), *bare = in_path ?: text, *dot = strchr(bare, '.');
 	struct nearest nearest = { 0 };
 	char name[2 * ASIC_NAME_MAX];
 
@@ -92,11 +115,8 @@ int register_resolve(const struct asic *asic, const char *text, struct register_
 		return error_set(err, -ENOTSUP, "%s: the registers of this chip are not known", text);
 	if (*text == '.' || !*text)
 		return error_set(err, -ENOENT, "'%.96s' names no register: want NAME or NAME.FIELD", text);
-	if (in_path)
-		return error_set(err, -ENOENT, "%.96s: leave out the chip and the block, as in %.96s", text,
-				 in_path + 1);
-	text_format(name, sizeof(name), "%.*s", (int)strcspn(text, "."), text);
-	if (find_register(asic, name, &target->reg, err) < 0)
+	text_format(name, sizeof(name), "%.*s", (int)strcspn(bare, "."), bare);
+	if (in_path ? find_by_path(asic, text, name, &target->reg, err) : find_register(asic, name, &target->reg, err))
 		return -ENOENT;
 	target->field = (struct asic_field){ .mask = UINT32_MAX };
 	if (!dot || asic_find_field(&target->reg, dot + 1, &target->field))
@@ -122,15 +142,24 @@ bool register_mentions(const struct asic_register *reg, const char *pattern)
 	return register_name_matches(pattern, reg->name);
 }
 
+/* Eight digits as a dump prints them, unless they could as well be decimal. */
+static bool is_dump_word(const char *text)
+{
+	return strlen(text) == 8 && strspn(text, "0123456789abcdefABCDEF") == 8 &&
+	       (*text == '0' || strspn(text, "0123456789") < 8);
+}
+
 int register_parse_value(const struct register_target *target, const char *text, uint32_t *value, struct error *err)
 {
 	uint32_t room = target->field.mask >> target->field.shift;
 	uint64_t number;
 
-	if (!number_parse_unsigned(text, &number))
+	if (is_dump_word(text))
+		number = strtoull(text, NULL, 16);
+	else if (!number_parse_unsigned(text, &number))
 		return error_set(err, -EINVAL,
 				 "'%.64s' is not a value: write it in decimal, or in hexadecimal after 0x", text);
-	if (text[0] == '0' && isdigit((unsigned char)text[1]) && number > 9)
+	else if (text[0] == '0' && isdigit((unsigned char)text[1]) && number > 9)
 		return error_set(err, -EINVAL,
 				 "%.64s may be hexadecimal, as in a dump: put 0x before it, or drop the zeros", text);
 	if (number & ~(uint64_t)room)

@@ -12,8 +12,8 @@ struct register_target {
 	struct asic_field field; /* Without a field: no name, and every bit. */
 };
 
-/* NAME or NAME.FIELD, in any letter case. NAME may have the headers' prefix, or be an offset in dwords such as 0x2004.
- * Fails with the nearest names. */
+/* NAME or NAME.FIELD, in any letter case. NAME may have the headers' prefix, be umr's CHIP.BLOCK.mmNAME, or be an
+ * offset in dwords such as 0x2004. Fails with the nearest names. */
 int register_resolve(const struct asic *asic, const char *text, struct register_target *target, struct error *err);
 
 /* A pattern with * ? or [ must match the whole of `name`; any other is a substring. Case-insensitive. */
@@ -21,7 +21,7 @@ bool register_name_matches(const char *pattern, const char *name);
 /* Whether the pattern matches the register's name or that of one of its fields. */
 bool register_mentions(const struct asic_register *reg, const char *pattern);
 
-/* Decimal, or hexadecimal after 0x; fails if it does not fit the target. */
+/* Decimal, or hexadecimal after 0x or as a dump's eight digits; fails if it does not fit the target. */
 int register_parse_value(const struct register_target *target, const char *text, uint32_t *value, struct error *err);
 
 static inline uint32_t register_with_field(uint32_t whole, struct asic_field field, uint32_t value)

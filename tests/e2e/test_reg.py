@@ -23,6 +23,14 @@ class RegTest(ProgramTest):
             decoded = self.wavetop_json("reg", "decode", "UVD_STATUS", "2", "--gfx", chip)
             self.assertEqual((decoded["offset"], decoded["fields"]["VCPU_REPORT"]), (offset and hex(offset), 1))
 
+    def test_umrs_paths_and_a_dumps_words_are_understood(self):
+        for path, word, name, value in (("vega10.gfx90.mmGRBM_STATUS", "a0003028", "GRBM_STATUS", "0xa0003028"),
+                                        ("*.*.regGRBM_STATUS.GUI_ACTIVE", "1", "GRBM_STATUS", None),
+                                        ("vega10.mmhub10.mmVM_L2_CNTL", "00000010", "MMHUB_VM_L2_CNTL", "0x10"),
+                                        ("CP_STAT", "10000000", "CP_STAT", hex(10_000_000))):
+            decoded = self.wavetop_json("reg", "decode", path, word, "--gfx", "gfx900")
+            self.assertEqual((decoded["name"], value and decoded["value"]), (name, value))
+
     def test_an_unknown_name_gets_the_nearest(self):
         for name, nearest in (("GRBM_STATSU", "are GRBM_STATUS,"), ("GRBM_STATUS.GUI", "GUI_ACTIVE"),
                               ("pgm_rsrc1", "PGM_RSRC1")):
@@ -39,8 +47,9 @@ class RegTest(ProgramTest):
 
     def test_bad_usage_is_refused_with_the_cure(self):
         for words, cure in ((["decode", "CP_STAT", "ff", "--gfx", "gfx900"], "after 0x"),
-                            (["decode", "CP_STAT", "00000010", "--gfx", "gfx900"], "put 0x before it"),
-                            (["decode", "vega10.gfx90.mmCP_STAT", "0", "--gfx", "gfx900"], "as in mmCP_STAT"),
+                            (["decode", "CP_STAT", "0010", "--gfx", "gfx900"], "put 0x before it"),
+                            (["decode", "navi21.gfx1030.mmCP_STAT", "0", "--gfx", "gfx900"], "not navi21"),
+                            (["decode", "vega10.athub10.mmCP_STAT", "0", "--gfx", "gfx900"], "graphics block's"),
                             (["decode", ".ME_BUSY", "0", "--gfx", "gfx900"], "NAME.FIELD"),
                             (["decode", "CP_STAT", "0x100000000", "--gfx", "gfx900"], "at most 0xffffffff"),
                             (["decode", "CP_STAT", "--gfx", "gfx900"], "NAME VALUE"),
