@@ -27,6 +27,7 @@ const struct unit units[UNIT_COUNT] = {
 	[UNIT_PER_JOULE] = { "_per_j", "/J", 4 },
 	[UNIT_MB_PER_SECOND] = { "_mb_per_s", "MB/s", 1 },
 	[UNIT_HZ] = { "_hz", "Hz", 2 },
+	[UNIT_PER_MINUTE] = { "_per_min", "/min", 2 },
 };
 
 const struct metric metrics[METRIC_COUNT] = {

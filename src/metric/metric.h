@@ -25,6 +25,7 @@ enum metric_unit {
 	UNIT_PER_JOULE,
 	UNIT_MB_PER_SECOND,
 	UNIT_HZ,
+	UNIT_PER_MINUTE,
 	UNIT_COUNT
 };
 

@@ -1,14 +1,46 @@
-/* Frame pacing statistics. */
+/* Frame pacing: the frame rate, percentiles, lows and hitches. */
 #pragma once
 #include "log/frames/frames.h"
 
-/* For periods, only the means and quartiles are known; the rest is NAN. */
+/* The percentile curve runs from 0 to 99.99%, with this many points for each further nine. */
+#define PACING_POINTS_PER_NINE 20
+#define PACING_CURVE_POINTS (4 * PACING_POINTS_PER_NINE + 1)
+
+/* Plain data. Without frames, `frames` is 0 and the rest is NAN. For periods, only the means and quartiles are known.
+ */
 struct pacing {
 	double frames, seconds, mean_fps, mean_ms;
 	double p25_ms, p50_ms, p75_ms, p90_ms, p99_ms, p999_ms, max_ms; /* By nearest rank. */
 	/* Frames over time, for the slowest 1% and 0.1%. NAN if that is less than one frame. */
 	double low_1_fps, low_01_fps;
+	/* A hitch takes over 2.5 times the median of the 31 frames around it, and over 8 ms more. */
+	double hitches, hitches_per_min, hitch_seconds;
+	int64_t slowest_end_ns; /* When the longest frame ended, on the frames' clock. */
+	double curve_ms[PACING_CURVE_POINTS]; /* NAN past the slowest frame. */
 };
 
-/* Also lists the `worst_count` longest frames, longest first, which must be no more than there are. */
+/* The share of the frames, from 0 to 1, that are no longer than curve_ms[point]. */
+double pacing_curve_share(size_t point);
+/* The figure that a frame.* metric stands for; NAN for any other. */
+double pacing_metric(const struct pacing *pacing, enum metric_id id);
+
+/* Exact, for frames in memory. Also lists the `worst_count` longest, longest first: no more than there are. */
 struct pacing pacing_of(const struct frames *frames, size_t *worst, size_t worst_count);
+
+/* The same for frames as they come, in bounded memory. Its percentiles and lows are within 0.1%. */
+struct pacing_meter;
+typedef void hitch_receiver(void *context, const struct frame *hitch);
+
+struct pacing_meter *pacing_meter_new(void);
+void pacing_meter_free(struct pacing_meter *meter);
+/* Hitches come in the order of time, 15 frames late. */
+void pacing_meter_on_hitch(struct pacing_meter *meter, hitch_receiver *receive, void *context);
+/* Adds the frames that end in a row, if the run has any. Give it one card's rows, in the order of time. */
+void pacing_meter_add_row(struct pacing_meter *meter, const struct run_info *run, const struct row *row);
+/* No row may follow. */
+struct pacing pacing_meter_finish(struct pacing_meter *meter);
+
+#define PACING_STRETCHES_MAX 64
+/* After pacing_meter_finish(): the figures of one of `count` stretches of about equal time. A frame belongs to the
+ * stretch in which it ends. Percentiles and lows are within 1.6%. */
+struct pacing pacing_meter_stretch(const struct pacing_meter *meter, size_t index, size_t count);

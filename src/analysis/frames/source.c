@@ -9,6 +9,8 @@
 #include "base/number.h"
 #include "log/frames/collection.h"
 
+#define PROBED_ROWS 200
+
 void frame_columns_init(struct frame_columns *added, const struct columns *of_log, const struct frames *frames)
 {
 	added->frames = frames;
@@ -156,6 +158,20 @@ static void wrapper_free(struct row_source *source)
 	free(wrapper);
 }
 
+/* As `correlate -o` writes. An error is left for whoever reads the rows. */
+static bool has_a_row_for_each_frame(struct row_source *source)
+{
+	const struct row *row;
+	int rows = 0, single = 0;
+
+	if (source->columns->column_of[METRIC_FRAME_TIME] < 0 || source->info->frame_rows != FRAME_ROWS_UNKNOWN)
+		return false;
+	for (; rows < PROBED_ROWS && source_next(source, &row, NULL) > 0; rows++)
+		single += fabs(row_get(row, METRIC_FRAME_TIME) * 1e6 / (double)row->interval_ns - 1) < 0.02;
+	source_seek(source, NULL, NULL);
+	return single > rows * 9 / 10;
+}
+
 struct row_source *frames_wrap_source(struct row_source *source)
 {
 	static const struct row_source_ops ops = { wrapper_next, wrapper_tell, wrapper_seek, wrapper_free };
@@ -168,6 +184,8 @@ struct row_source *frames_wrap_source(struct row_source *source)
 		if (ret != -ENOENT)
 			notes_add(warnings, "%s", err.text);
 		frames_clear(&frames);
+		if (has_a_row_for_each_frame(source))
+			source->info->frame_rows = FRAME_ROWS_EACH;
 		return source;
 	}
 
@@ -177,6 +195,7 @@ struct row_source *frames_wrap_source(struct row_source *source)
 		notes_add(warnings, "%s", frames.notes.text[i]);
 	wrapper->log = source;
 	wrapper->frames = frames;
+	source->info->frames = &wrapper->frames;
 	frame_columns_init(&wrapper->added, source->columns, &wrapper->frames);
 	wrapper->value = memory_new(wrapper->added.columns->count, sizeof(*wrapper->value));
 	wrapper->source = (struct row_source){ &ops, wrapper->added.columns, source->info };

@@ -29,13 +29,18 @@ void frames_add(struct frames *frames, struct frame frame)
 	*ARRAY_APPEND(frames->frame, frames->count, frames->capacity) = frame;
 }
 
+void frame_series_key(char key[METRIC_KEY_MAX], const char *name)
+{
+	text_lower(text_format(key, METRIC_KEY_MAX, "hud.%s", name));
+	for (char *at = key; *(at += strspn(at, "abcdefghijklmnopqrstuvwxyz0123456789_.-"));)
+		*at = '_';
+}
+
 float *frames_series(struct frames *frames, const char *name)
 {
 	char key[METRIC_KEY_MAX];
 
-	text_lower(text_format(key, sizeof(key), "hud.%s", name));
-	for (char *at = key; *(at += strspn(at, "abcdefghijklmnopqrstuvwxyz0123456789_.-"));)
-		*at = '_';
+	frame_series_key(key, name);
 	for (size_t i = 0; i < frames->series_count; i++)
 		if (!strcmp(frames->series[i].key, key))
 			return frames->series[i].value;

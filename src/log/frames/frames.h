@@ -52,6 +52,8 @@ void frames_clear(struct frames *frames);
 
 /* Call it for every frame before any series is added. */
 void frames_add(struct frames *frames, struct frame frame);
+/* hud.NAME, in the letters that a key may have. */
+void frame_series_key(char key[METRIC_KEY_MAX], const char *name);
 /* The values of hud.NAME, all unknown if it is new. NULL, with a note, past the limits. */
 float *frames_series(struct frames *frames, const char *name);
 /* Joins lists that are in the order of time. `frames` must have none of its own yet. */

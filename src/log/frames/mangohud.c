@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,11 +10,9 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "log/read/cell.h"
-#include "log/read/input.h"
+#include "log/mangohud/table.h"
 
 #define HEADER_WITHIN_LINES 32
-#define COLUMNS_MAX 64
 #define NAME_TIME_FORMAT "%Y-%m-%d_%H-%M-%S"
 #define NAME_TIME_LENGTH 19
 /* `elapsed` is on CLOCK_MONOTONIC_RAW. NTP slews CLOCK_MONOTONIC by the crystal's error, which is seldom more. */
@@ -25,35 +22,10 @@
 
 struct table {
 	struct input input;
-	char delimiter;
-	size_t columns, fps, frametime, elapsed;
-	char name[COLUMNS_MAX][METRIC_KEY_MAX];
-	float *cell; /* `columns` for each frame. */
-	size_t rows, capacity;
-	bool microseconds;
+	struct mangohud_table lines;
+	float *cell; /* One for each column of each frame. */
+	size_t capacity;
 };
-
-static size_t column_named(const struct table *table, const char *name)
-{
-	size_t column = 0;
-
-	while (column < table->columns && strcmp(table->name[column], name))
-		column++;
-	return column;
-}
-
-static bool take_header(struct table *table, char *text)
-{
-	table->delimiter = *(strpbrk(text, ",;\t|") ?: ",");
-	for (table->columns = 0; text && table->columns < COLUMNS_MAX; table->columns++)
-		text_lower(text_copy(table->name[table->columns], METRIC_KEY_MAX, cell_take(&text, table->delimiter)));
-	while (table->columns && !*table->name[table->columns - 1])
-		table->columns--;
-	table->fps = column_named(table, "fps");
-	table->frametime = column_named(table, "frametime");
-	table->elapsed = column_named(table, "elapsed");
-	return MAX(table->fps, MAX(table->frametime, table->elapsed)) < table->columns;
-}
 
 static int find_header(struct table *table, struct error *err)
 {
@@ -61,8 +33,8 @@ static int find_header(struct table *table, struct error *err)
 	int ret = input_seek(&table->input, (struct input_place){ 0 }, err);
 
 	while (ret >= 0 && table->input.line < HEADER_WITHIN_LINES && (ret = input_line(&table->input, &line, err)) > 0)
-		if (take_header(table, line.text))
-			return 0;
+		if (mangohud_table_take_header(&table->lines, line.text))
+			return mangohud_table_find_unit(&table->lines, &table->input, err);
 	if (ret < 0)
 		return ret;
 	if (!table->input.line)
@@ -72,125 +44,44 @@ static int find_header(struct table *table, struct error *err)
 			 text_ends_with(table->input.path, "_summary.csv") ? ": give the file without _summary" : "");
 }
 
-/* MangoHud never groups thousands, so a lone mark is decimal. If a spreadsheet has grouped a frame time in
- * microseconds, it reads as the same time in milliseconds. */
-static double number_in(char *cell)
-{
-	double value;
-	const char *end = cell_plain_number(cell, strchr(cell, ',') ? ',' : '.', &value);
-
-	if ((end && !*end) || cell_number(cell, MARK_POINT, "", &value) == CELL_VALUE)
-		return value;
-	return cell_number(cell, MARK_COMMA, "", &value) == CELL_VALUE ? value : NAN;
-}
-
-/* Returns how many cells the row has. */
-static size_t take_values(const struct table *table, char *text, double *value)
-{
-	size_t count = 0;
-
-	for (; text && count < table->columns; count++)
-		value[count] = number_in(cell_take(&text, table->delimiter));
-	for (size_t i = count; i < table->columns; i++)
-		value[i] = NAN;
-	return count + (text && text[strspn(text, ",;\t| ")]);
-}
-
-/* Returns why the row is no frame, or NULL. */
-static const char *add_row(struct table *table, const double *value, struct frames *frames)
-{
-	double frametime = value[table->frametime], elapsed_ns = value[table->elapsed];
-	double product = frametime * value[table->fps];
-
-	if (isnan(frametime) || !(elapsed_ns >= 0 && elapsed_ns < (double)FRAMES_SPAN_MAX_NS))
-		return "frametime or elapsed is not a number";
-	if (llround(elapsed_ns) <= frames_end_ns(frames) && frames->count)
-		return "elapsed does not increase: are two logs in one file, or has a spreadsheet rounded or sorted it?";
-	/* Microseconds up to 0.6.8, and milliseconds since. */
-	if (product > 0 && isfinite(product))
-		table->microseconds = product > 3e4;
-	else if (!frames->count && frametime > 0)
-		return "fps is not a number, so the unit of frametime is unknown";
-
-	double length_ns = frametime * (table->microseconds ? 1e3 : 1e6);
-
-	/* A first row can have no frame yet, or one that dates from before the log. */
-	if (!frames->count && (length_ns <= 0 || length_ns > elapsed_ns + (double)MILLISECOND)) {
-		frames->lines_before = (size_t)table->input.line;
-		return NULL;
-	}
-	if (length_ns < 0 || length_ns > FRAME_MS_MAX * 1e6)
-		return "impossible frame time";
-	if (frames->count == FRAMES_MAX)
-		return "more frames than the limit of 20 million: use a part of it";
-	frames_add(frames, (struct frame){ llround(elapsed_ns), llround(length_ns), 1 });
-	table->cell = memory_extend(table->cell, table->rows, &table->capacity, table->columns * sizeof(float));
-	for (size_t i = 0; i < table->columns; i++)
-		table->cell[table->rows * table->columns + i] = (float)value[i];
-	table->rows++;
-	return NULL;
-}
-
 static int read_rows(struct table *table, struct frames *frames, struct error *err)
 {
-	const char *path = table->input.path;
-	double value[COLUMNS_MAX];
-	struct line line;
+	size_t columns = table->lines.columns;
+	struct mangohud_row row;
 	int ret;
 
-	frames->lines_before = (size_t)table->input.line;
-	while ((ret = input_line(&table->input, &line, err)) > 0) {
-		if (!line.text[strspn(line.text, ",;\t| \"")])
-			continue;
-
-		const char *fault = take_values(table, line.text, value) > table->columns
-					    ? "more cells than the header has: decimal commas need quotes or semicolons"
-					    : add_row(table, value, frames);
-
-		if (fault && line.ending == ENDS_WITH_NEWLINE)
-			return error_set(err, -EBADMSG, "%s:%" PRId64 ": %s", path, table->input.line, fault);
-		if (fault)
-			notes_add(&frames->notes, "%s: the last row is unfinished, and is left out", path);
+	while ((ret = mangohud_table_next(&table->lines, &table->input, &row, &frames->notes, err)) > 0) {
+		if (frames->count == FRAMES_MAX)
+			return error_set(err, -EBADMSG,
+					 "%s: more frames than the limit of 20 million: use a part of it",
+					 table->input.path);
+		table->cell = memory_extend(table->cell, frames->count, &table->capacity, columns * sizeof(float));
+		for (size_t i = 0; i < columns; i++)
+			table->cell[frames->count * columns + i] = (float)row.value[i];
+		frames_add(frames, (struct frame){ row.elapsed_ns, row.frametime_ns, 1 });
 	}
-	if (ret == 0 && !frames->count)
-		return error_set(err, -ENODATA,
-				 "%s: MangoHud logged no frame: did the program draw after logging began?", path);
+	frames->lines_before = (size_t)table->lines.first_row.line;
 	return ret;
 }
 
-/* MangoHud writes 0 for a sensor that it cannot read. */
 static void add_series(const struct table *table, struct frames *frames)
 {
-	for (size_t column = 0; column < table->columns; column++) {
-		bool is_read = false;
+	const struct mangohud_table *lines = &table->lines;
 
-		if (column == table->fps || column == table->frametime || column == table->elapsed ||
-		    !*table->name[column])
-			continue;
-		for (size_t row = 0; row < table->rows && !is_read; row++)
-			is_read = fabsf(table->cell[row * table->columns + column]) > 0;
+	for (size_t column = 0; column < lines->columns; column++) {
+		float *value =
+			mangohud_table_has_sensor(lines, column) ? frames_series(frames, lines->name[column]) : NULL;
 
-		float *value = is_read ? frames_series(frames, table->name[column]) : NULL;
-
-		for (size_t row = 0; value && row < table->rows; row++)
-			value[row] = table->cell[row * table->columns + column];
+		for (size_t row = 0; value && row < frames->count; row++)
+			value[row] = table->cell[row * lines->columns + column];
 	}
 }
 
-/* With a log_interval, each row has only the latest frame at that moment. */
-static void turn_samples_into_periods(const char *path, struct frames *frames)
+static void turn_samples_into_periods(struct frames *frames)
 {
 	struct frame *frame = frames->frame;
-	size_t misfits = 0;
 
-	for (size_t i = 1; i < frames->count; i++)
-		misfits += llabs(frame[i].end_ns - frame[i - 1].end_ns - frame[i].length_ns) >
-			   frame[i].length_ns / 2 + MILLISECOND;
-	if (misfits <= frames->count / 2)
-		return;
 	frames->periods = true;
-	notes_add(&frames->notes,
-		  "%s: its rows are samples, so most frames are missing: set log_interval=0 to get each", path);
 	for (size_t i = 1; i < frames->count; i++) {
 		int64_t period_ns = frame[i].end_ns - frame[i - 1].end_ns;
 
@@ -218,11 +109,11 @@ static void read_file_clock(const struct table *table, struct frames *frames)
 	struct stat info;
 
 	frames->error_ns = llround((double)frames_end_ns(frames) * CLOCK_DRIFT);
-	clock->named_ns = end_by_name(table->input.path, table->microseconds, frames_end_ns(frames));
+	clock->named_ns = end_by_name(table->input.path, table->lines.microseconds, frames_end_ns(frames));
 	clock->doubt_ns = INT64_MAX;
 	clock->error_ns = WRITE_DELAY_NS;
 	/* These versions write all rows when logging stops, which a key press does one frame after the last. */
-	if (table->microseconds)
+	if (table->lines.microseconds)
 		clock->error_ns += frames_median_length_ns(frames) + (int64_t)frames->count * WRITE_ROW_NS;
 	if (stat(table->input.path, &info) || info.st_mtime < 0 || info.st_mtime > INT64_MAX / SECOND / 2)
 		return;
@@ -255,7 +146,8 @@ int mangohud_read(const char *path, struct frames *out, struct error *err)
 
 	if (ret == 0) {
 		add_series(&table, out);
-		turn_samples_into_periods(path, out);
+		if (mangohud_table_is_sampled(&table.lines, path, &out->notes))
+			turn_samples_into_periods(out);
 		read_file_clock(&table, out);
 	}
 	input_clear(&table.input);

@@ -4,11 +4,12 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "log/read/part.h"
+#include "log/mangohud/log_format.h"
 
 #define TITLE_LINES_MAX 50
 
-static const struct log_format *const formats[] = { &jsonl_format, &umr_format, &radeontop_format, &csv_format };
+static const struct log_format *const formats[] = { &jsonl_format, &umr_format, &radeontop_format, &mangohud_format,
+						    &csv_format };
 
 /* Identifies, by its first bytes, a file that is commonly mistaken for a log. */
 static const char *mistaken_kind(const char *start)
@@ -19,7 +20,7 @@ static const char *mistaken_kind(const char *start)
 		{ "\x28\xb5\x2f\xfd", "compressed with zstd: unpack it, or use gzip" },
 		{ "\xfd\x37zXZ", "compressed with xz: unpack it, or use gzip" },
 		{ "BZh9", "compressed with bzip2: unpack it, or use gzip" },
-		{ "os,cpu,gpu,", "a MangoHud log: give it to `wavetop correlate LOG --mangohud`" },
+		{ "0.1% Min FPS", "MangoHud's summary, which has no frames: give the file without _summary" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
@@ -76,8 +77,12 @@ int part_open(struct part *part, struct columns *columns, struct error *err)
 		return error_set(err, -ENODATA, "%s: the file is empty%s", part->input.path,
 				 part->input.cut_short ? ", or its gzip data is cut short" : "");
 	part->input.line = first_line;
+	if (text_after(first, "os,cpu,gpu,"))
+		return part_fail(
+			part, err,
+			"a MangoHud log, but no header has fps, frametime and elapsed: it is cut short, or from a version that logs no frame times");
 	return part_fail(part, err,
 			 "\"%s\" does not start a log: wanted a header with time or mono_s and metrics such as "
-			 "gpu.busy_pct, or JSON Lines, a umr.log or a radeontop dump",
+			 "gpu.busy_pct, or JSON Lines, a MangoHud log, a umr.log or a radeontop dump",
 			 first);
 }

@@ -10,8 +10,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "log/mangohud/log_format.h"
 #include "log/read/card_facts.h"
-#include "log/read/part.h"
 #include "log/write/parts.h"
 #include "metric/heat.h"
 
@@ -147,6 +147,12 @@ static int open_parts(struct reader *reader, const struct reader_options *option
 			return ret;
 		}
 	}
+	for (size_t i = 0; reader->part_count > 1 && i < reader->part_count; i++)
+		if (reader->part[i].format == &mangohud_format)
+			return error_set(
+				err, -EBADMSG,
+				"%s is a MangoHud log, so it and %s are not parts of one run: name one, or use `wavetop compare`",
+				reader->part[i].input.path, reader->part[!i].input.path);
 	return 0;
 }
 
@@ -224,6 +230,8 @@ static int place_row(struct reader *reader, struct part *part, struct row *row, 
 	int64_t last_ns = at->last_ns[card];
 	int ret;
 
+	if (part->format == &mangohud_format)
+		mangohud_place_row(part, row, last_ns);
 	if (row->mono_ns == TIME_MISSING)
 		row->mono_ns = clock_from_date(at, row, last_ns);
 	row->mono_ns += at->shift_ns;
@@ -392,6 +400,8 @@ static void name_run(struct reader *reader)
 	for (size_t i = 0; i < reader->part_count; i++)
 		info->paths[info->path_count++] = (char *)reader->part[i].input.path;
 	run_info_describe(info);
+	if (reader->part->format == &mangohud_format)
+		mangohud_describe_run(reader->part, info);
 }
 
 static int find_start(struct reader *reader, struct error *err)

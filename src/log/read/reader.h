@@ -1,4 +1,4 @@
-/* Opens logs: wavetop's CSV and JSON Lines, umr.log and radeontop's dump, each plain or compressed with gzip. */
+/* Opens logs: wavetop's CSV and JSON Lines, MangoHud's CSV, umr.log and radeontop's dump, plain or in gzip. */
 #pragma once
 #include "log/read/source.h"
 

@@ -9,15 +9,22 @@
 
 #define RUN_CARDS_MAX 64
 
+struct frames;
+
+/* What frame.time_ms is in a log that has that column. */
+enum frame_rows { FRAME_ROWS_UNKNOWN, FRAME_ROWS_MEANS, FRAME_ROWS_EACH };
+
 /* What is known of a run apart from its rows. A wrapper shares that of the source under it. */
 struct run_info {
 	char *name; /* For messages: the first file, and how many more. */
 	char **paths; /* In the order of time. */
 	size_t path_count;
-	const char *format; /* "CSV", "JSON Lines", "umr" or "radeontop" */
+	const char *format; /* "CSV", "JSON Lines", "umr", "radeontop" or "MangoHud" */
 	bool simulated;
 	int64_t start_ns; /* Where the first row begins, on the clock of the rows' mono_ns. */
 	struct log_meta *meta; /* FILE.meta.json of the first part that has one; else NULL. */
+	const struct frames *frames; /* Those collected beside the log, on the rows' clock; else NULL. */
+	enum frame_rows frame_rows;
 
 	/* These two can grow while rows are read. The cards of the first interval are known from the start. */
 	struct card card[RUN_CARDS_MAX];

@@ -193,6 +193,13 @@ TEST(a_bad_mangohud_file_is_refused_by_line)
 	CHECK_CONTAINS(err.text, "mango.csv:3: elapsed");
 	CHECK_INT(read_mangohud("fps,frametime,elapsed\n50,5,19,8,30000000\n"), -EBADMSG);
 	CHECK_CONTAINS(err.text, "decimal commas");
-	CHECK_INT(read_mangohud("fps,frametime,elapsed\n,20000,30000000\n50,20000,50000000\n"), -EBADMSG);
+	CHECK_INT(read_mangohud("fps,frametime,elapsed\n,20000,30000000\n,20000,50000000\n"), -EBADMSG);
 	CHECK_CONTAINS(err.text, "unit");
+}
+
+TEST(a_first_fps_that_is_no_number_takes_its_unit_from_the_next_row)
+{
+	CHECK_OK(read_mangohud("fps,frametime,elapsed\ninf,20000,30000000\n50,20000,50000000\n"));
+	CHECK_INT(frames.count, 2);
+	CHECK_INT(frames.frame[0].length_ns, 20000000);
 }
