@@ -81,7 +81,8 @@ bool log_meta_see_row(struct log_meta *meta, const struct row *row)
 	bool is_new = note_fact(card, FACT_PERFORMANCE_LEVEL, dict_get(&row->details, FACT_PERFORMANCE_LEVEL));
 
 	for (size_t i = 0; i < row->details.count; i++)
-		if (text_after(row->details.entry[i].key, "partition"))
+		if (text_after(row->details.entry[i].key, "partition") ||
+		    text_after(row->details.entry[i].key, FACT_TUNING_PREFIX))
 			is_new |= note_fact(card, row->details.entry[i].key, row->details.entry[i].value);
 	return note_fact(card, FACT_POWER_CAP, dict_get(&row->details, FACT_POWER_CAP) ?: cap) || is_new;
 }

@@ -9,6 +9,7 @@
 /* Among a card's facts, as text: the first readings of the run. */
 #define FACT_PERFORMANCE_LEVEL "performance_level"
 #define FACT_POWER_CAP "power_cap_w"
+#define FACT_TUNING_PREFIX "tuning."
 
 struct json_object;
 
@@ -31,7 +32,7 @@ void log_meta_free(struct log_meta *meta);
 /* Adds a copy of the card, unless one with its `gpu` is there. */
 void log_meta_add_card(struct log_meta *meta, const struct card *card);
 void log_meta_clear_cards(struct log_meta *meta);
-/* Notes the row's performance level and power cap, if its card has none yet. True if that changed anything. */
+/* Notes the row's performance level, power cap and tuning, if its card has none yet. True if that changed anything. */
 bool log_meta_see_row(struct log_meta *meta, const struct row *row);
 
 /* -EBADMSG if the text is not metadata, -ENOTSUP if its format is newer. `name` is for the message. */

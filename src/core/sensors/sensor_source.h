@@ -52,6 +52,7 @@ struct sensors {
 	struct rings *rings;
 	struct traffic *traffic;
 	struct text_sensors *text;
+	struct tuning *tuning;
 
 	/* The reading in progress. */
 	uint64_t reading;

@@ -42,6 +42,7 @@ struct sensors *sensors_new(const struct gpu *gpu)
 	resets_add(sensors);
 	traffic_add(sensors);
 	text_sensors_add(sensors);
+	tuning_add(sensors);
 	return sensors;
 }
 
@@ -57,6 +58,7 @@ void sensors_free(struct sensors *sensors)
 	free(sensors->resets);
 	rings_free(sensors->rings);
 	free(sensors->text);
+	tuning_free(sensors->tuning);
 	free(sensors->source);
 	free(sensors);
 }
@@ -177,6 +179,7 @@ int sensors_read(struct sensors *sensors, const struct sensors_request *request,
 	ecc_report(sensors, reading);
 	resets_report(sensors, reading);
 	text_sensors_report(sensors, reading);
+	tuning_report(sensors, reading);
 	sensors->request = NULL;
 	return diagnose(sensors);
 }

@@ -53,3 +53,8 @@ void traffic_free(struct traffic *traffic);
 /* text_sensors.c: a row's details. */
 void text_sensors_add(struct sensors *sensors);
 void text_sensors_report(struct sensors *sensors, struct row *reading);
+
+/* tuning.c: more details. */
+void tuning_add(struct sensors *sensors);
+void tuning_report(struct sensors *sensors, struct row *reading);
+void tuning_free(struct tuning *tuning);

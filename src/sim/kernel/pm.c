@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "sim/kernel/kernel.h"
 
 #define SENSOR(name) offsetof(struct sim_sensors, name)
@@ -193,6 +194,37 @@ static void add_video_load(const struct sim_chip *chip, struct sim_node *device)
 			->only_in = SIM_LINUX_7_3;
 }
 
+static void add_setting(struct sim_node *device, const char *name, const char *text)
+{
+	struct sim_node *node = sim_add_text(device, name, "%s", text);
+
+	node->ops = &setting_ops;
+	node->absent_in = SIM_NO_DPM;
+}
+
+/* Of the discrete cards, only those from RDNA 2 on have overdrive enabled here. Their settings are the defaults. */
+static void add_tuning(const struct sim_chip *chip, struct sim_node *device)
+{
+	char core[64], text[256];
+
+	if (!fits(chip, CHIP_POWERPLAY, CHIP_APU | CHIP_COMPUTE_ONLY))
+		return;
+	add_setting(device, "pp_power_profile_mode",
+		    "PROFILE_INDEX(NAME) CLOCK_TYPE(NAME) FPS\n 0 BOOTUP_DEFAULT :\n 1 3D_FULL_SCREEN*:\n"
+		    " 2   POWER_SAVING :\n");
+	if (chip->gfx < 10)
+		return;
+	if (chip->gfx >= 12)
+		text_copy(core, sizeof(core), "OD_SCLK_OFFSET:\n0Mhz\n");
+	else
+		text_format(core, sizeof(core), "OD_SCLK:\n0: %dMhz\n1: %uMhz\n", SIM_GFX_MIN_MHZ, chip->gfx_mhz);
+	add_setting(device, "pp_od_clk_voltage",
+		    text_format(text, sizeof(text),
+				"%sOD_MCLK:\n0: %dMhz\n1: %uMHz\nOD_RANGE:\nMCLK:      97Mhz       1500Mhz\n"
+				"OD_VDDGFX_OFFSET:\n0mV\n",
+				core, SIM_MEM_MIN_MHZ, chip->mem_mhz));
+}
+
 void sim_pm_add(struct sim_card *card, struct sim_node *device)
 {
 	const struct sim_chip *chip = card->chip;
@@ -207,6 +239,7 @@ void sim_pm_add(struct sim_card *card, struct sim_node *device)
 	add_memory(chip, device);
 	add_readings(device, load_readings, ARRAY_SIZE(load_readings), &sensor_ops, SIM_NO_DPM);
 	add_video_load(chip, device);
+	add_tuning(chip, device);
 	if (sim_chip_has(chip, CHIP_POWERPLAY)) {
 		add_pm_file(device, "pp_dpm_sclk", &sclk_ops, NULL)->stat.mode |= S_IWUSR;
 		add_pm_file(device, "pp_dpm_mclk", &mclk_ops, NULL);

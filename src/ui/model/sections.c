@@ -205,6 +205,7 @@ static const struct place { /* NOLINT(clang-analyzer-optin.performance.Padding):
 	{ BOARD_SENSORS, "driver", "Driver counters", NO_BITS, { "driver.*" } },
 	{ BOARD_SENSORS, "fences", "Fences by ring", NO_BITS, { "fences.*" } },
 	{ BOARD_SENSORS, "sriov", "SR-IOV", NO_BITS, { "sriov*" } },
+	{ BOARD_SENSORS, "tuning", "Tuning", NO_BITS, { "tuning.*" } },
 	{ BOARD_SENSORS, "command", "Recorded command", NO_BITS, { "cmd.*" } },
 	{ BOARD_SENSORS, "other", "Other", NO_BITS, { "*" } },
 };
