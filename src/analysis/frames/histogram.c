@@ -5,9 +5,6 @@
 
 #include "base/memory.h"
 
-/* The octaves run from a microsecond to over an hour. */
-#define SHORTEST_MS (1.0 / 1024)
-
 static struct frame_bin *octave_of(struct frame_histogram *histogram, int index)
 {
 	if (!histogram->octave[index])
@@ -18,7 +15,7 @@ static struct frame_bin *octave_of(struct frame_histogram *histogram, int index)
 void frame_histogram_add(struct frame_histogram *histogram, double ms)
 {
 	int exponent;
-	double fraction = frexp(fmin(fmax(ms / SHORTEST_MS, 1), ldexp(1, HISTOGRAM_OCTAVES) - 1), &exponent);
+	double fraction = frexp(fmin(fmax(ms / HISTOGRAM_SHORTEST_MS, 1), ldexp(1, HISTOGRAM_OCTAVES) - 1), &exponent);
 	struct frame_bin *bin =
 		octave_of(histogram, exponent - 1) + (size_t)((2 * fraction - 1) * (double)histogram->bins_per_octave);
 

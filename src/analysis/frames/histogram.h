@@ -2,6 +2,8 @@
 #pragma once
 #include <stddef.h>
 
+/* From a microsecond to over an hour. */
+#define HISTOGRAM_SHORTEST_MS (1.0 / 1024)
 #define HISTOGRAM_OCTAVES 32
 
 struct frame_bin {

@@ -54,9 +54,14 @@ static double low_fps(const struct frame_bin *bin, size_t count, double frames, 
 	return slowest > 0 ? 1000 * slowest / ms : NAN;
 }
 
-double pacing_curve_share(size_t point)
+double pacing_bin_start_ms(size_t bin)
 {
-	return 1 - pow(10, -(double)point / PACING_POINTS_PER_NINE);
+	return HISTOGRAM_SHORTEST_MS * exp2((double)bin * HISTOGRAM_OCTAVES / PACING_BINS);
+}
+
+static size_t distribution_bin(double ms)
+{
+	return (size_t)CLAMP(log2(ms / HISTOGRAM_SHORTEST_MS) * PACING_BINS / HISTOGRAM_OCTAVES, 0, PACING_BINS - 1);
 }
 
 /* `bin` holds the tally's frame times, shortest first. */
@@ -88,10 +93,8 @@ static struct pacing figures_of(const struct tally *tally, bool periods, const s
 		.slowest_end_ns = tally->slowest.end_ns,
 	};
 
-	for (size_t i = 0; i < PACING_CURVE_POINTS; i++)
-		pacing.curve_ms[i] = each && (!i || binned * (1 - pacing_curve_share(i - 1)) >= 1)
-					     ? percentile(bin, count, binned, pacing_curve_share(i))
-					     : NAN;
+	for (size_t i = 0; each && i < count; i++)
+		pacing.distribution[distribution_bin(bin[i].sum_ms / bin[i].count)] += (uint32_t)bin[i].count;
 	return pacing;
 }
 

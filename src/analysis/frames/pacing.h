@@ -2,9 +2,8 @@
 #pragma once
 #include "log/frames/frames.h"
 
-/* The percentile curve runs from 0 to 99.99%, with this many points for each further nine. */
-#define PACING_POINTS_PER_NINE 20
-#define PACING_CURVE_POINTS (4 * PACING_POINTS_PER_NINE + 1)
+/* The distribution's bins run from a microsecond to over an hour, each 6% wider than the last. */
+#define PACING_BINS 384
 
 /* Plain data. Without frames, `frames` is 0 and the rest is NAN. For periods, only the means and quartiles are known.
  */
@@ -16,11 +15,10 @@ struct pacing {
 	/* A hitch takes over 2.5 times the median of the 31 frames around it, and over 8 ms more. */
 	double hitches, hitches_per_min, hitch_seconds;
 	int64_t slowest_end_ns; /* When the longest frame ended, on the frames' clock. */
-	double curve_ms[PACING_CURVE_POINTS]; /* NAN past the slowest frame. */
+	uint32_t distribution[PACING_BINS]; /* Frames in each bin. */
 };
 
-/* The share of the frames, from 0 to 1, that are no longer than curve_ms[point]. */
-double pacing_curve_share(size_t point);
+double pacing_bin_start_ms(size_t bin);
 /* The figure that a frame.* metric stands for; NAN for any other. */
 double pacing_metric(const struct pacing *pacing, enum metric_id id);
 

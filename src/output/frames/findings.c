@@ -4,6 +4,7 @@
 #include "analysis/frames/align/align.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "output/frames/distribution.h"
 #include "output/sheet.h"
 
 #define CORRELATIONS_SHOWN 10
@@ -33,6 +34,8 @@ static void write_pacing(struct sheet *sheet, const struct frame_analysis *analy
 		text_append(line, sizeof(line), ", 1%% low %.1f", pacing->low_1_fps);
 	if (!isnan(pacing->low_01_fps))
 		text_append(line, sizeof(line), ", 0.1%% low %.1f", pacing->low_01_fps);
+	if (!isnan(pacing->hitches))
+		text_append(line, sizeof(line), ", %.0f hitch%s", pacing->hitches, pacing->hitches == 1 ? "" : "es");
 	if (!isnan(analysis->frames_per_joule))
 		text_append(line, sizeof(line), ", %.3g frames per joule", analysis->frames_per_joule);
 	sheet_paragraph(sheet, TONE_LEAD, "%s.", line);
@@ -134,6 +137,8 @@ void findings_print(FILE *stream, const struct findings *findings, const struct 
 		write_warnings(&sheet, &findings->log->warnings);
 		write_warnings(&sheet, &analysis->frames->notes);
 	}
+	if (charts)
+		distribution_draw(stream, &(struct distribution_run){ "Frames", 0, &analysis->pacing }, 1);
 	if (analysis->slow_count)
 		write_slow_frames(&sheet, findings);
 	if (charts) {

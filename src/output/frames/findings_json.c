@@ -26,6 +26,7 @@ static struct json_object *json_of_pacing(const struct frame_analysis *analysis)
 		{ "p99_ms", pacing->p99_ms },	       { "p99_9_ms", pacing->p999_ms },
 		{ "max_ms", pacing->max_ms },	       { "low_1_fps", pacing->low_1_fps },
 		{ "low_0_1_fps", pacing->low_01_fps }, { "per_joule", analysis->frames_per_joule },
+		{ "hitches", pacing->hitches },	       { "hitches_per_min", pacing->hitches_per_min },
 	};
 	struct json_object *object = json_object_new_object();
 

@@ -10,7 +10,6 @@
 
 /* Enough that four minutes of 4 ms rows, or 18 of frames at 60 fps, can be zoomed to each one. */
 #define FINE_SPANS 65536
-#define OVERVIEW_SPAN_NS (40 * MILLISECOND)
 #define EVENTS_MAX 500
 #define SERIES_CHARTS_MAX 16
 
@@ -87,9 +86,6 @@ void frame_charts_draw(FILE *page, const struct frame_charts *charts, const stru
 			   &(struct chart_line){ metrics[METRIC_GPU_BUSY].label, charts->busy, 0, 0 }, 1);
 	for (size_t i = 0; i < MIN(frames->series_count, SERIES_CHARTS_MAX); i++)
 		chart_frames(page, charts, frames, frames->series[i].key, frames->series[i].value);
-	/* A row of four samples is noise to the eye, and the chart above has the detail. */
-	series_shrink(charts->tracks.series,
-		      (size_t)CLAMP(charts->totals->duration_ns / OVERVIEW_SPAN_NS, 16, CHART_SPANS));
 	tracks_draw(&charts->tracks, charts->totals, page);
 	for (size_t i = 0; i < charts->event_count; i++)
 		page_mark(page, charts->event[i].at_ns, charts->event[i].text);
