@@ -155,6 +155,15 @@ int gpu_memory_owner(struct gpu_memory *memory, unsigned vmid, uint64_t *root, s
 	return ret;
 }
 
+int gpu_memory_assume_root(struct gpu_memory *memory, unsigned vmid, uint64_t root, struct error *err)
+{
+	int ret = gpu_memory_note_owner(memory, vmid, err);
+
+	if (!ret)
+		owner_of(memory, vmid)->context.root = root;
+	return ret;
+}
+
 bool gpu_memory_same_owner(struct gpu_memory *memory, unsigned vmid)
 {
 	const struct owner *owner = owner_of(memory, vmid);

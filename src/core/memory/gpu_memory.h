@@ -29,6 +29,8 @@ int gpu_memory_note_owner(struct gpu_memory *memory, unsigned vmid, struct error
 bool gpu_memory_same_owner(struct gpu_memory *memory, unsigned vmid);
 /* Records the owner and gives its page table root, which identifies it across VMIDs. */
 int gpu_memory_owner(struct gpu_memory *memory, unsigned vmid, uint64_t *root, struct error *err);
+/* Reads `vmid` through these page tables from now on, whoever has the VMID. For a process that has none now. */
+int gpu_memory_assume_root(struct gpu_memory *memory, unsigned vmid, uint64_t root, struct error *err);
 
 /* Rereads the word at `address`, if cached, and flushes the page cache if it has changed. Roots stay cached. */
 void gpu_memory_recheck(struct gpu_memory *memory, unsigned vmid, uint64_t address);
