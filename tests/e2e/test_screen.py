@@ -303,6 +303,14 @@ class ScreenTest(ProgramTest):
         self.start("--demo")
         self.see("MHz", "screen.json")
 
+    def test_replay_jumps_to_a_slow_frame(self):
+        (self.folder / "mango.csv").write_text("fps,frametime,gpu_load,elapsed\n" + "".join(
+            f"{1000 / ms},{ms},90,{(10 * frame + 120 * (frame >= 9000)) * 10**6}\n"
+            for frame in range(1, 10000) for ms in [130 if frame == 9000 else 10]))
+        self.start("replay", "mango.csv")
+        self.see("REPLAY")
+        self.see("PAUSED", "01:30", "Slow frame: 130 ms", after=["n"])
+
     def test_replay_jumps_to_an_event_and_compares_two_logs(self):
         for name, power in (("a.csv", 100), ("b.csv", 120)):
             (self.folder / name).write_text(LOG.format(power=power))

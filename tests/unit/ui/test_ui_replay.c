@@ -73,3 +73,37 @@ TEST(the_slowest_replay_shows_each_row_as_it_was_logged)
 	CHECK_NEAR(seconds_of(shown(0)->mono_ns), 503.004, 1e-6);
 	quit();
 }
+
+/* A MangoHud log of 10 ms frames at 90% load, with two stalls in one second. */
+static void replay_two_stalls(void)
+{
+	const char *path = test_path("mango.csv");
+	FILE *file = fopen(path, "w");
+	int64_t elapsed_ms = 0;
+
+	fputs("fps,frametime,gpu_load,elapsed\n", file);
+	for (int i = 0; i < 600; i++) {
+		int ms = i == 310 ? 130 : i == 350 ? 70 : 10;
+
+		elapsed_ms += ms;
+		fprintf(file, "%f,%d,%d,%lld000000\n", 1000.0 / ms, ms, ms == 10 ? 90 : ms / 10, (long long)elapsed_ms);
+	}
+	fclose(file);
+	replay(path);
+}
+
+TEST(replay_stops_at_each_slow_frame_and_shows_it_alone)
+{
+	replay_two_stalls();
+	type("n");
+	CHECK_CONTAINS(screen(), "Slow frame: 130 ms");
+	CHECK_NEAR(seconds_of(shown(0)->interval_ns), 0.13, 1e-6);
+	CHECK_NEAR(row_get(shown(0), METRIC_GPU_BUSY), 13, 1e-3);
+	type("n");
+	CHECK_NEAR(row_get(shown(0), METRIC_GPU_BUSY), 7, 1e-3);
+	type("n");
+	CHECK_CONTAINS(screen(), "no later event or slow frame");
+	type("N");
+	CHECK_NEAR(row_get(shown(0), METRIC_GPU_BUSY), 13, 1e-3);
+	quit();
+}

@@ -18,6 +18,7 @@ struct merger {
 	struct error err;
 	struct group group[RUN_CARDS_MAX];
 	struct row *given;
+	int64_t apart_from_ns, apart_to_ns;
 };
 
 struct merger *merger_new(struct row_source *source)
@@ -147,9 +148,20 @@ static bool is_short(const struct row *row, int64_t span_ns)
 	return span_ns && row && row->interval_ns <= span_ns / 2;
 }
 
+void merger_keep_apart(struct merger *merger, int64_t from_ns, int64_t to_ns)
+{
+	merger->apart_from_ns = from_ns;
+	merger->apart_to_ns = to_ns;
+}
+
+/* Rows that are merged have the same number. */
 static int64_t span_of(const struct merger *merger, const struct row *row, int64_t span_ns)
 {
-	return (row->mono_ns - merger->source->info->start_ns - 1) / span_ns;
+	int64_t end_ns = row->mono_ns - merger->source->info->start_ns, middle_ns = end_ns - row->interval_ns / 2;
+
+	if (middle_ns > merger->apart_from_ns && middle_ns <= merger->apart_to_ns)
+		return -1;
+	return (end_ns - 1) / span_ns;
 }
 
 int merger_next(struct merger *merger, int64_t span_ns, const struct row **row, struct error *err)

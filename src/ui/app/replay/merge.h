@@ -12,3 +12,5 @@ void merger_free(struct merger *merger);
 int merger_next(struct merger *merger, int64_t span_ns, const struct row **row, struct error *err);
 /* As source_seek(). */
 int merger_seek(struct merger *merger, const struct source_mark *mark, struct error *err);
+/* From now on the rows between these times, from the start of the log, are merged with each other and no others. */
+void merger_keep_apart(struct merger *merger, int64_t from_ns, int64_t to_ns);

@@ -67,8 +67,8 @@ const struct key_binding replay_keys[] = {
 	{ '=', FASTER, NULL, NULL },
 	{ '-', SLOWER, NULL,
 	  "Play slower. Short rows are merged to what plays in a second; the slowest speed shows each" },
-	{ 'n', NEXT_EVENT, "Event", "Pause at the next event" },
-	{ 'N', PREVIOUS_EVENT, NULL, "Pause at the event before" },
+	{ 'n', NEXT_EVENT, "Event", "Pause at the next event or slow frame" },
+	{ 'N', PREVIOUS_EVENT, NULL, "Pause at the one before" },
 	{ 't', GO_TO, "Time", "Go to a time from the start (90s, 2h, 1:30:00), or back from the end (-5m)" },
 	{ '.', STEP_ON, NULL, "Pause, and step forward or back by one row" },
 	{ ',', STEP_BACK, NULL, NULL },
@@ -191,18 +191,30 @@ static void pause_at(struct tui *tui, struct player *player, int64_t at_ns)
 	player->through_position = true;
 }
 
+/* The screen then shows that frame alone. */
+static void pause_at_hitch(struct tui *tui, struct player *player, const struct slow_span *hitch, int64_t at_ns)
+{
+	merger_keep_apart(player->merger, hitch->start_ns, hitch->end_ns);
+	pause_at(tui, player, at_ns);
+	read_again(tui, player);
+	tui_say(tui, "Slow frame: %.0f ms", (double)(hitch->end_ns - hitch->start_ns) / 1e6);
+}
+
 static void seek_event(struct tui *tui, struct player *player, int direction)
 {
 	/* An event can be anywhere within the merged row that is shown. */
 	int64_t from_ns = direction > 0 ? player->shown_ns : player->shown_before_ns + 1;
 	int64_t at_ns =
 		prescan_event_near(&player->prescan, player->seeking ? player->position_ns : from_ns, direction);
+	const struct slow_span *hitch = prescan_hitch_at(&player->prescan, at_ns);
 
 	player->wants_event = at_ns < 0 && direction > 0 && !player->prescan.complete;
-	if (at_ns >= 0)
+	if (hitch)
+		pause_at_hitch(tui, player, hitch, at_ns);
+	else if (at_ns >= 0)
 		pause_at(tui, player, at_ns);
 	else if (!player->wants_event)
-		tui_say(tui, "There is no %s event.", direction > 0 ? "later" : "earlier");
+		tui_say(tui, "There is no %s event or slow frame.", direction > 0 ? "later" : "earlier");
 }
 
 static void run_clock(struct player *player, int64_t now)

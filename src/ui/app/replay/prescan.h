@@ -1,6 +1,7 @@
 /* What one pass over a log learns, in bounded memory: its length, places to seek to, its events and its outline. It is
  * made in slices, so that playing starts at once. Times count from the start of the log. */
 #pragma once
+#include "analysis/frames/pacing.h"
 #include "analysis/series.h"
 #include "log/read/source.h"
 #include "ui/model/event_log.h"
@@ -8,6 +9,10 @@
 struct bookmark {
 	int64_t at_ns; /* Every row before the mark ends by then. */
 	struct source_mark mark;
+};
+
+struct slow_span {
+	int64_t start_ns, end_ns;
 };
 
 struct prescan {
@@ -21,8 +26,12 @@ struct prescan {
 	size_t bookmark_count;
 	int64_t rows_per_bookmark;
 
-	int64_t *event_ns; /* Rising. When there are too many, every other one is dropped. */
+	int64_t *event_ns; /* Rising, with the middle of each hitch. When there are too many, every other one is
+			      dropped. */
 	size_t event_count, event_capacity;
+	struct pacing_meter *meter;
+	struct slow_span *hitch; /* Rising. */
+	size_t hitch_count, hitch_capacity;
 	struct event_log *event_log; /* Borrowed; it gets every event. */
 	struct series *outline; /* One track: how busy the GPUs are. */
 };
@@ -37,3 +46,5 @@ void prescan_step(struct prescan *prescan, int rows);
 const struct bookmark *prescan_bookmark_before(const struct prescan *prescan, int64_t at_ns, int64_t rows);
 /* The nearest event after `at_ns`, or before it if `direction` is negative; -1 if none is known. */
 int64_t prescan_event_near(const struct prescan *prescan, int64_t at_ns, int direction);
+/* The hitch whose middle is at that time; NULL if there is none. */
+const struct slow_span *prescan_hitch_at(const struct prescan *prescan, int64_t at_ns);
