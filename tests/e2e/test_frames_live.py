@@ -139,6 +139,10 @@ class LiveFramesTest(ProgramTest):
         self.assertGreater(float(rows[19]["frame.time_ms"]), 200)
         self.assert_frames_are(rows[:30])
 
+    def test_the_summary_has_the_lows_and_hitches(self):
+        summary = self.record(f"{GL} 1 150 60:400").stderr
+        self.assertRegex(summary, r"149 frames in .* fps, 1% low [12]\.\d fps, p99 [\d.]+ ms, [1-9]\d* hitch")
+
     def test_frames_are_metrics_in_ab(self):
         result = self.wavetop_json("ab", "--demo", "--hud", "--runs", 2, "-o", "runs", draw(20), draw(20, "5:1500"))
         by_key = {metric["key"]: metric for metric in result["metrics"]}

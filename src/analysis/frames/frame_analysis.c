@@ -24,7 +24,8 @@ struct frame_analysis_progress {
 	void *context;
 	struct moments *moments;
 	struct slow_frame **by_time;
-	size_t first_in_reach, next_to_fill;
+	size_t first_in_reach, first_in_load_reach, next_to_fill;
+	struct loads loads;
 	struct memory_reading reading;
 	double powered_frames, joules;
 };
@@ -54,6 +55,23 @@ static double pearson(const struct moments *m)
 	return fmax(fmin((m->xy - m->x * m->y / m->count) / sqrt(spread_x * spread_y), 1), -1);
 }
 
+/* To the slow frames that have begun, and are not long past. */
+static void share_loads(struct frame_analysis_progress *progress, const struct row *row)
+{
+	double pct[LOAD_COUNT];
+
+	loads_read(row, pct);
+	loads_add(&progress->loads, pct);
+	while (progress->first_in_load_reach < progress->next_to_fill &&
+	       progress->by_time[progress->first_in_load_reach]->end_ns + LOAD_REACH_NS <
+		       row->mono_ns - row->interval_ns)
+		progress->first_in_load_reach++;
+	for (size_t i = progress->first_in_load_reach; i < progress->next_to_fill; i++) {
+		loads_add(&progress->by_time[i]->loads, pct);
+		progress->by_time[i]->loads_until_ns = row->mono_ns;
+	}
+}
+
 static void see_frame(void *context, size_t index, const struct row *row)
 {
 	struct frame_analysis *analysis = context;
@@ -75,6 +93,7 @@ static void see_frame(void *context, size_t index, const struct row *row)
 	}
 	if (progress->next_to_fill < analysis->slow_count && progress->by_time[progress->next_to_fill]->index == index)
 		progress->by_time[progress->next_to_fill++]->row = row_copy(row);
+	share_loads(progress, row);
 	if (progress->receive)
 		progress->receive(progress->context, index, row);
 }
@@ -103,6 +122,21 @@ static void find_slow_neighbours(const struct frames *frames, int64_t median_ns,
 			slow->alone_until_ns = frames_start_ns(frames, i);
 }
 
+static int64_t distance_to_rival_ns(const struct frames *frames, const struct slow_frame *slow)
+{
+	const struct frame *frame = frames->frame;
+	int64_t rival_ns = frame[slow->index].length_ns / 2, distance_ns = LOAD_REACH_NS;
+
+	for (size_t i = slow->index; i-- > 0 && slow->start_ns - frame[i].end_ns < distance_ns;)
+		if (frame[i].length_ns >= rival_ns)
+			distance_ns = slow->start_ns - frame[i].end_ns;
+	for (size_t i = slow->index + 1; i < frames->count && frames_start_ns(frames, i) - slow->end_ns < distance_ns;
+	     i++)
+		if (frame[i].length_ns >= rival_ns)
+			distance_ns = frames_start_ns(frames, i) - slow->end_ns;
+	return distance_ns;
+}
+
 static void choose_slow_frames(struct frame_analysis *analysis, size_t wanted)
 {
 	const struct frames *frames = analysis->frames;
@@ -117,7 +151,8 @@ static void choose_slow_frames(struct frame_analysis *analysis, size_t wanted)
 		analysis->slow[i] = (struct slow_frame){ .index = worst[i],
 							 .start_ns = frames_start_ns(frames, worst[i]),
 							 .end_ns = frames->frame[worst[i]].end_ns,
-							 .error_ns = frames->error_ns };
+							 .error_ns = frames_error_at_ns(frames, worst[i]) };
+		analysis->slow[i].rival_ns = distance_to_rival_ns(frames, &analysis->slow[i]);
 		find_slow_neighbours(frames, llround(analysis->pacing.p50_ms * 1e6), &analysis->slow[i]);
 		by_time[i] = &analysis->slow[i];
 	}
@@ -205,7 +240,7 @@ void frame_analysis_finish(struct frame_analysis *analysis)
 			analysis->typical->value[i] =
 				progress->moments[i].typical_sum / progress->moments[i].typical_count;
 	for (size_t i = 0; i < analysis->slow_count; i++)
-		slow_frame_judge(&analysis->slow[i], analysis->typical);
+		slow_frame_judge(&analysis->slow[i], analysis->typical, &progress->loads);
 	rank_correlations(analysis);
 	analysis->frames_per_joule = progress->joules > 0 ? progress->powered_frames / progress->joules : NAN;
 	free(progress->moments);

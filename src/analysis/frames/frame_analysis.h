@@ -2,7 +2,7 @@
 #pragma once
 #include "analysis/frames/join.h"
 #include "analysis/frames/pacing.h"
-#include "analysis/frames/verdict.h"
+#include "analysis/frames/slow/verdict.h"
 
 struct correlation {
 	const struct metric *metric;

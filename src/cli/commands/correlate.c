@@ -132,7 +132,7 @@ static int analyse_log(struct row_source *log, const struct frames *frames, size
 	findings->analysis = *out = analysis;
 	for (const struct slow_frame *slow = analysis->slow; trace && slow < analysis->slow + analysis->slow_count;
 	     slow++)
-		trace_add_slow_frame(trace, slow->index, verdict_names[slow->verdict].words, slow->evidence);
+		trace_add_slow_frame(trace, slow->index, slow_frame_words(slow), slow->evidence);
 	if (trace)
 		trace_finish(trace);
 	if (charts)
@@ -183,6 +183,9 @@ static int run(struct invocation *call)
 
 	if (status != OPTIONS_PARSED || (status = check_usage(call, &request)) != OPTIONS_PARSED)
 		return status;
+	for (size_t i = 0; i < OUTPUT_COUNT; i++)
+		if ((status = check_output(request.path[i], request.force)) != OPTIONS_PARSED)
+			return status;
 
 	int ret = reader_open((const char *const *)call->operands, (size_t)call->operand_count, &request.reader, &log,
 			      &err);

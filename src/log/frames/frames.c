@@ -108,6 +108,14 @@ bool time_zones_apart(int64_t apart_ns, int64_t margin_ns)
 	       (llabs(apart_ns) + margin_ns) % TIME_ZONE_STEP_NS <= 2 * margin_ns;
 }
 
+int64_t frames_error_at_ns(const struct frames *frames, size_t index)
+{
+	const struct drift *drift = &frames->drift;
+	double drift_ns = drift->rate * fabs((double)frames->frame[index].end_ns - (double)drift->none_at_ns);
+
+	return drift->none_at_ns ? frames->error_ns - MAX(drift->most_ns - llround(drift_ns), 0) : frames->error_ns;
+}
+
 size_t frames_first_after(const struct frames *frames, int64_t time_ns)
 {
 	size_t low = 0, high = frames->count;

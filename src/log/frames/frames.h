@@ -44,6 +44,12 @@ struct frames {
 
 	const char *method; /* How they were aligned; NULL until then. Scripts see it. */
 	int64_t error_ns; /* How far a frame may be from its true place. Before that, what their own drift adds. */
+	/* The part of that which builds up with the distance from the one instant that was aligned, if that is known.
+	 */
+	struct drift {
+		int64_t most_ns, none_at_ns;
+		double rate;
+	} drift;
 	int64_t mono_to_unix_ns; /* While they were collected; 0 for other frames. */
 	struct notes notes;
 };
@@ -66,6 +72,8 @@ int64_t file_time_rounding_ns(int64_t time_ns);
 /* Whether two times differ by a time zone offset. */
 bool time_zones_apart(int64_t apart_ns, int64_t margin_ns);
 
+/* How far this frame may be from its true place: at most `error_ns`. */
+int64_t frames_error_at_ns(const struct frames *frames, size_t index);
 /* The first frame that ends after that time; `count` if there is none. */
 size_t frames_first_after(const struct frames *frames, int64_t time_ns);
 /* From a sample of them, if they are many. There must be one at least. */

@@ -20,6 +20,7 @@
 #define TICK_NS (10 * MILLISECOND)
 /* From context creation to the first swap. No file is touched this soon after its last frame. */
 #define TYPICAL_START_UP_NS (2 * SECOND)
+#define FOUR_DIGITS_ERROR 5e-4
 #define TWO_CONTEXTS_CURE \
 	"so the frame times do not add up: record with `wavetop log --hud`, which keeps contexts apart"
 
@@ -64,8 +65,10 @@ static bool frames_from_times(struct frames *frames, const struct hud_file *time
 
 		frames_add(frames, (struct frame){ frames_end_ns(frames) + length_ns, length_ns, 1 });
 	}
-	if (times->rounded)
+	if (times->rounded) {
 		frames->error_ns = rounding_drift_ns(times);
+		frames->drift = (struct drift){ .most_ns = frames->error_ns, .rate = FOUR_DIGITS_ERROR };
+	}
 	return true;
 }
 

@@ -109,6 +109,7 @@ static void read_file_clock(const struct table *table, struct frames *frames)
 	struct stat info;
 
 	frames->error_ns = llround((double)frames_end_ns(frames) * CLOCK_DRIFT);
+	frames->drift = (struct drift){ .most_ns = frames->error_ns, .rate = CLOCK_DRIFT };
 	clock->named_ns = end_by_name(table->input.path, table->lines.microseconds, frames_end_ns(frames));
 	clock->doubt_ns = INT64_MAX;
 	clock->error_ns = WRITE_DELAY_NS;

@@ -5,14 +5,14 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "output/frames/distribution.h"
+#include "output/frames/pacing_text.h"
 #include "output/sheet.h"
 
 #define CORRELATIONS_SHOWN 10
 #define SENTENCE_MAX 256
 
 static const char *const next_steps[VERDICT_COUNT] = {
-	[VERDICT_UNKNOWN] =
-		"Cannot tell: a verdict needs short rows, as `wavetop log --hud` makes. For short frames add --rate 10000 -i 1ms.",
+	[VERDICT_UNKNOWN] = "Cannot tell: record with `wavetop log --hud`, which logs how busy the GPU is.",
 	[VERDICT_GPU_BUSY] =
 		"GPU busy: it had more to do. Capture such a frame with RenderDoc or RGP, or look for another process.",
 	[VERDICT_GPU_IDLE] =
@@ -23,30 +23,41 @@ static const char *const next_steps[VERDICT_COUNT] = {
 		"Memory evicted: VRAM is overcommitted. Lower the texture sizes, or close what else holds VRAM.",
 };
 
+static const char *const next_steps_by_cause[SLOW_CAUSE_COUNT] = {
+	[SLOW_CPU_THREAD] =
+		"CPU busy: a thread of the program kept the GPU waiting, as a shader compile or loading does. Profile it with perf.",
+	[SLOW_CPU_FULL] =
+		"All cores busy: the program may have waited for a core. Close other programs, or give it more cores.",
+	[SLOW_BLOCKED] = "Program blocked: its busiest thread waited too. Look at I/O, locks, other threads or the display.",
+	[SLOW_OTHER_PROCESS] =
+		"GPU busy for others: the work was not the command's own. `wavetop` shows which processes use the card.",
+	[SLOW_MIXED] = "GPU partly busy: the time went to both GPU work and waiting, and neither explains it alone.",
+	[SLOW_FEW_SAMPLES] = "Too few samples: record with --rate 10000 -i 1ms --power always.",
+	[SLOW_LONG_ROWS] =
+		"Cannot tell: the log's intervals are too long for the frame, or some are missing. Record with a shorter -i.",
+	[SLOW_MISALIGNED] =
+		"Cannot tell: the alignment is too loose. `wavetop log --hud` or --mangohud places frames to about 1 ms, however long the run.",
+};
+
 static void write_pacing(struct sheet *sheet, const struct frame_analysis *analysis)
 {
 	const struct pacing *pacing = &analysis->pacing;
-	char time[NUMBER_TEXT_MAX], line[SENTENCE_MAX];
+	char line[PACING_TEXT_MAX], more[SENTENCE_MAX] = "";
 
-	text_format(line, sizeof(line), "%s%.0f frames in %s: %.1f fps", analysis->frames->periods ? "About " : "",
-		    pacing->frames, number_format_duration(time, llround(pacing->seconds * 1e9)), pacing->mean_fps);
-	if (!isnan(pacing->low_1_fps))
-		text_append(line, sizeof(line), ", 1%% low %.1f", pacing->low_1_fps);
+	sheet_paragraph(sheet, TONE_LEAD, "%s.", pacing_text(line, pacing));
 	if (!isnan(pacing->low_01_fps))
-		text_append(line, sizeof(line), ", 0.1%% low %.1f", pacing->low_01_fps);
-	if (!isnan(pacing->hitches))
-		text_append(line, sizeof(line), ", %.0f hitch%s", pacing->hitches, pacing->hitches == 1 ? "" : "es");
+		text_append(more, sizeof(more), " 0.1%% low %.1f fps.", pacing->low_01_fps);
 	if (!isnan(analysis->frames_per_joule))
-		text_append(line, sizeof(line), ", %.3g frames per joule", analysis->frames_per_joule);
-	sheet_paragraph(sheet, TONE_LEAD, "%s.", line);
+		text_append(more, sizeof(more), " %.3g frames per joule.", analysis->frames_per_joule);
 	if (analysis->frames->periods)
-		sheet_paragraph(sheet, TONE_PLAIN,
-				"The HUD gave %zu periods, not each frame, so there are no percentiles or slow frames.",
-				analysis->frames->count);
+		sheet_paragraph(
+			sheet, TONE_PLAIN,
+			"The HUD gave %zu periods, not each frame, so there are no percentiles or slow frames.%s",
+			analysis->frames->count, more);
 	else
 		sheet_paragraph(sheet, TONE_PLAIN,
-				"Frame time in ms: mean %.2f, median %.2f, p90 %.2f, p99 %.2f, p99.9 %.2f.",
-				pacing->mean_ms, pacing->p50_ms, pacing->p90_ms, pacing->p99_ms, pacing->p999_ms);
+				"Frame time in ms: mean %.2f, median %.2f, p90 %.2f, p99 %.2f, p99.9 %.2f.%s",
+				pacing->mean_ms, pacing->p50_ms, pacing->p90_ms, pacing->p99_ms, pacing->p999_ms, more);
 }
 
 static void write_alignment(struct sheet *sheet, const struct frames *frames)
@@ -62,29 +73,32 @@ static void write_slow_frames(struct sheet *sheet, const struct findings *findin
 {
 	const struct frame_analysis *analysis = findings->analysis;
 	char number[FIGURE_MAX], at[FIGURE_MAX], took[FIGURE_MAX], mark[SENTENCE_MAX];
-	bool given[VERDICT_COUNT] = { 0 };
+	bool given[VERDICT_COUNT] = { 0 }, caused[SLOW_CAUSE_COUNT] = { 0 };
 
 	sheet_heading(sheet, "Slowest frames");
-	sheet_table_begin(sheet, "rrrll", (const char *[]){ "Frame", "Ends at", "Took", "Verdict", "The GPU" });
+	sheet_table_begin(sheet, "rrrll", (const char *[]){ "Frame", "Ends at", "Took", "Verdict", "Evidence" });
 	for (const struct slow_frame *slow = analysis->slow; slow < analysis->slow + analysis->slow_count; slow++) {
 		text_format(number, sizeof(number), "%zu", findings->dropped_before + slow->index + 1);
 		figure_text(at, seconds_of(slow->end_ns - findings->log->start_ns), 3, false, "s");
 		figure_text(took, frame_time_ms(&analysis->frames->frame[slow->index]), 1, false, "ms");
-		sheet_table_row(
-			sheet, slow->verdict == VERDICT_UNKNOWN ? TONE_QUIET : TONE_PLAIN,
-			(const char *[]){ number, at, took, verdict_names[slow->verdict].words, slow->evidence });
-		given[slow->verdict] = true;
+		sheet_table_row(sheet, slow->verdict == VERDICT_UNKNOWN ? TONE_QUIET : TONE_PLAIN,
+				(const char *[]){ number, at, took, slow_frame_words(slow), slow->evidence });
+		given[slow->verdict] |= !slow->cause;
+		caused[slow->cause] = true;
 	}
 	sheet_table_end(sheet);
 	for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		if (given[verdict])
 			sheet_paragraph(sheet, TONE_QUIET, "%s", next_steps[verdict]);
+	for (size_t cause = SLOW_CAUSE_NONE + 1; cause < SLOW_CAUSE_COUNT; cause++)
+		if (caused[cause])
+			sheet_paragraph(sheet, TONE_QUIET, "%s", next_steps_by_cause[cause]);
 	for (size_t i = 0; sheet->style == SHEET_HTML && i < analysis->slow_count; i++) {
 		const struct slow_frame *slow = &analysis->slow[i];
 
 		page_mark(sheet->stream, slow->end_ns - findings->log->start_ns,
 			  text_format(mark, sizeof(mark), "frame %zu: %s", findings->dropped_before + slow->index + 1,
-				      verdict_names[slow->verdict].words));
+				      slow_frame_words(slow)));
 	}
 }
 
@@ -103,7 +117,7 @@ static void write_correlations(struct sheet *sheet, const struct frame_analysis 
 		    (metric_is_detail(metric) && details++ >= CORRELATIONS_SHOWN / 2))
 			continue;
 		if (!shown++)
-			sheet_table_begin(sheet, "rll", (const char *[]){ "r", "Metric", "Key" });
+			sheet_table_begin(sheet, "rlL", (const char *[]){ "r", "Metric", "Key" });
 		sheet_table_row(
 			sheet, TONE_PLAIN,
 			(const char *[]){ figure_text(r, correlation->r, 2, true, ""), metric->label, metric->key });

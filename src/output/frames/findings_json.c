@@ -47,6 +47,8 @@ static struct json_object *json_of_slow_frame(const struct findings *findings, c
 	json_set(object, "frametime_ms",
 		 json_new_number(frame_time_ms(&findings->analysis->frames->frame[slow->index])));
 	json_set(object, "verdict", json_new_text(verdict_names[slow->verdict].id));
+	json_set(object, "cause", json_new_text(slow_cause_names[slow->cause].id));
+	json_set(object, "error_s", json_new_number(seconds_of(slow->error_ns)));
 	json_set(object, "class", json_new_text(slow->busiest_class));
 	json_set(object, "evidence", json_new_text(slow->evidence));
 	json_set(object, "busy_low_pct", json_new_number(slow->busy_low_pct));

@@ -10,6 +10,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "log/frames/collection.h"
+#include "output/frames/pacing_text.h"
 #include "record/addons.h"
 #include "record/hud/dump_watch.h"
 #include "record/hud/environment.h"
@@ -129,12 +130,16 @@ static void report_outcome(const char *dir)
 {
 	struct frames frames;
 	struct error err;
+	char text[PACING_TEXT_MAX];
 
-	if (collection_read(dir, &frames, &err))
+	if (collection_read(dir, &frames, &err)) {
 		message_say("%s", err.text);
-	else
-		message_say("%zu frames are in %s: `wavetop correlate` explains the slow ones", frames.count,
-			    basename(dir));
+	} else {
+		struct pacing pacing = pacing_of(&frames, NULL, 0);
+
+		message_say("%s", pacing_text(text, &pacing));
+		message_say("the frames are in %s: `wavetop correlate` explains the slow ones", basename(dir));
+	}
 	frames_clear(&frames);
 }
 

@@ -38,6 +38,8 @@ static void place_end(struct frames *frames, const char *method, int64_t end_ns,
 	frames_shift(frames, end_ns - frames_end_ns(frames));
 	frames->method = method;
 	frames->error_ns += error_ns;
+	/* A file's time is that of the last frame. A match may rest on any of them. */
+	frames->drift.none_at_ns = text_after(method, "file_") ? end_ns : 0;
 }
 
 static bool would_overlap(const struct frames *frames, const struct extent *extent, int64_t end_ns)
@@ -181,6 +183,7 @@ int align_frames(struct frames *frames, struct row_source *log, int64_t offset_n
 		int64_t origin_ns = frames->method ? frames_start_ns(frames, 0) : 0;
 
 		place_end(frames, "offset", extent->start_ns + offset_ns + (frames_end_ns(frames) - origin_ns), 0);
+		frames->drift.none_at_ns = extent->start_ns + offset_ns;
 	}
 
 	int64_t end_ns = frames_end_ns(frames);

@@ -1,4 +1,4 @@
-#include "analysis/frames/verdict.h"
+#include "analysis/frames/slow/verdict.h"
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -17,6 +17,9 @@
 #define SLOWEST_MOVE_MIB_PER_MS 0.1
 /* The longest delay between work starting and paused polling resuming. */
 #define RESUME_DELAY_NS 1.5e9
+/* Bounds this close leave no doubt of how busy the GPU was. */
+#define TIGHT_BOUNDS_PCT 15
+#define UNBROKEN_SLACK_PCT 5
 
 const struct verdict_name verdict_names[VERDICT_COUNT] = {
 	[VERDICT_UNKNOWN] = { "unknown", "cannot tell" },
@@ -25,6 +28,22 @@ const struct verdict_name verdict_names[VERDICT_COUNT] = {
 	[VERDICT_CLOCKS_DROPPED] = { "clocks_dropped", "clocks dropped" },
 	[VERDICT_EVICTED] = { "evicted", "memory evicted" },
 };
+
+const struct verdict_name slow_cause_names[SLOW_CAUSE_COUNT] = {
+	[SLOW_CPU_THREAD] = { "cpu_thread", "GPU idle, CPU busy" },
+	[SLOW_CPU_FULL] = { "cpu_full", "GPU idle, all cores busy" },
+	[SLOW_BLOCKED] = { "blocked", "GPU idle, program blocked" },
+	[SLOW_OTHER_PROCESS] = { "other_process", "GPU busy for others" },
+	[SLOW_MIXED] = { "mixed", "GPU partly busy" },
+	[SLOW_FEW_SAMPLES] = { "few_samples", NULL },
+	[SLOW_LONG_ROWS] = { "long_rows", NULL },
+	[SLOW_MISALIGNED] = { "alignment", NULL },
+};
+
+const char *slow_frame_words(const struct slow_frame *slow)
+{
+	return slow_cause_names[slow->cause].words ?: verdict_names[slow->verdict].words;
+}
 
 static const struct {
 	enum metric_id id;
@@ -68,6 +87,31 @@ static void see_activity(struct slow_frame *slow, const struct row *row)
 	slow->samples += row->samples > 0 ? (double)row->samples * inside_ns / length_ns : SAMPLES_MIN;
 }
 
+static void extend_unbroken(struct unbroken *stretch, const struct row *row, bool goes_on)
+{
+	if (goes_on) {
+		stretch->open_ns += (double)row->interval_ns;
+		stretch->open_samples += row->samples < 0 ? SAMPLES_MIN : (double)row->samples;
+		return;
+	}
+	if (stretch->was_broken && stretch->open_ns > stretch->longest_ns) {
+		stretch->longest_ns = stretch->open_ns;
+		stretch->longest_samples = stretch->open_samples;
+	}
+	stretch->was_broken = !isnan(working_pct(row));
+	stretch->open_ns = stretch->open_samples = 0;
+}
+
+static void see_stretches(struct slow_frame *slow, const struct row *row)
+{
+	int64_t margin_ns = slow->error_ns + (slow->end_ns - slow->start_ns) / 2;
+
+	if (row->mono_ns < slow->start_ns - margin_ns || row->mono_ns - row->interval_ns > slow->end_ns + margin_ns)
+		return;
+	extend_unbroken(&slow->idle, row, working_pct(row) <= UNBROKEN_SLACK_PCT);
+	extend_unbroken(&slow->busy, row, working_pct(row) >= 100 - UNBROKEN_SLACK_PCT);
+}
+
 static bool has_memory_reading(const struct row *row)
 {
 	return !isnan(row_get(row, METRIC_EVICTIONS)) || !isnan(row_get(row, METRIC_GTT_USED));
@@ -107,6 +151,7 @@ void slow_frame_see_row(struct slow_frame *slow, const struct row *row, const st
 	bool alone = previous->mono_ns >= slow->alone_from_ns && row->mono_ns <= slow->alone_until_ns;
 
 	see_activity(slow, row);
+	see_stretches(slow, row);
 	if (has_memory_reading(row) && row->mono_ns > slow->start_ns && previous->mono_ns < slow->end_ns &&
 	    row->mono_ns - previous->mono_ns <= MAX(VERDICT_REACH_NS, slow->end_ns - slow->start_ns))
 		add_traffic(alone ? &slow->own : &slow->shared, row, previous);
@@ -235,50 +280,158 @@ static double busy_threshold_pct(double ms, const struct row *typical)
 	return fmax((usual_pct * usual_ms + 50 * (ms - usual_ms)) / ms, 50);
 }
 
-static void say_why_unknown(struct slow_frame *slow, bool placed)
+static double span_ns(const struct slow_frame *slow)
 {
-	slow->evidence[0] = '\0';
-	if (!placed)
-		SAY(slow, "the alignment is too uncertain");
-	else if (slow->row->columns->column_of[METRIC_GPU_BUSY] < 0)
-		SAY(slow, "the log has no gpu.busy_pct");
-	else if (slow->samples < SAMPLES_MIN)
-		SAY(slow, "only %.0f sample%s", floor(slow->samples), floor(slow->samples) == 1 ? "" : "s");
-	else
-		SAY(slow, "too few samples or rows: between %.0f%% and %.0f%% busy", slow->busy_low_pct,
-		    slow->busy_high_pct);
+	return (double)(slow->end_ns - slow->start_ns);
 }
 
-void slow_frame_judge(struct slow_frame *slow, const struct row *typical)
+static bool is_placed(const struct slow_frame *slow)
 {
-	end_rest(slow);
+	return 2 * (double)slow->error_ns < span_ns(slow);
+}
 
-	double length_ns = (double)(slow->end_ns - slow->start_ns), ms = row_get(slow->row, METRIC_FRAME_TIME);
-	double usual_ms = row_get(typical, METRIC_FRAME_TIME);
+static void say_why_unknown(struct slow_frame *slow)
+{
+	double doubt_pct = slow->busy_high_pct - slow->busy_low_pct;
+	double misplaced_pct = 200 * (double)slow->error_ns / span_ns(slow);
+	bool sampled = slow->samples >= SAMPLES_MIN;
+	char error[NUMBER_TEXT_MAX];
+
+	if (sampled && doubt_pct <= TIGHT_BOUNDS_PCT) {
+		slow->cause = SLOW_MIXED;
+		return;
+	}
+	slow->evidence[0] = '\0';
+	if (slow->row->columns->column_of[METRIC_GPU_BUSY] < 0) {
+		SAY(slow, "the log has no gpu.busy_pct");
+	} else if (misplaced_pct > doubt_pct / 2) {
+		slow->cause = SLOW_MISALIGNED;
+		SAY(slow, "its place in the log is known only to within %s",
+		    number_format_duration(error, slow->error_ns));
+	} else if (!sampled) {
+		slow->cause = SLOW_FEW_SAMPLES;
+		SAY(slow, "only %.0f sample%s", floor(slow->samples), floor(slow->samples) == 1 ? "" : "s");
+	} else {
+		slow->cause = SLOW_LONG_ROWS;
+		SAY(slow, "the log allows anything from %.0f%% to %.0f%% busy", slow->busy_low_pct,
+		    slow->busy_high_pct);
+	}
+}
+
+/* The share of the frame that a stretch fills, if it is too long for ordinary frames and not too long for this one. */
+static double filled_pct(const struct slow_frame *slow, const struct unbroken *stretch, double usual_ns)
+{
+	if (stretch->longest_samples < SAMPLES_MIN || stretch->longest_ns < 4 * usual_ns ||
+	    stretch->longest_ns > span_ns(slow) + 2 * usual_ns)
+		return 0;
+	return fmin(100 * (stretch->longest_ns - 2 * usual_ns) / span_ns(slow), 100);
+}
+
+/* Ordinary frames both work and wait. So where the frame's place is uncertain, a stretch of only one of the two must be
+ * this frame's, if no other slow frame is near. */
+static void judge_by_stretch(struct slow_frame *slow, const struct row *typical, double threshold_pct)
+{
+	double usual_ns = 1e6 * row_get(typical, METRIC_FRAME_TIME), usual_pct = working_pct(typical);
+	double idle_pct = usual_pct > 4 * UNBROKEN_SLACK_PCT ? filled_pct(slow, &slow->idle, usual_ns) : 0;
+	double busy_pct = usual_pct < 100 - 4 * UNBROKEN_SLACK_PCT ? filled_pct(slow, &slow->busy, usual_ns) : 0;
+	bool idle = idle_pct > 50 && 100 - idle_pct < threshold_pct, busy = busy_pct >= threshold_pct;
+	char error[NUMBER_TEXT_MAX];
+
+	if (idle == busy || slow->error_ns > VERDICT_REACH_NS || slow->rival_ns <= 2 * slow->error_ns)
+		return;
+	slow->verdict = idle ? VERDICT_GPU_IDLE : VERDICT_GPU_BUSY;
+	slow->cause = SLOW_CAUSE_NONE;
+	slow->busy_low_pct = idle ? 0 : busy_pct;
+	slow->busy_high_pct = idle ? 100 - idle_pct : 100;
+	slow->evidence[0] = '\0';
+	SAY(slow, "%s for %.0f ms without a break, within %s of its place", idle ? "idle" : "busy",
+	    (idle ? slow->idle : slow->busy).longest_ns / 1e6, number_format_duration(error, slow->error_ns));
+}
+
+static void judge_gpu(struct slow_frame *slow, const struct row *typical)
+{
+	double ms = row_get(slow->row, METRIC_FRAME_TIME), usual_ms = row_get(typical, METRIC_FRAME_TIME);
 	double threshold_pct = busy_threshold_pct(ms, typical), busy_pct = working_pct(slow->row);
-	bool placed = 2 * (double)slow->error_ns < length_ns, sampled = slow->samples >= SAMPLES_MIN;
+	bool sampled = slow->samples >= SAMPLES_MIN;
 
-	slow->busy_low_pct = 100 * slow->busy_ns / length_ns;
-	slow->busy_high_pct = 100 - 100 * slow->idle_ns / length_ns;
+	slow->busy_low_pct = 100 * slow->busy_ns / span_ns(slow);
+	slow->busy_high_pct = 100 - 100 * slow->idle_ns / span_ns(slow);
 	if (isnan(busy_pct))
 		SAY(slow, "no samples");
 	else
 		SAY(slow, "busy %.0f%%", busy_pct);
 	if (!isnan(busy_pct) && !isnan(working_pct(typical)))
 		SAY(slow, " (typical %.0f%%)", working_pct(typical));
-	if (placed && ms >= STALL_RATIO * usual_ms && was_evicted(slow, typical, ms - usual_ms)) {
+	if (is_placed(slow) && ms >= STALL_RATIO * usual_ms && was_evicted(slow, typical, ms - usual_ms)) {
 		slow->verdict = VERDICT_EVICTED;
 	} else if (sampled && slow->busy_high_pct < threshold_pct) {
 		slow->verdict = VERDICT_GPU_IDLE;
 	} else if (!sampled || slow->busy_low_pct < threshold_pct) {
-		say_why_unknown(slow, placed);
+		say_why_unknown(slow);
 	} else if (clocks_explain_it(slow, typical, ms - usual_ms)) {
 		slow->verdict = VERDICT_CLOCKS_DROPPED;
 	} else {
 		slow->verdict = VERDICT_GPU_BUSY;
 		name_busiest_class(slow, typical);
 	}
+	if (slow->cause == SLOW_MISALIGNED)
+		judge_by_stretch(slow, typical, threshold_pct);
+}
+
+static void say_load(struct slow_frame *slow, const char *name, const struct load_range *near,
+		     const struct load_range *usual)
+{
+	if (!(near->count > 0))
+		return;
+	SAY(slow, "; %s %.0f%%", name, near->least);
+	if (round(near->most) > round(near->least))
+		SAY(slow, " to %.0f%%", near->most);
+	SAY(slow, " (typical %.0f%%)", load_mean(usual));
+}
+
+/* At the end of a run, the reading that would show the frame may never have been taken. */
+static bool has_later_reading(const struct slow_frame *slow)
+{
+	return slow->loads_until_ns - slow->end_ns >= LOAD_REACH_NS / 2;
+}
+
+static void judge_cpu(struct slow_frame *slow, const struct loads *usual)
+{
+	const struct load_range *thread = &slow->loads.of[LOAD_THREAD], *machine = &slow->loads.of[LOAD_MACHINE];
+	double ms = span_ns(slow) / 1e6;
+
+	say_load(slow, "busiest thread", thread, &usual->of[LOAD_THREAD]);
+	say_load(slow, "CPU", machine, &usual->of[LOAD_MACHINE]);
+	/* Readings that another slow frame shares may show that one. */
+	if (slow->verdict != VERDICT_GPU_IDLE || slow->rival_ns < LOAD_REACH_NS)
+		return;
+	if (load_shows_work(thread, &usual->of[LOAD_THREAD], ms))
+		slow->cause = SLOW_CPU_THREAD;
+	else if (load_is_saturated(machine))
+		slow->cause = SLOW_CPU_FULL;
+	else if (has_later_reading(slow) && load_shows_wait(thread, &usual->of[LOAD_THREAD], ms))
+		slow->cause = SLOW_BLOCKED;
+}
+
+static void judge_command(struct slow_frame *slow)
+{
+	const struct load_range *own = &slow->loads.of[LOAD_COMMAND];
+
+	if (!has_later_reading(slow) || !load_is_too_low(own, slow->busy_low_pct, span_ns(slow) / 1e6))
+		return;
+	slow->cause = SLOW_OTHER_PROCESS;
+	SAY(slow, "; the command's own use was %.1f%%", own->most);
+}
+
+void slow_frame_judge(struct slow_frame *slow, const struct row *typical, const struct loads *usual)
+{
+	end_rest(slow);
+	judge_gpu(slow, typical);
+	if (slow->verdict == VERDICT_GPU_BUSY)
+		judge_command(slow);
+	else if (slow->verdict == VERDICT_GPU_IDLE || slow->cause == SLOW_MIXED)
+		judge_cpu(slow, usual);
 	name_hud_jump(slow, typical);
-	if (placed && slow->row->state >= STATE_RESET)
+	if (is_placed(slow) && slow->row->state >= STATE_RESET)
 		SAY(slow, "; the GPU was %s", row_state_names[slow->row->state]);
 }

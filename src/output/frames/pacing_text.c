@@ -1,0 +1,20 @@
+#include "output/frames/pacing_text.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+char *pacing_text(char text[PACING_TEXT_MAX], const struct pacing *pacing)
+{
+	bool each = !isnan(pacing->hitches);
+	char time[NUMBER_TEXT_MAX];
+
+	text_format(text, PACING_TEXT_MAX, "%s%.0f frame%s in %s: %.1f fps", each ? "" : "About ", pacing->frames,
+		    pacing->frames == 1 ? "" : "s", number_format_duration(time, llround(pacing->seconds * 1e9)),
+		    pacing->mean_fps);
+	if (!isnan(pacing->low_1_fps))
+		text_append(text, PACING_TEXT_MAX, ", 1%% low %.1f fps", pacing->low_1_fps);
+	if (each)
+		text_append(text, PACING_TEXT_MAX, ", p99 %.1f ms, %.0f hitch%s", pacing->p99_ms, pacing->hitches,
+			    pacing->hitches == 1 ? "" : "es");
+	return text;
+}
