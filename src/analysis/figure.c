@@ -44,6 +44,27 @@ char *figure_clock(char out[FIGURE_MAX], int64_t ns)
 	return text_format(out, FIGURE_MAX, "%lld:%02lld:%02lld", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
+char *figure_energy(char out[FIGURE_MAX], double joules, double scale_j)
+{
+	if (!(scale_j >= 3600))
+		return figure_text(out, joules, joules < 10, false, "J");
+	if (scale_j < 3.6e6)
+		return figure_text(out, joules / 3600, scale_j < 36000 ? 2 : 1, false, "Wh");
+	return figure_text(out, joules / 3.6e6, 2, false, "kWh");
+}
+
+char *figure_memory(char out[FIGURE_MAX], double mib)
+{
+	return mib >= 1024 ? figure_text(out, mib / 1024, 1, false, "GiB") : figure_text(out, mib, 0, false, "MiB");
+}
+
+char *figure_duration(char out[FIGURE_MAX], double seconds)
+{
+	if (isnan(seconds))
+		return text_copy(out, FIGURE_MAX, "n/a");
+	return number_format_duration(out, llround(CLAMP(seconds, 0, 9e9) * 1e9));
+}
+
 bool metric_is_amount(const struct metric *metric)
 {
 	return metric->fold == FOLD_SUM && !text_after(metric->key, "run.");

@@ -15,6 +15,12 @@ char *figure_text(char out[FIGURE_MAX], double value, int decimals, bool is_sign
 char *figure_share(char out[FIGURE_MAX], double share);
 /* A time from the start of a run: "1:02:03". Returns `out`. */
 char *figure_clock(char out[FIGURE_MAX], int64_t ns);
+/* "812 J", "41.5 Wh" or "2.21 kWh"; `scale_j` picks the unit, so that a column can share one. Returns `out`. */
+char *figure_energy(char out[FIGURE_MAX], double joules, double scale_j);
+/* "640 MiB" or "13.0 GiB". Returns `out`. */
+char *figure_memory(char out[FIGURE_MAX], double mib);
+/* number_format_duration() of seconds that may be NAN. Returns `out`. */
+char *figure_duration(char out[FIGURE_MAX], double seconds);
 /* The unit in which analyses give the metric: "J/s" for the energy of a row. */
 const char *figure_symbol(const struct metric *metric);
 

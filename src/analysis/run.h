@@ -1,5 +1,6 @@
 /* Opens a recorded run for report, compare and replay. */
 #pragma once
+#include "analysis/clock/given_time.h"
 #include "log/read/reader.h"
 
 /* A zeroed one gives the whole run. */
@@ -8,6 +9,7 @@ struct run_options {
 	/* From the start of the first row; below 0, back from the end of the last. A row counts if its middle is
 	 * inside. `to_ns` of 0 is the end. */
 	int64_t from_ns, to_ns;
+	struct given_time from_time, to_time; /* In place of those. */
 };
 
 /* As reader_open(), with the columns of any frames that were collected beside the log. `options` may be NULL.

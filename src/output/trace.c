@@ -30,7 +30,7 @@ struct trace {
 	FILE *stream;
 	const struct row_source *source;
 	const struct frames *frames;
-	bool has_rows;
+	bool has_rows, without_bits;
 	size_t next_frame;
 	char **counter_prefix; /* By column: the JSON that is the same at each change; NULL if left out. */
 	struct card_track card[RUN_CARDS_MAX];
@@ -101,10 +101,15 @@ struct trace *trace_new(FILE *stream, const struct row_source *source, const str
 	return trace;
 }
 
+bool trace_takes_bits(int64_t interval_ns, size_t columns)
+{
+	return interval_ns >= SHORT_ROW_NS || columns <= MANY_COLUMNS;
+}
+
 static void choose_counters(struct trace *trace, const struct row *first)
 {
 	const struct columns *columns = first->columns;
-	bool with_bits = first->interval_ns >= SHORT_ROW_NS || columns->count <= MANY_COLUMNS;
+	bool with_bits = !trace->without_bits && trace_takes_bits(first->interval_ns, columns->count);
 
 	for (size_t i = 0; i < columns->count; i++) {
 		if (!with_bits && metric_is_detail(columns->metric[i]))
@@ -265,7 +270,7 @@ void trace_finish(struct trace *trace)
 	free(trace);
 }
 
-int trace_write_run(FILE *stream, struct row_source *source, struct error *err)
+int trace_write_run(FILE *stream, struct row_source *source, bool with_bits, struct error *err)
 {
 	struct frames frames = { 0 };
 	const struct row *row;
@@ -274,6 +279,7 @@ int trace_write_run(FILE *stream, struct row_source *source, struct error *err)
 	bool has_frames = ret == 0 && frames_of_source(source, NULL, &frames, NULL) == 0;
 	struct trace *trace = trace_new(stream, source, has_frames ? &frames : NULL);
 
+	trace->without_bits = !with_bits;
 	while (ret >= 0 && (ret = source_next(source, &row, err)) > 0)
 		trace_add_row(trace, row);
 	trace_finish(trace);

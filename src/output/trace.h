@@ -6,8 +6,14 @@
 
 #include "log/frames/frames.h"
 
-/* All of a source from its start, with the frames beside its log if there are any. */
-int trace_write_run(FILE *stream, struct row_source *source, struct error *err);
+/* About what one change of a counter takes. */
+#define TRACE_COUNTER_BYTES 110
+
+/* All of a source from its start, with the frames beside its log if there are any. Single register bits are left out
+ * of short rows, and of all rows without `with_bits`. */
+int trace_write_run(FILE *stream, struct row_source *source, bool with_bits, struct error *err);
+/* Whether rows of that length and width can have their single register bits. */
+bool trace_takes_bits(int64_t interval_ns, size_t columns);
 
 struct trace;
 

@@ -37,7 +37,7 @@ class Report(ProgramTest):
         self.assertEqual([power[key] for key in ("mean", "min", "p50", "p99", "coverage")], [160, 100, 100, 300, 0.5])
         self.assertIsNone(report["metrics"]["temp.edge_c"]["mean"])
         self.assertEqual((report["duration_s"], report["states_s"]["asleep"], report["energy_j"]), (20, 10, 1600))
-        self.assertRegex(self.wavetop("report", "log.csv").stdout, "asleep 50%")
+        self.assertRegex(self.wavetop("report", "log.csv", "--details").stdout, "asleep 50%")
 
     def test_energy_does_not_depend_on_the_length_of_rows(self):
         energy = self.report(table({"energy.gpu_j": [50, 400]}, [0.5, 4]))["metrics"]["energy.gpu_j"]

@@ -21,7 +21,7 @@ static size_t find_kind(struct report_events *events, const struct event *event)
 	return index;
 }
 
-void report_events_add(struct report_events *events, const struct row *row, int64_t start_ns)
+void report_events_add(struct report_events *events, const struct row *row, const struct card *card, int64_t start_ns)
 {
 	for (size_t i = 0; i < row->events.count; i++) {
 		char clean[EVENT_TEXT_MAX];
@@ -42,9 +42,9 @@ void report_events_add(struct report_events *events, const struct row *row, int6
 		*event =
 			(struct report_event){ .at_ns = row->mono_ns - start_ns,
 					       .time_ns = row->time_ns,
+					       .card = card,
 					       .text = memory_strdup(text_trim(text_clean(clean, sizeof(clean), text))),
 					       .kind = kind };
-		memcpy(event->gpu, row->gpu, GPU_ID_MAX);
 	}
 }
 

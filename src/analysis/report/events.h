@@ -1,6 +1,6 @@
 /* A run's events. Each kind has a limit of its own, so that a flood of one never hides a marker or a reset. */
 #pragma once
-#include "metric/row.h"
+#include "metric/card.h"
 
 #define EVENTS_OF_A_KIND_MAX 500
 #define EVENT_KINDS_MAX 16
@@ -8,7 +8,7 @@
 struct report_event {
 	int64_t at_ns; /* From the start of the run. */
 	int64_t time_ns;
-	char gpu[GPU_ID_MAX];
+	const struct card *card;
 	char *text;
 	size_t kind; /* An index into `kind`. */
 };
@@ -25,5 +25,5 @@ struct report_events {
 	size_t kind_count;
 };
 
-void report_events_add(struct report_events *events, const struct row *row, int64_t start_ns);
+void report_events_add(struct report_events *events, const struct row *row, const struct card *card, int64_t start_ns);
 void report_events_clear(struct report_events *events);

@@ -14,10 +14,15 @@
 /* A note that applies to less of the run than this is left out. */
 #define NOTABLE_SHARE 0.05
 #define BUSY_PCT 90.0
+#define CLOCK_NOISE 0.01
+/* Rarer hitches, such as those of a new level, are only a note. */
+#define STUTTER_HITCHES_PER_MIN 0.2
 
 struct tally {
 	int64_t total_ns, longest_ns, longest_at_ns;
 	struct advice advice; /* From the longest stretch. */
+	struct row *mean; /* Its first row, with the metrics of `averaged` summed over all of them. */
+	double *weight;
 };
 
 struct clock_mean {
@@ -30,21 +35,23 @@ struct judge {
 	double *weight;
 	int64_t window_end_ns, total_ns;
 
+	size_t *averaged, averaged_count; /* The columns that advice quotes: all but single register bits. */
 	struct tally *tally;
 	size_t tally_count, tally_capacity;
 	size_t last; /* The tally of the present stretch. */
 	int64_t stretch_ns, stretch_at_ns;
 
 	struct throttling throttling[THROTTLE_KINDS];
-	struct clock_mean held_clock[THROTTLE_KINDS], free_clock[THROTTLE_KINDS];
+	struct clock_mean held_clock[THROTTLE_KINDS], free_clock;
 };
 
 static const struct {
 	enum metric_id metric;
 	const char *reason, *id;
-} throttle_kinds[THROTTLE_KINDS] = { { METRIC_THROTTLE_POWER, "power", "throttled_power" },
-				     { METRIC_THROTTLE_CURRENT, "current", "throttled_current" },
-				     { METRIC_THROTTLE_THERMAL, "thermal", "throttled_thermal" } };
+	const char *advice_id; /* Of the advice that tells of the same limit from the sensors. */
+} throttle_kinds[THROTTLE_KINDS] = { { METRIC_THROTTLE_POWER, "power", "throttled_power", "power_limit" },
+				     { METRIC_THROTTLE_CURRENT, "current", "throttled_current", "" },
+				     { METRIC_THROTTLE_THERMAL, "thermal", "throttled_thermal", "thermal_limit" } };
 
 struct judge *judge_new(const struct columns *columns, const struct card *card)
 {
@@ -53,6 +60,10 @@ struct judge *judge_new(const struct columns *columns, const struct card *card)
 	judge->card = card;
 	judge->window = row_new(columns);
 	judge->weight = memory_new(columns->count, sizeof(*judge->weight));
+	judge->averaged = memory_new(columns->count, sizeof(*judge->averaged));
+	for (size_t i = 0; i < columns->count; i++)
+		if (!metric_is_detail(columns->metric[i]))
+			judge->averaged[judge->averaged_count++] = i;
 	return judge;
 }
 
@@ -62,6 +73,11 @@ void judge_free(struct judge *judge)
 		return;
 	row_free(judge->window);
 	free(judge->weight);
+	for (size_t i = 0; i < judge->tally_count; i++) {
+		row_free(judge->tally[i].mean);
+		free(judge->tally[i].weight);
+	}
+	free(judge->averaged);
 	free(judge->tally);
 	free(judge);
 }
@@ -77,6 +93,7 @@ static void add_clock(struct clock_mean *mean, double mhz, double seconds)
 static void count_throttling(struct judge *judge, const struct row *row)
 {
 	double seconds = seconds_of(row->interval_ns), busy_pct = row_get(row, METRIC_GPU_BUSY);
+	double largest_share = NAN;
 
 	if (isnan(busy_pct))
 		busy_pct = row_get(row, METRIC_DRIVER_BUSY);
@@ -93,7 +110,31 @@ static void count_throttling(struct judge *judge, const struct row *row)
 			continue;
 		judge->throttling[i].busy_seconds += share * seconds;
 		add_clock(&judge->held_clock[i], row_get(row, METRIC_CLOCK_GFX), share * seconds);
-		add_clock(&judge->free_clock[i], row_get(row, METRIC_CLOCK_GFX), (1 - share) * seconds);
+		largest_share = fmax(largest_share, share);
+	}
+	if (largest_share == 0)
+		add_clock(&judge->free_clock, row_get(row, METRIC_CLOCK_GFX), seconds);
+}
+
+static void add_to_mean(const struct judge *judge, struct tally *tally, const struct row *row)
+{
+	double seconds = seconds_of(row->interval_ns);
+
+	if (!tally->mean) {
+		tally->mean = row_copy(row);
+		process_list_free(tally->mean->processes);
+		tally->mean->processes = NULL;
+		tally->weight = memory_new(judge->averaged_count, sizeof(*tally->weight));
+		for (size_t i = 0; i < judge->averaged_count; i++)
+			tally->mean->value[judge->averaged[i]] = 0;
+	}
+	for (size_t i = 0; i < judge->averaged_count; i++) {
+		double value = row->value[judge->averaged[i]];
+
+		if (isnan(value))
+			continue;
+		tally->mean->value[judge->averaged[i]] += value * seconds;
+		tally->weight[i] += seconds;
 	}
 }
 
@@ -117,8 +158,12 @@ static void judge_row(struct judge *judge, const struct row *row, int64_t end_ns
 	judge->total_ns += row->interval_ns;
 	judge->stretch_ns += row->interval_ns;
 	tally->total_ns += row->interval_ns;
-	if (judge->stretch_ns > tally->longest_ns)
-		*tally = (struct tally){ tally->total_ns, judge->stretch_ns, judge->stretch_at_ns, advice };
+	if (judge->stretch_ns > tally->longest_ns) {
+		tally->longest_ns = judge->stretch_ns;
+		tally->longest_at_ns = judge->stretch_at_ns;
+		tally->advice = advice;
+	}
+	add_to_mean(judge, tally, row);
 	count_throttling(judge, row);
 }
 
@@ -168,13 +213,44 @@ static struct finding *start_finding(struct finding_list *findings, const char *
 	char length[NUMBER_TEXT_MAX], share[FIGURE_MAX];
 
 	finding->id = id;
+	text_copy(finding->verdict, sizeof(finding->verdict), verdict);
 	finding->seconds = seconds_of(ns);
 	text_format(finding->text, sizeof(finding->text), "%s for %s (%s of the run)", verdict,
 		    number_format_duration(length, ns), figure_share(share, (double)ns / (double)of_ns));
 	return finding;
 }
 
-static void add_advice(const struct judge *judge, const struct tally *tally, struct finding_list *findings)
+/* Gives the advice the figures of all its time. Where those lead to other advice, its own are dropped. */
+static void settle_evidence(const struct judge *judge, struct tally *tally)
+{
+	for (size_t i = 0; i < judge->averaged_count; i++)
+		tally->mean->value[judge->averaged[i]] /= tally->weight[i];
+
+	struct advice of_mean = advice_for(tally->mean, judge->card);
+
+	if (advice_is_same(&of_mean, &tally->advice) && of_mean.room_hz > 0)
+		tally->advice = of_mean;
+	text_copy(tally->advice.evidence, sizeof(tally->advice.evidence),
+		  advice_is_same(&of_mean, &tally->advice) ? of_mean.evidence : "");
+}
+
+/* The advice for a card that is not active speaks of the present. */
+static void word_for_the_past(struct tally *tally)
+{
+	struct advice *advice = &tally->advice;
+	enum row_state state = tally->mean->state;
+
+	if (strcmp(advice->id, row_state_names[state]))
+		return;
+	*advice->evidence = '\0';
+	advice->next_step = state == STATE_RESET ? "See dmesg." : state == STATE_LOST ? advice->next_step : "";
+	if (!row_state_is_rest(state))
+		text_copy(advice->verdict, sizeof(advice->verdict),
+			  state == STATE_RESET ? "The GPU was being reset" : "The card was gone");
+}
+
+static void add_advice(const struct judge *judge, const struct tally *tally, const struct wall_clock *clock,
+		       struct finding_list *findings)
 {
 	const struct advice *advice = &tally->advice;
 	char verdict[sizeof(advice->verdict) + 1], at[FIGURE_MAX];
@@ -184,23 +260,24 @@ static void add_advice(const struct judge *judge, const struct tally *tally, str
 
 	struct finding *finding = start_finding(findings, advice->id, verdict, tally->total_ns, judge->total_ns);
 
+	text_copy(finding->verdict, sizeof(finding->verdict), advice->verdict);
 	finding->level = advice->level;
 	finding->cause = advice->cause;
-	if (tally->total_ns < judge->total_ns)
+	if ((double)tally->total_ns < (1 - NOTABLE_SHARE) * (double)judge->total_ns)
 		text_append(finding->text, sizeof(finding->text), ", %sfrom %s",
-			    tally->longest_ns < tally->total_ns ? "the longest stretch " : "",
-			    figure_clock(at, tally->longest_at_ns));
-	text_append(finding->text, sizeof(finding->text), ": %s%s. %s",
-		    tally->total_ns > 2 * WINDOW_NS && strpbrk(advice->evidence, "0123456789") ? "for example, " : "",
-		    advice->evidence, advice->next_step);
+			    tally->longest_ns < tally->total_ns ? "longest " : "",
+			    wall_clock_text(at, clock, tally->longest_at_ns));
+	text_append(finding->text, sizeof(finding->text), "%s%s.%s%s", *advice->evidence ? ": " : "", advice->evidence,
+		    *advice->next_step ? " " : "", advice->next_step);
 }
 
 static void add_throttling(const struct judge *judge, size_t kind, const struct throttling *throttling,
 			   struct finding_list *findings)
 {
+	const char *next_step = NULL;
 	char verdict[96];
 
-	text_format(verdict, sizeof(verdict), "Throttled by a %s limit while busy", throttling->reason);
+	text_format(verdict, sizeof(verdict), "Throttled by a %s limit", throttling->reason);
 
 	struct finding *finding = start_finding(findings, throttle_kinds[kind].id, verdict,
 						llround(throttling->busy_seconds * 1e9), judge->total_ns);
@@ -208,23 +285,36 @@ static void add_throttling(const struct judge *judge, size_t kind, const struct 
 	finding->level = ADVICE_WARNING;
 	if (!isnan(throttling->clock_mhz))
 		text_append(finding->text, sizeof(finding->text), ": the core ran at %.0f MHz", throttling->clock_mhz);
-	if (!isnan(throttling->clock_mhz) && !isnan(throttling->free_clock_mhz))
-		text_append(finding->text, sizeof(finding->text), ", against %.0f MHz when busy without it",
+	/* If it was no faster without a limit, it was doing other work. */
+	if (throttling->free_clock_mhz >= (1 + CLOCK_NOISE) * throttling->clock_mhz)
+		text_append(finding->text, sizeof(finding->text), ", against %.0f MHz with no limit",
 			    throttling->free_clock_mhz);
-	text_append(finding->text, sizeof(finding->text), ".");
+	for (size_t i = 0; i < judge->tally_count; i++)
+		if (!strcmp(judge->tally[i].advice.id, throttle_kinds[kind].advice_id))
+			next_step = judge->tally[i].advice.next_step;
+	text_append(finding->text, sizeof(finding->text), ".%s%s", next_step ? " " : "", next_step ?: "");
+	/* Unless the sensors show the limit for much longer than the firmware does. */
+	for (struct finding *other = findings->finding; other < finding; other++)
+		if (!strcmp(other->id, throttle_kinds[kind].advice_id))
+			(other->seconds > 2 * finding->seconds ? finding : other)->is_repeat = true;
 }
 
-void judge_finish(struct judge *judge, struct finding_list *findings, struct throttling throttling[THROTTLE_KINDS])
+void judge_finish(struct judge *judge, const struct wall_clock *clock, struct finding_list *findings,
+		  struct throttling throttling[THROTTLE_KINDS])
 {
+	const struct clock_mean *unheld = &judge->free_clock;
+
 	close_window(judge);
-	for (const struct tally *tally = judge->tally; tally < judge->tally + judge->tally_count; tally++) {
+	for (struct tally *tally = judge->tally; tally < judge->tally + judge->tally_count; tally++) {
 		double least = strcmp(tally->advice.id, "unknown") ? NOTABLE_SHARE : 0.5;
 
+		settle_evidence(judge, tally);
+		word_for_the_past(tally);
 		if (tally->advice.level == ADVICE_WARNING || (double)tally->total_ns >= least * (double)judge->total_ns)
-			add_advice(judge, tally, findings);
+			add_advice(judge, tally, clock, findings);
 	}
 	for (size_t i = 0; i < THROTTLE_KINDS; i++) {
-		const struct clock_mean *held = &judge->held_clock[i], *unheld = &judge->free_clock[i];
+		const struct clock_mean *held = &judge->held_clock[i];
 
 		throttling[i] = judge->throttling[i];
 		throttling[i].reason = throttle_kinds[i].reason;
@@ -233,6 +323,23 @@ void judge_finish(struct judge *judge, struct finding_list *findings, struct thr
 		if (throttling[i].busy_seconds >= 1)
 			add_throttling(judge, i, &throttling[i], findings);
 	}
+}
+
+void find_stutter(const struct pacing *pacing, const struct wall_clock *clock, int64_t start_ns,
+		  struct finding_list *findings)
+{
+	if (!(pacing->hitches > 0))
+		return;
+
+	struct finding *finding = ARRAY_APPEND(findings->finding, findings->count, findings->capacity);
+	char at[FIGURE_MAX];
+
+	*finding = (struct finding){ .id = "stutter", .seconds = pacing->hitch_seconds, .verdict = "Stutter" };
+	finding->level = pacing->hitches_per_min >= STUTTER_HITCHES_PER_MIN ? ADVICE_WARNING : ADVICE_NOTE;
+	text_format(finding->text, sizeof(finding->text),
+		    "Stutter: %.0f hitch%s. The slowest frame took %.0f ms, at %s; the median is %.1f ms.",
+		    pacing->hitches, pacing->hitches == 1 ? "" : "es", pacing->max_ms,
+		    wall_clock_text(at, clock, pacing->slowest_end_ns - start_ns), pacing->p50_ms);
 }
 
 static int compare_findings(const void *first, const void *second)
@@ -248,4 +355,14 @@ void findings_sort(struct finding_list *findings)
 {
 	if (findings->count)
 		qsort(findings->finding, findings->count, sizeof(*findings->finding), compare_findings);
+}
+
+const char *findings_main_verdict(const struct finding_list *findings)
+{
+	const struct finding *longest = NULL;
+
+	for (size_t i = 0; i < findings->count; i++)
+		if (!longest || findings->finding[i].seconds > longest->seconds)
+			longest = &findings->finding[i];
+	return longest ? longest->verdict : "";
 }

@@ -65,28 +65,31 @@ static bool rises_steadily(const struct floor *floors, size_t count)
 	return 2 * agreement >= STEADINESS_MIN * (double)(count * (count - 1));
 }
 
-static void add_leak(const struct floor *first, const struct floor *last, bool goes_on, double total_mib,
-		     struct finding_list *findings)
+static void add_leak(const struct floor *first, const struct floor *last, bool goes_on, const struct wall_clock *clock,
+		     double total_mib, struct finding_list *findings)
 {
 	struct finding *finding = ARRAY_APPEND(findings->finding, findings->count, findings->capacity);
 	double mib_per_s = (last->mib - first->mib) / seconds_of(last->start_ns - first->start_ns);
 	double left_s = (total_mib - last->mib) / mib_per_s;
 	char from[FIGURE_MAX], to[FIGURE_MAX], left[NUMBER_TEXT_MAX];
 
-	*finding =
-		(struct finding){ "vram_leak", ADVICE_WARNING, seconds_of(last->end_ns - first->start_ns), "", NULL };
+	*finding = (struct finding){ .id = "vram_leak",
+				     .level = ADVICE_WARNING,
+				     .seconds = seconds_of(last->end_ns - first->start_ns),
+				     .verdict = "VRAM may be leaking" };
 	text_format(
 		finding->text, sizeof(finding->text),
 		"VRAM may be leaking: minimum usage rose steadily from %.0f to %.0f MiB between %s and %s, by %.0f MiB an hour.",
-		first->mib, last->mib, figure_clock(from, first->start_ns), figure_clock(to, last->end_ns),
-		3600 * mib_per_s);
+		first->mib, last->mib, wall_clock_text(from, clock, first->start_ns),
+		wall_clock_text(to, clock, last->end_ns), 3600 * mib_per_s);
 	if (goes_on && left_s > 0 && left_s < 1e8)
 		text_append(finding->text, sizeof(finding->text), " At that rate it is full in %s.",
 			    number_format_duration(left, llround(left_s * 1e9)));
 	text_append(finding->text, sizeof(finding->text), " `wavetop top` shows which process holds it.");
 }
 
-void find_leak(const struct series *series, size_t track, double total_mib, struct finding_list *findings)
+void find_leak(const struct series *series, size_t track, const struct wall_clock *clock, double total_mib,
+	       struct finding_list *findings)
 {
 	struct floor floors[SLICES];
 	size_t count = find_floors(series, track, floors);
@@ -98,7 +101,7 @@ void find_leak(const struct series *series, size_t track, double total_mib, stru
 			bool was_freed = !goes_on && last[1].mib < (first->mib + last->mib) / 2;
 
 			if ((goes_on || was_freed || last->mib >= FULL * total_mib) && rises_steadily(first, length)) {
-				add_leak(first, last, goes_on, total_mib, findings);
+				add_leak(first, last, goes_on, clock, total_mib, findings);
 				return;
 			}
 		}

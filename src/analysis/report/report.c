@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 /* Percentiles get this many bins for each column, and fewer in a log so wide that they would pass the budget. */
 #define QUANTILE_BINS_MAX 2048
@@ -53,7 +54,12 @@ static void add_row(struct report *report, const struct row *row)
 	if (report->with_charts)
 		tracks_add(&card->charts, totals, card->end_ns - row->interval_ns, card->end_ns);
 	judge_add(card->judge, row, card->end_ns);
-	report_events_add(&report->events, row, report->info->start_ns);
+	wall_clock_add(&report->clock, card->end_ns, row->time_ns);
+	report_events_add(&report->events, row, card->card, report->info->start_ns);
+	problems_add(&report->problems, row, card->card);
+	who_ran_add(&report->who_ran, row);
+	if (!index)
+		pacing_meter_add_row(report->meter, report->info, row);
 }
 
 static struct statistics statistics_of(const struct card_report *card, size_t column)
@@ -72,31 +78,42 @@ static struct statistics statistics_of(const struct card_report *card, size_t co
 				    .coverage = totals_coverage(card->totals, (int)column) };
 }
 
-static void finish_card(struct card_report *card, const struct columns *columns)
+static void finish_card(struct card_report *card, const struct wall_clock *clock)
 {
+	const struct columns *columns = card->totals->columns;
 	int vram = tracks_find(&card->outline, METRIC_VRAM_USED);
 
 	card->statistics = memory_new(columns->count, sizeof(*card->statistics));
 	for (size_t i = 0; i < columns->count; i++)
 		card->statistics[i] = statistics_of(card, i);
-	judge_finish(card->judge, &card->findings, card->throttling);
+	judge_finish(card->judge, clock, &card->findings, card->throttling);
 	if (vram >= 0)
-		find_leak(card->outline.series, (size_t)vram,
+		find_leak(card->outline.series, (size_t)vram, clock,
 			  totals_mean(card->totals, columns->column_of[METRIC_VRAM_TOTAL]), &card->findings);
-	findings_sort(&card->findings);
+}
+
+static int order_cards(const void *first, const void *second)
+{
+	const struct card_report *const *a = first, *const *b = second;
+
+	return strcmp((*a)->card->gpu, (*b)->card->gpu);
 }
 
 static void finish(struct report *report)
 {
+	qsort(report->card, report->card_count, sizeof(struct card_report *), order_cards);
+	report->busiest = report->card[0];
 	for (size_t i = 0; i < report->card_count; i++) {
-		struct card_report *card = report->card[i];
-
-		finish_card(card, report->columns);
-		if (totals_work(card->totals) > totals_work(report->card[0]->totals)) {
-			report->card[i] = report->card[0];
-			report->card[0] = card;
-		}
+		finish_card(report->card[i], &report->clock);
+		if (totals_work(report->card[i]->totals) > totals_work(report->busiest->totals))
+			report->busiest = report->card[i];
 	}
+	report->pacing = pacing_meter_finish(report->meter);
+	find_stutter(&report->pacing, &report->clock, report->info->start_ns, &report->busiest->findings);
+	for (size_t i = 0; i < report->card_count; i++)
+		findings_sort(&report->card[i]->findings);
+	problems_finish(&report->problems);
+	who_ran_finish(&report->who_ran);
 }
 
 int report_read(struct row_source *source, bool with_charts, struct report **out, struct error *err)
@@ -108,6 +125,8 @@ int report_read(struct row_source *source, bool with_charts, struct report **out
 	report->info = source->info;
 	report->columns = source->columns;
 	report->with_charts = with_charts;
+	report->meter = pacing_meter_new();
+	report->problems.info = report->who_ran.info = source->info;
 	while ((ret = source_next(source, &row, err)) > 0)
 		add_row(report, row);
 	if (!ret && !report->card_count)
@@ -140,5 +159,34 @@ void report_free(struct report *report)
 		free(card);
 	}
 	report_events_clear(&report->events);
+	pacing_meter_free(report->meter);
+	problems_clear(&report->problems);
+	who_ran_clear(&report->who_ran);
 	free(report);
+}
+
+double report_energy_j(const struct report *report, bool *is_whole)
+{
+	double sum_j = NAN;
+
+	*is_whole = true;
+	for (size_t i = 0; i < report->card_count; i++) {
+		const struct totals *totals = report->card[i]->totals;
+		double coverage, energy_j = totals_energy(totals, &coverage);
+		double asleep = (double)totals->state_ns[STATE_ASLEEP] / (double)totals->duration_ns;
+		char left_out[128];
+
+		if (!isnan(energy_j))
+			sum_j = energy_j + (isnan(sum_j) ? 0 : sum_j);
+		if (isnan(energy_j) || *totals_energy_left_out(totals, left_out, sizeof(left_out)))
+			*is_whole &= fmax(coverage, 0) + asleep >= REPORT_WHOLE_COVERAGE;
+	}
+	return sum_j;
+}
+
+const char *report_card_label(const struct card *card)
+{
+	const char *slot = text_after(card->gpu, "sim:") ?: card->gpu;
+
+	return text_after(slot, "0000:") ?: slot;
 }

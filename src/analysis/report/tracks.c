@@ -24,8 +24,8 @@ const struct track_chart track_charts[] = {
 	{ 0 },
 };
 
-static const enum metric_id outline[] = { METRIC_FRAME_RATE, METRIC_GPU_BUSY,	   METRIC_POWER_GPU, METRIC_CLOCK_GFX,
-					  METRIC_TEMP_EDGE,  METRIC_TEMP_JUNCTION, METRIC_VRAM_USED };
+static const enum metric_id outline[] = { METRIC_FRAME_RATE, METRIC_GPU_BUSY,  METRIC_DRIVER_BUSY,   METRIC_POWER_GPU,
+					  METRIC_CLOCK_GFX,  METRIC_TEMP_EDGE, METRIC_TEMP_JUNCTION, METRIC_VRAM_USED };
 
 void tracks_open_outline(struct tracks *tracks, const struct columns *columns)
 {

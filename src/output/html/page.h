@@ -3,8 +3,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "analysis/clock/wall_clock.h"
 #include "analysis/series.h"
-#include "analysis/wall_clock.h"
 
 #define PAGE_COLOURS 8
 

@@ -7,8 +7,6 @@
 #include "output/report/show.h"
 
 #define BITS_SHOWN 6
-/* Show a short table in full. */
-#define SHORT_TABLE 24
 
 enum place { PLACE_NONE, PLACE_TABLE, PLACE_CONSTANT, PLACE_FURTHER };
 
@@ -18,15 +16,22 @@ static char *format_value(char out[FIGURE_MAX], const struct metric *metric, dou
 	return figure_text(out, value, MIN(figure_decimals(scale), units[metric->unit].decimals), false, symbol);
 }
 
-static void print_row(struct sheet *sheet, const struct metric *metric, const struct statistics *of)
+static bool is_patchy(const struct card_report *card, size_t column)
 {
+	return totals_coverage_after_start(card->totals, (int)column) < REPORT_WHOLE_COVERAGE;
+}
+
+static void print_row(struct sheet *sheet, const struct card_report *card, size_t column)
+{
+	const struct metric *metric = card->totals->columns->metric[column];
+	const struct statistics *of = &card->statistics[column];
 	const double values[] = { of->mean, of->min, of->p50, of->p99, of->max };
 	char text[ARRAY_SIZE(values)][FIGURE_MAX], known[FIGURE_MAX] = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 		format_value(text[i], metric, values[i],
 			     fabs(of->mean) >= 1 ? of->mean : fmax(fabs(of->max), fabs(of->min)), "");
-	if (of->coverage < 0.99)
+	if (is_patchy(card, column))
 		figure_share(known, of->coverage);
 	sheet_table_row(sheet, TONE_PLAIN,
 			(const char *[]){ metric->key, text[0], text[1], text[2], text[3], text[4],
@@ -39,13 +44,13 @@ static void print_table(struct sheet *sheet, const struct card_report *card, con
 	bool patchy = false;
 
 	for (size_t i = 0; i < columns->count; i++)
-		patchy |= places[i] == place && card->statistics[i].coverage < 0.99;
+		patchy |= places[i] == place && is_patchy(card, i);
 	sheet_table_begin(
-		sheet, "lrrrrrlr",
+		sheet, "lrrRRrlr",
 		(const char *[]){ "Metric", "Mean", "Min", "Median", "99%", "Max", "Unit", patchy ? "Known for" : "" });
 	for (size_t i = 0; i < columns->count; i++)
 		if (places[i] == place)
-			print_row(sheet, columns->metric[i], &card->statistics[i]);
+			print_row(sheet, card, i);
 	sheet_table_end(sheet);
 }
 
@@ -96,7 +101,7 @@ void report_print_statistics(struct sheet *sheet, const struct card_report *card
 
 		if (isnan(of->mean))
 			places[i] = PLACE_NONE;
-		else if (all || columns->count <= SHORT_TABLE)
+		else if (all || columns->count <= REPORT_SHORT_TABLE)
 			places[i] = PLACE_TABLE;
 		else if (metric_is_detail(columns->metric[i]))
 			places[i] = PLACE_FURTHER;
@@ -107,16 +112,15 @@ void report_print_statistics(struct sheet *sheet, const struct card_report *card
 	promote_bits(card, places);
 	for (size_t i = 0; i < columns->count; i++)
 		further += places[i] == PLACE_FURTHER;
-	sheet_heading(sheet, "Statistics, weighted by time");
 	print_table(sheet, card, places, PLACE_TABLE);
 	print_constants(sheet, card, places);
 	text_format(summary, sizeof(summary), "%zu further register bits", further);
 	if (further && sheet->style == SHEET_HTML) {
-		page_fold_begin(sheet->stream, summary);
+		sheet_fold_begin(sheet, summary);
 		print_table(sheet, card, places, PLACE_FURTHER);
-		page_fold_end(sheet->stream);
+		sheet_fold_end(sheet);
 	} else if (further) {
-		sheet_paragraph(sheet, TONE_QUIET, "--all lists %s.", summary);
+		sheet_paragraph(sheet, TONE_QUIET, "`--all` lists %s.", summary);
 	}
 	free(places);
 }

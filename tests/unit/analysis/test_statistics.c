@@ -191,7 +191,7 @@ TEST(a_leak_is_told_from_loading_caching_and_churn)
 			series_add(series, i * SECOND, (i + 1) * SECOND,
 				   &(double){ 2000 + extra[shape] + 20 * gauss() });
 		}
-		find_leak(series, 0, 16384, &findings);
+		find_leak(series, 0, &(struct wall_clock){ 0 }, 16384, &findings);
 		CHECK_THAT(findings.count == (shape >= LEAK && shape <= LEAK_THEN_EXIT), "shape %d", shape);
 		free(findings.finding);
 		series_free(series);

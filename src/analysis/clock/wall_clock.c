@@ -1,4 +1,4 @@
-#include "analysis/wall_clock.h"
+#include "analysis/clock/wall_clock.h"
 
 #include <math.h>
 #include <time.h>
