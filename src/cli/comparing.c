@@ -24,6 +24,8 @@ const struct cli_option compare_option_table[] = {
 	{ "to", 0, "T", option_end, AT(request.run.to_ns), "stop T into each run; below 0, T before its end" },
 	{ "fail-if", 0, "RULE", option_rule, AT(request.rules),
 	  "exit with 3 on a change such as 'power.gpu_w>+5%'; may be repeated" },
+	{ "strict", 0, NULL, option_flag, AT(strict),
+	  "also exit with 3 on an undecided rule, or a missing or failed run" },
 	{ "all", 0, NULL, option_flag, AT(all), "list every metric, single register bits too" },
 	{ "json", 0, NULL, option_flag, AT(json), "print JSON" },
 	{ "markdown", 0, NULL, option_flag, AT(markdown), "print Markdown, for a merge request" },
@@ -52,11 +54,32 @@ static int write_html(const struct result *result, const struct compare_options 
 	return file_commit(&file, err);
 }
 
+/* Says why the gate fails, or why it may be wrong to pass, and returns the exit status. */
+static int report_gate(const struct result *result, bool strict)
+{
+	const struct notes *failures = &(result->suite ?: result->comparison[0])->failures;
+	const char *doubt = strict ? "FAILED (--strict): " : "";
+	size_t doubts = failures->count + result->unpaired.count, failed = 0;
+
+	for (size_t i = 0; (strict || result->rule_count) && i < failures->count; i++)
+		message_say("%s%s", strict ? doubt : "warning: ", failures->text[i]);
+	for (size_t i = 0; strict && i < result->unpaired.count; i++)
+		message_say("%s%s has no partner", doubt, result->unpaired.text[i]);
+	for (const struct rule_result *rule = result->rule; rule < result->rule + result->rule_count; rule++) {
+		if (rule->outcome != RULE_NOT_MET)
+			message_say("%s%s%s%s (--fail-if '%s')", rule->outcome == RULE_UNDECIDED ? doubt : "",
+				    rule->pair ?: "", rule->pair ? ": " : "", rule->sentence, rule->rule->text);
+		failed += rule->outcome == RULE_MET;
+		doubts += rule->outcome == RULE_UNDECIDED;
+	}
+	return failed || (strict && doubts) ? EXIT_RULE_MET : EXIT_DONE;
+}
+
 static int conclude(struct result *result, const struct compare_options *options)
 {
 	struct sheet sheet = { .stream = stdout, .style = options->markdown ? SHEET_MARKDOWN : SHEET_TEXT };
 	struct error rule_err, err;
-	int ret = result_judge_rules(result, &options->request.rules, &rule_err), status = EXIT_DONE;
+	int ret = result_judge_rules(result, &options->request.rules, &rule_err);
 
 	notes_say(&result->warnings, "warning: ");
 	if (options->json)
@@ -66,15 +89,16 @@ static int conclude(struct result *result, const struct compare_options *options
 	fflush(stdout);
 	if (options->request.html && write_html(result, options, &err))
 		return cli_fail(&err);
-	if (ret)
-		return cli_fail(&rule_err);
-	for (const struct rule_result *rule = result->rule; rule < result->rule + result->rule_count; rule++) {
-		if (rule->outcome != RULE_NOT_MET)
-			message_say("%s%s--fail-if %s", rule->pair ?: "", rule->pair ? ": " : "", rule->sentence);
-		if (rule->outcome == RULE_MET)
-			status = EXIT_RULE_MET;
-	}
-	return status;
+
+	int status = report_gate(result, options->strict);
+
+	if (!ret)
+		return status;
+
+	/* A run that crashed early has no frames for a rule to judge: that is the gate's failure, not the rule's. */
+	int failure = cli_fail(&rule_err);
+
+	return options->strict && status == EXIT_RULE_MET ? status : failure;
 }
 
 int compare_logs(const char *const *a, size_t a_count, const char *const *b, size_t b_count,
@@ -97,6 +121,17 @@ int compare_dirs(const char *a, const char *b, const struct compare_options *opt
 	struct result result = { 0 };
 	struct error err;
 	int status = load_dirs(&result, dirs, &options->request, &err) ? cli_fail(&err) : conclude(&result, options);
+
+	result_clear(&result);
+	return status;
+}
+
+int compare_workloads(const struct workload *workloads, size_t count, const struct compare_options *options)
+{
+	struct result result = { 0 };
+	struct error err;
+	int status = load_workloads(&result, workloads, count, &options->request, &err) ? cli_fail(&err)
+											: conclude(&result, options);
 
 	result_clear(&result);
 	return status;

@@ -24,11 +24,12 @@ class Compare(ProgramTest):
     def changed(self, *args):
         return [metric["key"] for metric in self.wavetop_json("compare", *args)["metrics"] if metric["changed"]]
 
-    def test_the_change_comes_first_and_one_sentence_last(self):
-        lines = self.wavetop("compare", self.log("a.csv"), self.log("b.csv", 110)).stdout.splitlines()
-        self.assertRegex(lines[3], r"power.gpu_w .* worse$")
-        self.assertRegex(lines[-1],
-                         r"^From A to B, power.gpu_w rose (9\.9|10\.[01])%.*run-to-run noise is not included")
+    def test_the_answer_comes_first_and_then_a_table_with_labels_and_units(self):
+        a = self.log("a.csv", 200, **{"frame.rate_fps": self.noise(60), "temp.junction_c": self.noise(80)})
+        b = self.log("b.csv", 176, **{"frame.rate_fps": self.noise(60), "temp.junction_c": self.noise(74)})
+        lines = self.wavetop("compare", a, b).stdout.splitlines()
+        self.assertEqual(lines[2], "Same frame rate, 12% less power, 6 °C cooler.")
+        self.assertRegex(lines[5], r"Power +(199|200)\.\d W +17[56]\.\d W +-1[12]\.\d% +-12\.\d% to -1[12]\.\d% +better$")
 
     def test_a_table_stays_aligned_with_wide_characters_in_a_name(self):
         wide = self.wavetop("compare", self.log("测试.csv"), self.log("b.csv", 110)).stdout
@@ -44,17 +45,17 @@ class Compare(ProgramTest):
         columns = {"gpu.busy_pct": [50] * 100 + [None] * 100, "power.gpu_w": self.noise(100, 100) + [None] * 100}
         write(self.folder / "b.csv", table(columns, states=["active"] * 100 + ["asleep"] * 100))
         printed = self.wavetop("compare", self.log("a.csv"), "b.csv").stdout
-        self.assertRegex(printed, r"gpu.busy_pct +5\d\.\d% +25\.0% ")
-        self.assertIn("known for 100% of A, 50% of B", printed)
+        self.assertRegex(printed, r"GPU busy +5\d\.\d% +25\.0% ")
+        self.assertIn("Power is known for 100% of A and 50% of B", printed)
         self.assertIn("leave out the time", " ".join(printed.split()))
-        self.assertIn("different shares of A and B", printed.splitlines()[-1])
+        self.assertIn("different shares of A and B", printed.splitlines()[2])
 
     def test_hundreds_of_register_bits_do_not_drown_the_answer(self):
         for name, mean in (("a.csv", 30), ("b.csv", 40)):
             self.log(name, 100 + mean, **{f"cp_stat.b{index}_busy_pct": self.noise(mean) for index in range(240)})
         printed = self.wavetop("compare", "a.csv", "b.csv").stdout
         self.assertLess(len(printed.splitlines()), 25)
-        self.assertIn("232 that changed less", printed)
+        self.assertIn("240 more metrics, of which 240 changed", printed)
         self.assertEqual(self.changed("a.csv", "b.csv")[0], "power.gpu_w")
         self.assertEqual(self.wavetop("compare", "a.csv", "b.csv", "--all").stdout.count(" higher\n"), 240)
 
@@ -96,7 +97,7 @@ class Compare(ProgramTest):
         self.assertEqual(result["unpaired"], ["new/lone.csv"])
         done = self.wavetop("compare", "old", "new", "--fail-if", "power.gpu_w>+5%", "--html", "page.html", status=3)
         self.assertIn("2 improved, 1 got worse", done.stdout)
-        self.assertIn("up.csv: --fail-if", done.stderr)
+        self.assertIn("up.csv: FAILED: power rose 9.9%, limit 5%", done.stderr)
 
     def test_a_pair_that_cannot_be_trusted_is_named(self):
         self.log("old/x.csv")
@@ -107,7 +108,7 @@ class Compare(ProgramTest):
         low, high = self.noise(100), self.noise(200)
         for name, joules in (("old/x", low), ("new/x", high), ("old/y", high), ("new/y", low)):
             write(self.folder / f"{name}.csv", table({"energy.gpu_j": joules}))
-        self.assertRegex(self.wavetop("compare", "old", "new").stdout, r"J/s +0\.0 J/s .* 1 better, 1 worse")
+        self.assertRegex(self.wavetop("compare", "old", "new", "--all").stdout, r"J/s +0\.0 J/s .* 1 up, 1 down")
 
     def test_one_step_of_a_thermometer_is_no_change_in_a_short_run(self):
         for rows, degrees, verdict in ((20, 66, "too_short"), (20, 70, "changed"), (200, 66, "changed")):
@@ -123,7 +124,7 @@ class Compare(ProgramTest):
     def test_half_a_unit_is_never_printed_as_minus_zero(self):
         write(self.folder / "a.csv", table({"clock.gfx_mhz": [1990, 2011] * 50}))
         write(self.folder / "b.csv", table({"clock.gfx_mhz": [1990, 2010] * 50}))
-        self.assertIn("  0 MHz", self.wavetop("compare", "a.csv", "b.csv").stdout)
+        self.assertNotRegex(self.wavetop("compare", "a.csv", "b.csv").stdout, r"-0(\.0+)?[ %]")
 
     def test_a_rule_about_a_missing_metric_is_an_error(self):
         logs = self.log("a.csv", **{"temp.edge_c": self.noise(60)}), self.log("b.csv")

@@ -3,14 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/compare/context.h"
-#include "analysis/compare/estimate.h"
+#include "analysis/compare/estimate/estimate.h"
+#include "analysis/compare/headline.h"
+#include "analysis/compare/words/context.h"
+#include "analysis/compare/words/failures.h"
 #include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/number.h"
 
 /* Register bits share the weight of this many metrics, or of all the other metrics if that is more. */
 #define DETAILS_COUNT_AS 16
+/* The headline metrics are a family with this share of the false alarms, however many other metrics a log has. */
+#define HEADLINE_SHARE 0.5
+/* A hitch this long is a freeze. It is new if B's longest, or B's time in hitches, is this many times A's. */
+#define FREEZE_MS 100
+#define FREEZE_RATIO 2
 
 struct test {
 	struct change *change;
@@ -26,7 +33,7 @@ static int compare_tests(const void *first, const void *second)
 }
 
 /* Holm's step-down method, with weights. */
-static void decide(struct test *tests, size_t count)
+static void decide(struct test *tests, size_t count, double rate)
 {
 	double remaining = 0;
 	bool rejecting = true;
@@ -37,59 +44,68 @@ static void decide(struct test *tests, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		struct change *change = tests[i].change;
 
-		rejecting &= change->p * remaining <= FALSE_ALARM_RATE * tests[i].weight;
+		rejecting &= change->p * remaining <= rate * tests[i].weight;
 		remaining -= tests[i].weight;
-		if (rejecting && change_is_resolved(change))
+		if (change->gated || (rejecting && change_is_resolved(change)))
 			change->verdict = VERDICT_CHANGED;
 		else
 			change->verdict = change->thin ? VERDICT_TOO_SHORT : VERDICT_NO_CHANGE_FOUND;
 	}
 }
 
-void comparisons_decide_together(struct comparison *const *list, size_t count)
+static void weigh(struct test *tests, size_t count, size_t comparisons)
 {
-	struct test *tests = NULL;
-	size_t test_count = 0, capacity = 0, details = 0;
+	double headlines = 0, details = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		for (size_t j = 0; j < list[i]->count; j++) {
-			struct change *change = &list[i]->change[j];
-
-			if (isnan(change->p))
-				continue;
-			ARRAY_APPEND(tests, test_count, capacity)->change = change;
-			details += change->detail;
-		}
+		headlines += tests[i].change->headline;
+		details += tests[i].change->detail;
 	}
 
-	double detail_weight = (double)MAX(test_count - details, DETAILS_COUNT_AS * count) / (double)MAX(details, 1);
+	double others = (double)count - headlines - details;
+	double detail_weight = fmin(fmax(others, DETAILS_COUNT_AS * (double)comparisons) / fmax(details, 1), 1);
+	double headline_weight = (others + details * detail_weight) * HEADLINE_SHARE / (1 - HEADLINE_SHARE);
 
-	for (size_t i = 0; i < test_count; i++)
-		tests[i].weight = tests[i].change->detail ? fmin(detail_weight, 1) : 1;
-	if (tests)
-		decide(tests, test_count);
-	free(tests);
-	for (size_t i = 0; i < count; i++) {
-		comparison_sort(list[i]);
-		comparison_summarise(list[i]);
+	for (size_t i = 0; i < count; i++)
+		tests[i].weight = tests[i].change->headline ? fmax(headline_weight / headlines, 1)
+				  : tests[i].change->detail ? detail_weight
+							    : 1;
+}
+
+static void share_verdicts(struct comparison *comparison)
+{
+	for (struct change *change = comparison->change; change < comparison->change + comparison->count; change++) {
+		struct change *original = change->repeats ? headline_repeated_by(comparison, change) : NULL;
+
+		if (!original)
+			continue;
+		if (change->gated)
+			original->verdict = VERDICT_CHANGED;
+		change->verdict = original->verdict;
 	}
 }
 
-/* Headline metrics first, then column order. */
-static size_t rank_of(const char *key)
+void comparisons_decide_together(struct comparison *const *list, size_t count)
 {
-	static const enum metric_id leading[] = { METRIC_FRAME_RATE,	METRIC_RUN_WALL,   METRIC_FRAME_TIME,
-						  METRIC_RUN_GPU,	METRIC_RUN_ENERGY, METRIC_FRAME_EFFICIENCY,
-						  METRIC_GPU_BUSY,	METRIC_POWER_GPU,  METRIC_CLOCK_GFX,
-						  METRIC_TEMP_JUNCTION, METRIC_VRAM_USED };
-	size_t id = 0;
+	struct test *tests = NULL;
+	size_t test_count = 0, capacity = 0, choices = 1;
 
-	for (size_t i = 0; i < ARRAY_SIZE(leading); i++)
-		if (!strcmp(key, metrics[leading[i]].key))
-			return i;
-	while (id < METRIC_COUNT && strcmp(key, metrics[id].key))
-		id++;
-	return ARRAY_SIZE(leading) + id;
+	for (size_t i = 0; i < count; i++)
+		choices = MAX(choices, list[i]->chosen_among);
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 0; j < list[i]->count; j++)
+			if (!isnan(list[i]->change[j].p) && !list[i]->change[j].repeats)
+				ARRAY_APPEND(tests, test_count, capacity)->change = &list[i]->change[j];
+	weigh(tests, test_count, count);
+	if (tests)
+		decide(tests, test_count, FALSE_ALARM_RATE / (double)choices);
+	free(tests);
+	for (size_t i = 0; i < count; i++) {
+		share_verdicts(list[i]);
+		headline_weigh(list[i]);
+		comparison_sort(list[i]);
+		comparison_summarise(list[i]);
+	}
 }
 
 static int group_of(const struct change *change)
@@ -107,8 +123,8 @@ static int compare_changes(const void *first, const void *second)
 		return group_of(a) - group_of(b);
 	if (a->detail && a->verdict == VERDICT_CHANGED && fabs(a->delta) != fabs(b->delta))
 		return fabs(a->delta) > fabs(b->delta) ? -1 : 1;
-	if (!a->detail && rank_of(a->metric->key) != rank_of(b->metric->key))
-		return rank_of(a->metric->key) < rank_of(b->metric->key) ? -1 : 1;
+	if (!a->detail && headline_rank(a->metric->key) != headline_rank(b->metric->key))
+		return headline_rank(a->metric->key) < headline_rank(b->metric->key) ? -1 : 1;
 	return strcmp(a->metric->key, b->metric->key);
 }
 
@@ -116,14 +132,6 @@ void comparison_sort(struct comparison *comparison)
 {
 	if (comparison->count)
 		qsort(comparison->change, comparison->count, sizeof(*comparison->change), compare_changes);
-}
-
-const struct change *comparison_find(const struct comparison *comparison, const char *key)
-{
-	for (size_t i = 0; i < comparison->count; i++)
-		if (!strcmp(comparison->change[i].metric->key, key))
-			return &comparison->change[i];
-	return NULL;
 }
 
 static void add_change(struct comparison *comparison, const struct run_set sides[2], const char *key)
@@ -134,11 +142,35 @@ static void add_change(struct comparison *comparison, const struct run_set sides
 	struct change change = { .metric = metric_describe(key) };
 
 	change.detail = metric_is_detail(change.metric);
-	estimate_change(&change, sides);
+	estimate_change(&change, sides, comparison->pairing);
 	if (isnan(change.mean[SIDE_A]) && isnan(change.mean[SIDE_B]))
 		free(change.metric);
 	else
 		*ARRAY_APPEND(comparison->change, comparison->count, comparison->capacity) = change;
+}
+
+/* One freeze proves nothing about the next run, so no test finds it. A player notices it all the same. */
+static double find_new_freeze(const struct run_set sides[2])
+{
+	double longest_ms[2] = { 0 }, hitch_share[2] = { 0 };
+
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; i < sides[side].count; i++) {
+			const struct stutter *stutter = sides[side].run[i]->stutter;
+
+			if (!stutter)
+				return 0;
+			if (stutter->pacing.hitches > 0)
+				longest_ms[side] = fmax(longest_ms[side], stutter->pacing.max_ms);
+			hitch_share[side] +=
+				stutter->pacing.hitch_seconds / stutter->pacing.seconds / (double)sides[side].count;
+		}
+	}
+
+	bool worse = longest_ms[SIDE_B] > FREEZE_RATIO * longest_ms[SIDE_A] ||
+		     hitch_share[SIDE_B] > FREEZE_RATIO * hitch_share[SIDE_A];
+
+	return worse && longest_ms[SIDE_B] >= FREEZE_MS ? longest_ms[SIDE_B] : 0;
 }
 
 struct comparison *comparison_new(const struct run_set sides[2], bool whole_runs)
@@ -146,6 +178,7 @@ struct comparison *comparison_new(const struct run_set sides[2], bool whole_runs
 	struct comparison *comparison = memory_new(1, sizeof(*comparison));
 	bool all_have_commands = true;
 
+	comparison->pairing = estimate_pairing(sides);
 	for (int side = 0; side < 2; side++) {
 		comparison->runs[side] = sides[side].count;
 		for (size_t i = 0; i < sides[side].count; i++) {
@@ -162,6 +195,11 @@ struct comparison *comparison_new(const struct run_set sides[2], bool whole_runs
 	}
 	for (int id = METRIC_RUN_WALL; (whole_runs || all_have_commands) && id <= METRIC_RUN_ENERGY; id++)
 		add_change(comparison, sides, metrics[id].key);
+	for (int id = METRIC_FRAME_P99; id <= METRIC_FRAME_HITCHES; id++)
+		add_change(comparison, sides, metrics[id].key);
+	comparison->freeze_ms = find_new_freeze(sides);
+	headline_mark(comparison);
+	failures_add(comparison, sides);
 	comparisons_decide_together(&comparison, 1);
 	context_add(comparison, sides);
 	return comparison;
@@ -181,5 +219,6 @@ void comparison_free(struct comparison *comparison)
 	free(comparison->change);
 	free(comparison->difference);
 	notes_clear(&comparison->notes);
+	notes_clear(&comparison->failures);
 	free(comparison);
 }

@@ -1,9 +1,11 @@
 #include "analysis/compare/result.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/compare/cards.h"
 #include "analysis/compare/suite.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -60,23 +62,21 @@ static void side_files_clear(struct side_files *side)
 	path_list_clear(&side->paths);
 }
 
-static int load_run(struct result *result, struct run_set *set, const struct run_files *files,
+static int load_run(struct result *result, struct side_runs *side, const struct run_files *files,
 		    const struct compare_request *request, struct error *err)
 {
 	struct row_source *source = NULL;
-	struct digest *digest;
+	struct card_digests cards;
 	int ret = run_open(files->path, files->count, &request->run, &source, err);
 
 	if (!ret)
-		ret = digest_read(source, &digest, err);
-
+		ret = digest_read_cards(source, &cards, err);
 	source_free(source);
 	if (ret)
 		return ret;
-	for (size_t i = 0; i < digest->warnings.count; i++)
-		notes_add(&result->warnings, "%s", digest->warnings.text[i]);
-	set->run = memory_resize(set->run, set->count + 1, sizeof(*set->run));
-	set->run[set->count++] = digest;
+	for (size_t i = 0; i < cards.card[0]->warnings.count; i++)
+		notes_add(&result->warnings, "%s", cards.card[0]->warnings.text[i]);
+	*ARRAY_APPEND(side->run, side->count, side->capacity) = cards;
 	return 0;
 }
 
@@ -97,13 +97,53 @@ static void drop_runs(struct pair *pair)
 	}
 }
 
-static void compare_last_pair(struct result *result, const struct compare_request *request)
+/* Adds a pair, which is named if it is one of a suite. */
+static int load_pair(struct result *result, const char *name, const struct run_files *const files[2],
+		     const size_t counts[2], const struct compare_request *request, struct error *err)
 {
+	struct side_runs sides[2] = { 0 };
 	bool whole_runs = request->whole_runs;
+	int ret = 0;
 
 	for (size_t i = 0; i < request->rules.count; i++)
 		whole_runs |= text_after(request->rules.rule[i].key, "run.") != NULL;
-	result->comparison[result->count - 1] = comparison_new(result->pair[result->count - 1].sides, whole_runs);
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; !ret && i < counts[side]; i++) {
+			ret = load_run(result, &sides[side], &files[side][i], request, err);
+			for (size_t card = 0; !ret && counts[side] > 1 && card < sides[side].run[i].count; card++)
+				series_shrink(sides[side].run[i].card[card]->series, SPANS_AMONG_MANY);
+		}
+	}
+	if (!ret) {
+		struct pair *pair = add_pair(result);
+
+		pair->name = name ? memory_strdup(name) : NULL;
+		result->comparison[result->count - 1] =
+			cards_compare(sides, whole_runs, pair->sides, &result->warnings);
+		for (int side = 0; name && side < 2; side++)
+			series_shrink(pair->sides[side].run[0]->series, SPANS_AMONG_MANY);
+		if (name && !request->html)
+			drop_runs(pair);
+	}
+	side_runs_clear(&sides[SIDE_A]);
+	side_runs_clear(&sides[SIDE_B]);
+	return ret;
+}
+
+static int load_workload(struct result *result, const struct workload *workload, const struct compare_request *request,
+			 struct error *err)
+{
+	struct side_files files[2] = { 0 };
+	int ret = 0;
+
+	for (int side = 0; !ret && side < 2; side++)
+		ret = find_runs(&files[side], workload->paths[side], workload->count[side], err);
+	if (!ret)
+		ret = load_pair(result, workload->name, (const struct run_files *[]){ files[0].run, files[1].run },
+				(size_t[]){ files[0].count, files[1].count }, request, err);
+	side_files_clear(&files[SIDE_A]);
+	side_files_clear(&files[SIDE_B]);
+	return ret;
 }
 
 static char *label_of(const struct run_set *set, const char *given)
@@ -118,72 +158,101 @@ static char *label_of(const struct run_set *set, const char *given)
 int load_sides(struct result *result, const char *const *paths[2], const size_t counts[2],
 	       const struct compare_request *request, struct error *err)
 {
-	struct pair *pair = add_pair(result);
-	int ret = 0;
+	struct workload only = { NULL, { paths[0], paths[1] }, { counts[0], counts[1] } };
+	int ret = load_workload(result, &only, request, err);
 
-	for (int side = 0; !ret && side < 2; side++) {
-		struct side_files files = { 0 };
-
-		ret = find_runs(&files, paths[side], counts[side], err);
-		for (size_t i = 0; !ret && i < files.count; i++) {
-			ret = load_run(result, &pair->sides[side], &files.run[i], request, err);
-			if (!ret && files.count > 1)
-				series_shrink(pair->sides[side].run[i]->series, SPANS_AMONG_MANY);
-		}
-		side_files_clear(&files);
-		if (!ret)
-			result->label[side] = label_of(&pair->sides[side], request->label[side]);
-	}
-	if (!ret)
-		compare_last_pair(result, request);
+	for (int side = 0; !ret && side < 2; side++)
+		result->label[side] = label_of(&result->pair->sides[side], request->label[side]);
 	return ret;
 }
 
-/* Prefers the same file name, so that x.csv and x.jsonl can both be in both directories. */
-static const struct run_files *find_partner(const struct side_files *side, const struct run_files *run)
+/* MangoHud names a log PROGRAM_DATE_TIME. The length of the name without that. */
+static size_t undated_length(const char *name)
 {
-	const struct run_files *partner = NULL;
+	size_t length = strlen(name), date = strlen("_2000-01-01_00-00-00");
 
-	for (const struct run_files *other = side->run; other < side->run + side->count; other++)
-		if (!strcmp(basename(other->key), basename(run->key)) &&
-		    (!partner || !strcmp(basename(other->path[0]), basename(run->path[0]))))
-			partner = other;
-	return partner;
+	if (length > date && !fnmatch("_2[0-9]*-*-*_*-*-*[0-9]", name + length - date, 0))
+		return length - date;
+	return length;
 }
 
-static int load_pair(struct result *result, const struct run_files *a, const struct run_files *b,
-		     const struct compare_request *request, struct error *err)
+/* The one run of that name but for the date; NULL if there are none or several. */
+static const struct run_files *find_undated(const struct side_files *side, const char *name)
 {
-	struct pair *pair = add_pair(result);
+	const struct run_files *found = NULL;
+	size_t length = undated_length(name), count = 0;
 
-	pair->name = memory_strdup(a->rotated ? basename(a->key) : basename(a->path[0]));
+	for (const struct run_files *run = side->run; run < side->run + side->count; run++) {
+		if (undated_length(basename(run->key)) == length && !strncmp(basename(run->key), name, length)) {
+			found = run;
+			count++;
+		}
+	}
+	return count == 1 ? found : NULL;
+}
 
-	int ret = load_run(result, &pair->sides[SIDE_A], a, request, err);
+/* Prefers the same file name, so that x.csv and x.jsonl can both be in both directories. */
+static const struct run_files *find_partner(const struct side_files files[2], int side, const struct run_files *run)
+{
+	const struct side_files *others = &files[!side];
+	const struct run_files *partner = NULL;
+	const char *name = basename(run->key);
 
-	if (!ret)
-		ret = load_run(result, &pair->sides[SIDE_B], b, request, err);
-
-	if (ret)
-		return ret;
-	compare_last_pair(result, request);
-	for (int side = 0; side < 2; side++)
-		series_shrink(pair->sides[side].run[0]->series, SPANS_AMONG_MANY);
-	if (!request->html)
-		drop_runs(pair);
-	return 0;
+	for (const struct run_files *other = others->run; other < others->run + others->count; other++)
+		if (!strcmp(basename(other->key), name) &&
+		    (!partner || !strcmp(basename(other->path[0]), basename(run->path[0]))))
+			partner = other;
+	return partner ?: find_undated(&files[side], name) ? find_undated(others, name) : NULL;
 }
 
 static void gather_pair_notes(struct result *result)
 {
-	size_t count = 0;
+	struct notes *notes = &result->suite->notes;
+	size_t count = 0, unpaired = 0;
 
-	for (size_t i = 0; i < result->count; i++)
-		for (size_t note = 0; note < result->comparison[i]->notes_on_runs; note++)
+	for (size_t i = 0; i < result->count; i++) {
+		const struct comparison *pair = result->comparison[i];
+
+		for (size_t note = 0; note < pair->failures.count; note++)
+			notes_add(&result->suite->failures, "%s: %s", result->pair[i].name, pair->failures.text[note]);
+		for (size_t note = 0; note < pair->notes_on_runs; note++)
 			if (count++ < PAIR_NOTES_SHOWN)
-				notes_add(&result->suite->notes, "%s: %s", result->pair[i].name,
-					  result->comparison[i]->notes.text[note]);
+				notes_add(notes, "%s: %s", result->pair[i].name, pair->notes.text[note]);
+		unpaired += pair->pairing == PAIRING_OTHER_LENGTH || pair->pairing == PAIRING_OTHER_SCENES;
+	}
 	if (count > PAIR_NOTES_SHOWN)
-		notes_add(&result->suite->notes, "--json lists %zu more of these notes.", count - PAIR_NOTES_SHOWN);
+		notes_add(notes, "--json lists %zu more of these notes.", count - PAIR_NOTES_SHOWN);
+	result->suite->notes_on_runs = notes->count;
+	if (unpaired)
+		notes_add(
+			notes,
+			"In %zu of the pairs the runs differ in length or scenes, so they are not paired by position.",
+			unpaired);
+	if (result->suite->runs[SIDE_A] + result->suite->runs[SIDE_B] == 2 * result->count)
+		notes_add(notes, "One run each shows whether those runs differ, not that your change is why. "
+				 "`wavetop ab` repeats them.");
+}
+
+static void combine_pairs(struct result *result)
+{
+	comparison_free(result->suite);
+	result->suite = suite_combine(result->comparison, result->count);
+	gather_pair_notes(result);
+	comparison_label_answer(result->suite);
+}
+
+int load_workloads(struct result *result, const struct workload *workloads, size_t count,
+		   const struct compare_request *request, struct error *err)
+{
+	int ret = 0;
+
+	for (int side = 0; side < 2; side++)
+		result->label[side] = memory_strdup(request->label[side] ?: side == SIDE_A ? "A" : "B");
+	for (size_t i = 0; !ret && i < count; i++)
+		ret = load_workload(result, &workloads[i], request, err);
+	if (!ret)
+		combine_pairs(result);
+	return ret;
 }
 
 int load_dirs(struct result *result, const char *const dirs[2], const struct compare_request *request,
@@ -198,12 +267,14 @@ int load_dirs(struct result *result, const char *const dirs[2], const struct com
 	for (int side = 0; side < 2; side++) {
 		result->label[side] = memory_strdup(dirs[side]);
 		for (size_t i = 0; !ret && i < files[side].count; i++) {
-			const struct run_files *run = &files[side].run[i], *partner = find_partner(&files[!side], run);
+			const struct run_files *run = &files[side].run[i], *partner = find_partner(files, side, run);
 
 			if (!partner)
 				notes_add(&result->unpaired, "%s", run->path[0]);
 			else if (side == SIDE_A)
-				ret = load_pair(result, run, partner, request, err);
+				ret = load_pair(result, basename(run->rotated ? run->key : run->path[0]),
+						(const struct run_files *[]){ run, partner }, (size_t[]){ 1, 1 },
+						request, err);
 		}
 	}
 	side_files_clear(&files[SIDE_A]);
@@ -218,12 +289,11 @@ int load_dirs(struct result *result, const char *const dirs[2], const struct com
 	for (size_t i = 0; i < result->unpaired.count; i++)
 		notes_add(&result->warnings, "%s: the other directory has no log of this name, so it is left out",
 			  result->unpaired.text[i]);
-	result->suite = suite_combine(result->comparison, result->count);
-	gather_pair_notes(result);
+	combine_pairs(result);
 	return 0;
 }
 
-int result_judge_rules(struct result *result, const struct rule_list *rules, struct error *err)
+static int judge_each(struct result *result, const struct rule_list *rules, struct error *err)
 {
 	for (size_t pair = 0; pair < result->count; pair++) {
 		for (const struct rule *rule = rules->rule; rule < rules->rule + rules->count; rule++) {
@@ -239,6 +309,18 @@ int result_judge_rules(struct result *result, const struct rule_list *rules, str
 		}
 	}
 	return 0;
+}
+
+int result_judge_rules(struct result *result, const struct rule_list *rules, struct error *err)
+{
+	int ret = judge_each(result, rules, err);
+
+	/* So that no table calls a change noise beside a rule that failed on it. */
+	if (rules->count && result->suite)
+		combine_pairs(result);
+	else if (rules->count)
+		comparisons_decide_together(result->comparison, 1);
+	return ret;
 }
 
 void result_clear(struct result *result)

@@ -16,8 +16,15 @@ struct compare_request {
 	const char *label[2]; /* What to call the sides, such as their commands; NULL for their files. */
 };
 
+/* One trace or benchmark of a suite. Each path is a run. */
+struct workload {
+	const char *name;
+	const char *const *paths[2];
+	size_t count[2];
+};
+
 struct pair {
-	char *name; /* NULL unless it is one of two directories' pairs. */
+	char *name; /* NULL unless it is one of a suite's pairs. */
 	struct run_set sides[2];
 };
 
@@ -33,7 +40,7 @@ struct result {
 	struct pair *pair;
 	struct comparison **comparison; /* One for each pair. */
 	size_t count, pair_capacity;
-	struct comparison *suite; /* The mean of two directories' pairs; else NULL. */
+	struct comparison *suite; /* The mean of a suite's pairs; else NULL. */
 	struct rule_result *rule;
 	size_t rule_count, rule_capacity;
 	struct notes unpaired, warnings;
@@ -45,5 +52,8 @@ int load_sides(struct result *result, const char *const *paths[2], const size_t 
 /* Pairs the directories' logs by name. */
 int load_dirs(struct result *result, const char *const dirs[2], const struct compare_request *request,
 	      struct error *err);
+int load_workloads(struct result *result, const struct workload *workloads, size_t count,
+		   const struct compare_request *request, struct error *err);
+/* Call it once, after loading. Even if it fails, the result is complete but for the rules. */
 int result_judge_rules(struct result *result, const struct rule_list *rules, struct error *err);
 void result_clear(struct result *result);

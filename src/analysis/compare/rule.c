@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "analysis/compare/estimate.h"
+#include "analysis/compare/estimate/estimate.h"
+#include "analysis/figure.h"
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/student.h"
 #include "base/text.h"
@@ -15,7 +17,7 @@ static int refuse_unsigned(const struct rule *rule, const char *limit, struct er
 		return error_set(err, -EINVAL, "a fall from A to B needs its sign: write '%s<-%s%%'", rule->key, limit);
 	return error_set(
 		err, -EINVAL,
-		"a rule limits the change from A to B, and cannot set an absolute limit: give the change with its sign, in percent or in the metric's unit; '%s%s5%%' fails on a %s of more than 5%%",
+		"a rule limits the change from A to B, and cannot set an absolute limit: give the change with its sign, in percent or in the metric's unit; '%s%s5%%' fails on a %s of more than 5%%. `wavetop report --fail-if` takes absolute limits",
 		rule->key, rule->above ? ">+" : "<-", rule->above ? "rise" : "fall");
 }
 
@@ -74,31 +76,52 @@ static bool is_clear(const struct rule *rule, const struct change *change, doubl
 	       student_p(excess / change->error, change->freedom) * (double)tests <= FALSE_ALARM_RATE;
 }
 
-int rule_judge(const struct rule *rule, const struct comparison *comparison, size_t tests, char *sentence, size_t size,
+/* "power rose 123%, limit 5%" */
+static void describe(const struct rule *rule, const struct change *change, char *sentence, size_t size)
+{
+	const char *unit = change->metric->unit == UNIT_PERCENT ? "pt" : figure_symbol(change->metric);
+	bool fell = change->delta < 0, same_way = fell != rule->above;
+	char limit[2 * FIGURE_MAX];
+	struct change_text text;
+
+	change_describe(change, &text);
+
+	const char *amount = rule->relative && *text.percent ? text.percent : text.delta;
+
+	/* The limit needs its sign only where the change goes the other way. */
+	text_format(limit, sizeof(limit), same_way && (rule->limit < 0) == fell ? "%g" : "%+g",
+		    same_way && (rule->limit < 0) == fell ? fabs(rule->limit) : rule->limit);
+	if (rule->relative || *unit)
+		text_append(limit, sizeof(limit), "%s%s", rule->relative || *unit == '/' ? "" : " ",
+			    rule->relative ? "%" : unit);
+	if (change->delta == 0)
+		text_append(sentence, size, "%s did not change, limit %s", change_noun(change), limit);
+	else
+		text_append(sentence, size, "%s %s %s, limit %s", change_noun(change), fell ? "fell" : "rose",
+			    amount + strspn(amount, "+-"), limit);
+}
+
+int rule_judge(const struct rule *rule, struct comparison *comparison, size_t tests, char *sentence, size_t size,
 	       struct error *err)
 {
-	const struct change *change = comparison_find(comparison, rule->key);
-	struct change_text text;
+	struct change *change = comparison_find(comparison, rule->key);
 
 	if (!change || change->verdict == VERDICT_ONE_SIDE)
 		return refuse_missing(rule, comparison, err);
 
 	double limit = rule->relative ? rule->limit / 100 * fabs(change->mean[SIDE_A]) : rule->limit;
-	bool passed = rule->above ? change->delta > limit : change->delta < limit;
+	double bound = rule->above ? fmin(limit, 0) : fmax(limit, 0);
+	bool beyond = rule->above ? change->delta > limit : change->delta < limit;
 	bool ruled_out = change->verdict == VERDICT_CONSTANT ||
 			 (rule->above ? change->ci_high <= limit : change->ci_low >= limit);
-	bool met = passed && is_clear(rule, change, rule->above ? fmin(limit, 0) : fmax(limit, 0), tests);
+	bool met = beyond && is_clear(rule, change, bound, tests * MAX(comparison->chosen_among, 1));
 
-	change_describe(change, &text);
-
-	const char *amount = rule->relative && *text.percent ? text.percent : text.delta;
-	const char *outcome = met ? "FAILED" : ruled_out ? "passed" : "undecided", *bound = strpbrk(rule->text, "<>");
-
-	text_format(sentence, size, "%s: %s %s %s, limit %s", outcome, rule->key, change->delta < 0 ? "fell" : "rose",
-		    amount + strspn(amount, "+-"), bound + strspn(bound, "<>= "));
+	change->gated |= met && bound == 0;
+	text_format(sentence, size, "%s: ", met ? "FAILED" : ruled_out ? "passed" : "undecided");
+	describe(rule, change, sentence, size);
 	if (!met && !ruled_out)
 		text_append(sentence, size,
 			    ", but there is too little evidence to tell it from %s: record longer or more runs",
-			    passed ? "noise" : "the limit");
+			    beyond ? "noise" : "the limit");
 	return met ? RULE_MET : ruled_out ? RULE_NOT_MET : RULE_UNDECIDED;
 }

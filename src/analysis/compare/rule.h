@@ -14,7 +14,8 @@ enum rule_outcome { RULE_NOT_MET, RULE_MET, RULE_UNDECIDED };
 
 int rule_parse(const char *text, struct rule *rule, struct error *err);
 
-/* A rule is met, and the check fails, if the change exceeds its limit and is significant among `tests` tests. Returns
- * an enum rule_outcome and a sentence, or -ENOENT if a side lacks the metric. */
-int rule_judge(const struct rule *rule, const struct comparison *comparison, size_t tests, char *sentence, size_t size,
+/* A rule is met, and the check fails, if the change exceeds its limit and is significant among `tests` tests; the
+ * change is then marked as `gated`. Returns an enum rule_outcome and a sentence, or -ENOENT if a side lacks the metric.
+ */
+int rule_judge(const struct rule *rule, struct comparison *comparison, size_t tests, char *sentence, size_t size,
 	       struct error *err);

@@ -1,28 +1,10 @@
 #include "analysis/compare/suite.h"
 
-#include "analysis/compare/context.h"
-#include "analysis/compare/estimate.h"
+#include "analysis/compare/estimate/estimate.h"
+#include "analysis/compare/words/context.h"
+#include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/text.h"
-
-const struct change *pair_leading_change(const struct comparison *pair)
-{
-	for (size_t i = 0; i < pair->count; i++)
-		if (change_merit(&pair->change[i]))
-			return &pair->change[i];
-	return pair->count && pair->change->verdict != VERDICT_ONE_SIDE ? pair->change : NULL;
-}
-
-enum pair_outcome pair_outcome(const struct comparison *pair)
-{
-	const struct change *change = pair_leading_change(pair);
-
-	if (!change || comparison_is_too_short(pair))
-		return PAIR_TOO_SHORT;
-	if (change->verdict != VERDICT_CHANGED)
-		return PAIR_WITHIN_NOISE;
-	return change_merit(change) > 0 ? PAIR_IMPROVED : change_merit(change) < 0 ? PAIR_WORSE : PAIR_CHANGED;
-}
 
 size_t suite_count(struct comparison *const *pairs, size_t count, const char *key, int sign)
 {
@@ -36,11 +18,24 @@ size_t suite_count(struct comparison *const *pairs, size_t count, const char *ke
 	return found;
 }
 
+enum outcome suite_outcome(struct comparison *const *pairs, size_t count)
+{
+	enum outcome outcome = OUTCOME_WITHIN_NOISE;
+
+	for (size_t i = 0; i < count; i++)
+		if (outcome_urgency(comparison_outcome(pairs[i])) > outcome_urgency(outcome))
+			outcome = comparison_outcome(pairs[i]);
+	return outcome;
+}
+
 /* The mean over the pairs that have the metric on both sides; `first` is one of them. */
 static struct change mean_change(struct comparison *const *pairs, size_t count, const struct change *first)
 {
 	struct change mean = { .metric = metric_describe(first->metric->key),
 			       .detail = first->detail,
+			       .headline = first->headline,
+			       .repeats = first->repeats,
+			       .neutral = true,
 			       .by_runs = first->by_runs };
 	size_t verdicts[VERDICT_ONE_SIDE] = { 0 };
 	double used = 0, variance = 0, shares = 0;
@@ -52,6 +47,7 @@ static struct change mean_change(struct comparison *const *pairs, size_t count, 
 			continue;
 		used++;
 		verdicts[change->verdict]++;
+		mean.neutral &= change->neutral || change->verdict != VERDICT_CHANGED;
 		for (int side = 0; side < 2; side++) {
 			mean.mean[side] += (change->mean[side] - mean.mean[side]) / used;
 			mean.coverage[side] += (change->coverage[side] - mean.coverage[side]) / used;
@@ -71,21 +67,52 @@ static struct change mean_change(struct comparison *const *pairs, size_t count, 
 	return mean;
 }
 
+/* Workloads differ in speed, so their ratios are averaged. False unless every pair has the metric. */
+static bool add_geometric_mean(struct comparison *suite, struct comparison *const *pairs, size_t count,
+			       enum metric_id id)
+{
+	double sum = 0;
+	char figure[FIGURE_MAX];
+
+	for (size_t i = 0; i < count; i++) {
+		const struct change *change = comparison_find(pairs[i], metrics[id].key);
+
+		sum += change ? log(change->mean[SIDE_B] / change->mean[SIDE_A]) : NAN;
+	}
+	if (isfinite(sum))
+		text_append(suite->answer, sizeof(suite->answer), " %s %s (geometric mean).", metrics[id].label,
+			    figure_text(figure, 100 * expm1(sum / (double)count), 1, true, "%"));
+	return isfinite(sum);
+}
+
 static void summarise(struct comparison *suite, struct comparison *const *pairs, size_t count)
 {
-	static const char *const words[PAIR_OUTCOME_COUNT] = { "improved", "got worse", "changed in other ways",
-							       "stayed within the noise", "had too little data" };
-	const size_t size = sizeof(suite->summary);
-	size_t outcomes[PAIR_OUTCOME_COUNT] = { 0 };
+	static const struct {
+		const char *overall, *each;
+	} words[OUTCOME_COUNT] = {
+		[OUTCOME_IMPROVED] = { "Better", "improved" },
+		[OUTCOME_WORSE] = { "Worse", "got worse" },
+		[OUTCOME_CHANGED] = { "Different", "changed in other ways" },
+		[OUTCOME_WITHIN_NOISE] = { "No change", "stayed within the noise" },
+		[OUTCOME_TOO_SHORT] = { "No change found", "had too little data" },
+		[OUTCOME_FAILED] = { "Failed", "had a run that failed" },
+	};
+	enum outcome overall = suite_outcome(pairs, count);
+	const size_t size = sizeof(suite->answer);
+	size_t outcomes[OUTCOME_COUNT] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		outcomes[pair_outcome(pairs[i])]++;
-	text_format(suite->summary, size, "%sOf %zu pair%s", suite->simulated ? "(Simulated) " : "", count,
+		outcomes[comparison_outcome(pairs[i])]++;
+	text_format(suite->answer, size, "%s: of %zu pair%s",
+		    overall == OUTCOME_WORSE && outcomes[OUTCOME_IMPROVED] ? "Mixed" : words[overall].overall, count,
 		    count > 1 ? "s" : "");
-	for (enum pair_outcome outcome = 0; outcome < PAIR_OUTCOME_COUNT; outcome++)
-		if (outcomes[outcome] || outcome <= PAIR_WORSE)
-			text_append(suite->summary, size, ", %zu %s", outcomes[outcome], words[outcome]);
-	text_append(suite->summary, size, "; with one run each, run-to-run noise is not included.");
+	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+		if (outcomes[outcome])
+			text_append(suite->answer, size, ", %zu %s", outcomes[outcome], words[outcome].each);
+	text_append(suite->answer, size, ".");
+	if (overall != OUTCOME_FAILED && !add_geometric_mean(suite, pairs, count, METRIC_FRAME_RATE))
+		add_geometric_mean(suite, pairs, count, METRIC_RUN_WALL);
+	comparison_label_answer(suite);
 }
 
 struct comparison *suite_combine(struct comparison *const *pairs, size_t count)

@@ -11,8 +11,8 @@ static const char *const verdict_names[] = {
 	[VERDICT_ONE_SIDE] = "one_side",
 };
 
-static const char *const outcome_names[PAIR_OUTCOME_COUNT] = { "improved", "worse", "changed", "within_noise",
-							       "too_short" };
+static const char *const outcome_names[OUTCOME_COUNT] = { "improved",	  "worse",     "changed",
+							  "within_noise", "too_short", "failed" };
 
 static struct json_object *change_json(const struct change *change)
 {
@@ -20,6 +20,7 @@ static struct json_object *change_json(const struct change *change)
 	int merit = change_merit(change);
 
 	json_set(object, "key", json_new_text(change->metric->key));
+	json_set(object, "label", json_new_text(change_label(change)));
 	json_set(object, "unit", json_new_text(figure_symbol(change->metric)));
 	json_set(object, "a", json_new_number(change->mean[SIDE_A]));
 	json_set(object, "b", json_new_number(change->mean[SIDE_B]));
@@ -30,6 +31,8 @@ static struct json_object *change_json(const struct change *change)
 	json_set(object, "verdict", json_new_text(verdict_names[change->verdict]));
 	json_set(object, "better", merit ? json_object_new_boolean(merit > 0) : NULL);
 	json_set(object, "p", json_new_number(change->p));
+	json_set(object, "headline", json_object_new_boolean(change->headline));
+	json_set(object, "paired", json_object_new_boolean(change->paired));
 	json_set(object, "coverage_a", json_new_number(change->coverage[SIDE_A]));
 	json_set(object, "coverage_b", json_new_number(change->coverage[SIDE_B]));
 	return object;
@@ -49,6 +52,7 @@ static void add_comparison(struct json_object *object, const struct comparison *
 		json_set(difference, "a", json_new_text(comparison->difference[i].value[SIDE_A]));
 		json_set(difference, "b", json_new_text(comparison->difference[i].value[SIDE_B]));
 	}
+	json_set(object, "failures", json_new_notes(&comparison->failures));
 	json_set(object, "notes", json_new_notes(&comparison->notes));
 	json_set(object, "summary", json_new_text(comparison->summary));
 }
@@ -57,18 +61,18 @@ static void add_pairs(struct json_object *document, const struct result *result)
 {
 	struct json_object *pairs = json_set(document, "pairs", json_object_new_array());
 	struct json_object *counts = json_set(document, "counts", json_object_new_object());
-	size_t outcomes[PAIR_OUTCOME_COUNT] = { 0 };
+	size_t outcomes[OUTCOME_COUNT] = { 0 };
 
 	for (size_t i = 0; i < result->count; i++) {
 		struct json_object *pair = json_push(pairs, json_object_new_object());
-		enum pair_outcome outcome = pair_outcome(result->comparison[i]);
+		enum outcome outcome = comparison_outcome(result->comparison[i]);
 
 		json_set(pair, "name", json_new_text(result->pair[i].name));
 		json_set(pair, "outcome", json_new_text(outcome_names[outcome]));
 		add_comparison(pair, result->comparison[i]);
 		outcomes[outcome]++;
 	}
-	for (size_t i = 0; i < PAIR_OUTCOME_COUNT; i++)
+	for (size_t i = 0; i < OUTCOME_COUNT; i++)
 		json_set(counts, outcome_names[i], json_object_new_uint64(outcomes[i]));
 	json_set(document, "unpaired", json_new_notes(&result->unpaired));
 }
@@ -101,6 +105,7 @@ void result_print_json(FILE *out, const struct result *result)
 		json_set(object, "runs", json_object_new_uint64(whole->runs[side]));
 		json_set(object, "duration_s", json_new_number(whole->duration_s[side]));
 	}
+	json_set(document, "outcome", json_new_text(outcome_names[suite_outcome(result->comparison, result->count)]));
 	add_comparison(document, whole);
 	if (result->suite)
 		add_pairs(document, result);

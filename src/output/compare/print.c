@@ -1,225 +1,181 @@
-/* A comparison as terminal text, Markdown or HTML. */
+/* A comparison as terminal text, Markdown or HTML: what failed, the answer, a short table, and the rest on request. */
 #include <stdlib.h>
 
-#include "analysis/compare/suite.h"
-#include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "output/compare/charts.h"
 #include "output/compare/show.h"
+#include "output/compare/tables.h"
 
-#define DETAILS_SHOWN 8
 #define CHARTS_MAX 12
 #define CHARTS_FOR_A_PAIR 3
+/* Markdown folds away what is past these, so that it fits a merge request. */
+#define PAIRS_UNFOLDED 10
+#define LINES_UNFOLDED 4
 
-static enum page_tone tone_of(const struct change *change)
+static void print_notes(struct sheet *sheet, enum page_tone tone, const struct notes *notes, size_t first, size_t end)
 {
-	if (change->verdict != VERDICT_CHANGED)
-		return TONE_QUIET;
-	return change_merit(change) > 0 ? TONE_GOOD : change_merit(change) < 0 ? TONE_BAD : TONE_PLAIN;
+	for (size_t i = first; i < MIN(end, notes->count); i++)
+		sheet_item(sheet, tone, notes->text[i]);
 }
 
-/* `suite` is the result whose pairs the change is the mean of, or NULL. */
-static void print_change(struct sheet *sheet, const struct change *change, const struct result *suite)
-{
-	enum page_tone tone = tone_of(change);
-	struct change_text text;
-
-	change_describe(change, &text);
-	if (suite && change->verdict == VERDICT_CHANGED) {
-		size_t rose = suite_count(suite->comparison, suite->count, change->metric->key, 1);
-		size_t fell = suite_count(suite->comparison, suite->count, change->metric->key, -1);
-		bool up_is_good = change->metric->flags & METRIC_HIGHER_IS_BETTER;
-
-		if (change_merit(change))
-			text_format(text.verdict, sizeof(text.verdict), "%zu better, %zu worse",
-				    up_is_good ? rose : fell, up_is_good ? fell : rose);
-		else
-			text_format(text.verdict, sizeof(text.verdict), "%zu higher, %zu lower", rose, fell);
-		tone = rose && fell ? TONE_PLAIN : tone;
-	}
-	sheet_table_row(sheet, tone,
-			(const char *[]){ change->metric->key, text.mean[SIDE_A], text.mean[SIDE_B], text.delta,
-					  text.percent, text.interval, text.verdict });
-}
-
-static void begin_changes(struct sheet *sheet)
-{
-	sheet_table_begin(sheet, "lrrrrrl",
-			  (const char *[]){ "Metric", "A", "B", "Change", "%", "95% interval", "Verdict" });
-}
-
-static void say_what_is_left_out(struct sheet *sheet, const size_t count[VERDICT_ONE_SIDE + 1])
-{
-	static const char *const words[] = { [VERDICT_CHANGED] = "that changed less",
-					     [VERDICT_NO_CHANGE_FOUND] = "within the noise",
-					     [VERDICT_TOO_SHORT] = "with too little data",
-					     [VERDICT_CONSTANT] = "constant",
-					     [VERDICT_ONE_SIDE] = "only in A or B" };
-	char list[256] = "";
-
-	for (size_t verdict = 0; verdict < ARRAY_SIZE(words); verdict++)
-		if (count[verdict])
-			text_append(list, sizeof(list), "%s%zu %s", *list ? ", " : "", count[verdict], words[verdict]);
-	if (*list)
-		sheet_paragraph(sheet, TONE_QUIET, "Further metrics: %s. --all lists them.", list);
-}
-
-static void print_changes(struct sheet *sheet, const struct comparison *comparison, const struct result *suite,
-			  bool all)
-{
-	size_t left_out[VERDICT_ONE_SIDE + 1] = { 0 }, details = 0, hidden = 0;
-	bool *shown = memory_new(comparison->count, sizeof(*shown));
-
-	/* Show a short table in full. */
-	all |= comparison->count <= 20;
-	begin_changes(sheet);
-	for (size_t i = 0; i < comparison->count; i++) {
-		const struct change *change = &comparison->change[i];
-
-		shown[i] = all || (change->detail ? change->verdict == VERDICT_CHANGED && details++ < DETAILS_SHOWN
-						  : change->verdict < VERDICT_CONSTANT);
-		left_out[change->verdict] += !shown[i];
-		hidden += !shown[i];
-		if (shown[i])
-			print_change(sheet, change, suite);
-	}
-	sheet_table_end(sheet);
-	if (hidden && sheet->style == SHEET_HTML) {
-		char summary[64];
-
-		page_fold_begin(sheet->stream, text_format(summary, sizeof(summary), "%zu further metrics", hidden));
-		begin_changes(sheet);
-		for (size_t i = 0; i < comparison->count; i++)
-			if (!shown[i])
-				print_change(sheet, &comparison->change[i], suite);
-		sheet_table_end(sheet);
-		page_fold_end(sheet->stream);
-	} else {
-		say_what_is_left_out(sheet, left_out);
-	}
-	free(shown);
-}
-
-static void print_differences(struct sheet *sheet, const struct comparison *comparison, const char *heading)
-{
-	if (!comparison->difference_count)
-		return;
-	sheet_table_begin(sheet, "lll", (const char *[]){ heading, "A", "B" });
-	for (size_t i = 0; i < comparison->difference_count; i++) {
-		const struct setup_difference *difference = &comparison->difference[i];
-
-		sheet_table_row(
-			sheet, TONE_PLAIN,
-			(const char *[]){ difference->what, difference->value[SIDE_A], difference->value[SIDE_B] });
-	}
-	sheet_table_end(sheet);
-}
-
-/* Returns false if no run has rows of the metric. */
-static bool print_overlay(FILE *page, const struct pair *pair, const struct metric *metric)
-{
-	struct chart_line *lines = NULL;
-	size_t count = 0, capacity = 0;
-
-	for (int side = 0; side < 2; side++) {
-		for (size_t i = 0; i < pair->sides[side].count; i++) {
-			const struct digest *run = pair->sides[side].run[i];
-			int column = columns_find(run->columns, metric->key);
-
-			if (column >= 0)
-				*ARRAY_APPEND(lines, count, capacity) =
-					(struct chart_line){ side == SIDE_A ? "A" : "B", run->series, (size_t)column,
-							     side };
-		}
-	}
-	if (count)
-		page_chart(page, metric->key, figure_symbol(metric), lines, count);
-	free(lines);
-	return count;
-}
-
-static void print_overlays(FILE *page, const struct pair *pair, const struct comparison *comparison, size_t limit)
-{
-	for (size_t i = 0, drawn = 0; i < comparison->count && drawn < limit; i++) {
-		const struct change *change = &comparison->change[i];
-
-		if (!i || change->verdict == VERDICT_CHANGED || (!change->detail && change->verdict < VERDICT_CONSTANT))
-			drawn += print_overlay(page, pair, change->metric);
-	}
-}
-
-static void print_pair_row(struct sheet *sheet, const char *name, const struct comparison *pair)
-{
-	static const char *const words[PAIR_OUTCOME_COUNT] = { "improved", "worse", "changed", "within noise",
-							       "too short to tell" };
-	enum pair_outcome outcome = pair_outcome(pair);
-	const struct change *change = pair_leading_change(pair);
-	struct change_text text = { 0 };
-
-	if (change)
-		change_describe(change, &text);
-	sheet_table_row(sheet, change ? tone_of(change) : TONE_QUIET,
-			(const char *[]){ name, words[outcome], change ? change->metric->key : "", text.mean[SIDE_A],
-					  text.mean[SIDE_B], text.percent, text.interval });
-}
-
-static void print_pairs(struct sheet *sheet, const struct result *result, bool all)
-{
-	sheet_heading(sheet, "Pairs");
-	sheet_table_begin(sheet, "lllrrrr",
-			  (const char *[]){ "Log", "Outcome", "Judged by", "A", "B", "%", "95% interval" });
-	for (size_t i = 0; i < result->count; i++)
-		print_pair_row(sheet, result->pair[i].name, result->comparison[i]);
-	sheet_table_end(sheet);
-	for (size_t i = 0; i < result->count && (all || sheet->style == SHEET_HTML); i++) {
-		if (sheet->style == SHEET_HTML)
-			page_fold_begin(sheet->stream, result->pair[i].name);
-		else
-			sheet_heading(sheet, result->pair[i].name);
-		print_changes(sheet, result->comparison[i], NULL, all);
-		print_differences(sheet, result->comparison[i], "Differs");
-		if (sheet->style == SHEET_HTML) {
-			print_overlays(sheet->stream, &result->pair[i], result->comparison[i], CHARTS_FOR_A_PAIR);
-			page_fold_end(sheet->stream);
-		}
-	}
-	sheet_heading(sheet, "Mean of the pairs");
-}
-
-/* In a terminal they go to standard error instead. */
-static void print_rules(struct sheet *sheet, const struct result *result)
+static void add_rules(struct notes *lines, const struct result *result, enum rule_outcome outcome)
 {
 	for (const struct rule_result *rule = result->rule; rule < result->rule + result->rule_count; rule++)
-		if (!rule->pair || rule->outcome != RULE_NOT_MET)
-			sheet_paragraph(sheet, rule->outcome == RULE_MET ? TONE_BAD : TONE_PLAIN, "%s%s%s.",
-					rule->pair ?: "", rule->pair ? ": " : "", rule->sentence);
+		if (rule->outcome == outcome)
+			notes_add(lines, "%s%s%s.", rule->pair ?: "", rule->pair ? ": " : "", rule->sentence);
+}
+
+/* What must be read before the answer. In a terminal, the rules go to standard error instead. */
+static struct notes list_alarms(const struct sheet *sheet, const struct result *result, const struct comparison *whole)
+{
+	struct notes alarms = { 0 };
+
+	for (size_t i = 0; i < whole->failures.count; i++)
+		notes_add(&alarms, "%s", whole->failures.text[i]);
+	if (sheet->style != SHEET_TEXT)
+		add_rules(&alarms, result, RULE_MET);
+	return alarms;
+}
+
+/* What qualifies the answer, most important first. */
+static struct notes list_remarks(const struct sheet *sheet, const struct result *result, const struct comparison *whole)
+{
+	struct notes remarks = { 0 };
+
+	if (sheet->style != SHEET_TEXT) {
+		add_rules(&remarks, result, RULE_UNDECIDED);
+		for (size_t i = 0; i < result->warnings.count; i++)
+			notes_add(&remarks, "%s", result->warnings.text[i]);
+		if (!result->suite)
+			add_rules(&remarks, result, RULE_NOT_MET);
+	}
+	for (size_t i = 0; i < whole->notes.count; i++)
+		notes_add(&remarks, "%s", whole->notes.text[i]);
+	return remarks;
+}
+
+static void print_rest(struct sheet *sheet, const struct comparison *comparison, const struct result *suite, bool all)
+{
+	size_t changed, count = table_count_rest(comparison, &changed);
+	char summary[96];
+
+	if (!all && (!count || sheet->style == SHEET_TEXT)) {
+		if (count)
+			sheet_paragraph(sheet, TONE_QUIET, "--all lists %zu more metric%s, of which %zu changed.",
+					count, count > 1 ? "s" : "", changed);
+		return;
+	}
+	sheet_fold_begin(sheet, text_format(summary, sizeof(summary),
+					    changed ? "All metrics: %zu more changed" : "All metrics", changed));
+	table_print_changes(sheet, comparison, suite,
+			    sheet->style == SHEET_MARKDOWN && !all ? TABLE_ALL_BUT_BITS : TABLE_ALL);
+	sheet_fold_end(sheet);
+}
+
+static void print_each_pair(struct sheet *sheet, const struct result *result, bool all)
+{
+	for (size_t i = 0; i < result->count; i++) {
+		const struct comparison *pair = result->comparison[i];
+
+		sheet_fold_begin(sheet, result->pair[i].name);
+		sheet_paragraph(sheet, TONE_PLAIN, "%s", pair->summary);
+		table_print_changes(sheet, pair, NULL, TABLE_SHORT);
+		table_print_differences(sheet, pair);
+		if (sheet->style == SHEET_HTML)
+			compare_charts_draw(sheet->stream, &result->pair[i], pair, CHARTS_FOR_A_PAIR);
+		print_rest(sheet, pair, NULL, all);
+		sheet_fold_end(sheet);
+	}
+}
+
+static void print_suite_details(struct sheet *sheet, const struct result *result, bool all)
+{
+	if (sheet->style == SHEET_TEXT && !all) {
+		sheet_paragraph(sheet, TONE_QUIET, "--all lists each pair's metrics, and their means.");
+		return;
+	}
+	if (sheet->style == SHEET_HTML)
+		sheet_heading(sheet, "Each pair");
+	if (all || sheet->style == SHEET_HTML)
+		print_each_pair(sheet, result, all);
+	sheet_fold_begin(sheet, "Mean of the pairs");
+	table_print_changes(sheet, result->suite, result, TABLE_SHORT);
+	print_rest(sheet, result->suite, result, all);
+	sheet_fold_end(sheet);
+}
+
+/* One line, where a table would push the answer out of sight. */
+static void print_differences_briefly(struct sheet *sheet, const struct comparison *comparison)
+{
+	char line[512] = "";
+
+	for (size_t i = 0; i < MIN(comparison->difference_count, LINES_UNFOLDED); i++) {
+		const struct setup_difference *difference = &comparison->difference[i];
+
+		text_append(line, sizeof(line), "%s%s", i ? "; " : "", difference->what);
+		if (strlen(difference->value[SIDE_A]) + strlen(difference->value[SIDE_B]) < 64)
+			text_append(line, sizeof(line), " %s → %s", difference->value[SIDE_A],
+				    difference->value[SIDE_B]);
+	}
+	if (*line)
+		sheet_paragraph(sheet, TONE_PLAIN, "Setup differs: %s%s.", line,
+				comparison->difference_count > LINES_UNFOLDED ? "; and more" : "");
+}
+
+static void print_markdown_notes(struct sheet *sheet, const struct result *result, const struct notes *alarms,
+				 const struct notes *remarks)
+{
+	const struct comparison *whole = result->suite ?: result->comparison[0];
+	/* The notes on the method come last, and are always folded. */
+	size_t unfolded = MIN(remarks->count - (whole->notes.count - whole->notes_on_runs), LINES_UNFOLDED / 2);
+	char summary[64];
+
+	print_differences_briefly(sheet, whole);
+	print_notes(sheet, TONE_QUIET, remarks, 0, unfolded);
+	if (result->count > PAIRS_UNFOLDED) {
+		sheet_fold_begin(
+			sheet, text_format(summary, sizeof(summary), "%zu more pairs", result->count - PAIRS_UNFOLDED));
+		table_print_pairs(sheet, result, PAIRS_UNFOLDED, SIZE_MAX);
+		sheet_fold_end(sheet);
+	}
+	if (alarms->count <= LINES_UNFOLDED && remarks->count == unfolded && !whole->difference_count)
+		return;
+	sheet_fold_begin(sheet, alarms->count > LINES_UNFOLDED ? "More failures, setup and notes" : "Setup and notes");
+	print_notes(sheet, TONE_BAD, alarms, LINES_UNFOLDED, SIZE_MAX);
+	table_print_differences(sheet, whole);
+	print_notes(sheet, TONE_QUIET, remarks, unfolded, SIZE_MAX);
+	sheet_fold_end(sheet);
 }
 
 void result_print(struct sheet *sheet, const struct result *result, bool all)
 {
 	const struct comparison *whole = result->suite ?: result->comparison[0];
 	char *title = memory_printf("A: %s vs B: %s", result->label[SIDE_A], result->label[SIDE_B]);
+	struct notes alarms = list_alarms(sheet, result, whole), remarks = list_remarks(sheet, result, whole);
+	bool markdown = sheet->style == SHEET_MARKDOWN;
 
 	sheet_begin(sheet, title, whole->simulated);
-	free(title);
-	/* A terminal shows the end of the output, and a page its start. */
-	if (sheet->style != SHEET_TEXT) {
-		sheet_paragraph(sheet, TONE_LEAD, "%s", whole->summary);
-		print_rules(sheet, result);
-		for (size_t i = 0; i < result->warnings.count; i++)
-			sheet_item(sheet, TONE_WARNING, result->warnings.text[i]);
+	print_notes(sheet, TONE_BAD, &alarms, 0, markdown ? LINES_UNFOLDED : SIZE_MAX);
+	sheet_paragraph(sheet, TONE_LEAD, "%s", whole->answer);
+	if (result->suite)
+		table_print_pairs(sheet, result, 0, markdown ? PAIRS_UNFOLDED : SIZE_MAX);
+	else
+		table_print_changes(sheet, whole, NULL, TABLE_SHORT);
+	if (markdown) {
+		print_markdown_notes(sheet, result, &alarms, &remarks);
+	} else {
+		table_print_differences(sheet, whole);
+		print_notes(sheet, TONE_QUIET, &remarks, 0, SIZE_MAX);
 	}
 	if (result->suite)
-		print_pairs(sheet, result, all);
-	print_changes(sheet, whole, result->suite ? result : NULL, all);
-	print_differences(sheet, whole, result->suite ? "Differs, in the first pair that does" : "Also differs");
-	for (size_t i = 0; i < whole->notes.count; i++)
-		sheet_item(sheet, TONE_QUIET, whole->notes.text[i]);
-	if (sheet->style == SHEET_TEXT)
-		sheet_paragraph(sheet, TONE_LEAD, "%s", whole->summary);
-	if (sheet->style == SHEET_HTML && !result->suite) {
-		sheet_heading(sheet, "The runs, each from its start");
-		print_overlays(sheet->stream, result->pair, whole, CHARTS_MAX);
-	}
+		print_suite_details(sheet, result, all);
+	else
+		print_rest(sheet, whole, NULL, all);
+	if (sheet->style == SHEET_HTML && !result->suite)
+		compare_charts_draw(sheet->stream, result->pair, whole, CHARTS_MAX);
 	sheet_end(sheet);
+	notes_clear(&alarms);
+	notes_clear(&remarks);
+	free(title);
 }

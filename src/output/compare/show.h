@@ -4,5 +4,5 @@
 #include "output/sheet.h"
 
 void result_print_json(FILE *out, const struct result *result);
-/* Without `all`, what is constant and most single register bits are only counted. */
+/* Without `all`, text only counts the metrics beyond the short table. */
 void result_print(struct sheet *sheet, const struct result *result, bool all);

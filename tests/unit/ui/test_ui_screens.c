@@ -300,7 +300,7 @@ TEST(a_baseline_gives_deltas_and_a_comparison)
 	CHECK_CONTAINS(screen(), "0%   -100");
 	type("c");
 	CHECK_CONTAINS(screen(), "A: baseline (30 s)");
-	CHECK_CONTAINS(screen(), ">gpu.busy_pct");
+	CHECK_CONTAINS(screen(), ">power.gpu_w");
 	type("B1");
 	CHECK_LACKS(screen(), "-100");
 	quit();

@@ -2,8 +2,10 @@
 #pragma once
 #include "analysis/compare/comparison.h"
 
+/* Whether the sides are single runs that may be compared position by position. */
+enum pairing estimate_pairing(const struct run_set sides[2]);
 /* Fills in a change whose metric is set. Its verdict is VERDICT_CHANGED only if no test was needed. */
-void estimate_change(struct change *change, const struct run_set sides[2]);
+void estimate_change(struct change *change, const struct run_set sides[2], enum pairing pairing);
 /* Sets the interval and p from delta, error and freedom. */
 void estimate_interval(struct change *change);
 /* False for a difference that rounding in the logs could make. */

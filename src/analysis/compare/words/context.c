@@ -1,4 +1,4 @@
-#include "analysis/compare/context.h"
+#include "analysis/compare/words/context.h"
 
 #include <string.h>
 
@@ -21,17 +21,26 @@ void context_add_difference(struct comparison *comparison, const char *what, con
 		(struct setup_difference){ memory_strdup(what), { memory_strdup(a), memory_strdup(b) } };
 }
 
-/* Joins the distinct values that a side's runs have, and returns how many there are. */
-static size_t list_values(const struct run_set *side, const char *what, bool is_variable, char out[VALUES_MAX])
+enum setting { SETTING_TUNING, SETTING_SETUP, SETTING_VARIABLE, SETTING_KINDS };
+
+static const struct dict *settings_of(const struct digest *run, enum setting kind)
 {
+	return kind == SETTING_TUNING ? &run->tuning : kind == SETTING_SETUP ? &run->setup : &run->environment;
+}
+
+/* Joins the distinct values that a side's runs have, and returns how many there are. */
+static size_t list_values(const struct run_set *side, const char *what, enum setting kind, char out[VALUES_MAX])
+{
+	/* The driver hides its tuning while overdrive is off, which is worth showing beside a run that has it on. */
+	static const char *const if_absent[SETTING_KINDS] = { "(not recorded)", NULL, "(not set)" };
 	struct notes values = { 0 };
 
 	for (size_t i = 0; i < side->count; i++) {
 		const struct digest *run = side->run[i];
-		const char *value = dict_get(is_variable ? &run->environment : &run->setup, what);
+		const char *value = dict_get(settings_of(run, kind), what) ?: run->has_meta ? if_absent[kind] : NULL;
 
-		if (value || (is_variable && run->has_meta))
-			notes_add(&values, "%s", value ?: "(not set)");
+		if (value)
+			notes_add(&values, "%s", value);
 	}
 
 	size_t count = values.count;
@@ -43,15 +52,16 @@ static size_t list_values(const struct run_set *side, const char *what, bool is_
 	return count;
 }
 
-static void compare_settings(struct comparison *comparison, const struct run_set sides[2], const struct dict *names,
-			     bool is_variable)
+static void compare_settings(struct comparison *comparison, const struct run_set sides[2], const struct digest *run,
+			     enum setting kind)
 {
+	const struct dict *names = settings_of(run, kind);
 	char a[VALUES_MAX], b[VALUES_MAX];
 
 	for (size_t i = 0; i < names->count; i++) {
 		const char *what = names->entry[i].key;
-		size_t in_a = list_values(&sides[SIDE_A], what, is_variable, a);
-		size_t in_b = list_values(&sides[SIDE_B], what, is_variable, b);
+		size_t in_a = list_values(&sides[SIDE_A], what, kind, a);
+		size_t in_b = list_values(&sides[SIDE_B], what, kind, b);
 
 		if (in_a > 1 || in_b > 1 || (in_a && in_b && strcmp(a, b)))
 			context_add_difference(comparison, what, in_a ? a : "unknown", in_b ? b : "unknown");
@@ -63,12 +73,10 @@ static void add_differences(struct comparison *comparison, const struct run_set 
 	const double *length_s = comparison->duration_s;
 	char a[NUMBER_TEXT_MAX], b[NUMBER_TEXT_MAX];
 
-	for (int side = 0; side < 2; side++) {
-		for (size_t i = 0; i < sides[side].count; i++) {
-			compare_settings(comparison, sides, &sides[side].run[i]->setup, false);
-			compare_settings(comparison, sides, &sides[side].run[i]->environment, true);
-		}
-	}
+	for (enum setting kind = 0; kind < SETTING_KINDS; kind++)
+		for (int side = 0; side < 2; side++)
+			for (size_t i = 0; i < sides[side].count; i++)
+				compare_settings(comparison, sides, sides[side].run[i], kind);
 	number_format_duration(a, llround(length_s[SIDE_A] * 1e9));
 	number_format_duration(b, llround(length_s[SIDE_B] * 1e9));
 	if (fabs(length_s[SIDE_B] - length_s[SIDE_A]) > SAME_LENGTH * length_s[SIDE_A] && strcmp(a, b))
@@ -118,6 +126,28 @@ static void note_sides(struct comparison *comparison, const struct run_set sides
 			  a.has_meta ? "B" : "A");
 }
 
+static void note_coverage(struct comparison *comparison)
+{
+	for (const struct change *change = comparison->change; change < comparison->change + comparison->count;
+	     change++)
+		if (change->headline && change_is_patchy(change))
+			notes_add(&comparison->notes, "%s is known for %.0f%% of A and %.0f%% of B.",
+				  change_label(change), 100 * change->coverage[SIDE_A], 100 * change->coverage[SIDE_B]);
+}
+
+static void note_pairing(struct comparison *comparison)
+{
+	bool paired = false;
+
+	for (size_t i = 0; i < comparison->count; i++)
+		paired |= comparison->change[i].paired && comparison->change[i].headline;
+	if (comparison->pairing == PAIRING_OTHER_LENGTH || comparison->pairing == PAIRING_OTHER_SCENES)
+		notes_add(&comparison->notes, "The runs have different %s, so they are not paired by position.",
+			  comparison->pairing == PAIRING_OTHER_LENGTH ? "lengths" : "scenes");
+	else if (paired)
+		notes_add(&comparison->notes, "The runs follow the same course, so they are paired by position.");
+}
+
 static void note_method(struct comparison *comparison)
 {
 	size_t fewest = MIN(comparison->runs[SIDE_A], comparison->runs[SIDE_B]);
@@ -127,17 +157,15 @@ static void note_method(struct comparison *comparison)
 	for (size_t i = 0; i < comparison->count; i++) {
 		const struct change *change = &comparison->change[i];
 
-		if (change->detail)
+		if (!change->headline && comparison->count > SHORT_TABLE_ROWS)
 			continue;
 		too_short |= change->verdict == VERDICT_TOO_SHORT && !change->by_runs;
 		disagrees |=
 			change->verdict != VERDICT_CHANGED && change->error > 0 && change->ci_low * change->ci_high > 0;
 	}
 	if (one_each)
-		notes_add(
-			notes,
-			"With one run each, run-to-run noise is not included: this shows whether the two runs differ, "
-			"not that your change is why. `wavetop ab` repeats them.");
+		notes_add(notes, "One run each shows whether these two runs differ, not that your change is why. "
+				 "`wavetop ab` repeats them.");
 	else if (fewest == 1)
 		notes_add(notes, "A or B has a single run, which is assumed to vary as much as the other's runs.");
 	else if (fewest < 5)
@@ -146,20 +174,18 @@ static void note_method(struct comparison *comparison)
 			"With only %zu runs of A or B, only large changes can be detected: use at least 5, preferably 8.",
 			fewest);
 	if (too_short)
-		notes_add(notes,
-			  "\"Too short to tell\": the metric has few rows, or drifts slowly for the length of the run. "
-			  "Record for longer, or leave out a warm-up with --from.");
+		notes_add(notes, "\"Too short\": the metric drifts too slowly to tell in a run of this length. "
+				 "Record for longer, or leave out a warm-up with --from.");
 	if (disagrees)
-		notes_add(
-			notes,
-			"Each interval is for its metric alone, while the verdicts allow for the number of metrics. So an "
-			"interval can exclude 0 without a significant change.");
+		notes_add(notes, "Verdicts allow for the number of metrics, so an interval can miss 0 without one.");
 }
 
 void context_add(struct comparison *comparison, const struct run_set sides[2])
 {
 	add_differences(comparison, sides);
 	note_sides(comparison, sides);
+	note_coverage(comparison);
 	comparison->notes_on_runs = comparison->notes.count;
+	note_pairing(comparison);
 	note_method(comparison);
 }

@@ -1,0 +1,14 @@
+/* Which card to compare, in logs of several. */
+#pragma once
+#include "analysis/compare/comparison.h"
+
+struct side_runs {
+	struct card_digests *run;
+	size_t count, capacity;
+};
+
+/* Compares one card, the same in every run if they have one in common, and moves its digests into `chosen`. Of cards
+ * that are about equally busy it takes the one with the most urgent outcome. Adds a warning if there was a choice. */
+struct comparison *cards_compare(struct side_runs sides[2], bool whole_runs, struct run_set chosen[2],
+				 struct notes *warnings);
+void side_runs_clear(struct side_runs *side);
