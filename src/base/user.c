@@ -41,7 +41,12 @@ static bool id_from_environment(const char *name, unsigned *id)
 
 bool user_behind_sudo(uid_t *uid, gid_t *gid)
 {
-	return geteuid() == 0 && id_from_environment("SUDO_UID", uid) && id_from_environment("SUDO_GID", gid) && *uid;
+	int saved = errno;
+	bool found =
+		geteuid() == 0 && id_from_environment("SUDO_UID", uid) && id_from_environment("SUDO_GID", gid) && *uid;
+
+	errno = saved; /* Callers ask while they report a failure. */
+	return found;
 }
 
 static void look_up(void)

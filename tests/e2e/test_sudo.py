@@ -47,5 +47,5 @@ class SudoTest(ProgramTest):
     def test_a_place_where_only_root_may_write_is_refused(self):
         (self.folder / "roots").mkdir(0o770)
         done = self.wavetop("log", *QUICK, "--count", 1, "-o", "roots/a.csv", status=1)
-        self.assertIn("under sudo", done.stderr)
+        self.assertIn("Permission denied: under sudo", done.stderr)
         self.assertEqual(list((self.folder / "roots").iterdir()), [])
