@@ -1,4 +1,6 @@
 /* wavetop's CSV, as it was written or as a spreadsheet or an editor saved it. */
+#include "log/read/csv.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,11 +9,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "log/read/cell.h"
-#include "log/read/part.h"
 
 #define QUOTED_LINES_MAX 16
+#define OTHER_HEADER "a second header, with other columns: split the file here, and name both parts"
 
 struct csv {
+	const struct csv_dialect *dialect;
 	char *header;
 	size_t header_length;
 	char delimiter, mark;
@@ -57,7 +60,7 @@ static bool names_match(const char *a, const char *b)
 	}
 }
 
-static const char *canonical_name(char *name)
+static const char *canonical_name(char *name, char room[CSV_KEY_SIZE])
 {
 	for (int field = FIELD_TIME; field <= FIELD_EVENT; field++)
 		if (names_match(name, field_name(field, NULL)))
@@ -67,21 +70,22 @@ static const char *canonical_name(char *name)
 			return metrics[id].key;
 	for (char *at = name; (at = strchr(at, ' '));)
 		*at = '_';
-	return text_lower(name);
+	return text_lower(text_copy(room, CSV_KEY_SIZE, name));
 }
 
-static bool is_header(const char *text, char delimiter)
+static bool is_header(const char *text, char delimiter, const struct csv_dialect *dialect)
 {
-	char *copy = memory_strdup(text);
+	char *copy = memory_strdup(text), room[CSV_KEY_SIZE];
 	bool has_clock = false, has_metric = false;
 
 	for (char *cursor = copy; cursor && !(has_clock && has_metric);) {
-		const char *name = canonical_name(cell_take(&cursor, delimiter));
+		const char *name = dialect->key_of(cell_take(&cursor, delimiter), room);
 		int field = field_by_name(name);
 
 		has_clock |= field == FIELD_TIME || field == FIELD_MONO || field == FIELD_INTERVAL;
-		has_metric |= field == FIELD_SAMPLES || field == FIELD_STATE ||
-			      (islower((unsigned char)*name) && strchr(name, '.') && strpbrk(name, "_"));
+		has_metric |=
+			field == FIELD_SAMPLES || field == FIELD_STATE ||
+			(islower((unsigned char)*name) && strchr(name, '.') && (!dialect->is_own || strchr(name, '_')));
 	}
 	free(copy);
 	return has_clock && has_metric;
@@ -89,7 +93,7 @@ static bool is_header(const char *text, char delimiter)
 
 /* What the first rows show of each column. */
 struct column_probe {
-	const char *name;
+	char name[CSV_KEY_SIZE];
 	bool has_number, has_words;
 };
 
@@ -161,12 +165,13 @@ static int map_column(struct part *part, struct csv *csv, const struct column_pr
 
 static int read_header(struct part *part, struct csv *csv, struct columns *columns, struct error *err)
 {
-	char *names = memory_strdup(csv->header), *cursor = names;
+	char *names = memory_strdup(csv->header), *cursor = names, room[CSV_KEY_SIZE];
 	struct column_probe *probes = NULL;
 	size_t count = 0, capacity = 0;
 
 	do
-		ARRAY_APPEND(probes, count, capacity)->name = canonical_name(cell_take(&cursor, csv->delimiter));
+		text_copy(ARRAY_APPEND(probes, count, capacity)->name, CSV_KEY_SIZE,
+			  csv->dialect->key_of(cell_take(&cursor, csv->delimiter), room));
 	while (cursor && count <= LOG_COLUMNS_MAX);
 	csv->count = count;
 
@@ -177,30 +182,57 @@ static int read_header(struct part *part, struct csv *csv, struct columns *colum
 	csv->count = 0;
 	for (size_t i = 0; !ret && i < count; i++)
 		ret = map_column(part, csv, &probes[i], columns, err);
-	if (!ret && !csv->has_interval)
+	if (!ret && !csv->has_interval && csv->dialect->is_own)
 		part_warn(part, "there is no interval_s, so each row is assumed to start where the previous one ends");
 	free(probes);
 	free(names);
 	return ret;
 }
 
-static int csv_open(struct part *part, const struct line *line, struct columns *columns, struct error *err)
+int csv_open_dialect(struct part *part, const struct line *line, const struct csv_dialect *dialect,
+		     struct columns *columns, struct error *err)
 {
 	const char *delimiter = ",;\t|";
 
-	while (*delimiter && !(strchr(line->text, *delimiter) && is_header(line->text, *delimiter)))
+	while (*delimiter && !(strchr(line->text, *delimiter) && is_header(line->text, *delimiter, dialect)))
 		delimiter++;
 	if (!*delimiter)
 		return 0;
 
 	struct csv *csv = part->state = memory_new(1, sizeof(*csv));
 
+	csv->dialect = dialect;
 	csv->delimiter = *delimiter;
 	csv->header = memory_strdup(line->text);
 	csv->header_length = line->length;
 	int ret = read_header(part, csv, columns, err);
 
 	return ret ? ret : 1;
+}
+
+static int csv_open(struct part *part, const struct line *line, struct columns *columns, struct error *err)
+{
+	static const struct csv_dialect own = { canonical_name, true };
+
+	return csv_open_dialect(part, line, &own, columns, err);
+}
+
+int csv_read_repeated_header(struct part *part, struct line *line, const struct columns *columns, struct error *err)
+{
+	const struct csv *csv = part->state;
+	char *cursor = line->text, room[CSV_KEY_SIZE];
+
+	if (line->ending != ENDS_WITH_NEWLINE)
+		return part_skip(part, line, "");
+	for (size_t i = 0; cursor || i < csv->count; i++) {
+		const char *key = cursor ? csv->dialect->key_of(cell_take(&cursor, csv->delimiter), room) : "";
+
+		if (i < csv->count ? csv->field[i] != FIELD_IGNORED && strcmp(key, field_name(csv->field[i], columns))
+				   : *key)
+			return part_fail(part, err, OTHER_HEADER);
+	}
+	part->resumed = true;
+	return LINE_SKIPPED;
 }
 
 static enum cell_result read_number(struct csv *csv, char *cell, struct row *row, int field)
@@ -230,8 +262,7 @@ static int read_cell(struct part *part, char *cell, int field, struct row *row, 
 	if (result == CELL_VALUE || result == CELL_EMPTY)
 		return 0;
 	if (field_by_name(cell) != FIELD_IGNORED && strcasecmp(cell, "gpu"))
-		return part_fail(part, err,
-				 "a second header, with other columns: split the file here, and name both parts");
+		return part_fail(part, err, OTHER_HEADER);
 	if (field == FIELD_TIME && (csv->has_mono || csv->has_interval)) {
 		faults->has_caption = !strpbrk(cell, "0123456789") && *cell != '#';
 		if (faults->field != FIELD_IGNORED)
@@ -315,7 +346,7 @@ static void report_faults(struct part *part, const struct faults *faults, const 
 	csv->warned_of_dates |= faults->field == FIELD_TIME;
 }
 
-static int csv_read(struct part *part, struct line *line, struct row *row, struct error *err)
+int csv_read(struct part *part, struct line *line, struct row *row, struct error *err)
 {
 	const struct csv *csv = part->state;
 	struct faults faults = { .field = FIELD_IGNORED };
@@ -347,7 +378,7 @@ static int csv_read(struct part *part, struct line *line, struct row *row, struc
 	return LINE_ROW;
 }
 
-static void csv_free(void *state)
+void csv_free(void *state)
 {
 	struct csv *csv = state;
 

@@ -20,6 +20,7 @@ struct part {
 	uint64_t number; /* From its name; 0 if it has none. */
 	int64_t first_time_ns, first_mono_ns;
 	int64_t typical_interval_ns;
+	int64_t samples; /* In each row, where the file has counts and does not say. */
 };
 
 enum line_result { LINE_SKIPPED, LINE_ROW };

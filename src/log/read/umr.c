@@ -1,27 +1,13 @@
 /* umr.log, from `umr --top`: "Time (seconds),TAG.FIELD,...," and then rows of CLOCK_MONOTONIC seconds and raw counts.
  * Every line ends in a comma, and the header comes again each time logging is switched on. */
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
-#include "log/read/cell.h"
-#include "log/read/part.h"
+#include "log/read/csv.h"
 #include "metric/bits.h"
-
-#define HEADER_START "Time (seconds),"
-
-struct umr_column {
-	int column;
-	bool is_count; /* Of the samples in which a bit was set. */
-};
-
-struct umr {
-	char *header;
-	struct umr_column *column;
-	size_t count, capacity;
-	double samples; /* In each row. */
-};
 
 /* umr files the bits of both registers under one tag. */
 static bool is_in_grbm_status2(const char *field)
@@ -35,19 +21,34 @@ static bool is_in_grbm_status2(const char *field)
 	return false;
 }
 
-/* Maps TAG.FIELD to our key; unknown ones keep their raw value under "umr.". Returns whether it counts samples. */
-static bool translate(char *name, char key[2 * METRIC_KEY_MAX])
+/* "Time (seconds)", as any tool may have spelled it. */
+static bool is_time(const char *name)
+{
+	const char *unit = text_after(name, "time");
+
+	return unit && text_after(unit + strspn(unit, "_.("), "seconds");
+}
+
+/* Maps TAG.FIELD to our key; unknown ones keep their raw value under "umr.". Those that count samples end in _pct. */
+static const char *key_of(char *name, char key[CSV_KEY_SIZE])
 {
 	static const char *const registers[][2] = { { "grbm", "grbm_status" },
 						    { "ta", "ta_status" },
 						    { "vgt", "vgt_cntl_status" } };
-	const size_t size = 2 * METRIC_KEY_MAX;
 	struct bit_description bit;
 
 	for (char *at = text_lower(name); (at = strchr(at, ' '));)
 		*at = '_';
+	if (is_time(name))
+		return field_name(FIELD_MONO, NULL);
+	/* The empty column after the last comma, as pandas and R name it; and what only wavetop's own logs have. */
+	if (text_after(name, "unnamed:") || !strcmp(name, "x") || field_by_name(name) != FIELD_IGNORED)
+		return "";
+	if (!strpbrk(name, "._"))
+		return name;
 
-	const char *tag = strsep(&name, "."), *field = name ?: "", *reg = text_after(tag, "mm") ?: tag;
+	const char *tag = strsep(&name, strchr(name, '.') ? "." : "_"), *field = name;
+	const char *reg = text_after(tag, "mm") ?: tag;
 
 	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
 		if (!strcmp(tag, registers[i][0]))
@@ -55,109 +56,69 @@ static bool translate(char *name, char key[2 * METRIC_KEY_MAX])
 	if (!strcmp(tag, "grbm") && is_in_grbm_status2(field))
 		reg = "grbm_status2";
 	if (!strcmp(reg, "grbm_status") && !strcmp(field, "gui_active"))
-		return text_copy(key, size, metrics[METRIC_GPU_BUSY].key);
-	if (bit_describe(text_format(key, size, "%s.%s_pct", reg, field), &bit))
-		return true;
-
-	bool is_count = text_ends_with(field, "_busy");
-
-	text_format(key, size, "umr.%s.%s%s", tag, field, is_count ? "_pct" : "");
-	return is_count;
+		return metrics[METRIC_GPU_BUSY].key;
+	if (bit_describe(text_format(key, CSV_KEY_SIZE, "%s.%s_pct", reg, field), &bit))
+		return key;
+	return text_format(key, CSV_KEY_SIZE, "umr.%s.%s%s", tag, field, text_ends_with(field, "_busy") ? "_pct" : "");
 }
 
-/* Reads the number before the next comma. */
-static bool take_number(char **cursor, double *value)
+static bool is_count(const struct row *row, size_t column)
 {
-	char *cell = strsep(cursor, ",");
-
-	return *cursor && cell_number(cell, MARK_POINT, "", value) == CELL_VALUE;
+	return text_ends_with(row->columns->metric[column]->key, "_pct");
 }
 
 /* The file does not say how many samples a row has. umr takes 100 or 1000 a second, for a row each second or each
  * tenth, so this takes the least of those that holds every count. */
-static int infer_samples(struct part *part, struct umr *umr, struct error *err)
+static int infer_samples(struct part *part, const struct columns *columns, struct error *err)
 {
-	double largest = 0, last_s = NAN, now_s, value;
-	int64_t rows = 0, short_rows = 0;
-	struct line line;
-	int ret;
+	struct row *row = row_new(columns);
+	int64_t rows = 0, short_rows = 0, last_ns = TIME_MISSING;
+	double largest = 0;
+	int ret = input_seek(&part->input, part->first_row, err);
 
-	while ((ret = input_line(&part->input, &line, err)) > 0) {
-		char *cursor = line.text;
-
-		if (!take_number(&cursor, &now_s))
-			continue;
-		rows++;
-		short_rows += now_s > last_s && now_s - last_s < 0.5;
-		last_s = now_s;
-		for (size_t i = 0; i < umr->count && take_number(&cursor, &value); i++)
-			if (umr->column[i].is_count)
-				largest = fmax(largest, value);
+	while (ret >= 0 && (ret = part_read(part, row, err)) > 0) {
+		short_rows += rows++ && row->mono_ns > last_ns && row->mono_ns - last_ns < SECOND / 2;
+		last_ns = row->mono_ns;
+		for (size_t i = 0; i < columns->count; i++)
+			if (is_count(row, i))
+				largest = fmax(largest, row->value[i]);
 	}
-	umr->samples = largest > 100 ? 1000 : largest > 10 || 2 * short_rows < rows ? 100 : 10;
+	row_free(row);
+	part->samples = largest > 100 ? 1000 : largest > 10 || 2 * short_rows < rows ? 100 : 10;
 	notes_add(part->warnings,
-		  "%s: umr does not record how many samples a row has: taking %.0f, as the largest count is %.0f",
-		  part->input.path, umr->samples, largest);
+		  "%s: umr does not record how many samples a row has: taking %" PRId64
+		  ", as the largest count is %.0f",
+		  part->input.path, part->samples, largest);
 	return ret;
 }
 
 static int umr_open(struct part *part, const struct line *line, struct columns *columns, struct error *err)
 {
-	char key[2 * METRIC_KEY_MAX];
+	static const struct csv_dialect dialect = { key_of, false };
+	int ret = csv_open_dialect(part, line, &dialect, columns, err);
 
-	if (!text_after(line->text, HEADER_START))
-		return 0;
-
-	struct umr *umr = part->state = memory_new(1, sizeof(*umr));
-
-	umr->header = memory_strdup(line->text);
-	for (char *cursor = line->text + strlen(HEADER_START); cursor && *cursor;) {
-		bool is_count = translate(strsep(&cursor, ","), key);
-		int column = part_add_column(part, columns, key, err);
-
-		if (column < 0)
-			return column;
-		*ARRAY_APPEND(umr->column, umr->count, umr->capacity) = (struct umr_column){ column, is_count };
-	}
-	int ret = infer_samples(part, umr, err);
-
-	return ret ? ret : 1;
+	return ret <= 0 ? ret : infer_samples(part, columns, err) ?: 1;
 }
 
+/* Leaves the counts as they are until the samples are known. */
 static int umr_read(struct part *part, struct line *line, struct row *row, struct error *err)
 {
-	const struct umr *umr = part->state;
-	char *cursor = line->text;
-	double value;
+	if (strcasestr(line->text, "seconds"))
+		return csv_read_repeated_header(part, line, row->columns, err);
 
-	if (text_after(line->text, HEADER_START) && line->ending == ENDS_WITH_NEWLINE) {
-		part->resumed = true;
-		return strcmp(line->text, umr->header)
-			       ? part_fail(
-					 part, err,
-					 "a second header, with other columns: split the file here, and name both parts")
-			       : LINE_SKIPPED;
-	}
-	if (!take_number(&cursor, &value) || !field_set_number(row, FIELD_MONO, value))
-		return part_skip(part, line, "it has no time");
-	for (size_t i = 0; i < umr->count; i++) {
-		const struct umr_column *column = &umr->column[i];
+	int ret = csv_read(part, line, row, err);
 
-		if (!take_number(&cursor, &value) || (column->is_count && (value < 0 || value > umr->samples)))
-			return part_skip(part, line, "it lacks a count for a column of the header");
-		row->value[column->column] = column->is_count ? 100 * value / umr->samples : value;
+	if (ret != LINE_ROW || !part->samples)
+		return ret;
+	for (size_t i = 0; i < row->columns->count; i++) {
+		if (!is_count(row, i))
+			continue;
+		if (row->value[i] < 0 || row->value[i] > (double)part->samples)
+			return part_skip(part, line, "it has a count that umr cannot have written");
+		row->value[i] = 100 * row->value[i] / (double)part->samples;
 	}
-	row->samples = (int64_t)umr->samples;
-	return *cursor ? part_skip(part, line, "it has more cells than the header") : LINE_ROW;
+	row->samples = part->samples;
+	return LINE_ROW;
 }
 
-static void umr_free(void *state)
-{
-	struct umr *umr = state;
-
-	free(umr->header);
-	free(umr->column);
-	free(umr);
-}
-
-const struct log_format umr_format = { "umr", umr_open, umr_read, umr_free, false };
+const struct log_format umr_format = { "umr", umr_open, umr_read, csv_free, false };

@@ -229,6 +229,36 @@ TEST(umr_counts_become_shares_and_a_pause_in_logging_is_a_gap)
 	source_free(source);
 }
 
+TEST(a_umr_log_reads_alike_after_pandas_or_a_spreadsheet)
+{
+	static const char *const saved[] = {
+		",Time (seconds),GRBM.GUI_ACTIVE,Unnamed: 2\n0,50.5,80,\n1,Time (seconds),GRBM.GUI_ACTIVE,\n2,51.5,20,\n",
+		"Time (seconds);GRBM.GUI_ACTIVE\r\n50,5;80\r\n51,5;20\r\n",
+		"\"grbm.gui_active\"\t\"time (seconds)\"\n\"80\"\t\"50.5\"\n\"20\"\t\"51.5\"\n",
+		"Time..seconds.,GRBM.GUI_ACTIVE,X\n50.5,80,NA\n51.5,20,NA\n",
+		"Time (seconds), GRBM.GUI_ACTIVE,\n50.5, 80\n51.5, 20\n",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(saved); i++) {
+		struct row_source *source = open_text(saved[i], NULL);
+
+		CHECK_INT(source->columns->count, 1);
+		CHECK_NEAR(value_of(next(source), "gpu.busy_pct"), 80, 0);
+		CHECK_INT(next(source)->mono_ns, 51500 * MILLISECOND);
+		CHECK_INT(source->info->warnings.count, 1);
+		finish(source);
+	}
+}
+
+TEST(a_umr_log_whose_columns_change_is_refused)
+{
+	const char *path = test_write_text("umr.log", UMR "1,1,1,1,1,\nTime (seconds),GRBM.TA_BUSY,\n2,1,\n");
+	struct row_source *source;
+
+	CHECK_INT(reader_open(&path, 1, NULL, &source, &err), -EBADMSG);
+	CHECK_CONTAINS(err.text, "line 3: a second header");
+}
+
 TEST(radeontop_has_unpadded_microseconds_mebibytes_and_gigahertz)
 {
 	struct row_source *source =
