@@ -11,6 +11,7 @@
 #include "base/charset.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/overwrite.h"
 #include "base/user.h"
 
 static int read_all(gzFile file, size_t limit, char **data, size_t *size)
@@ -39,6 +40,9 @@ static int read_all(gzFile file, size_t limit, char **data, size_t *size)
 
 int file_read(const char *path, size_t limit, char **data, size_t *size, struct error *err)
 {
+	if (overwrite_check_input(path, err))
+		return -EEXIST;
+
 	gzFile file = gzopen(path, "rbe");
 	int ret = file ? read_all(file, limit, data, size) : -errno;
 
@@ -128,7 +132,10 @@ int file_create(struct new_file *file, const char *path, bool replace, struct er
 		return 0;
 
 	bool exists = stat(path, &info) == 0;
+	int refusal = exists && S_ISREG(info.st_mode) ? overwrite_check_output(path, err) : 0;
 
+	if (refusal)
+		return refusal;
 	if (exists && S_ISREG(info.st_mode) && !replace)
 		return cannot_write(path, EEXIST, err);
 	/* Renaming would replace a link, a device or a pipe instead of writing to it. */
@@ -163,6 +170,13 @@ static int move_into_place(const struct new_file *file)
 
 int file_commit(struct new_file *file, struct error *err)
 {
+	int refusal = file->temporary ? overwrite_check_output(file->path, err) : 0;
+
+	if (refusal) {
+		file_discard(file);
+		return refusal;
+	}
+
 	bool failed = fflush(file->stream) || ferror(file->stream);
 
 	if (!failed && file->temporary) {
@@ -170,6 +184,8 @@ int file_commit(struct new_file *file, struct error *err)
 		failed = fsync(fileno(file->stream)) || move_into_place(file);
 		user_files_end();
 	}
+	if (!failed && file->temporary)
+		overwrite_done(file->path);
 
 	int ret = failed ? cannot_write(file->path ?: "standard output", errno ?: EIO, err) : 0;
 

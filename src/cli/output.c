@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/overwrite.h"
 #include "cli/options.h"
 
 bool is_standard_output(const char *path)
@@ -23,5 +24,6 @@ int check_output(const char *path, bool force)
 	if (file_create(&file, path, force, &err))
 		return cli_fail(&err);
 	file_discard(&file);
+	overwrite_plan(path);
 	return OPTIONS_PARSED;
 }

@@ -4,5 +4,6 @@
 
 /* Whether an output's path, which may be NULL, is "-". */
 bool is_standard_output(const char *path);
-/* Fails early if `path` (may be NULL) exists or cannot be created. Returns OPTIONS_PARSED or the exit status. */
+/* Fails early if `path` (may be NULL) exists or cannot be created. Returns OPTIONS_PARSED or the exit status.
+ * Call it before reading anything: from then on, an input that is this same file is refused. */
 int check_output(const char *path, bool force);

@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "log/frames/anchors.h"
+#include "log/companions.h"
 #include "log/read/reader.h"
 #include "log/write/parts.h"
 
@@ -19,16 +20,31 @@ struct file_identity {
 	ino_t inode;
 };
 
+/* MangoHud writes X_summary.csv beside X.csv. */
+static bool is_mangohud_summary(const char *path)
+{
+	static const char suffix[] = "_summary.csv";
+
+	if (!text_ends_with(path, suffix))
+		return false;
+
+	char *log = memory_printf("%.*s.csv", (int)(strlen(path) - strlen(suffix)), path);
+	bool found = access(log, F_OK) == 0;
+
+	free(log);
+	return found;
+}
+
 static bool is_sidecar(const char *path)
 {
-	return strstr(basename(path), LOG_META_SUFFIX) || text_ends_with(path, ".lock");
+	return log_is_companion(path) || is_mangohud_summary(path) || text_ends_with(path, ".lock");
 }
 
 static int is_named_like_a_log(const struct dirent *entry)
 {
 	static const char *const patterns[] = { "*.csv*", "*.tsv*", "*.jsonl*", "*umr*.log*", "*radeontop*" };
 
-	if (entry->d_name[0] == '.' || text_ends_with(entry->d_name, "~") || is_sidecar(entry->d_name))
+	if (entry->d_name[0] == '.' || text_ends_with(entry->d_name, "~"))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
 		if (!fnmatch(patterns[i], entry->d_name, FNM_CASEFOLD))
@@ -73,7 +89,7 @@ static void add_file(struct path_list *list, char *path)
 	struct stat info;
 	struct file_identity file = { 0 };
 
-	if (stat(path, &info) == 0)
+	if (!list->keep_links && stat(path, &info) == 0)
 		file = (struct file_identity){ info.st_dev, info.st_ino };
 	for (size_t i = 0; i < list->count; i++) {
 		if (file.inode ? file.inode == list->identity[i].inode && file.device == list->identity[i].device
@@ -98,7 +114,7 @@ static int add_dir(struct path_list *list, const char *dir, struct error *err)
 	for (int i = 0; i < count; i++) {
 		char *path = memory_printf("%s%s%s", dir, text_ends_with(dir, "/") ? "" : "/", entries[i]->d_name);
 
-		if (path_is_dir(path)) {
+		if (path_is_dir(path) || is_sidecar(path)) {
 			free(path);
 		} else {
 			add_file(list, path);
@@ -113,12 +129,6 @@ static int add_dir(struct path_list *list, const char *dir, struct error *err)
 	return 0;
 }
 
-/* `night.csv*` also matches night.csv.meta.json, and the directory of frames that belongs to it. */
-static bool belongs_to_a_log(const char *path)
-{
-	return is_sidecar(path) || (path_is_dir(path) && strstr(basename(path), COLLECTION_SUFFIX));
-}
-
 int path_list_add_logs(struct path_list *list, const char *const *paths, size_t count, struct error *err)
 {
 	size_t before = list->count;
@@ -126,7 +136,8 @@ int path_list_add_logs(struct path_list *list, const char *const *paths, size_t 
 	for (size_t i = 0; i < count; i++) {
 		int ret = 0;
 
-		if (belongs_to_a_log(paths[i]))
+		/* `night.csv*` also matches night.csv.meta.json. */
+		if (is_sidecar(paths[i]))
 			continue;
 		if (path_is_dir(paths[i]))
 			ret = add_dir(list, paths[i], err);
@@ -138,6 +149,9 @@ int path_list_add_logs(struct path_list *list, const char *const *paths, size_t 
 	if (list->count == before)
 		return error_set(err, -ENOENT, "%s: this belongs to a log, but is not one: name the log beside it",
 				 count ? paths[0] : "no file");
+	for (size_t i = before; i < list->count; i++)
+		if (log_check_not_overwritten(list->path[i], err))
+			return -EEXIST;
 	return 0;
 }
 

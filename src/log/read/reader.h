@@ -19,6 +19,7 @@ struct path_list {
 	char **path;
 	struct file_identity *identity; /* Of each path. */
 	size_t count, capacity;
+	bool keep_links; /* Set it before adding, to keep every name of a file. */
 };
 
 /* Adds files, and the logs in directories by name: at least one. Leaves out what lies beside logs, such as

@@ -1,0 +1,21 @@
+/* The files beside a log that belong to it: LOG.meta.json, LOG.processes, and the directory LOG.frames. The user may
+ * have compressed the first two, or the log without them. */
+#pragma once
+#include <stdbool.h>
+
+#include "base/error.h"
+
+#define GZIP_SUFFIX ".gz"
+
+/* These two go by the name. */
+bool log_is_compressed(const char *log_path);
+bool log_is_companion(const char *path);
+bool log_has_metadata(const char *log_path);
+/* Fails if an output of this command would replace the log or a companion: see base/overwrite.h. */
+int log_check_not_overwritten(const char *log_path, struct error *err);
+
+/* These act as the user behind sudo. Frames stay under the log's name, since they belong to all of its parts. */
+void log_move_companions(const char *log_path, const char *part_path);
+void log_remove_companions(const char *log_path);
+/* The log too, if it exists. -EBUSY if it is being written. */
+int log_remove(const char *log_path, struct error *err);
