@@ -122,9 +122,67 @@ static char *skip_nested(char *at)
 	return NULL;
 }
 
-/* Returns what follows the value; NULL if it is not plain. */
-static char *read_plain_value(struct part *part, char *at, int field, struct row *row)
+static double number_at(struct json_object *object, const char *key)
 {
+	struct json_object *value = json_object_object_get(object, key);
+
+	return is_number(value) ? json_object_get_double(value) : NAN;
+}
+
+static void copy_text_at(struct json_object *object, const char *key, char *out, size_t size)
+{
+	text_clean(out, size, json_object_get_string(json_object_object_get(object, key)) ?: "");
+}
+
+static struct process_list *read_processes(struct json_object *array)
+{
+	struct process_list *list = memory_new(1, sizeof(*list));
+	char key[32];
+
+	for (size_t i = 0; i < json_object_array_length(array); i++) {
+		struct json_object *object = json_object_array_get_idx(array, i);
+		struct process *process = ARRAY_APPEND(list->process, list->count, list->capacity);
+
+		process->pid = json_object_get_int(json_object_object_get(object, "pid"));
+		process->started = (uint64_t)MAX(json_whole_at(object, "start_ticks", INT64_MAX), 0);
+		copy_text_at(object, "name", process->name, sizeof(process->name));
+		for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
+			process->engine_pct[engine] =
+				number_at(object, text_format(key, sizeof(key), "%s_pct", engine_names[engine]));
+		process->vram_mib = number_at(object, "vram_mib");
+		process->gtt_mib = number_at(object, "gtt_mib");
+		process->cpu_pct = number_at(object, "cpu_pct");
+		process->top_thread_pct = number_at(object, "top_thread_pct");
+		process->rss_mib = number_at(object, "rss_mib");
+		copy_text_at(object, "top_thread", process->top_thread, sizeof(process->top_thread));
+		copy_text_at(object, "container", process->container, sizeof(process->container));
+		process->evicted_mib = process->compute_units = NAN; /* A log does not hold them. */
+		process->rocm = json_object_get_boolean(json_object_object_get(object, "rocm"));
+		process->user_queue = json_object_get_boolean(json_object_object_get(object, "user_queue"));
+		process->has_host_pid = json_object_get_boolean(json_object_object_get(object, "pid_is_hosts"));
+	}
+	return list;
+}
+
+/* Gives json-c only the array, not the hundreds of numbers around it. */
+static char *read_process_array(char *at, struct row *row)
+{
+	char *rest = skip_nested(at);
+	struct json_tokener *tokener = json_tokener_new();
+	struct json_object *array =
+		rest && !row->processes ? json_tokener_parse_ex(tokener, at, (int)(rest - at)) : NULL;
+
+	if (array)
+		row->processes = read_processes(array);
+	json_object_put(array);
+	json_tokener_free(tokener);
+	return array ? rest : NULL;
+}
+
+/* Returns what follows the value; NULL if it is not plain. */
+static char *read_plain_value(struct part *part, char *at, const struct key *key, struct row *row)
+{
+	int field = key->field;
 	double value;
 	char *rest = cell_plain_number(at, '.', &value);
 
@@ -132,8 +190,10 @@ static char *read_plain_value(struct part *part, char *at, int field, struct row
 		return field_set_number(row, field, value) ? rest : NULL;
 	if (!strncmp(at, "null", 4))
 		return at + 4;
+	if (*at == '[' && part->wants_processes && !strcmp(key->name, "processes"))
+		return read_process_array(at, row);
 	if (*at == '[' || *at == '{')
-		return field == FIELD_IGNORED && !part->wants_processes ? skip_nested(at) : NULL;
+		return field == FIELD_IGNORED ? skip_nested(at) : NULL;
 	if (*at != '"' || !(rest = strpbrk(at + 1, "\"\\")) || *rest != '"')
 		return NULL;
 	*rest = '\0';
@@ -157,51 +217,10 @@ static bool read_plain_line(struct part *part, const struct line *line, struct r
 		    at[key->length + 1] != '"' || at[key->length + 2] != ':')
 			return false;
 		at += key->length + 3;
-		if (!(at = read_plain_value(part, at + (*at == ' '), key->field, row)))
+		if (!(at = read_plain_value(part, at + (*at == ' '), key, row)))
 			return false;
 	}
 	return at > line->text && !strcmp(at, "}");
-}
-
-static double number_at(struct json_object *object, const char *key)
-{
-	struct json_object *value = json_object_object_get(object, key);
-
-	return is_number(value) ? json_object_get_double(value) : NAN;
-}
-
-static void copy_text_at(struct json_object *object, const char *key, char *out, size_t size)
-{
-	text_clean(out, size, json_object_get_string(json_object_object_get(object, key)) ?: "");
-}
-
-static struct process_list *read_processes(struct json_object *array)
-{
-	struct process_list *list = memory_new(1, sizeof(*list));
-	char key[32];
-
-	for (size_t i = 0; i < json_object_array_length(array); i++) {
-		struct json_object *object = json_object_array_get_idx(array, i);
-		struct process *process = ARRAY_APPEND(list->process, list->count, list->capacity);
-
-		process->pid = json_object_get_int(json_object_object_get(object, "pid"));
-		copy_text_at(object, "name", process->name, sizeof(process->name));
-		for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
-			process->engine_pct[engine] =
-				number_at(object, text_format(key, sizeof(key), "%s_pct", engine_names[engine]));
-		process->vram_mib = number_at(object, "vram_mib");
-		process->gtt_mib = number_at(object, "gtt_mib");
-		process->cpu_pct = number_at(object, "cpu_pct");
-		process->top_thread_pct = number_at(object, "top_thread_pct");
-		process->rss_mib = number_at(object, "rss_mib");
-		copy_text_at(object, "top_thread", process->top_thread, sizeof(process->top_thread));
-		copy_text_at(object, "container", process->container, sizeof(process->container));
-		process->evicted_mib = process->compute_units = NAN; /* A log does not hold them. */
-		process->rocm = json_object_get_boolean(json_object_object_get(object, "rocm"));
-		process->user_queue = json_object_get_boolean(json_object_object_get(object, "user_queue"));
-		process->has_host_pid = json_object_get_boolean(json_object_object_get(object, "pid_is_hosts"));
-	}
-	return list;
 }
 
 static bool read_value(struct jsonl *jsonl, struct json_object *value, int field, struct row *row)
