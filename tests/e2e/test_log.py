@@ -73,7 +73,7 @@ class Log(LoggerTest):
     def test_bad_usage_is_named_and_creates_nothing(self):
         for args, word in [("--append", "--append"), ("--rotate 1M", "-o FILE"), ("-o a --keep 2", "--rotate"),
                            ("-o a --rotate often", "often"), ("--format xml", "jsonl"), ("a.csv", "-o"),
-                           ("--", "command"), ("-o a.csv.gz", "gzip"), ("--daemon -- true", "--daemon")]:
+                           ("--", "command"), ("--daemon -- true", "--daemon")]:
             with self.subTest(args):
                 self.assertIn(word, self.wavetop("log", *QUICK, *args.split(), status=2).stderr)
         self.assertEqual(list(self.folder.iterdir()), [])
@@ -187,7 +187,7 @@ class Command(LoggerTest):
                              stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         out, err = process.communicate("in\n", timeout=PATIENCE_S)
         self.assertEqual((process.returncode, out, self.meta("a.csv")["exit_status"]), (7, "in\n", 7))
-        self.assertRegex(err, r"^err\nwavetop: SIMULATED")
+        self.assertRegex(err, r"(?m)^err\n(wavetop: a.csv grows.*\n)?wavetop: SIMULATED")
         joules = sum(float(row["energy.gpu_j"] or 0) for row in self.rows("a.csv"))
         self.assertAlmostEqual(float(err.split("Energy")[1].split()[0]), joules, delta=0.06)
 

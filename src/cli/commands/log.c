@@ -56,7 +56,8 @@ static int option_rotate(const char *text, void *field, struct error *err)
 
 #define FIELD(name) .offset = offsetof(struct log_options, name)
 static const struct cli_option option_table[] = {
-	{ "output", 'o', "FILE", option_text, FIELD(output), "where to write; DIR/ picks a name there, - is stdout" },
+	{ "output", 'o', "FILE", option_text, FIELD(output),
+	  "where to write; FILE.gz compresses, DIR/ picks a name, - is stdout" },
 	{ "duration", 0, "T", option_duration, FIELD(recording.request.duration_ns), "stop after this long" },
 	{ "count", 0, "N", option_count, FIELD(recording.request.count), "stop after N rows of each card" },
 	{ "metrics", 0, "GLOB,...", option_text, FIELD(recording.metrics),
@@ -113,8 +114,6 @@ static const char *option_conflict(const struct log_options *options)
 		return "--keep needs --rotate";
 	if (request->daemon && request->command)
 		return "--daemon cannot be used with a command";
-	if (options->output && text_ends_with(options->output, ".gz"))
-		return "-o: a log is not compressed as it is written: drop the .gz, and use gzip afterwards";
 	return NULL;
 }
 
@@ -143,7 +142,8 @@ static int record_on(const struct invocation *call, const struct machine *machin
 
 	if (options->format)
 		request->output.encoding = (enum log_encoding)(options->format - 1);
-	else if (options->output && text_ends_with(options->output, ".jsonl"))
+	else if (options->output &&
+		 (text_ends_with(options->output, ".jsonl") || text_ends_with(options->output, ".jsonl.gz")))
 		request->output.encoding = LOG_JSONL;
 	if (picks_name(options)) {
 		if (options->output && file_make_folder(options->output, &err) < 0)
@@ -157,6 +157,7 @@ static int record_on(const struct invocation *call, const struct machine *machin
 			request->addons.prometheus_path ? "and exporting only " : "", machine->gpus.gpu[0].index,
 			machine->gpus.gpu[0].id, machine->gpus.gpu[0].name, machine->chosen_among);
 	request->output.path = to_stdout(options) ? NULL : picked ?: options->output;
+	request->output.tells_growth = true;
 
 	int status = cli_record(call, machine, request, &result);
 

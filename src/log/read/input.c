@@ -10,6 +10,8 @@
 
 #include "base/charset.h"
 #include "base/memory.h"
+#include "base/overwrite.h"
+#include "log/gzip/gzip_reader.h"
 #include "log/read/reader.h"
 
 #define CHUNK (1 << 16)
@@ -41,6 +43,9 @@ static int copy_pipe(struct input *input, int fd, struct error *err)
 static int open_descriptor(struct input *input, struct error *err)
 {
 	if (!input->copy) {
+		if (overwrite_check_input(input->path, err))
+			return -EEXIST;
+
 		bool is_stdin = !strcmp(input->path, "-");
 		int fd = is_stdin ? dup(STDIN_FILENO) : open(input->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 		struct stat info = { 0 };
@@ -61,33 +66,27 @@ static int open_descriptor(struct input *input, struct error *err)
 
 	int fd = fcntl(fileno(input->copy), F_DUPFD_CLOEXEC, 0);
 
-	if (fd < 0)
-		return cannot(input, "read", err);
-	lseek(fd, 0, SEEK_SET);
-	return fd;
+	return fd < 0 ? cannot(input, "read", err) : fd;
 }
 
 /* Moves what is unread to the front, and reads more after it. */
 static int fill(struct input *input, struct error *err)
 {
-	int status;
-
 	input->buffer_offset += (int64_t)input->at;
 	input->end -= input->at;
 	memmove(input->buffer, input->buffer + input->at, input->end);
 	input->at = 0;
 
-	int got = gzread(input->file, input->buffer + input->end, CHUNK);
+	ssize_t got = gzip_reader_read(input->file, input->buffer + input->end, CHUNK);
 
-	gzerror(input->file, &status);
-	if (got < 0 && status == Z_ERRNO)
+	if (got < 0 && got != -EBADMSG)
 		return cannot(input, "read", err);
 	if (got < 0)
 		return error_set(err, -EBADMSG,
 				 "%s: the gzip data is damaged after line %" PRId64
 				 ": `zcat` may save the rows before that",
 				 input->path, input->line);
-	input->cut_short |= status == Z_BUF_ERROR;
+	input->cut_short |= input->file->cut_short;
 	input->at_end = got == 0;
 	input->end += (size_t)got;
 	input->buffer[input->end] = '\0';
@@ -100,10 +99,7 @@ static int open_file(struct input *input, struct error *err)
 
 	if (fd < 0)
 		return fd;
-	if (!(input->file = gzdopen(fd, "rb"))) {
-		close(fd);
-		return cannot(input, "read", err);
-	}
+	input->file = gzip_reader_new(fd, 0);
 	input->buffer = memory_resize(NULL, LOG_LINE_MAX + CHUNK + 1, 1);
 	input->at = input->end = 0;
 	input->buffer_offset = 0;
@@ -158,9 +154,8 @@ int input_seek(struct input *input, struct input_place place, struct error *err)
 	/* Callers may have modified returned lines, so only unread bytes can be reused. */
 	if (place.offset == input_tell(input).offset)
 		return 0;
-	gzclearerr(input->file);
-	if (gzseek(input->file, place.offset, SEEK_SET) < 0)
-		return cannot(input, "seek", err);
+	if ((ret = gzip_reader_seek(input->file, place.offset)))
+		return error_set(err, ret, "%s: cannot seek: %s", input->path, strerror(-ret));
 	input->buffer_offset = place.offset;
 	input->at = input->end = 0;
 	return fill(input, err);
@@ -230,7 +225,8 @@ int input_line(struct input *input, struct line *line, struct error *err)
 void input_suspend(struct input *input)
 {
 	if (input->file)
-		gzclose(input->file);
+		close(input->file->fd);
+	gzip_reader_free(input->file);
 	free(input->buffer);
 	input->file = NULL;
 	input->buffer = NULL;

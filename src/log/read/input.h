@@ -3,7 +3,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <zlib.h>
 
 #include "base/error.h"
 
@@ -26,7 +25,7 @@ struct input {
 	bool cut_short; /* The compressed data stops before its end. */
 
 	FILE *copy; /* A seekable copy of a pipe or of UTF-16 input. */
-	gzFile file;
+	struct gzip_reader *file; /* With its fd; NULL while it is closed. */
 	char *buffer, newline;
 	size_t at, end;
 	int64_t buffer_offset;

@@ -8,8 +8,12 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "log/companions.h"
+#include "log/gzip/gzip_reader.h"
+#include "log/gzip/gzip_writer.h"
 
 #define WINDOW LOG_WRITTEN_LINE_MAX
+#define COPY_BEHIND_MAX (16 << 20)
 #define CURE "choose another name, or give the same -d, --metrics and --format as before"
 
 struct old_log {
@@ -24,6 +28,16 @@ static ssize_t load(struct old_log *log, off_t start, off_t end)
 {
 	ssize_t got = pread(log->fd, log->window, (size_t)MIN(end - start, WINDOW), start);
 
+	log->window[MAX(got, 0)] = '\0';
+	return got;
+}
+
+static ssize_t load_start(struct old_log *log)
+{
+	struct gzip_reader *reader = gzip_reader_new(log->fd, 0);
+	ssize_t got = gzip_reader_read(reader, log->window, WINDOW);
+
+	gzip_reader_free(reader);
 	log->window[MAX(got, 0)] = '\0';
 	return got;
 }
@@ -106,7 +120,7 @@ static void add_if_metric(struct columns *columns, const char *key)
 struct columns *log_columns_of_file(int fd, enum log_encoding encoding)
 {
 	struct old_log log = { .fd = fd, .window = memory_resize(NULL, WINDOW + 1, 1) };
-	struct columns *columns = load(&log, 0, WINDOW) < 0 ? NULL : columns_new();
+	struct columns *columns = load_start(&log) < 0 ? NULL : columns_new();
 	char *line = first_line(&log);
 	struct json_object *row = encoding == LOG_JSONL ? json_tokener_parse(line) : NULL;
 
@@ -166,19 +180,64 @@ static int64_t repair_last_line(struct old_log *log, off_t size)
 	return ftruncate(log->fd, start) ? -1 : size - start;
 }
 
+static int64_t check_and_repair(struct old_log *log, struct error *err)
+{
+	off_t size = lseek(log->fd, 0, SEEK_END);
+	bool packed = gzip_begins_at(log->fd, 0);
+	int64_t ret = size < 0 ? -errno : load_start(log);
+
+	if (ret >= 0 && !(ret < WINDOW && is_torn_first_line(log, (size_t)ret))) {
+		if (packed != log_is_compressed(log->path))
+			return error_set(err, -EBADMSG, "%s: cannot append: it is %scompressed with gzip: rename it",
+					 log->path, packed ? "" : "not ");
+		if (check_first_line(log, err))
+			return -EBADMSG;
+	}
+	if (ret >= 0 && packed)
+		ret = gzip_repair(log->fd);
+	else if (ret >= 0 && (ret = repair_last_line(log, size)) < 0)
+		ret = -errno;
+	if (ret < 0)
+		return error_set(err, (int)ret, "%s: cannot append: %s: choose another name", log->path,
+				 ret == -EBADMSG ? "the gzip data is damaged" : strerror((int)-ret));
+	return ret;
+}
+
 int64_t log_prepare_append(int fd, const char *path, enum log_encoding encoding, const struct columns *columns,
 			   struct error *err)
 {
 	struct old_log log = { fd, path, encoding, columns, memory_resize(NULL, WINDOW + 1, 1) };
-	off_t size = lseek(fd, 0, SEEK_END);
-	ssize_t got = size < 0 ? -1 : load(&log, 0, size);
-	int refusal =
-		got < 0 || (got == size && is_torn_first_line(&log, (size_t)got)) ? 0 : check_first_line(&log, err);
-	int64_t cut = got < 0 || refusal ? -1 : repair_last_line(&log, size);
-	int cause = errno;
+	int64_t ret = check_and_repair(&log, err);
 
 	free(log.window);
-	if (cut < 0 && !refusal)
-		return error_set(err, -cause, "%s: cannot append: %s: choose another name", path, strerror(cause));
-	return refusal ?: cut;
+	return ret;
+}
+
+/* Leaves in the window the start of the last row, up to its card. That tells it from any other, even after edits. */
+static bool load_key_of_last_row(struct old_log *log)
+{
+	off_t size = lseek(log->fd, 0, SEEK_END), start = size > 0 ? find_last_line(log, size - 1) : -1;
+	char *end = start < 0 || load(log, start, size) <= 0 ? NULL : log->window;
+
+	for (int cells = 0; end && cells < 4; cells++)
+		end = strchr(end + 1, ',');
+	if (end)
+		*end = '\0';
+	return end;
+}
+
+char *log_rows_after_copy(int fd, int copy_fd, size_t *size)
+{
+	struct old_log copy = { .fd = copy_fd, .window = memory_resize(NULL, WINDOW + 1, 1) };
+	off_t end = load_key_of_last_row(&copy) ? lseek(fd, 0, SEEK_END) : 0, start = MAX(end - COPY_BEHIND_MAX, 0);
+	char *tail = memory_new((size_t)MAX(end - start, 0) + 1, 1);
+	const char *row =
+		end > 0 && pread(fd, tail, (size_t)(end - start), start) > 0 ? strstr(tail, copy.window) : NULL;
+	const char *newline = row ? strchr(row, '\n') : NULL;
+	char *later = newline ? memory_strdup(newline + 1) : NULL;
+
+	*size = later ? strlen(later) : 0;
+	free(tail);
+	free(copy.window);
+	return later;
 }

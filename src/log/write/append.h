@@ -9,3 +9,5 @@ int64_t log_prepare_append(int fd, const char *path, enum log_encoding encoding,
 			   struct error *err);
 /* The metrics that the file's first line names; NULL if it cannot be read. log_prepare_append() checks the rest. */
 struct columns *log_columns_of_file(int fd, enum log_encoding encoding);
+/* The rows of a plain log that came after the last row of a copy of it; NULL if it is no recent copy. Free them. */
+char *log_rows_after_copy(int fd, int copy_fd, size_t *size);

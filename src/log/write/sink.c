@@ -12,9 +12,13 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/user.h"
+#include "log/companions.h"
+#include "log/gzip/gzip_reader.h"
+#include "log/gzip/gzip_writer.h"
 
 /* Rows must be on disk within a second; this leaves half of it for the sync. */
 #define SYNC_PERIOD_NS (500 * MILLISECOND)
+#define GZIP_BATCH_BYTES (64 << 10)
 
 static bool is_regular(int fd)
 {
@@ -27,7 +31,8 @@ int sink_open_path(const char *path, bool may_exist, struct error *err)
 {
 	struct stat info;
 	bool special = stat(path, &info) == 0 && !S_ISREG(info.st_mode);
-	int flags = special ? O_WRONLY | O_NOCTTY : O_RDWR | O_APPEND | O_CREAT | (may_exist ? 0 : O_EXCL);
+	int append = log_is_compressed(path) ? 0 : O_APPEND;
+	int flags = special ? O_WRONLY | O_NOCTTY : O_RDWR | append | O_CREAT | (may_exist ? 0 : O_EXCL);
 
 	user_files_begin();
 
@@ -91,9 +96,10 @@ static int64_t sync_step(void *context)
 	return NEVER;
 }
 
-void sink_start(struct sink *sink, int fd, struct timebase *time)
+void sink_start(struct sink *sink, int fd, bool compress, struct timebase *time)
 {
 	*sink = (struct sink){ .fd = fd, .regular = is_regular(fd), .time = time };
+	sink->gzip = compress ? gzip_writer_new() : NULL;
 	if (sink->regular)
 		sink->syncer = time->task_start(time, "wavetop-sync", sync_step, sink);
 }
@@ -117,7 +123,35 @@ int sink_close(struct sink *sink)
 	int ret = sink->regular ? sync_data(sink->fd) : 0;
 
 	close(sink->fd);
+	gzip_writer_free(sink->gzip);
+	sink->gzip = NULL;
 	return ret ?: atomic_load(&sink->sync_error);
+}
+
+void sink_measure(struct sink *sink)
+{
+	struct stat info = { 0 };
+
+	sink->had_name = sink->regular && fstat(sink->fd, &info) == 0 && info.st_nlink;
+	sink->size = info.st_size;
+	gzip_writer_restart(sink->gzip);
+}
+
+enum sink_state sink_check(const struct sink *sink)
+{
+	struct stat info;
+
+	if (!sink->regular)
+		return SINK_INTACT;
+	/* ESTALE: another NFS client deleted it. */
+	if (fstat(sink->fd, &info))
+		return errno == ESTALE ? SINK_DELETED : SINK_INTACT;
+	if (sink->had_name && !info.st_nlink)
+		return SINK_DELETED;
+	/* Truncation just before a compressed write leaves the right size, and a hole. */
+	if (info.st_size != sink->size || (sink->gzip && sink->size && !gzip_begins_at(sink->fd, 0)))
+		return SINK_CHANGED;
+	return SINK_INTACT;
 }
 
 static size_t whole_lines(const char *text, size_t size)
@@ -127,7 +161,7 @@ static size_t whole_lines(const char *text, size_t size)
 	return newline ? (size_t)(newline - text) + 1 : 0;
 }
 
-static size_t write_file(struct sink *sink, const char *text, size_t size, int *cause)
+static size_t write_plain(struct sink *sink, const char *text, size_t size, int *cause)
 {
 	size_t done = 0;
 
@@ -144,6 +178,33 @@ static size_t write_file(struct sink *sink, const char *text, size_t size, int *
 
 	if (whole < done && ftruncate(sink->fd, lseek(sink->fd, (off_t)whole - (off_t)done, SEEK_CUR)))
 		whole = done; /* The rest of the line will follow when there is room. */
+	sink->size += (off_t)whole;
+	return whole;
+}
+
+/* After a failure it tries a single line, which is quick to compress again and is likelier to fit. */
+static size_t write_compressed(struct sink *sink, const char *text, size_t size, int *cause)
+{
+	size_t done = 0;
+
+	while (done < size && !*cause) {
+		size_t least = sink->failing ? 0 : MIN(size - done - 1, GZIP_BATCH_BYTES);
+		const char *newline = memchr(text + done + least, '\n', size - done - least);
+		size_t batch = newline ? (size_t)(newline - text) + 1 - done : size - done;
+
+		*cause = gzip_writer_write(sink->gzip, sink->fd, &sink->size, text + done, batch);
+		sink->failing = *cause;
+		done += *cause ? 0 : batch;
+	}
+	return done;
+}
+
+static size_t write_file(struct sink *sink, const char *text, size_t size, int *cause)
+{
+	off_t before = sink->size;
+	size_t whole = sink->gzip ? write_compressed(sink, text, size, cause) : write_plain(sink, text, size, cause);
+
+	sink->written += MAX(sink->size - before, 0);
 	if (whole && !sink->syncer)
 		sync_data(sink->fd);
 	else if (whole && !atomic_exchange(&sink->dirty, true))

@@ -2,6 +2,7 @@
 #pragma once
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/error.h"
 #include "base/timebase.h"
@@ -9,6 +10,11 @@
 struct sink {
 	int fd;
 	bool regular; /* Else a pipe, a terminal, a socket or a device. */
+	bool had_name; /* Standard output may be a file that never had one. */
+	off_t size; /* Of a regular file, as this sink left it. */
+	int64_t written; /* To all its files, after compression. */
+	struct gzip_writer *gzip; /* NULL for plain text. */
+	bool failing;
 	struct timebase *time;
 	struct task *syncer;
 	atomic_bool dirty;
@@ -22,10 +28,17 @@ int sink_open_path(const char *path, bool may_exist, struct error *err);
 int sink_open_stdout(struct error *err);
 
 /* These two take ownership of `fd`. `sink` must not move afterwards. */
-void sink_start(struct sink *sink, int fd, struct timebase *time);
+void sink_start(struct sink *sink, int fd, bool compress, struct timebase *time);
 void sink_switch(struct sink *sink, int fd);
 /* Syncs and closes. Returns 0 or a negative errno. */
 int sink_close(struct sink *sink);
+
+enum sink_state { SINK_INTACT, SINK_DELETED, SINK_CHANGED };
+
+/* What others have done to a regular file since the last write or sink_measure(). */
+enum sink_state sink_check(const struct sink *sink);
+/* Takes the file as it is now. */
+void sink_measure(struct sink *sink);
 
 /* Writes as much of the whole lines in `text` as goes without waiting, and returns how much. A file never keeps part of
  * a line. If some is left, *cause is a negative errno: -EAGAIN for a stream that is full. */

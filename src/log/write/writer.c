@@ -4,70 +4,57 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/json.h"
 #include "base/memory.h"
+#include "base/message.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "base/user.h"
-#include "config.h"
-#include "log/write/append.h"
-#include "log/write/parts.h"
-#include "log/write/sink.h"
+#include "log/gzip/gzip_writer.h"
+#include "log/write/log_file.h"
 
 #define BACKLOG_MAX (1 << 20)
 #define BATCH_BYTES (32 << 10)
-#define EARLIER_RUNS_MAX 16
 #define ROTATE_RETRY_NS (10 * SECOND)
-#define APPENDED_WORDS "logging began again"
-#define KEPT_COLUMNS_KEY "kept_columns"
+/* The growth is measured over at least this long. */
+#define GROWTH_SAMPLE_NS (200 * MILLISECOND)
+/* Compression needs a few rows to learn from, and a few more to be measured. */
+#define GZIP_WARM_UP_INTERVALS 2
+#define LARGE_MB_PER_HOUR 50
+
+struct growth {
+	int64_t intervals, since_ns, since_bytes;
+};
 
 struct log_writer {
-	struct log_writer_config config;
-	char *path;
-	const struct columns *columns; /* The file's. */
-	/* Set if those are an earlier release's, and not the rows'. */
-	struct columns *kept_columns;
+	struct log_file file;
 	int *row_column; /* By kept column; -1 if the rows lack it. */
 	double *kept_values;
-	struct log_meta *meta; /* NULL if the log gets none. */
-	struct sink sink;
 
 	FILE *line; /* In memory: what is being encoded. */
 	char *line_text;
 	size_t line_size;
 	char *backlog; /* What is encoded and not yet written. */
 	size_t backlog_size;
-	bool needs_header;
 	int cause; /* Why the last flush left a backlog. */
 	int64_t dropped; /* Rows, since the last that was queued. */
-	enum event_kind event_kind; /* With `event_words`, unless those are empty: an event for the next row. */
-	char event_words[128];
-	struct error notice;
+	struct events waiting; /* For the next row: the writer's own, and those of dropped rows. */
 
-	int64_t part_bytes, part_rows, part_start_ns, last_row_ns, rotate_after_ns;
-	int64_t found_bytes; /* What the file held when it was opened; -1 if it cannot be cut back to that. */
+	int64_t now_ns, last_row_ns, rotate_after_ns; /* The ends of the last row given and the last queued. */
+	struct growth growth;
 };
 
 static const char *name_of(const struct log_writer *writer)
 {
-	return writer->path ?: "standard output";
+	return writer->file.path ?: "standard output";
 }
 
 static const char *cause_text(int cause)
 {
+	if (cause == -ENOENT)
+		return "the file was deleted";
 	return cause == -EAGAIN ? "the reader did not keep up" : strerror(-cause);
-}
-
-static void write_meta(struct log_writer *writer, const char *log_path)
-{
-	struct error err;
-
-	if (writer->meta && log_meta_write(writer->meta, log_path, &err) < 0 && !writer->cause)
-		writer->notice = err;
 }
 
 /* The header, or else a row. Leaves it in line_text. */
@@ -75,19 +62,19 @@ static size_t encode(struct log_writer *writer, const struct row *row)
 {
 	struct row kept;
 
-	if (row && writer->kept_columns) {
-		for (size_t i = 0; i < writer->columns->count; i++)
+	if (row && writer->file.kept_columns) {
+		for (size_t i = 0; i < writer->file.columns->count; i++)
 			writer->kept_values[i] = writer->row_column[i] < 0 ? NAN : row->value[writer->row_column[i]];
 		kept = *row;
-		kept.columns = writer->columns;
+		kept.columns = writer->file.columns;
 		kept.value = writer->kept_values;
 		row = &kept;
 	}
 	rewind(writer->line);
 	if (row)
-		log_encode_row(writer->line, writer->config.encoding, row);
+		log_encode_row(writer->line, writer->file.config.encoding, row);
 	else
-		log_encode_header(writer->line, writer->config.encoding, writer->columns);
+		log_encode_header(writer->line, writer->file.config.encoding, writer->file.columns);
 	fflush(writer->line);
 	return writer->line_size;
 }
@@ -96,17 +83,16 @@ static void note_write_error(struct log_writer *writer, int cause)
 {
 	bool full = cause == -ENOSPC || cause == -EDQUOT || cause == -EFBIG;
 
-	writer->event_kind = full ? EVENT_DISK_FULL : EVENT_WRITE_ERROR;
-	text_copy(writer->event_words, sizeof(writer->event_words), cause_text(cause));
-	error_format(&writer->notice, cause, "%s: cannot write: %s: retrying%s", name_of(writer), cause_text(cause),
-		     full ? "; free some space" : "");
+	events_add(&writer->waiting, full ? EVENT_DISK_FULL : EVENT_WRITE_ERROR, "%s", cause_text(cause));
+	error_format(&writer->file.notice, cause, "%s: cannot write: %s: retrying%s", name_of(writer),
+		     cause_text(cause), full ? "; free some space" : "");
 }
 
 static int write_header(struct log_writer *writer)
 {
 	size_t size = encode(writer, NULL);
 	int cause;
-	size_t done = sink_write(&writer->sink, writer->line_text, size, &cause);
+	size_t done = sink_write(&writer->file.sink, writer->line_text, size, &cause);
 
 	if (done < size && (done || cause == -EAGAIN)) {
 		memmove(writer->backlog + size - done, writer->backlog, writer->backlog_size);
@@ -114,18 +100,19 @@ static int write_header(struct log_writer *writer)
 		writer->backlog_size += size - done;
 		done = size;
 	}
-	writer->needs_header = done < size;
-	writer->part_bytes += (int64_t)done;
+	writer->file.needs_header = done < size;
 	return cause;
 }
 
 int log_writer_flush(struct log_writer *writer)
 {
-	int cause = writer->needs_header ? write_header(writer) : 0;
-	int sync_error = atomic_exchange(&writer->sink.sync_error, 0);
+	struct log_file *file = &writer->file;
+	int cause = log_file_check(file, writer->now_ns), sync_error = atomic_exchange(&file->sink.sync_error, 0);
 
+	if (!cause && file->needs_header)
+		cause = write_header(writer);
 	if (!cause && writer->backlog_size) {
-		size_t done = sink_write(&writer->sink, writer->backlog, writer->backlog_size, &cause);
+		size_t done = sink_write(&file->sink, writer->backlog, writer->backlog_size, &cause);
 
 		writer->backlog_size -= done;
 		memmove(writer->backlog, writer->backlog + done, writer->backlog_size);
@@ -137,111 +124,56 @@ int log_writer_flush(struct log_writer *writer)
 	return writer->cause = cause;
 }
 
-/* Makes the open file the current part, whether it is empty or has rows already. */
-static void begin_part(struct log_writer *writer)
-{
-	writer->part_bytes = writer->path && writer->sink.regular ? lseek(writer->sink.fd, 0, SEEK_END) : 0;
-	writer->part_rows = writer->part_bytes > 0;
-	writer->needs_header = writer->part_bytes == 0;
-	writer->part_start_ns = 0;
-	writer->found_bytes = -1;
-}
-
-/* Returns the name that the file now has, to be freed; NULL if it could not be moved. */
-static char *rename_to_part(const char *path, struct error *err)
-{
-	char *part = log_part_path(path, log_parts_find(path).newest + 1);
-
-	user_files_begin();
-
-	int failed = rename(path, part);
-
-	user_files_end();
-	if (!failed)
-		return part;
-	error_format(err, -errno, "%s: cannot rename to %s: %s: check the directory", path, part, strerror(errno));
-	free(part);
-	return NULL;
-}
-
-static bool is_still_at_path(const struct log_writer *writer)
-{
-	struct stat open_file, named;
-
-	return fstat(writer->sink.fd, &open_file) == 0 && stat(writer->path, &named) == 0 &&
-	       open_file.st_dev == named.st_dev && open_file.st_ino == named.st_ino;
-}
-
-/* If this fails, rows keep going to the old file. */
-static bool switch_to_path(struct log_writer *writer)
-{
-	int fd = sink_open_path(writer->path, true, &writer->notice);
-
-	if (fd < 0)
-		return false;
-	if (log_prepare_append(fd, writer->path, writer->config.encoding, writer->columns, &writer->notice) < 0) {
-		close(fd);
-		return false;
-	}
-	sink_switch(&writer->sink, fd);
-	begin_part(writer);
-	return true;
-}
-
 void log_writer_reopen(struct log_writer *writer)
 {
-	if (!writer->path || !writer->sink.regular)
-		return;
 	log_writer_flush(writer);
-	if (!is_still_at_path(writer))
-		switch_to_path(writer);
-	else if (lseek(writer->sink.fd, 0, SEEK_END) == 0)
-		begin_part(writer);
+	log_file_reopen(&writer->file);
 	log_writer_flush(writer);
-	write_meta(writer, writer->path);
 }
 
-static bool rotate(struct log_writer *writer)
+/* How a row compresses is known only once it is written, so it counts in full. */
+static bool would_pass_size(const struct log_writer *writer, size_t size)
 {
-	if (log_writer_flush(writer) < 0)
-		return false;
-	if (is_still_at_path(writer)) {
-		char *part = rename_to_part(writer->path, &writer->notice);
+	const struct sink *sink = &writer->file.sink;
 
-		if (!part)
-			return false;
-		write_meta(writer, part);
-		free(part);
-	}
-	if (writer->config.keep)
-		log_parts_prune(writer->path, (uint64_t)writer->config.keep);
-	return switch_to_path(writer);
+	return sink->size + (int64_t)(writer->backlog_size + size) + (sink->gzip ? GZIP_OVERHEAD_BYTES : 0) >
+	       writer->file.config.rotate_bytes;
 }
 
 /* The cards of one interval stay in one part. A row belongs to the part that holds its middle. */
 static bool part_is_full(const struct log_writer *writer, const struct row *row, size_t size)
 {
-	const struct log_writer_config *config = &writer->config;
+	const struct log_file *file = &writer->file;
 
-	if (!writer->part_rows || row->mono_ns == writer->last_row_ns || row->mono_ns < writer->rotate_after_ns)
+	if (!file->has_rows || row->mono_ns == writer->last_row_ns || row->mono_ns < writer->rotate_after_ns)
 		return false;
-	if (config->rotate_bytes)
-		return writer->part_bytes + (int64_t)size > config->rotate_bytes;
-	return config->rotate_ns && writer->part_start_ns &&
-	       row->mono_ns - row->interval_ns / 2 - writer->part_start_ns > config->rotate_ns;
+	if (file->config.rotate_bytes)
+		return would_pass_size(writer, size);
+	return file->config.rotate_ns && file->start_ns &&
+	       row->mono_ns - row->interval_ns / 2 - file->start_ns > file->config.rotate_ns;
 }
 
-static size_t encode_with_own_events(struct log_writer *writer, const struct row *row)
+static void rotate_if_full(struct log_writer *writer, const struct row *row, size_t size)
+{
+	/* Flushing can show that there is room after all. */
+	if (log_writer_flush(writer) < 0 || (part_is_full(writer, row, size) && !log_file_rotate(&writer->file)))
+		writer->rotate_after_ns = row->mono_ns + ROTATE_RETRY_NS;
+	else
+		log_writer_flush(writer);
+}
+
+static size_t encode_with_waiting_events(struct log_writer *writer, const struct row *row)
 {
 	struct row marked = *row;
 
-	if (!writer->dropped && !*writer->event_words)
+	if (!writer->dropped && !writer->waiting.count && !writer->file.gap)
 		return encode(writer, row);
 	marked.events = (struct events){ 0 };
-	if (*writer->event_words)
-		events_add(&marked.events, writer->event_kind, "%s", writer->event_words);
+	if (writer->file.gap)
+		events_add(&marked.events, EVENT_GAP, "%s", writer->file.gap);
 	if (writer->dropped)
 		events_add(&marked.events, EVENT_GAP, "%" PRId64 " rows could not be written", writer->dropped);
+	events_append(&marked.events, &writer->waiting);
 	events_append(&marked.events, &row->events);
 
 	size_t size = encode(writer, &marked);
@@ -250,220 +182,153 @@ static size_t encode_with_own_events(struct log_writer *writer, const struct row
 	return size;
 }
 
-void log_writer_add(struct log_writer *writer, const struct row *row)
+/* Returns the size of the row in line_text; 0 if it is too long. */
+static size_t encode_next(struct log_writer *writer, const struct row *row)
 {
-	if (writer->meta && log_meta_see_row(writer->meta, row))
-		write_meta(writer, writer->path);
-	if (writer->backlog_size >= (writer->cause ? BACKLOG_MAX : BATCH_BYTES))
-		log_writer_flush(writer);
+	size_t size = encode_with_waiting_events(writer, row), count = writer->waiting.count + writer->waiting.dropped;
 
-	size_t size = encode_with_own_events(writer, row);
-
-	if (part_is_full(writer, row, size)) {
-		if (!rotate(writer))
-			writer->rotate_after_ns = row->mono_ns + ROTATE_RETRY_NS;
-		size = encode_with_own_events(writer, row);
+	if (size > LOG_WRITTEN_LINE_MAX && count > 1) {
+		events_clear(&writer->waiting);
+		events_add(&writer->waiting, EVENT_GAP, "%zu events did not fit in a row", count);
+		size = encode_with_waiting_events(writer, row);
 	}
-	if (writer->backlog_size >= BACKLOG_MAX || size > LOG_WRITTEN_LINE_MAX) {
-		writer->dropped++;
+	return size > LOG_WRITTEN_LINE_MAX ? 0 : size;
+}
+
+static void say_growth(const struct log_writer *writer, double mb_per_hour)
+{
+	bool in_gb = mb_per_hour >= 1000, advises = mb_per_hour >= LARGE_MB_PER_HOUR && !writer->file.sink.gzip;
+	double amount = in_gb ? mb_per_hour / 1000 : mb_per_hour;
+	char text[NUMBER_TEXT_MAX];
+
+	number_format(text, amount, amount >= 10 ? 0 : amount >= 0.1 ? 1 : 3);
+	message_say_unless_blocked("%s grows by about %s %s an hour%s", writer->file.path, text, in_gb ? "GB" : "MB",
+				   advises ? ": add .gz to its name to compress it" : "");
+}
+
+/* Call it between intervals, so that every card counts. */
+static void measure_growth(struct log_writer *writer, const struct row *next)
+{
+	struct log_file *file = &writer->file;
+	struct growth *growth = &writer->growth;
+	int64_t warm_up = file->sink.gzip ? GZIP_WARM_UP_INTERVALS : 0, now_ns = next->mono_ns - next->interval_ns;
+	int64_t measured = growth->intervals++ - warm_up;
+
+	if (log_writer_flush(writer) < 0 || measured < 0)
 		return;
+	if (!growth->since_ns) {
+		growth->since_ns = now_ns;
+		growth->since_bytes = file->sink.written;
+	} else if (measured >= warm_up && now_ns - growth->since_ns >= GROWTH_SAMPLE_NS) {
+		file->config.tells_growth = false;
+		say_growth(writer, (double)(file->sink.written - growth->since_bytes) / 1e6 * 3600 /
+					   seconds_of(now_ns - growth->since_ns));
 	}
+}
+
+static void queue(struct log_writer *writer, const struct row *row, size_t size)
+{
+	struct log_file *file = &writer->file;
+
 	memcpy(writer->backlog + writer->backlog_size, writer->line_text, size);
 	writer->backlog_size += size;
 	writer->dropped = 0;
-	*writer->event_words = '\0';
-	writer->part_bytes += (int64_t)size;
-	writer->part_rows++;
-	writer->part_start_ns = writer->part_start_ns ?: row->mono_ns - row->interval_ns;
 	writer->last_row_ns = row->mono_ns;
+	events_clear(&writer->waiting);
+	file->gap = NULL;
+	file->has_rows = true;
+	file->start_ns = file->start_ns ?: row->mono_ns - row->interval_ns;
+}
+
+void log_writer_add(struct log_writer *writer, const struct row *row)
+{
+	struct log_file *file = &writer->file;
+
+	if (file->config.tells_growth && file->is_named_file && row->mono_ns != writer->now_ns)
+		measure_growth(writer, row);
+	writer->now_ns = row->mono_ns;
+	if (file->meta && log_meta_see_row(file->meta, row))
+		log_file_write_meta(file);
+	if (writer->backlog_size >= (writer->cause ? BACKLOG_MAX : BATCH_BYTES))
+		log_writer_flush(writer);
+
+	size_t size = writer->backlog_size < BACKLOG_MAX ? encode_next(writer, row) : 0;
+
+	if (size && part_is_full(writer, row, size)) {
+		rotate_if_full(writer, row, size);
+		size = encode_next(writer, row);
+	}
+	process_log_add(file->processes, row, &file->notice);
+	if (size) {
+		queue(writer, row, size);
+	} else {
+		writer->dropped++;
+		events_append(&writer->waiting, &row->events);
+	}
 }
 
 bool log_writer_take_back(struct log_writer *writer)
 {
-	int64_t kept = writer->found_bytes;
-
-	if (kept < 0 || lseek(writer->sink.fd, 0, SEEK_END) < kept || ftruncate(writer->sink.fd, kept))
+	if (!log_file_take_back(&writer->file))
 		return false;
-	begin_part(writer);
-	writer->found_bytes = kept;
 	writer->backlog_size = 0;
 	writer->dropped = 0;
-	writer->event_kind = EVENT_GAP;
-	text_copy(writer->event_words, sizeof(writer->event_words), kept ? APPENDED_WORDS : "");
+	writer->growth = (struct growth){ 0 };
+	events_clear(&writer->waiting);
 	return true;
 }
 
 struct pollfd log_writer_pollfd(const struct log_writer *writer)
 {
-	return (struct pollfd){ .fd = writer->sink.regular ? -1 : writer->sink.fd,
+	return (struct pollfd){ .fd = writer->file.sink.regular ? -1 : writer->file.sink.fd,
 				.events = writer->cause == -EAGAIN ? POLLOUT : 0 };
 }
 
 const char *log_writer_notice(struct log_writer *writer)
 {
-	int code = writer->notice.code;
+	int code = writer->file.notice.code;
 
-	writer->notice.code = 0;
-	return code ? writer->notice.text : NULL;
+	writer->file.notice.code = 0;
+	return code ? writer->file.notice.text : NULL;
 }
 
-/* The metadata of the runs that wrote the rows before these is kept under "earlier", oldest first. */
-static void keep_earlier_meta(struct log_meta *meta, const char *path)
+static void map_kept_columns(struct log_writer *writer, const struct columns *ours)
 {
-	struct log_meta *old;
+	const struct columns *kept = writer->file.kept_columns;
 
-	if (!meta || log_meta_read(path, &old, NULL) < 0)
+	if (!kept)
 		return;
-
-	struct json_object *runs = json_object_object_get(old->extra, "earlier");
-
-	runs = json_object_is_type(runs, json_type_array) ? json_object_get(runs) : json_object_new_array();
-	json_object_object_del(old->extra, "earlier");
-	json_push(json_set(meta->extra, "earlier", runs), log_meta_json(old));
-	if (json_object_array_length(runs) > EARLIER_RUNS_MAX)
-		json_object_array_del_idx(runs, 0, json_object_array_length(runs) - EARLIER_RUNS_MAX);
-	log_meta_free(old);
-}
-
-static int replace_other_log(struct log_writer *writer, struct error *err)
-{
-	char *part = rename_to_part(writer->path, err);
-	struct log_meta *old;
-
-	if (!part)
-		return -EIO;
-	if (log_meta_read(writer->path, &old, NULL) == 0) {
-		log_meta_write(old, part, NULL);
-		log_meta_free(old);
-	}
-	error_format(&writer->notice, -EBADMSG, "%s had other columns, and is now %s", writer->path, part);
-	free(part);
-	return sink_open_path(writer->path, false, err);
-}
-
-/* Columns differ between releases, so a mismatch with an earlier release's log is not a user error. Without metadata,
- * assume an earlier release if most columns match. */
-static bool has_columns_of_another_release(const char *path, size_t shared, size_t ours)
-{
-	struct log_meta *old;
-
-	if (log_meta_read(path, &old, NULL) < 0)
-		return 2 * shared > ours;
-
-	bool other = strcmp(old->wavetop, WAVETOP_VERSION) || json_object_object_get(old->extra, KEPT_COLUMNS_KEY);
-
-	log_meta_free(old);
-	return other && shared;
-}
-
-static void keep_columns_of_earlier_release(struct log_writer *writer, int fd)
-{
-	const struct columns *ours = writer->columns;
-	struct columns *kept = log_columns_of_file(fd, writer->config.encoding);
-	size_t shared = 0;
-
-	for (size_t i = 0; kept && i < kept->count; i++)
-		shared += columns_find(ours, kept->metric[i]->key) >= 0;
-	if (!kept || !has_columns_of_another_release(writer->path, shared, ours->count)) {
-		columns_free(kept);
-		return;
-	}
-	writer->columns = writer->kept_columns = kept;
 	writer->row_column = memory_new(kept->count, sizeof(*writer->row_column));
 	writer->kept_values = memory_new(kept->count, sizeof(*writer->kept_values));
 	for (size_t i = 0; i < kept->count; i++)
 		writer->row_column[i] = columns_find(ours, kept->metric[i]->key);
-	if (shared == ours->count && shared == kept->count)
-		return;
-	if (writer->meta)
-		json_set(writer->meta->extra, KEPT_COLUMNS_KEY, json_object_new_boolean(true));
-	if (shared < ours->count)
-		error_format(
-			&writer->notice, -EBADMSG,
-			"%s keeps its columns, so %zu of this run's are not logged: add --force to continue in a new file",
-			writer->path, ours->count - shared);
-}
-
-/* Takes ownership of `fd`, and returns the fd to write to. */
-static int continue_file(struct log_writer *writer, int fd, struct error *err)
-{
-	if (!writer->config.replace)
-		keep_columns_of_earlier_release(writer, fd);
-
-	int64_t cut = log_prepare_append(fd, writer->path, writer->config.encoding, writer->columns, err);
-
-	if (cut < 0) {
-		close(fd);
-		return cut == -EBADMSG && writer->config.replace ? replace_other_log(writer, err) : (int)cut;
-	}
-	if (cut)
-		error_format(&writer->notice, -EBADMSG, "%s: cut off a torn last line of %" PRId64 " bytes",
-			     writer->path, cut);
-	if (lseek(fd, 0, SEEK_END) > 0) {
-		writer->event_kind = EVENT_GAP;
-		text_copy(writer->event_words, sizeof(writer->event_words), APPENDED_WORDS);
-		keep_earlier_meta(writer->meta, writer->path);
-	}
-	return fd;
-}
-
-static int open_file(struct log_writer *writer, struct error *err)
-{
-	const struct log_writer_config *config = &writer->config;
-	bool rotates = config->rotate_bytes || config->rotate_ns, may_exist = config->append || config->replace;
-	struct stat info;
-
-	if (stat(writer->path, &info) == 0 && !S_ISREG(info.st_mode)) {
-		if (rotates)
-			return error_set(err, -EINVAL, "%s: only a regular file can be rotated", writer->path);
-		return sink_open_path(writer->path, true, err);
-	}
-	if (rotates && !may_exist && log_parts_find(writer->path).count)
-		return error_set(err, -EEXIST,
-				 "%s: parts of an earlier log exist: choose another name, or add --append or --force",
-				 writer->path);
-
-	int fd = sink_open_path(writer->path, may_exist, err);
-
-	if (fd < 0 || config->append)
-		return fd < 0 ? fd : continue_file(writer, fd, err);
-	if (config->replace && ftruncate(fd, 0)) {
-		int ret = error_set(err, -errno, "%s: cannot empty: %s: choose another name", writer->path,
-				    strerror(errno));
-
-		close(fd);
-		return ret;
-	}
-	if (rotates)
-		log_parts_prune(writer->path, 0);
-	return fd;
 }
 
 static void writer_free(struct log_writer *writer)
 {
-	if (writer->line)
-		fclose(writer->line);
+	fclose(writer->line);
 	free(writer->line_text);
-	columns_free(writer->kept_columns);
 	free(writer->row_column);
 	free(writer->kept_values);
 	free(writer->backlog);
-	free(writer->path);
+	events_clear(&writer->waiting);
+	log_file_clear(&writer->file);
 	free(writer);
 }
 
 /* Failing to write the header is an error, and leaves no empty file behind. */
 static int write_beginning(struct log_writer *writer, struct error *err)
 {
+	struct log_file *file = &writer->file;
 	int cause = log_writer_flush(writer);
 
 	if (cause == 0 || cause == -EAGAIN || cause == -EPIPE) {
-		write_meta(writer, writer->path);
+		log_file_write_meta(file);
 		return 0;
 	}
-	if (writer->path && writer->sink.regular && !writer->config.append && !writer->config.replace)
-		file_remove(writer->path);
-	sink_close(&writer->sink);
+	if (file->is_named_file && !file->config.append && !file->config.replace)
+		file_remove(file->path);
+	log_file_close(file);
 	return error_set(err, cause, "%s: cannot write: %s: choose another path", name_of(writer), cause_text(cause));
 }
 
@@ -472,25 +337,18 @@ int log_writer_open(const struct log_writer_config *config, const struct columns
 {
 	struct log_writer *writer = memory_new(1, sizeof(*writer));
 
-	writer->config = *config;
-	writer->path = config->path ? memory_strdup(config->path) : NULL;
-	writer->columns = columns;
-	writer->meta = meta;
+	writer->file = (struct log_file){ .config = *config, .columns = columns, .meta = meta };
+	writer->waiting.limit = EVENTS_WAITING_MAX;
 	/* Room for a last row and a header past the limit. Pages that are never used cost nothing. */
 	writer->backlog = memory_resize(NULL, BACKLOG_MAX + 2 * LOG_WRITTEN_LINE_MAX, 1);
 	writer->line = open_memstream(&writer->line_text, &writer->line_size);
 	if (!writer->line)
 		abort();
 
-	int ret = writer->path ? open_file(writer, err) : sink_open_stdout(err);
+	int ret = log_file_open(&writer->file, time, err);
 
-	if (ret >= 0) {
-		sink_start(&writer->sink, ret, time);
-		if (!writer->path || !writer->sink.regular)
-			writer->meta = NULL;
-		begin_part(writer);
-		if (writer->path && writer->sink.regular)
-			writer->found_bytes = writer->part_bytes;
+	if (ret == 0) {
+		map_kept_columns(writer, columns);
 		ret = write_beginning(writer, err);
 	}
 	if (ret < 0)
@@ -502,10 +360,16 @@ int log_writer_open(const struct log_writer_config *config, const struct columns
 
 int log_writer_close(struct log_writer *writer, struct error *err)
 {
-	int cause = log_writer_flush(writer), sync_error = sink_close(&writer->sink), ret = 0;
+	int cause = log_writer_flush(writer), ret = 0;
+	const char *notice = cause ? NULL : log_writer_notice(writer);
 	int64_t lost = writer->dropped;
 
-	write_meta(writer, writer->path);
+	if (notice)
+		message_say_unless_blocked("%s", notice);
+
+	int sync_error = log_file_close(&writer->file);
+
+	log_file_write_meta(&writer->file);
 	for (size_t i = 0; i < writer->backlog_size; i++)
 		lost += writer->backlog[i] == '\n';
 	if (lost && cause != -EPIPE)

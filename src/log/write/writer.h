@@ -7,12 +7,13 @@
 #include "log/write/encode.h"
 
 struct log_writer_config {
-	const char *path; /* NULL for standard output. Only a regular file that is named here gets metadata. */
+	const char *path; /* NULL for standard output. Only a regular file gets metadata. FILE.gz is compressed. */
 	enum log_encoding encoding;
 	bool replace; /* --force. With `append`, a file of other columns is set aside as a part. */
 	bool append;
 	int64_t rotate_bytes, rotate_ns; /* 0 for never. */
 	int64_t keep; /* Finished parts; 0 for all. */
+	bool tells_growth; /* After the first rows, a message says how fast the file grows. */
 };
 
 struct log_writer;

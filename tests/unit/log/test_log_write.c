@@ -3,9 +3,11 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/json.h"
 #include "base/random.h"
+#include "log/read/reader.h"
 #include "log/write/parts.h"
 #include "log/write/writer.h"
 #include "test.h"
@@ -384,4 +386,258 @@ TEST(rows_in_a_finished_part_are_not_taken_back)
 	CHECK(!log_writer_take_back(writer) && !log_writer_close(writer, &err));
 	CHECK_INT(lines_in(test_path("a-part000001.csv")), 3);
 	CHECK_INT(lines_in(config.path), 2);
+}
+
+TEST(the_events_of_dropped_rows_reach_the_next_row_that_is_written)
+{
+	const char *path = test_path("a.csv");
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = path });
+
+	limit_file_size(1000);
+	for (int second = 1; second < 30000; second++) {
+		struct row *row = row_at(second);
+
+		if (second == 29000)
+			events_parse(&row->events, "reset;marker: 7");
+		put(writer, row);
+	}
+	limit_file_size(RLIM_INFINITY);
+	CHECK(!put(writer, row_at(30000)) && !log_writer_close(writer, &err));
+	CHECK_CONTAINS(test_read(path, NULL), " rows could not be written;reset;marker: 7\"\n");
+}
+
+TEST(a_deleted_or_truncated_log_begins_again_with_a_header_and_an_event)
+{
+	const char *path = test_path("logs/a.csv");
+
+	for (int harm = 0; harm < 3; harm++) {
+		mkdir(test_path("logs"), 0777);
+
+		struct log_writer *writer = open_log((struct log_writer_config){ .path = path, .replace = true });
+
+		put(writer, row_at(1));
+		CHECK_INT(harm ? unlink(path) : truncate(path, 0), 0);
+		CHECK(harm < 2 || !rmdir(test_path("logs")));
+		CHECK(!put(writer, row_at(2)) && !put(writer, row_at(3)));
+		CHECK_CONTAINS(log_writer_notice(writer), harm ? "deleted" : "truncated");
+		CHECK_OK(log_writer_close(writer, &err));
+		CHECK(text_after(test_read(path, NULL), "time,mono_s,"));
+		CHECK_INT(lines_in(path), 3);
+		CHECK_INT(count_of(test_read(path, NULL), "gap: the file was"), 1);
+	}
+}
+
+TEST(a_log_that_an_editor_saves_over_keeps_the_rows_written_while_it_was_open)
+{
+	const char *path = test_path("a.csv");
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = path });
+
+	put(writer, row_at(1));
+
+	const char *loaded = test_read(path, NULL), *saved = test_write_text("saved", loaded);
+
+	CHECK(!put(writer, row_at(2)) && !put(writer, row_at(3)) && !rename(saved, path));
+	CHECK(!put(writer, row_at(4)) && !log_writer_close(writer, &err));
+	CHECK_INT(lines_in(path), 5);
+	CHECK_INT(count_of(test_read(path, NULL), "T00:00:02"), 1);
+}
+
+TEST(a_file_that_takes_the_logs_place_is_left_alone)
+{
+	const char *path = test_path("a.csv");
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = path });
+
+	CHECK(!put(writer, row_at(1)) && !rename(test_write_text("mine", "my notes"), path));
+	CHECK_INT(put(writer, row_at(2)), 0);
+	CHECK_CONTAINS(log_writer_notice(writer), "a_2.csv");
+	CHECK_OK(log_writer_close(writer, &err));
+	CHECK_TEXT(test_read(path, NULL), "my notes");
+	CHECK_INT(lines_in(test_path("a_2.csv")), 2);
+}
+
+TEST(a_log_that_was_moved_away_goes_on_under_its_name_and_loses_no_row)
+{
+	const char *path = test_path("a.csv"), *moved = test_path("moved.csv");
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = path });
+
+	CHECK(!put(writer, row_at(1)) && !rename(path, moved));
+	for (int second = 2; second <= 10; second++)
+		CHECK_INT(put(writer, row_at(second)), 0);
+	CHECK_OK(log_writer_close(writer, &err));
+	CHECK(lines_in(moved) <= 4);
+	CHECK_INT(lines_in(moved) + lines_in(path), 12);
+}
+
+TEST(a_deleted_log_that_cannot_be_made_again_fails_the_close)
+{
+	const char *path = test_write_text("logs/a.csv", "");
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = path, .replace = true });
+
+	CHECK(!unlink(path) && !rmdir(test_path("logs")));
+	test_write_text("logs", "now a file");
+	CHECK(put(writer, row_at(1)) < 0 && log_writer_close(writer, &err) < 0);
+	CHECK_CONTAINS(err.text, "1 rows were not written");
+}
+
+/* test_read() would unpack it, with zlib's own reader, and fail unless it is whole. Free the result. */
+static char *read_packed(const char *path, size_t *size)
+{
+	int fd = open(path, O_RDONLY);
+	char *bytes = memory_new(1, *size = (size_t)lseek(fd, 0, SEEK_END));
+
+	CHECK_INT(pread(fd, bytes, *size, 0), *size);
+	close(fd);
+	return bytes;
+}
+
+TEST(a_compressed_log_is_whole_after_every_row_and_has_the_text_of_a_plain_one)
+{
+	for (enum log_encoding encoding = 0; encoding < LOG_ENCODING_COUNT; encoding++) {
+		struct log_writer_config plain = { test_path("a"), encoding, .replace = true }, packed = plain;
+
+		packed.path = test_path("a.gz");
+
+		struct log_writer *writers[] = { open_log(plain), open_log(packed) };
+
+		for (int second = 1; second <= 20; second++) {
+			CHECK(!put(writers[0], row_at(second)) && !put(writers[1], row_at(second)));
+			CHECK_TEXT(test_read(packed.path, NULL), test_read(plain.path, NULL));
+		}
+		CHECK(!log_writer_close(writers[0], &err) && !log_writer_close(writers[1], &err));
+	}
+}
+
+/* The whole lines that gzread() finds before a cut. */
+static int lines_before_cut(const char *path)
+{
+	static char text[1 << 16];
+	gzFile file = gzopen(path, "rb");
+	int got = gzread(file, text, sizeof(text) - 1);
+
+	gzclose(file);
+	text[MAX(got, 0)] = '\0';
+	return count_of(text, "\n");
+}
+
+static int rows_read_from(const char *path)
+{
+	struct row_source *source;
+	const struct row *row;
+	int rows = 0, ret;
+
+	CHECK_OK(reader_open(&path, 1, NULL, &source, &err));
+	while ((ret = source_next(source, &row, &err)) > 0)
+		rows++;
+	CHECK_OK(ret);
+	source_free(source);
+	return rows;
+}
+
+TEST(a_compressed_log_that_is_cut_anywhere_is_read_and_continued_with_every_whole_line)
+{
+	struct log_writer_config config = { .path = test_path("a.csv.gz"), .append = true };
+	uint64_t seed = 2;
+	size_t size;
+
+	write_seconds(config, 1, 10);
+	write_seconds(config, 11, 20);
+
+	char *whole = read_packed(config.path, &size);
+
+	for (size_t kept = 2; kept <= size; kept += 1 + random_below(&seed, 4)) {
+		size_t nuls = random_below(&seed, 2) && whole[kept - 1] ? 16 + random_below(&seed, 40000) : 0;
+		char *torn = memcpy(memory_new(1, kept + nuls), whole, kept);
+		int lines = MAX(lines_before_cut(test_write("a.csv.gz", torn, kept)), 1);
+
+		test_write("a.csv.gz", torn, kept + nuls);
+		if (lines > 1)
+			CHECK_NEAR(rows_read_from(config.path), lines - 0.5, 0.5);
+		write_seconds(config, 21, 22);
+		CHECK_INT(lines_in(config.path), lines + 2);
+		CHECK_INT(rows_read_from(config.path), lines + 1);
+		free(torn);
+	}
+	free(whole);
+}
+
+TEST(a_long_compressed_log_is_read_while_it_grows_and_can_be_continued)
+{
+	struct log_writer_config config = { .path = test_path("a.csv.gz"), .append = true };
+	struct log_writer *writer = open_log(config);
+	struct row_source *source;
+	const struct row *read;
+	int second = 0, rows = 0;
+
+	while (second < 60000) {
+		struct row *row = row_at(++second);
+
+		log_writer_add(writer, row);
+		row_free(row);
+	}
+	CHECK(!log_writer_flush(writer) && !reader_open(&config.path, 1, NULL, &source, &err));
+	while (source_next(source, &read, &err) > 0)
+		if (++rows % 500 == 0)
+			put(writer, row_at(++second));
+	CHECK(rows >= 60000 && !source->info->warnings.count);
+	source_free(source);
+	CHECK_OK(log_writer_close(writer, &err));
+	write_seconds(config, second + 1, second + 1);
+	CHECK_INT(lines_in(config.path), second + 2);
+}
+
+TEST(a_compressed_log_stays_whole_on_a_full_disk_and_catches_up)
+{
+	const char *path = test_path("a.csv.gz");
+	struct log_writer *writer = open_log((struct log_writer_config){ .path = path });
+	int cause = 0;
+
+	limit_file_size(500);
+	for (int second = 1; second < 100; second++)
+		cause = put(writer, row_at(second));
+	limit_file_size(RLIM_INFINITY);
+	CHECK_INT(cause, -EFBIG);
+	CHECK(lines_in(path) > 5);
+	CHECK(!put(writer, row_at(100)) && !log_writer_close(writer, &err));
+	CHECK_INT(lines_in(path), 101);
+}
+
+TEST(compressed_parts_keep_to_the_asked_size_on_disk)
+{
+	struct log_writer_config config = { .path = test_path("n.csv.gz"), .rotate_bytes = 2000, .keep = 2 };
+	size_t size;
+
+	write_seconds(config, 1, 500);
+	CHECK_INT(log_parts_find(config.path).count, 2);
+
+	char *path = log_part_path(config.path, log_parts_find(config.path).newest);
+
+	free(read_packed(path, &size));
+	CHECK_NEAR(size, 1900, 100);
+	CHECK(text_ends_with(path, ".csv.gz") && strstr(path, "/n-part0") &&
+	      text_after(test_read(path, NULL), "time,"));
+	free(path);
+}
+
+TEST(append_leaves_a_compressed_log_alone_that_is_damaged_or_misnamed)
+{
+	struct log_writer_config config = { .path = test_path("a.csv.gz"), .append = true };
+	struct log_writer *writer;
+	size_t size, size_after;
+
+	write_seconds(config, 1, 10);
+
+	char *damaged = read_packed(config.path, &size);
+
+	damaged[size - 6] ^= 1;
+	test_write("a.csv.gz", damaged, size);
+	CHECK_INT(try_open(config, NULL, &writer), -EBADMSG);
+
+	char *after = read_packed(config.path, &size_after);
+
+	CHECK(size_after == size && !memcmp(after, damaged, size));
+	free(after);
+	free(damaged);
+	test_write_text("a.csv.gz", test_read(FIXTURE ".csv", NULL));
+	CHECK_INT(try_open(config, NULL, &writer), -EBADMSG);
+	CHECK_CONTAINS(err.text, "not compressed");
 }
