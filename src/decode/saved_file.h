@@ -8,5 +8,5 @@ struct saved_file {
 	const void *raw; /* Its bytes, for a binary format. */
 	size_t size, raw_size;
 	const struct asic_chip *chip; /* From --gfx, or NULL. */
-	bool json; /* How it is to be shown. */
+	bool json, markdown; /* How it is to be shown. */
 };

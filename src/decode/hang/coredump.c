@@ -1,29 +1,34 @@
 #include "decode/hang/coredump.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 
 #define TITLE "AMDGPU Device Coredump"
+#define BUFFER_WORDS_MAX 0xfffff /* The largest INDIRECT_BUFFER. */
 
-enum section { IN_HEADER, IN_CARD, IN_OTHER_REGISTERS, IN_GFX_REGISTERS, IN_RINGS };
+enum section { IN_HEADER, IN_CARD, IN_OTHER_REGISTERS, IN_GFX_REGISTERS, IN_RINGS, IN_BUFFERS };
 
 struct parser {
 	struct coredump *dump;
 	enum section section;
 	uint32_t gc_version;
 	int64_t fault_status;
-	bool ended;
+	bool ended, rings_ended;
+	bool is_torn; /* This line is the last, and has no newline. */
 
 	char ring[sizeof(((struct fence_ring *)0)->name)]; /* The ring whose words are being read. */
 	int64_t ring_words, words_seen;
 	bool is_wanted;
+	struct dump_buffer *buffer; /* The one whose words are being read, or NULL. */
 };
 
 bool coredump_recognise(const char *text)
 {
-	return strstr(text, TITLE) || (strstr(text, "Ring timed out details") && strstr(text, "Ring Name:"));
+	return strstr(text, TITLE) || (strstr(text, "Ring timed out details") && strstr(text, "Ring Name:")) ||
+	       strstr(text, "Protection fault status register:") || strstr(text, "Ring buffer information\n");
 }
 
 static void copy_rest(char *out, size_t size, const char *rest)
@@ -87,6 +92,10 @@ static void read_fact(struct parser *parser, const char *line)
 	if (parser->section == IN_HEADER) {
 		copy_rest(dump->kernel, sizeof(dump->kernel), text_after(line, "kernel:"));
 		copy_rest(dump->time, sizeof(dump->time), text_after(line, "time:"));
+		if (text_after(line, "pasid:"))
+			dump->pasid = line_number_after(line, ":", 10);
+		if (text_after(line, "vmid:") && dump->pasid && line_number_after(line, ":", 10) < VMID_COUNT)
+			dump->vmid = line_number_after(line, ":", 10);
 	}
 	if ((rest = text_after(line, "process_name:")))
 		read_process(&dump->culprit, rest);
@@ -100,7 +109,7 @@ static void read_fact(struct parser *parser, const char *line)
 		line_copy(dump->fault.hub, sizeof(dump->fault.hub), line + 1, rest);
 	else if ((rest = text_after(line, "Faulty page starting at address:")))
 		dump->fault.has_address = line_number(rest, 16, &dump->fault.address, NULL) == 16;
-	else if (text_after(line, "Protection fault status register:"))
+	else if (text_after(line, "Protection fault status register:") && !parser->is_torn)
 		parser->fault_status = line_number_after(line, ":", 16);
 }
 
@@ -127,7 +136,7 @@ static void read_pointers(struct coredump *dump, const char *line)
 
 	dump->has_pointers = mask > 0 && !(mask & (mask + 1)) &&
 			     line_number(line_after(line, "Rptr:"), 16, &rptr, NULL) &&
-			     line_number(line_after(line, "Wptr:"), 16, &wptr, NULL);
+			     line_number(line_after(line, "Wptr:"), 16, &wptr, NULL) && (uint32_t)rptr != UINT32_MAX;
 	if (dump->has_pointers) {
 		dump->ring.rptr = (uint32_t)rptr & (uint32_t)mask;
 		dump->ring.wptr = dump->ring.driver_wptr = (uint32_t)wptr & (uint32_t)mask;
@@ -147,9 +156,12 @@ static void read_word(struct parser *parser, const char *line)
 			dump->ring.words[parser->words_seen] = (uint32_t)word;
 		else
 			dump->damaged_line = dump->lines;
-		/* Only a whole ring is walked. */
-		if (!dump->damaged_line && parser->words_seen + 1 == parser->ring_words)
+		/* A ring that is cut off is walked only if it has all the words up to its pointers. */
+		if (parser->words_seen + 1 == parser->ring_words ||
+		    (dump->ring.rptr <= dump->ring.wptr && parser->words_seen > dump->ring.wptr))
 			dump->ring.word_count = (size_t)parser->ring_words;
+		if (dump->damaged_line)
+			dump->ring.word_count = 0;
 	}
 	parser->words_seen++;
 }
@@ -165,7 +177,9 @@ static void read_ring_line(struct parser *parser, const char *line)
 		parser->is_wanted = !ring->words && !strcmp(parser->ring, ring->fences.name);
 		parser->ring_words = NOT_GIVEN;
 		parser->words_seen = 0;
-	} else if (text_after(line, "Rptr:") && parser->is_wanted && !ring->words) {
+	} else if (!strcmp(line, "Ring contents unavailable")) {
+		parser->words_seen = parser->ring_words;
+	} else if (text_after(line, "Rptr:") && parser->is_wanted && !ring->words && !parser->is_torn) {
 		read_pointers(parser->dump, line);
 	} else if (text_after(line, "Ring size in dwords:") && parser->ring_words == NOT_GIVEN) {
 		parser->ring_words = line_number_after(line, ":", 10);
@@ -176,14 +190,51 @@ static void read_ring_line(struct parser *parser, const char *line)
 	}
 }
 
+/* "IB #0 0xffff800100002000 14 dw" */
+static void start_buffer(struct parser *parser, const char *line)
+{
+	struct coredump *dump = parser->dump;
+	uint64_t number, address, size;
+	const char *at;
+
+	parser->section = IN_BUFFERS;
+	parser->buffer = NULL;
+	if (!line_number(line, 10, &number, &at) || !line_number(at, 16, &address, &at) ||
+	    !line_number(at, 10, &size, &at) || !text_after(at, " dw") || size > BUFFER_WORDS_MAX ||
+	    !vm_address(address) || dump->buffer_count == DUMP_BUFFERS_MAX)
+		return;
+	parser->buffer = ARRAY_APPEND(dump->buffer, dump->buffer_count, dump->buffer_capacity);
+	*parser->buffer = (struct dump_buffer){ .address = vm_address(address), .size = size };
+}
+
+static void read_buffer_word(struct parser *parser, const char *line)
+{
+	struct dump_buffer *buffer = parser->buffer;
+	uint64_t word;
+
+	if (!buffer || !*line || buffer->count == buffer->size)
+		return;
+	if (text_after(line, "0x") && line_number(line, 16, &word, NULL) == 8) {
+		*ARRAY_APPEND(buffer->words, buffer->count, buffer->capacity) = (uint32_t)word;
+	} else if (text_after(line, "0x") && !parser->is_torn) {
+		parser->dump->damaged_line = parser->dump->damaged_line ?: parser->dump->lines;
+		parser->buffer = NULL;
+	}
+}
+
 static void read_line(struct parser *parser, const char *line)
 {
 	const char *ip = text_after(line, "IP: ");
 
+	parser->rings_ended |= text_after(line, "VRAM lost check is skipped!") || text_after(line, "VRAM is lost");
 	if (strstr(line, TITLE))
 		parser->ended = parser->section != IN_HEADER || *parser->dump->time;
 	else if (text_after(line, "VRAM is lost due to GPU reset"))
 		parser->dump->vram_lost = true;
+	else if (text_after(line, "IB #"))
+		start_buffer(parser, line + strlen("IB #"));
+	else if (parser->section == IN_BUFFERS)
+		read_buffer_word(parser, line);
 	else if (parser->section == IN_RINGS)
 		read_ring_line(parser, line);
 	else if (!strcmp(line, "Ring buffer information"))
@@ -202,6 +253,9 @@ static void read_line(struct parser *parser, const char *line)
 static void note_cut(const struct parser *parser, bool ends_in_a_line)
 {
 	struct coredump *dump = parser->dump;
+	const struct dump_buffer *buffer = parser->buffer;
+	/* Linux 7.3 leaves out the rings that have no work. */
+	bool may_have_no_ring = dump->pasid != NOT_GIVEN && !*dump->ring.fences.name;
 
 	if (parser->section == IN_HEADER && (ends_in_a_line || !*dump->time))
 		text_copy(dump->cut_in, sizeof(dump->cut_in), "the header");
@@ -209,23 +263,45 @@ static void note_cut(const struct parser *parser, bool ends_in_a_line)
 		text_copy(dump->cut_in, sizeof(dump->cut_in), "the part before the registers");
 	else if (parser->section == IN_GFX_REGISTERS || parser->section == IN_OTHER_REGISTERS)
 		text_copy(dump->cut_in, sizeof(dump->cut_in), "the registers");
-	else if (parser->section == IN_RINGS && (parser->ring_words <= 0 || parser->words_seen < parser->ring_words))
-		text_format(dump->cut_in, sizeof(dump->cut_in), "%s%s", *parser->ring ? "ring " : "the rings",
-			    parser->ring);
+	else if (parser->section == IN_RINGS && *parser->ring &&
+		 (parser->ring_words <= 0 || parser->words_seen < parser->ring_words))
+		text_format(dump->cut_in, sizeof(dump->cut_in), "ring %s", parser->ring);
+	else if (parser->section == IN_RINGS && !*parser->ring && !parser->rings_ended && !may_have_no_ring)
+		text_copy(dump->cut_in, sizeof(dump->cut_in), "the rings");
+	else if (parser->section == IN_BUFFERS &&
+		 (buffer ? buffer->count < buffer->size && (buffer->count || ends_in_a_line) : ends_in_a_line))
+		text_copy(dump->cut_in, sizeof(dump->cut_in), "the job's buffers");
+}
+
+/* As video memory reads once the card is lost. */
+static void drop_all_ones(struct dump_buffer *buffer)
+{
+	for (size_t i = 0; i < buffer->count; i++)
+		if (buffer->words[i] != UINT32_MAX)
+			return;
+	buffer->count = 0;
 }
 
 void coredump_parse(const char *text, const struct asic_chip *chip, struct coredump *dump)
 {
-	struct parser parser = { .dump = dump };
+	struct parser parser = { .dump = dump, .fault_status = NOT_GIVEN };
+	bool ends_in_a_line = !text_ends_with(text, "\n");
 	char line[HANG_LINE_MAX];
 
-	*dump = (struct coredump){ .device_id = NOT_GIVEN, .culprit = CULPRIT_UNKNOWN, .fault = PAGE_FAULT_UNKNOWN };
+	*dump = (struct coredump){ .device_id = NOT_GIVEN,
+				   .culprit = CULPRIT_UNKNOWN,
+				   .pasid = NOT_GIVEN,
+				   .vmid = NOT_GIVEN,
+				   .fault = PAGE_FAULT_UNKNOWN };
 	for (const char *at = text; at && !parser.ended;) {
 		at = line_take(at, line);
 		dump->lines++;
+		parser.is_torn = !at && ends_in_a_line;
 		read_line(&parser, line);
 	}
-	note_cut(&parser, !text_ends_with(text, "\n"));
+	note_cut(&parser, ends_in_a_line);
+	for (size_t i = 0; i < dump->buffer_count; i++)
+		drop_all_ones(&dump->buffer[i]);
 	dump->chip = asic_chip_by_gc_version(parser.gc_version);
 	if (!dump->chip && dump->device_id > 0 && dump->device_id <= UINT16_MAX)
 		dump->chip = asic_chip_by_pci_id((uint16_t)dump->device_id);
@@ -245,7 +321,7 @@ void coredump_parse(const char *text, const struct asic_chip *chip, struct cored
 
 		fault_set_status(&dump->fault, (uint32_t)parser.fault_status, gfx_major < 9);
 		fault_name_client(&dump->fault, gfx_major);
-	} else if (dump->has_fault) {
+	} else {
 		dump->fault.status = parser.fault_status;
 	}
 }
@@ -253,6 +329,42 @@ void coredump_parse(const char *text, const struct asic_chip *chip, struct cored
 void coredump_clear(struct coredump *dump)
 {
 	ring_clear(&dump->ring);
+	for (size_t i = 0; i < dump->buffer_count; i++)
+		free(dump->buffer[i].words);
+	free(dump->buffer);
+	*dump = (struct coredump){ 0 };
+}
+
+const struct dump_buffer *coredump_buffer_at(const struct coredump *dump, uint64_t address)
+{
+	for (size_t i = 0; i < dump->buffer_count; i++)
+		if (address - dump->buffer[i].address < 4 * dump->buffer[i].size)
+			return &dump->buffer[i];
+	return NULL;
+}
+
+uint64_t coredump_fetched_buffer(const struct coredump *dump)
+{
+	int64_t low = status_get(&dump->registers, "CP_IB1_BASE_LO"),
+		high = status_get(&dump->registers, "CP_IB1_BASE_HI");
+
+	if (!text_after(dump->ring.fences.name, "gfx") || low == NOT_GIVEN || high == NOT_GIVEN)
+		return 0;
+	return (uint64_t)(high & 0xffff) << 32 | (uint64_t)low;
+}
+
+static struct json_object *buffers_to_json(const struct coredump *dump)
+{
+	struct json_object *list = json_object_new_array();
+
+	for (size_t i = 0; i < dump->buffer_count; i++) {
+		struct json_object *item = json_push(list, json_object_new_object());
+
+		json_set(item, "address", json_new_hex(dump->buffer[i].address));
+		json_set(item, "words", json_given_number((int64_t)dump->buffer[i].size));
+		json_set(item, "words_in_dump", json_given_number((int64_t)dump->buffer[i].count));
+	}
+	return list;
 }
 
 void coredump_to_json(struct json_object *object, const struct coredump *dump)
@@ -261,8 +373,10 @@ void coredump_to_json(struct json_object *object, const struct coredump *dump)
 	json_set(object, "time", json_given_text(dump->time));
 	json_set(object, "gfx", json_new_text(dump->chip ? dump->chip->isa : NULL));
 	json_set(object, "device_id", json_given_hex(dump->device_id));
-	json_set(object, "process", json_given_text(dump->culprit.name));
-	json_set(object, "pid", json_given_number(dump->culprit.pid));
+	culprit_to_json(object, &dump->culprit);
+	json_set(object, "pasid", json_given_number(dump->pasid));
+	json_set(object, "vmid", json_given_number(dump->vmid));
+	json_set(object, "buffers", buffers_to_json(dump));
 	json_set(object, "ring", json_given_text(dump->ring.fences.name));
 	json_set(object, "rptr", dump->has_pointers ? json_given_number(dump->ring.rptr) : NULL);
 	json_set(object, "wptr", dump->has_pointers ? json_given_number(dump->ring.wptr) : NULL);

@@ -8,7 +8,7 @@
 void fault_set_status(struct page_fault *fault, uint32_t status, bool before_gfx9)
 {
 	fault->status = status;
-	if (!status)
+	if (!status || status == UINT32_MAX)
 		return;
 	/* VM_CONTEXT1_PROTECTION_FAULT_STATUS, or VM_L2_PROTECTION_FAULT_STATUS of either hub. */
 	fault->access = status >> (before_gfx9 ? 24 : 18) & 1 ? FAULT_WRITE : FAULT_READ;
@@ -32,7 +32,7 @@ void fault_name_client(struct page_fault *fault, int gfx_major)
 	size_t id = (size_t)fault->status >> 9 & 0x1ff;
 	const char *name = NULL;
 
-	if (fault->status <= 0 || !text_after(fault->hub, "gfxhub"))
+	if (fault->status <= 0 || fault->status == UINT32_MAX || !text_after(fault->hub, "gfxhub"))
 		return;
 	if (gfx_major == 9 && id < ARRAY_SIZE(gfx9))
 		name = gfx9[id];
@@ -94,6 +94,9 @@ char *fault_describe(char out[HANG_PHRASE_MAX], const struct page_fault *fault)
 		text_append(out, HANG_PHRASE_MAX, ", %s", client_meaning(fault->client));
 	if (cause_of(fault))
 		text_append(out, HANG_PHRASE_MAX, ": %s", cause_of(fault));
+	if (fault->status == UINT32_MAX)
+		text_append(out, HANG_PHRASE_MAX,
+			    "; its status read as all ones, as from a card that does not answer, so no more is known");
 	return out;
 }
 

@@ -15,12 +15,14 @@ struct culprit {
 
 enum fault_access { FAULT_ACCESS_UNKNOWN, FAULT_READ, FAULT_WRITE };
 
+enum { PERMISSION_VALID = 1, PERMISSION_WRITE = 4 };
+
 struct page_fault {
 	char hub[16], client[32];
 	bool has_address;
 	uint64_t address; /* Of the page, in bytes. */
 	int64_t vmid, pasid;
-	int64_t status; /* 0 if an earlier fault still held the register. */
+	int64_t status; /* 0 if an earlier fault still held the register; all ones if the card did not answer. */
 	enum fault_access access;
 	int64_t permissions; /* PERMISSION_FAULTS, from gfx9. */
 };

@@ -7,38 +7,51 @@
 struct search {
 	struct hang_job *job;
 	struct ring_position position;
+	struct packet call; /* The ring's latest, without its words. */
+	uint32_t largest;
+	bool job_ended;
 	size_t launches, waits, others;
 	char launch[HANG_PHRASE_MAX], wait[HANG_PHRASE_MAX], other[HANG_PHRASE_MAX], fault[HANG_PHRASE_MAX];
 };
 
 static void describe(char out[HANG_PHRASE_MAX], const struct packet *packet)
 {
-	if (*out)
+	if (!*out)
+		packet_describe(out, HANG_PHRASE_MAX, packet);
+}
+
+static void name_buffer(struct hang_job *job, const struct packet *call)
+{
+	job->vmid = call->target.vmid;
+	text_format(job->buffer, sizeof(job->buffer), "%u@0x%" PRIx64 ".0x%" PRIx64, call->target.vmid,
+		    call->target.address, 4 * (uint64_t)call->target.value);
+}
+
+/* Mesa puts a preamble before the program's buffer. That is the one with the first launch, or else the largest. */
+static void see_call(struct search *search, const struct packet *call)
+{
+	search->call = *call;
+	if (search->launches || search->job_ended || (*search->job->buffer && call->target.value <= search->largest))
 		return;
-	text_copy(out, HANG_PHRASE_MAX, packet->name);
-	if (*packet->summary)
-		text_append(out, HANG_PHRASE_MAX, " (%s)", packet->summary);
-	if (packet->depth)
-		text_append(out, HANG_PHRASE_MAX, " at %u@0x%" PRIx64, packet->vmid, packet->address);
-	else
-		text_append(out, HANG_PHRASE_MAX, " at word %" PRIu64 " of the ring", packet->address);
+	search->largest = call->target.value;
+	name_buffer(search->job, call);
 }
 
 static enum walk_step see_packet(void *context, const struct packet *packet)
 {
 	struct search *search = context;
-	struct hang_job *job = search->job;
 
 	if (search->position.job == JOB_FINISHED)
 		return WALK_ON;
 	if (search->position.job == JOB_QUEUED)
 		return WALK_STOP;
-	if (packet->role == PACKET_CALL && !packet->depth && !*job->buffer) {
-		job->vmid = packet->target.vmid;
-		text_format(job->buffer, sizeof(job->buffer), "%u@0x%" PRIx64 ".0x%" PRIx64, packet->target.vmid,
-			    packet->target.address, 4 * (uint64_t)packet->target.value);
+	if (packet->role == PACKET_CALL && !packet->depth) {
+		see_call(search, packet);
+	} else if (packet->role == PACKET_FENCE && !packet->depth) {
+		search->job_ended = *search->job->buffer;
 	} else if (packet->role == PACKET_DRAW || packet->role == PACKET_DISPATCH) {
-		search->launches++;
+		if (!search->launches++ && packet->depth && search->call.name && !search->job_ended)
+			name_buffer(search->job, &search->call);
 		describe(search->launch, packet);
 	} else if (packet->role == PACKET_WAIT && packet->depth) {
 		search->waits++;

@@ -1,54 +1,73 @@
 #include "decode/hang/kernel_log.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "decode/hang/kernel_line.h"
+#include "decode/hang/kernel/report_line.h"
 
 #define CARDS_MAX 16
-#define LOOK_BACK 16 /* Recent events to search for a repeat. */
+#define LOOK_BACK 64 /* Recent events to search for a repeat. */
+#define REPORT_SPAN_S 5 /* The lines of a fault or a timeout come at once. */
+#define RESET_SPAN_S 600 /* A failing reset waits for one block after another. */
+
+/* A message that matters. */
+struct entry {
+	struct log_span span;
+	unsigned parts; /* A bit for each enum kernel_part; none for a message of the table. */
+	bool starts_boot;
+};
 
 /* The lines of several cards can interleave, so each has its own unfinished report. */
 struct card_report {
-	char gpu[sizeof(((struct kernel_event *)0)->gpu)];
+	char gpu[LOG_GPU_MAX];
 	struct kernel_event event; /* None while its count is 0. */
 	enum kernel_part part; /* The last part seen. */
+	size_t stage;
+	struct kernel_event method; /* Of a reset whose first line is missing. Suspending logs one too. */
 };
 
 struct parser {
 	struct kernel_log *log;
+	struct entry *entry; /* Oldest first, once they are all found. */
+	size_t count, capacity;
+	size_t at, boot;
+	bool releases_differ;
 	struct card_report card[CARDS_MAX], *last;
 	size_t card_count;
 };
 
 static struct kernel_event blank_event(void)
 {
-	return (struct kernel_event){
-		.culprit = CULPRIT_UNKNOWN, .fault = PAGE_FAULT_UNKNOWN, .signaled = NOT_GIVEN, .emitted = NOT_GIVEN
-	};
+	return (struct kernel_event){ .count = 1,
+				      .culprit = CULPRIT_UNKNOWN,
+				      .fault = PAGE_FAULT_UNKNOWN,
+				      .signaled = NOT_GIVEN,
+				      .emitted = NOT_GIVEN,
+				      .source = NOT_GIVEN };
 }
 
-/* A quick filter: most lines of a journal are not the driver's. */
-static bool may_matter(const struct kernel_line *line)
+/* A quick filter: most lines of a journal are not part of a report. */
+static bool may_be_part(const struct kernel_line *line)
 {
-	static const char *const words[] = { "ault",	"FAULT",      "timeout,", "stalled", " pid ",
-					     "at page", "at address", "reset",	  "ecovery" };
+	static const char *const words[] = { "ault",	  "FAULT",	"timeout,", "stalled",	" pid ",
+					     "at page",	  "at address", "reset",    "ecovery",	"wedged",
+					     "CLIENT_ID", "RW: ",	"VM page",  "jobs stop" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (strstr(line->text, words[i]))
+		if (strstr(line->text + line->body, words[i]))
 			return true;
 	return false;
 }
 
-/* A bit for each enum kernel_part. */
 static unsigned parts_of(const struct kernel_line *line)
 {
 	unsigned parts = 0;
 	bool damaged = false;
 
-	if (!may_matter(line))
+	if (!may_be_part(line))
 		return 0;
 
 	struct kernel_event scratch = blank_event();
@@ -58,11 +77,108 @@ static unsigned parts_of(const struct kernel_line *line)
 	return parts;
 }
 
+static bool starts_boot(struct parser *parser, const struct kernel_line *line)
+{
+	const char *release = text_after(line->text + line->body, "Linux version ");
+	char *known = parser->log->kernel, name[sizeof(parser->log->kernel)];
+
+	if (!release)
+		return text_after(line->text, "-- Boot ") || text_after(line->text, "-- Reboot --");
+	line_copy(name, sizeof(name), release, strchrnul(release, ' '));
+	parser->releases_differ |= *known && strcmp(known, name);
+	text_copy(known, sizeof(name), parser->releases_differ ? "" : name);
+	return true;
+}
+
+/* `journalctl -r` has the times, and the parts within each report, in reverse order. */
+struct order_vote {
+	int64_t backward;
+	int part;
+	double seconds;
+};
+
+static void vote_on_order(struct order_vote *vote, unsigned parts, double seconds)
+{
+	int last = vote->part, part = parts ? MAX(__builtin_ctz(parts), (int)PART_TIMEOUT) : last;
+
+	if (last >= 0 && (part >= PART_RESET_BEGIN) == (last >= PART_RESET_BEGIN))
+		vote->backward += (part < last) - (part > last);
+	vote->part = part;
+	/* A long step back may be another boot, or another excerpt. */
+	if (fabs(seconds - vote->seconds) < INCIDENT_GAP_S)
+		vote->backward += (seconds < vote->seconds) - (seconds > vote->seconds);
+	vote->seconds = seconds;
+}
+
+static void find_entries(struct parser *parser, const char *text)
+{
+	struct order_vote vote = { .part = -1, .seconds = NAN };
+	struct message_match match;
+	struct kernel_line line;
+
+	for (struct log_span span = { .end = text, .line = 1 }; log_span_next(&span);) {
+		kernel_line_take(&line, &span);
+		if (line.from_other || !line.own)
+			continue;
+
+		struct entry entry = { span, parts_of(&line), starts_boot(parser, &line) };
+
+		parser->log->names_driver |= *line.gpu;
+		if (entry.parts || entry.starts_boot || message_match(&line, &match))
+			*ARRAY_APPEND(parser->entry, parser->count, parser->capacity) = entry;
+		else if (!line.from_driver)
+			continue;
+		vote_on_order(&vote, entry.parts, line.seconds);
+	}
+	for (size_t i = 0; vote.backward > 0 && i < parser->count / 2; i++) {
+		struct entry first = parser->entry[i];
+
+		parser->entry[i] = parser->entry[parser->count - 1 - i];
+		parser->entry[parser->count - 1 - i] = first;
+	}
+}
+
 static bool repeats(const struct kernel_event *old, const struct kernel_event *new)
 {
-	return old->kind == new->kind &&new->kind != KERNEL_RESET && old->culprit.pid == new->culprit.pid &&
-	       old->fault.pasid == new->fault.pasid && !strcmp(old->fault.hub, new->fault.hub) &&
+	bool same_process = old->culprit.pid == new->culprit.pid;
+
+	if (old->kind != new->kind || old->kind == KERNEL_RESET || old->stage != new->stage)
+		return false;
+	if (old->kind == KERNEL_MESSAGE)
+		return old->topic == new->topic &&
+		       (same_process || MIN(old->culprit.pid, new->culprit.pid) == NOT_GIVEN);
+	return same_process && old->fault.pasid == new->fault.pasid && !strcmp(old->fault.hub, new->fault.hub) &&
 	       !strcmp(old->ring, new->ring) && old->soft_recovered == new->soft_recovered;
+}
+
+static bool differ_only_in_numbers(const char *a, const char *b)
+{
+	static const char digits[] = "0123456789abcdefABCDEF";
+
+	for (;; a++, b++) {
+		a += strspn(a, digits);
+		b += strspn(b, digits);
+		if (!*a || *a != *b)
+			return *a == *b;
+	}
+}
+
+static void add_repeat(struct kernel_event *old, const struct kernel_event *event)
+{
+	size_t known = 0;
+
+	old->count++;
+	old->last_seconds = event->seconds;
+	if (event->fault.has_address && old->fault.has_address) {
+		old->lowest = MIN(old->lowest, event->fault.address);
+		old->highest = MAX(old->highest, event->fault.address);
+	}
+	if (old->culprit.pid == NOT_GIVEN && event->culprit.pid != NOT_GIVEN)
+		old->culprit = event->culprit;
+	while (known < old->quote_count && !differ_only_in_numbers(old->quote[known], *event->quote))
+		known++;
+	if (event->quote_count && known == old->quote_count && known < EVENT_QUOTES_MAX)
+		text_copy(old->quote[old->quote_count++], sizeof(*old->quote), *event->quote);
 }
 
 static bool join_repeat(struct kernel_log *log, const struct kernel_event *event)
@@ -70,37 +186,37 @@ static bool join_repeat(struct kernel_log *log, const struct kernel_event *event
 	for (size_t back = 1; back <= MIN(log->count, LOOK_BACK); back++) {
 		struct kernel_event *old = &log->event[log->count - back];
 
-		if (strcmp(old->gpu, event->gpu))
-			continue;
-		if (old->kind != event->kind)
+		if (old->boot != event->boot)
 			return false;
-		if (!repeats(old, event))
+		if (strcmp(old->gpu, event->gpu) || !repeats(old, event))
 			continue;
-		old->count++;
-		if (event->fault.has_address && old->fault.has_address) {
-			old->lowest = MIN(old->lowest, event->fault.address);
-			old->highest = MAX(old->highest, event->fault.address);
-		}
+		/* After a pause it may be the first sign of a new hang. A warning that recurs all day is not. */
+		if (fabs(event->seconds - old->last_seconds) > INCIDENT_GAP_S &&
+		    !(old->topic && old->topic->role == TOPIC_EFFECT))
+			return false;
+		add_repeat(old, event);
 		return true;
 	}
 	return false;
 }
 
-static void close_report(struct kernel_log *log, struct card_report *card)
+static void add_event(struct kernel_log *log, const struct card_report *card, struct kernel_event *event)
 {
-	struct kernel_event *event = &card->event;
-
-	if (!event->count)
-		return;
 	text_copy(event->gpu, sizeof(event->gpu), card->gpu);
 	event->lowest = event->highest = event->fault.address;
-	if (!join_repeat(log, event)) {
-		if (log->count < KERNEL_EVENTS_MAX)
-			*ARRAY_APPEND(log->event, log->count, log->capacity) = *event;
-		else
-			log->dropped++;
-	}
-	event->count = 0;
+	if (join_repeat(log, event))
+		return;
+	if (log->count < KERNEL_EVENTS_MAX)
+		*ARRAY_APPEND(log->event, log->count, log->capacity) = *event;
+	else
+		log->dropped++;
+}
+
+static void close_report(struct kernel_log *log, struct card_report *card)
+{
+	if (card->event.count)
+		add_event(log, card, &card->event);
+	card->event.count = 0;
 }
 
 /* A line that names no card goes with the one before it. */
@@ -125,105 +241,149 @@ static enum kernel_event_kind kind_of(enum kernel_part part)
 	return part >= PART_RESET_BEGIN ? KERNEL_RESET : part == PART_TIMEOUT ? KERNEL_TIMEOUT : KERNEL_FAULT;
 }
 
-static bool continues(const struct card_report *card, enum kernel_part part)
+static bool continues(const struct card_report *card, enum kernel_part part, double seconds)
 {
 	const struct kernel_event *event = &card->event;
 
-	if (!event->count || part == PART_FAULT || part == PART_TIMEOUT || part == PART_RESET_BEGIN)
+	if (!event->count || part == PART_FAULT || part == PART_TIMEOUT || part == PART_RESET_BEGIN ||
+	    fabs(seconds - event->last_seconds) > (event->kind == KERNEL_RESET ? RESET_SPAN_S : REPORT_SPAN_S))
 		return false;
 	if (part == PART_PROCESS)
-		return card->part < PART_PROCESS;
+		return card->part < PART_PROCESS && !event->soft_recovered;
+	if (event->kind != kind_of(part) || event->wedged)
+		return false;
 	/* A reset logs its result more than once. */
-	return event->kind == kind_of(part) && (event->kind == KERNEL_RESET || card->part < part);
+	return event->kind == KERNEL_RESET ? part != PART_METHOD || event->result == RESET_BEGUN : card->part < part;
 }
 
-static void read_line(struct parser *parser, const char *text, size_t number)
+static void add_message(struct parser *parser, const struct kernel_line *line, struct kernel_event *event,
+			const struct message_match *match)
 {
-	struct kernel_line line;
+	const char *text = line->text;
 
-	kernel_line_take(&line, text);
+	event->kind = KERNEL_MESSAGE;
+	event->topic = match->topic;
+	event->culprit = match->culprit;
+	text_copy(event->ring, sizeof(event->ring), match->ring);
+	line_copy(*event->quote, sizeof(*event->quote), text + line->body, text + line->own);
+	event->quote_count = 1;
+	add_event(parser->log, parser->last, event);
+}
 
-	unsigned parts = parts_of(&line);
+static bool next_has_part(const struct parser *parser, enum kernel_part part)
+{
+	return parser->at + 1 < parser->count && parser->entry[parser->at + 1].parts >> part & 1;
+}
+
+/* Linux 7.3 logs nothing else when a user queue hangs. */
+static void read_lone_process(struct parser *parser, const struct kernel_line *line, struct kernel_event *event)
+{
+	const char *name = text_after(line->text + line->body, "Process ");
 	bool damaged = false;
 
-	if (!parts)
+	if (!name || text_after(name, "information:"))
 		return;
+	kernel_line_read(line, PART_PROCESS, event, &damaged);
+	add_message(parser, line, event, &(struct message_match){ user_queue_topic, .culprit = event->culprit });
+}
 
-	struct kernel_event fresh = blank_event();
+static void open_report(struct parser *parser, const struct kernel_event *fresh, enum kernel_part part)
+{
+	struct card_report *card = parser->last;
+	enum kernel_event_kind kind = kind_of(part);
 
-	kernel_line_origin(&line, &fresh);
+	/* Timeouts with nothing between them are repeats. */
+	if (kind == KERNEL_RESET || (kind == KERNEL_TIMEOUT && !(card->event.count && card->event.kind == kind)))
+		card->stage++;
+	close_report(parser->log, card);
+	card->event = *fresh;
+	card->event.kind = kind;
+	card->event.stage = card->stage;
+	if (part == PART_RESET_END && card->method.order + 1 == fresh->order)
+		text_copy(card->event.method, sizeof(card->event.method), card->method.method);
+}
 
-	struct card_report *card = parser->last = card_of(parser, fresh.gpu);
+static void read_part(struct parser *parser, const struct kernel_line *line, struct kernel_event *fresh,
+		      enum kernel_part part)
+{
+	struct card_report *card = parser->last;
+	bool damaged = false;
 
-	for (enum kernel_part part = 0; part < PART_COUNT; part++) {
-		if (!(parts >> part & 1) || (part == PART_PROCESS && !continues(card, part)))
-			continue;
-		if (!continues(card, part)) {
-			close_report(parser->log, card);
-			card->event = fresh;
-			card->event.kind = kind_of(part);
-			card->event.line = number;
-			card->event.count = 1;
+	if (!continues(card, part, line->seconds)) {
+		if (part == PART_METHOD) {
+			card->method = *fresh;
+			kernel_line_read(line, part, &card->method, &damaged);
+			return;
 		}
-		kernel_line_read(&line, part, &card->event, &damaged);
-		card->part = part;
+		if (part == PART_PROCESS && !next_has_part(parser, PART_ADDRESS)) {
+			read_lone_process(parser, line, fresh);
+			return;
+		}
+		if (part == PART_PERMISSIONS || part == PART_ACCESS)
+			return;
+		open_report(parser, fresh, part);
 	}
+	kernel_line_read(line, part, &card->event, &damaged);
+	card->part = part;
+	card->event.last_seconds = line->seconds;
+	card->stage += part == PART_RESET_END;
 	if (damaged && !parser->log->damaged_line)
-		parser->log->damaged_line = number;
+		parser->log->damaged_line = fresh->line;
 }
 
-static const char *next_line(const char *text)
+static void close_reports(struct parser *parser)
 {
-	const char *end = strchr(text, '\n');
-
-	return end ? end + 1 : NULL;
+	for (size_t i = 0; i < parser->card_count; i++)
+		close_report(parser->log, &parser->card[i]);
 }
 
-/* Detects `journalctl -r`: most parts within reports are in reverse order. Also counts the lines. */
-static bool is_newest_first(const char *text, size_t *lines)
+static void read_entry(struct parser *parser, const struct entry *entry)
 {
-	int64_t backward = 0;
-	int last = -1;
+	struct kernel_event fresh = blank_event();
+	struct message_match match;
 	struct kernel_line line;
 
-	for (*lines = 0; text; text = next_line(text), ++*lines) {
-		kernel_line_take(&line, text);
-
-		unsigned parts = parts_of(&line);
-		int part = parts ? MAX(__builtin_ctz(parts), (int)PART_TIMEOUT) : last;
-
-		if (last >= 0 && (part >= PART_RESET_BEGIN) == (last >= PART_RESET_BEGIN))
-			backward += (part < last) - (part > last);
-		last = part;
+	if (entry->starts_boot) {
+		close_reports(parser);
+		parser->boot++;
+		return;
 	}
-	return backward > 0;
+	kernel_line_take(&line, &entry->span);
+	parser->last = card_of(parser, line.gpu);
+	fresh.line = entry->span.line;
+	fresh.order = parser->at;
+	fresh.boot = parser->boot;
+	fresh.stage = parser->last->stage;
+	fresh.seconds = fresh.last_seconds = line.seconds;
+	text_copy(fresh.time, sizeof(fresh.time), line.time);
+	if (!entry->parts && message_match(&line, &match))
+		add_message(parser, &line, &fresh, &match);
+	for (enum kernel_part part = 0; part < PART_COUNT; part++)
+		if (entry->parts >> part & 1)
+			read_part(parser, &line, &fresh, part);
 }
 
-static int by_line(const void *left, const void *right, void *log)
+static int by_order(const void *left, const void *right)
 {
-	size_t a = ((const struct kernel_event *)left)->line, b = ((const struct kernel_event *)right)->line;
+	size_t a = ((const struct kernel_event *)left)->order, b = ((const struct kernel_event *)right)->order;
 
-	return ((struct kernel_log *)log)->newest_first ? (a < b) - (a > b) : (a > b) - (a < b);
+	return (a > b) - (a < b);
 }
 
 void kernel_log_parse(const char *text, struct kernel_log *log)
 {
 	struct parser *parser = memory_new(1, sizeof(*parser));
-	size_t lines, number = 1;
 
-	*log = (struct kernel_log){ .newest_first = is_newest_first(text, &lines) };
+	*log = (struct kernel_log){ 0 };
 	parser->log = log;
 	parser->last = &parser->card[parser->card_count++];
-	for (const char *end = text + strlen(text); log->newest_first && end; lines--) {
-		end = memrchr(text, '\n', (size_t)(end - text));
-		read_line(parser, end ? end + 1 : text, lines);
-	}
-	for (const char *at = text; !log->newest_first && at; at = next_line(at))
-		read_line(parser, at, number++);
-	for (size_t i = 0; i < parser->card_count; i++)
-		close_report(log, &parser->card[i]);
+	find_entries(parser, text);
+	for (; parser->at < parser->count; parser->at++)
+		read_entry(parser, &parser->entry[parser->at]);
+	close_reports(parser);
 	if (log->count)
-		qsort_r(log->event, log->count, sizeof(*log->event), by_line, log);
+		qsort(log->event, log->count, sizeof(*log->event), by_order);
+	free(parser->entry);
 	free(parser);
 }
 
@@ -231,46 +391,4 @@ void kernel_log_clear(struct kernel_log *log)
 {
 	free(log->event);
 	*log = (struct kernel_log){ 0 };
-}
-
-static void add_details(struct json_object *object, const struct kernel_event *event)
-{
-	static const char *const results[] = { NULL, "resuming", "succeeded", "failed", "disabled" };
-
-	if (event->kind != KERNEL_RESET)
-		culprit_to_json(object, &event->culprit);
-	if (event->kind == KERNEL_FAULT) {
-		fault_to_json(object, &event->fault);
-		json_set(object, "lowest_address", event->fault.has_address ? json_new_hex(event->lowest) : NULL);
-		json_set(object, "highest_address", event->fault.has_address ? json_new_hex(event->highest) : NULL);
-		return;
-	}
-	json_set(object, "ring", json_given_text(event->ring));
-	if (event->kind == KERNEL_TIMEOUT) {
-		json_set(object, "signaled", json_given_number(event->signaled));
-		json_set(object, "emitted", json_given_number(event->emitted));
-		json_set(object, "soft_recovered", json_object_new_boolean(event->soft_recovered));
-	} else {
-		json_set(object, "result", json_new_text(results[event->result]));
-		json_set(object, "vram_lost", event->vram_lost ? json_object_new_boolean(true) : NULL);
-	}
-}
-
-struct json_object *kernel_log_to_json(const struct kernel_log *log)
-{
-	static const char *const kinds[] = { "page_fault", "timeout", "reset" };
-	struct json_object *array = json_object_new_array();
-
-	for (size_t i = 0; i < log->count; i++) {
-		const struct kernel_event *event = &log->event[i];
-		struct json_object *object = json_push(array, json_object_new_object());
-
-		json_set(object, "kind", json_new_text(kinds[event->kind]));
-		json_set(object, "line", json_given_number((int64_t)event->line));
-		json_set(object, "count", json_given_number((int64_t)event->count));
-		json_set(object, "gpu", json_given_text(event->gpu));
-		json_set(object, "time", json_given_text(event->time));
-		add_details(object, event);
-	}
-	return array;
 }

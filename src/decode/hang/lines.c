@@ -6,9 +6,8 @@
 
 #include "base/text.h"
 
-const char *line_take(const char *text, char out[HANG_LINE_MAX])
+void line_take_span(const char *text, const char *end, char out[HANG_LINE_MAX])
 {
-	const char *end = strchrnul(text, '\n');
 	size_t length = 0;
 
 	for (const char *at = text; at < end && length < HANG_LINE_MAX - 1; at++) {
@@ -16,6 +15,8 @@ const char *line_take(const char *text, char out[HANG_LINE_MAX])
 
 		if (at[0] == '\033' && at[1] == '[')
 			at += 2 + strspn(at + 2, "0123456789;");
+		else if (at[0] == '\\' && at + 1 < end && strchr("_[]*", at[1]))
+			continue; /* Markdown's escape. */
 		else if (blank && length && out[length - 1] != ' ')
 			out[length++] = ' ';
 		else if (!blank && (length || (*at != '>' && *at != '`')))
@@ -24,6 +25,13 @@ const char *line_take(const char *text, char out[HANG_LINE_MAX])
 	while (length && (out[length - 1] == ' ' || out[length - 1] == '`'))
 		length--;
 	out[length] = '\0';
+}
+
+const char *line_take(const char *text, char out[HANG_LINE_MAX])
+{
+	const char *end = strchrnul(text, '\n');
+
+	line_take_span(text, end, out);
 	return *end && end[1] ? end + 1 : NULL;
 }
 

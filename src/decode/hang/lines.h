@@ -9,6 +9,8 @@
 /* Copies the line at `text` without colour codes and quoting marks, with each run of white space as one space, and cut
  * to fit. Returns the next line, or NULL after the last. */
 const char *line_take(const char *text, char out[HANG_LINE_MAX]);
+/* The same for the text up to `end`. */
+void line_take_span(const char *text, const char *end, char out[HANG_LINE_MAX]);
 
 /* The number at `text`, after a space and, in base 16, a "0x", if they are there. Returns how many digits it has; 0 if
  * there is none, or it is too large. `text` and `end` may be NULL. */

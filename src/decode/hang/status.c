@@ -32,6 +32,13 @@ int64_t status_get(const struct status_values *values, const char *name)
 	return found && found->value != UINT32_MAX ? found->value : NOT_GIVEN;
 }
 
+bool status_is_all_ones(const struct status_values *values)
+{
+	const struct status_value *found = find(values, "GRBM_STATUS");
+
+	return found && found->value == UINT32_MAX;
+}
+
 struct json_object *status_to_json(const struct status_values *values)
 {
 	struct json_object *object = json_object_new_object();

@@ -17,6 +17,7 @@ struct status_values {
 void status_add(struct status_values *values, const char *name, uint32_t value);
 /* NOT_GIVEN if it is not there, or is all ones, as from a block without power. */
 int64_t status_get(const struct status_values *values, const char *name);
+bool status_is_all_ones(const struct status_values *values);
 struct json_object *status_to_json(const struct status_values *values);
 
 /* Each gives `out`, or NULL if there is nothing to say. `chip` may be NULL. */

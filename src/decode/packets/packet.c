@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -101,4 +102,15 @@ const char *packet_role_name(enum packet_role role)
 	};
 
 	return names[role];
+}
+
+void packet_describe(char *out, size_t size, const struct packet *packet)
+{
+	text_copy(out, size, packet->name);
+	if (*packet->summary)
+		text_append(out, size, " (%s)", packet->summary);
+	if (packet->depth)
+		text_append(out, size, " at %u@0x%" PRIx64, packet->vmid, packet->address);
+	else
+		text_append(out, size, " at word %" PRIu64 " of the ring", packet->address);
 }

@@ -69,5 +69,7 @@ size_t packet_length(const struct packet_decoder *decoder, const uint32_t *words
 bool packet_write_at(const struct packet *packet, size_t index, struct register_write *write);
 /* The register's name, or its offset as text if it has none. Returns `out`. */
 char *packet_register_name(char out[ASIC_NAME_MAX], const struct asic *asic, uint32_t offset);
+/* "DISPATCH_DIRECT (8 x 1 x 1) at 3@0x1000", for a packet from a walk. */
+void packet_describe(char *out, size_t size, const struct packet *packet);
 /* "padding", "call", and so on. */
 const char *packet_role_name(enum packet_role role);

@@ -87,6 +87,19 @@ static bool find_running_job(struct jobs *jobs)
 	return true;
 }
 
+/* Whether the read pointer has reached a call of the job that starts at `at`, and so is past its wait for the last. */
+static bool has_reached_call(const struct jobs *jobs, size_t at)
+{
+	struct packet packet;
+
+	for (; at <= jobs->rptr && at < jobs->count; at += packet.count) {
+		packet_decode(&jobs->decoder, jobs->words + at, jobs->count - at, &packet);
+		if (packet.role == PACKET_CALL)
+			return true;
+	}
+	return false;
+}
+
 static void find_pending(struct jobs *jobs)
 {
 	struct packet fence;
@@ -99,7 +112,7 @@ static void find_pending(struct jobs *jobs)
 	size_t before = find_fence(jobs, jobs->rptr, 0, UINT32_MAX, &fence);
 
 	/* This fence is not known to be signalled, and a stuck job has usually been fetched to its end. */
-	if (before != NOWHERE && !jobs->ring->has_fences)
+	if (before != NOWHERE && !jobs->ring->has_fences && !has_reached_call(jobs, before + fence.count))
 		before = find_fence(jobs, before, 0, UINT32_MAX, &fence);
 	jobs->pending = before != NOWHERE ? before + fence.count : MIN(earliest_start(jobs, jobs->count), jobs->rptr);
 }

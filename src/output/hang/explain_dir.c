@@ -147,19 +147,16 @@ static int load(struct saved_hang *hang, const struct asic_chip *chip, struct er
 			 hang->path, hang->record.notes.text[0]);
 }
 
-static void print_title(FILE *out, const struct saved_hang *hang)
+static void print_title(struct sheet *out, const struct saved_hang *hang)
 {
 	const struct hang_record *record = &hang->record;
-	char path[1024];
 
-	fprintf(out, "%s%s", record->simulated || hang->waves.simulated ? "SIMULATED  " : "",
-		text_clean(path, sizeof(path), hang->path));
+	explain_title(out, "%s%s", record->simulated || hang->waves.simulated ? "SIMULATED  " : "", hang->path);
 	if (hang->has_record)
-		fprintf(out, "\n%s  %s  %s  %s", record->gpu, record->name, record->gfx, record->time);
-	fputc('\n', out);
+		explain_line(out, "Card", "%s  %s  %s  %s", record->gpu, record->name, record->gfx, record->time);
 }
 
-static void print_stuck(FILE *out, const struct saved_hang *hang)
+static void print_stuck(struct sheet *out, const struct saved_hang *hang)
 {
 	const struct hang_record *record = &hang->record;
 
@@ -179,7 +176,7 @@ static void print_stuck(FILE *out, const struct saved_hang *hang)
 		explain_line(out, "Stuck", "unknown: the reset came before wavetop saw a job stall");
 }
 
-static void print_waves(FILE *out, const struct saved_hang *hang)
+static void print_waves(struct sheet *out, const struct saved_hang *hang)
 {
 	const struct wave_capture *waves = &hang->waves;
 	char text[PHRASE_MAX], count[NUMBER_TEXT_MAX], pc[NUMBER_TEXT_MAX], vmid[NUMBER_TEXT_MAX];
@@ -194,7 +191,7 @@ static void print_waves(FILE *out, const struct saved_hang *hang)
 			     "They kept running: this was an infinite loop, or a job too long for the timeout.");
 }
 
-static void print_owner(FILE *out, const struct saved_hang *hang)
+static void print_owner(struct sheet *out, const struct saved_hang *hang)
 {
 	const struct culprit *named = &hang->dump.culprit, *suspect = &hang->record.suspect;
 	char text[HANG_PHRASE_MAX];
@@ -210,7 +207,7 @@ static void print_owner(FILE *out, const struct saved_hang *hang)
 		explain_line(out, "Process", "unknown: no visible process was using the engine");
 }
 
-static void print_outcome(FILE *out, const struct hang_record *record)
+static void print_outcome(struct sheet *out, const struct hang_record *record)
 {
 	static const char *const words[OUTCOME_COUNT] = {
 		[OUTCOME_PROVISIONAL] =
@@ -233,7 +230,7 @@ static void print_outcome(FILE *out, const struct hang_record *record)
 			     record->sign == SIGN_STATUS ? "a steady load" : "a long job that waits");
 }
 
-static void print_text(FILE *out, const struct saved_hang *hang)
+static void print_text(struct sheet *out, const struct saved_hang *hang)
 {
 	print_title(out, hang);
 	print_stuck(out, hang);
@@ -241,7 +238,7 @@ static void print_text(FILE *out, const struct saved_hang *hang)
 		print_waves(out, hang);
 	print_owner(out, hang);
 	if (hang->has_dump)
-		explain_dump_fault(out, &hang->dump);
+		explain_dump_fault(out, &hang->dump, hang->dump.vmid);
 	if (hang->record.registers.count)
 		explain_registers(out, &hang->record.registers, asic_chip_by_name(hang->record.gfx));
 	else if (hang->has_dump)
@@ -278,7 +275,7 @@ static struct json_object *to_json(const struct saved_hang *hang)
 }
 
 /* With `list`, the JSON goes there instead of to `out`. */
-static int explain_one(FILE *out, const struct saved_file *input, char *path, struct json_object *list,
+static int explain_one(struct sheet *out, const struct saved_file *input, char *path, struct json_object *list,
 		       struct error *err)
 {
 	struct saved_hang *hang = memory_new(1, sizeof(*hang));
@@ -290,7 +287,7 @@ static int explain_one(FILE *out, const struct saved_file *input, char *path, st
 	if (ret == 0 && list)
 		json_push(list, to_json(hang));
 	else if (ret == 0 && input->json)
-		json_print(out, to_json(hang));
+		json_print(out->stream, to_json(hang));
 	else if (ret == 0)
 		print_text(out, hang);
 	hang_record_clear(&hang->record);
@@ -303,16 +300,18 @@ static int explain_one(FILE *out, const struct saved_file *input, char *path, st
 
 int explain_dir(FILE *out, const struct saved_file *input, struct error *err)
 {
+	struct sheet sheet = explain_sheet(out, input);
+
 	if (input->data) {
 		const char *slash = strrchr(input->path, '/');
 
-		return explain_one(out, input,
+		return explain_one(&sheet, input,
 				   slash ? memory_printf("%.*s", (int)(slash - input->path), input->path)
 					 : memory_strdup("."),
 				   NULL, err);
 	}
 	if (is_hang_dir(input->path))
-		return explain_one(out, input, memory_strdup(input->path), NULL, err);
+		return explain_one(&sheet, input, memory_strdup(input->path), NULL, err);
 
 	size_t count;
 	char **paths = list_hang_dirs(input->path, &count);
@@ -326,9 +325,7 @@ int explain_dir(FILE *out, const struct saved_file *input, struct error *err)
 	for (size_t i = 0; i < count; i++) {
 		struct error why;
 
-		if (i && !document)
-			fputc('\n', out);
-		if (explain_one(out, input, paths[i], list, &why) == 0)
+		if (explain_one(&sheet, input, paths[i], list, &why) == 0)
 			continue;
 		if (ret < 0)
 			message_say("%s", err->text);

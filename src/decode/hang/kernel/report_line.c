@@ -1,6 +1,5 @@
-#include "decode/hang/kernel_line.h"
+#include "decode/hang/kernel/report_line.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -14,17 +13,6 @@ struct reading {
 	struct kernel_event *event;
 	bool damaged;
 };
-
-void kernel_line_take(struct kernel_line *line, const char *text)
-{
-	const char *next = line_take(text, line->text);
-
-	line->own = strlen(line->text);
-	if (next && line->own) {
-		line->text[line->own] = ' ';
-		line_take(next, line->text + line->own + 1);
-	}
-}
 
 /* What follows the marker, if that begins at or after `from` and in the line itself. */
 static const char *find_from(const struct reading *reading, const char *from, const char *marker)
@@ -58,6 +46,40 @@ static int64_t terminated_number(const char *text, const char *label)
 												     : NOT_GIVEN;
 }
 
+/* RADV and ROCm do not pad their numbers, so one is whole only if something follows it. */
+static bool terminated_hex(struct reading *reading, const char *text, uint64_t *value)
+{
+	const char *end;
+	bool whole = line_number(text, 16, value, &end) && *end && *end != 'x';
+
+	reading->damaged |= !whole;
+	return whole;
+}
+
+static bool read_program_fault(struct reading *reading)
+{
+	struct kernel_event *event = reading->event;
+	const char *rocm = find(reading, "Memory access fault by GPU node");
+	const char *address = find(reading, "GPUVM fault detected at address") ?: find(reading, "Failing VM page:");
+
+	if (!rocm && !address)
+		return false;
+	event->from_program = true;
+	event->fault.has_address =
+		terminated_hex(reading, address ?: line_after(rocm, "on address"), &event->fault.address);
+	if (rocm && strstr(rocm, "on address (nil)")) {
+		event->fault.has_address = true;
+		reading->damaged = false;
+	}
+	if (rocm && strstr(rocm, "Reason: Page not present"))
+		event->fault.permissions = PERMISSION_VALID;
+	if (rocm && strstr(rocm, "Write access to a read-only page")) {
+		event->fault.access = FAULT_WRITE;
+		event->fault.permissions = PERMISSION_WRITE;
+	}
+	return true;
+}
+
 static bool read_fault(struct reading *reading)
 {
 	struct page_fault *fault = &reading->event->fault;
@@ -65,7 +87,7 @@ static bool read_fault(struct reading *reading)
 	const char *hub = strstr(reading->line->text, "[gfxhub") ?: strstr(reading->line->text, "[mmhub");
 
 	if (!rest)
-		return find(reading, "GPU fault detected:");
+		return find(reading, "GPU fault detected:") || read_program_fault(reading);
 	if (hub && hub < rest)
 		line_copy(fault->hub, sizeof(fault->hub), hub + 1, hub + strcspn(hub, "] "));
 	fault->vmid = MAX(terminated_number(rest, " vmid:"), terminated_number(rest, " vm_id:"));
@@ -92,6 +114,8 @@ static bool read_timeout(struct reading *reading)
 	struct kernel_event *event = reading->event;
 	const char *rest = find_ring(reading, "ring ", " timeout,");
 
+	if (rest && text_after(rest, " emitted fence")) /* The video scheduler's, which is not a job. */
+		return false;
 	if (!rest)
 		return find_ring(reading, "ring ", " stalled for more than"); /* radeon's wording. */
 	event->soft_recovered = text_after(rest, " but soft recovered");
@@ -145,7 +169,7 @@ static bool read_address(struct reading *reading)
 			return false;
 		bytes = rest;
 	}
-	if (whole_hex(reading, page ?: bytes, page ? 8 : 16, &value)) {
+	if (whole_hex(reading, page ?: bytes, page ? 8 : 16, &value) && value != (page ? UINT32_MAX : UINT64_MAX)) {
 		fault->address = page ? value << PAGE_SHIFT : value;
 		fault->has_address = true;
 	}
@@ -154,14 +178,27 @@ static bool read_address(struct reading *reading)
 
 static bool read_status(struct reading *reading)
 {
+	struct page_fault *fault = &reading->event->fault;
 	const char *old = find(reading, "VM_CONTEXT1_PROTECTION_FAULT_STATUS");
 	const char *rest = old ?: find(reading, "VM_L2_PROTECTION_FAULT_STATUS:") ?:
 				  find(reading, "VM_L2_PROTECTION_FAULT_STATUS_LO32:");
 	uint64_t value;
 
-	if (rest && whole_hex(reading, rest, 8, &value))
-		fault_set_status(&reading->event->fault, (uint32_t)value, old);
-	return rest;
+	if (!rest)
+		return false;
+
+	/* Only RADV has a colon and a space before the number. */
+	const char *unpadded = old ? text_after(rest, ": ") : text_after(rest, " ");
+
+	if (!(unpadded ? terminated_hex(reading, unpadded, &value) : whole_hex(reading, rest, 8, &value)) ||
+	    value > UINT32_MAX)
+		return true;
+	/* gfx12.1, the one chip with numbered hubs and this name, has other fields. The lines that follow give them. */
+	if (find(reading, "STATUS_LO32:") && strpbrk(fault->hub, "0123456789"))
+		fault->status = (int64_t)value;
+	else
+		fault_set_status(fault, (uint32_t)value, old);
+	return true;
 }
 
 /* "VM fault (0x0c, vmid 5, pasid 7) at page 1194279, read from 'TC3' ...", up to gfx8. */
@@ -182,23 +219,92 @@ static void read_old_summary(struct page_fault *fault, const char *rest)
 		line_copy(fault->client, sizeof(fault->client), client, strchr(client, '\''));
 }
 
+/* The kernel prints the status's fields even when it is 0, or all ones. */
+static bool fields_are_valid(const struct page_fault *fault)
+{
+	return fault->status && fault->status != UINT32_MAX;
+}
+
 static bool read_client(struct reading *reading)
 {
 	struct page_fault *fault = &reading->event->fault;
-	const char *old = find(reading, "VM fault (0x"), *name = find(reading, "Faulty UTCL2 client ID:");
-	const char *end = name ? strstr(name, " (0x") : NULL;
+	const char *old = find(reading, "VM fault (0x"), *radv = find(reading, "CLIENT_ID: (");
+	const char *name = radv ?: find(reading, "Faulty UTCL2 client ID:");
+	const char *end = name ? strstr(name, radv ? ") 0x" : " (0x") : NULL;
 
-	if (old)
+	if (old && fault->status != UINT32_MAX)
 		read_old_summary(fault, old);
-	/* With a status of 0, the kernel always names client 0. */
-	else if (end && fault->status && !text_after(name, " unknown"))
+	else if (end && fields_are_valid(fault) && strncasecmp(name + (*name == ' '), "unknown", 7))
 		line_copy(fault->client, sizeof(fault->client), name, end);
 	return old || name;
 }
 
+static bool read_permissions(struct reading *reading)
+{
+	struct page_fault *fault = &reading->event->fault;
+	const char *rest = find(reading, "PERMISSION_FAULTS: 0x");
+	uint64_t value;
+
+	if (line_number(rest, 16, &value, NULL) && fields_are_valid(fault) && fault->permissions == NOT_GIVEN)
+		fault->permissions = (int64_t)(value & 15);
+	return rest;
+}
+
+static bool read_access(struct reading *reading)
+{
+	struct page_fault *fault = &reading->event->fault;
+	const char *rest = text_after(reading->line->text + reading->line->body, "RW: 0x");
+
+	if (rest && (*rest == '0' || *rest == '1') && fields_are_valid(fault) && !fault->access)
+		fault->access = *rest == '1' ? FAULT_WRITE : FAULT_READ;
+	return rest;
+}
+
+/* "Starting gfx_v8_0 IP block soft reset", and likewise its result. */
+static bool find_block(struct reading *reading, const char *before)
+{
+	struct kernel_event *event = reading->event;
+
+	if (!find_ring(reading, before, " IP block soft reset"))
+		return false;
+	text_copy(event->block, sizeof(event->block), event->ring);
+	*event->ring = '\0';
+	event->scope = SCOPE_BLOCK;
+	return true;
+}
+
+static bool find_ring_reset(struct reading *reading, const char *before, const char *verb)
+{
+	if (!find_ring(reading, before, verb))
+		return false;
+	reading->event->scope = SCOPE_RING;
+	return true;
+}
+
 static bool read_reset_begin(struct reading *reading)
 {
-	return find(reading, "GPU reset begin!") || find_ring(reading, "Starting ", " ring reset");
+	const char *rest = find(reading, "GPU reset begin!") ?: find(reading, "GPU jobs stop begin!");
+
+	if (!rest)
+		return find_ring_reset(reading, "Starting ", " ring reset") || find_block(reading, "Starting ");
+	reading->event->scope = SCOPE_GPU;
+	if (text_after(rest, ". Source:"))
+		reading->event->source = line_number_after(rest, "Source:", 10);
+	return true;
+}
+
+static bool read_method(struct reading *reading)
+{
+	static const char *const methods[] = { "MODE1", "MODE2", "BACO", "PCI", "Link" };
+	const char *body = reading->line->text + reading->line->body;
+
+	for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
+		const char *rest = text_after(body, methods[i]);
+
+		if (rest && (text_after(rest, " reset") || text_after(rest, " CONFIG reset")))
+			return text_copy(reading->event->method, sizeof(reading->event->method), methods[i]);
+	}
+	return false;
 }
 
 static bool read_vram_lost(struct reading *reading)
@@ -213,20 +319,36 @@ static bool read_reset_end(struct reading *reading)
 	const char *counted = find(reading, "GPU reset(");
 
 	counted = counted ? counted + strspn(counted, "0123456789") : "";
-	if (text_after(counted, ") succeeded") || find_ring(reading, "Ring ", " reset succeeded"))
+	if (text_after(counted, ") succeeded") || find_ring_reset(reading, "Ring ", " reset succeeded") ||
+	    find_block(reading, "Successful "))
 		reading->event->result = RESET_SUCCEEDED;
 	/* "..., trying to resume": amdgpu still has most of the reset to do; radeon logs no more unless it fails. */
 	else if (find(reading, "GPU reset succeeded"))
 		reading->event->result = find(reading, "radeon ") ? RESET_SUCCEEDED : RESET_RESUMING;
 	else if (text_after(counted, ") failed") || find(reading, "GPU reset end with ret = -") ||
 		 (find(reading, "radeon ") && find(reading, "GPU reset failed")) ||
-		 find(reading, "GPU Recovery Failed") || find_ring(reading, "Ring ", " reset fail"))
+		 find(reading, "GPU Recovery Failed") || find_ring_reset(reading, "Ring ", " reset fail") ||
+		 find_block(reading, "Failed "))
 		reading->event->result = RESET_FAILED;
 	else if (find(reading, "GPU recovery disabled."))
 		reading->event->result = RESET_DISABLED;
 	else
 		return false;
+	if (!reading->event->scope && reading->event->result != RESET_DISABLED)
+		reading->event->scope = SCOPE_GPU;
 	return true;
+}
+
+/* amdgpu sends this only once it has recovered (drm_drv.c). */
+static bool read_wedged(struct reading *reading)
+{
+	const char *rest = find(reading, "device wedged, ");
+
+	if (!rest)
+		return false;
+	if (text_after(rest, "but ") || text_after(rest, "needs recovery"))
+		reading->event->result = *rest == 'b' ? RESET_SUCCEEDED : RESET_FAILED;
+	return reading->event->wedged = true;
 }
 
 bool kernel_line_read(const struct kernel_line *line, enum kernel_part part, struct kernel_event *event, bool *damaged)
@@ -238,40 +360,17 @@ bool kernel_line_read(const struct kernel_line *line, enum kernel_part part, str
 		[PART_ADDRESS] = read_address,
 		[PART_STATUS] = read_status,
 		[PART_CLIENT] = read_client,
+		[PART_PERMISSIONS] = read_permissions,
+		[PART_ACCESS] = read_access,
 		[PART_RESET_BEGIN] = read_reset_begin,
+		[PART_METHOD] = read_method,
 		[PART_VRAM_LOST] = read_vram_lost,
 		[PART_RESET_END] = read_reset_end,
+		[PART_WEDGED] = read_wedged,
 	};
 	struct reading reading = { line, event, false };
 	bool found = readers[part](&reading);
 
 	*damaged |= reading.damaged;
 	return found;
-}
-
-/* "[ 4778.915423] ..." from dmesg, or "Jan 02 08:41:55 host kernel: ..." from the journal. */
-static void read_time(const struct kernel_line *line, char *time, size_t size)
-{
-	const char *text = line->text, *close = memchr(text, ']', MIN(line->own, size));
-	const char *tag = memmem(text, line->own, " kernel:", 8);
-	const char *host = tag ? memrchr(text, ' ', (size_t)(tag - text)) : NULL;
-
-	if (*text == '[' && close && isdigit((unsigned char)close[-1]))
-		line_copy(time, size, text + 1, close);
-	else if (host)
-		line_copy(time, size, text, host);
-}
-
-void kernel_line_origin(const struct kernel_line *line, struct kernel_event *event)
-{
-	const struct reading reading = { .line = line };
-	const char *slot = find(&reading, "amdgpu 0") ?: find(&reading, "amdgpu ") ?: find(&reading, "radeon ");
-
-	slot = slot && slot[-1] == '0' ? slot - 1 : slot;
-
-	size_t length = slot ? strspn(slot, "0123456789abcdef:.") : 0;
-
-	if (length > 12 && length <= sizeof(event->gpu) && slot[length - 1] == ':')
-		line_copy(event->gpu, sizeof(event->gpu), slot, slot + length - 1);
-	read_time(line, event->time, sizeof(event->time));
 }
