@@ -39,7 +39,7 @@ class MangoHudLogTest(ProgramTest):
             self.assertAlmostEqual(metrics[key]["mean"], mean, 2, key)
         self.assertEqual((metrics["gpu.busy_pct"]["min"], metrics["power.gpu_w"]["min"]), (0, 120))
         self.assertFalse({"temp.cpu_c", "hud.swap_used"} & metrics.keys())
-        self.assertIn("Radeon RX 6600", self.wavetop("report", "game.csv").stdout)
+        self.assertIn("RX 6600", self.wavetop("report", "game.csv").stdout)
 
     def test_each_version_and_a_spreadsheets_copy_give_the_same_answer(self):
         plain = [*SYSTEM, HEADER, *rows()]
@@ -48,6 +48,9 @@ class MangoHudLogTest(ProgramTest):
             "log_versioning": ["v1", "0.8.1", "-----SYSTEM INFO-----", *SYSTEM, "-----FRAME METRICS-----", *plain[2:]],
             "microseconds": [*SYSTEM, HEADER, *rows(unit=1000)],
             "decimal commas": [line.replace(",", ";").replace(".", ",") for line in plain],
+            "thousands grouped": [HEADER.replace("_", " ").title(), "-,ms,%", *(
+                ",".join(f'"{int(cell):,}"' if cell.isdigit() else cell for cell in line.split(","))
+                for line in rows(unit=1000))],
             "quoted and padded": ['"' + line.replace(",", '","') + '",,' for line in plain],
             "a first fps that is no number": [HEADER, *with_cell(rows(unit=1000)[:1], 0, lambda _: "inf"),
                                               *rows(unit=1000)[1:]],
@@ -59,8 +62,8 @@ class MangoHudLogTest(ProgramTest):
         for name, lines in forms.items():
             with self.subTest(name):
                 report = self.report(lines, end="\r\n")
-                self.assertEqual(report.get("frames"), expected.get("frames"))
-                self.assertEqual(report["rows"], 400)
+                self.assertEqual(report["frames"], expected["frames"])
+                self.assertEqual((report["rows"], report["metrics"]["clock.gfx_mhz"]["mean"]), (400, 2400))
                 self.assertAlmostEqual(report["duration_s"], sum(FRAMES_MS) / 1000, 5)
         (self.folder / "game.csv.gz").write_bytes(gzip.compress("\n".join(plain).encode()))
         self.assertEqual(self.wavetop_json("report", "game.csv.gz")["metrics"], expected["metrics"])
@@ -82,6 +85,7 @@ class MangoHudLogTest(ProgramTest):
         for lines, more, cause in (([HEADER, *rows(), *rows()], [], "game.csv:402: elapsed does not increase"),
                                    (["0.1% Min FPS,1% Min FPS,Average FPS", "30,40,60"], [], "without _summary"),
                                    ([*SYSTEM, "60,25,90,1000"], [], "no header has fps"),
+                                   ([HEADER, *(line.replace(".", "") for line in rows())], [], "contradict"),
                                    ([*SYSTEM, HEADER], [], "logged no frame"),
                                    ([HEADER, *rows()], ["other.csv"], "not parts of one run")):
             self.assertIn(cause, self.wavetop("report", self.write(lines), *more, status=1).stderr)

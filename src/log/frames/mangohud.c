@@ -34,7 +34,7 @@ static int find_header(struct table *table, struct error *err)
 
 	while (ret >= 0 && table->input.line < HEADER_WITHIN_LINES && (ret = input_line(&table->input, &line, err)) > 0)
 		if (mangohud_table_take_header(&table->lines, line.text))
-			return mangohud_table_find_unit(&table->lines, &table->input, err);
+			return mangohud_table_probe(&table->lines, &table->input, err);
 	if (ret < 0)
 		return ret;
 	if (!table->input.line)

@@ -14,6 +14,7 @@
 
 /* A longer step between samples is a pause in logging. */
 #define SAMPLE_STEP_MAX_NS (60 * SECOND)
+#define READING_MIN 1e-6
 
 /* A column that is not here becomes hud.NAME. */
 static const struct sensor {
@@ -69,7 +70,7 @@ static int read_gpu_name(struct mangohud_log *log, struct input *input, struct e
 static int survey_rows(struct mangohud_log *log, struct part *part, struct error *err)
 {
 	struct mangohud_row row;
-	int ret = mangohud_table_find_unit(&log->table, &part->input, err);
+	int ret = mangohud_table_probe(&log->table, &part->input, err);
 
 	while (ret >= 0 && (ret = mangohud_table_next(&log->table, &part->input, &row, part->warnings, err)) > 0)
 		log->last_line = part->input.line;
@@ -117,7 +118,14 @@ static int mangohud_open(struct part *part, const struct line *line, struct colu
 	}
 	part->state = log;
 	log->table.may_be_rounded = true;
-	return read_gpu_name(log, &part->input, err) ?: survey_rows(log, part, err) ?: add_columns(log, part, columns, err) ?: 1;
+
+	int ret = read_gpu_name(log, &part->input, err);
+
+	if (!ret)
+		ret = survey_rows(log, part, err);
+	if (!ret)
+		ret = add_columns(log, part, columns, err);
+	return ret ?: 1;
 }
 
 static int mangohud_read_row(struct part *part, struct line *line, struct row *row, struct error *err)
@@ -133,7 +141,7 @@ static int mangohud_read_row(struct part *part, struct line *line, struct row *r
 	for (size_t i = 0; i < log->table.columns; i++) {
 		const struct sensor *sensor = log->sensor[i];
 
-		if (log->column[i] >= 0 && (!sensor || sensor->can_be_zero || read.value[i] > 0))
+		if (log->column[i] >= 0 && (!sensor || sensor->can_be_zero || read.value[i] >= READING_MIN))
 			row->value[log->column[i]] = read.value[i] * (sensor ? sensor->scale : 1);
 	}
 	if (read.frametime_ns) {

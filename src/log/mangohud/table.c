@@ -11,9 +11,10 @@
 #include "log/frames/frames.h"
 #include "log/read/cell.h"
 
-#define UNIT_WITHIN_ROWS 200
+#define PROBED_ROWS 200
 /* fps times frametime is 1e3 or 1e6. */
 #define MICROSECOND_PRODUCT_MIN 3e4
+#define PRODUCT_SLACK 5
 /* MangoHud reads the clock once for frametime, and again for elapsed. */
 #define CLOCK_JITTER_NS (200 * MICROSECOND)
 
@@ -29,8 +30,12 @@ static size_t column_named(const struct mangohud_table *table, const char *name)
 bool mangohud_table_take_header(struct mangohud_table *table, char *text)
 {
 	table->delimiter = *(strpbrk(text, ",;\t|") ?: ",");
-	for (table->columns = 0; text && table->columns < MANGOHUD_COLUMNS_MAX; table->columns++)
-		text_lower(text_copy(table->name[table->columns], METRIC_KEY_MAX, cell_take(&text, table->delimiter)));
+	for (table->columns = 0; text && table->columns < MANGOHUD_COLUMNS_MAX; table->columns++) {
+		char *name = text_copy(table->name[table->columns], METRIC_KEY_MAX, cell_take(&text, table->delimiter));
+
+		for (text_lower(name); (name = strchr(name, ' '));)
+			*name = '_';
+	}
 	while (table->columns && !*table->name[table->columns - 1])
 		table->columns--;
 	table->fps = column_named(table, "fps");
@@ -39,23 +44,22 @@ bool mangohud_table_take_header(struct mangohud_table *table, char *text)
 	return MAX(table->fps, MAX(table->frametime, table->elapsed)) < table->columns;
 }
 
-/* MangoHud never groups thousands, so a lone mark is decimal. If a spreadsheet has grouped a frame time in
- * microseconds, it reads as the same time in milliseconds. */
-static double number_in(char *cell)
+static double number_in(const struct mangohud_table *table, char *cell)
 {
+	/* MangoHud never groups thousands, so a lone mark is decimal unless the file shows otherwise. */
+	unsigned mark = table->marks == MARK_POINT || table->marks == MARK_COMMA ? table->marks
+			: strchr(cell, ',') && !strchr(strchr(cell, ',') + 1, ',') ? MARK_COMMA : MARK_POINT;
 	double value;
-	const char *end = cell_plain_number(cell, strchr(cell, ',') ? ',' : '.', &value);
+	const char *end = cell_plain_number(cell, mark == MARK_COMMA ? ',' : '.', &value);
 
-	if ((end && !*end) || cell_number(cell, MARK_POINT, "", &value) == CELL_VALUE)
-		return value;
-	return cell_number(cell, MARK_COMMA, "", &value) == CELL_VALUE ? value : NAN;
+	return (end && !*end) || cell_number(cell, mark, "", &value) == CELL_VALUE ? value : NAN;
 }
 
 /* False if the row has more cells than the header. */
 static bool take_values(const struct mangohud_table *table, char *text, double *value)
 {
 	for (size_t i = 0; i < table->columns; i++)
-		value[i] = text ? number_in(cell_take(&text, table->delimiter)) : NAN;
+		value[i] = text ? number_in(table, cell_take(&text, table->delimiter)) : NAN;
 	return !text || !text[strspn(text, ",;\t| \"")];
 }
 
@@ -67,27 +71,64 @@ static double unit_product(const struct mangohud_table *table, const double *val
 	return product > 0 && isfinite(product) ? product : NAN;
 }
 
-int mangohud_table_find_unit(struct mangohud_table *table, struct input *input, struct error *err)
+static int find_marks(struct mangohud_table *table, struct input *input, struct error *err)
 {
-	struct input_place start = input_tell(input);
-	double value[MANGOHUD_COLUMNS_MAX], product = NAN;
 	struct line line;
-	bool has_frames = false;
 	int ret = 0;
 
-	for (int i = 0; i < UNIT_WITHIN_ROWS && isnan(product) && (ret = input_line(input, &line, err)) > 0; i++) {
-		take_values(table, line.text, value);
-		product = unit_product(table, value);
-		has_frames |= value[table->frametime] > 0;
+	for (int i = 0; i < PROBED_ROWS && (ret = input_line(input, &line, err)) > 0; i++) {
+		for (char *cursor = line.text; cursor;) {
+			const char *cell = cell_take(&cursor, table->delimiter);
+
+			/* A mark that comes twice groups thousands. */
+			if (strchr(cell, '.') != strrchr(cell, '.'))
+				table->marks |= MARK_COMMA;
+			else if (strchr(cell, ',') != strrchr(cell, ','))
+				table->marks |= MARK_POINT;
+			else
+				table->marks |= cell_decimal_mark(cell);
+		}
+	}
+	return MIN(ret, 0);
+}
+
+static int find_unit(struct mangohud_table *table, struct input *input, struct error *err)
+{
+	double value[MANGOHUD_COLUMNS_MAX];
+	int ret = 0, timed = 0, in_ms = 0, in_us = 0, in_neither = 0;
+	struct line line;
+
+	for (int i = 0; i < PROBED_ROWS && (ret = input_line(input, &line, err)) > 0; i++) {
+		if (!take_values(table, line.text, value))
+			continue;
+
+		double product = unit_product(table, value);
+		bool microseconds = product > MICROSECOND_PRODUCT_MIN;
+
+		timed += value[table->frametime] > 0;
+		if (fabs(log(product / (microseconds ? 1e6 : 1e3))) > log(PRODUCT_SLACK))
+			in_neither++;
+		else if (!isnan(product))
+			++*(microseconds ? &in_us : &in_ms);
 	}
 	if (ret < 0)
 		return ret;
-	if (isnan(product) && has_frames)
-		return error_set(err, -EBADMSG,
-				 "%s:%" PRId64 ": fps is never a number, so the unit of frametime is unknown",
-				 input->path, start.line + 1);
-	table->microseconds = product > MICROSECOND_PRODUCT_MIN;
-	return input_seek(input, start, err);
+	if (in_neither > in_ms + in_us)
+		return error_set(err, -EBADMSG, "%s: fps and frametime contradict each other, as when a spreadsheet drops decimal points: use the file that MangoHud wrote", input->path);
+	if (timed && !in_ms && !in_us)
+		return error_set(err, -EBADMSG, "%s: fps is never a number, so the unit of frametime is unknown", input->path);
+	table->microseconds = in_us > in_ms;
+	return 0;
+}
+
+int mangohud_table_probe(struct mangohud_table *table, struct input *input, struct error *err)
+{
+	struct input_place start = input_tell(input);
+	int ret = find_marks(table, input, err);
+
+	if (!ret && !(ret = input_seek(input, start, err)))
+		ret = find_unit(table, input, err);
+	return ret ?: input_seek(input, start, err);
 }
 
 const char *mangohud_table_parse(const struct mangohud_table *table, char *text, struct mangohud_row *row)
@@ -102,8 +143,10 @@ const char *mangohud_table_parse(const struct mangohud_table *table, char *text,
 
 	if (elapsed_ns >= 0 && elapsed_ns < (double)FRAMES_SPAN_MAX_NS)
 		row->elapsed_ns = llround(elapsed_ns);
-	if (isnan(frametime_ns) || row->elapsed_ns < 0)
-		return "frametime or elapsed is not a number";
+	if (row->elapsed_ns < 0)
+		return "elapsed is not a number";
+	if (isnan(frametime_ns))
+		return "frametime is not a number";
 	if (frametime_ns < 0 || frametime_ns > FRAME_MS_MAX * 1e6)
 		return "impossible frame time";
 	row->frametime_ns = llround(frametime_ns);
@@ -144,7 +187,8 @@ int mangohud_table_next(struct mangohud_table *table, struct input *input, struc
 			table->first_row = input_tell(input);
 		if ((ret = input_line(input, &line, err)) <= 0)
 			break;
-		if (!line.text[strspn(line.text, ",;\t| \"")])
+		/* Blank, or a caption. */
+		if (!strpbrk(line.text, "0123456789"))
 			continue;
 
 		const char *fault = mangohud_table_parse(table, line.text, row);

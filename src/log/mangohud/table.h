@@ -14,6 +14,7 @@ struct mangohud_row {
 /* Zeroed at first. */
 struct mangohud_table {
 	char delimiter;
+	unsigned marks; /* The decimal marks of the first rows. */
 	size_t columns, fps, frametime, elapsed;
 	char name[MANGOHUD_COLUMNS_MAX][METRIC_KEY_MAX];
 	bool microseconds; /* The unit of frametime up to 0.6.8. It is milliseconds since. */
@@ -28,8 +29,8 @@ struct mangohud_table {
 
 /* Cuts `text` up. False if it is not the header of the frames. */
 bool mangohud_table_take_header(struct mangohud_table *table, char *text);
-/* Finds the unit of frame times in the rows that follow, and returns to the first. */
-int mangohud_table_find_unit(struct mangohud_table *table, struct input *input, struct error *err);
+/* Finds the decimal mark and the unit of frame times in the rows that follow, and returns to the first. */
+int mangohud_table_probe(struct mangohud_table *table, struct input *input, struct error *err);
 /* Returns 1 and the next frame, 0 at the end, or a negative errno: -ENODATA if there was no frame at all. */
 int mangohud_table_next(struct mangohud_table *table, struct input *input, struct mangohud_row *row,
 			struct notes *notes, struct error *err);

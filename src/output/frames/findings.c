@@ -32,7 +32,7 @@ static const char *const next_steps_by_cause[SLOW_CAUSE_COUNT] = {
 	[SLOW_OTHER_PROCESS] =
 		"GPU busy for others: the work was not the command's own. `wavetop` shows which processes use the card.",
 	[SLOW_MIXED] = "GPU partly busy: the time went to both GPU work and waiting, and neither explains it alone.",
-	[SLOW_FEW_SAMPLES] = "Too few samples: record with --rate 10000 -i 1ms --power always.",
+	[SLOW_FEW_SAMPLES] = "Too few samples: record with --rate 10000 -i 1ms --power always, and leave wavetop a core.",
 	[SLOW_LONG_ROWS] =
 		"Cannot tell: the log's intervals are too long for the frame, or some are missing. Record with a shorter -i.",
 	[SLOW_MISALIGNED] =

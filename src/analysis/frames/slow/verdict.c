@@ -310,7 +310,10 @@ static void say_why_unknown(struct slow_frame *slow)
 		    number_format_duration(error, slow->error_ns));
 	} else if (!sampled) {
 		slow->cause = SLOW_FEW_SAMPLES;
-		SAY(slow, "only %.0f sample%s", floor(slow->samples), floor(slow->samples) == 1 ? "" : "s");
+		if (slow->samples < 1)
+			SAY(slow, "no samples");
+		else
+			SAY(slow, "only %.0f sample%s", floor(slow->samples), slow->samples < 2 ? "" : "s");
 	} else {
 		slow->cause = SLOW_LONG_ROWS;
 		SAY(slow, "the log allows anything from %.0f%% to %.0f%% busy", slow->busy_low_pct,
@@ -429,7 +432,7 @@ void slow_frame_judge(struct slow_frame *slow, const struct row *typical, const 
 	judge_gpu(slow, typical);
 	if (slow->verdict == VERDICT_GPU_BUSY)
 		judge_command(slow);
-	else if (slow->verdict == VERDICT_GPU_IDLE || slow->cause == SLOW_MIXED)
+	if (slow->verdict == VERDICT_GPU_IDLE || slow->cause == SLOW_MIXED || slow->cause == SLOW_OTHER_PROCESS)
 		judge_cpu(slow, usual);
 	name_hud_jump(slow, typical);
 	if (is_placed(slow) && slow->row->state >= STATE_RESET)

@@ -81,7 +81,7 @@ struct slow_frame {
 	enum slow_cause cause;
 	const char *busiest_class; /* The key of a breakdown.* metric; NULL if there is none. */
 	double busy_low_pct, busy_high_pct;
-	char evidence[256];
+	char evidence[384];
 };
 
 /* Leaves `reading` as it is if the row has nothing on memory. */
