@@ -1,12 +1,14 @@
-"""How closely real Mesa's stalls are placed; and joining a million frames, against `report` on the same log."""
+"""How closely real Mesa's stalls are placed; joining a million frames; and the memory for a long MangoHud log."""
 import json
 import os
 import random
 import subprocess
+import sys
 import time
 from pathlib import Path
 from typing import Iterator
 
+from bench_report import LAUNCHER
 from figure import Figure
 
 ROWS = FRAMES = 1_000_000
@@ -53,8 +55,27 @@ def measure_placement(build: Path, scratch: Path) -> Figure:
                   detail=f"correlate states {1000 * result['alignment']['error_s']:.2f} ms")
 
 
+def mangohud_peak_mib(build: Path, log: Path, frames: int) -> float:
+    rng, elapsed_us = random.Random(1), 0
+    with log.open("w") as file:
+        file.write("fps,frametime,cpu_load,gpu_load,gpu_temp,gpu_core_clock,gpu_power,elapsed\n")
+        for index in range(frames):
+            us = STALL_US if index % 1000 == 500 else rng.randrange(4000, 5800)
+            elapsed_us += us
+            file.write(f"{1e6 / us:.3f},{us / 1000},20,97,65,2200,180,{elapsed_us}000\n")
+    done = subprocess.run([sys.executable, "-Sc", LAUNCHER, build / "wavetop", "report", log, "--json"],
+                          capture_output=True, text=True, check=True)
+    if json.loads(done.stdout)["frames"]["hitches"] != frames // 1000:
+        raise AssertionError("the hitches are miscounted")
+    log.unlink()
+    return float(done.stderr.split()[-1])
+
+
 def measure(build: Path, scratch: Path) -> Iterator[Figure]:
     yield measure_placement(build, scratch)
+    tenth, whole = (mangohud_peak_mib(build, scratch / "mangohud.csv", count) for count in (FRAMES // 10, FRAMES))
+    yield Figure("report's memory for ten times MangoHud's frames", whole / tenth, "times", at_most=1.1,
+                 detail=f"{whole:.1f} MiB for a million")
     scratch /= "million"
     scratch.mkdir()
     rng, log, dump = random.Random(1), scratch / "log.csv", scratch / "frametime_(ms)"

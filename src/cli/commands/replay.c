@@ -3,8 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analysis/compare/comparison.h"
-#include "analysis/run.h"
+#include "analysis/compare/result.h"
 #include "base/text.h"
 #include "cli/machine.h"
 #include "ui/app/replay/player.h"
@@ -45,27 +44,19 @@ static int refuse_pipes(const struct logs *logs, struct error *err)
 static int compare_two(struct tui *tui, const struct logs sides[2], const struct run_options *options,
 		       struct error *err)
 {
-	struct digest *digests[2] = { 0 };
-	int ret = 0;
+	const char *const *paths[2] = { sides[SIDE_A].path, sides[SIDE_B].path };
+	struct result result = { 0 };
+	int ret = load_sides(&result, paths, (const size_t[]){ sides[SIDE_A].count, sides[SIDE_B].count },
+			     &(struct compare_request){ .run = *options }, err);
 
-	for (int side = SIDE_A; side <= SIDE_B && ret == 0; side++) {
-		struct row_source *source;
-
-		ret = run_open(sides[side].path, sides[side].count, options, &source, err);
-		if (ret < 0)
-			break;
-		text_clean(tui->log_names[side], sizeof(tui->log_names[side]), source->info->name);
-		ret = digest_read(source, &digests[side], err);
-		source_free(source);
-	}
 	if (ret == 0) {
-		tui->two_logs =
-			comparison_new((const struct run_set[]){ { &digests[0], 1 }, { &digests[1], 1 } }, false);
+		for (int side = SIDE_A; side <= SIDE_B; side++)
+			text_clean(tui->log_names[side], sizeof(tui->log_names[side]), result.label[side]);
+		tui->two_logs = result.comparison[0];
 		tui->simulated = tui->two_logs->simulated;
+		result.comparison[0] = NULL;
 	}
-	for (int side = SIDE_A; side <= SIDE_B; side++)
-		if (digests[side])
-			digest_free(digests[side]);
+	result_clear(&result);
 	return ret;
 }
 

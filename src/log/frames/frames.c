@@ -60,10 +60,20 @@ float *frames_series(struct frames *frames, const char *name)
 	return series->value;
 }
 
-void frames_concatenate(struct frames *frames, const struct frames *parts, size_t count)
+void frames_concatenate(struct frames *frames, struct frames *parts, size_t count)
 {
 	size_t first = 0;
 
+	/* The usual single part is moved, since a copy would double the memory. */
+	if (count == 1) {
+		struct notes notes = frames->notes;
+
+		for (size_t i = 0; i < parts->notes.count; i++)
+			notes_add(&notes, "%s", parts->notes.text[i]);
+		*frames = (struct frames){ .frame = parts->frame, .count = parts->count, .capacity = parts->capacity, .periods = parts->periods, .series = parts->series, .series_count = parts->series_count, .series_capacity = parts->series_capacity, .error_ns = parts->error_ns, .notes = notes };
+		*parts = (struct frames){ .notes = parts->notes };
+		return;
+	}
 	for (const struct frames *part = parts; part < parts + count; part++)
 		for (size_t i = 0; i < part->count; i++)
 			frames_add(frames, part->frame[i]);

@@ -62,8 +62,8 @@ void frames_add(struct frames *frames, struct frame frame);
 void frame_series_key(char key[METRIC_KEY_MAX], const char *name);
 /* The values of hud.NAME, all unknown if it is new. NULL, with a note, past the limits. */
 float *frames_series(struct frames *frames, const char *name);
-/* Joins lists that are in the order of time. `frames` must have none of its own yet. */
-void frames_concatenate(struct frames *frames, const struct frames *parts, size_t count);
+/* Joins lists that are in the order of time. `frames` must have none of its own yet. The parts may be emptied. */
+void frames_concatenate(struct frames *frames, struct frames *parts, size_t count);
 void frames_keep(struct frames *frames, size_t first, size_t count);
 void frames_shift(struct frames *frames, int64_t by_ns);
 
