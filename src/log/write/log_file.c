@@ -22,6 +22,8 @@
 #define APPENDED_WORDS "logging began again"
 #define KEPT_COLUMNS_KEY "kept_columns"
 #define PATH_CHECK_NS SECOND
+/* For an editor to finish saving, or `rm -r` to remove the directory too. */
+#define SETTLE_NS (100 * MILLISECOND)
 
 static bool is_link(const char *path)
 {
@@ -219,7 +221,13 @@ int log_file_check(struct log_file *file, int64_t now_ns)
 
 	if (!file->is_named_file)
 		return state == SINK_DELETED ? -ENOENT : 0;
-	return state != SINK_INTACT || has_moved(file, now_ns) ? recover(file, state) : 0;
+	if (state != SINK_INTACT && !file->is_unwritable)
+		timebase_sleep_until(file->sink.time, timebase_now(file->sink.time) + SETTLE_NS);
+
+	int ret = state != SINK_INTACT || has_moved(file, now_ns) ? recover(file, state) : 0;
+
+	file->is_unwritable = ret < 0;
+	return ret;
 }
 
 bool log_file_rotate(struct log_file *file)

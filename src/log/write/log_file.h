@@ -20,6 +20,7 @@ struct log_file {
 	off_t found_bytes; /* What it held when it was opened; -1 if it cannot be cut back to that. */
 	int64_t checked_ns;
 	bool was_elsewhere; /* At that check. */
+	bool is_unwritable; /* It was deleted or changed, and no other could be opened. */
 
 	const char *gap; /* Why rows may be missing before the next one, for the writer to take; else NULL. */
 	struct error notice;
