@@ -73,7 +73,9 @@ class MangoHudLogTest(ProgramTest):
             self.write([HEADER, *(f"62.5,16,25,90,0,61,2400,1.5,120,0,{interval_ms * row * 10**6}"
                                   for row in range(2, 202))])
             self.assertIn("lows and hitches are unknown", self.wavetop("report", "game.csv").stderr)
-            self.assertAlmostEqual(self.wavetop_json("report", "game.csv")["duration_s"], interval_ms / 5, 6)
+            report = self.wavetop_json("report", "game.csv")
+            self.assertAlmostEqual(report["duration_s"], interval_ms / 5, 6)
+            self.assertEqual([report["frames"][key] for key in ("mean_fps", "low1_fps", "hitches")], [62.5, None, None])
 
     def test_a_torn_last_row_is_left_out(self):
         (self.folder / "game.csv").write_text("\n".join([HEADER, *rows()])[:-3])
@@ -89,3 +91,16 @@ class MangoHudLogTest(ProgramTest):
                                    ([*SYSTEM, HEADER], [], "logged no frame"),
                                    ([HEADER, *rows()], ["other.csv"], "not parts of one run")):
             self.assertIn(cause, self.wavetop("report", self.write(lines), *more, status=1).stderr)
+
+    def test_correlate_says_that_it_needs_a_log_of_wavetops(self):
+        self.assertIn("wavetop log --mangohud", self.wavetop("correlate", self.write([HEADER, *rows()]), status=1).stderr)
+
+    def test_a_folder_with_its_summary_is_one_run_and_a_window_counts_only_its_frames(self):
+        self.write([HEADER, *rows()], "out/game.csv")
+        self.write(["0.1% Min FPS,1% Min FPS,Average FPS", "30,40,60"], "out/game_summary.csv")
+        frames = self.wavetop_json("report", "out")["frames"]
+        self.assertEqual((frames["count"], frames["hitches"]), (400, 4))
+        self.assertAlmostEqual(frames["low1_fps"], 1000 / 90.5, 5)
+        frames = self.wavetop_json("report", "out", "--from", f"{sum(FRAMES_MS[:100]):.0f}ms",
+                                   "--to", f"{sum(FRAMES_MS[:300]):.0f}ms")["frames"]
+        self.assertEqual((frames["count"], frames["hitches"]), (200, 2))

@@ -11,7 +11,7 @@
 #include "log/frames/collection.h"
 #include "log/frames/hud_dump.h"
 #include "log/frames/mangohud.h"
-#include "log/read/reader.h"
+#include "log/mangohud/log_format.h"
 #include "log/write/encode.h"
 #include "output/frames/findings.h"
 #include "output/trace.h"
@@ -83,6 +83,8 @@ static int read_frames(const struct request *request, struct row_source *log, st
 	const char *named = request->hud ?: request->mangohud;
 	char *found = NULL;
 
+	if (!strcmp(log->info->format, mangohud_format.name))
+		return error_set(err, -EINVAL, "%s: MangoHud reads the GPU too seldom to explain one frame. `wavetop report` gives this log's stutter; for verdicts, record with `wavetop log --mangohud`", log->info->name);
 	/* With --offset, a collection may be put on any log. */
 	if (named && collection_exists(named) && request->offset_ns != NO_OFFSET)
 		return collection_read(named, frames, err);
