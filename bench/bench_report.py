@@ -1,4 +1,4 @@
-"""How fast report reads, how its time and memory grow with the log, and how often compare is right."""
+"""How fast report reads, and how its time and memory grow with the log."""
 import json
 import random
 import subprocess
@@ -59,16 +59,6 @@ def report_cost(build: Path, log: Path, keys: list[str], rows: int) -> Cost:
     return min(costs)
 
 
-def verdicts(build: Path, trials: int, bits: int) -> Iterator[Figure]:
-    output = subprocess.check_output([build / "bench-compare_trials", str(trials), "600", "0.9", "0", str(bits)])
-    flagged, found, found_in_a_bit, held = map(float, output.split())
-    detail = f"{trials} pairs, 600 rows of AR(1) 0.9, {12 + bits} metrics"
-    yield Figure("compare: like pairs with any change", flagged, "%", at_most=5, detail=detail)
-    yield Figure("compare: shifts of 2 sd found", found, "%", at_least=90, detail=detail)
-    yield Figure("compare: the same in one register bit", found_in_a_bit, "%", detail=detail)
-    yield Figure("compare: 95% intervals that hold the truth", held, "%", at_least=94, detail=detail)
-
-
 def measure(build: Path, scratch: Path) -> Iterator[Figure]:
     tenth = report_cost(build, scratch / "log.csv", NARROW, 100_000)
     million = report_cost(build, scratch / "log.csv", NARROW, 1_000_000)
@@ -82,5 +72,3 @@ def measure(build: Path, scratch: Path) -> Iterator[Figure]:
                  detail=f"{hours.peak_mib:.1f} MiB for 6 hours")
     as_json = report_cost(build, scratch / "log.jsonl", NARROW, 300_000)
     yield Figure("report: JSON Lines", as_json.mb_per_s, "MB/s", at_least=100)
-    yield from verdicts(build, 2000, 14)
-    yield from verdicts(build, 1000, 240)

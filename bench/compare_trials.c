@@ -1,102 +1,71 @@
-/* Compares made-up pairs of runs whose truth is known, and prints how often the verdicts are right.
+/* Compares made-up pairs of runs whose truth is known, and prints how often the verdicts are right, in percent.
  *
- * usage: bench-compare_trials TRIALS ROWS RHO NOISE BITS
- * Rows are AR(1) with coefficient RHO, plus NOISE standard deviations of white noise. Each run has 12 ordinary metrics
- * and BITS register bits, of which most move together. It prints, in percent: like pairs with any metric flagged;
- * shifts of two standard deviations found in an ordinary metric, and in a bit; and intervals that hold the true shift.
+ * bench-compare_trials TRIALS SHAPE ROWS PERCENT BITS
+ *   Runs of 12 metrics and BITS register bits. It prints: like pairs with any metric flagged; rises of PERCENT found in
+ *   a headline metric, in an ordinary one and in a bit; and intervals that hold the true rise.
+ * bench-compare_trials TRIALS frames FRAMES WANDER HITCHES
+ *   Runs of frames that wander by WANDER percent, of which HITCHES percent are hitches. It prints: like pairs with any
+ *   metric flagged; and the intervals of the 1% low, of p99 and of the hitches that hold 0.
  */
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "analysis/compare/comparison.h"
-#include "base/memory.h"
-#include "base/number.h"
-#include "base/random.h"
-#include "base/text.h"
+#include "made_up_runs.h"
 
-#define ORDINARY 12
-#define SHIFT 2.0
+#define ORDINARY 8
 
-struct model {
-	const struct columns *columns;
-	double rows, rho, noise;
-	uint64_t random;
-};
-
-static double gauss(struct model *model)
+static void try_rows(struct run_model *model, int trials, double factor)
 {
-	return sqrt(-2 * log(1 - random_unit(&model->random))) * cos(2 * M_PI * random_unit(&model->random));
+	struct trial_counts like = run_trials(model, trials, 0, 1), headline = run_trials(model, trials, 0, factor);
+	struct trial_counts ordinary = run_trials(model, trials / 4, 4, factor);
+	struct trial_counts bit = run_trials(model, trials / 4, 4 + ORDINARY, factor);
+
+	printf("%.2f %.2f %.2f %.2f %.2f\n", 100.0 * like.any_flagged / trials, 100.0 * headline.found / trials,
+	       400.0 * ordinary.found / trials, 400.0 * bit.found / trials, 100.0 * headline.interval_holds / trials);
 }
 
-/* `shift` is added to the first ordinary metric and to the first bit. */
-static struct digest *make_run(struct model *model, double shift)
+static void try_frames(const struct frame_model *model, int trials)
 {
-	size_t count = model->columns->count;
-	struct digest *digest = digest_new("made up", model->columns);
-	struct row *row = row_new(model->columns);
-	double *own = memory_new(count + 1, sizeof(*own)), *common = &own[count];
+	static const char *const keys[] = { "frame.low1_fps", "frame.p99_ms", "frame.hitches_per_min" };
+	double flagged = 0, held[ARRAY_SIZE(keys)] = { 0 };
+	uint64_t random = 1;
 
-	for (int index = 0; index < model->rows; index++) {
-		double rho = index ? model->rho : 0, step = sqrt(1 - rho * rho);
+	for (int trial = 0; trial < trials; trial++) {
+		struct digest *a = run_of_frames(model, &random);
+		struct comparison *comparison = runs_compare(a, run_of_frames(model, &random));
 
-		for (size_t i = 0; i <= count; i++)
-			own[i] = rho * own[i] + step * gauss(model);
-		for (size_t i = 0; i < count; i++) {
-			double value = i >= ORDINARY + 8 || i % 4 == 3 ? 0.8 * *common + 0.6 * own[i] : own[i];
-
-			row->value[i] = 50 + value + (model->noise > 0 ? model->noise * gauss(model) : 0) +
-					(i == 0 || i == ORDINARY ? shift : 0);
-		}
-		row->interval_ns = SECOND;
-		row->mono_ns += SECOND;
-		digest_add(digest, row);
+		flagged += comparison->change->verdict == VERDICT_CHANGED;
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+			held[i] += comparison_find(comparison, keys[i])->ci_low <= 0 &&
+				   comparison_find(comparison, keys[i])->ci_high >= 0;
+		comparison_free(comparison);
 	}
-	free(own);
-	row_free(row);
-	return digest;
-}
-
-static struct comparison *compare_with_new_run(struct model *model, struct digest *a, double shift)
-{
-	struct digest *b = make_run(model, shift);
-	struct comparison *comparison = comparison_new((struct run_set[]){ { &a, 1 }, { &b, 1 } }, false);
-
-	digest_free(b);
-	return comparison;
+	printf("%.2f %.2f %.2f %.2f\n", 100 * flagged / trials, 100 * held[0] / trials, 100 * held[1] / trials,
+	       100 * held[2] / trials);
 }
 
 int main(int argc, char **argv)
 {
-	struct columns *columns = columns_new();
-	struct model model = { .columns = columns, .random = 1 };
-	double trials = 0, bits = 0, flagged = 0, found = 0, found_bit = 0, held = 0;
-	char key[METRIC_KEY_MAX];
+	static const char *const shapes[] = { "wandering", "white", "scenes", "warming", "scenes-wandering", "frames" };
+	double trials = 0, length = 0, percent = 0, last = 0;
+	size_t shape = 0;
 
-	if (argc != 6 || !number_parse(argv[1], &trials) || !number_parse(argv[2], &model.rows) ||
-	    !number_parse(argv[3], &model.rho) || !number_parse(argv[4], &model.noise) ||
-	    !number_parse(argv[5], &bits) || bits < 1) {
-		fputs("usage: bench-compare_trials TRIALS ROWS RHO NOISE BITS\n", stderr);
+	while (argc == 6 && shape < ARRAY_SIZE(shapes) && strcmp(argv[2], shapes[shape]))
+		shape++;
+	if (argc != 6 || shape == ARRAY_SIZE(shapes) || !number_parse(argv[1], &trials) ||
+	    !number_parse(argv[3], &length) || !number_parse(argv[4], &percent) || !number_parse(argv[5], &last) ||
+	    (shape < SHAPE_KINDS ? last < 1 : length < 100)) {
+		fputs("usage: bench-compare_trials TRIALS SHAPE ROWS PERCENT BITS | TRIALS frames FRAMES WANDER HITCHES\n",
+		      stderr);
 		return 2;
 	}
-	for (int i = 0; i < ORDINARY + bits; i++)
-		columns_add(columns,
-			    text_format(key, sizeof(key), i < ORDINARY ? "power.p%d_w" : "cp_stat.b%d_busy_pct", i));
-	for (int trial = 0; trial < trials; trial++) {
-		struct digest *a = make_run(&model, 0);
-		struct comparison *like = compare_with_new_run(&model, a, 0),
-				  *shifted = compare_with_new_run(&model, a, SHIFT);
-		const struct change *change = comparison_find(shifted, columns->metric[0]->key);
-
-		flagged += like->change->verdict == VERDICT_CHANGED;
-		found += change->verdict == VERDICT_CHANGED;
-		found_bit += comparison_find(shifted, columns->metric[ORDINARY]->key)->verdict == VERDICT_CHANGED;
-		held += change->ci_low <= SHIFT && SHIFT <= change->ci_high;
-		comparison_free(like);
-		comparison_free(shifted);
-		digest_free(a);
+	if (shape == SHAPE_KINDS) {
+		try_frames(&(struct frame_model){ (int)length, percent / 100, last / 100, 60, 1 }, (int)trials);
+		return 0;
 	}
-	printf("%.2f %.2f %.2f %.2f\n", 100 * flagged / trials, 100 * found / trials, 100 * found_bit / trials,
-	       100 * held / trials);
-	columns_free(columns);
+
+	struct run_model model = { run_columns(ORDINARY, (int)last), (enum run_shape)shape, (int)length, 1 };
+
+	try_rows(&model, (int)trials, 1 + percent / 100);
+	columns_free(model.columns);
 	return 0;
 }

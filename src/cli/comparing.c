@@ -19,9 +19,9 @@ static int option_rule(const char *text, void *field, struct error *err)
 #define AT(field) .offset = offsetof(struct compare_options, field)
 
 const struct cli_option compare_option_table[] = {
-	{ "from", 0, "T", option_offset, AT(request.run.from_ns),
-	  "leave out the first T of each run; below 0, keep only the last T" },
-	{ "to", 0, "T", option_end, AT(request.run.to_ns), "stop T into each run; below 0, T before its end" },
+	{ "from", 0, "T", option_from, AT(request.run),
+	  "start T into each run, or at a time such as 05:52; below 0, T before its end" },
+	{ "to", 0, "T", option_to, AT(request.run), "stop there, given in the same ways" },
 	{ "fail-if", 0, "RULE", option_rule, AT(request.rules),
 	  "exit with 3 on a change such as 'power.gpu_w>+5%'; may be repeated" },
 	{ "strict", 0, NULL, option_flag, AT(strict),

@@ -34,10 +34,3 @@ int option_to(const char *text, void *field, struct error *err)
 		return error_set(err, -EINVAL, "that leaves nothing: give a later time");
 	return ret;
 }
-
-int option_end(const char *text, void *field, struct error *err)
-{
-	int ret = option_offset(text, field, err);
-
-	return !ret && !*(int64_t *)field ? error_set(err, -EINVAL, "that leaves nothing: give a later time") : ret;
-}

@@ -8,5 +8,3 @@ int check_window(const struct invocation *call, const struct run_options *option
 
 /* Both take a duration of either sign, or a time. The field is a struct run_options. */
 option_parser option_from, option_to;
-/* For --to: int64_t nanoseconds, of either sign but not 0. */
-option_parser option_end;

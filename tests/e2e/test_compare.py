@@ -135,6 +135,88 @@ class Compare(ProgramTest):
         logs = (self.log(name, meta={"kernel": kernel}) for name, kernel in (("a.csv", "1"), ("b.csv", "a|[b](c)<i>*")))
         self.assertIn(r"| kernel | 1 | a\|\[b\](c)&lt;i&gt;\* |", self.wavetop("compare", *logs, "--markdown").stdout)
 
+    def test_more_power_for_more_frames_is_not_called_worse(self):
+        a = self.log("a.csv", **{"frame.rate_fps": self.noise(60)})
+        for fps, better, outcome in ((90, None, "improved"), (60, False, "worse")):
+            result = self.wavetop_json("compare", a, self.log("b.csv", 150, **{"frame.rate_fps": self.noise(fps)}))
+            [power] = [metric for metric in result["metrics"] if metric["key"] == "power.gpu_w"]
+            self.assertEqual((power["changed"], power["better"], result["outcome"]), (True, better, outcome))
+
+    def test_a_run_that_failed_is_named_before_the_answer_and_fails_a_strict_gate(self):
+        self.log("a.csv", meta={"exit_status": 0})
+        for meta, events, words in (({"exit_status": 139}, {}, "B crashed (SIGSEGV, status 139)."),
+                                    ({"exit_status": 2}, {}, "B failed with status 2."),
+                                    ({"exit_status": 143, "timed_out": True}, {}, "B timed out."),
+                                    ({}, {9: "reset"}, "B reset the GPU."), ({}, {9: "hang: gfx"}, "B hung the GPU.")):
+            self.log("b.csv", meta={"kernel": "6", **meta})
+            write(self.folder / "b.csv", table({"power.gpu_w": self.noise(90)}, events=events))
+            self.assertEqual(self.wavetop("compare", "a.csv", "b.csv").stdout.splitlines()[2], f"- {words}")
+            self.assertIn(words, self.wavetop("compare", "a.csv", "b.csv", "--strict", status=3).stderr)
+            self.assertEqual(self.wavetop_json("compare", "a.csv", "b.csv")["outcome"], "failed")
+
+    def test_a_time_limit_that_ends_every_run_and_a_false_alarm_of_a_hang_are_no_failures(self):
+        a, b = (self.log(name, meta={"exit_status": 124}) for name in ("a.csv", "b.csv"))
+        write(self.folder / b, table({"power.gpu_w": self.noise(90)}, events={5: "hang: gfx", 9: "no hang"}))
+        self.assertEqual(self.wavetop_json("compare", a, b, "--strict")["failures"], [])
+
+    def test_strict_fails_on_an_undecided_rule_and_on_a_missing_log(self):
+        short = self.log("a.csv", rows=2), self.log("b.csv", 105, rows=2), "--fail-if", "power.gpu_w>+5%"
+        self.assertIn("undecided", self.wavetop("compare", *short).stderr)
+        self.assertIn("FAILED (--strict)", self.wavetop("compare", *short, "--strict", status=3).stderr)
+        for name in ("old/x.csv", "new/x.csv"):
+            self.log(name)
+        self.wavetop("compare", "old", "new", "--strict", "--fail-if", "power.gpu_w>+5%")
+        self.log("old/y.csv")
+        self.assertIn("old/y.csv has no partner", self.wavetop("compare", "old", "new", "--strict", status=3).stderr)
+
+    def test_both_sides_use_the_same_card_and_a_change_in_either_busy_card_is_seen(self):
+        def two_cards(name, busy, watts):
+            first, second = (table({"gpu.busy_pct": self.noise(busy[i]), "power.gpu_w": self.noise(watts[i])},
+                                   gpu=f"0000:0{3 + i}:00.0") for i in range(2))
+            write(self.folder / name, first[:1] + [row for pair in zip(first[1:], second[1:]) for row in pair])
+            return name
+
+        a = two_cards("a.csv", (95, 94), (200, 100))
+        self.wavetop("compare", a, two_cards("b.csv", (94, 95), (200, 100)), "--strict", "--fail-if", "power.gpu_w<-5%")
+        for watts, slot in (((300, 100), "0000:03:00.0"), ((200, 150), "0000:04:00.0")):
+            done = self.wavetop("compare", a, two_cards("b.csv", (94, 95), watts), "--fail-if", "power.gpu_w>+5%", status=3)
+            self.assertIn(f"this compares {slot}", done.stderr)
+
+    def test_an_undervolt_is_shown(self):
+        def meta(**facts):
+            return {"cards": [{"gpu": "0000:03:00.0", "facts": {f"tuning.{key}": facts[key] for key in facts}}]}
+
+        logs = (self.log("a.csv", meta=meta(power_profile="VR")),
+                self.log("b.csv", meta=meta(power_profile="VR", voltage_offset="-80 mV")))
+        self.assertEqual(self.wavetop_json("compare", *logs)["differences"],
+                         [{"what": "voltage offset", "a": "(not recorded)", "b": "-80 mV"}])
+
+    def test_hard_links_in_a_folder_are_logs_of_their_own(self):
+        for side in ("old", "new"):
+            (self.folder / side / "y.csv").hardlink_to(self.folder / self.log(f"{side}/x.csv"))
+        self.assertEqual(len(self.wavetop_json("compare", "old", "new")["pairs"]), 2)
+
+    def test_names_with_mangohuds_dates_are_paired_where_that_is_clear(self):
+        for name in ("old/game_2026-01-02_10-00-00", "new/game_2026-01-03_11-30-59", "old/two_2026-01-02_10-00-00",
+                     "old/two_2026-01-02_10-05-00", "new/two_2026-01-03_10-00-00"):
+            self.log(f"{name}.csv", rows=5)
+        result = self.wavetop_json("compare", "old", "new")
+        self.assertEqual((len(result["pairs"]), len(result["unpaired"])), (1, 3))
+
+    def test_markdown_of_a_large_suite_fits_a_merge_request_with_the_worst_first(self):
+        for index in range(30):
+            self.log(f"old/t{index}.csv", rows=60)
+            self.log(f"new/t{index}.csv", 120 if index == 29 else 100, rows=60)
+        shown, _, folded = self.wavetop("compare", "old", "new", "--markdown").stdout.partition("<details>")
+        self.assertLessEqual(len(shown.splitlines()), 25)
+        self.assertIn("**Worse: of 30 pairs, 1 got worse", shown)
+        self.assertRegex(shown, r"\|\n\| t29.csv \| worse \|")
+        self.assertIn("`wavetop ab`", folded)
+
+    def test_a_page_has_a_dot_for_each_run(self):
+        a, b = ([self.log(f"{side}{index}.csv", rows=5) for index in range(count)] for side, count in (("a", 3), ("b", 4)))
+        self.assertEqual(self.wavetop("compare", *a, "--vs", *b, "--html", "-").stdout.count("<circle"), 2 * 7)
+
     def test_sides_must_be_clear(self):
         for args in (["a", "b", "c"], ["--vs", "a", "b"], ["a", "b", "--vs"], ["a", "b", "--json", "--markdown"]):
             self.wavetop("compare", *args, status=2)

@@ -258,7 +258,7 @@ int load_workloads(struct result *result, const struct workload *workloads, size
 int load_dirs(struct result *result, const char *const dirs[2], const struct compare_request *request,
 	      struct error *err)
 {
-	struct side_files files[2] = { 0 };
+	struct side_files files[2] = { { .paths.keep_links = true }, { .paths.keep_links = true } };
 	int ret = find_runs(&files[SIDE_A], &dirs[SIDE_A], 1, err);
 
 	if (!ret)

@@ -81,7 +81,7 @@ static void print_each_pair(struct sheet *sheet, const struct result *result, bo
 		sheet_fold_begin(sheet, result->pair[i].name);
 		sheet_paragraph(sheet, TONE_PLAIN, "%s", pair->summary);
 		table_print_changes(sheet, pair, NULL, TABLE_SHORT);
-		table_print_differences(sheet, pair);
+		table_print_differences(sheet, pair, false);
 		if (sheet->style == SHEET_HTML)
 			compare_charts_draw(sheet->stream, &result->pair[i], pair, CHARTS_FOR_A_PAIR);
 		print_rest(sheet, pair, NULL, all);
@@ -143,7 +143,7 @@ static void print_markdown_notes(struct sheet *sheet, const struct result *resul
 		return;
 	sheet_fold_begin(sheet, alarms->count > LINES_UNFOLDED ? "More failures, setup and notes" : "Setup and notes");
 	print_notes(sheet, TONE_BAD, alarms, LINES_UNFOLDED, SIZE_MAX);
-	table_print_differences(sheet, whole);
+	table_print_differences(sheet, whole, result->suite);
 	print_notes(sheet, TONE_QUIET, remarks, unfolded, SIZE_MAX);
 	sheet_fold_end(sheet);
 }
@@ -165,7 +165,7 @@ void result_print(struct sheet *sheet, const struct result *result, bool all)
 	if (markdown) {
 		print_markdown_notes(sheet, result, &alarms, &remarks);
 	} else {
-		table_print_differences(sheet, whole);
+		table_print_differences(sheet, whole, result->suite);
 		print_notes(sheet, TONE_QUIET, &remarks, 0, SIZE_MAX);
 	}
 	if (result->suite)

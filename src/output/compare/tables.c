@@ -110,11 +110,11 @@ void table_print_changes(struct sheet *sheet, const struct comparison *compariso
 	free(shown);
 }
 
-void table_print_differences(struct sheet *sheet, const struct comparison *comparison)
+void table_print_differences(struct sheet *sheet, const struct comparison *comparison, bool of_suite)
 {
 	if (!comparison->difference_count)
 		return;
-	sheet_table_begin(sheet, "lll", (const char *[]){ "Setup", "A", "B" });
+	sheet_table_begin(sheet, "lll", (const char *[]){ of_suite ? "Setup, for example" : "Setup", "A", "B" });
 	for (size_t i = 0; i < comparison->difference_count; i++) {
 		const struct setup_difference *difference = &comparison->difference[i];
 

@@ -15,6 +15,7 @@ void table_print_changes(struct sheet *sheet, const struct comparison *compariso
 			 enum table_part part);
 /* How many metrics the short table leaves out, and how many of those changed. */
 size_t table_count_rest(const struct comparison *comparison, size_t *changed);
-void table_print_differences(struct sheet *sheet, const struct comparison *comparison);
+/* Those of a suite are from the first pair that has each. */
+void table_print_differences(struct sheet *sheet, const struct comparison *comparison, bool of_suite);
 /* Up to `count` of a suite's pairs, from `first`, in the order of their urgency. */
 void table_print_pairs(struct sheet *sheet, const struct result *result, size_t first, size_t count);

@@ -4,6 +4,9 @@
 
 #include "base/memory.h"
 
+/* Shorter rows, down to one for each frame, do not make a load forget any sooner. */
+#define ROWS_PER_SECOND_MAX 10
+
 static double length_of(const struct series *series, size_t span, size_t track, bool by_position)
 {
 	return by_position ? series->span[span].seconds : series_cell(series, span, track)->seconds;
@@ -12,11 +15,14 @@ static double length_of(const struct series *series, size_t span, size_t track, 
 /* A span that lies across a border is shared between the batches. */
 static struct batches cut(const struct series *series, size_t track, size_t count, double rows, bool by_position)
 {
-	struct batches batches = { .count = count, .rows = rows };
-	double weight[BATCHES_MAX] = { 0 }, whole = 0, end = 0;
+	struct batches batches = { .count = count };
+	double weight[BATCHES_MAX] = { 0 }, whole = 0, end = 0, seconds = 0;
 
-	for (size_t span = 0; span < series->count; span++)
+	for (size_t span = 0; span < series->count; span++) {
 		whole += length_of(series, span, track, by_position);
+		seconds += series->span[span].seconds;
+	}
+	batches.rows = fmax(fmin(rows, ROWS_PER_SECOND_MAX * seconds), (double)count);
 	for (size_t span = 0; span < series->count; span++) {
 		const struct series_cell *cell = series_cell(series, span, track);
 		double start = end, length = (double)count * length_of(series, span, track, by_position) / whole;

@@ -9,7 +9,7 @@
 
 /* The constants are tuned with bench/compare_trials.c, for under 5% of false alarms at every length of run. */
 /* The longest correlation time allowed for: this many rows, or this share of the run if that is more. */
-#define MEMORY_ROWS 26.0
+#define MEMORY_ROWS 36.0
 #define MEMORY_SHARE 0.12
 /* A run much shorter than this cannot show that its noise has a short memory, so such models count for less. */
 #define ROWS_TO_SHOW_MEMORY 60.0

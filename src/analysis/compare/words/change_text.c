@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#define PATCHY_DIFFERENCE 0.05
+#define PATCHY_DIFFERENCE 0.1
 
 bool change_is_patchy(const struct change *change)
 {

@@ -79,7 +79,8 @@ static void add_differences(struct comparison *comparison, const struct run_set 
 				compare_settings(comparison, sides, sides[side].run[i], kind);
 	number_format_duration(a, llround(length_s[SIDE_A] * 1e9));
 	number_format_duration(b, llround(length_s[SIDE_B] * 1e9));
-	if (fabs(length_s[SIDE_B] - length_s[SIDE_A]) > SAME_LENGTH * length_s[SIDE_A] && strcmp(a, b))
+	if (fabs(length_s[SIDE_B] - length_s[SIDE_A]) > SAME_LENGTH * length_s[SIDE_A] && strcmp(a, b) &&
+	    !comparison_find(comparison, metrics[METRIC_RUN_WALL].key))
 		context_add_difference(comparison, "length", a, b);
 }
 
