@@ -119,7 +119,7 @@ class SavedWavesTest(ProgramTest):
         (self.folder / "cut").write_text(CAPTURE_1.read_text()[:-200])
         done = self.wavetop("waves", "--from", "cut")
         self.assertIn("2 of its 3 waves", done.stderr)
-        self.assertIn("All 2 waves", done.stdout)
+        self.assertRegex(done.stdout, "^Capture cut short: only 2 of 3 waves are left. The 2 waves found are at ")
 
     def test_foreign_files_are_refused_with_the_reason(self):
         capture = json.loads(CAPTURE_1.read_text())

@@ -48,14 +48,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 
 	struct vm_reader memory = { fuzz_read_memory, &(struct fuzz_memory){ data + 1, size - 1 } };
-	struct command_buffer buffer = { 3, 0, (uint32_t)(size - 1) & ~3u };
+	struct vm_span buffer = { 3, 0, (uint32_t)(size - 1) & ~3u };
 	char *text = fuzz_text(data + 1, size - 1);
 	struct shader_map map = { 0 };
 	struct error err;
 	struct asic asic;
 
 	asic_init(&asic, asic_chip_at(data[0] % 64));
-	command_buffer_parse(text, &buffer, &err);
+	vm_span_parse_words(text, true, &buffer, &err);
 	launches_in_buffer(&map, &asic, buffer, &memory);
 	read_queues(&map, &asic, text, &memory);
 	show(&map);

@@ -8,7 +8,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct wave_capture capture;
 
 	if (umr_text_recognise(text) && umr_text_read(text, NULL, &capture, NULL) == 0) {
-		waves_print(stdout, &capture, &(struct wave_format){ REGS_ALL, size & 1, size & 2, 0 });
+		waves_print(stdout, &capture,
+			    &(struct wave_format){
+				    .regs = REGS_ALL, .bits = size & 1, .whole_shaders = size & 2, .width = 0 });
 		wave_capture_clear(&capture);
 	}
 	return 0;

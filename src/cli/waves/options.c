@@ -21,12 +21,14 @@ static int parse_target(const char *text, struct shader_search *search, struct e
 			: strchr(text, '@')   ? SCOPE_BUFFER
 					      : SCOPE_RING;
 	search->ring = search->scope == SCOPE_RING ? text : NULL;
-	return search->scope == SCOPE_BUFFER ? command_buffer_parse(text, &search->buffer, err) : 0;
+	return search->scope == SCOPE_BUFFER ? vm_span_parse_words(text, true, &search->buffer, err) : 0;
 }
 
 #define FIELD(name) .offset = offsetof(struct waves_options, name)
 
 const struct cli_option waves_option_table[] = {
+	{ "summary", 0, NULL, option_flag, FIELD(format.summary),
+	  "show only the groups, their shaders and the largest group's code" },
 	{ "halt", 0, NULL, option_flag, FIELD(halt), "halt the waves, for at most 500 ms, to read their GPRs" },
 	{ "bits", 0, NULL, option_flag, FIELD(format.bits), "show the fields of each register" },
 	{ "full-shader", 0, NULL, option_flag, FIELD(format.whole_shaders),
@@ -60,6 +62,8 @@ static const char *option_conflict(const struct waves_options *options)
 		return "--gfx is for a file: add --from, or leave it out";
 	if (machine->access == ACCESS_IOCTL || machine->access == ACCESS_MMIO)
 		return "waves are read only through debugfs, since any other method would race with the driver: leave out --access";
+	if (options->tui && options->format.summary)
+		return "--tui and --summary are two ways to show the waves: choose one";
 	if (options->tui && options->json)
 		return "--tui and --json are two ways to show the waves: choose one";
 	if (options->save && !strcmp(options->save, "-") && (options->json || options->tui))
@@ -83,6 +87,7 @@ int waves_parse_options(struct invocation *call, struct waves_options *options)
 		*umr_flags[i] |= options->umr_chosen >> i & 1;
 	for (size_t i = 0; i < ARRAY_SIZE(regs_groups); i++)
 		options->format.regs |= options->regs_chosen >> i & 1 ? regs_groups[i] : 0;
+	options->format.each_wave = options->format.regs || options->halt;
 	options->format.regs = options->format.regs ?: REGS_ALL;
 	return option_conflict(options) ? cli_usage_error(call, "%s", option_conflict(options)) : OPTIONS_PARSED;
 }

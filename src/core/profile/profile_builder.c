@@ -218,28 +218,39 @@ static void read_queues(struct profile_builder *builder, struct shader_map *map)
 	kfd_queues_clear(&queues);
 }
 
+/* Moves what was found to the map of each VMID's present owner. */
+static void file_by_space(struct profile_builder *builder, const struct shader_map *found, bool targets)
+{
+	size_t space = NO_SPACE;
+
+	for (size_t i = 0; found && i < found->count; i++) {
+		struct shader shader = *found->shader[i];
+
+		if (!i || shader.vmid != found->shader[i - 1]->vmid)
+			space = space_of(builder, builder->hub[shader.vmid], shader.vmid);
+		if (space == NO_SPACE)
+			continue;
+		found->shader[i]->launch.argument = NULL;
+		shader.vmid = builder->profile->space[space].vmid;
+		shader.launch.fact[LAUNCH_COUNT] = UNKNOWN; /* Only a sample of the launches. */
+		if (targets)
+			shader_map_add_target(&builder->profile->space[space].shaders, &shader);
+		else
+			shader_map_add(&builder->profile->space[space].shaders, &shader);
+	}
+}
+
 void profile_builder_read_packets(struct profile_builder *builder)
 {
 	struct shader_map found = { 0 };
-	size_t space = NO_SPACE;
 
 	if (!builder->packet_reads_due)
 		return;
 	builder->packet_reads_due--;
 	shader_jobs_read(builder->probe->gpu, builder->probe->registers, NULL, NULL, &found);
 	read_queues(builder, &found);
-	for (size_t i = 0; i < found.count; i++) {
-		struct shader shader = *found.shader[i];
-
-		if (!i || shader.vmid != found.shader[i - 1]->vmid)
-			space = space_of(builder, builder->hub[shader.vmid], shader.vmid);
-		if (space == NO_SPACE)
-			continue;
-		found.shader[i]->launch.argument = NULL;
-		shader.vmid = builder->profile->space[space].vmid;
-		shader.launch.fact[LAUNCH_COUNT] = UNKNOWN; /* Only a sample of the launches. */
-		shader_map_add(&builder->profile->space[space].shaders, &shader);
-	}
+	file_by_space(builder, &found, false);
+	file_by_space(builder, found.targets, true);
 	shader_map_clear(&found);
 }
 

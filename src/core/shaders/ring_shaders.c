@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "core/memory/gpu_memory.h"
 #include "core/rings/rings.h"
 
 void fence_list_read(const struct gpu *gpu, struct fence_list *list)
@@ -75,15 +76,20 @@ static void read_named(const struct gpu *gpu, struct registers *registers, const
 
 	if (rings_capture(gpu, registers, &(struct ring_request){ .name = name }, &list, &err) < 0 && !*total->fault)
 		text_copy(total->fault, sizeof(total->fault), err.text);
+
+	struct gpu_memory *memory = gpu_memory_new(gpu, registers);
+	struct vm_reader reader = gpu_memory_reader(memory);
+
 	for (size_t i = 0; i < list.count; i++) {
 		const struct ring_capture *ring = &list.ring[i];
-		struct launch_survey survey = launches_in_ring(map, &gpu->asic, ring, is_late(ring, before));
+		struct launch_survey survey = launches_in_ring(map, &gpu->asic, ring, is_late(ring, before), &reader);
 
 		total->launches += survey.launches;
 		if (!*total->fault && (*ring->problem || *survey.fault))
 			text_format(total->fault, sizeof(total->fault), "%s: %s", ring->fences.name,
 				    *ring->problem ? ring->problem : survey.fault);
 	}
+	gpu_memory_free(memory);
 	ring_list_clear(&list);
 }
 

@@ -9,7 +9,7 @@
 struct lookup {
 	const struct gpu *gpu;
 	const struct shader_search *search;
-	bool whole_shaders;
+	const struct wave_request *request;
 	struct fence_list fences;
 	struct kfd_queues queues;
 	int64_t *head; /* For each queue, as from aql_add_queue(). */
@@ -106,24 +106,21 @@ static void read_packets(void *context, struct wave_probe *probe, struct gpu_mem
 	check_owners(lookup);
 }
 
-static int64_t hardware_id(const struct wave_model *model, const struct wave *wave, const char *name)
+static void after_scan(void *context, struct wave_probe *probe, struct gpu_memory *memory, struct wave_capture *capture)
 {
-	enum wave_register id = wave_model_has(model, WAVE_HW_ID2) ? WAVE_HW_ID2 : WAVE_HW_ID;
-	struct asic_register reg;
-	struct asic_field field;
+	const struct wave_hooks *hooks = &((struct lookup *)context)->request->hooks;
 
-	if (wave->reg[id] == UNKNOWN || !asic_find_register(&model->asic, wave_register_names[id], &reg) ||
-	    !asic_find_field(&reg, name, &field))
-		return UNKNOWN;
-	return asic_field_value(field, (uint32_t)wave->reg[id]);
+	read_packets(context, probe, memory, capture);
+	if (hooks->scanned)
+		hooks->scanned(hooks->context, probe, memory, capture);
 }
 
 /* KFD's queues are all on the first compute engine. */
 static bool is_from_queue(const struct wave_model *model, const struct wave *wave, const struct kfd_queue *queue)
 {
-	return wave->vmid == queue->vmid && hardware_id(model, wave, "ME_ID") == 1 &&
-	       hardware_id(model, wave, "PIPE_ID") == queue->pipe &&
-	       hardware_id(model, wave, "QUEUE_ID") == queue->slot;
+	return wave->vmid == queue->vmid && wave_field(model, wave, FIELD_ME) == 1 &&
+	       wave_field(model, wave, FIELD_PIPE) == queue->pipe &&
+	       wave_field(model, wave, FIELD_QUEUE) == queue->slot;
 }
 
 /* The kernel that the queue's other waves are in, or else the one at its head. */
@@ -266,7 +263,7 @@ static void place_waves(void *context, struct wave_probe *probe, struct gpu_memo
 		struct shader_place place =
 			shader_map_claim(&capture->shaders, source, (unsigned)group->vmid, (uint64_t)group->pc);
 
-		if (lookup->whole_shaders && place.fit == FIT_INSIDE && group->line)
+		if (lookup->request->whole_shaders && place.fit == FIT_INSIDE && group->line)
 			relist(capture, group, place.shader, source);
 	}
 	place_unmatched_waves(lookup, capture, code);
@@ -309,12 +306,14 @@ static void note_fences(void *context, struct wave_probe *probe, struct gpu_memo
 int shader_inspect(const struct gpu *gpu, const struct wave_request *request, const struct shader_search *search,
 		   struct wave_capture *capture, struct error *err)
 {
-	struct lookup lookup = { gpu, search, .whole_shaders = request->whole_shaders };
+	struct lookup lookup = { gpu, search, .request = request };
 	struct wave_request hooked = *request;
 	int ret = prepare(&lookup, err);
 
 	*capture = (struct wave_capture){ 0 };
-	hooked.hooks = (struct wave_hooks){ note_fences, read_packets, place_waves, &lookup };
+	hooked.hooks = (struct wave_hooks){
+		.starting = note_fences, .scanned = after_scan, .listed = place_waves, .context = &lookup
+	};
 	if (!ret)
 		ret = wave_inspect(gpu, &hooked, capture, err);
 	if (!ret && request->cancelled && request->cancelled(request->context))

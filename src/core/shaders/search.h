@@ -17,13 +17,13 @@ enum shader_scope {
 struct shader_search {
 	enum shader_scope scope;
 	const char *ring;
-	struct command_buffer buffer;
+	struct vm_span buffer;
 	struct queue_choice queues;
 	const struct code_objects *objects; /* May be NULL. */
 };
 
 /* Runs wave_inspect() and fills capture->shaders. Fails before halting if the ring or queue does not exist. Other read
- * failures become notes. */
+ * failures become notes. Of the request's hooks, `scanned` is called, after the packets are read. */
 int shader_inspect(const struct gpu *gpu, const struct wave_request *request, const struct shader_search *search,
 		   struct wave_capture *capture, struct error *err);
 

@@ -1,5 +1,6 @@
 #include "core/waves/inspect.h"
 
+#include "base/memory.h"
 #include "core/waves/gprs.h"
 #include "core/waves/halt.h"
 #include "core/waves/scan.h"
@@ -36,6 +37,8 @@ static void set_timeout(struct session *session, int64_t ns)
 static bool scan_for(struct session *session, int64_t ns)
 {
 	set_timeout(session, ns);
+	if (session->request->scan_until_ns)
+		session->deadline_ns = MIN(session->deadline_ns, session->request->scan_until_ns);
 	while (session->scan.done % SLOTS_BETWEEN_CHECKS || may_continue(session))
 		if (!wave_scan_step(&session->scan, session->probe, session->capture))
 			return true;
@@ -73,6 +76,7 @@ static void end_halt(struct session *session, bool scanned)
 	struct error err;
 
 	capture->left_halted = wave_halt_end(session->halt, &capture->halt_ns, &err) != 0;
+	capture->resumed = !capture->left_halted;
 	session->halt = NULL;
 	if (capture->left_halted)
 		wave_capture_note(capture, "%s", err.text);
@@ -103,6 +107,8 @@ static int capture_waves(struct wave_probe *probe, struct gpu_memory *memory, co
 	if (request->hooks.scanned && !(request->cancelled && request->cancelled(request->context)))
 		request->hooks.scanned(request->hooks.context, probe, memory, capture);
 	read_gprs(&session);
+	if (request->hooks.gprs_read && !(request->cancelled && request->cancelled(request->context)))
+		request->hooks.gprs_read(request->hooks.context, probe, memory, capture);
 	if (session.halt)
 		end_halt(&session, scanned);
 	if (!scanned) {

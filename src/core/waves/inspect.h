@@ -10,6 +10,7 @@ typedef void wave_hook(void *context, struct wave_probe *probe, struct gpu_memor
 /* For reading other state of the card during the capture. Any may be NULL. */
 struct wave_hooks {
 	wave_hook *starting, *scanned; /* Just before and after the scan, within the halt. The capture has no groups. */
+	wave_hook *gprs_read; /* Last within the halt. The capture is grouped. */
 	wave_hook *listed; /* Once wave_inspect() has fetched the code. */
 	void *context;
 };
@@ -18,6 +19,7 @@ struct wave_request {
 	bool halt;
 	unsigned regs; /* A set of enum register_group: which GPRs to read from halted waves. 0 for none. */
 	bool whole_shaders;
+	int64_t scan_until_ns; /* Unless 0, the host time at which the scan is cut short. Code is still read. */
 	/* May be NULL. Once it returns true, the waves are resumed and reading stops. */
 	bool (*cancelled)(const void *context);
 	const void *context;

@@ -67,6 +67,7 @@ int wave_scan_end(const struct wave_scan *scan, const struct wave_probe *probe, 
 	char why[128] = "the scan was interrupted";
 
 	capture->shape = probe->shape;
+	capture->unread_slots = lost;
 	if (scan->all_ones)
 		text_copy(why, sizeof(why),
 			  "they read all ones, as when the GPU is powered off, being reset or gone: see `dmesg`");

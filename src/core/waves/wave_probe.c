@@ -15,21 +15,22 @@ struct gprwave_state {
 #define GPRWAVE_SET_STATE _IOWR(0x20, 0, struct gprwave_state)
 
 /* The driver folds engines 4 and up into the columns of its 4 x 4 table (gfx_v*_get_cu_info). */
-static uint32_t active_units(const struct gpu_shape *card, unsigned se, unsigned sh, bool wgps)
+static uint32_t active_units(const struct gpu_shape *card, unsigned se, unsigned sh, bool paired)
 {
 	unsigned column = sh + se / 4 * card->arrays_per_engine;
 	uint32_t cus = column < 4 ? card->cu_bitmap[se % 4][column] : UINT32_MAX >> (32 - card->cus_per_array);
 	uint32_t active = 0;
 
 	for (unsigned cu = 0; cu < 32; cu++)
-		active |= (cus >> cu & 1) << (cu >> wgps);
+		active |= (cus >> cu & 1) << (cu >> paired);
 	return active;
 }
 
 static int find_shape(struct wave_probe *probe, struct error *err)
 {
 	struct wave_shape *shape = &probe->shape;
-	bool wgps = probe->model.layout->wgps;
+	/* On GC 12.1 the driver counts a WGP as one CU (gfx_v12_1_get_cu_active_bitmap_per_sh). */
+	bool paired = probe->model.layout->wgps && !asic_has_wide_addresses(probe->model.asic.chip->gc_version);
 	struct gpu_shape card;
 	uint32_t any = 0;
 	int ret = driver_query_shape(probe->gpu, registers_node(probe->registers), &card, err);
@@ -46,11 +47,11 @@ static int find_shape(struct wave_probe *probe, struct error *err)
 	shape->engines = card.shader_engines;
 	shape->arrays = card.arrays_per_engine;
 	for (unsigned i = 0; i < shape->engines * shape->arrays; i++)
-		any |= active_units(&card, i / shape->arrays, i % shape->arrays, wgps);
-	shape->units = MAX((card.cus_per_array + wgps) >> wgps, any ? 32 - (unsigned)__builtin_clz(any) : 0);
+		any |= active_units(&card, i / shape->arrays, i % shape->arrays, paired);
+	shape->units = MAX((card.cus_per_array + paired) >> paired, any ? 32 - (unsigned)__builtin_clz(any) : 0);
 	for (unsigned i = 0; any && i < shape->engines * shape->arrays; i++)
 		shape->fused[i / shape->arrays][i % shape->arrays] =
-			~active_units(&card, i / shape->arrays, i % shape->arrays, wgps) &
+			~active_units(&card, i / shape->arrays, i % shape->arrays, paired) &
 			UINT32_MAX >> (32 - shape->units);
 	return 0;
 }

@@ -1,28 +1,41 @@
 #include "decode/code/disassembler.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
-
-#define LLVM_OLDEST 19
-#define LLVM_NEWEST_TRIED 40
+#include "decode/code/encoding.h"
+#include "decode/code/llvm.h"
 
 #define SDWA_MASK 0x800001ff
 #define SDWA 0xf9
 #define VOPC_MASK 0xfe000000
 #define VOPC 0x7c000000
 
+/* The second word of VOP3 and VOP3P has three sources. */
+#define SOURCES 3
+#define SOURCE_BITS 9
+#define SOURCE_MASK 0x1ffu
+#define SOURCE_UNUSED 0x80u
+#define SOURCE_S4 4u /* Aligned for an operand of any width. */
+#define SOURCE_V4 0x104u
+
 struct disassembler {
-	void *context;
-	int gfx_major;
+	struct llvm_worker *worker;
+	struct llvm_worker *narrow; /* For 32 lanes, where `worker` is for 64. Started on first need. */
+	bool may_need_narrow;
+	char isa[16];
+	int gfx;
+
+	/* What disassembler_prepare() was last given, and the instruction at each word. */
+	uint32_t word[DISASSEMBLER_BATCH_WORDS];
+	struct llvm_instruction instruction[DISASSEMBLER_BATCH_WORDS];
+	size_t count;
 };
 
-/* LLVM aborts on gfx6, gfx7 or an unknown name, and has no call to check first. So only these are passed to it. */
+/* The first LLVM that has each processor. None can disassemble gfx6 or gfx7. */
 static const struct {
 	unsigned since;
 	const char *names;
@@ -34,63 +47,6 @@ static const struct {
 	{ 21, " gfx1250 " },
 	{ 23, " gfx1154 gfx1170 gfx1171 " },
 };
-
-/* From llvm-c/Disassembler.h, whose headers are not needed to build. */
-static struct {
-	unsigned version; /* 0 if none was found. */
-	void *(*create)(const char *triple, const char *cpu, const char *features, void *info, int tag, void *operands,
-			void *symbols);
-	size_t (*decode)(void *context, uint8_t *bytes, uint64_t size, uint64_t pc, char *text, size_t text_size);
-	void (*dispose)(void *context);
-} llvm;
-
-static bool load(const char *name)
-{
-	static const char *const initialisers[] = { "LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC",
-						    "LLVMInitializeAMDGPUDisassembler" };
-	void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
-	void (*get_version)(unsigned *, unsigned *, unsigned *) = library ? dlsym(library, "LLVMGetVersion") : NULL;
-	unsigned major = 0, minor, patch;
-
-	if (get_version)
-		get_version(&major, &minor, &patch);
-	if (major < LLVM_OLDEST)
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(initialisers); i++) {
-		void (*initialise)(void) = dlsym(library, initialisers[i]);
-
-		if (!initialise)
-			return false;
-		initialise();
-	}
-	llvm.create = dlsym(library, "LLVMCreateDisasmCPUFeatures");
-	llvm.decode = dlsym(library, "LLVMDisasmInstruction");
-	llvm.dispose = dlsym(library, "LLVMDisasmDispose");
-	llvm.version = llvm.create && llvm.decode && llvm.dispose ? major : 0;
-	return llvm.version;
-}
-
-static const char *chosen_library(void)
-{
-	const char *name = secure_getenv("WAVETOP_LLVM");
-
-	return name && *name ? name : NULL;
-}
-
-static void load_newest(void)
-{
-	char name[32];
-
-	if (chosen_library()) {
-		load(chosen_library());
-		return;
-	}
-	for (int version = LLVM_NEWEST_TRIED; version >= LLVM_OLDEST; version--)
-		if (load(text_format(name, sizeof(name), "libLLVM.so.%d.1", version)) ||
-		    load(text_format(name, sizeof(name), "libLLVM-%d.so", version)))
-			return;
-	load("libLLVM.so");
-}
 
 static unsigned version_needed(const char *isa)
 {
@@ -105,8 +61,6 @@ static unsigned version_needed(const char *isa)
 
 int disassembler_open(const char *isa, bool wave64, struct disassembler **out, struct error *err)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
 	/* The same instructions; LLVM 21 dropped these two names. */
 	if (!strcmp(isa, "gfx940") || !strcmp(isa, "gfx941"))
 		isa = "gfx942";
@@ -115,35 +69,62 @@ int disassembler_open(const char *isa, bool wave64, struct disassembler **out, s
 
 	if (!needed)
 		return error_set(err, -ENOTSUP, "LLVM cannot disassemble %s", isa);
-	pthread_once(&once, load_newest);
-	if (llvm.version < needed && chosen_library())
+	if (llvm_version() < needed && llvm_chosen_library())
 		return error_set(err, -ENOENT, "%s, which WAVETOP_LLVM names, is not LLVM %u or newer",
-				 chosen_library(), needed);
-	if (llvm.version < needed)
+				 llvm_chosen_library(), needed);
+	if (llvm_version() < needed)
 		return error_set(err, -ENOENT, "LLVM %u or newer is not installed (Debian and Ubuntu: libllvm%u)",
 				 needed, needed);
 
-	/* The last two characters of the name are the minor version and the stepping. */
-	struct disassembler made = { .gfx_major = strlen(isa) > strlen("gfx900") ? 10 + isa[4] - '0' : isa[3] - '0' };
-	const char *features = made.gfx_major >= 10 && wave64 ? "+wavefrontsize64" : "";
+	int gfx = encoding_generation(isa);
+	struct llvm_worker *worker;
+	bool has_both_sizes = gfx >= 100 && gfx < 125;
+	int ret = llvm_worker_new(isa, has_both_sizes && wave64 ? "+wavefrontsize64" : "", &worker);
 
-	made.context = llvm.create("amdgcn-amd-amdhsa", isa, features, NULL, 0, NULL, NULL);
-	if (!made.context)
-		return error_set(err, -ENOTSUP, "LLVM %u cannot disassemble %s", llvm.version, isa);
-	*out = memory_copy(&made, sizeof(made));
+	if (ret == -ENOTSUP)
+		return error_set(err, ret, "LLVM %u cannot disassemble %s: try a newer one", llvm_version(), isa);
+	if (ret)
+		return error_set(err, ret, "cannot start a process for LLVM: %s", strerror(-ret));
+	*out = memory_new(1, sizeof(**out));
+	(*out)->worker = worker;
+	(*out)->gfx = gfx;
+	(*out)->may_need_narrow = has_both_sizes && wave64;
+	text_copy((*out)->isa, sizeof((*out)->isa), isa);
 	return 0;
 }
 
 void disassembler_close(struct disassembler *disassembler)
 {
+	if (disassembler && disassembler->narrow)
+		llvm_worker_free(disassembler->narrow);
 	if (disassembler)
-		llvm.dispose(disassembler->context);
+		llvm_worker_free(disassembler->worker);
 	free(disassembler);
 }
 
-/* LLVM 19 accepts an SDWA instruction with a reserved selector, and then crashes as it prints it. No compiler emits
- * one, but we also decode data and the middle of other instructions. */
-static bool crashes_llvm(int gfx_major, const uint32_t *words, size_t count)
+void disassembler_prepare(struct disassembler *disassembler, const uint32_t *words, size_t count)
+{
+	count = disassembler->count = MIN(count, DISASSEMBLER_BATCH_WORDS);
+	memcpy(disassembler->word, words, count * sizeof(*words));
+	llvm_worker_decode(disassembler->worker, words, count, count, disassembler->instruction);
+}
+
+static size_t ask_llvm(struct disassembler *disassembler, const uint32_t *words, size_t count,
+		       struct llvm_instruction *out)
+{
+	for (size_t i = 0; i < disassembler->count; i++) {
+		if (disassembler->word[i] == words[0] && MIN(disassembler->count - i, INSTRUCTION_WORDS_MAX) == count &&
+		    !memcmp(disassembler->word + i, words, count * sizeof(*words))) {
+			*out = disassembler->instruction[i];
+			return out->length;
+		}
+	}
+	llvm_worker_decode(disassembler->worker, words, count, 1, out);
+	return out->length;
+}
+
+/* LLVM 19 accepts an SDWA instruction with a reserved selector, and what it then prints is undefined. */
+static bool has_reserved_selector(int gfx_major, const uint32_t *words, size_t count)
 {
 	if (gfx_major > 10 || count < 2 || (words[0] & SDWA_MASK) != SDWA)
 		return false;
@@ -154,15 +135,67 @@ static bool crashes_llvm(int gfx_major, const uint32_t *words, size_t count)
 	       (selects_destination && ((words[1] >> 8 & 7) == 7 || (words[1] >> 11 & 3) == 3));
 }
 
+/* From gfx10, compilers put 0x80 in unused sources, where LLVM 19 to 21 accept only 0. Such an LLVM refuses any
+ * register there too, which tells an unused source from an operand for which 0x80 is invalid. */
+static void retry_without_unused_sources(struct disassembler *disassembler, const uint32_t *words, size_t count,
+					 struct llvm_instruction *out)
+{
+	uint32_t copy[INSTRUCTION_WORDS_MAX];
+	struct llvm_instruction probe;
+
+	if (disassembler->gfx < 100 || count < 2 || (words[0] >> 26 != 0x35 && words[0] >> 24 != 0xcc))
+		return;
+	memcpy(copy, words, count * sizeof(*words));
+	for (unsigned source = SOURCES; source--;) {
+		unsigned shift = source * SOURCE_BITS, value = words[1] >> shift & SOURCE_MASK;
+		uint32_t cleared = copy[1] &= ~(SOURCE_MASK << shift);
+
+		if (value && value != SOURCE_UNUSED)
+			return;
+		if (!value || !ask_llvm(disassembler, copy, count, out))
+			continue;
+		for (int vector = 0; vector < 2 && out->length; vector++) {
+			copy[1] = cleared | (vector ? SOURCE_V4 : SOURCE_S4) << shift;
+			if (ask_llvm(disassembler, copy, count, &probe) && strcmp(probe.text, out->text) != 0)
+				out->length = 0;
+		}
+		return;
+	}
+}
+
+/* VOPD exists only for 32 lanes, but a program's wave size is not always known. */
+static void retry_as_dual(struct disassembler *disassembler, const uint32_t *words, size_t count,
+			  struct llvm_instruction *out)
+{
+	if (disassembler->gfx < 110 || words[0] >> 26 != 0x32)
+		return;
+	if (disassembler->may_need_narrow)
+		llvm_worker_new(disassembler->isa, "", &disassembler->narrow);
+	disassembler->may_need_narrow = false;
+	if (disassembler->narrow)
+		llvm_worker_decode(disassembler->narrow, words, count, 1, out);
+}
+
 size_t disassembler_decode(struct disassembler *disassembler, const uint32_t *words, size_t count,
 			   char text[INSTRUCTION_TEXT_MAX])
 {
-	char raw[INSTRUCTION_TEXT_MAX] = "";
-	size_t bytes = 0;
+	struct llvm_instruction found = { 0 };
 
-	if (!crashes_llvm(disassembler->gfx_major, words, count))
-		bytes = llvm.decode(disassembler->context, (uint8_t *)words, MIN(count, INSTRUCTION_WORDS_MAX) * 4, 0,
-				    raw, sizeof(raw));
-	text_copy(text, INSTRUCTION_TEXT_MAX, bytes ? text_trim(raw) : "");
-	return bytes / 4;
+	count = MIN(count, INSTRUCTION_WORDS_MAX);
+	if (count && !has_reserved_selector(disassembler->gfx / 10, words, count) &&
+	    !ask_llvm(disassembler, words, count, &found)) {
+		retry_without_unused_sources(disassembler, words, count, &found);
+		retry_as_dual(disassembler, words, count, &found);
+	}
+	/* LLVM also accepts some other generations' formats, and literals where a format has none. */
+	if (found.length &&
+	    (!disassembler_length(disassembler, words, count) || strstr(found.text, "nvalid immediate")))
+		found.length = 0;
+	text_copy(text, INSTRUCTION_TEXT_MAX, found.length ? text_trim(found.text) : "");
+	return found.length;
+}
+
+size_t disassembler_length(const struct disassembler *disassembler, const uint32_t *words, size_t count)
+{
+	return encoding_length(disassembler->gfx, words[0], count > 1 ? words[1] : 0);
 }

@@ -1,5 +1,6 @@
 /* LLVM's AMDGPU disassembler. The library is large and optional, so it is loaded on first use and never unloaded.
- * $WAVETOP_LLVM names another library. One thread at a time for each disassembler. */
+ * $WAVETOP_LLVM names another library. Each disassembler forks a process that runs it. One thread at a time for each
+ * disassembler. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,6 +10,7 @@
 
 #define INSTRUCTION_WORDS_MAX 5 /* An image instruction of gfx10 with a list of addresses. */
 #define INSTRUCTION_TEXT_MAX 256
+#define DISASSEMBLER_BATCH_WORDS 128
 
 struct disassembler;
 
@@ -20,3 +22,8 @@ void disassembler_close(struct disassembler *disassembler);
 /* The instruction at the start of `words`. Returns its length in words, or 0 if there is none. */
 size_t disassembler_decode(struct disassembler *disassembler, const uint32_t *words, size_t count,
 			   char text[INSTRUCTION_TEXT_MAX]);
+/* The length of an instruction that cannot be decoded, going by its format. It may be more than `count`, and is 0 if
+ * the first word is in no format. */
+size_t disassembler_length(const struct disassembler *disassembler, const uint32_t *words, size_t count);
+/* Only for speed: decodes from each of up to DISASSEMBLER_BATCH_WORDS words in one call to LLVM's process. */
+void disassembler_prepare(struct disassembler *disassembler, const uint32_t *words, size_t count);

@@ -9,6 +9,7 @@
 #include "decode/code/opcode.h"
 
 #define PROGRAM_ALIGNMENT 256 /* The PGM_LO registers drop the low 8 bits. */
+#define BATCH_STARTS (DISASSEMBLER_BATCH_WORDS - INSTRUCTION_WORDS_MAX + 1)
 
 void code_listing_add(struct code_listing *listing, uint64_t address, const uint32_t *words, size_t count,
 		      const char *text)
@@ -94,9 +95,16 @@ static size_t *link_instructions(struct disassembler *disassembler, const struct
 
 	next[run->count] = SIZE_MAX;
 	for (size_t i = run->count; i-- > 0 && lowest - i <= INSTRUCTION_WORDS_MAX;) {
-		size_t length = disassembler_decode(disassembler, run->word + i, run->count - i, text);
+		size_t batch = i / BATCH_STARTS * BATCH_STARTS, left = run->count - i;
 
-		if (length && next[i + length]) {
+		if (left == 1 || i - batch == BATCH_STARTS - 1)
+			disassembler_prepare(disassembler, run->word + batch, run->count - batch);
+
+		/* An instruction that LLVM does not know counts too, or its tail would pass for the only reading. */
+		size_t length = disassembler_decode(disassembler, run->word + i, left, text)
+					?: disassembler_length(disassembler, run->word + i, left);
+
+		if (length && length <= left && next[i + length]) {
 			next[i] = i + length;
 			lowest = i;
 		}
@@ -152,9 +160,41 @@ struct cursor {
 	struct code_listing *listing;
 	uint64_t address;
 	uint64_t furthest_target; /* Of the branches so far: the program goes at least that far. */
+	uint64_t prepared_from, prepared_end; /* The disassembler has these addresses' instructions ready. */
 	bool ended; /* The last line, ignoring padding, ended a program. */
 	struct error err;
 };
+
+/* Stays within the page, so as to fetch none that the listing does not need. */
+static void prepare(struct cursor *at)
+{
+	uint32_t words[DISASSEMBLER_BATCH_WORDS];
+	size_t bytes = MIN(sizeof(words), VM_PAGE_BYTES - at->address % VM_PAGE_BYTES);
+	struct error ignored;
+
+	if (at->address >= at->prepared_from && at->address < at->prepared_end)
+		return;
+	bytes = vm_read(&at->source->memory, at->listing->vmid, at->address, words, bytes, &ignored);
+	disassembler_prepare(at->source->disassembler, words, bytes / 4);
+	at->prepared_from = at->address;
+	at->prepared_end = at->address + MIN(bytes, 4 * BATCH_STARTS);
+}
+
+/* Returns the line's length in words. `text` is empty if they are not decoded. */
+static size_t decode(struct cursor *at, const uint32_t *words, size_t count, char text[INSTRUCTION_TEXT_MAX])
+{
+	struct disassembler *disassembler = at->source->disassembler;
+
+	*text = '\0';
+	if (!disassembler)
+		return 1;
+	prepare(at);
+
+	size_t length = disassembler_decode(disassembler, words, count, text)
+				?: disassembler_length(disassembler, words, count);
+
+	return CLAMP(length, 1, count);
+}
 
 /* Adds the next line. False if memory ends. */
 static bool step(struct cursor *at, struct opcode *opcode)
@@ -167,7 +207,7 @@ static bool step(struct cursor *at, struct opcode *opcode)
 	if (!count)
 		return false;
 
-	size_t length = source->disassembler ? disassembler_decode(source->disassembler, words, count, text) : 0;
+	size_t length = decode(at, words, count, text);
 
 	*opcode = opcode_decode(source->gfx_major, words[0]);
 	/* Without a disassembler, these may be another instruction's operand; then more code follows. */
@@ -184,8 +224,8 @@ static bool step(struct cursor *at, struct opcode *opcode)
 		at->ended = at->furthest_target <= at->address;
 	else if (opcode->kind != OPCODE_NOP)
 		at->ended = false;
-	code_listing_add(at->listing, at->address, words, length ?: 1, length ? text : NULL);
-	at->address += (length ?: 1) * 4;
+	code_listing_add(at->listing, at->address, words, length, *text ? text : NULL);
+	at->address += length * 4;
 	return true;
 }
 
@@ -225,7 +265,7 @@ static bool begin(struct cursor *at, unsigned vmid, uint64_t pc)
 
 	*at->listing = (struct code_listing){ .vmid = vmid, .pc = pc };
 	at->address = pc;
-	if (pc % 4 || pc != vm_address(pc))
+	if (pc % 4 || pc != vm_address_in(true, pc))
 		error_format(&at->err, -EINVAL, "%u@0x%" PRIx64 " cannot be an instruction's address", vmid, pc);
 	else if (vm_read(&at->source->memory, vmid, pc, &word, sizeof(word), &at->err) == sizeof(word))
 		return true;

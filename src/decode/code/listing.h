@@ -12,7 +12,7 @@ struct code_line {
 	uint64_t address;
 	uint32_t word[INSTRUCTION_WORDS_MAX];
 	size_t word_count;
-	char *text; /* NULL for a word that is not disassembled, and so may be part of an instruction. */
+	char *text; /* NULL if it is not disassembled. Without LLVM, a line is one word, which may be an operand. */
 };
 
 /* Its lines are contiguous. A zeroed one is empty. */

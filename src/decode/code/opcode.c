@@ -102,3 +102,10 @@ struct opcode opcode_decode(int gfx_major, uint32_t word)
 		opcode.limit[i] = limit_of(word, encoding->limit_bits[i]);
 	return opcode;
 }
+
+bool opcode_jumps_indirectly(int gfx_major, uint32_t word)
+{
+	uint32_t set_pc = gfx_major >= 11 ? 72 : gfx_major == 8 || gfx_major == 9 ? 29 : 32;
+
+	return (word & 0xff800000) == 0xbe800000 && (word >> 8 & 0xff) - set_pc < 2;
+}

@@ -1,5 +1,6 @@
 /* The few instructions that wavetop interprets, recognized by their first word, without LLVM. */
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
 enum opcode_kind {
@@ -33,3 +34,5 @@ struct opcode {
 };
 
 struct opcode opcode_decode(int gfx_major, uint32_t word);
+/* s_setpc_b64 or s_swappc_b64. */
+bool opcode_jumps_indirectly(int gfx_major, uint32_t word);

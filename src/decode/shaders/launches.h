@@ -1,6 +1,7 @@
 /* The shaders that PM4's draws and dispatches start, from the registers that the packets before them set. */
 #pragma once
 #include "decode/shaders/map.h"
+#include "decode/vm/span.h"
 
 #define LAUNCH_FAULT_MAX 320
 
@@ -9,18 +10,10 @@ struct launch_survey {
 	char fault[LAUNCH_FAULT_MAX]; /* The first thing that could not be decoded, with its place; else empty. */
 };
 
-/* The ring's unfinished jobs. `late` is for struct launch. Needs no GPU. The sizes stay unknown until they are
- * measured. */
+/* The ring's unfinished jobs. `late` is for struct launch. The ring has its buffers; `memory` is only for registers
+ * that they load, and may be NULL. The sizes stay unknown until they are measured. */
 struct launch_survey launches_in_ring(struct shader_map *map, const struct asic *asic, const struct ring_capture *ring,
-				      bool late);
-
-/* A buffer of PM4 packets, as umr names it: VMID@ADDR.SIZE */
-struct command_buffer {
-	unsigned vmid;
-	uint64_t address;
-	uint32_t bytes;
-};
-
-int command_buffer_parse(const char *text, struct command_buffer *out, struct error *err);
-struct launch_survey launches_in_buffer(struct shader_map *map, const struct asic *asic, struct command_buffer buffer,
+				      bool late, const struct vm_reader *memory);
+/* A buffer of PM4 packets. */
+struct launch_survey launches_in_buffer(struct shader_map *map, const struct asic *asic, struct vm_span buffer,
 					const struct vm_reader *memory);

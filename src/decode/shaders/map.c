@@ -5,7 +5,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "decode/code/opcode.h"
 
+#define JUMPERS_MEASURED_MAX 256
 #define LOW_BITS ((UINT64_C(1) << 40) - 1) /* What a PGM_LO register gives. */
 
 const char *const shader_stage_names[STAGE_COUNT] = { NULL,	  "local",  "hull",  "export",
@@ -13,13 +15,13 @@ const char *const shader_stage_names[STAGE_COUNT] = { NULL,	  "local",  "hull", 
 
 struct shader shader_blank(unsigned vmid, uint64_t start, enum shader_stage stage)
 {
-	struct shader shader = { .vmid = vmid, .start = start, .size = UNKNOWN, .stage = stage };
+	struct shader shader = { .vmid = vmid, .start = start, .size = UNKNOWN, .stage = stage, .entry = UNKNOWN };
 
 	shader.launch.job = JOB_UNKNOWN;
 	for (size_t i = 0; i < LAUNCH_FACT_COUNT; i++)
 		shader.launch.fact[i] = UNKNOWN;
 	for (size_t i = 0; i < 3; i++)
-		shader.launch.grid[i] = shader.launch.workgroup[i] = UNKNOWN;
+		shader.launch.grid[i] = shader.launch.workgroup[i] = shader.launch.groups[i] = UNKNOWN;
 	return shader;
 }
 
@@ -80,15 +82,16 @@ static void merge(struct shader *old, struct shader *new)
 {
 	struct launch *launch = &old->launch;
 
-	if (launch->job != JOB_RUNNING && new->launch.job == JOB_RUNNING) {
+	if (!launch->exact && (new->launch.exact || (launch->job != JOB_RUNNING && new->launch.job == JOB_RUNNING))) {
 		struct launch dropped = *launch;
 
 		*launch = new->launch;
 		new->launch = dropped;
 		old->stage = new->stage;
+		old->entry = new->entry;
 		old->reg_count = new->reg_count;
 		memcpy(old->reg, new->reg, sizeof(old->reg));
-	} else if (same_job(launch, &new->launch) && launch->fact[LAUNCH_COUNT] > 0 &&
+	} else if (!launch->exact && same_job(launch, &new->launch) && launch->fact[LAUNCH_COUNT] > 0 &&
 		   new->launch.fact[LAUNCH_COUNT] == 1) {
 		launch->fact[LAUNCH_COUNT] += launch->fact[LAUNCH_COUNT] < INT64_MAX;
 	}
@@ -112,6 +115,12 @@ struct shader *shader_map_add(struct shader_map *map, struct shader *shader)
 	map->shader = memory_extend(map->shader, map->count++, &map->capacity, sizeof(struct shader *));
 	memmove(map->shader + at + 1, map->shader + at, (map->count - 1 - at) * sizeof(struct shader *));
 	return map->shader[at] = memory_copy(shader, sizeof(*shader));
+}
+
+void shader_map_add_target(struct shader_map *map, struct shader *shader)
+{
+	map->targets = map->targets ?: memory_new(1, sizeof(*map->targets));
+	shader_map_add(map->targets, shader);
 }
 
 void shader_map_add_symbol(struct shader_map *map, unsigned vmid, uint64_t start, uint64_t size, const char *name)
@@ -146,6 +155,9 @@ void shader_map_clear(struct shader_map *map)
 	shader_map_prune(map);
 	for (size_t i = 0; i < map->symbol_count; i++)
 		free(map->symbol[i].name);
+	if (map->targets)
+		shader_map_clear(map->targets);
+	free(map->targets);
 	free(map->shader);
 	free(map->symbol);
 	*map = (struct shader_map){ 0 };
@@ -174,6 +186,8 @@ void shader_measure(const struct shader_map *map, struct shader *shader, const s
 		return;
 	}
 	code_list_from(code, shader->vmid, shader->start, 0, &listing);
+	for (size_t i = 0; i < listing.count; i++)
+		shader->jumps |= opcode_jumps_indirectly(code->gfx_major, listing.line[i].word[0]);
 	if (listing.has_end && listing.count) {
 		const struct code_line *last = &listing.line[listing.count - 1];
 
@@ -221,6 +235,8 @@ static void complete_start(struct shader_map *map, unsigned vmid, uint64_t pc)
 	struct shader shader = *part;
 
 	shader.start |= pc & ~LOW_BITS;
+	if (shader.entry != UNKNOWN)
+		shader.entry |= (int64_t)(pc & ~LOW_BITS);
 	shader.size = UNKNOWN;
 	shader.low_bits_only = shader.measured = shader.used = false;
 	shader.stray_pc = NULL;
@@ -230,14 +246,103 @@ static void complete_start(struct shader_map *map, unsigned vmid, uint64_t pc)
 		shader_map_add(map, &shader);
 }
 
-struct shader_place shader_map_claim(struct shader_map *map, const struct code_source *code, unsigned vmid, uint64_t pc)
+static struct shader *measured_at(struct shader_map *map, const struct code_source *code, unsigned vmid, uint64_t pc)
 {
 	complete_start(map, vmid, pc);
 
 	struct shader *shader = last_up_to(map, vmid, pc);
 
-	if (shader && pc - shader->start < CODE_WHOLE_BYTES)
+	if (!shader || pc - shader->start >= CODE_WHOLE_BYTES)
+		return NULL;
+	shader_measure(map, shader, code);
+	return shader;
+}
+
+/* RADV starts a linked pipeline at a prolog, which jumps to the address in its user data. An epilog is reached so too.
+ */
+static bool follow_target(struct shader_map *map, const struct code_source *code, unsigned vmid, uint64_t pc)
+{
+	const struct shader *target = map->targets ? measured_at(map->targets, code, vmid, pc) : NULL;
+
+	if (fit_of(target, pc) != FIT_INSIDE)
+		return false;
+
+	const struct shader *entry = measured_at(map, code, vmid, (uint64_t)target->entry);
+	struct shader copy = *target;
+
+	return entry && entry->start == (uint64_t)target->entry && entry->jumps && shader_map_add(map, &copy);
+}
+
+static bool is_pm4_dispatch(const struct shader *shader, unsigned vmid)
+{
+	return shader->vmid == vmid && shader->stage == STAGE_COMPUTE && shader->entry == UNKNOWN &&
+	       *shader->launch.packet && shader->launch.fact[LAUNCH_DESCRIPTOR] == UNKNOWN;
+}
+
+/* Lower is likelier. A pipeline's programs are allocated together. */
+static uint64_t rank_of(const struct shader *jumper, uint64_t pc)
+{
+	return (uint64_t)(jumper->launch.job == JOB_QUEUED) << 63 | (MAX(jumper->start, pc) - MIN(jumper->start, pc));
+}
+
+/* Sets *count to how many there are. */
+static struct shader *likeliest_jumper(struct shader_map *map, const struct code_source *code, unsigned vmid,
+				       uint64_t pc, size_t *count)
+{
+	struct shader *best = NULL;
+
+	/* Completed starts sort after all partial ones, so the indices hold. */
+	for (size_t i = 0; i < map->count; i++)
+		if (is_pm4_dispatch(map->shader[i], vmid) && map->shader[i]->low_bits_only)
+			complete_start(map, vmid, map->shader[i]->start | (pc & ~LOW_BITS));
+	for (size_t i = 0, measured = 0; i < map->count && measured < JUMPERS_MEASURED_MAX; i++) {
+		struct shader *shader = map->shader[i];
+
+		if (!is_pm4_dispatch(shader, vmid))
+			continue;
 		shader_measure(map, shader, code);
+		measured++;
+		*count += shader->jumps;
+		if (shader->jumps && (!best || rank_of(shader, pc) < rank_of(best, pc)))
+			best = shader;
+	}
+	return best;
+}
+
+/* Ray tracing takes its shaders' addresses from tables in memory, so no packet has them. */
+static void follow_jumper(struct shader_map *map, const struct code_source *code, unsigned vmid, uint64_t pc)
+{
+	size_t jumpers = 0;
+	struct shader *jumper = likeliest_jumper(map, code, vmid, pc, &jumpers);
+	struct code_listing listing;
+
+	if (!jumper)
+		return;
+	code_list_around(code, vmid, pc, true, &listing);
+	if (listing.count && listing.has_start && listing.has_end) {
+		const struct code_line *last = &listing.line[listing.count - 1];
+		struct shader called = shader_blank(vmid, listing.line->address, STAGE_COMPUTE);
+
+		called.size = (int64_t)(last->address + 4 * last->word_count - called.start);
+		called.launch = jumper->launch;
+		called.reg_count = jumper->reg_count;
+		memcpy(called.reg, jumper->reg, sizeof(called.reg));
+		called.entry = (int64_t)jumper->start;
+		called.entry_guessed = jumpers > 1;
+		called.measured = true;
+		if (!last_up_to(map, vmid, pc) || last_up_to(map, vmid, pc)->start < called.start)
+			shader_map_add(map, &called);
+	}
+	if (listing.count && !shader_map_find(map, vmid, (int64_t)pc).fit)
+		shader_add_stray(jumper, pc);
+	code_listing_clear(&listing);
+}
+
+struct shader_place shader_map_claim(struct shader_map *map, const struct code_source *code, unsigned vmid, uint64_t pc)
+{
+	measured_at(map, code, vmid, pc);
+	if (!shader_map_find(map, vmid, (int64_t)pc).fit && !follow_target(map, code, vmid, pc))
+		follow_jumper(map, code, vmid, pc);
 
 	struct shader_place place = shader_map_find(map, vmid, (int64_t)pc);
 

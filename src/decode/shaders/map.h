@@ -47,8 +47,10 @@ struct launch {
 	char source[64]; /* A ring's name, a buffer, or the name of a queue's process. */
 	enum job_state job;
 	bool late; /* Read after the waves' job had ended. */
+	bool exact; /* A wave's own registers name this packet. */
 	int64_t fact[LAUNCH_FACT_COUNT];
 	int64_t grid[3], workgroup[3]; /* Both in work-items. */
+	int64_t groups[3]; /* The grid in work-groups, as a PM4 packet gives it. */
 	uint32_t *argument;
 	size_t argument_count;
 };
@@ -64,11 +66,14 @@ struct shader {
 	} reg[SHADER_REGISTERS_MAX];
 	size_t reg_count;
 	struct launch launch;
+	int64_t entry; /* Where the launch begins, if that is another program, which jumps here; else UNKNOWN. */
+	bool entry_guessed; /* Nothing names this address, and several programs could have jumped here. */
 	uint64_t *stray_pc; /* PCs of its queue's waves that are outside it. */
 	size_t stray_count, stray_capacity;
 
 	bool low_bits_only; /* No packet gave the start's bits from 40 up. */
 	bool measured, used;
+	bool jumps; /* It has a jump to an address in registers. Known once it is measured. */
 };
 
 /* A function of a code object, where it was found in memory. */
@@ -83,6 +88,8 @@ struct shader_map {
 	struct shader **shader; /* By VMID and start. */
 	size_t count, capacity;
 	bool overflowed;
+	struct shader_map
+		*targets; /* Addresses that launches hand to their programs, and so may be code. May be NULL. */
 	struct code_symbol *symbol;
 	size_t symbol_count, symbol_capacity;
 };
@@ -109,14 +116,17 @@ void shader_set_register(struct shader *shader, const char *name, uint32_t value
 void shader_add_stray(struct shader *shader, uint64_t pc);
 
 /* Takes ownership of `shader`, and returns the map's copy, or NULL if the map is full. Of two at one address the first
- * is kept, unless only the second is known to run; another launch from the same job or queue is counted. */
+ * is kept, unless only the second is known to run or is exact; another launch from the same job or queue is counted. */
 struct shader *shader_map_add(struct shader_map *map, struct shader *shader);
+/* The same, for `targets`. */
+void shader_map_add_target(struct shader_map *map, struct shader *shader);
 void shader_map_add_symbol(struct shader_map *map, unsigned vmid, uint64_t start, uint64_t size, const char *name);
 void shader_map_clear(struct shader_map *map);
 
 /* Gives the shader its size, from its symbol or else by following its code to the end. */
 void shader_measure(const struct shader_map *map, struct shader *shader, const struct code_source *code);
-/* Measures the shader that may hold the PC, and marks it as used if it does. */
+/* Measures the shader that may hold the PC, and marks it as used if it does. Adds one for a PC in code that a
+ * launched program has jumped to, as from a vertex prolog or in ray tracing. */
 struct shader_place shader_map_claim(struct shader_map *map, const struct code_source *code, unsigned vmid,
 				     uint64_t pc);
 /* Drops the shaders that are not marked as used. */

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#define ADDRESS_MAX ((int64_t)vm_address(UINT64_MAX))
+#define ADDRESS_MAX ((int64_t)vm_address_in(true, UINT64_MAX))
 #define STRAYS_MAX 16384 /* In all. */
 
 static const struct {
@@ -27,7 +27,7 @@ static const struct {
 	[LAUNCH_SCRATCH_BYTES] = { "scratch_bytes", false },
 };
 
-static struct json_object *new_extent(const int64_t extent[3])
+struct json_object *extent_to_json(const int64_t extent[3])
 {
 	bool known = extent[0] != UNKNOWN || extent[1] != UNKNOWN || extent[2] != UNKNOWN;
 	struct json_object *array = known ? json_object_new_array() : NULL;
@@ -48,10 +48,12 @@ static struct json_object *new_launch(const struct launch *launch)
 	json_set(object, "source", json_given_text(launch->source));
 	json_set(object, "job", json_new_text(launch->job == JOB_UNKNOWN ? NULL : job_state_name(launch->job)));
 	json_set(object, "late", json_object_new_boolean(launch->late));
+	json_set(object, "exact", json_object_new_boolean(launch->exact));
 	for (size_t i = 0; i < LAUNCH_FACT_COUNT; i++)
 		json_set(object, facts[i].key, (facts[i].hex ? json_given_hex : json_given_number)(launch->fact[i]));
-	json_set(object, "grid", new_extent(launch->grid));
-	json_set(object, "workgroup", new_extent(launch->workgroup));
+	json_set(object, "grid", extent_to_json(launch->grid));
+	json_set(object, "groups", extent_to_json(launch->groups));
+	json_set(object, "workgroup", extent_to_json(launch->workgroup));
 
 	struct json_object *arguments =
 		json_set(object, "arguments", launch->argument ? json_object_new_array() : NULL);
@@ -70,6 +72,8 @@ void shader_to_json(struct json_object *object, const struct shader_map *map, co
 	json_set(object, "size", json_given_number(shader->size));
 	json_set(object, "stage", json_new_text(shader_stage_names[shader->stage]));
 	json_set(object, "symbol", json_new_text(symbol ? symbol->name : NULL));
+	json_set(object, "entry", json_given_hex(shader->entry));
+	json_set(object, "entry_guessed", json_object_new_boolean(shader->entry_guessed));
 
 	struct json_object *registers = json_set(object, "registers", json_object_new_object());
 	struct json_object *strays = json_set(object, "outside_pcs", json_object_new_array());
@@ -127,10 +131,12 @@ static void read_launch(struct json_object *object, struct launch *launch)
 		if (!strcmp(json_text_at(object, "job"), job_state_name(job)))
 			launch->job = job;
 	launch->late = json_flag_at(object, "late");
+	launch->exact = json_flag_at(object, "exact");
 	for (size_t i = 0; i < LAUNCH_FACT_COUNT; i++)
 		launch->fact[i] = json_whole_at(object, facts[i].key, INT64_MAX);
 	for (size_t i = 0; i < 3; i++) {
 		launch->grid[i] = number_at(json_get(object, "grid"), i, INT64_MAX);
+		launch->groups[i] = number_at(json_get(object, "groups"), i, INT64_MAX);
 		launch->workgroup[i] = number_at(json_get(object, "workgroup"), i, INT64_MAX);
 	}
 	for (; count < ARGUMENT_WORDS_MAX && number_at(arguments, count, UINT32_MAX) != UNKNOWN; count++)
@@ -169,6 +175,8 @@ static bool read_shader(struct json_object *object, struct shader_map *map, size
 		if (!strcmp(json_text_at(object, "stage"), shader_stage_names[stage]))
 			shader.stage = stage;
 	shader.size = json_whole_at(object, "size", ADDRESS_MAX);
+	shader.entry = json_whole_at(object, "entry", ADDRESS_MAX);
+	shader.entry_guessed = json_flag_at(object, "entry_guessed");
 	shader.measured = shader.used = true;
 	read_registers(json_get(object, "registers"), &shader);
 	read_launch(json_get(object, "launch"), &shader.launch);

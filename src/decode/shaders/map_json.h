@@ -11,3 +11,5 @@ void shader_place_to_json(struct json_object *object, struct shader_place place)
 
 /* Returns how many items were damaged, and left out. A document may lack both keys. */
 size_t shader_map_from_json(struct json_object *document, struct shader_map *map);
+/* Three numbers, or null if all are unknown. */
+struct json_object *extent_to_json(const int64_t extent[3]);

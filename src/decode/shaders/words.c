@@ -75,8 +75,12 @@ char *shader_words_extent(char out[SHADER_PHRASE_MAX], const struct launch *laun
 		APPEND(out, ", %" PRId64 " instance%s", instances, instances == 1 ? "" : "s");
 	if (launch->grid[0] != UNKNOWN)
 		append_extent(out, "grid ", launch->grid);
-	if (launch->workgroup[0] != UNKNOWN)
+	if (launch->grid[0] == UNKNOWN && launch->groups[0] != UNKNOWN) {
+		append_extent(out, "", launch->groups);
+		APPEND(out, " work-groups");
+	} else if (launch->workgroup[0] != UNKNOWN) {
 		append_extent(out, *out ? " in work-groups of " : "work-groups of ", launch->workgroup);
+	}
 	return out;
 }
 

@@ -110,6 +110,16 @@ char *wave_capture_slot_name(char out[SLOT_NAME_MAX], const struct wave_capture 
 	return wave_slot_name(out, &capture->model, wave->slot, capture->shape.xccs > 1 || wave->slot.xcc);
 }
 
+const struct wave_process *wave_capture_process(const struct wave_capture *capture, const struct wave *wave)
+{
+	if (wave->vmid == UNKNOWN || wave->slot.xcc >= SHAPE_XCCS_MAX)
+		return NULL;
+
+	const struct wave_process *process = &capture->process[wave->slot.xcc][wave->vmid];
+
+	return process->pid ? process : NULL;
+}
+
 const char *wave_group_instruction(const struct wave_group *group)
 {
 	return group->line ? group->line->text : NULL;

@@ -22,6 +22,11 @@ struct wave_shape {
 	uint32_t fused[SHAPE_ENGINES_MAX][SHAPE_ARRAYS_MAX]; /* A bit for each unit of XCC 0 that is switched off. */
 };
 
+struct wave_process {
+	int pid; /* 0 if unknown. */
+	char name[32]; /* May be empty. */
+};
+
 /* The waves of one VMID at one PC. */
 struct wave_group {
 	int64_t vmid, pc;
@@ -40,7 +45,11 @@ struct wave_capture {
 	bool simulated;
 	struct wave_shape shape;
 	int64_t halt_ns; /* How long wavetop kept the waves halted; 0 if it did not. */
+	bool resumed; /* They are known to have run again. */
 	bool left_halted; /* They could not be resumed. A note says why. */
+	size_t unread_slots; /* The scan was cut short, so waves may be missing. */
+	size_t lost_waves; /* The file was. */
+	struct wave_process process[SHAPE_XCCS_MAX][VMID_COUNT];
 
 	struct wave *wave;
 	size_t wave_count, wave_capacity;
@@ -69,6 +78,8 @@ const struct code_listing *wave_capture_find_code(const struct wave_capture *cap
 
 /* Returns `out`. */
 char *wave_capture_slot_name(char out[SLOT_NAME_MAX], const struct wave_capture *capture, const struct wave *wave);
+/* NULL if it is unknown. */
+const struct wave_process *wave_capture_process(const struct wave_capture *capture, const struct wave *wave);
 /* NULL if it is unknown. */
 const char *wave_group_instruction(const struct wave_group *group);
 size_t wave_shape_slots(const struct wave_shape *shape, const struct wave_model *model);

@@ -22,5 +22,7 @@ bool wave_capture_json_recognise(const char *text);
 /* Gives a grouped capture. From a truncated file it keeps the complete waves, and adds a note. On failure `out` is
  * empty, and the message lacks the file's name. */
 int wave_capture_from_json(const char *text, size_t size, struct wave_capture *out, struct error *err);
+/* Sets `pid` and `process`. `process` may be NULL. */
+void wave_process_to_json(struct json_object *object, const struct wave_process *process);
 /* What wave_wait_text() says. */
 struct json_object *wave_wait_to_json(unsigned waits);

@@ -43,6 +43,27 @@ static void read_gprs(struct json_object *object, const struct wave_model *model
 			word_at(json_object_array_get_idx(vgprs, i / wave->vector_lanes), i % wave->vector_lanes);
 }
 
+static void read_origin(struct json_object *object, struct wave_origin *origin)
+{
+	origin->packet = json_whole_at(object, "index", INT64_MAX);
+	origin->wave_in_group = json_whole_at(object, "wave", UINT32_MAX);
+	for (size_t i = 0; i < ARRAY_SIZE(origin->workgroup); i++)
+		origin->workgroup[i] = word_at(json_get(object, "workgroup"), i);
+}
+
+static void read_process(struct json_object *object, const struct wave *wave, struct wave_capture *capture)
+{
+	int64_t pid = json_whole_at(object, "pid", INT32_MAX);
+
+	if (pid == UNKNOWN || wave->vmid == UNKNOWN || wave->slot.xcc >= SHAPE_XCCS_MAX)
+		return;
+
+	struct wave_process *process = &capture->process[wave->slot.xcc][wave->vmid];
+
+	process->pid = (int)pid;
+	text_clean(process->name, sizeof(process->name), json_text_at(object, "process"));
+}
+
 static bool read_wave(struct json_object *object, struct wave_capture *capture, size_t *words_left)
 {
 	struct json_object *registers = json_get(object, "registers");
@@ -56,6 +77,8 @@ static bool read_wave(struct json_object *object, struct wave_capture *capture, 
 	if (!after || *after || !registers || wave_settle(&capture->model, &wave) != SLOT_WAVE)
 		return false;
 	read_gprs(object, &capture->model, &wave, words_left);
+	read_origin(json_get(object, "dispatch"), &wave.origin);
+	read_process(object, &wave, capture);
 	wave_capture_add(capture, &wave);
 	return true;
 }
@@ -64,7 +87,7 @@ static bool read_wave(struct json_object *object, struct wave_capture *capture, 
 static bool read_line(struct json_object *object, struct code_listing *listing)
 {
 	const struct code_line *last = listing->count ? &listing->line[listing->count - 1] : NULL;
-	int64_t address = json_whole_at(object, "address", (int64_t)vm_address(UINT64_MAX));
+	int64_t address = json_whole_at(object, "address", (int64_t)vm_address_in(true, UINT64_MAX));
 	struct json_object *array = json_get(object, "words");
 	size_t count = json_length(array, INSTRUCTION_WORDS_MAX);
 	uint32_t words[INSTRUCTION_WORDS_MAX];
@@ -139,6 +162,8 @@ static int read_header(struct json_object *document, struct wave_capture *captur
 	capture->chip_assumed = json_flag_at(document, "gfx_assumed");
 	capture->simulated = json_flag_at(document, "simulated") || text_after(capture->gpu, "sim:");
 	capture->halt_ns = halt_s > 0 && halt_s < 1e6 ? (int64_t)(halt_s * 1e9 + 0.5) : 0;
+	capture->resumed = json_flag_at(document, "resumed");
+	capture->unread_slots = (size_t)MAX(json_whole_at(document, "unread_slots", INT32_MAX), 0);
 	read_shape(json_get(document, "shape"), &capture->shape);
 	/* Leave room for the parser's own notes. */
 	for (size_t i = 0; i < json_length(notes, CAPTURE_NOTES_MAX - 3); i++)
@@ -162,10 +187,13 @@ static int read_document(struct json_object *document, bool cut, struct wave_cap
 		damaged += !read_listing(json_object_array_get_idx(code, i), capture);
 	for (size_t i = 0; i < json_length(waves, SIZE_MAX); i++)
 		damaged += !read_wave(json_object_array_get_idx(waves, i), capture, &words_left);
-	if (cut)
-		wave_capture_note(
-			capture, "the capture is cut short: %zu of its %lld waves are left", capture->wave_count,
-			(long long)MAX(json_whole_at(document, "wave_count", INT32_MAX), (int64_t)capture->wave_count));
+	if (cut) {
+		int64_t lost = json_whole_at(document, "wave_count", INT32_MAX) - (int64_t)capture->wave_count;
+
+		capture->lost_waves = (size_t)MAX(lost, 0);
+		wave_capture_note(capture, "the capture is cut short: %zu of its %zu waves are left",
+				  capture->wave_count, capture->wave_count + capture->lost_waves);
+	}
 	if (damaged)
 		wave_capture_note(capture, "the capture is damaged: %zu of its waves or pieces of code are left out",
 				  damaged);

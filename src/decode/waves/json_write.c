@@ -28,6 +28,25 @@ struct json_object *wave_wait_to_json(unsigned waits)
 	return json_new_text(wave_wait_text(text, waits));
 }
 
+void wave_process_to_json(struct json_object *object, const struct wave_process *process)
+{
+	json_set(object, "pid", json_given_number(process ? process->pid : UNKNOWN));
+	json_set(object, "process", json_given_text(process ? process->name : ""));
+}
+
+static struct json_object *new_origin(const struct wave_origin *origin)
+{
+	if (origin->packet == UNKNOWN)
+		return NULL;
+
+	struct json_object *object = json_object_new_object();
+
+	json_set(object, "index", json_given_number(origin->packet));
+	json_set(object, "workgroup", extent_to_json(origin->workgroup));
+	json_set(object, "wave", json_given_number(origin->wave_in_group));
+	return object;
+}
+
 static struct json_object *new_exceptions(const struct wave_model *model, const struct wave *wave)
 {
 	const char *words[EXCEPTIONS_MAX];
@@ -73,10 +92,12 @@ static struct json_object *new_wave(const struct wave_capture *capture, const st
 
 	json_set(object, "slot", json_new_text(wave_capture_slot_name(slot, capture, wave)));
 	json_set(object, "vmid", json_given_number(wave->vmid));
+	wave_process_to_json(object, wave_capture_process(capture, wave));
 	json_set(object, "pc", json_given_hex(wave->pc));
 	json_set(object, "instruction", json_new_text(wave_group_instruction(group)));
 	json_set(object, "waiting_for", wave_wait_to_json(wave_waits_for(model, wave, group->code)));
 	shader_place_to_json(object, shader_map_find(&capture->shaders, wave->vmid, wave->pc));
+	json_set(object, "dispatch", new_origin(&wave->origin));
 	json_set(object, "exec", wave_exec(model, wave, &exec) ? json_new_hex(exec) : NULL);
 	json_set(object, "lanes", json_given_number(wave_lanes(model, wave)));
 	json_set(object, "halted", json_object_new_boolean(wave_is_halted(model, wave)));
@@ -98,6 +119,7 @@ static struct json_object *new_group(const struct wave_capture *capture, const s
 	struct json_object *object = json_object_new_object();
 
 	json_set(object, "vmid", json_given_number(group->vmid));
+	wave_process_to_json(object, wave_capture_process(capture, group->wave));
 	json_set(object, "pc", json_given_hex(group->pc));
 	json_set(object, "count", json_given_number((int64_t)group->count));
 	json_set(object, "instruction", json_new_text(wave_group_instruction(group)));
@@ -165,6 +187,8 @@ struct json_object *wave_capture_to_json(const struct wave_capture *capture, uns
 	json_set(document, "simulated", json_object_new_boolean(capture->simulated));
 	json_set(document, "time", json_given_text(capture->time));
 	json_set(document, "halt_s", capture->halt_ns ? json_new_number(seconds_of(capture->halt_ns)) : NULL);
+	json_set(document, "resumed", capture->resumed ? json_object_new_boolean(true) : NULL);
+	json_set(document, "unread_slots", json_given_number((int64_t)capture->unread_slots));
 	json_set(document, "shape", new_shape(&capture->shape));
 	json_set(document, "wave_count", json_given_number((int64_t)capture->wave_count));
 	shader_map_to_json(document, &capture->shaders);

@@ -50,6 +50,12 @@ static const struct {
 	{ FIELD_NO_VGPRS, WAVE_STATUS, "NO_VGPRS" },
 	{ FIELD_WAVE64, WAVE_STATUS, "WAVE64" },
 	{ FIELD_WAVE64, WAVE_IB_STS2, "WAVE64" },
+	{ FIELD_ME, WAVE_HW_ID, "ME_ID" },
+	{ FIELD_ME, WAVE_HW_ID2, "ME_ID" },
+	{ FIELD_PIPE, WAVE_HW_ID, "PIPE_ID" },
+	{ FIELD_PIPE, WAVE_HW_ID2, "PIPE_ID" },
+	{ FIELD_QUEUE, WAVE_HW_ID, "QUEUE_ID" },
+	{ FIELD_QUEUE, WAVE_HW_ID2, "QUEUE_ID" },
 	{ FIELD_VMID, WAVE_HW_ID, "VM_ID" },
 	{ FIELD_VMID, WAVE_HW_ID2, "VM_ID" },
 	{ FIELD_VGPR_SIZE, WAVE_GPR_ALLOC, "VGPR_SIZE" },
@@ -76,10 +82,6 @@ int wave_model_init(struct wave_model *model, const struct asic_chip *chip, stru
 	if (!chip || chip->gfx_major > NEWEST_GFX)
 		return error_set(err, -ENOTSUP,
 				 "this chip's waves are unknown to wavetop: a newer release may know them");
-	if (asic_has_wide_addresses(chip->gc_version))
-		return error_set(err, -ENOTSUP,
-				 "%s: wavetop cannot read this chip's waves, whose PC has 57 bits: a newer release may",
-				 chip->isa);
 
 	uint32_t version = MAX(chip->gc_version, ASIC_VERSION(chip->gfx_major, 0, 0));
 

@@ -26,6 +26,9 @@ enum wave_field {
 	FIELD_IN_BARRIER,
 	FIELD_NO_VGPRS,
 	FIELD_WAVE64,
+	FIELD_ME,
+	FIELD_PIPE,
+	FIELD_QUEUE,
 	FIELD_VMID,
 	FIELD_VGPR_SIZE,
 	FIELD_ACCV_OFFSET,
@@ -48,7 +51,7 @@ enum wave_field {
 #define SGPRS_MAX 106
 #define VCC_INDEX 106
 #define SCALARS_MAX 124 /* SGPRs, VCC and trap temporaries share one space of indices. */
-#define VGPRS_MAX 512
+#define VGPRS_MAX 1024
 #define LANES_MAX 64
 
 struct wave_layout {

@@ -244,7 +244,8 @@ static void read_vector(struct parser *parser, const char *text)
 	memcpy(wave->vector + index * wave->vector_lanes, values, MIN(count, wave->vector_lanes) * sizeof(*values));
 }
 
-/* "9@0x7fb2a8ff9a00 + 0x8 ] = 0xbe8000c1 s_mov_b32 s0, -1". An instruction's further words have ";;" for text. */
+/* "9@0x7fb2a8ff9a00 + 0x8 ] = 0xbe8000c1 s_mov_b32 s0, -1". An instruction's further words have ";;" for text. Early
+ * releases have no offset and no text. */
 static void read_code(struct parser *parser, char *text)
 {
 	struct code_listing *code = &parser->code;
@@ -256,9 +257,9 @@ static void read_code(struct parser *parser, char *text)
 	int64_t value = take_word(&rest);
 	uint32_t word = (uint32_t)value;
 
-	if (!offset || value == UNKNOWN || vmid >= VMID_COUNT || parser->code_lines + code->count >= CAPTURE_LINES_MAX)
+	if (!equals || value == UNKNOWN || vmid >= VMID_COUNT || parser->code_lines + code->count >= CAPTURE_LINES_MAX)
 		return;
-	address = vm_address(address + strtoull(offset + 1, NULL, 16));
+	address = vm_address(address + (offset && offset < equals ? strtoull(offset + 1, NULL, 16) : 0));
 	if (last && address != last->address + 4 * last->word_count)
 		return;
 	code->vmid = (unsigned)vmid;

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "decode/vm/reader.h"
 
 /* What the hardware returns for a wave that does not exist. */
 #define ABSENT INT64_C(0xbebebeef)
@@ -21,7 +22,7 @@ static const bool shows_wave_end[WAVE_REGISTER_COUNT] = {
 
 struct wave wave_blank(struct wave_slot slot)
 {
-	struct wave wave = { .slot = slot, .vmid = UNKNOWN, .pc = UNKNOWN };
+	struct wave wave = { .slot = slot, .vmid = UNKNOWN, .pc = UNKNOWN, .origin = WAVE_ORIGIN_UNKNOWN };
 
 	for (size_t i = 0; i < WAVE_REGISTER_COUNT; i++)
 		wave.reg[i] = UNKNOWN;
@@ -70,8 +71,10 @@ enum slot_content wave_settle(const struct wave_model *model, struct wave *wave)
 		if (reg[i] == ABSENT)
 			reg[i] = UNKNOWN;
 	wave->vmid = wave_field(model, wave, FIELD_VMID);
-	wave->pc = reg[WAVE_PC_LO] < 0 || reg[WAVE_PC_HI] < 0 ? UNKNOWN
-							      : (reg[WAVE_PC_HI] & 0xffff) << 32 | reg[WAVE_PC_LO];
+	wave->pc = reg[WAVE_PC_LO] < 0 || reg[WAVE_PC_HI] < 0
+			   ? UNKNOWN
+			   : (int64_t)vm_address_in(asic_has_wide_addresses(model->asic.chip->gc_version),
+						    (uint64_t)reg[WAVE_PC_HI] << 32 | (uint64_t)reg[WAVE_PC_LO]);
 	return SLOT_WAVE;
 }
 
@@ -132,6 +135,42 @@ int64_t wave_vgpr_count(const struct wave_model *model, const struct wave *wave)
 	if (wave_field(model, wave, FIELD_NO_VGPRS) == 1)
 		return 0;
 	return size == UNKNOWN ? UNKNOWN : MIN((size + 1) << model->layout->vgpr_shift, VGPRS_MAX);
+}
+
+static int64_t ttmp_bits(const struct wave_model *model, const struct wave *wave, unsigned ttmp, unsigned shift,
+			 unsigned bits)
+{
+	int64_t value = wave_scalar(wave, model->layout->first_ttmp + ttmp);
+
+	return value == UNKNOWN ? UNKNOWN : value >> shift & ((INT64_C(1) << bits) - 1);
+}
+
+/* amdkfd/cwsr_trap_handler_*.asm preserve these registers, and keep their own flags in other bits, but do not name the
+ * fields: those are the ones that ROCm's debugger reads. Inside the handler they hold other things. */
+struct wave_origin wave_read_origin(const struct wave_model *model, const struct wave *wave)
+{
+	const struct asic_chip *chip = model->asic.chip;
+	struct wave_origin origin = WAVE_ORIGIN_UNKNOWN;
+
+	if (chip->gfx_major < 9 || wave_field(model, wave, FIELD_TRAP) == 1)
+		return origin;
+	if (chip->gfx_major < 12) {
+		origin.packet =
+			asic_has_xccs(chip) ? ttmp_bits(model, wave, 11, 6, 25) : ttmp_bits(model, wave, 6, 0, 25);
+		for (unsigned i = 0; i < 3; i++)
+			origin.workgroup[i] = ttmp_bits(model, wave, 8 + i, 0, 32);
+		origin.wave_in_group = ttmp_bits(model, wave, 11, 0, 6);
+		return origin;
+	}
+	origin.packet = ttmp_bits(model, wave, 8, 0, 25);
+	origin.wave_in_group = ttmp_bits(model, wave, 8, 25, 5);
+	/* On GC 12.1 the others count clusters of work-groups. */
+	if (origin.packet == UNKNOWN || asic_has_wide_addresses(chip->gc_version))
+		return origin;
+	origin.workgroup[0] = ttmp_bits(model, wave, 9, 0, 32);
+	for (unsigned i = 0; i < 2; i++)
+		origin.workgroup[1 + i] = ttmp_bits(model, wave, 8, 30, 1) ? ttmp_bits(model, wave, 7, 16 * i, 16) : 0;
+	return origin;
 }
 
 static int64_t *grow_unknown(int64_t *values, size_t from, size_t to)

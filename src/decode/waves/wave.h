@@ -9,10 +9,19 @@ struct wave_slot {
 	uint8_t xcc, se, sh, unit, simd, wave; /* A unit is a CU, or from gfx10 a WGP. */
 };
 
+/* A ROCm wave's place in its dispatch. */
+struct wave_origin {
+	int64_t packet; /* The AQL packet's index in its queue. */
+	int64_t workgroup[3], wave_in_group;
+};
+
+#define WAVE_ORIGIN_UNKNOWN ((struct wave_origin){ UNKNOWN, { UNKNOWN, UNKNOWN, UNKNOWN }, UNKNOWN })
+
 struct wave {
 	struct wave_slot slot;
 	int64_t reg[WAVE_REGISTER_COUNT];
 	int64_t vmid, pc;
+	struct wave_origin origin;
 	bool ended; /* While it was being read, so its later registers are unknown. */
 
 	int64_t *scalar; /* NULL, or SCALARS_MAX values. */
@@ -46,6 +55,10 @@ static inline int64_t wave_scalar(const struct wave *wave, size_t index)
 {
 	return wave->scalar ? wave->scalar[index] : UNKNOWN;
 }
+
+/* What a halted ROCm wave's trap temporaries say, if the firmware has set them up. `packet` is only the slot in the
+ * queue. */
+struct wave_origin wave_read_origin(const struct wave_model *model, const struct wave *wave);
 
 void wave_set_scalar(struct wave *wave, size_t index, int64_t value);
 /* Makes room for at least `count` VGPRs, of unknown value. The first call fixes the number of lanes. */

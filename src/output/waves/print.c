@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/json.h"
 #include "base/memory.h"
@@ -11,6 +12,8 @@
 #include "decode/waves/words.h"
 
 #define SUMMARY_GROUPS_MAX 20
+#define TERMINAL_GROUPS_MAX 10 /* So that the summary fits 24 rows. */
+#define PROCESSES_SHOWN_MAX 4
 #define WORDS_IN_A_COLUMN 3
 #define WIDTH_FOR_WORDS 100
 
@@ -32,6 +35,41 @@ static void print_source(FILE *out, const struct wave_capture *capture)
 	if (capture->halt_ns)
 		fprintf(out, "  halted for %s", number_format_duration(duration, capture->halt_ns));
 	fputc('\n', out);
+	if (capture->resumed)
+		fputs("The waves were halted only to be read, and run again.\n", out);
+}
+
+/* Each VMID's process, in the order of their largest groups. */
+static void print_processes(FILE *out, const struct wave_capture *capture)
+{
+	struct {
+		int pid;
+		int64_t vmid;
+	} shown[PROCESSES_SHOWN_MAX];
+	char text[PHRASE_MAX];
+	size_t count = 0;
+
+	for (const struct wave_group *group = capture->group; group < capture->group + capture->group_count; group++) {
+		for (const struct wave *wave = group->wave; wave < group->wave + group->count; wave++) {
+			const struct wave_process *process = wave_capture_process(capture, wave);
+			size_t at = 0;
+
+			while (process && at < count && (shown[at].pid != process->pid || shown[at].vmid != wave->vmid))
+				at++;
+			if (!process || at < count)
+				continue;
+			if (count == PROCESSES_SHOWN_MAX) {
+				fputs("; and others\n", out);
+				return;
+			}
+			fprintf(out, "%s%s (VMID %" PRId64 ")",
+				count ? "; " : "Process: ", wave_words_process(text, process), wave->vmid);
+			shown[count].pid = process->pid;
+			shown[count++].vmid = wave->vmid;
+		}
+	}
+	if (count)
+		fputc('\n', out);
 }
 
 static void print_exception_count(FILE *out, const struct wave_capture *capture)
@@ -50,13 +88,14 @@ static void print_exception_count(FILE *out, const struct wave_capture *capture)
 			wave_words_exceptions(text, &capture->model, first));
 }
 
-void waves_print_summary(FILE *out, const struct wave_capture *capture)
+static void print_summary(FILE *out, const struct wave_capture *capture, size_t groups_max)
 {
 	char text[PHRASE_MAX], wait[WAIT_TEXT_MAX], count[NUMBER_TEXT_MAX], vmid[NUMBER_TEXT_MAX], pc[NUMBER_TEXT_MAX];
-	size_t shown = MIN(capture->group_count, SUMMARY_GROUPS_MAX), left = capture->wave_count;
+	size_t shown = MIN(capture->group_count, groups_max), left = capture->wave_count;
 
 	fprintf(out, "%s\n", wave_words_headline(text, capture));
 	print_source(out, capture);
+	print_processes(out, capture);
 	if (shown)
 		fprintf(out, "\n%6s  %4s  %-14s  %-20s  %s\n", "WAVES", "VMID", "PC", "WAITING FOR", "INSTRUCTION");
 	for (size_t i = 0; i < shown; i++) {
@@ -70,6 +109,11 @@ void waves_print_summary(FILE *out, const struct wave_capture *capture)
 	if (left)
 		fprintf(out, "%6s  in %zu more groups\n", wave_words_count(count, left), capture->group_count - shown);
 	print_exception_count(out, capture);
+}
+
+void waves_print_summary(FILE *out, const struct wave_capture *capture)
+{
+	print_summary(out, capture, SUMMARY_GROUPS_MAX);
 }
 
 /* umr's text does not say what the card has, so the map also reaches as far as the waves do. */
@@ -195,12 +239,13 @@ void waves_print_code(FILE *out, const struct wave_group *group, const struct wa
 		print_no_code(out, group);
 }
 
-static void print_all_code(FILE *out, const struct wave_capture *capture, const struct wave_format *format)
+static void print_groups_code(FILE *out, const struct wave_capture *capture, size_t groups,
+			      const struct wave_format *format)
 {
 	size_t *shown_with = memory_new(capture->listing_count, sizeof(*shown_with));
 	char count[NUMBER_TEXT_MAX], vmid[NUMBER_TEXT_MAX], pc[NUMBER_TEXT_MAX], wait[PHRASE_MAX];
 
-	for (size_t i = 0; i < capture->group_count; i++) {
+	for (size_t i = 0; i < MIN(groups, capture->group_count); i++) {
 		const struct wave_group *group = &capture->group[i];
 		size_t *shown =
 			group->line && format->whole_shaders ? &shown_with[group->code - capture->listing] : NULL;
@@ -240,15 +285,57 @@ void waves_print(FILE *out, const struct wave_capture *capture, const struct wav
 		return;
 	fputc('\n', out);
 	waves_print_occupancy(out, capture);
-	print_all_code(out, capture, format);
+	print_groups_code(out, capture, SIZE_MAX, format);
 	print_all_waves(out, capture, format);
+}
+
+static void print_brief(FILE *out, const struct wave_capture *capture, const struct wave_format *format)
+{
+	waves_print_summary(out, capture);
+	waves_print_shaders(out, capture, format->bits);
+	print_groups_code(out, capture, 1, format);
+}
+
+/* From the details up to the summary, which a terminal then keeps in sight. */
+static void print_summary_last(FILE *out, const struct wave_capture *capture, const struct wave_format *format,
+			       bool each_wave)
+{
+	if (each_wave)
+		print_all_waves(out, capture, format);
+	if (capture->wave_count) {
+		fputc('\n', out);
+		waves_print_occupancy(out, capture);
+	}
+	print_groups_code(out, capture, SIZE_MAX, format);
+	waves_print_shaders(out, capture, format->bits);
+	if (capture->wave_count || capture->shaders.count)
+		fputc('\n', out);
+	print_summary(out, capture, TERMINAL_GROUPS_MAX);
 }
 
 void waves_show(FILE *out, const struct wave_capture *capture, const struct wave_format *format, bool json)
 {
+	if (!json && !format->summary && isatty(fileno(out))) {
+		bool each_wave = format->each_wave || format->bits;
+
+		print_summary_last(out, capture, format, each_wave);
+		if (capture->wave_count && !each_wave)
+			fputs("\nShaders and code are above. `wavetop waves --regs all` adds each wave's registers.\n",
+			      out);
+		fflush(out);
+		notes_say(&capture->notes, "");
+		return;
+	}
 	notes_say(&capture->notes, "");
-	if (json)
-		json_print(out, wave_capture_to_json(capture, format->regs));
-	else
+	if (json) {
+		struct json_object *document = wave_capture_to_json(capture, format->summary ? 0 : format->regs);
+
+		if (format->summary)
+			json_object_object_del(document, "waves");
+		json_print(out, document);
+	} else if (format->summary) {
+		print_brief(out, capture, format);
+	} else {
 		waves_print(out, capture, format);
+	}
 }

@@ -9,6 +9,8 @@ struct wave_format {
 	bool bits; /* The fields of each register. */
 	bool whole_shaders; /* All the code that the capture has, not only the lines around a PC. */
 	int width; /* In columns; 0 for the default. */
+	bool summary; /* Only the summary, the shaders and the largest group's code. */
+	bool each_wave; /* On a terminal too, where they are otherwise left out. */
 };
 
 /* All parts in turn. */
@@ -31,5 +33,5 @@ void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const
 void waves_print_wave_registers(FILE *out, const struct wave_capture *capture, const struct wave *wave,
 				const struct wave_format *format);
 
-/* As a command does: the notes, and then text or JSON. */
+/* As a command does: the notes, and text or JSON. On a terminal the summary comes last. */
 void waves_show(FILE *out, const struct wave_capture *capture, const struct wave_format *format, bool json);

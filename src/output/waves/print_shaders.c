@@ -53,9 +53,14 @@ void waves_print_launch(FILE *out, const struct asic *asic, const struct shader 
 
 	if (*shader_words_launch(text, shader))
 		fprintf(out, "    %s\n", text);
+	if (shader->entry != UNKNOWN)
+		fprintf(out, "    %sreached by a jump from the program at 0x%" PRIx64 ", where that packet starts\n",
+			shader->entry_guessed ? "probably " : "", shader->entry);
+	if (launch->exact)
+		fputs("    (the waves' own registers name this packet)\n", out);
 	if (launch->late)
 		fputs("    (from a later job: the waves' own job finished before the ring was read)\n", out);
-	if (launch->fact[LAUNCH_COUNT] > 1)
+	if (launch->fact[LAUNCH_COUNT] > 1 && !launch->exact)
 		fprintf(out, "    the first of %" PRId64 " there that start this shader\n", launch->fact[LAUNCH_COUNT]);
 	if (*shader_words_extent(text, launch))
 		fprintf(out, "    %s\n", text);

@@ -168,6 +168,10 @@ void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const
 	wave_words_wait(wait, wave_waits_for(model, wave, group->code));
 	fprintf(out, "  At %s%s%s\n", wave_words_instruction(text, group), *wait ? ", " : "", wait);
 	waves_print_place(out, capture, group);
+	if (*wave_words_process(text, wave_capture_process(capture, wave)))
+		fprintf(out, "  Process: %s\n", text);
+	if (*wave_words_origin(text, &wave->origin))
+		fprintf(out, "  Dispatch: %s\n", text);
 	fprintf(out, "  Exceptions: %s%s\n", wave_words_exceptions(text, model, wave),
 		wave_may_hide_exceptions(model, wave) ? " (DX10_CLAMP hides some floating-point ones)" : "");
 }

@@ -187,8 +187,10 @@ static void print_page(FILE *out, const struct state *state, int width)
 	const struct wave_browser *browser = &state->browser;
 	const struct shown_group *shown = wave_browser_group(browser);
 	const struct wave *wave = browser->level == LEVEL_WAVE ? wave_browser_wave(browser) : NULL;
-	struct wave_format format = { state->format.regs ?: REGS_ALL, state->format.bits, state->format.whole_shaders,
-				      width };
+	struct wave_format format = { .regs = state->format.regs ?: REGS_ALL,
+				      .bits = state->format.bits,
+				      .whole_shaders = state->format.whole_shaders,
+				      .width = width };
 
 	if (browser->level == LEVEL_MAP) {
 		waves_print_occupancy(out, browser->capture);

@@ -1,6 +1,7 @@
 /* The encodings here are from llvm-mc. */
 #include "base/random.h"
 #include "decode/code/listing.h"
+#include "decode/code/llvm.h"
 #include "decode/code/opcode.h"
 #include "test.h"
 
@@ -214,4 +215,89 @@ TEST(without_llvm_there_are_words_and_without_memory_a_reason)
 	code_list_around(&source, 1, 0x40, false, &code);
 	CHECK_TEXT(code.problem, "not mapped");
 	code_listing_clear(&code);
+}
+
+TEST(unused_sources_of_0x80_are_decoded_by_every_llvm)
+{
+	struct disassembler *llvm = open_llvm("gfx1100", false);
+	char text[INSTRUCTION_TEXT_MAX];
+
+	CHECK_INT(disassembler_decode(llvm, (uint32_t[]){ 0xd7600010, 0x02001f00 }, 2, text), 2);
+	CHECK_TEXT(text, "v_readlane_b32 s16, v0, s15");
+	CHECK_INT(disassembler_decode(llvm, (uint32_t[]){ 0xd5810000, 0x02010101 }, 2, text), 2);
+	CHECK_TEXT(text, "v_mov_b32_e64 v0, v1");
+	CHECK_INT(disassembler_decode(llvm, (uint32_t[]){ 0xd5030000, 0x02010101 }, 2, text), 2);
+	CHECK_TEXT(text, "v_add_f32_e64 v0, v1, 0");
+	disassembler_close(llvm);
+}
+
+TEST(a_dual_instruction_is_decoded_whatever_the_wave_size)
+{
+	struct disassembler *llvm = open_llvm("gfx1100", true);
+	char text[INSTRUCTION_TEXT_MAX];
+
+	CHECK_INT(disassembler_decode(llvm, (uint32_t[]){ 0xca100003, 0x01000002 }, 2, text), 2);
+	CHECK_TEXT(text, "v_dual_mov_b32 v1, s3 :: v_dual_mov_b32 v0, s2");
+	disassembler_close(llvm);
+}
+
+TEST(a_formats_length_is_the_one_that_llvm_finds)
+{
+	static const char *const isas[] = { "gfx803", "gfx900", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1201" };
+	uint64_t seed = 5;
+
+	for (size_t isa = 0; isa < ARRAY_SIZE(isas); isa++) {
+		struct disassembler *llvm = open_llvm(isas[isa], false);
+		size_t decoded = 0, differ = 0;
+
+		for (int round = 0; round < 30; round++) {
+			uint32_t words[DISASSEMBLER_BATCH_WORDS];
+			char text[INSTRUCTION_TEXT_MAX];
+
+			for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+				words[i] = (uint32_t)random_next(&seed) | (i % 3 ? 0 : 3u << 30) | (i % 7 ? 0 : 0xff);
+			disassembler_prepare(llvm, words, ARRAY_SIZE(words));
+			for (size_t i = 0; i + INSTRUCTION_WORDS_MAX <= ARRAY_SIZE(words); i++) {
+				size_t length = disassembler_decode(llvm, words + i, INSTRUCTION_WORDS_MAX, text);
+
+				decoded += length != 0;
+				differ += length && length != disassembler_length(llvm, words + i, 2);
+			}
+		}
+		/* LLVM takes a few reserved operand values for literals. */
+		CHECK_THAT(decoded > 1000 && differ < 4, "%s: %zu of %zu", isas[isa], differ, decoded);
+		disassembler_close(llvm);
+	}
+}
+
+TEST(the_tail_of_an_unknown_instruction_is_not_shown_as_one)
+{
+	struct code_source source = gfx900();
+
+	for (size_t i = 0; i < 40; i++)
+		memory[i] = MOV;
+	memory[20] = 0xd3ff0000; /* A VOP3 with no such operation, whose second word reads as a move. */
+	memory[40] = ENDPGM;
+	for (size_t pc = 18; pc <= 24; pc += 2) {
+		code_list_around(&source, 1, BASE + 4 * pc, true, &code);
+		CHECK(code.count == 40 && !code_listing_find(&code, BASE + 4 * 21));
+		CHECK(!code.line[20].text && code.line[20].word_count == 2);
+		code_listing_clear(&code);
+	}
+	disassembler_close(source.disassembler);
+}
+
+TEST(a_crash_of_llvm_loses_only_the_word_that_caused_it)
+{
+	/* The first crashes LLVM 19 as it prints, and the second LLVM 21 to 23. */
+	static const uint32_t words[] = { 0x1792fcf9, 0x97970f5b, 0xea8f413a, 0xff0a3bef, MOV };
+	struct llvm_instruction found[ARRAY_SIZE(words)];
+	struct llvm_worker *worker;
+
+	CHECK(llvm_version());
+	CHECK_INT(llvm_worker_new("gfx600", "", &worker), -ENOTSUP);
+	CHECK_INT(llvm_worker_new("gfx900", "", &worker), 0);
+	llvm_worker_decode(worker, words, ARRAY_SIZE(words), ARRAY_SIZE(words), found);
+	CHECK_CONTAINS(found[4].text, "v_mov_b32_e32 v0, s4");
+	llvm_worker_free(worker);
 }

@@ -10,6 +10,7 @@ enum {
 	DRAW_INDEX_AUTO = 0x2d,
 	NUM_INSTANCES = 0x2f,
 	INDIRECT_BUFFER = 0x3f,
+	LOAD_SH_REG = 0x5f,
 	SET_CONTEXT_REG = 0x69,
 	SET_SH_REG = 0x76
 };
@@ -32,7 +33,7 @@ static void put_packet(uint32_t opcode, const uint32_t *words, size_t bytes)
 static void walk(const char *isa)
 {
 	shader_map_clear(&map);
-	survey = launches_in_buffer(&map, asic_named(isa), (struct command_buffer){ 3, FLAT_BASE, (uint32_t)used },
+	survey = launches_in_buffer(&map, asic_named(isa), (struct vm_span){ 3, FLAT_BASE, (uint32_t)used },
 				    &flat_memory);
 	used = 0;
 }
@@ -158,14 +159,94 @@ TEST(the_map_finds_what_a_search_of_every_shader_finds)
 	}
 }
 
-TEST(a_buffers_name_is_read_as_umr_writes_it)
-{
-	static const char *const bad[] = { "3@",	"3@0x100", "16@0x100.4", "3@0x101.4",
-					   "3@0x100.0", "3@-4.4",  "3@0.400000", "3@0.4 " };
-	struct command_buffer buffer;
+#define GFX11_NOP 0xbf800000
+#define GFX11_END 0xbfb00000
+#define CODE(offset) ((uint32_t)((FLAT_BASE + (offset)) >> 8)), (uint32_t)(FLAT_BASE >> 40)
 
-	CHECK_INT(command_buffer_parse("0xc@0xffff800100002000.80", &buffer, &err), 0);
-	CHECK(buffer.vmid == 12 && buffer.address == 0x800100002000 && buffer.bytes == 128);
-	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		CHECK_INT(command_buffer_parse(bad[i], &buffer, &err), -EINVAL);
+static void put_program(size_t offset, uint32_t nop, uint32_t last)
+{
+	for (size_t i = 0; i < 8; i++)
+		flat_put(offset + 4 * i, i < 7 ? nop : last, 4);
+}
+
+static const struct shader *claim(const char *isa, size_t offset)
+{
+	struct code_source code = { flat_memory, NULL, asic_named(isa)->chip->gfx_major };
+
+	CHECK_OK(disassembler_open(isa, true, &code.disassembler, &err));
+
+	const struct shader *shader = shader_map_claim(&map, &code, 3, FLAT_BASE + offset).shader;
+
+	disassembler_close(code.disassembler);
+	return shader;
+}
+
+TEST(a_shader_behind_a_prolog_gets_the_draw_in_each_generation)
+{
+	static const struct {
+		const char *isa;
+		uint32_t low, high, user_data, set_pc, end; /* s_setpc_b64 s[8:9] and s_endpgm, from llvm-mc. */
+	} cases[] = { { "gfx803", 0x48, 0x49, 0x4c, 0xbe801d08, 0xbf810000 },
+		      { "gfx900", 0x48, 0x49, 0x4c, 0xbe801d08, 0xbf810000 },
+		      { "gfx1030", 0xc8, 0xc9, 0x8c, 0xbe802008, 0xbf810000 },
+		      { "gfx1100", 0xc8, 0xc9, 0x8c, 0xbe804808, GFX11_END },
+		      { "gfx1201", 0x89, 0x86, 0x8c, 0xbe804808, GFX11_END } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		/* The address is in user data, or was in PGM_LO; or the first program never jumps. */
+		for (int way = 0; way < 3; way++) {
+			put_program(0x1000, GFX11_NOP, way == 2 ? cases[i].end : cases[i].set_pc);
+			put_program(0x2000, GFX11_NOP, cases[i].end);
+			put_program(0x3000, GFX11_NOP, cases[i].end);
+			if (i % 2)
+				PUT(SET_SH_REG, cases[i].high, FLAT_BASE >> 40);
+			if (way == 1)
+				PUT(SET_SH_REG, cases[i].low, (uint32_t)((FLAT_BASE + 0x2000) >> 8));
+			else
+				PUT(SET_SH_REG, cases[i].user_data + 2, (uint32_t)(FLAT_BASE + 0x2000));
+			PUT(SET_SH_REG, cases[i].low, (uint32_t)((FLAT_BASE + 0x1000) >> 8));
+			PUT(DRAW_INDEX_AUTO, 33, 2);
+			walk(cases[i].isa);
+
+			const struct shader *shader = claim(cases[i].isa, 0x2008);
+
+			CHECK_THAT(!shader == (way == 2), "%s, way %d", cases[i].isa, way);
+			CHECK(!claim(cases[i].isa, 0x3008));
+			if (!shader)
+				continue;
+			CHECK(shader->start == FLAT_BASE + 0x2000 && shader->entry == FLAT_BASE + 0x1000);
+			CHECK_INT(shader->launch.fact[LAUNCH_VERTICES], 33);
+		}
+	}
+}
+
+TEST(code_that_no_packet_names_gets_the_dispatch_that_jumps)
+{
+	put_program(0x1000, GFX11_NOP, GFX11_END);
+	put_program(0x2000, GFX11_NOP, GFX11_END);
+	put_program(0x5000, GFX11_NOP, 0xbe804808);
+	PUT(SET_SH_REG, 0x20c, CODE(0x1000));
+	PUT(DISPATCH_DIRECT, 1, 1, 1, 1);
+	PUT(SET_SH_REG, 0x20c, CODE(0x5000));
+	PUT(DISPATCH_DIRECT, 7, 1, 1, 1);
+	walk("gfx1100");
+
+	const struct shader *shader = claim("gfx1100", 0x2008);
+
+	CHECK(shader && shader->start == FLAT_BASE + 0x2000 && shader->size == 32);
+	CHECK(shader->entry == FLAT_BASE + 0x5000 && !shader->entry_guessed && shader->launch.groups[0] == 7);
+}
+
+TEST(shadowed_registers_are_loaded_unless_the_job_changes_them)
+{
+	const uint32_t shadow[] = { 64, 2, 1, 0, 0, CODE(0x1000), 0, 0, 0, 0, 0xaaaa };
+
+	memcpy(flat + 0x4000 + 4 * 0x207, shadow, sizeof(shadow));
+	PUT(LOAD_SH_REG, (uint32_t)FLAT_BASE + 0x4000, FLAT_BASE >> 32, 0x204, 6, 0x20b, 8);
+	PUT(DISPATCH_DIRECT, 100, 20, 3, 1);
+	PUT(SET_SH_REG, 0x212, 0xaaaa);
+	walk("gfx1100");
+	CHECK(map.count == 1 && map.shader[0]->start == FLAT_BASE + 0x1000);
+	CHECK(map.shader[0]->launch.grid[0] == 6400 && map.shader[0]->launch.grid[1] == 40);
+	CHECK_INT(map.shader[0]->reg_count, 0);
 }

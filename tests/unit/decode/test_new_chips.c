@@ -3,7 +3,7 @@
 #include "decode/code/disassembler.h"
 #include "decode/hang/coredump.h"
 #include "decode/vm/page_table.h"
-#include "decode/waves/model.h"
+#include "decode/waves/wave.h"
 #include "test.h"
 
 TEST(each_graphics_ip_version_has_its_isa_and_its_kind)
@@ -48,14 +48,18 @@ TEST(gc_12_1_has_its_own_list_of_registers_that_anyone_may_read)
 	CHECK(!asic_find_register(&asic, "GRBM_STATUS_SE2", &reg));
 }
 
-TEST(the_waves_of_gc_12_1_are_refused)
+TEST(a_pc_has_57_bits_on_gc_12_1_and_48_before)
 {
-	struct wave_model model;
-	struct asic asic;
+	static const uint32_t reply[] = { 4, 1 << 16, 0x1000, 0x01abcdef };
 
-	asic_init(&asic, asic_chip_by_name("gfx1250"));
-	CHECK_INT(wave_model_init(&model, asic.chip, &err), -ENOTSUP);
-	CHECK_CONTAINS(err.text, "gfx1250: wavetop cannot read this chip's waves");
+	for (int wide = 0; wide < 2; wide++) {
+		struct wave wave = wave_blank((struct wave_slot){ 0 });
+		struct wave_model model;
+
+		CHECK_OK(wave_model_init(&model, asic_chip_by_name(wide ? "gfx1250" : "gfx1201"), &err));
+		CHECK_INT(wave_decode(&model, reply, ARRAY_SIZE(reply), &wave), SLOT_WAVE);
+		CHECK_INT(wave.pc, wide ? 0x1abcdef00001000 : 0xcdef00001000);
+	}
 }
 
 /* Bit 18 is RW on GC 12.0, and part of the client's id on 12.1. */
