@@ -49,10 +49,10 @@ static void find_shaders(const struct coredump *dump, const struct asic *asic, u
 		*call++ = (uint32_t)(buffer->address >> 32);
 		*call++ = (uint32_t)(is_last ? (end - buffer->address) / 4 : buffer->count);
 	}
-	launches_in_buffer(map, asic,
-			   (struct command_buffer){ (unsigned)MAX(dump->vmid, 0), CALLS_ADDRESS,
-						    4 * (uint32_t)(call - memory.calls) },
-			   &(struct vm_reader){ read_memory, &memory });
+	launches_in_buffer(
+		map, asic,
+		(struct vm_span){ (unsigned)MAX(dump->vmid, 0), CALLS_ADDRESS, 4 * (uint32_t)(call - memory.calls) },
+		&(struct vm_reader){ read_memory, &memory });
 }
 
 static int64_t launches_of(const struct shader_map *map, const struct shader *shader)
