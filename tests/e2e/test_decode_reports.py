@@ -17,10 +17,16 @@ class ReportTest(ProgramTest):
     def test_a_fault_in_another_vmid_is_ruled_out(self):
         self.assertNotIn("0x12345000", self.decode(DUMP.replace("vmid: 5", "vmid: 6")).stdout)
 
+    def test_a_fault_in_another_hub_is_not_taken_for_the_cause(self):
+        self.assertNotIn("probably", self.decode(DUMP.replace("[gfxhub]", "[mmhub]")).stdout)
+
     def test_all_ones_in_a_dump_are_not_believed(self):
         text = self.decode(DUMP.replace("0x501030", "0xffffffff").replace("0xa0403028", "0xffffffff")).stdout
         self.assertEqual(" ".join(text.split()).count("all ones"), 2)
         self.assertNotIn("not mapped", text)
+
+    def test_a_shader_whose_top_bits_are_not_in_the_dump_says_so(self):
+        self.assertIn("0x800000200000 (its top 8", self.decode(DUMP.replace("0x0000020d", "0x00000240")).stdout)
 
     def test_a_timeout_with_nothing_pending_names_no_job(self):
         self.assertNotRegex(self.decode(LOG.replace("seq=903", "seq=900")).stdout, "901|0 pending")

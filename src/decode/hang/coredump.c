@@ -203,7 +203,7 @@ static void start_buffer(struct parser *parser, const char *line)
 	    !line_number(at, 10, &size, &at) || !text_after(at, " dw") || size > BUFFER_WORDS_MAX ||
 	    !vm_address(address) || dump->buffer_count == DUMP_BUFFERS_MAX)
 		return;
-	parser->buffer = ARRAY_APPEND(dump->buffer, dump->buffer_count, dump->buffer_capacity);
+	parser->buffer = &dump->buffer[dump->buffer_count++];
 	*parser->buffer = (struct dump_buffer){ .address = vm_address(address), .size = size };
 }
 
@@ -331,7 +331,6 @@ void coredump_clear(struct coredump *dump)
 	ring_clear(&dump->ring);
 	for (size_t i = 0; i < dump->buffer_count; i++)
 		free(dump->buffer[i].words);
-	free(dump->buffer);
 	*dump = (struct coredump){ 0 };
 }
 

@@ -28,8 +28,8 @@ struct coredump {
 	struct ring_capture ring;
 	bool has_pointers;
 	bool vram_lost;
-	struct dump_buffer *buffer;
-	size_t buffer_count, buffer_capacity;
+	struct dump_buffer buffer[DUMP_BUFFERS_MAX];
+	size_t buffer_count;
 
 	size_t lines;
 	char cut_in[64]; /* The section in which the text is truncated; empty if it is complete. */

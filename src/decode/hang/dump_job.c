@@ -9,6 +9,7 @@
 #include "decode/shaders/launches.h"
 
 #define INDIRECT_BUFFER 0xc0023f00
+#define SHADER_LOW_BITS ((UINT64_C(1) << 40) - 1)
 #define CALL_WORDS 4
 #define CALLS_ADDRESS 0 /* No program can map it. */
 
@@ -74,6 +75,9 @@ static void mark_shaders(const struct coredump *dump, const struct asic *asic, s
 		struct shader *shader = job->shaders.shader[i];
 
 		shader->used = launches_of(&after, shader) > launches_of(&before, shader);
+		/* RADV sets the top bits in a buffer that is not dumped. Mesa keeps code and commands in one range. */
+		if (shader->low_bits_only)
+			shader->start |= job->packet.address & ~SHADER_LOW_BITS;
 	}
 	shader_map_clear(&before);
 	shader_map_clear(&after);
@@ -109,8 +113,11 @@ static enum walk_step see_packet(void *context, const struct packet *packet)
 	bool at_cut = buffer->count < buffer->size &&
 		      packet->address + 4 * packet->count >= buffer->address + 4 * buffer->count;
 
-	if (packet->role == PACKET_CALL || packet->role == PACKET_CHAIN)
-		job->missing += !coredump_buffer_at(search->dump, packet->target.address);
+	if ((packet->role == PACKET_CALL || packet->role == PACKET_CHAIN) &&
+	    !coredump_buffer_at(search->dump, packet->target.address)) {
+		job->missing++;
+		job->goes_on |= packet->role == PACKET_CHAIN;
+	}
 	if (packet->role == PACKET_FAULT && !*job->damage && !at_cut)
 		text_format(job->damage, sizeof(job->damage), "at %u@0x%" PRIx64 ": %s", packet->vmid, packet->address,
 			    packet->summary);
@@ -190,7 +197,7 @@ void dump_job_to_json(struct json_object *object, const struct dump_job *job)
 
 		json_set(item, "stage", json_new_text(shader_stage_names[shader->stage]));
 		json_set(item, "address", json_new_hex(shader->start));
-		json_set(item, "low_bits_only", json_object_new_boolean(shader->low_bits_only));
+		json_set(item, "top_bits_assumed", json_object_new_boolean(shader->low_bits_only));
 		json_set(item, "of_packet", json_object_new_boolean(shader->used));
 	}
 }

@@ -6,6 +6,7 @@
 struct dump_job {
 	size_t launches, waits;
 	size_t missing; /* Buffers that these call, which the dump does not have. */
+	bool goes_on; /* One of those is the rest of a buffer. */
 	/* The packet to look at: the last draw, dispatch or wait that was fetched; or, if that is unknown, the first.
 	 */
 	struct dump_packet {

@@ -42,6 +42,8 @@ void explain_line(struct sheet *out, const char *label, const char *format, ...)
 	TEXT_FORMAT_ARGS(text, format);
 	if (!*text)
 		return;
+	if (out->style == SHEET_MARKDOWN && !*label && out->in_list)
+		fputs("  ", out->stream);
 	if (out->style == SHEET_MARKDOWN)
 		sheet_item(out, TONE_PLAIN, text_format(lead, sizeof(lead), "%s%s%s", label, *label ? ": " : "", text));
 	else

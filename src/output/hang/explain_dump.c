@@ -27,9 +27,20 @@ void explain_registers(struct sheet *out, const struct status_values *registers,
 		explain_line(out, "Stalled", "%s", text);
 }
 
+/* Each hub has its own VMIDs, and a fault in VMID 0 is the kernel's or the firmware's, whatever the job. */
+static bool can_compare_vmids(const struct coredump *dump, int64_t job_vmid)
+{
+	enum asic_packet_format format;
+	bool is_decoded = ring_format(&dump->ring, &format), in_mmhub = !strcmp(dump->fault.hub, "mmhub");
+
+	if (*dump->fault.hub && in_mmhub != (!is_decoded || ring_hub(&dump->ring, dump->chip).multimedia))
+		return false;
+	return job_vmid != NOT_GIVEN && dump->fault.vmid > 0;
+}
+
 void explain_dump_fault(struct sheet *out, const struct coredump *dump, int64_t job_vmid)
 {
-	bool can_compare = job_vmid != NOT_GIVEN && dump->fault.vmid != NOT_GIVEN;
+	bool can_compare = can_compare_vmids(dump, job_vmid);
 	char text[HANG_PHRASE_MAX];
 
 	if (dump->has_fault && can_compare && job_vmid != dump->fault.vmid)
@@ -63,7 +74,8 @@ static void print_cause(struct sheet *out, const struct coredump *dump)
 	process.tid = NOT_GIVEN;
 	if (culprit_describe(text, &process))
 		text_format(owner, sizeof(owner), " of %s", text);
-	if (dump->has_fault && dump->fault.has_address && dump->vmid != NOT_GIVEN && dump->vmid == dump->fault.vmid)
+	if (dump->has_fault && dump->fault.has_address && can_compare_vmids(dump, dump->vmid) &&
+	    dump->vmid == dump->fault.vmid)
 		text_format(fault, sizeof(fault), ", probably after a page fault at 0x%" PRIx64, dump->fault.address);
 	explain_cause(out, "%s%s%s%s%s%s%s.", text_ends_with(dump->kernel, "-sim") ? "SIMULATED  " : "",
 		      *ring || *owner ? "A job" : "The dump names no job", owner, *ring ? " on ring " : "", ring,
@@ -126,7 +138,7 @@ static void print_shaders(struct sheet *out, const struct shader_map *map)
 		if (shader->used == (i < map->count))
 			explain_line(out, shown++ ? "" : "Shader", "%s shader at %u@0x%" PRIx64 "%s%s",
 				     shader_stage_names[shader->stage] ?: "a", shader->vmid, shader->start,
-				     shader->low_bits_only ? " (its low 40 bits)" : "",
+				     shader->low_bits_only ? " (its top 8 bits are assumed)" : "",
 				     shader->used ? "" : ", elsewhere in the job");
 	}
 	if (shown < map->count)
@@ -142,9 +154,8 @@ static void print_buffers(struct sheet *out, const struct coredump *dump, const 
 			     : buffer->count < buffer->size ? ", of which the dump has a part"
 							    : "");
 	if (job->missing)
-		explain_line(out, "",
-			     "and %zu that the job goes on to, which the kernel does not dump: the hang may be there",
-			     job->missing);
+		explain_line(out, "", "and %zu that these call, which the kernel does not dump%s", job->missing,
+			     job->goes_on ? ": the job goes on there, and may have hung there" : "");
 	if (!dump->buffer_count && dump->pasid > 0 && !*dump->cut_in)
 		explain_line(out, "Note",
 			     "the job's buffers are not in the dump: its process had exited, or the file is cut off");

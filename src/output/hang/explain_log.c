@@ -93,7 +93,8 @@ static void print_message(struct sheet *out, const struct kernel_event *event, s
 	char text[HANG_PHRASE_MAX];
 
 	explain_line(out, "What", "%s", event->topic->clause);
-	explain_line(out, "Meaning", "%s", event->topic->meaning);
+	if (out->style != SHEET_MARKDOWN)
+		explain_line(out, "Meaning", "%s", event->topic->meaning);
 	for (size_t i = 0; i < MIN(event->quote_count, quotes); i++)
 		explain_line(out, i ? "" : "Log", "%s", event->quote[i]);
 	if (culprit_describe(text, &event->culprit))

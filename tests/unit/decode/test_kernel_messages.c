@@ -109,7 +109,9 @@ TEST(a_log_reads_the_same_without_its_newlines)
 					     "2026-03-02T01:02:%02d+0100 box kernel: ",
 					     "[Mon Mar  2 01:02:%02d 2026] ",
 					     "Mar 12 01:02:03 box kernel: [ %d.5] ",
-					     "[ %d.5] box kernel: " };
+					     "[ %d.5] box kernel: ",
+					     "Mon 2026-03-02 01:02:%02d CET box kernel: ",
+					     "Mar 02 01:02:%02d kernel: " };
 	uint64_t seed = 16;
 
 	for (size_t round = 0; round < 20 * ARRAY_SIZE(forms); round++) {
@@ -125,6 +127,28 @@ TEST(a_log_reads_the_same_without_its_newlines)
 		for (char *at = text; (at = strchr(at, '\n'));)
 			*at = ' ';
 		CHECK_TEXT(kinds_of(text), want);
+	}
+}
+
+TEST(each_of_the_journals_formats_gives_its_time)
+{
+	/* journalctl(1), --output and --no-hostname */
+	static const char *const cases[][2] = {
+		{ "Mar 02 01:02:03.500000 box", "Mar 02 01:02:03.500000" },
+		{ "$ journalctl -k Mar 02 01:02:03", "Mar 02 01:02:03" },
+		{ "Mon 2026-03-02 01:02:03 CET box", "Mon 2026-03-02 01:02:03" },
+		{ "1772409723.500000 box", "1772409723.500000" },
+		{ "[   12.500000] box", "12.500000" },
+	};
+	char text[256];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct kernel_log log;
+
+		kernel_log_parse(text_format(text, sizeof(text), "%s kernel: " MES, cases[i][0]), &log);
+		CHECK_INT(log.count, 1);
+		CHECK_TEXT(log.event->time, cases[i][1]);
+		kernel_log_clear(&log);
 	}
 }
 

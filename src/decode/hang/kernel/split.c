@@ -56,18 +56,27 @@ static const char *word_before(const char *start, const char *at)
 	return at;
 }
 
-/* Where the journal's "Aug 08 03:49:55 host" or "2026-10-08T15:33:41-04:00 host" starts, before its tag. */
-static const char *journal_prefix(const char *start, const char *tag)
+/* Where the journal's date and time start, before its tag: "Aug 08 03:49:55 host", "2026-10-08T15:33:41-04:00 host" or
+ * "Thu 2026-10-08 15:33:41 EDT host". The host may be left out. Sets *end to the end of the time. */
+static const char *journal_time(const char *start, const char *tag, const char **end)
 {
-	const char *host = word_before(start, tag), *clock = word_before(start, host), *day = word_before(start, clock);
+	const char *clock = tag;
 
-	if (has_shape(clock, "dddd-dd-ddT"))
-		return clock;
-	if (!has_shape(clock, CLOCK_SHAPE))
-		return NULL;
-	if (has_shape(day, "dddd-dd-dd "))
-		return day;
-	return has_shape(day, "d ") || has_shape(day, "dd ") ? word_before(start, day) : clock;
+	for (int words = 0; words < 3 && clock > start; words++) {
+		clock = word_before(start, clock);
+		*end = strchr(clock, ' ');
+
+		const char *day = word_before(start, clock);
+
+		if (has_shape(clock, "dddd-dd-ddT") || has_shape(clock, "dddddddddd.d"))
+			return clock;
+		if (!has_shape(clock, CLOCK_SHAPE))
+			continue;
+		if (has_shape(day, "dddd-dd-dd "))
+			return words == 2 ? word_before(start, day) : day;
+		return has_shape(day, "d ") || has_shape(day, "dd ") ? word_before(start, day) : clock;
+	}
+	return NULL;
 }
 
 static bool is_device(const char *text)
@@ -83,18 +92,21 @@ static const char *message_end(const char *start)
 
 	for (; *at && *at != '\n'; at++) {
 		if (*at == ' ' && at[1] == 'k' && text_after(at, TAG)) {
-			const char *prefix = journal_prefix(start, at);
+			const char *prefix = journal_time(at - MIN(at - start, PREFIX_MAX), at, &after);
 
 			if (prefix > start)
 				return prefix;
 			seen = MAX(seen, TAGGED);
 			/* `journalctl -o short-monotonic` has dmesg's time first, and the message may repeat it. */
-			seen = seen == STAMPED && word_before(start, at) <= stamp_end + 1 ? TAGGED : seen;
+			if (seen == STAMPED &&
+			    (stamp_end == at || memchr(stamp_end + 1, ' ', (size_t)(at - stamp_end)) == at))
+				seen = TAGGED;
 		} else if (*at == '[' && (after = after_stamp(at))) {
 			if (seen >= STAMPED || (seen == TAGGED && at - start > 8 && !text_after(at - 8, "kernel: ")))
 				return at;
 			seen = STAMPED;
 			stamp_end = after;
+			at = after - 1;
 		} else if ((*at == 'a' && is_device(at)) || (*at == '[' && text_after(at, "[drm:"))) {
 			if (seen == IN_BODY && at[-2] != ':')
 				return at;
@@ -151,8 +163,9 @@ static const char *read_time(struct kernel_line *line)
 {
 	const char *text = line->text, *end = text + MIN(line->own, PREFIX_MAX);
 	const char *tag = memmem(text, (size_t)(end - text), TAG, strlen(TAG) - 1);
-	const char *body = tag ? tag + strlen(TAG) - 1 : text, *after = NULL;
-	const char *prefix = tag ? journal_prefix(text, tag) : NULL, *open = memchr(text, '[', (size_t)(end - text));
+	const char *body = tag ? tag + strlen(TAG) - 1 : text, *after = NULL, *time_end = NULL;
+	const char *prefix = tag ? journal_time(text, tag, &time_end) : NULL,
+		   *open = memchr(text, '[', (size_t)(end - text));
 
 	if (open && (after = after_stamp(open)) && after <= end) {
 		line_copy(line->time, sizeof(line->time), open + 1, after - 1);
@@ -163,7 +176,7 @@ static const char *read_time(struct kernel_line *line)
 	}
 	line->seconds = *line->time ? seconds_of(line->time) : NAN;
 	if (prefix)
-		line_copy(line->time, sizeof(line->time), prefix, word_before(text, tag));
+		line_copy(line->time, sizeof(line->time), prefix, time_end);
 	if (prefix && isnan(line->seconds))
 		line->seconds = seconds_of(line->time);
 	return body;

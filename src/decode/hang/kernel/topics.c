@@ -219,7 +219,7 @@ const struct topic kernel_topics[] = {
 	{ "init", "Initialisation failure", TOPIC_FAILURE, "the driver could not start the GPU",
 	  "a block failed while the driver was loading or restarting", ADVICE_FIRMWARE,
 	  PATTERNS("Fatal error during GPU init", "_init of IP block %s failed", "hw_init %s failed",
-		   "amdgpu_device_ip_%s failed", "gpu post error") },
+		   "amdgpu_device_ip_%s failed", "gpu post error", "probe with driver amdgpu failed") },
 	/* mxgpu_ai.c, mxgpu_nv.c, amdgpu_virt.c */
 	{ "virtual_function", "SR-IOV failure", TOPIC_FAILURE, "the host did not serve this virtual function",
 	  "the cause is in the host's log", NULL,
