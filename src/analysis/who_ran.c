@@ -10,8 +10,6 @@
 #define ROUNDING_NS (2 * MILLISECOND)
 /* More than kill -9 loses. */
 #define UNCOVERED_MAX_S 15
-/* A timed part that is smaller than this, beside what the kernel did not time, says nothing of a process. */
-#define TIMED_SHARE_MIN 0.05
 
 struct who_ran_card {
 	struct usage_meter meter;
@@ -137,7 +135,7 @@ void who_ran_finish(struct who_ran *who_ran)
 		warn_of_uncovered_rows(who_ran);
 	merge_cards(table);
 	for (size_t i = 0; i < table->count; i++)
-		if (table->process[i].gpu_s < TIMED_SHARE_MIN * table->process[i].untimed_s)
+		if (!usage_is_timed(&table->process[i]))
 			table->process[i].gpu_s = table->process[i].energy_j = NAN;
 	usage_table_sort(table);
 }

@@ -20,7 +20,7 @@ int recording_open_machine(struct machine *machine, const struct invocation *cal
 		request->config.interval_ns = options->default_interval_ns;
 	if (!options->sampling.power && request->command)
 		request->config.power = POWER_ALWAYS;
-	request->find_card = request->command && machine_default_to_all(&options->machine);
+	request->find_card = (request->command || options->follows_job) && machine_default_to_all(&options->machine);
 	return machine_open(machine, call, &options->machine, err);
 }
 

@@ -34,7 +34,9 @@ bool task_stat_parse(const char *text, struct task_stat *out)
 	if (!open || !close || close < open || strlen(close) < strlen(") S ") ||
 	    !read_numbers(close + strlen(") S"), field + PARENT, ARRAY_SIZE(field) - PARENT))
 		return false;
-	*out = (struct task_stat){ .ticks = field[USER_TIME] + field[SYSTEM_TIME],
+	*out = (struct task_stat){ .state = close[strlen(") ")],
+				   .parent = (int)field[PARENT],
+				   .ticks = field[USER_TIME] + field[SYSTEM_TIME],
 				   .threads = field[THREADS],
 				   .started = field[START_TIME],
 				   .resident_pages = field[RESIDENT] };

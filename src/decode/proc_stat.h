@@ -6,6 +6,8 @@
 /* /proc/PID/stat, or /proc/PID/task/TID/stat. */
 struct task_stat {
 	char name[32]; /* Cleaned with text_clean(). */
+	char state; /* As ps shows it. */
+	int parent;
 	uint64_t ticks; /* User and system time, without that of children. */
 	uint64_t threads, started, resident_pages;
 };

@@ -10,7 +10,7 @@ struct json_object;
 /* The add-ons that the user asked for. NULL or false leaves one out. */
 struct addon_settings {
 	const char *hud_queries;
-	bool mangohud;
+	bool mangohud, prometheus_processes;
 	const char *hang_dir, *prometheus_path;
 };
 

@@ -16,6 +16,7 @@
 struct textfile {
 	const char *path;
 	const struct machine *machine;
+	bool with_processes;
 	struct task *task; /* Writes the file, so that a slow disk does not delay rows. */
 	int64_t next_write_ns;
 
@@ -62,6 +63,8 @@ static int prepare(void *state, struct recording_plan *plan, struct error *err)
 	if (!text_ends_with(path, ".prom"))
 		message_say("%s: node_exporter reads only files whose names end in .prom", path);
 	textfile->machine = plan->machine;
+	textfile->with_processes = plan->settings->prometheus_processes;
+	plan->config->process_usage |= textfile->with_processes;
 	pthread_mutex_init(&textfile->lock, NULL);
 	return 0;
 }
@@ -120,6 +123,8 @@ static int start(void *state, struct monitor *monitor, struct error *err)
 	struct timebase *time = textfile->machine->host->time;
 
 	textfile->exporter = prometheus_new(monitor_columns(monitor));
+	if (textfile->with_processes)
+		prometheus_export_processes(textfile->exporter);
 	for (size_t i = 0; i < textfile->machine->gpus.count; i++)
 		prometheus_add_card(textfile->exporter, monitor_card(monitor, i));
 	textfile->task = time->task_start(time, "wavetop-prom", write_step, textfile);

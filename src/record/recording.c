@@ -6,12 +6,13 @@
 #include <unistd.h>
 
 #include "base/json.h"
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/signal_watch.h"
 #include "base/text.h"
-#include "output/summary.h"
 #include "record/card_detect.h"
-#include "record/child/child.h"
+#include "record/card_totals.h"
+#include "record/child/supervisor.h"
 #include "record/mesa.h"
 #include "record/metadata.h"
 #include "record/stall_guard.h"
@@ -21,6 +22,7 @@
 /* Rows can come faster than a starved thread writes them, and signals and the command's end must still be seen. */
 #define ROWS_PER_POLL 32
 #define INSPECTIONS_MAX 8
+#define JOB_CHECK_PERIOD_NS (200 * MILLISECOND)
 
 struct recording {
 	const struct recording_request *request;
@@ -33,13 +35,14 @@ struct recording {
 	struct log_writer *writer;
 	struct card_detect *card_detect; /* NULL if the cards are settled. */
 	struct child child;
+	struct supervisor supervisor;
 	struct signal_watch signals; /* Open if its fd is not -1. */
 	struct stall_guard stall_guard;
-	struct totals *totals[GPU_MAX]; /* For the summary; NULL before the first row. */
+	struct card_totals totals;
 
-	bool began, sampling, limit_reached, reader_gone;
+	bool began, sampling, limit_reached, reader_gone, job_ended;
 	int stop_signal, markers;
-	int64_t intervals, end_ns;
+	int64_t intervals, end_ns, job_check_ns;
 	int inspected_pid, inspections, mesa_fd; /* Of the command's process that uses the GPU. */
 };
 
@@ -48,10 +51,16 @@ static bool has_command(const struct recording *recording)
 	return recording->request->command;
 }
 
+/* Whether the log has cmd.* columns. */
+static bool follows(const struct recording *recording)
+{
+	return has_command(recording) || recording->request->job;
+}
+
 /* Rows on standard output speak for themselves. */
 static bool has_summary(const struct recording *recording)
 {
-	return !recording->request->unattended && (has_command(recording) || recording->request->output.path);
+	return !recording->request->unattended && (follows(recording) || recording->request->output.path);
 }
 
 static void flush(struct recording *recording)
@@ -88,24 +97,13 @@ static void write_row(void *context, size_t card, const struct row *row)
 {
 	struct recording *recording = context;
 
-	if (has_command(recording)) {
+	if (follows(recording)) {
 		log_meta_add_card(recording->meta, monitor_card(recording->monitor, card));
 		inspect_user(recording, row);
 	}
-	if (has_summary(recording)) {
-		if (!recording->totals[card])
-			recording->totals[card] = totals_new(row->columns);
-		totals_add(recording->totals[card], row);
-	}
+	if (has_summary(recording))
+		card_totals_add(&recording->totals, card, row);
 	log_writer_add(recording->writer, row);
-}
-
-static void clear_totals(struct recording *recording)
-{
-	for (size_t i = 0; i < GPU_MAX; i++) {
-		totals_free(recording->totals[i]);
-		recording->totals[i] = NULL;
-	}
 }
 
 static bool take_rows_back(void *context)
@@ -115,7 +113,7 @@ static bool take_rows_back(void *context)
 	if (!log_writer_take_back(recording->writer))
 		return false;
 	log_meta_clear_cards(recording->meta);
-	clear_totals(recording);
+	card_totals_clear(&recording->totals);
 	return true;
 }
 
@@ -213,8 +211,28 @@ static void wait_and_serve(struct recording *recording, int64_t deadline_ns)
 static bool is_over(const struct recording *recording)
 {
 	if (has_command(recording))
-		return recording->child.all_ended || (recording->child.ended && recording->stop_signal);
+		return recording->child.all_ended || recording->supervisor.gave_up ||
+		       (recording->child.ended && recording->stop_signal);
 	return recording->stop_signal || !recording->sampling;
+}
+
+/* Returns when it is due again. */
+static int64_t check_job(struct recording *recording, int64_t now_ns)
+{
+	if (now_ns >= recording->job_check_ns) {
+		recording->job_ended = !job_is_running(recording->request->job);
+		recording->job_check_ns = now_ns + JOB_CHECK_PERIOD_NS;
+	}
+	return recording->job_check_ns;
+}
+
+static int64_t check_followed(struct recording *recording)
+{
+	int64_t now_ns = host_now(recording->machine->host);
+
+	if (has_command(recording))
+		return supervisor_step(&recording->supervisor, now_ns);
+	return recording->request->job ? check_job(recording, now_ns) : NEVER;
 }
 
 static void record(struct recording *recording)
@@ -222,9 +240,11 @@ static void record(struct recording *recording)
 	struct host *host = recording->machine->host;
 	int64_t cut_ns = ends_with_a_whole_row(recording) ? NEVER : recording->end_ns, give_up_ns = NEVER;
 
-	while (!is_over(recording)) {
-		wait_and_serve(recording, recording->sampling ? cut_ns : NEVER);
-		if (recording->limit_reached || recording->reader_gone || host_now(host) >= cut_ns)
+	for (int64_t check_ns = check_followed(recording); !is_over(recording);) {
+		wait_and_serve(recording, MIN(recording->sampling ? cut_ns : NEVER, check_ns));
+		check_ns = check_followed(recording);
+		if (recording->limit_reached || recording->reader_gone || host_now(host) >= cut_ns ||
+		    recording->job_ended || recording->supervisor.timed_out)
 			stop_sampling(recording);
 	}
 	stop_sampling(recording);
@@ -236,13 +256,19 @@ static void record(struct recording *recording)
 	}
 }
 
-static struct monitor_config config_for(const struct recording_request *request)
+static struct monitor_config config_for(const struct machine *machine, const struct recording_request *request)
 {
 	struct monitor_config config = request->config;
 
-	config.processes = request->output.encoding == LOG_JSONL || request->command;
+	config.processes = request->output.encoding == LOG_JSONL || request->command || request->job;
 	config.process_usage = config.processes || request->output.path;
-	config.follow_pid = request->command ? getpid() : 0;
+	/* A demo does not know the real machine's jobs. Its own workload, a child of wavetop, stands in for them. */
+	if (request->command || (request->job && request->job->host != machine->host)) {
+		config.follow_pid = getpid();
+	} else if (request->job) {
+		config.follow_pid = request->job->pid;
+		config.follow_cgroup = request->job->cgroup_path;
+	}
 	return config;
 }
 
@@ -294,6 +320,10 @@ static int prepare(struct recording *recording, struct error *err)
 						: metadata_of_run(recording->machine,
 								  recording->card_detect ? NULL : recording->monitor,
 								  &recording->config, request->command);
+	if (request->job && request->job->pid)
+		json_set(recording->meta->extra, "pid", json_object_new_int(request->job->pid));
+	else if (request->job)
+		json_set(recording->meta->extra, "cgroup", json_new_text(request->job->cgroup_path));
 	return 0;
 }
 
@@ -314,12 +344,30 @@ static int open_log(struct recording *recording, struct error *err)
 static void announce(const struct recording *recording)
 {
 	const struct recording_request *request = recording->request;
-	char limit[2 * NUMBER_TEXT_MAX] = "", duration[NUMBER_TEXT_MAX];
+	char limit[256] = "", duration[NUMBER_TEXT_MAX];
 
 	if (request->duration_ns)
 		text_format(limit, sizeof(limit), " for %s", number_format_duration(duration, request->duration_ns));
+	if (request->job)
+		text_append(limit, sizeof(limit), "%s until %s ends", *limit ? " or" : "", request->job->name);
 	message_say_unless_blocked("logging %sto %s%s%s", recording->machine->host->simulated ? "SIMULATED data " : "",
-				   request->output.path, limit, request->daemon ? "" : "; Ctrl-C stops it");
+				   request->output.path ?: "standard output", limit,
+				   request->daemon ? "" : "; Ctrl-C stops it");
+}
+
+static void start_command(struct recording *recording)
+{
+	const struct recording_request *request = recording->request;
+
+	recording->supervisor = (struct supervisor){
+		.child = &recording->child,
+		.limit_ns =
+			request->time_limit_ns ? host_now(recording->machine->host) + request->time_limit_ns : NEVER,
+		.cure = !request->unattended	 ? "Ctrl-C stops the log"
+			: request->time_limit_ns ? "the time limit will end the run"
+						 : "--time-limit would end the run",
+	};
+	child_start(&recording->child);
 }
 
 static int begin(struct recording *recording, struct error *err)
@@ -350,7 +398,7 @@ static int begin(struct recording *recording, struct error *err)
 	}
 	recording->began = recording->sampling = true;
 	if (request->command)
-		child_start(&recording->child);
+		start_command(recording);
 	else if (has_summary(recording))
 		announce(recording);
 	return 0;
@@ -361,12 +409,10 @@ static void print_summary(const struct recording *recording)
 	/* Signals are blocked here, so wait for a full stderr only after a command that ended by itself. */
 	__typeof__(message_say) *say =
 		has_command(recording) && !recording->stop_signal ? message_say : message_say_unless_blocked;
-	char text[SUMMARY_MAX];
 
-	for (size_t i = 0; i < recording->machine->gpus.count; i++)
-		if (recording->totals[i])
-			say("%s", summary_format(text, recording->totals[i], monitor_card(recording->monitor, i),
-						 has_command(recording)));
+	if (recording->job_ended)
+		say("%s has ended", recording->request->job->name);
+	card_totals_say(&recording->totals, recording->monitor, follows(recording), say);
 	if (has_command(recording) && !recording->child.all_ended)
 		say("stopped before the command's last descendant ended");
 	if (recording->request->output.path)
@@ -382,6 +428,8 @@ static int finish(struct recording *recording, struct error *err)
 				  sizeof(recording->meta->mesa));
 	if (ran_command)
 		json_set(recording->meta->extra, "exit_status", json_object_new_int(recording->child.status));
+	if (recording->supervisor.timed_out)
+		json_set(recording->meta->extra, "timed_out", json_object_new_boolean(true));
 	addons_finish(&recording->addons, recording->began ? recording->meta->extra : NULL);
 
 	int ret = recording->writer ? log_writer_close(recording->writer, err) : 0;
@@ -389,7 +437,7 @@ static int finish(struct recording *recording, struct error *err)
 	timebase_stop_task(recording->machine->host->time, &recording->stall_guard.task);
 	if (recording->began && has_summary(recording) && !(recording->stop_signal && ret == -EAGAIN))
 		print_summary(recording);
-	clear_totals(recording);
+	card_totals_clear(&recording->totals);
 	child_release(&recording->child);
 	card_detect_free(recording->card_detect);
 	if (recording->monitor)
@@ -404,9 +452,11 @@ static int finish(struct recording *recording, struct error *err)
 int recording_run(const struct machine *machine, const struct recording_request *request,
 		  struct recording_result *result, struct error *err)
 {
-	struct recording recording = {
-		.request = request, .machine = machine, .config = config_for(request), .signals.fd = -1, .mesa_fd = -1
-	};
+	struct recording recording = { .request = request,
+				       .machine = machine,
+				       .config = config_for(machine, request),
+				       .signals.fd = -1,
+				       .mesa_fd = -1 };
 	int ret = prepare(&recording, err);
 	bool cannot_run = !recording.child.subreaper && recording.child.status;
 
@@ -414,8 +464,9 @@ int recording_run(const struct machine *machine, const struct recording_request 
 		ret = begin(&recording, err);
 	if (ret == 0)
 		record(&recording);
-	*result =
-		(struct recording_result){ ret == 0 || cannot_run ? recording.child.status : 0, recording.stop_signal };
+	*result = (struct recording_result){ .command_status = ret == 0 || cannot_run ? recording.child.status : 0,
+					     .timed_out = recording.supervisor.timed_out,
+					     .signal = recording.stop_signal };
 	if (ret == 0)
 		return finish(&recording, err);
 	finish(&recording, &(struct error){ 0 });

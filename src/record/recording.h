@@ -1,5 +1,6 @@
 /* One recording, from the first row to the closed log: what `log` does once, and `ab` for each run. */
 #pragma once
+#include "core/jobs/job.h"
 #include "log/write/writer.h"
 #include "record/addons.h"
 
@@ -11,12 +12,15 @@ struct recording_request {
 	int64_t duration_ns, count; /* 0 for no limit. */
 	bool daemon;
 	char **command; /* NULL if there is none. */
+	int64_t time_limit_ns; /* After which the command and its descendants are ended; 0 for none. */
+	struct job *job; /* Followed in place of a command; NULL if there is none. */
 	bool unattended; /* No summary or warnings; the command reads /dev/null, and its output goes to stderr. */
 	struct addon_settings addons;
 };
 
 struct recording_result {
 	int command_status; /* As a shell would give it; 0 without a command. */
+	bool timed_out;
 	int signal; /* The last that asked wavetop to stop, or 0. */
 };
 

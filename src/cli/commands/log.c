@@ -1,5 +1,6 @@
 /* wavetop log: rows to a file or a pipe, alone or around a command. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,6 +10,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/recording.h"
+#include "host/linux.h"
 #include "log/read/reader.h"
 
 #define ROTATE_BYTES_MAX 1e18
@@ -16,7 +18,8 @@
 
 struct log_options {
 	struct recording_options recording;
-	const char *output;
+	const char *output, *cgroup;
+	int64_t pid;
 	int format; /* 0 if not given, else 1 + enum log_encoding. */
 };
 
@@ -60,6 +63,8 @@ static const struct cli_option option_table[] = {
 	  "where to write; FILE.gz compresses, DIR/ picks a name, - is stdout" },
 	{ "duration", 0, "T", option_duration, FIELD(recording.request.duration_ns), "stop after this long" },
 	{ "count", 0, "N", option_count, FIELD(recording.request.count), "stop after N rows of each card" },
+	{ "pid", 0, "PID", option_count, FIELD(pid), "follow a running process and its children, and end with it" },
+	{ "cgroup", 0, "DIR", option_text, FIELD(cgroup), "follow a cgroup, such as a container's, until it is empty" },
 	{ "metrics", 0, "GLOB,...", option_text, FIELD(recording.metrics),
 	  "read and write only these, such as 'clock.*'" },
 	{ "format", 0, "FORMAT", NULL, FIELD(format), "csv, or jsonl, which has the processes too",
@@ -80,6 +85,8 @@ static const struct cli_option addon_option_table[] = {
 	  "save the evidence of each GPU hang in a new directory in DIR" },
 	{ "prometheus", 0, "FILE", option_text, .offset = offsetof(struct addon_settings, prometheus_path),
 	  "keep FILE current for node_exporter's textfile collector" },
+	{ "prometheus-processes", 0, NULL, option_flag, .offset = offsetof(struct addon_settings, prometheus_processes),
+	  "also export the 32 busiest processes of each card" },
 	{ 0 },
 };
 
@@ -106,6 +113,14 @@ static const char *option_conflict(const struct log_options *options)
 
 	if (request->command && !*request->command)
 		return "a command must follow --";
+	if (!!request->command + !!options->pid + !!options->cgroup > 1)
+		return "choose one of --pid, --cgroup and a command";
+	if (options->pid > INT_MAX)
+		return "--pid: no process has so high a number";
+	if (options->cgroup && !*options->cgroup)
+		return "--cgroup: the path is empty";
+	if (request->addons.prometheus_processes && !request->addons.prometheus_path)
+		return "--prometheus-processes needs --prometheus FILE";
 	if (request->output.append && (to_stdout(options) || picks_name(options)))
 		return "--append needs -o FILE";
 	if (rotates && to_stdout(options))
@@ -165,12 +180,42 @@ static int record_on(const struct invocation *call, const struct machine *machin
 	return result.command_status ?: status;
 }
 
+static int open_job(struct job *job, struct host *host, const struct log_options *options, struct error *err)
+{
+	return options->pid ? job_open_pid(job, host, (int)options->pid, err)
+			    : job_open_cgroup(job, host, options->cgroup, err);
+}
+
+static int record_job(const struct invocation *call, const struct machine *machine, struct log_options *options)
+{
+	struct host *real = NULL;
+	struct error err;
+	struct job job;
+	int ret = open_job(&job, machine->host, options, &err);
+
+	if (ret < 0 && options->recording.machine.demo) {
+		real = host_linux_new();
+		ret = open_job(&job, real, options, &err);
+	}
+	options->recording.request.job = &job;
+
+	int status = ret < 0 ? cli_fail(&err) : record_on(call, machine, options);
+
+	options->recording.request.job = NULL;
+	if (ret == 0)
+		job_close(&job);
+	if (real)
+		HOST_CALL(real, free);
+	return status;
+}
+
 static int check_and_record(struct invocation *call, struct log_options *options)
 {
 	struct machine machine;
 	struct error err;
 
 	options->recording.request.command = call->after_dashes;
+	options->recording.follows_job = options->pid || options->cgroup;
 	if (call->operand_count && call->operands != call->after_dashes)
 		return options_refuse_operand(call, call->operands[0], "put -o before a file, or -- before a command");
 	if (option_conflict(options))
@@ -178,7 +223,7 @@ static int check_and_record(struct invocation *call, struct log_options *options
 	if (recording_open_machine(&machine, call, &options->recording, &err) < 0)
 		return cli_fail(&err);
 
-	int status = record_on(call, &machine, options);
+	int status = (options->recording.follows_job ? record_job : record_on)(call, &machine, options);
 
 	machine_close(&machine);
 	return status;

@@ -123,7 +123,7 @@ static int select_columns(struct monitor *monitor, struct error *err)
 		columns_add(offered, metrics[METRIC_CPU_BUSY].key);
 		columns_add(offered, metrics[METRIC_CPU_TOP_THREAD].key);
 	}
-	for (size_t id = 0; monitor->config.follow_pid && id < METRIC_COUNT; id++)
+	for (size_t id = 0; monitor_follows(&monitor->config) && id < METRIC_COUNT; id++)
 		if (text_after(metrics[id].key, "cmd."))
 			columns_add(offered, metrics[id].key);
 	monitor->columns = columns_new();
@@ -298,7 +298,7 @@ static struct ticks reading_ticks(struct ticks rows, int64_t longest_ns, double 
 
 static struct ticks scan_ticks(const struct monitor_config *config, struct ticks rows)
 {
-	int64_t period_ns = config->follow_pid ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
+	int64_t period_ns = monitor_follows(config) ? FOLLOW_PERIOD_MAX_NS : READING_PERIOD_MAX_NS;
 
 	if (config->listener.see)
 		period_ns = MIN(period_ns, config->listener.period_ns);

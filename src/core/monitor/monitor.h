@@ -27,9 +27,15 @@ struct monitor_config {
 	bool process_usage;
 	bool sensors_suffice; /* A card whose registers cannot be opened gets a warning, even if it is the only one. */
 	int follow_pid; /* If not 0, its descendants give the cmd.* columns. */
+	const char *follow_cgroup; /* Or else the processes in this directory's cgroup do. */
 	struct process_listener listener; /* Zeroed for none. */
 	int64_t first_interval_ns; /* If not 0, the first row is this short, so that a screen fills at once. */
 };
+
+static inline bool monitor_follows(const struct monitor_config *config)
+{
+	return config->follow_pid || config->follow_cgroup;
+}
 
 struct monitor;
 

@@ -133,7 +133,7 @@ static void report_scan(struct process_task *self, size_t card, bool scanned, st
 		sensor_task_see_processes(self->sensor_tasks[card], list);
 	self->unread[card] = !scanned && sensor_task_search(self->sensor_tasks[card]) == SEARCH_NONE;
 	self->top_thread_pct[card] = scanned ? process_list_top_thread_pct(list) : NAN;
-	if (self->continuous && self->config.follow_pid)
+	if (self->continuous && monitor_follows(&self->config))
 		set_command_use(reading, list);
 	if (rows_carry_lists(self))
 		reading->processes = list;
@@ -144,7 +144,7 @@ static void report_scan(struct process_task *self, size_t card, bool scanned, st
 /* The highest scan level that the rows or any card's policy need. */
 static enum search search_needed(const struct process_task *self)
 {
-	enum search most = self->config.processes || self->config.follow_pid ? SEARCH_FULL : SEARCH_NONE;
+	enum search most = self->config.processes || monitor_follows(&self->config) ? SEARCH_FULL : SEARCH_NONE;
 
 	for (size_t i = 0; i < self->gpus->count && most != SEARCH_FULL; i++) {
 		enum search search = sensor_task_search(self->sensor_tasks[i]);
@@ -175,6 +175,8 @@ static bool scan(struct process_task *self, enum search search)
 			scanner_read_cpu(self->scanner);
 		if (self->config.follow_pid)
 			scanner_follow(self->scanner, self->config.follow_pid);
+		if (self->config.follow_cgroup)
+			scanner_follow_cgroup(self->scanner, self->config.follow_cgroup);
 	}
 	if (search != SEARCH_FULL && self->continuous && !any_watched_card_awake(self)) {
 		scanner_pass(self->scanner);
@@ -238,7 +240,7 @@ static int64_t step(void *context)
 			report_scan(self, card, scanned, reading);
 		row_set(reading, METRIC_CPU_BUSY, cpu_pct);
 		row_set(reading, METRIC_CPU_TOP_THREAD, self->top_thread_pct[card]);
-		if (rows_carry_lists(self) || self->config.follow_pid || reads_cpu(self))
+		if (rows_carry_lists(self) || monitor_follows(&self->config) || reads_cpu(self))
 			sensor_task_queue(self->sensor_tasks[card], reading);
 		else
 			row_free(reading);

@@ -332,6 +332,14 @@ static void sweep_round_robin(struct pid_table *pid_table, double elapsed_s)
 	}
 }
 
+/* Processes can be moved in and out at any time. */
+static void follow_cgroup(struct pid_table *pid_table)
+{
+	cgroup_update(&pid_table->followed_cgroup);
+	for (size_t i = 0; i < pid_table->count; i++)
+		pid_table->entry[i].followed = cgroup_has(&pid_table->followed_cgroup, pid_table->entry[i].pid);
+}
+
 void pid_table_update(struct pid_table *pid_table)
 {
 	int64_t now_ns = host_now(pid_table->host);
@@ -342,6 +350,8 @@ void pid_table_update(struct pid_table *pid_table)
 	pid_table->now_ns = now_ns;
 	pid_table->updates++;
 	list_processes(pid_table);
+	if (pid_table->followed_cgroup.path)
+		follow_cgroup(pid_table);
 	for (size_t i = 0; i < pid_table->count; i++) {
 		struct pid_entry *entry = &pid_table->entry[i];
 

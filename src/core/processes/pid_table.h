@@ -2,6 +2,7 @@
  * rest of wavetop together, so changed processes are rescanned at once and the rest round-robin. */
 #pragma once
 #include "core/device/gpu.h"
+#include "core/jobs/cgroup.h"
 
 #define NO_CARD (-1)
 
@@ -39,6 +40,7 @@ struct pid_table {
 	uint64_t updates;
 	int error; /* From listing /proc. */
 	int followed_pid;
+	struct cgroup followed_cgroup; /* If it has a path. */
 
 	int64_t now_ns;
 	bool kernel_counts; /* From Linux 6.2, the size of /proc/PID/fd is the number of fds. */

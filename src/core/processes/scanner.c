@@ -50,6 +50,7 @@ void scanner_free(struct scanner *scanner)
 	if (!scanner)
 		return;
 	pid_table_clear(&scanner->pid_table);
+	cgroup_clear(&scanner->pid_table.followed_cgroup);
 	clients_clear(&scanner->clients);
 	rocm_clear(&scanner->rocm);
 	process_cpus_clear(&scanner->cpus);
@@ -70,6 +71,11 @@ void scanner_read_cpu(struct scanner *scanner)
 void scanner_follow(struct scanner *scanner, int pid)
 {
 	pid_table_follow(&scanner->pid_table, pid);
+}
+
+void scanner_follow_cgroup(struct scanner *scanner, const char *dir)
+{
+	scanner->pid_table.followed_cgroup = (struct cgroup){ .host = scanner->pid_table.host, .path = dir };
 }
 
 static struct process *find_process(struct process *processes, size_t count, int pid)

@@ -15,6 +15,8 @@ void scanner_read_occupancy(struct scanner *scanner, struct occupancy_guard guar
 void scanner_read_cpu(struct scanner *scanner);
 /* Marks the descendants of `pid` as followed, and checks their fds on every scan. */
 void scanner_follow(struct scanner *scanner, int pid);
+/* The same for the processes in the cgroup at `dir`, which must outlive the scanner. */
+void scanner_follow_cgroup(struct scanner *scanner, const char *dir);
 
 /* Reads the known clients, and looks for more in new processes and in a share of the old ones. */
 void scanner_scan(struct scanner *scanner);

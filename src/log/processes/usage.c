@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "metric/rest.h"
 
+#define TIMED_SHARE_MIN 0.05
+
 /* Unknown only if both are. */
 static double sum_known(double a, double b)
 {
@@ -20,6 +22,11 @@ bool usage_same_process(const struct process_usage *a, const struct process_usag
 	if (a->started && b->started)
 		return a->started == b->started;
 	return !strcmp(a->name, b->name) && !strcmp(a->container, b->container);
+}
+
+bool usage_is_timed(const struct process_usage *usage)
+{
+	return usage->gpu_s >= TIMED_SHARE_MIN * usage->untimed_s;
 }
 
 void usage_add(struct process_usage *sum, const struct process_usage *more)
@@ -73,12 +80,45 @@ void usage_table_add(struct usage_table *table, const struct process_usage *usag
 		memcpy(known->name, usage->name, sizeof(known->name));
 		return;
 	}
-	if (table->count == USAGE_PROCESSES_MAX) {
+	if (table->count >= USAGE_PROCESSES_MAX) {
 		usage_table_sort(table);
 		while (table->count > USAGE_PROCESSES_MAX / 2)
 			add_to_others(table, &table->process[--table->count]);
 	}
 	*ARRAY_APPEND(table->process, table->count, table->capacity) = *usage;
+}
+
+static struct process_usage identity_of(const struct process *process)
+{
+	struct process_usage usage = { .pid = process->pid, .started = process->started };
+
+	text_copy(usage.name, sizeof(usage.name), process->name);
+	text_copy(usage.container, sizeof(usage.container), process->container);
+	return usage;
+}
+
+const struct process_usage *usage_table_find(const struct usage_table *table, const struct process *process)
+{
+	struct process_usage wanted = identity_of(process);
+
+	for (size_t i = 0; i < table->count; i++)
+		if (usage_same_process(&table->process[i], &wanted))
+			return &table->process[i];
+	return NULL;
+}
+
+void usage_table_keep_listed(struct usage_table *table, const struct process_list *list)
+{
+	struct usage_table kept = { 0 };
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct process_usage *usage = usage_table_find(table, &list->process[i]);
+
+		if (usage)
+			*ARRAY_APPEND(kept.process, kept.count, kept.capacity) = *usage;
+	}
+	usage_table_clear(table);
+	*table = kept;
 }
 
 void usage_table_clear(struct usage_table *table)
@@ -135,14 +175,11 @@ static struct untimed_load find_untimed_load(const struct usage_meter *meter)
 static struct process_usage usage_of(const struct usage_meter *meter, const struct process *process,
 				     const struct untimed_load *load)
 {
-	struct process_usage usage = { .pid = process->pid,
-				       .started = process->started,
-				       .cards = meter->cards,
-				       .peak_vram_mib = process->vram_mib };
+	struct process_usage usage = identity_of(process);
 	double pct = timed_pct(process);
 
-	text_copy(usage.name, sizeof(usage.name), process->name);
-	text_copy(usage.container, sizeof(usage.container), process->container);
+	usage.cards = meter->cards;
+	usage.peak_vram_mib = process->vram_mib;
 	if (process_is_unaccounted(process)) {
 		double part = load->suspects == 1 || load->pct == 0 ? 1 : process->compute_units / load->compute_units;
 

@@ -24,10 +24,16 @@ struct usage_table {
 
 /* A pid that is used again is another process. Without start times, only the name can tell. */
 bool usage_same_process(const struct process_usage *a, const struct process_usage *b);
+/* False if so little of its GPU time is known that gpu_s and energy_j would mislead. */
+bool usage_is_timed(const struct process_usage *usage);
 /* Adds times and energy, and keeps the higher peak. */
 void usage_add(struct process_usage *sum, const struct process_usage *more);
 /* To the entry of the same process and cards, or to a new one. */
 void usage_table_add(struct usage_table *table, const struct process_usage *usage);
+/* NULL if it has no entry. */
+const struct process_usage *usage_table_find(const struct usage_table *table, const struct process *process);
+/* Forgets the processes that are not in the list. */
+void usage_table_keep_listed(struct usage_table *table, const struct process_list *list);
 /* Most GPU time first. */
 void usage_table_sort(struct usage_table *table);
 void usage_table_clear(struct usage_table *table);

@@ -6,11 +6,14 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "log/processes/usage.h"
 #include "metric/bits.h"
 #include "metric/rest.h"
 
 #define NAME_SIZE (METRIC_KEY_MAX + 48)
 #define LABELS_SIZE 512
+/* Each process is four series, and each new pid four more in the database. */
+#define PROCESSES_MAX 32
 
 static const struct base_unit {
 	const char *suffix;
@@ -53,12 +56,15 @@ struct exported_card {
 	enum row_state state;
 	double sampled_s, events[ARRAY_SIZE(event_kinds)];
 	struct rest *rest;
+	struct usage_meter meter;
+	struct usage_table usage; /* Of the processes in the last list. */
 };
 
 struct prometheus {
 	const struct columns *columns;
 	struct exported_card *card;
 	size_t card_count, card_capacity;
+	bool with_processes;
 };
 
 struct prometheus *prometheus_new(const struct columns *columns)
@@ -73,6 +79,8 @@ void prometheus_free(struct prometheus *exporter)
 	for (size_t i = 0; i < exporter->card_count; i++) {
 		free(exporter->card[i].reading);
 		rest_free(exporter->card[i].rest);
+		process_list_free(exporter->card[i].meter.list);
+		usage_table_clear(&exporter->card[i].usage);
 	}
 	free(exporter->card);
 	free(exporter);
@@ -87,6 +95,11 @@ void prometheus_add_card(struct prometheus *exporter, const struct card *card)
 	exported->reading = memory_new(exporter->columns->count, sizeof(*exported->reading));
 	for (size_t i = 0; i < exporter->columns->count; i++)
 		exported->reading[i].latest = exported->reading[i].total = NAN;
+}
+
+void prometheus_export_processes(struct prometheus *exporter)
+{
+	exporter->with_processes = true;
 }
 
 static void add_values(struct exported_card *card, const struct row *row)
@@ -123,6 +136,10 @@ void prometheus_add_row(struct prometheus *exporter, const struct row *row)
 		card->time_ns = row->time_ns;
 		card->state = row->state;
 		add_values(card, row);
+		if (exporter->with_processes)
+			usage_meter_add(&card->meter, row, &card->usage);
+		if (exporter->with_processes && row->processes)
+			usage_table_keep_listed(&card->usage, row->processes);
 		for (size_t kind = 0; kind < ARRAY_SIZE(event_kinds); kind++)
 			card->events[kind] += (double)events_count(&row->events, event_kinds[kind]);
 	}
@@ -242,12 +259,63 @@ static bool is_bit(const struct metric *metric)
 	return bit_describe(metric->key, &bit);
 }
 
+enum process_series { PROCESS_GPU, PROCESS_ENERGY, PROCESS_VRAM, PROCESS_ESTIMATED, PROCESS_SERIES };
+
+/* Two samples with the same labels would make the whole file invalid. */
+static bool repeats_a_pid(const struct process_list *list, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (list->process[i].pid == list->process[index].pid)
+			return true;
+	return false;
+}
+
+static void print_process(struct family *family, const struct exported_card *card, const struct process *process,
+			  enum process_series series)
+{
+	const struct process_usage *usage = usage_table_find(&card->usage, process);
+	char pid[NUMBER_TEXT_MAX];
+
+	if (!usage || (series != PROCESS_VRAM && !usage_is_timed(usage)))
+		return;
+
+	const double values[] = { usage->gpu_s, usage->energy_j, process->vram_mib * MIB, usage->estimated };
+
+	print_sample(family, card,
+		     LABELS("pid", text_format(pid, sizeof(pid), "%d", process->pid), "name", process->name,
+			    "container", process->container),
+		     values[series]);
+}
+
+static void print_processes(const struct prometheus *exporter, FILE *stream)
+{
+	const struct exported_card *card, *end = exporter->card + exporter->card_count;
+	struct family count = { stream, "wavetop_processes", "Processes seen on the card, exported or not.", false };
+	struct family families[PROCESS_SERIES] = {
+		{ stream, "wavetop_process_gpu_seconds_total", "GPU time of a process.", false },
+		{ stream, "wavetop_process_energy_joules_total", "An estimate: its share of the card's energy.",
+		  false },
+		{ stream, "wavetop_process_vram_bytes", "Video memory that a process holds.", false },
+		{ stream, "wavetop_process_estimated", "1 if its GPU time is estimated from the card's load.", false },
+	};
+
+	for (card = exporter->card; card < end; card++)
+		if (card->meter.list)
+			print_sample(&count, card, NULL, (double)card->meter.list->count);
+	for (enum process_series series = 0; series < PROCESS_SERIES; series++)
+		for (card = exporter->card; card < end; card++)
+			for (size_t i = 0; card->meter.list && i < MIN(card->meter.list->count, PROCESSES_MAX); i++)
+				if (!repeats_a_pid(card->meter.list, i))
+					print_process(&families[series], card, &card->meter.list->process[i], series);
+}
+
 void prometheus_print(const struct prometheus *exporter, FILE *stream)
 {
 	const struct columns *columns = exporter->columns;
 	struct family bits = { stream, "wavetop_bit_set_seconds_total", "Time for which a status bit was set.", false };
 
 	print_cards(exporter, stream);
+	print_processes(exporter, stream);
 	for (size_t i = 0; i < columns->count; i++) {
 		const struct metric *metric = columns->metric[i];
 

@@ -12,6 +12,8 @@ struct prometheus;
 struct prometheus *prometheus_new(const struct columns *columns);
 void prometheus_free(struct prometheus *exporter);
 void prometheus_add_card(struct prometheus *exporter, const struct card *card);
+/* Adds series for the busiest processes of each card, from the rows' lists. */
+void prometheus_export_processes(struct prometheus *exporter);
 
 /* Ignores a row of any other card. */
 void prometheus_add_row(struct prometheus *exporter, const struct row *row);

@@ -1,4 +1,6 @@
 /* What a log knows of the card's settings and of its users. */
+#include <unistd.h>
+
 #include "analysis/who_ran.h"
 #include "cli/command.h"
 #include "log/read/reader.h"
@@ -14,4 +16,149 @@ TEST(a_log_records_the_tuning_whatever_its_metrics)
 	CHECK_TEXT(dict_get(&meta->card->facts, "tuning.voltage_offset"), "0 mV");
 	CHECK_TEXT(dict_get(&meta->card->facts, "tuning.power_profile"), "3D_FULL_SCREEN");
 	log_meta_free(meta);
+}
+
+#define CGROUP "/sys/fs/cgroup/jobs.slice"
+
+static void (*incident)(void);
+
+static int64_t happen_after_ten_seconds(void *context)
+{
+	(void)context;
+	if (timebase_now(virtual) < VIRTUAL_START_NS + 10 * SECOND)
+		return VIRTUAL_START_NS + 10 * SECOND;
+	incident();
+	return NEVER;
+}
+
+/* The card is 60% busy. The job has half of that, through a child; a stranger has a quarter. */
+static void start_job(void)
+{
+	machine_add_card("navi21", "steady");
+	ADD_PROCESS(.pid = PID, .name = "launcher");
+	ADD_PROCESS(.pid = PID + 1, .parent = PID, .name = "worker", .gpu_files = 1, .work_share = .5, .vram_mib = 700);
+	ADD_PROCESS(.pid = PID + 2, .name = "stranger", .gpu_files = 1, .work_share = .25, .vram_mib = 50);
+	machine_set_text(CGROUP "/cgroup.procs", "");
+	machine_set_text(CGROUP "/step/cgroup.procs", "5000001\n5000000\n");
+}
+
+static struct row_source *log_until(void (*what)(void), const char *options)
+{
+	const char *path = test_path("job.csv");
+	struct row_source *source;
+
+	incident = what;
+
+	struct task *task = virtual->task_start(virtual, "incident", happen_after_ten_seconds, NULL);
+
+	CHECK_RUN(EXIT_DONE, "log --rate 100 -o %s %s", path, options);
+	virtual->task_stop(task);
+	CHECK_OK(reader_open(&path, 1, NULL, &source, &err));
+	return source;
+}
+
+static void check_follows_until(void (*end)(void), const char *option)
+{
+	const struct row *row;
+	int64_t end_ns = 0;
+	char options[128];
+
+	start_job();
+
+	struct row_source *source = log_until(end, text_format(options, sizeof(options), "--duration 20 %s", option));
+
+	for (int i = 0; source_next(source, &row, &err) > 0; i++) {
+		end_ns = row->mono_ns;
+		if (i != 5)
+			continue;
+		CHECK_NEAR(row_get(row, METRIC_CMD_GFX), 30, 1.5);
+		CHECK_NEAR(row_get(row, METRIC_CMD_VRAM), 700, 1);
+	}
+	CHECK_NEAR(seconds_of(end_ns - VIRTUAL_START_NS), 10.1, 0.2);
+	CHECK_CONTAINS(messages, "has ended");
+	source_free(source);
+}
+
+static void end_launcher(void)
+{
+	sim_end_process(sim, PID);
+}
+
+static void reuse_pid(void)
+{
+	end_launcher();
+	ADD_PROCESS(.pid = PID, .name = "launcher");
+}
+
+static void empty_cgroup(void)
+{
+	machine_set_text(CGROUP "/step/cgroup.procs", "");
+}
+
+static void remove_cgroup(void)
+{
+	sim_break_file(sim, CGROUP, -ENOENT);
+}
+
+TEST(a_pid_is_followed_with_its_children_until_it_ends)
+{
+	check_follows_until(end_launcher, "--pid 5000000");
+}
+
+TEST(a_pid_that_is_reused_at_once_ends_the_log)
+{
+	check_follows_until(reuse_pid, "--pid 5000000");
+}
+
+TEST(a_cgroup_is_followed_with_those_below_it_until_it_is_empty)
+{
+	check_follows_until(empty_cgroup, "--cgroup /jobs.slice");
+}
+
+TEST(a_cgroup_that_is_removed_ends_the_log)
+{
+	check_follows_until(remove_cgroup, "--cgroup " CGROUP);
+}
+
+TEST(a_job_that_is_not_there_is_refused_before_a_file_is_made)
+{
+	start_job();
+	empty_cgroup();
+	CHECK_RUN(EXIT_FAILED, "log -o %s --pid 5000009", test_path("job.csv"));
+	CHECK_CONTAINS(messages, "no such process");
+	CHECK_RUN(EXIT_FAILED, "log -o %s --cgroup jobs.slice", test_path("job.csv"));
+	CHECK_CONTAINS(messages, "it has no process");
+	CHECK_RUN(EXIT_FAILED, "log -o %s --cgroup /other.slice", test_path("job.csv"));
+	CHECK_CONTAINS(messages, "no such cgroup");
+	CHECK(access(test_path("job.csv"), F_OK));
+}
+
+TEST(the_summary_of_several_cards_has_their_total)
+{
+	machine_add_card("navi21", "full");
+	machine_add_card("vega10", "full");
+	CHECK_RUN(EXIT_DONE, "log --rate 100 -d all --count 5 -o %s", test_path("a.csv"));
+	CHECK_CONTAINS(messages, "Total of the 2 cards\n  GPU time                  10.0 s\n  Energy ");
+}
+
+TEST(prometheus_exports_the_busiest_processes_only_on_request)
+{
+	const char *path = test_path("a.prom");
+
+	start_job();
+	ADD_PROCESS(.pid = PID + 3, .name = "a\"b\\", .gpu_files = 1, .vram_mib = 2);
+	for (int i = 0; i < 40; i++)
+		ADD_PROCESS(.pid = PID + 100 + i, .name = "idler", .gpu_files = 1, .vram_mib = 1);
+	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 2 --format jsonl --prometheus %s", path);
+	CHECK(!strstr(test_read(path, NULL), "wavetop_process"));
+	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 10 --prometheus %s --prometheus-processes", path);
+
+	const char *text = test_read(path, NULL), *labels = "pid=\"5000001\",name=\"worker\",container=\"\"} ";
+	int exported = 0;
+
+	CHECK_NEAR(strtod(strstr(text, labels) + strlen(labels), NULL), 10 * 0.3, 0.1);
+	CHECK_CONTAINS(text, "name=\"a\\\"b\\\\\",container=\"\"} 2097152\n");
+	while ((text = strstr(text + 1, "\nwavetop_process_vram_bytes{")))
+		exported++;
+	CHECK_INT(exported, 32);
 }
