@@ -44,6 +44,7 @@ struct process_list {
 	struct process *process;
 	size_t count, capacity;
 	int unreadable; /* Processes whose fds could not be read. */
+	bool unlisted; /* /proc could not be listed, so neither these nor their number are known. */
 	bool read_as_root;
 	char problem[160]; /* Why the list may be empty or lack figures although the card is in use; else empty. */
 };

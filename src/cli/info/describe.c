@@ -284,7 +284,8 @@ void describe_as_json(FILE *out, const struct snapshot *snapshot, const struct g
 		add_readings(gpu, snapshot, i);
 		json_set(gpu, "partitions", partitions_json(row, card));
 		json_set(gpu, "processes", users ? process_list_json(users) : json_object_new_array());
-		json_set(gpu, "unreadable_processes", users ? json_object_new_int(users->unreadable) : NULL);
+		json_set(gpu, "unreadable_processes",
+			 users && !users->unlisted ? json_object_new_int(users->unreadable) : NULL);
 		json_set(gpu, "processes_problem", json_new_text(users && *users->problem ? users->problem : NULL));
 	}
 	json_print(out, document);

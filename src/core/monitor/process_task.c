@@ -135,7 +135,8 @@ static void report_scan(struct process_task *self, size_t card, bool scanned, st
 	self->top_thread_pct[card] = scanned ? process_list_top_thread_pct(list) : NAN;
 	if (self->continuous && monitor_follows(&self->config))
 		set_command_use(reading, list);
-	if (rows_carry_lists(self))
+	/* In a log, an empty list would say that nobody used the card. */
+	if (rows_carry_lists(self) && !(self->config.process_usage && list->unlisted && !list->count))
 		reading->processes = list;
 	else
 		process_list_free(list);

@@ -387,6 +387,7 @@ struct process_list *scanner_list(const struct scanner *scanner, size_t card)
 	list->read_as_root = HOST_CALL(pid_table->host, is_root);
 	for (size_t i = 0; i < pid_table->count; i++)
 		list->unreadable += pid_table->entry[i].unreadable && !pid_table->entry[i].has_no_fds;
+	list->unlisted = pid_table->error;
 	if (pid_table->error && pid_table->host->saved)
 		text_copy(list->problem, sizeof(list->problem), "the saved tree has no /proc");
 	else if (pid_table->error)

@@ -162,3 +162,13 @@ TEST(prometheus_exports_the_busiest_processes_only_on_request)
 		exported++;
 	CHECK_INT(exported, 32);
 }
+
+TEST(processes_are_unknown_when_proc_cannot_be_listed)
+{
+	machine_add_card("navi21", "steady");
+	sim_break_file(sim, "/proc", -ENOENT);
+	CHECK_RUN(EXIT_DONE, "info --json");
+	CHECK_CONTAINS(output, "\"unreadable_processes\":null");
+	CHECK_RUN(EXIT_DONE, "log --count 1 --format jsonl");
+	CHECK_CONTAINS(output, "\"processes\":null");
+}
