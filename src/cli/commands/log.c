@@ -85,8 +85,8 @@ static const struct cli_option addon_option_table[] = {
 	  "save the evidence of each GPU hang in a new directory in DIR" },
 	{ "prometheus", 0, "FILE", option_text, .offset = offsetof(struct addon_settings, prometheus_path),
 	  "keep FILE current for node_exporter's textfile collector" },
-	{ "prometheus-processes", 0, NULL, option_flag, .offset = offsetof(struct addon_settings, prometheus_processes),
-	  "also export the 32 busiest processes of each card" },
+	{ "export-processes", 0, NULL, option_flag, .offset = offsetof(struct addon_settings, prometheus_processes),
+	  "with --prometheus, also the 32 busiest processes of each card" },
 	{ 0 },
 };
 
@@ -120,7 +120,7 @@ static const char *option_conflict(const struct log_options *options)
 	if (options->cgroup && !*options->cgroup)
 		return "--cgroup: the path is empty";
 	if (request->addons.prometheus_processes && !request->addons.prometheus_path)
-		return "--prometheus-processes needs --prometheus FILE";
+		return "--export-processes needs --prometheus FILE";
 	if (request->output.append && (to_stdout(options) || picks_name(options)))
 		return "--append needs -o FILE";
 	if (rotates && to_stdout(options))

@@ -133,6 +133,34 @@ TEST(a_job_that_is_not_there_is_refused_before_a_file_is_made)
 	CHECK(access(test_path("job.csv"), F_OK));
 }
 
+static void end_worker(void)
+{
+	sim_end_process(sim, PID + 1);
+}
+
+TEST(a_process_that_ends_within_a_long_row_has_its_gpu_time)
+{
+	const struct row *row;
+
+	start_job();
+
+	struct row_source *source = log_until(end_worker, "-i 30s --count 1 --metrics gpu.*");
+	struct who_ran who_ran = { .info = source->info };
+
+	while (source_next(source, &row, &err) > 0)
+		who_ran_add(&who_ran, row);
+	who_ran_finish(&who_ran);
+
+	const struct process_usage *worker =
+		usage_table_find(&who_ran.table, &(struct process){ .pid = PID + 1, .name = "worker" });
+
+	CHECK(worker && isnan(worker->energy_j));
+	CHECK_NEAR(worker->gpu_s, 10 * 0.3, 0.31);
+	CHECK_NEAR(worker->peak_vram_mib, 700, 1);
+	who_ran_clear(&who_ran);
+	source_free(source);
+}
+
 TEST(the_summary_of_several_cards_has_their_total)
 {
 	machine_add_card("navi21", "full");
@@ -151,7 +179,7 @@ TEST(prometheus_exports_the_busiest_processes_only_on_request)
 		ADD_PROCESS(.pid = PID + 100 + i, .name = "idler", .gpu_files = 1, .vram_mib = 1);
 	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 2 --format jsonl --prometheus %s", path);
 	CHECK(!strstr(test_read(path, NULL), "wavetop_process"));
-	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 10 --prometheus %s --prometheus-processes", path);
+	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 10 --prometheus %s --export-processes", path);
 
 	const char *text = test_read(path, NULL), *labels = "pid=\"5000001\",name=\"worker\",container=\"\"} ";
 	int exported = 0;
@@ -169,6 +197,6 @@ TEST(processes_are_unknown_when_proc_cannot_be_listed)
 	sim_break_file(sim, "/proc", -ENOENT);
 	CHECK_RUN(EXIT_DONE, "info --json");
 	CHECK_CONTAINS(output, "\"unreadable_processes\":null");
-	CHECK_RUN(EXIT_DONE, "log --count 1 --format jsonl");
-	CHECK_CONTAINS(output, "\"processes\":null");
+	CHECK_RUN(EXIT_DONE, "log --count 1 -o %s", test_path("a.jsonl"));
+	CHECK_CONTAINS(test_read(test_path("a.jsonl"), NULL), "\"processes\":null");
 }
