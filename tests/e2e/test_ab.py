@@ -1,7 +1,10 @@
 """`wavetop ab`."""
 import json
+import os
+import subprocess
+from pathlib import Path
 
-from support import ProgramTest
+from support import WAVETOP, ProgramTest
 
 
 class Ab(ProgramTest):
@@ -25,3 +28,56 @@ class Ab(ProgramTest):
         self.wavetop("ab", "--demo", "--fail-if", "power", "touch ran", "true", status=2)
         self.wavetop("ab", "--demo", "touch ran", status=2)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["b-002.csv"])
+
+    def ab(self, *args, **options):
+        return self.wavetop("ab", "--demo", "--runs", 1, "-o", "runs", *args, **options)
+
+    def test_each_side_is_prepared_before_each_run_and_called_by_its_name(self):
+        done = self.ab("--names", "stock,undervolt", "--prepare", "echo a >> order", "--prepare", "echo b >> order",
+                       "echo A >> order", "echo B >> order")
+        self.assertRegex("".join((self.folder / "order").read_text().split()), r"^aAbB(aAbB|bBaA)$")
+        self.assertIn("undervolt", done.stdout)
+        self.assertIn("failed with status 4", self.ab("--force", "--prepare", "exit 4", "true", "true", status=1).stderr)
+
+    def test_the_time_limit_ends_a_run_with_all_its_descendants(self):
+        stubborn = "setsid sh -c 'trap \"\" TERM; test -e pids || : ${FIRST=1}; echo $$ >> pids; "\
+                   "test $FIRST && exec sleep 600' & sleep 600"
+        self.ab("--time-limit", "500ms", stubborn, "sleep 600")
+        self.assertFalse([pid for pid in (self.folder / "pids").read_text().split() if Path("/proc", pid).exists()])
+        self.assertTrue(json.loads((self.folder / "runs/b-001.csv.meta.json").read_text())["timed_out"])
+
+    def test_a_daemon_that_is_waited_for_is_named(self):
+        with subprocess.Popen([WAVETOP, "log", "--demo", "--", "sh", "-c", "cat fifo & exit"], cwd=self.folder, text=True,
+                              stderr=subprocess.PIPE, preexec_fn=lambda: os.mkfifo("fifo")) as process:
+            line = next((line for line in process.stderr if "waiting" in line), "")
+            (self.folder / "fifo").write_text("")
+        self.assertRegex(line, r"waiting for cat \(\d+\)")
+
+    def test_force_leaves_no_run_of_a_longer_experiment(self):
+        (self.folder / "runs").mkdir()
+        for name in "a-005.csv", "a-005.csv.meta.json", "b-005.csv.gz", "a-notes.csv":
+            (self.folder / "runs" / name).write_text("old")
+        self.ab("true", "true", status=1)
+        self.ab("--force", "true", "true")
+        self.assertEqual([path.name for path in self.folder.glob("runs/*") if path.read_text() == "old"], ["a-notes.csv"])
+
+    def test_the_name_of_a_trace_stays_text_however_it_is_quoted(self):
+        names = ["$(touch owned) *'\".trace", "-n"]
+        (self.folder / "traces").mkdir()
+        (self.folder / "traces" / names[0]).touch()
+        (self.folder / names[1]).touch()
+        (self.folder / "list").write_bytes(b"\xef\xbb\xbf# mine\r\n-n\r\n")
+        done = self.ab("--list", "list", "printf '%s\\n' {} \"{}\" '{}' >> seen", "test -f {}", "traces")
+        self.assertEqual((self.folder / "seen").read_text().splitlines(), ["./-n"] * 6 + ["traces/" + names[0]] * 6)
+        self.assertFalse((self.folder / "owned").exists())
+        self.assertRegex(done.stdout, r"[Oo]f 2 ")
+
+    def test_a_trace_that_fails_is_named_and_the_others_still_run(self):
+        for name in "bad", "good":
+            (self.folder / name).touch()
+        done = self.ab("true {}", "test {} = good", "bad", "good", status=1)
+        self.assertRegex(done.stdout, r"(?s)bad.*status 1|status 1.*bad")
+        self.assertTrue((self.folder / "runs/good.runs/b-001.csv").exists())
+        self.ab("--force", "--strict", "true", "false", status=3)
+        self.ab("--force", "true {}", "true {}", "missing", status=1)
+        self.ab("--force", "true", "true", "good", status=2)

@@ -1,196 +1,212 @@
 /* wavetop ab: runs two commands in turn, logs each run, and compares the two sides. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "analysis/compare/schedule.h"
-#include "base/file.h"
-#include "base/memory.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "cli/comparing.h"
 #include "cli/recording.h"
+#include "record/ab/experiment.h"
 #include "record/child/subreaper.h"
 
 #define DEFAULT_RUNS 8
 #define ENOUGH_RUNS 5
 #define RUNS_MAX 999
 #define DEFAULT_INTERVAL_NS (100 * MILLISECOND)
+#define NAME_SIZE 128
 
-enum { SIDES = 2 };
+struct side_names {
+	char name[EXPERIMENT_SIDES][NAME_SIZE];
+};
 
-struct experiment {
-	const struct invocation *call;
+struct ab_options {
 	struct recording_options recording;
 	struct compare_options compare;
 	int64_t runs;
-	const char *dir;
-
-	struct machine machine;
-	char *command[SIDES][4];
-	char **log[SIDES]; /* By run; that of the warm-up is first. */
+	const char *dir, *list, *prepare[EXPERIMENT_SIDES];
+	struct side_names names;
 };
 
-#define FIELD(name) .offset = offsetof(struct experiment, name)
+static int option_prepare(const char *text, void *field, struct error *err)
+{
+	const char **prepare = field;
+
+	if (prepare[1])
+		return error_set(err, -EINVAL, "give it once for both sides, or once for A and once for B");
+	prepare[prepare[0] != NULL] = text;
+	return 0;
+}
+
+static int option_names(const char *text, void *field, struct error *err)
+{
+	char(*name)[NAME_SIZE] = ((struct side_names *)field)->name;
+
+	memset(field, 0, sizeof(struct side_names));
+	for (int side = 0; text && side < EXPERIMENT_SIDES; side++)
+		text_clean(name[side], NAME_SIZE, text_next_item(name[side], NAME_SIZE, &text));
+	if (text || !*name[0] || !*name[1] || !strcmp(name[0], name[1]))
+		return error_set(err, -EINVAL, "give two different names, such as stock,undervolt");
+	return 0;
+}
+
+#define FIELD(name) .offset = offsetof(struct ab_options, name)
 static const struct cli_option option_table[] = {
 	{ "runs", 0, "N", option_count, FIELD(runs), "runs of each command, after one to warm up (8)" },
+	{ "names", 0, "A,B", option_names, FIELD(names), "what to call the sides (default: their commands)" },
+	{ "prepare", 0, "COMMAND", option_prepare, FIELD(prepare),
+	  "run this, unlogged, before each run; twice: one for each side" },
+	{ "time-limit", 0, "T", option_duration, FIELD(recording.request.time_limit_ns),
+	  "end each run after T, with all that it started" },
+	{ "list", 0, "FILE", option_text, FIELD(list), "take traces from FILE, a path a line" },
 	{ "output", 'o', "DIR", option_text, FIELD(dir), "where the logs go (default: a new directory here)" },
 	{ "metrics", 0, "GLOB,...", option_text, FIELD(recording.metrics), "read and compare only these" },
-	{ "force", 0, NULL, option_flag, FIELD(compare.force), "replace existing logs and the HTML file" },
+	{ "force", 0, NULL, option_flag, FIELD(compare.force), "remove earlier runs in DIR; replace the HTML file" },
 	{ 0 },
 };
 
-/* DIR/a-001.csv and so on. The warm-ups are named so that a glob for "a-" leaves them out. */
-static int name_logs(struct experiment *experiment, const char *dir, struct error *err)
+/* A trace that failed while warming up has only those runs to show. */
+static struct workload workload_of(const struct trial *trial)
 {
-	int ret = 0;
+	size_t first = trial->pairs_done > 1, count = trial->pairs_done - first;
 
-	for (int side = 0; side < SIDES; side++) {
-		char **log = experiment->log[side] = memory_new((size_t)experiment->runs + 1, sizeof(*log));
+	return (struct workload){
+		.name = trial->trace ? trial->trace->name : NULL,
+		.paths = { (const char *const *)trial->log[0] + first, (const char *const *)trial->log[1] + first },
+		.count = { count, count },
+	};
+}
 
-		for (int run = 0; run <= experiment->runs; run++) {
-			log[run] = run ? memory_printf("%s/%c-%03d.csv", dir, 'a' + side, run)
-				       : memory_printf("%s/warm-up-%c.csv", dir, 'a' + side);
-			if (ret == 0 && !experiment->compare.force && access(log[run], F_OK) == 0)
-				ret = error_set(err, -EEXIST,
-						"%s: already exists: choose another directory, or add --force",
-						log[run]);
-		}
+static int compare_trials(const struct experiment *experiment, const struct compare_options *options)
+{
+	struct workload *all = memory_new(experiment->trial_count, sizeof(*all));
+	bool failed = false;
+	int status = EXIT_DONE;
+
+	for (size_t i = 0; i < experiment->trial_count; i++) {
+		all[i] = workload_of(&experiment->trial[i]);
+		failed |= experiment->trial[i].failed;
 	}
-	return ret ? ret : file_make_folder(dir, err);
+	message_say("the logs are in %s/", experiment->dir);
+	if (experiment->traces.count)
+		status = compare_workloads(all, experiment->trial_count, options);
+	else if (!failed)
+		status = compare_logs(all->paths[0], all->count[0], all->paths[1], all->count[1], options);
+	free(all);
+	if (failed && options->strict)
+		return EXIT_RULE_MET;
+	return status == EXIT_DONE && failed ? EXIT_FAILED : status;
 }
 
-static void free_logs(struct experiment *experiment)
+static int run_and_compare(const struct invocation *call, const struct ab_options *options,
+			   struct experiment *experiment)
 {
-	for (int side = 0; side < SIDES; side++) {
-		for (int run = 0; run <= experiment->runs; run++)
-			free(experiment->log[side][run]);
-		free(experiment->log[side]);
-	}
-}
-
-static int run_once(struct experiment *experiment, int side, int run)
-{
-	struct recording_request *request = &experiment->recording.request;
-	const char *command = experiment->compare.request.label[side];
-	struct recording_result result;
-
-	if (run)
-		message_say("%c, run %d of %" PRId64 ": %s", 'A' + side, run, experiment->runs, command);
-	else
-		message_say("%c, warming up: %s", 'A' + side, command);
-	request->command = experiment->command[side];
-	request->output.path = experiment->log[side][run];
-
-	int status = cli_record(experiment->call, &experiment->machine, request, &result);
-
-	if (result.signal) {
-		message_say("stopped by a signal, so nothing is compared");
-		return EXIT_SIGNAL_BASE + result.signal;
-	}
-	if (status == EXIT_DONE && result.command_status) {
-		message_say("%s: failed with status %d, so nothing is compared: add `|| true` if that is expected",
-			    command, result.command_status);
-		return EXIT_FAILED;
-	}
-	return status;
-}
-
-static int run_pair(struct experiment *experiment, int first, int run)
-{
-	int status = run_once(experiment, first, run);
-
-	return status ? status : run_once(experiment, !first, run);
-}
-
-static int run_all(struct experiment *experiment, uint64_t seed)
-{
-	size_t runs = (size_t)experiment->runs;
-	bool *b_first = schedule_pairs(runs, seed);
-	int status = run_pair(experiment, 0, 0);
-
-	for (size_t pair = 0; status == EXIT_DONE && pair < runs; pair++)
-		status = run_pair(experiment, b_first[pair], (int)pair + 1);
-	free(b_first);
-	return status;
-}
-
-static int run_and_compare(struct experiment *experiment)
-{
-	struct timebase *time = experiment->machine.host->time;
+	struct timebase *time = experiment->machine->host->time;
 	int64_t now_ns = time->now(time, CLOCK_REALTIME);
-	char *dir = experiment->dir ? memory_strdup(experiment->dir) : log_pick_name(NULL, "ab", now_ns, NULL);
-	size_t runs = (size_t)experiment->runs;
-	struct error err;
+	char *dir = options->dir ? memory_strdup(options->dir) : log_pick_name(NULL, "ab", now_ns, NULL);
+	struct error err = { 0 };
+	int status;
 
 	for (size_t length = strlen(dir); length > 1 && dir[length - 1] == '/';)
 		dir[--length] = '\0';
+	experiment->dir = dir;
+	if (options->runs < ENOUGH_RUNS)
+		message_say("fewer than %d runs of each can show only very large differences", ENOUGH_RUNS);
 
-	int status = name_logs(experiment, dir, &err) < 0 ? cli_fail(&err) : run_all(experiment, (uint64_t)now_ns);
+	int ret = experiment_run(experiment, (uint64_t)now_ns, &err);
 
-	if (status == EXIT_DONE) {
-		message_say("the logs are in %s/", dir);
-		status = compare_logs((const char *const *)experiment->log[0] + 1, runs,
-				      (const char *const *)experiment->log[1] + 1, runs, &experiment->compare);
+	if (experiment->signal) {
+		message_say("stopped by a signal, so nothing is compared");
+		status = EXIT_SIGNAL_BASE + experiment->signal;
+	} else if (ret < 0) {
+		status = err.usage ? cli_usage_error(call, "%s", err.text) : cli_fail(&err);
+	} else {
+		status = compare_trials(experiment, &options->compare);
 	}
-	free_logs(experiment);
 	free(dir);
 	return status;
 }
 
-static int check_and_run(struct invocation *call, struct experiment *experiment)
+static int check_options(const struct invocation *call, const struct ab_options *options)
 {
-	int status = compare_check_options(call, &experiment->compare);
-	struct error err;
+	bool has_traces = options->list || call->operand_count > EXPERIMENT_SIDES;
 
-	if (status != OPTIONS_PARSED)
-		return status;
-	if (experiment->runs > RUNS_MAX)
-		return cli_usage_error(call, "--runs '%" PRId64 "': give at most %d", experiment->runs, RUNS_MAX);
-	for (int side = 0; side < SIDES; side++) {
-		char **words = experiment->command[side];
+	if (options->runs > RUNS_MAX)
+		return cli_usage_error(call, "--runs '%" PRId64 "': give at most %d", options->runs, RUNS_MAX);
+	if (options->dir && !*options->dir)
+		return cli_usage_error(call, "-o: the name is empty");
+	for (int side = 0; side < EXPERIMENT_SIDES; side++) {
+		const char *prepare = options->prepare[side] ?: options->prepare[0] ?: "";
 
 		if (!*call->operands[side])
 			return cli_usage_error(call, "command %c is empty", 'A' + side);
-		words[0] = "/bin/sh";
-		words[1] = "-c";
-		experiment->compare.request.label[side] = words[2] = call->operands[side];
+		if (has_traces && !strstr(call->operands[side], TRACE_MARK) && !strstr(prepare, TRACE_MARK))
+			return cli_usage_error(call,
+					       "command %c has no " TRACE_MARK " to stand for a trace: add it, or "
+					       "put each of the two commands in quotes",
+					       'A' + side);
 	}
-	experiment->recording.request.command = experiment->command[0];
-	experiment->recording.request.output.replace = experiment->compare.force;
-	if (recording_open_machine(&experiment->machine, call, &experiment->recording, &err) < 0)
-		return cli_fail(&err);
-	if (experiment->runs < ENOUGH_RUNS)
-		message_say("fewer than %d runs of each can show only very large differences", ENOUGH_RUNS);
-	status = run_and_compare(experiment);
-	machine_close(&experiment->machine);
-	return status;
+	return compare_check_options(call, &options->compare);
+}
+
+static int describe_experiment(const struct invocation *call, struct ab_options *options, struct experiment *experiment,
+			       struct error *err)
+{
+	int ret = options->list ? trace_list_add_listed(&experiment->traces, options->list, err) : 0;
+
+	for (int i = EXPERIMENT_SIDES; ret == 0 && i < call->operand_count; i++)
+		ret = trace_list_add(&experiment->traces, call->operands[i], err);
+	for (int side = 0; side < EXPERIMENT_SIDES; side++) {
+		experiment->command[side] = call->operands[side];
+		experiment->prepare[side] = options->prepare[side] ?: options->prepare[0];
+		experiment->name[side] = *options->names.name[side] ? options->names.name[side] : NULL;
+		options->compare.request.label[side] = experiment->name[side] ?: experiment->command[side];
+	}
+	experiment->runs = (size_t)options->runs;
+	options->recording.request.command = call->operands; /* Each run has its own. */
+	options->recording.request.output.replace = options->compare.force;
+	return ret;
 }
 
 static int run(struct invocation *call)
 {
-	struct experiment experiment = {
-		.call = call,
+	struct ab_options options = {
 		.recording = { .default_interval_ns = DEFAULT_INTERVAL_NS, .request.unattended = true },
 		.compare.request.whole_runs = true,
 		.runs = DEFAULT_RUNS,
 	};
-	int status = options_parse(call, &experiment);
+	int status = options_parse(call, &options);
 
-	return status == OPTIONS_PARSED ? check_and_run(call, &experiment) : status;
+	if (status != OPTIONS_PARSED || (status = check_options(call, &options)) != OPTIONS_PARSED)
+		return status;
+
+	struct machine machine;
+	struct experiment experiment = { .machine = &machine };
+	struct error err;
+
+	if (describe_experiment(call, &options, &experiment, &err) < 0 ||
+	    recording_open_machine(&machine, call, &options.recording, &err) < 0) {
+		status = cli_fail(&err);
+	} else {
+		experiment.request = options.recording.request;
+		status = run_and_compare(call, &options, &experiment);
+		machine_close(&machine);
+	}
+	experiment_clear(&experiment);
+	return status;
 }
 
 const struct command ab_command = {
 	.name = "ab",
 	.rank = 60,
 	.summary = "Run two commands in turn, and say how they differ",
-	.usage = "[OPTION...] 'COMMAND A' 'COMMAND B'\n\n"
-		 "Each is run by sh, with no input and with its output on stderr.",
-	.groups = OPTION_GROUPS({ option_table, 0 }, { compare_option_table, offsetof(struct experiment, compare) },
-				{ machine_option_table, offsetof(struct experiment, recording.machine) },
-				{ sampling_option_table, offsetof(struct experiment, recording.sampling) },
-				{ frame_option_table, offsetof(struct experiment, recording.request.addons) }),
-	.operands = { .min = SIDES, .max = SIDES },
+	.usage = "[OPTION...] 'COMMAND A' 'COMMAND B' [TRACE|DIR...]\n\n"
+		 "Each is run by sh, with no input and with its output on stderr.\n"
+		 "With traces, both run on each one, whose path takes the place of " TRACE_MARK ".",
+	.groups = OPTION_GROUPS({ option_table, 0 }, { compare_option_table, offsetof(struct ab_options, compare) },
+				{ machine_option_table, offsetof(struct ab_options, recording.machine) },
+				{ sampling_option_table, offsetof(struct ab_options, recording.sampling) },
+				{ frame_option_table, offsetof(struct ab_options, recording.request.addons) }),
+	.operands = { .min = EXPERIMENT_SIDES, .max = ANY_OPERANDS, .form = "FILE" },
 	.run = run,
 };

@@ -1,11 +1,14 @@
 #include "record/child/child.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/signal_watch.h"
 
 /* Returns 0 or an errno. */
 static int fork_subreaper(struct child *child, const struct subreaper_job *job)
@@ -83,4 +86,24 @@ void child_release(struct child *child)
 	close(child->fd);
 	TEMP_FAILURE_RETRY(waitpid(child->subreaper, NULL, 0));
 	child->subreaper = 0;
+}
+
+int child_run(char **command, int *stop_signal, struct error *err)
+{
+	struct signal_watch signals;
+	struct child child = { 0 };
+	int ret = child_prepare(&child, &(struct subreaper_job){ command, &(struct dict){ 0 }, true }, err);
+
+	if (ret == 0)
+		ret = signal_watch_open(&signals, (const int[]){ SIGINT, SIGTERM, SIGHUP, SIGQUIT, 0 }, err);
+	if (ret == 0) {
+		for (child_start(&child); !child.ended; child_update(&child)) {
+			poll((struct pollfd[]){ { child.fd, POLLIN, 0 }, { signals.fd, POLLIN, 0 } }, 2, -1);
+			for (int number; (number = signal_watch_next(&signals));)
+				child_signal(&child, *stop_signal = number);
+		}
+		signal_watch_close(&signals);
+	}
+	child_release(&child);
+	return ret ?: child.status;
 }

@@ -19,3 +19,7 @@ void child_update(struct child *child);
 void child_signal(const struct child *child, int number);
 /* Leaves any descendants running. A zeroed child may be released too. */
 void child_release(struct child *child);
+
+/* Runs a command unattended, and waits for it but not for its descendants. Returns its status, or a negative errno. A
+ * signal to stop is passed on, and stored. */
+int child_run(char **command, int *stop_signal, struct error *err);
