@@ -128,6 +128,7 @@ struct comparison *suite_combine(struct comparison *const *pairs, size_t count)
 				*ARRAY_APPEND(suite->change, suite->count, suite->capacity) =
 					mean_change(pairs, count, change);
 		for (size_t j = 0; j < pair->difference_count; j++)
+			if (strcmp(pair->difference[j].what, "length"))
 			context_add_difference(suite, pair->difference[j].what, pair->difference[j].value[SIDE_A],
 					       pair->difference[j].value[SIDE_B]);
 		for (int side = 0; side < 2; side++) {

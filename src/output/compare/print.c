@@ -55,7 +55,7 @@ static struct notes list_remarks(const struct sheet *sheet, const struct result 
 	return remarks;
 }
 
-static void print_rest(struct sheet *sheet, const struct comparison *comparison, const struct result *suite, bool all)
+static void print_rest(struct sheet *sheet, const struct comparison *comparison, bool all)
 {
 	size_t changed, count = table_count_rest(comparison, &changed);
 	char summary[96];
@@ -68,7 +68,7 @@ static void print_rest(struct sheet *sheet, const struct comparison *comparison,
 	}
 	sheet_fold_begin(sheet, text_format(summary, sizeof(summary),
 					    changed ? "All metrics: %zu more changed" : "All metrics", changed));
-	table_print_changes(sheet, comparison, suite,
+	table_print_changes(sheet, comparison, NULL,
 			    sheet->style == SHEET_MARKDOWN && !all ? TABLE_ALL_BUT_BITS : TABLE_ALL);
 	sheet_fold_end(sheet);
 }
@@ -84,7 +84,7 @@ static void print_each_pair(struct sheet *sheet, const struct result *result, bo
 		table_print_differences(sheet, pair, false);
 		if (sheet->style == SHEET_HTML)
 			compare_charts_draw(sheet->stream, &result->pair[i], pair, CHARTS_FOR_A_PAIR);
-		print_rest(sheet, pair, NULL, all);
+		print_rest(sheet, pair, all);
 		sheet_fold_end(sheet);
 	}
 }
@@ -100,8 +100,7 @@ static void print_suite_details(struct sheet *sheet, const struct result *result
 	if (all || sheet->style == SHEET_HTML)
 		print_each_pair(sheet, result, all);
 	sheet_fold_begin(sheet, "Mean of the pairs");
-	table_print_changes(sheet, result->suite, result, TABLE_SHORT);
-	print_rest(sheet, result->suite, result, all);
+	table_print_changes(sheet, result->suite, result, all ? TABLE_ALL : TABLE_ALL_BUT_BITS);
 	sheet_fold_end(sheet);
 }
 
@@ -171,7 +170,7 @@ void result_print(struct sheet *sheet, const struct result *result, bool all)
 	if (result->suite)
 		print_suite_details(sheet, result, all);
 	else
-		print_rest(sheet, whole, NULL, all);
+		print_rest(sheet, whole, all);
 	if (sheet->style == SHEET_HTML && !result->suite)
 		compare_charts_draw(sheet->stream, result->pair, whole, CHARTS_MAX);
 	sheet_end(sheet);

@@ -8,6 +8,8 @@
 
 /* How many changes are shown beside the headline metrics. */
 #define OTHER_CHANGES 3
+/* From this width, a label wraps sooner than the interval is dropped. */
+#define INTERVAL_NEEDS_COLUMNS 78
 
 static enum page_tone tone_of(const struct change *change)
 {
@@ -21,8 +23,10 @@ static bool is_telling_headline(const struct change *change)
 	/* One run's total has no interval, and its GPU time and energy repeat other rows. */
 	bool untested =
 		change->by_runs && isnan(change->error) && strcmp(change->metric->key, metrics[METRIC_RUN_WALL].key);
+	bool filler = change->verdict == VERDICT_CONSTANT &&
+		      headline_rank(change->metric->key) > headline_rank(metrics[METRIC_POWER_GPU].key);
 
-	return change->headline && change->verdict != VERDICT_ONE_SIDE && !untested;
+	return change->headline && change->verdict != VERDICT_ONE_SIDE && !untested && !filler;
 }
 
 /* For each change, whether the short table has it. Free the result. */
@@ -99,7 +103,7 @@ void table_print_changes(struct sheet *sheet, const struct comparison *compariso
 			    : part == TABLE_ALL_BUT_BITS && change->detail && change->verdict != VERDICT_CHANGED)
 			continue;
 		if (!begun)
-			sheet_table_begin(sheet, "lrrrRl",
+			sheet_table_begin(sheet, sheet_width(sheet) < INTERVAL_NEEDS_COLUMNS ? "lrrrRl" : "lrrrrl",
 					  (const char *[]){ "Metric", "A", "B", "Change", "95% interval", "Verdict" });
 		begun = true;
 		/* Among hundreds only a key is unique, and it is what a rule takes. */
@@ -140,24 +144,22 @@ static void print_pair(struct sheet *sheet, const char *name, const struct compa
 	};
 	enum outcome outcome = comparison_outcome(pair);
 	const struct change *change = comparison_leading_change(pair);
+	bool freezes = outcome == OUTCOME_CHANGED && pair->freeze_ms > 0;
 	struct change_text text = { 0 };
 
 	if (change)
 		change_describe(change, &text);
-	sheet_table_row(sheet, outcomes[outcome].tone,
-			(const char *[]){ name,
-					  outcome == OUTCOME_CHANGED && pair->freeze_ms > 0 ? "freezes"
-											    : outcomes[outcome].word,
-					  change ? change_label(change) : "", text.amount, text.interval,
-					  text.mean[SIDE_A], text.mean[SIDE_B] });
+	sheet_table_row(sheet, freezes ? TONE_WARNING : outcomes[outcome].tone,
+			(const char *[]){ name, freezes ? "freezes" : outcomes[outcome].word, change ? change_label(change) : "",
+					  text.mean[SIDE_A], text.mean[SIDE_B], text.amount, text.interval });
 }
 
 void table_print_pairs(struct sheet *sheet, const struct result *result, size_t first, size_t count)
 {
 	size_t place = 0;
 
-	sheet_table_begin(sheet, "lllrRRR",
-			  (const char *[]){ "Log", "Verdict", "Metric", "Change", "95% interval", "A", "B" });
+	sheet_table_begin(sheet, "lllrrrR",
+			  (const char *[]){ "Log", "Verdict", "Metric", "A", "B", "Change", "95% interval" });
 	for (int urgency = outcome_urgency(OUTCOME_FAILED); urgency >= 0; urgency--) {
 		for (size_t i = 0; i < result->count; i++) {
 			if (outcome_urgency(comparison_outcome(result->comparison[i])) != urgency)

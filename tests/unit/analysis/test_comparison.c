@@ -177,6 +177,25 @@ TEST(like_runs_with_hitches_are_rarely_called_different)
 	CHECK_THAT(flagged <= 7, "%d of 60", flagged);
 }
 
+TEST(the_interval_of_the_low_holds_the_true_fall)
+{
+	/* The slowest 1% of frames of 10 ms with a deviation of 3% average 2.665 deviations above the mean. With hitches of
+	 * 60 ms as half of that 1%, the other half average 2.892 deviations above it. */
+	const double fall = 1000 / (0.5 * 60 + 0.5 * 10.868) - 1000 / 10.8;
+	int held = 0;
+
+	for (int trial = 0; trial < 30; trial++) {
+		struct comparison *comparison = compare_frames((struct frame_model){ 6000, .factor = 1 },
+							       (struct frame_model){ 6000, 0, 0.005, 60, 1 });
+		const struct change *low = comparison_find(comparison, "frame.low1_fps");
+
+		held += low->ci_low < fall && fall < low->ci_high;
+		CHECK(low->ci_high - low->ci_low < -fall);
+		comparison_free(comparison);
+	}
+	CHECK_THAT(held >= 25, "%d of 30", held);
+}
+
 TEST(a_faster_run_that_freezes_is_never_better)
 {
 	int froze = 0;

@@ -226,12 +226,26 @@ static void keep_interval_possible(struct change *change)
 		change->ci_high = 100 - a;
 }
 
+/* One run's 1% low is uncertain as a frame time, so as a rate it is surer the lower it is. */
+static void bend_interval_of_low(struct change *change, double margin)
+{
+	double a = change->mean[SIDE_A], b = change->mean[SIDE_B], slow = fmin(a, b), fast = fmax(a, b);
+	double share = margin / fast; /* Of the slower run's frame time. */
+	double most = fast - slow / (1 + share);
+	double least = margin < fast - slow ? fast - slow / (1 - share) : fast - slow - margin;
+
+	change->ci_low = b < a ? -most : least;
+	change->ci_high = b < a ? -least : most;
+}
+
 void estimate_interval(struct change *change)
 {
 	double margin = change->error > 0 ? student_t(0.05, change->freedom) * change->error : change->error;
 
 	change->ci_low = change->delta - margin;
 	change->ci_high = change->delta + margin;
+	if (!change->by_runs && margin > 0 && stutter_metric_id(change->metric->key) == METRIC_FRAME_LOW1)
+		bend_interval_of_low(change, margin);
 	keep_interval_possible(change);
 	change->p = change->error > 0 ? student_p(change->delta / change->error, change->freedom) : NAN;
 }
