@@ -98,7 +98,8 @@ int change_merit(const struct change *change);
 struct change_text {
 	char mean[2][40]; /* "181.2 W" */
 	char delta[40], percent[24]; /* "+12.1 W" and "+6.7%" */
-	char amount[40]; /* The one of those two that suits the metric: points for a share, degrees for a temperature.
+	char amount[40]; /* The one of those two that suits the metric: a share, a temperature or a count has no
+			  * percentage.
 			  */
 	char interval[96]; /* In the unit of `amount`: "+5.4% to +7.9%" */
 	char verdict[64]; /* "worse", "within noise", "too short", ... */

@@ -129,8 +129,9 @@ struct comparison *suite_combine(struct comparison *const *pairs, size_t count)
 					mean_change(pairs, count, change);
 		for (size_t j = 0; j < pair->difference_count; j++)
 			if (strcmp(pair->difference[j].what, "length"))
-			context_add_difference(suite, pair->difference[j].what, pair->difference[j].value[SIDE_A],
-					       pair->difference[j].value[SIDE_B]);
+				context_add_difference(suite, pair->difference[j].what,
+						       pair->difference[j].value[SIDE_A],
+						       pair->difference[j].value[SIDE_B]);
 		for (int side = 0; side < 2; side++) {
 			suite->runs[side] += pair->runs[side];
 			suite->duration_s[side] += pair->duration_s[side] / (double)count;

@@ -150,8 +150,9 @@ static void print_pair(struct sheet *sheet, const char *name, const struct compa
 	if (change)
 		change_describe(change, &text);
 	sheet_table_row(sheet, freezes ? TONE_WARNING : outcomes[outcome].tone,
-			(const char *[]){ name, freezes ? "freezes" : outcomes[outcome].word, change ? change_label(change) : "",
-					  text.mean[SIDE_A], text.mean[SIDE_B], text.amount, text.interval });
+			(const char *[]){ name, freezes ? "freezes" : outcomes[outcome].word,
+					  change ? change_label(change) : "", text.mean[SIDE_A], text.mean[SIDE_B],
+					  text.amount, text.interval });
 }
 
 void table_print_pairs(struct sheet *sheet, const struct result *result, size_t first, size_t count)

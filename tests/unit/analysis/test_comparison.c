@@ -179,8 +179,8 @@ TEST(like_runs_with_hitches_are_rarely_called_different)
 
 TEST(the_interval_of_the_low_holds_the_true_fall)
 {
-	/* The slowest 1% of frames of 10 ms with a deviation of 3% average 2.665 deviations above the mean. With hitches of
-	 * 60 ms as half of that 1%, the other half average 2.892 deviations above it. */
+	/* The slowest 1% of frames of 10 ms with a deviation of 3% average 2.665 deviations above the mean. With
+	 * hitches of 60 ms as half of that 1%, the other half average 2.892 deviations above it. */
 	const double fall = 1000 / (0.5 * 60 + 0.5 * 10.868) - 1000 / 10.8;
 	int held = 0;
 

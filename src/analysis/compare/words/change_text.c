@@ -67,7 +67,7 @@ static void describe_amount(const struct change *change, struct change_text *tex
 	double scale = 100 / fabs(change->mean[SIDE_A]), size = fabs(change->delta) * scale;
 	char low[FIGURE_MAX], high[FIGURE_MAX];
 
-	if (*text->percent && unit != UNIT_PERCENT && size < 1e4 &&
+	if (*text->percent && unit != UNIT_PER_MINUTE && unit != UNIT_PERCENT && size < 1e4 &&
 	    (size > 0.05 || change->verdict != VERDICT_CHANGED)) {
 		decimals = fmax(fabs(change->ci_low), fabs(change->ci_high)) * scale < 100;
 		text_copy(text->amount, sizeof(text->amount), text->percent);
