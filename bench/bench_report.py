@@ -1,6 +1,7 @@
 """How fast report reads, and how its time and memory grow with the log."""
 import json
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -21,6 +22,10 @@ REPEATS = 3
 LAUNCHER = """import os, sys
 _, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
 print(status, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=sys.stderr)"""
+DESCRIBE = """import pandas, sys, time
+start = time.process_time()
+pandas.read_csv(sys.argv[1]).describe()
+print(time.process_time() - start)"""
 
 
 class Cost(NamedTuple):
@@ -45,15 +50,32 @@ def write_log(path: Path, keys: list[str], rows: int) -> Path:
     return path
 
 
+def usage(*command: object) -> tuple[str, float, float]:
+    """What a command prints, its processor time and its peak memory."""
+    done = subprocess.run([sys.executable, "-Sc", LAUNCHER, *map(str, command)], capture_output=True, text=True, check=True)
+    status, cpu_s, peak_mib = map(float, done.stderr.splitlines()[-1].split())
+    if status:
+        raise RuntimeError(f"{command[0]} failed: {done.stderr}")
+    return done.stdout, cpu_s, peak_mib
+
+
+def against_pandas(build: Path, log: Path, rows: int) -> Figure:
+    """pandas is not charged for starting and importing. The distribution installs it for its own Python."""
+    write_log(log, WIDE, rows)
+    python = shutil.which("python3", path="/usr/bin")
+    ours_s = min(usage(build / "wavetop", "report", log)[1] for _ in range(REPEATS))
+    theirs_s = min(float(usage(python, "-c", DESCRIBE, log)[0]) for _ in range(REPEATS))
+    return Figure("report: processor time against pandas", ours_s / theirs_s, "times", at_most=0.2,
+                  detail=f"{ours_s:.2f} s and {theirs_s:.2f} s for a night of {len(WIDE)} metrics")
+
+
 def report_cost(build: Path, log: Path, keys: list[str], rows: int) -> Cost:
     """The least processor time of a few runs, since other work on the machine only adds to it."""
     size, costs = write_log(log, keys, rows).stat().st_size, []
     for _ in range(REPEATS):
-        done = subprocess.run([sys.executable, "-Sc", LAUNCHER, build / "wavetop", "report", log, "--json"],
-                              capture_output=True, text=True, check=True)
-        status, cpu_s, peak_mib = map(float, done.stderr.splitlines()[-1].split())
-        if status or json.loads(done.stdout)["rows"] != rows:
-            raise RuntimeError(f"report misread {log.name}: {done.stderr}")
+        printed, cpu_s, peak_mib = usage(build / "wavetop", "report", log, "--json")
+        if json.loads(printed)["rows"] != rows:
+            raise RuntimeError(f"report misread {log.name}")
         costs.append(Cost(cpu_s, peak_mib, size / 1e6 / cpu_s))
     log.unlink()
     return min(costs)
@@ -70,5 +92,6 @@ def measure(build: Path, scratch: Path) -> Iterator[Figure]:
     yield Figure(f"report: a day of {len(WIDE)} metrics", day.mb_per_s, "MB/s", at_least=100)
     yield Figure("report: memory for it", day.peak_mib, "MiB", at_most=64,
                  detail=f"{hours.peak_mib:.1f} MiB for 6 hours")
+    yield against_pandas(build, scratch / "log.csv", 8 * 3600)
     as_json = report_cost(build, scratch / "log.jsonl", NARROW, 300_000)
     yield Figure("report: JSON Lines", as_json.mb_per_s, "MB/s", at_least=100)

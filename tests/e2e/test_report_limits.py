@@ -56,7 +56,7 @@ class Limits(ProgramTest):
         cards = [table({"gpu.busy_pct": [busy] * 5, "temp.edge_c": [heat] * 5}, gpu=f"0000:0{slot}:00.0", states=[state] * 5)
                  for slot, busy, heat, state in ((3, 99, 60, "active"), (4, 9, 95, "active"), (5, None, None, "asleep"))]
         write(self.folder / "log.csv", cards[0][:1] + [row for rows in list(zip(*cards))[1:] for row in rows])
-        self.assertIn("95 °C on 04:00.0", self.gate("temp.edge_c>90", 3))
+        self.assertIn("95 °C on GPU 04:00.0", self.gate("temp.edge_c>90", 3))
         self.gate("temp.edge_c>90", 0, "-d", "0")
         self.gate("temp.edge_c>99", 0, "--strict")
 

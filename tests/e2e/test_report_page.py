@@ -39,7 +39,7 @@ class Page(ProgramTest):
         page = self.page(self.night(), COLUMNS="80")
         self.assertLessEqual(len(page.splitlines()), 30)
         self.assertRegex(" ".join(page.split()), r"What went wrong: 1 hang, 1 GPU reset, throttled.* Hang at 03:00:00 "
-                         r"on 04:00.0: .* the kernel reset the GPU. Saved in hangs/first.* Cards .* Total 8.00 kWh")
+                         r"on GPU 04:00.0: .* the kernel reset the GPU. Saved in hangs/first.* Cards .* Total 8.00 kWh")
         self.assertEqual(re.findall(r"^  (\S+) .* (\S+) kWh", page, re.M)[:4],
                          list(zip(SLOTS, ["0.80", "1.60", "2.40", "3.20"])))
         self.assertNotIn("next time", page)
@@ -126,7 +126,7 @@ class Page(ProgramTest):
     def test_a_page_has_all_cards_in_one_chart_on_the_local_clock(self):
         page = self.page(self.night(), "--html", "-", TZ="CET-1")
         power = re.search(r"<figcaption>Power</figcaption>(.*?)</figure>", page, re.S)[1]
-        self.assertEqual(re.findall(r'data-label="(.*?)"', power), [slot[5:] for slot in SLOTS])
+        self.assertEqual(re.findall(r'data-label="(.*?)"', power), [f"GPU {slot[5:]}" for slot in SLOTS])
         self.assertEqual(json.loads(re.search(r'class="clock">(.*?)<', page)[1]), [[60, START_UNIX_S + 3600]])
         self.assertNotIn("`", re.sub(r"<script>.*", "", page, flags=re.S))
 

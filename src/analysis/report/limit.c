@@ -104,7 +104,7 @@ static double statistic_of(const struct statistics *all, const struct limit_stat
 
 static struct reading read_count(const struct report *report, enum problem_kind kind)
 {
-	struct reading reading = { (double)report->problems.of[kind].count, "numbered", "", NULL, "" };
+	struct reading reading = { (double)report->problems.of[kind].count, "in the run came to", "", NULL, "" };
 	const char *format = report->info->format;
 
 	if (kind != PROBLEM_GAP && strcmp(format, "CSV") && strcmp(format, "JSON Lines"))
@@ -125,7 +125,7 @@ static struct reading read_frames(const struct limit *limit, const struct pacing
 	if (!(pacing->frames > 0))
 		return (struct reading){ .value = NAN };
 	if (!strcmp(limit->key, "hitches"))
-		return (struct reading){ pacing->hitches, "numbered", "", NULL, "" };
+		return (struct reading){ pacing->hitches, "in the run came to", "", NULL, "" };
 	if (!strcmp(limit->key, metrics[METRIC_FRAME_TIME].key))
 		return (struct reading){ statistic_of(&times, statistic), statistic->words, "ms", NULL, "" };
 	for (enum metric_id id = 0; id < METRIC_COUNT && statistic == statistics; id++)
@@ -173,7 +173,8 @@ static struct reading read_cards(const struct limit *limit, const struct report 
 		struct reading reading = read_card(limit, report->card[i]);
 
 		if (*reading.doubt && !*doubt)
-			text_format(doubt, sizeof(doubt), "%s%s%s", reading.doubt, report->card_count > 1 ? " on " : "",
+			text_format(doubt, sizeof(doubt), "%s%s%s", reading.doubt,
+				    report->card_count > 1 ? " on GPU " : "",
 				    report->card_count > 1 ? report_card_label(reading.card->card) : "");
 		if (isnan(worst.value) || (limit->above ? reading.value > worst.value : reading.value < worst.value))
 			worst = reading;
@@ -237,7 +238,7 @@ int limit_judge(struct limit *limit, const struct report *report, struct error *
 	text_append(sentence, sizeof(limit->sentence), "%s %s", reading.words,
 		    format_value(value, reading.value, limit->value, reading.symbol));
 	if (reading.card && report->card_count > 1)
-		text_append(sentence, sizeof(limit->sentence), " on %s", report_card_label(reading.card->card));
+		text_append(sentence, sizeof(limit->sentence), " on GPU %s", report_card_label(reading.card->card));
 	text_append(sentence, sizeof(limit->sentence), ", limit %.10g", limit->value);
 	if (limit->outcome == RULE_UNDECIDED)
 		text_append(sentence, sizeof(limit->sentence), ", but %s", reading.doubt);

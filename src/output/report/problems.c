@@ -50,7 +50,7 @@ static void add_place(struct section *section, const struct problem *problem)
 
 	ADD(section, "%s", wall_clock_text(at, &section->report->clock, problem->at_ns));
 	if (problem->card && section->report->card_count > 1)
-		ADD(section, " on %s", report_card_label(problem->card));
+		ADD(section, " on GPU %s", report_card_label(problem->card));
 }
 
 static void print_hangs(struct section *section)
@@ -178,7 +178,7 @@ static void print_warning(struct section *section, const struct card_report *fir
 
 	if (cards_with(report, report->card_count, finding->id) == 1) {
 		if (report->card_count > 1 && strcmp(finding->id, "stutter"))
-			ADD(section, "%s: ", report_card_label(first->card));
+			ADD(section, "GPU %s: ", report_card_label(first->card));
 		ADD(section, "%s", finding->text);
 		end_item(section, TONE_WARNING);
 		return;
@@ -188,7 +188,7 @@ static void print_warning(struct section *section, const struct card_report *fir
 		const struct finding *same = find_listed(report->card[i], finding->id);
 
 		if (same)
-			ADD(section, "%s %s for %s", report->card[i] == first ? ":" : ",",
+			ADD(section, "%s %s for %s", report->card[i] == first ? " on GPU" : ", on",
 			    report_card_label(report->card[i]->card), figure_duration(length, same->seconds));
 	}
 	ADD(section, ".");

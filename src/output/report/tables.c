@@ -9,6 +9,9 @@
 #define PROCESSES_ON_A_PAGE 6
 #define PROCESSES_IN_DETAIL 50
 #define CELL_MAX 128
+/* A narrower terminal has room for a container as long as "docker:3f2a9c1b7d4e". */
+#define WIDE_SHEET 100
+#define CONTAINER_SHOWN 19
 
 enum card_cell {
 	CARD_SLOT,
@@ -90,7 +93,7 @@ static void print_energy_notes(struct sheet *sheet, const struct report *report)
 
 	for (size_t i = 0; i < report->card_count; i++) {
 		const struct card_report *card = report->card[i];
-		const char *of = report->card_count > 1 ? " of " : "",
+		const char *of = report->card_count > 1 ? " of GPU " : "",
 			   *label = *of ? report_card_label(card->card) : "";
 		double coverage;
 
@@ -147,8 +150,12 @@ static const char *mark_of(const struct process_usage *process, double value)
 static void print_process(struct sheet *sheet, const struct report *report, const struct process_usage *process)
 {
 	char pid[16] = "", cards[CELL_MAX], gpu_time[CELL_MAX], energy[CELL_MAX], figure[FIGURE_MAX];
+	char container[sizeof(process->container)];
 	bool is_whole;
 
+	text_copy(container, sizeof(container), process->container);
+	if (sheet->style == SHEET_TEXT && sheet_width(sheet) < WIDE_SHEET && strlen(container) > CONTAINER_SHOWN)
+		text_append(text_clean(container, CONTAINER_SHOWN - 2, container), sizeof(container), "...");
 	if (process->pid)
 		text_format(pid, sizeof(pid), "%d", process->pid);
 	text_format(gpu_time, sizeof(gpu_time), "%s%s", mark_of(process, process->gpu_s),
@@ -158,7 +165,7 @@ static void print_process(struct sheet *sheet, const struct report *report, cons
 	sheet_table_row(sheet, TONE_PLAIN,
 			(const char *[]){ pid, process->name, gpu_time, energy,
 					  figure_memory(figure, process->peak_vram_mib),
-					  format_cards(cards, report, process->cards), process->container });
+					  format_cards(cards, report, process->cards), container });
 }
 
 /* Those past the first `shown`, as one. */

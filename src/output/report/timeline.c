@@ -149,7 +149,7 @@ static void print_load_of_cards(struct sheet *sheet, const struct report *report
 		if (track < 0)
 			continue;
 		if (!axis.cells) {
-			sheet_heading(sheet, "Busy, 0 to 100%");
+			sheet_heading(sheet, "Busy, 0 to 100%, by GPU");
 			axis = begin_bars(sheet, report, BESIDE_WITH_VERDICT);
 		}
 		print_bars(sheet, axis, true, card, (size_t)track);
@@ -162,15 +162,16 @@ static void chart_cards(FILE *page, const struct report *report, const struct he
 {
 	const struct metric *metric = &metrics[headline->id];
 	struct chart_line lines[RUN_CARDS_MAX];
+	char labels[RUN_CARDS_MAX][GPU_ID_MAX + 4];
 	size_t count = 0;
 
 	for (size_t i = 0; i < report->card_count; i++) {
 		const struct card_report *card = report->card[i];
 		int track = find_track(&card->charts, card->totals, headline->id, headline->otherwise);
 
+		text_format(labels[i], sizeof(labels[i]), "GPU %s", report_card_label(card->card));
 		if (track >= 0)
-			lines[count++] = (struct chart_line){ report_card_label(card->card), card->charts.series,
-							      (size_t)track, (int)i };
+			lines[count++] = (struct chart_line){ labels[i], card->charts.series, (size_t)track, (int)i };
 	}
 	if (count)
 		page_styled_chart(page, tracks_style(report->busiest->totals, metric), headline->title,
