@@ -222,7 +222,7 @@ static double usual_rate_hz(const struct evidence *seen)
 	};
 	double rate_hz = row_get(seen->row, METRIC_CADENCE_RATE);
 
-	for (size_t i = 0; i < ARRAY_SIZE(rates_hz); i++)
+	for (size_t i = 0; rate_hz > 0 && i < ARRAY_SIZE(rates_hz); i++)
 		if (fabs(rate_hz / rates_hz[i] - 1) <= (seen->held ? 2 : 1) * RATE_TOLERANCE)
 			return rates_hz[i];
 	return NAN;
@@ -260,8 +260,10 @@ static bool is_capped_or_cpu_bound(const struct evidence *seen, struct advice *a
 {
 	double rate_hz = usual_rate_hz(seen);
 
+	if (!is_a_game_with_time_to_spare(seen) || isnan(rate_hz))
+		return false;
 	text_format(advice->verdict, sizeof(advice->verdict), "Capped at %.0f Hz, or CPU-bound", rate_hz);
-	return is_a_game_with_time_to_spare(seen) && !isnan(rate_hz) && has_busy_thread(seen, advice);
+	return has_busy_thread(seen, advice);
 }
 
 /* A compute runtime may spin while it waits, for another card too. */
@@ -515,10 +517,13 @@ static struct evidence evidence_of(const struct row *row, const struct card *car
 
 static bool apply(const struct advice_rule *rule, const struct evidence *seen, struct advice *advice)
 {
-	*advice = (struct advice){ .id = rule->id,
-				   .level = rule->flags & WARNS ? ADVICE_WARNING : ADVICE_NOTE,
-				   .next_step = rule->next_step,
-				   .cause = rule->cause };
+	/* Field by field, since a report tries most rules on every row, and clearing the texts would dominate. */
+	advice->id = rule->id;
+	advice->level = rule->flags & WARNS ? ADVICE_WARNING : ADVICE_NOTE;
+	advice->next_step = rule->next_step;
+	advice->cause = rule->cause;
+	advice->room_hz = 0;
+	*advice->verdict = *advice->evidence = '\0';
 	if (!rule->holds(seen, advice))
 		return false;
 	advice->rule = rule;
@@ -532,7 +537,7 @@ static bool apply(const struct advice_rule *rule, const struct evidence *seen, s
 /* The rules cover every load between them. */
 static struct advice first_that_holds(const struct evidence *seen)
 {
-	struct advice advice;
+	struct advice advice = { 0 };
 
 	for (const struct advice_rule *rule = rules; !apply(rule, seen, &advice); rule++)
 		continue;
@@ -564,7 +569,7 @@ static bool is_news(const struct advice *fresh, const struct advice *shown)
 void advice_follow(struct steady_advice *steady, const struct row *row, const struct card *card)
 {
 	struct evidence seen = evidence_of(row, card);
-	struct advice fresh = first_that_holds(&seen), shown = steady->shown, held;
+	struct advice fresh = first_that_holds(&seen), shown = steady->shown, held = { 0 };
 	bool may_hold = steady->may_hold;
 
 	if (!advice_is_same(&fresh, &steady->rival))

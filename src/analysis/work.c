@@ -1,11 +1,29 @@
 #include "analysis/work.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 
 #define WORKING_PCT 5.0
 #define DRAWING_PCT 0.5
 /* Of the GPU time of the busiest process. So a browser that spins behind a game is not blamed for it. */
 #define MAIN_USER_SHARE 0.25
+
+	static const char *const video_keys[] = { "video.busy_pct", "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
+					    "srbm_status2.vce0_busy_pct" };
+	static const char *const drawing_keys[] = { "grbm_status.pa_busy_pct", "grbm_status.sc_busy_pct",
+					       "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct" };
+
+bool work_reads(const char *key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(video_keys); i++)
+		if (!strcmp(key, video_keys[i]))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(drawing_keys); i++)
+		if (!strcmp(key, drawing_keys[i]))
+			return true;
+	return false;
+}
 
 static double highest_of(const struct row *row, const char *const *keys, size_t count)
 {
@@ -22,13 +40,11 @@ static double highest_of(const struct row *row, const char *const *keys, size_t 
 /* The highest of the firmware's figure, the busy bits (up to gfx8) and the processes' video usage. */
 static double video_pct(const struct row *row)
 {
-	static const char *const keys[] = { "video.busy_pct", "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
-					    "srbm_status2.vce0_busy_pct" };
 	double pct = 0;
 
 	for (size_t i = 0; row->processes && i < row->processes->count; i++)
 		pct += fmax(process_video_pct(&row->processes->process[i]), 0);
-	return fmin(fmax(pct, highest_of(row, keys, ARRAY_SIZE(keys))), 100);
+	return fmin(fmax(pct, highest_of(row, video_keys, ARRAY_SIZE(video_keys))), 100);
 }
 
 static double timed_pct(const struct process *process)
@@ -74,10 +90,11 @@ static const struct process *see_main_users(const struct process_list *list, dou
 
 static bool is_compute(const struct row *row, const struct card *card, const struct process *leader)
 {
-	static const char *const drawing[] = { "grbm_status.pa_busy_pct", "grbm_status.sc_busy_pct",
-					       "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct" };
-	double drawing_pct = highest_of(row, drawing, ARRAY_SIZE(drawing));
+	double drawing_pct = highest_of(row, drawing_keys, ARRAY_SIZE(drawing_keys));
 
+	/* Whatever makes frames draws. */
+	if (row_get(row, METRIC_FRAME_RATE) > 0)
+		return false;
 	/* Only compute cards have several XCCs. */
 	if (!card_samples(card, &metrics[METRIC_GPU_BUSY]))
 		return true;

@@ -12,3 +12,5 @@ struct work {
 
 /* `busy_pct` is the card's load. `card` may be NULL. */
 struct work work_of(const struct row *row, const struct card *card, double busy_pct);
+/* Whether work_of() looks the metric up by its key. Advice needs no other single register bit. */
+bool work_reads(const char *key);

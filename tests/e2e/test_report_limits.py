@@ -72,6 +72,7 @@ class Limits(ProgramTest):
         self.assertEqual([round(report["frames"][key], 1) for key in ("count", "hitches", "p99_ms", "low1_fps")],
                          [1000, 5, 10, 18.2])
         self.assertEqual(report["findings"][0]["id"], "stutter")
+        self.assertNotIn("compute", json.dumps(report["findings"]))
         self.assertIn("What went wrong: stutter", self.wavetop("report", log).stdout)
         for rule, status in (("frame.low1_fps<30", 3), ("hitches>4", 3), ("hitches>5", 0), ("frame.p99_ms>11", 0),
                              ("frame.hitches_per_min>20", 3), ("frame.time_ms.max>99", 3), ("frame.rate_fps<90", 0)):

@@ -79,6 +79,8 @@ char *wall_clock_text(char out[FIGURE_MAX], const struct wall_clock *clock, int6
 	int64_t unix_ns = wall_clock_unix_ns(clock, at_ns);
 	unsigned parts = LOCAL_TIME;
 
+	if (!unix_ns && at_ns < MINUTE)
+		return figure_text(out, seconds_of(MAX(at_ns, 0)), at_ns >= SECOND / 20, false, "s");
 	if (!unix_ns)
 		return figure_clock(out, at_ns);
 	for (size_t i = 1; i < clock->count; i++)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/figure.h"
+#include "analysis/work.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -21,7 +22,7 @@
 struct tally {
 	int64_t total_ns, longest_ns, longest_at_ns;
 	struct advice advice; /* From the longest stretch. */
-	struct row *mean; /* Its first row, with the metrics of `averaged` summed over all of them. */
+	struct row *mean; /* Its values are sums until the end. */
 	double *weight;
 };
 
@@ -31,11 +32,13 @@ struct clock_mean {
 
 struct judge {
 	const struct card *card;
+	struct columns *columns; /* Those that advice needs: few of the register bits, which are most of a log. */
+	size_t *source; /* Of each, in the log. */
+	double *value;
 	struct row *window; /* Its values are sums until it is judged. */
 	double *weight;
 	int64_t window_end_ns, total_ns;
 
-	size_t *averaged, averaged_count; /* The columns that advice quotes: all but single register bits. */
 	struct tally *tally;
 	size_t tally_count, tally_capacity;
 	size_t last; /* The tally of the present stretch. */
@@ -58,12 +61,14 @@ struct judge *judge_new(const struct columns *columns, const struct card *card)
 	struct judge *judge = memory_new(1, sizeof(*judge));
 
 	judge->card = card;
-	judge->window = row_new(columns);
-	judge->weight = memory_new(columns->count, sizeof(*judge->weight));
-	judge->averaged = memory_new(columns->count, sizeof(*judge->averaged));
+	judge->columns = columns_new();
+	judge->source = memory_new(columns->count, sizeof(*judge->source));
 	for (size_t i = 0; i < columns->count; i++)
-		if (!metric_is_detail(columns->metric[i]))
-			judge->averaged[judge->averaged_count++] = i;
+		if (!metric_is_detail(columns->metric[i]) || work_reads(columns->metric[i]->key))
+			judge->source[columns_add(judge->columns, columns->metric[i]->key)] = i;
+	judge->window = row_new(judge->columns);
+	judge->value = memory_new(columns->count, sizeof(*judge->value));
+	judge->weight = memory_new(columns->count, sizeof(*judge->weight));
 	return judge;
 }
 
@@ -77,7 +82,9 @@ void judge_free(struct judge *judge)
 		row_free(judge->tally[i].mean);
 		free(judge->tally[i].weight);
 	}
-	free(judge->averaged);
+	columns_free(judge->columns);
+	free(judge->source);
+	free(judge->value);
 	free(judge->tally);
 	free(judge);
 }
@@ -116,26 +123,35 @@ static void count_throttling(struct judge *judge, const struct row *row)
 		add_clock(&judge->free_clock, row_get(row, METRIC_CLOCK_GFX), seconds);
 }
 
-static void add_to_mean(const struct judge *judge, struct tally *tally, const struct row *row)
+static void add_weighted(struct row *sum, double *weight, const struct row *row)
 {
 	double seconds = seconds_of(row->interval_ns);
 
-	if (!tally->mean) {
-		tally->mean = row_copy(row);
-		process_list_free(tally->mean->processes);
-		tally->mean->processes = NULL;
-		tally->weight = memory_new(judge->averaged_count, sizeof(*tally->weight));
-		for (size_t i = 0; i < judge->averaged_count; i++)
-			tally->mean->value[judge->averaged[i]] = 0;
-	}
-	for (size_t i = 0; i < judge->averaged_count; i++) {
-		double value = row->value[judge->averaged[i]];
-
-		if (isnan(value))
+	for (size_t i = 0; i < row->columns->count; i++) {
+		if (isnan(row->value[i]))
 			continue;
-		tally->mean->value[judge->averaged[i]] += value * seconds;
-		tally->weight[i] += seconds;
+		sum->value[i] = (weight[i] > 0 ? sum->value[i] : 0) + row->value[i] * seconds;
+		weight[i] += seconds;
 	}
+}
+
+static void divide_by_weights(struct row *sum, double *weight)
+{
+	for (size_t i = 0; i < sum->columns->count; i++) {
+		sum->value[i] /= weight[i];
+		weight[i] = 0;
+	}
+}
+
+static void add_to_mean(struct tally *tally, const struct row *row)
+{
+	if (!tally->mean) {
+		tally->mean = row_new(row->columns);
+		tally->mean->state = row->state;
+		tally->mean->samples = row->samples;
+		tally->weight = memory_new(row->columns->count, sizeof(*tally->weight));
+	}
+	add_weighted(tally->mean, tally->weight, row);
 }
 
 static void judge_row(struct judge *judge, const struct row *row, int64_t end_ns)
@@ -163,7 +179,7 @@ static void judge_row(struct judge *judge, const struct row *row, int64_t end_ns
 		tally->longest_at_ns = judge->stretch_at_ns;
 		tally->advice = advice;
 	}
-	add_to_mean(judge, tally, row);
+	add_to_mean(tally, row);
 	count_throttling(judge, row);
 }
 
@@ -173,18 +189,14 @@ static void close_window(struct judge *judge)
 
 	if (!window->interval_ns)
 		return;
-	for (size_t i = 0; i < window->columns->count; i++) {
-		window->value[i] /= judge->weight[i];
-		judge->weight[i] = 0;
-	}
+	divide_by_weights(window, judge->weight);
 	judge_row(judge, window, judge->window_end_ns);
 	row_clear(window);
 }
 
-void judge_add(struct judge *judge, const struct row *row, int64_t end_ns)
+static void add_row(struct judge *judge, const struct row *row, int64_t end_ns)
 {
 	struct row *window = judge->window;
-	double seconds = seconds_of(row->interval_ns);
 
 	if (row->state != window->state || row->interval_ns >= WINDOW_NS)
 		close_window(judge);
@@ -192,18 +204,24 @@ void judge_add(struct judge *judge, const struct row *row, int64_t end_ns)
 		judge_row(judge, row, end_ns);
 		return;
 	}
-	for (size_t i = 0; i < row->columns->count; i++) {
-		if (isnan(row->value[i]))
-			continue;
-		window->value[i] = (judge->weight[i] > 0 ? window->value[i] : 0) + row->value[i] * seconds;
-		judge->weight[i] += seconds;
-	}
+	add_weighted(window, judge->weight, row);
 	window->state = row->state;
 	window->samples = row->samples < 0 || window->samples < 0 ? -1 : MIN(window->samples + row->samples, INT32_MAX);
 	window->interval_ns += row->interval_ns;
 	judge->window_end_ns = end_ns;
 	if (window->interval_ns >= WINDOW_NS)
 		close_window(judge);
+}
+
+void judge_add(struct judge *judge, const struct row *row, int64_t end_ns)
+{
+	struct row narrow = *row;
+
+	narrow.columns = judge->columns;
+	narrow.value = judge->value;
+	for (size_t i = 0; i < judge->columns->count; i++)
+		narrow.value[i] = row->value[judge->source[i]];
+	add_row(judge, &narrow, end_ns);
 }
 
 static struct finding *start_finding(struct finding_list *findings, const char *id, const char *verdict, int64_t ns,
@@ -223,8 +241,7 @@ static struct finding *start_finding(struct finding_list *findings, const char *
 /* Gives the advice the figures of all its time. Where those lead to other advice, its own are dropped. */
 static void settle_evidence(const struct judge *judge, struct tally *tally)
 {
-	for (size_t i = 0; i < judge->averaged_count; i++)
-		tally->mean->value[judge->averaged[i]] /= tally->weight[i];
+	divide_by_weights(tally->mean, tally->weight);
 
 	struct advice of_mean = advice_for(tally->mean, judge->card);
 

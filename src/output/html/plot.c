@@ -92,7 +92,7 @@ void plot_dots(FILE *page, const char *title, const char *unit, const struct plo
 	/* At least 2% wide, or a difference of nothing would fill the chart. */
 	double step = round_step(fmax(fmax(range.high - range.low, 0.02 * fabs(range.high)), 1e-6) / 5);
 
-	range = (struct range){ step * floor(range.low / step - 0.2), step * ceil(range.high / step + 0.2) };
+	range = (struct range){ fmax(step * floor(range.low / step - 0.2), range.low < 0 ? -INFINITY : 0), step * ceil(range.high / step + 0.2) };
 	begin_figure(page, title, unit);
 	for (size_t i = 0; i < count; i++)
 		put_key(page, groups[i].label, groups[i].colour);
