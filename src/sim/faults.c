@@ -12,12 +12,27 @@ void sim_set_root(struct sim *sim, bool root)
 	sim->root = root;
 }
 
+static void apply_job_timeout(struct sim *sim)
+{
+	for (int i = 0; i < sim->card_count; i++)
+		sim_card_now(sim, i)->job_timeout_ns = sim_job_timeout(sim);
+}
+
+void sim_set_lockup_timeout(struct sim *sim, int ms)
+{
+	SIM_LOCK;
+
+	sim->lockup_timeout_ms = ms;
+	apply_job_timeout(sim);
+}
+
 void sim_set_conditions(struct sim *sim, unsigned conditions)
 {
 	SIM_LOCK;
 
 	sim->conditions = conditions;
 	sim_proc_link_namespace(sim);
+	apply_job_timeout(sim);
 }
 
 void sim_reset(struct sim *sim, int card, int64_t duration_ns)

@@ -21,6 +21,7 @@ static void advance_cards(struct sim *sim)
 	for (int i = 0; i < sim->card_count; i++) {
 		sim_card_advance(&sim->card[i], now_ns);
 		sim_coredump_update(&sim->card[i]);
+		sim_kmsg_update(&sim->card[i]);
 	}
 }
 
@@ -363,6 +364,7 @@ static void free_host(struct host *host)
 		free(sim->file[i].text);
 	free(sim->file);
 	sim_proc_free(sim);
+	free(sim->kernel_log);
 	sim_tree_free(sim->tree);
 	munmap(sim->shared, SIM_SHARED_SIZE);
 	free(sim);

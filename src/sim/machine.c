@@ -51,3 +51,10 @@ bool sim_registers_are_dead(const struct sim_card *card)
 	return card->sim->conditions & SIM_ALL_ONES || !card->plugged || sim_card_is_asleep(card) ||
 	       sim_card_is_in_gfxoff(card) || sim_card_is_resetting(card);
 }
+
+int64_t sim_job_timeout(const struct sim *sim)
+{
+	if (!(sim->conditions & SIM_LINUX_7_3) || sim->lockup_timeout_ms < 0)
+		return NEVER;
+	return (sim->lockup_timeout_ms ?: 2000) * MILLISECOND;
+}

@@ -23,6 +23,11 @@ struct sim {
 	struct sim_client *clients;
 	unsigned kfd_generation;
 	int own_pid, dump_count;
+	int lockup_timeout_ms; /* 0 for the default. */
+	struct sim_log_record {
+		char text[384];
+	} * kernel_log;
+	size_t log_count, log_capacity;
 };
 
 extern const struct host_ops sim_host_ops;
@@ -32,6 +37,8 @@ extern const struct host_ops sim_host_ops;
 int sim_lock(void);
 void sim_unlock(int *locked);
 
+/* After how long the kernel resets a job by itself; NEVER if the test or the demo has to. */
+int64_t sim_job_timeout(const struct sim *sim);
 /* The card, brought up to the present. */
 struct sim_card *sim_card_now(struct sim *sim, int index);
 /* They then read all ones. */

@@ -24,6 +24,7 @@ struct sim *sim_new(struct timebase *time)
 	sim_pci_init(sim);
 	sim_debugfs_init(sim);
 	sim_proc_init(sim);
+	sim_kmsg_init(sim);
 	sim_add_folder(sim->tree, "sys/class/devcoredump");
 	return sim;
 }
@@ -49,6 +50,7 @@ int sim_add_card(struct sim *sim, const char *chip_name, const char *load_name)
 		.sim = sim, .chip = chip, .shared = &sim->shared[index], .index = index, .partitions = 1
 	};
 	text_format(card->slot, sizeof(card->slot), "0000:%02x:00.0", SIM_FIRST_BUS + index);
+	card->job_timeout_ns = sim_job_timeout(sim);
 	sim_card_init(card, load, host_now(&sim->host));
 
 	struct sim_node *device = sim_pci_add(card);

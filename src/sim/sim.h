@@ -45,6 +45,7 @@ void sim_set_root(struct sim *sim, bool root);
  *   npu       an APU's NPU alone, 70%
  *   long-job  100%, and fences stall, but the waves move
  *   hang      100%, and fences and waves stall until sim_reset() or another load
+ *   rocm-loop, rocm-hang  the last two, on a ROCm user queue
  * Lifelike loads, which vary: game, game-crowd, game-loading, compute, compute-input, prompt and tokens (these four
  * are ROCm's), video, desktop, handheld, throttled, overheated, cpu-bound, capped, evicting. */
 int sim_add_card(struct sim *sim, const char *chip, const char *load);
@@ -110,7 +111,8 @@ enum sim_condition {
 	SIM_LOOPING_TABLES = 1 << 7, /* Each page directory entry points at its own directory. */
 	SIM_SHORT_WAVES = 1 << 8, /* Every seventh running wave ends while it is read. */
 	/* Where it differs from 6.12. Sensors give EBUSY in a reset, and when the card sleeps, without waking it. There
-	 * is no pcie_replay_count. fdinfo has every region; KFD has no pasid, but cu_occupancy from gfx11. */
+	 * is no pcie_replay_count. fdinfo has every region; KFD has no pasid, but cu_occupancy from gfx11. A ring is
+	 * reset 2 s into a job. */
 	SIM_LINUX_7_3 = 1 << 9,
 	SIM_CONTAINER = 1 << 10, /* /proc is that of a pid namespace, while KFD's directories use host pids. */
 	SIM_NO_DPM = 1 << 11, /* amdgpu.dpm=0: no sensors. */
@@ -122,7 +124,10 @@ void sim_set_conditions(struct sim *sim, unsigned conditions);
 /* Starts a GPU reset: register ioctls block and sensors give EPERM until it ends. A hung card is idle afterwards, and a
  * devcoredump appears. */
 void sim_reset(struct sim *sim, int card, int64_t duration_ns);
-/* Resets one ring, at once. Video memory is kept, so only a context and the devcoredump can tell. */
+/* amdgpu.lockup_timeout, which the kernel obeys only with SIM_LINUX_7_3. 0 is the default, and -1 no limit. */
+void sim_set_lockup_timeout(struct sim *sim, int ms);
+/* Resets one ring, at once, and a hung card is idle afterwards. Video memory is kept, so only a context, the
+ * devcoredump and the kernel's log can tell; for a hung ROCm queue, only the log. */
 void sim_reset_ring(struct sim *sim, int card);
 /* In the memory of an Instinct card. */
 void sim_add_ecc_errors(struct sim *sim, int card, unsigned corrected, unsigned uncorrected);

@@ -17,6 +17,7 @@ struct sim_file {
 	struct sim_slot slot;
 	bool gprs, vector;
 	uint32_t lane;
+	size_t records_read; /* Of /dev/kmsg. */
 	bool has_context;
 	unsigned context_resets; /* The card's reset count at its context's last query. */
 };

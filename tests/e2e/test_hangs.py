@@ -40,7 +40,7 @@ class HangTest(ProgramTest):
 
     def test_a_newer_format_is_refused(self):
         record = self.copy() / "hang.json"
-        record.write_text(record.read_text().replace('"format":1', '"format":2'))
+        record.write_text(record.read_text().replace('"format":1', '"format":99'))
         self.assertIn("newer", self.wavetop("decode", record.parent, status=1).stderr)
 
     def test_a_kernel_log_saved_on_windows_reads_the_same_and_names_stay_text(self):

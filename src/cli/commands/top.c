@@ -8,25 +8,29 @@ extern const struct screen gpus_screen;
 struct top_options {
 	struct machine_options machine;
 	struct sampling_options sampling;
+	const char *hang_dir;
 	bool or_demo, top;
 };
 
 #define FIELD(name) .offset = offsetof(struct top_options, name)
 static const struct cli_option top_option_table[] = {
+	{ "on-hang", 0, "DIR", option_text, FIELD(hang_dir),
+	  "save the evidence of each GPU hang in a new directory in DIR" },
 	{ "or-demo", 0, NULL, option_flag, FIELD(or_demo), "if there is no AMD GPU, say so and open the demo" },
 	{ "top", 0, NULL, option_flag, FIELD(top), "as in umr: the same as `wavetop top`" },
 	{ 0 },
 };
 
-static int run_monitor(struct machine *machine, const struct monitor_config *config, bool chosen, bool fell_back)
+static int run_monitor(struct machine *machine, const struct top_options *top, bool chosen, bool fell_back)
 {
+	const struct monitor_config config = machine_monitor_config(&top->machine, &top->sampling);
 	struct tui tui;
 	struct live *live;
 	struct error err;
 
 	tui_init(&tui, machine->host->time);
 
-	int ret = live_open(&tui, machine, config, chosen, &live, &err);
+	int ret = live_open(&tui, machine, &config, chosen, top->hang_dir, &live, &err);
 
 	if (ret == 0) {
 		tui_add_screens(&tui, machine->gpus.count > 1 ? &gpus_screen : NULL);
@@ -49,7 +53,6 @@ static int run(struct invocation *call)
 	if (status != OPTIONS_PARSED)
 		return status;
 
-	const struct monitor_config config = machine_monitor_config(&top.machine, &top.sampling);
 	bool chosen = !machine_default_to_all(&top.machine);
 	struct machine machine;
 	struct error err;
@@ -64,7 +67,7 @@ static int run(struct invocation *call)
 	}
 	if (ret < 0)
 		return cli_fail(&err);
-	status = terminal_check(&err) < 0 ? cli_fail(&err) : run_monitor(&machine, &config, chosen, fell_back);
+	status = terminal_check(&err) < 0 ? cli_fail(&err) : run_monitor(&machine, &top, chosen, fell_back);
 	machine_close(&machine);
 	return status;
 }

@@ -88,6 +88,9 @@ enum gpu_presence gpu_presence(const struct gpu *gpu)
 	 * in a reset. */
 	if (text_after(status, "suspend") || !strcmp(status, "resuming"))
 		return GPU_ASLEEP;
+	/* After a failed resume or suspend, the kernel refuses every access, with the same errors as in a reset. */
+	if (!strcmp(status, "error"))
+		return GPU_GONE;
 	/* A kernel without runtime power management lacks the file; an unbound card keeps it, but loses drm/. */
 	if (got == -ENODEV || !host_exists(gpu->host, gpu->sysfs, "drm") ||
 	    (got == -ENOENT && host_exists(gpu->host, gpu->sysfs, "power/control")))

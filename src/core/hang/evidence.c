@@ -5,12 +5,14 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "config.h"
+#include "core/device/blocks.h"
 #include "core/shaders/search.h"
 #include "decode/shaders/words.h"
 #include "metric/bits.h"
 
-/* The kernel resets the GPU 10 s into a graphics job. */
-#define WAVES_TIMEOUT_NS (5 * SECOND)
+/* For a card that hardly answers. */
+#define WAVES_TIMEOUT_NS (10 * SECOND)
 
 void evidence_begin(struct evidence *evidence, const struct gpu *gpu, enum hang_sign sign)
 {
@@ -25,6 +27,8 @@ void evidence_begin(struct evidence *evidence, const struct gpu *gpu, enum hang_
 	text_copy(record->gpu, sizeof(record->gpu), gpu->id);
 	text_copy(record->name, sizeof(record->name), gpu->name);
 	text_copy(record->gfx, sizeof(record->gfx), gpu->asic.chip ? gpu->asic.chip->isa : "");
+	text_copy(record->wavetop, sizeof(record->wavetop), WAVETOP_VERSION);
+	host_kernel_release(gpu->host, record->kernel, sizeof(record->kernel));
 }
 
 void evidence_clear(struct evidence *evidence)
@@ -32,24 +36,25 @@ void evidence_clear(struct evidence *evidence)
 	hang_record_clear(&evidence->record);
 	ring_list_clear(&evidence->rings);
 	wave_capture_clear(&evidence->waves);
-	evidence->has_waves = false;
+	evidence->has_waves = evidence->hurried = false;
 }
 
-void evidence_add_jobs(struct evidence *evidence, const struct stalls *stalls, int64_t before_ns)
+void evidence_add_job(struct evidence *evidence, const struct fence_ring *fences)
 {
 	struct hang_record *record = &evidence->record;
 
-	for (const struct ring_stall *stall = stalls->ring; stall < stalls->ring + stalls->count; stall++) {
-		if (stall->since_ns > before_ns || record->job_count == HANG_JOBS_MAX)
-			continue;
+	for (size_t i = 0; i < record->job_count; i++)
+		if (!strcmp(record->job[i].ring, fences->name))
+			return;
+	if (record->job_count == HANG_JOBS_MAX)
+		return;
 
-		struct hang_job *job = &record->job[record->job_count++];
+	struct hang_job *job = &record->job[record->job_count++];
 
-		*job = (struct hang_job){ .fence = stall->fences.signaled + 1,
-					  .pending = fence_ring_pending(&stall->fences),
-					  .vmid = NOT_GIVEN };
-		text_copy(job->ring, sizeof(job->ring), stall->fences.name);
-	}
+	*job = (struct hang_job){ .fence = fences->signaled + 1,
+				  .pending = fence_ring_pending(fences),
+				  .vmid = NOT_GIVEN };
+	text_copy(job->ring, sizeof(job->ring), fences->name);
 }
 
 static void note_failure(struct evidence *evidence, const char *what, const struct error *err)
@@ -57,18 +62,18 @@ static void note_failure(struct evidence *evidence, const char *what, const stru
 	hang_record_note(&evidence->record, "no %s: %s", what, error_without_object(err->text, evidence->record.gpu));
 }
 
-static void read_register(struct evidence *evidence, const struct gpu *gpu, struct registers *registers,
+static void read_register(struct evidence *evidence, const struct asic *map, struct registers *registers,
 			  const char *name)
 {
 	struct asic_register reg;
 	uint32_t value;
 
-	if (asic_find_register(&gpu->asic, name, &reg) && registers_read(registers, &reg, NULL, &value, NULL) >= 0)
+	if (asic_find_register(map, name, &reg) && registers_read(registers, &reg, NULL, &value, NULL) >= 0)
 		status_add(&evidence->record.registers, reg.name, value);
 }
 
 /* The video engines are left out: unlike the graphics block, nothing keeps them powered for a read. */
-static void read_registers(struct evidence *evidence, const struct gpu *gpu, struct registers *registers)
+static void read_registers(struct evidence *evidence, const struct asic *map, struct registers *registers)
 {
 	static const char *const more[] = {
 		"CP_BUSY_STAT",	    "CP_STALLED_STAT1", "CP_STALLED_STAT2",	"CP_STALLED_STAT3",
@@ -79,41 +84,67 @@ static void read_registers(struct evidence *evidence, const struct gpu *gpu, str
 
 	for (size_t i = 0; i < status_register_count; i++)
 		if (status_registers[i].group != BITS_VIDEO)
-			read_register(evidence, gpu, registers, status_registers[i].name);
+			read_register(evidence, map, registers, status_registers[i].name);
 	for (size_t i = 0; i < ARRAY_SIZE(more); i++)
-		read_register(evidence, gpu, registers, more[i]);
+		read_register(evidence, map, registers, more[i]);
 }
 
-void evidence_read_state(struct evidence *evidence, const struct gpu *gpu)
+struct reading {
+	struct evidence *evidence;
+	const struct gpu *gpu;
+	const struct evidence_request *request;
+	int64_t give_up_ns;
+	bool has_state;
+};
+
+static void read_state(struct reading *reading)
 {
-	struct hang_record *record = &evidence->record;
+	struct evidence *evidence = reading->evidence;
+	const struct gpu *gpu = reading->gpu;
+	struct asic map = gpu->asic;
 	struct registers *registers;
 	struct error err;
 
+	reading->has_state = true;
 	if (registers_open(gpu, ACCESS_AUTO, false, &registers, &err) < 0) {
 		note_failure(evidence, "registers or rings", &err);
 		return;
 	}
-	read_registers(evidence, gpu, registers);
+	if (reading->request->xcc && block_choose(gpu, ASIC_IP_GC, reading->request->xcc, &map))
+		hang_record_note(&evidence->record, "the status registers are those of XCC %u", reading->request->xcc);
+	read_registers(evidence, &map, registers);
 	if (rings_capture(gpu, registers, &(struct ring_request){ 0 }, &evidence->rings, &err) < 0)
 		note_failure(evidence, "rings", &err);
 	registers_close(registers);
-	for (struct hang_job *job = record->job; job < record->job + record->job_count; job++)
-		for (size_t i = 0; i < evidence->rings.count; i++)
-			if (!strcmp(evidence->rings.ring[i].fences.name, job->ring))
-				hang_job_read_ring(job, &evidence->rings.ring[i], &gpu->asic);
 }
 
-struct deadline {
-	struct host *host;
-	int64_t at_ns;
-};
+/* Before the code is disassembled, which the first time takes as long as loading LLVM. */
+static void after_scan(void *context, struct wave_probe *probe, struct gpu_memory *memory, struct wave_capture *capture)
+{
+	struct reading *reading = context;
+	int64_t until_ns = reading->request->scan_until_ns;
+
+	(void)probe, (void)memory, (void)capture;
+	reading->evidence->hurried = until_ns && host_now(reading->gpu->host) >= until_ns;
+	if (!reading->request->halt)
+		read_state(reading);
+}
 
 static bool is_late(const void *context)
 {
-	const struct deadline *deadline = context;
+	const struct reading *reading = context;
 
-	return host_now(deadline->host) >= deadline->at_ns;
+	if (reading->request->meanwhile)
+		reading->request->meanwhile(reading->request->context);
+	return host_now(reading->gpu->host) >= reading->give_up_ns;
+}
+
+/* A ring that has moved on shows another job. */
+static void read_job_from_ring(struct hang_job *job, const struct ring_list *rings, const struct asic *asic)
+{
+	for (const struct ring_capture *ring = rings->ring; ring < rings->ring + rings->count; ring++)
+		if (!strcmp(ring->fences.name, job->ring) && ring->fences.signaled + 1 == job->fence)
+			hang_job_read_ring(job, ring, asic);
 }
 
 /* The ring alone cannot tell a job's draws and dispatches apart, but the shader that is running does. */
@@ -121,7 +152,7 @@ static void name_packet(struct hang_job *job, const struct shader *shader)
 {
 	const struct launch *launch = &shader->launch;
 
-	if (launch->job != JOB_RUNNING || launch->fact[LAUNCH_ADDRESS] == UNKNOWN)
+	if ((*job->ring && launch->job != JOB_RUNNING) || launch->fact[LAUNCH_ADDRESS] == UNKNOWN)
 		return;
 	text_format(job->packet, sizeof(job->packet), "%s at %u@0x%" PRIx64, launch->packet, shader->vmid,
 		    (uint64_t)launch->fact[LAUNCH_ADDRESS]);
@@ -131,36 +162,73 @@ static void name_packet(struct hang_job *job, const struct shader *shader)
 }
 
 /* A job's shader is the one that most of its waves are in. */
-static void name_shaders(struct evidence *evidence)
+static void name_shader(struct hang_job *job, const struct wave_capture *waves)
 {
-	const struct wave_capture *waves = &evidence->waves;
-	struct hang_record *record = &evidence->record;
 	char title[SHADER_PHRASE_MAX];
 
-	for (struct hang_job *job = record->job; job < record->job + record->job_count; job++) {
-		for (size_t i = 0; i < waves->group_count && !*job->shader; i++) {
-			const struct shader *shader =
-				shader_map_find(&waves->shaders, waves->group[i].vmid, waves->group[i].pc).shader;
+	for (const struct wave_group *group = waves->group; group < waves->group + waves->group_count; group++) {
+		const struct shader *shader = shader_map_find(&waves->shaders, group->vmid, group->pc).shader;
 
-			if (!shader || strcmp(shader->launch.source, job->ring))
-				continue;
-			text_copy(job->shader, sizeof(job->shader), shader_words_title(title, &waves->shaders, shader));
-			name_packet(job, shader);
-		}
+		if (!shader || (*job->ring ? strcmp(shader->launch.source, job->ring) != 0 : group->vmid != job->vmid))
+			continue;
+		text_copy(job->shader, sizeof(job->shader), shader_words_title(title, &waves->shaders, shader));
+		name_packet(job, shader);
+		return;
 	}
 }
 
-void evidence_read_waves(struct evidence *evidence, const struct gpu *gpu)
+static void name_process(struct hang_record *record, const struct wave_capture *waves)
 {
-	const struct deadline deadline = { gpu->host, host_now(gpu->host) + WAVES_TIMEOUT_NS };
-	const struct wave_request request = { .cancelled = is_late, .context = &deadline };
+	for (const struct wave_group *group = waves->group; group < waves->group + waves->group_count; group++) {
+		const struct shader *shader = shader_map_find(&waves->shaders, group->vmid, group->pc).shader;
+
+		if (group->vmid != record->job->vmid || !shader || shader->launch.fact[LAUNCH_PID] == UNKNOWN)
+			continue;
+		record->suspect = (struct culprit){ .pid = shader->launch.fact[LAUNCH_PID], .tid = NOT_GIVEN };
+		text_copy(record->suspect.name, sizeof(record->suspect.name), shader->launch.source);
+		record->suspect_source = SUSPECT_BY_WAVES;
+		return;
+	}
+}
+
+void evidence_read(struct evidence *evidence, const struct gpu *gpu, const struct evidence_request *request)
+{
+	struct hang_record *record = &evidence->record;
+	struct reading reading = { evidence, gpu, request, host_now(gpu->host) + WAVES_TIMEOUT_NS, false };
+	const struct wave_request waves = { .halt = request->halt,
+					    .regs = request->halt ? REGS_ALL : 0,
+					    .cancelled = is_late,
+					    .context = &reading,
+					    .hooks = { .scanned = after_scan, .context = &reading } };
 	struct error err;
 
-	evidence->has_waves = shader_inspect(gpu, &request, &(struct shader_search){ 0 }, &evidence->waves, &err) == 0;
-	name_shaders(evidence);
+	evidence->has_waves = shader_inspect(gpu, &waves, &(struct shader_search){ 0 }, &evidence->waves, &err) == 0;
 	if (!evidence->has_waves)
 		note_failure(evidence, "waves", &err);
-	else if (is_late(&deadline))
-		hang_record_note(&evidence->record,
-				 "the waves were too slow to read: some, or their code, are missing");
+	else if (is_late(&reading))
+		hang_record_note(record, "the waves were too slow to read: some, or their code, are missing");
+	if (!reading.has_state)
+		read_state(&reading);
+	for (struct hang_job *job = record->job; job < record->job + record->job_count; job++) {
+		read_job_from_ring(job, &evidence->rings, &gpu->asic);
+		name_shader(job, &evidence->waves);
+	}
+	if (record->job_count && ring_runs_shaders(record->job->ring))
+		name_process(record, &evidence->waves);
+}
+
+void evidence_blame_queue(struct evidence *evidence, int64_t vmid)
+{
+	struct hang_record *record = &evidence->record;
+
+	if (!evidence->waves.group_count)
+		return;
+	record->job_count = 1;
+	*record->job = (struct hang_job){ .fence = NOT_GIVEN,
+					  .pending = NOT_GIVEN,
+					  .vmid = vmid == UNKNOWN ? evidence->waves.group->vmid : vmid };
+	record->suspect = CULPRIT_UNKNOWN;
+	record->suspect_source = SUSPECT_BY_USAGE;
+	name_shader(record->job, &evidence->waves);
+	name_process(record, &evidence->waves);
 }

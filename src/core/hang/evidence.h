@@ -1,4 +1,4 @@
-/* What is read from a card that seems hung. Nothing is written or halted; what cannot be read becomes a note. */
+/* What is read from a card that seems hung, into memory. What cannot be read becomes a note. */
 #pragma once
 #include "core/hang/stalls.h"
 #include "core/rings/rings.h"
@@ -10,15 +10,25 @@ struct evidence {
 	struct ring_list rings;
 	struct wave_capture waves;
 	bool has_waves;
+	bool hurried; /* The scan met the request's `scan_until_ns`. */
+};
+
+/* With a zeroed one, nothing is written or halted. */
+struct evidence_request {
+	bool halt; /* Adds the waves' GPRs. */
+	unsigned xcc; /* Whose status registers. */
+	int64_t scan_until_ns; /* Leaves time for the rest before a reset; 0 for no limit. */
+	void (*meanwhile)(void *context); /* Called often during the scan. May be NULL. */
+	void *context;
 };
 
 /* Names the card and the time. */
 void evidence_begin(struct evidence *evidence, const struct gpu *gpu, enum hang_sign sign);
 void evidence_clear(struct evidence *evidence);
 
-/* Notes the jobs that have waited since `before_ns` or longer. */
-void evidence_add_jobs(struct evidence *evidence, const struct stalls *stalls, int64_t before_ns);
-/* The status registers and the rings, which take milliseconds. */
-void evidence_read_state(struct evidence *evidence, const struct gpu *gpu);
-/* The waves, their code and their shaders, which can take seconds. */
-void evidence_read_waves(struct evidence *evidence, const struct gpu *gpu);
+/* Notes the ring's oldest job, unless the record has it or is full. */
+void evidence_add_job(struct evidence *evidence, const struct fence_ring *fences);
+/* In the order in which a reset destroys them: the waves, the status registers and the rings, and the code. */
+void evidence_read(struct evidence *evidence, const struct gpu *gpu, const struct evidence_request *request);
+/* For work that is on no ring: makes that VMID's waves (UNKNOWN: the largest group's) the record's only job. */
+void evidence_blame_queue(struct evidence *evidence, int64_t vmid);

@@ -5,10 +5,13 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "core/rings/rings.h"
 
 #define FENCE_FILE "amdgpu_fence_info"
+/* After a long wait between reads, a new job is more likely young than old. */
+#define UNSEEN_AGE_MAX_NS (500 * MILLISECOND)
 
 /* The driver's own queues have no jobs and no timeout. */
 static bool has_jobs(const char *name)
@@ -26,7 +29,7 @@ static void see_ring(struct stalls *stalls, struct ring_stall *stall, const stru
 	if (!fence_ring_pending(now) || !has_jobs(now->name))
 		stall->since_ns = NEVER;
 	else if (!same_ring || moved || stall->since_ns == NEVER)
-		stall->since_ns = now_ns;
+		stall->since_ns = stalls->read_ns ? MAX(stalls->read_ns, now_ns - UNSEEN_AGE_MAX_NS) : now_ns;
 	stall->fences = *now;
 }
 
@@ -58,15 +61,8 @@ int stalls_read(struct stalls *stalls, const struct gpu *gpu, struct error *err)
 	stalls->count = fences_parse(stalls->text, rings, ARRAY_SIZE(rings));
 	for (size_t i = 0; i < stalls->count; i++)
 		see_ring(stalls, &stalls->ring[i], &rings[i], host_now(gpu->host));
+	stalls->read_ns = host_now(gpu->host);
 	return 0;
-}
-
-void stalls_restart(struct stalls *stalls, int64_t now_ns)
-{
-	stalls->progress_ns = now_ns;
-	for (size_t i = 0; i < stalls->count; i++)
-		if (stalls->ring[i].since_ns != NEVER)
-			stalls->ring[i].since_ns = now_ns;
 }
 
 void stalls_forget(struct stalls *stalls)

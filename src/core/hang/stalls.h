@@ -5,7 +5,7 @@
 
 struct ring_stall {
 	struct fence_ring fences;
-	int64_t since_ns; /* When the job was first seen; NEVER if the ring has none. */
+	int64_t since_ns; /* The last read before the job was seen; NEVER if the ring has none. */
 };
 
 /* Start with it zeroed. */
@@ -13,6 +13,7 @@ struct stalls {
 	struct ring_stall ring[FENCE_RINGS_MAX];
 	size_t count;
 	int64_t progress_ns; /* When a gfx or compute ring last finished a job. */
+	int64_t read_ns;
 
 	char dir[HOST_PATH_MAX]; /* In debugfs; empty until it is found. */
 	char text[FENCE_TEXT_MAX];
@@ -21,8 +22,6 @@ struct stalls {
 /* Reads amdgpu_fence_info, which neither wakes the card nor restarts its suspend timer (amdgpu_fence.c). A failure
  * leaves the rings unchanged. */
 int stalls_read(struct stalls *stalls, const struct gpu *gpu, struct error *err);
-/* Restarts every job's timer, as after a reset. */
-void stalls_restart(struct stalls *stalls, int64_t now_ns);
 /* For a card that sleeps or is gone. */
 void stalls_forget(struct stalls *stalls);
 

@@ -6,21 +6,19 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "core/hang/timeouts.h"
 
 #define WORK_PCT 5.0
 #define SUSPECT_PCT 40.0
-/* A process is often killed, and so gone, by the time its reset is noticed. */
-#define SUSPECT_EXPIRY_NS (5 * SECOND)
-
-enum kind { KIND_GFX, KIND_COMPUTE, KIND_DMA, KIND_VIDEO, KIND_COUNT };
 
 struct card_use {
-	bool busy;
+	struct card_work work;
 	struct suspect {
 		struct culprit who;
 		double pct;
 		int64_t seen_ns;
-	} suspect[KIND_COUNT];
+	} suspect[RING_KINDS];
+	struct culprit queue_owner; /* The only process that bypasses the rings. */
 };
 
 struct suspects {
@@ -29,20 +27,31 @@ struct suspects {
 	struct card_use card[GPU_MAX];
 };
 
+static struct culprit culprit_of(const struct process *process)
+{
+	struct culprit who = { .pid = process->pid, .tid = NOT_GIVEN };
+
+	text_copy(who.name, sizeof(who.name), process->name);
+	return who;
+}
+
 static void see_process(struct card_use *use, const struct process *process, int64_t now_ns)
 {
 	const double *pct = process->engine_pct;
-	const double share[KIND_COUNT] = { pct[ENGINE_GFX], process->compute_units > 0 ? 100 : pct[ENGINE_COMPUTE],
+	const double share[RING_KINDS] = { pct[ENGINE_GFX], process->compute_units > 0 ? 100 : pct[ENGINE_COMPUTE],
 					   pct[ENGINE_DMA], process_video_pct(process) };
 
-	use->busy |= share[KIND_GFX] >= WORK_PCT || share[KIND_COMPUTE] >= WORK_PCT;
-	for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+	use->work.busy |= share[RING_KIND_GFX] >= WORK_PCT || share[RING_KIND_COMPUTE] >= WORK_PCT;
+	use->work.user_queues |= process->user_queue;
+	if (process_is_unaccounted(process)) {
+		use->queue_owner = use->work.bypasses_rings ? CULPRIT_UNKNOWN : culprit_of(process);
+		use->work.bypasses_rings = true;
+	}
+	for (size_t kind = 0; kind < RING_KINDS; kind++) {
 		struct suspect *suspect = &use->suspect[kind];
 
-		if (share[kind] >= SUSPECT_PCT && (suspect->seen_ns != now_ns || share[kind] > suspect->pct)) {
-			*suspect = (struct suspect){ { .pid = process->pid, .tid = NOT_GIVEN }, share[kind], now_ns };
-			text_copy(suspect->who.name, sizeof(suspect->who.name), process->name);
-		}
+		if (share[kind] >= SUSPECT_PCT && (suspect->seen_ns != now_ns || share[kind] > suspect->pct))
+			*suspect = (struct suspect){ culprit_of(process), share[kind], now_ns };
 	}
 }
 
@@ -52,7 +61,7 @@ void suspects_see(void *context, size_t card, const struct process_list *list)
 	int64_t now_ns = host_now(suspects->host);
 
 	SCOPED_LOCK(&suspects->lock);
-	suspects->card[card].busy = false;
+	suspects->card[card].work = (struct card_work){ 0 };
 	for (size_t i = 0; i < list->count; i++)
 		see_process(&suspects->card[card], &list->process[i], now_ns);
 }
@@ -72,33 +81,23 @@ void suspects_free(struct suspects *suspects)
 	free(suspects);
 }
 
-bool suspects_keep_busy(struct suspects *suspects, size_t card)
+struct card_work suspects_work(struct suspects *suspects, size_t card)
 {
 	SCOPED_LOCK(&suspects->lock);
-	return suspects->card[card].busy;
+	return suspects->card[card].work;
 }
 
-static enum kind kind_of(const char *ring)
+struct culprit suspects_likeliest(struct suspects *suspects, size_t card, const char *ring, int64_t since_ns)
 {
-	if (text_after(ring, "gfx"))
-		return KIND_GFX;
-	if (text_after(ring, "comp"))
-		return KIND_COMPUTE;
-	return text_after(ring, "sdma") || text_after(ring, "page") ? KIND_DMA : KIND_VIDEO;
-}
-
-struct culprit suspects_likeliest(struct suspects *suspects, size_t card, const char *ring)
-{
+	const struct card_use *use = &suspects->card[card];
 	struct suspect best = { .who = CULPRIT_UNKNOWN };
-	int64_t now_ns = host_now(suspects->host);
 
 	SCOPED_LOCK(&suspects->lock);
-	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-		const struct suspect *suspect = &suspects->card[card].suspect[kind];
+	for (enum ring_kind kind = 0; kind < RING_KINDS; kind++) {
+		const struct suspect *suspect = &use->suspect[kind];
 
-		if ((!ring || kind == kind_of(ring)) && suspect->pct > best.pct &&
-		    now_ns - suspect->seen_ns <= SUSPECT_EXPIRY_NS)
+		if ((!*ring || kind == ring_kind_of(ring)) && suspect->pct > best.pct && suspect->seen_ns >= since_ns)
 			best = *suspect;
 	}
-	return best.who;
+	return best.who.pid == NOT_GIVEN && !*ring && use->work.bypasses_rings ? use->queue_owner : best.who;
 }

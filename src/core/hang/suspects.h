@@ -12,8 +12,13 @@ void suspects_free(struct suspects *suspects);
 /* For process_listener.see. */
 void suspects_see(void *suspects, size_t card, const struct process_list *list);
 
-/* Whether the last scan found work for the card's graphics block. */
-bool suspects_keep_busy(struct suspects *suspects, size_t card);
-/* The top user of that ring's engine in the last scan that found work there; with NULL, of any engine. A job that waits
- * behind a hung one counts as running too (amdgpu_ctx_fence_time), so this is a best guess. */
-struct culprit suspects_likeliest(struct suspects *suspects, size_t card, const char *ring);
+/* What the last scan found. */
+struct card_work {
+	bool busy; /* There was work for the graphics block. */
+	bool bypasses_rings, user_queues; /* A process has ROCm's or amdgpu's user queues; the latter. */
+};
+
+struct card_work suspects_work(struct suspects *suspects, size_t card);
+/* The top user of that ring's engine in the last scan since `since_ns` that found work there; with "", of any engine. A
+ * job that waits behind a hung one counts as running too (amdgpu_ctx_fence_time), so this is a best guess. */
+struct culprit suspects_likeliest(struct suspects *suspects, size_t card, const char *ring, int64_t since_ns);

@@ -1,24 +1,29 @@
-/* Whether a card's waves make progress: some are read, and read again a moment later. Nothing is halted. */
+/* Whether waves make progress: a few slots of a scan are read again from time to time. Nothing is halted. */
 #pragma once
 #include "core/waves/wave_probe.h"
+#include "decode/vm/page_table.h"
 
-#define PROGRESS_WAVES_MAX 256
+#define MARKS_PER_XCC 32
 
 struct wave_progress {
-	bool known; /* False if the waves cannot be read. */
-	uint32_t seen, moved; /* A bit for each VMID. */
-
 	struct wave_mark {
 		struct wave_slot slot;
-		int64_t vmid, pc;
+		int64_t vmid, pc; /* UNKNOWN while the slot is empty. */
 		uint64_t exec;
-	} mark[PROGRESS_WAVES_MAX];
+	} mark[MARKS_PER_XCC * SHAPE_XCCS_MAX];
 	size_t count;
+
+	int64_t marked_ns, checked_ns;
+	/* When a VMID's waves were last seen to move; 0 if never. On a partitioned card each XCC has its own VMIDs. */
+	int64_t moved_ns[SHAPE_XCCS_MAX][VMID_COUNT];
 };
 
-/* Each takes at most about 200 ms. */
-void wave_progress_begin(struct wave_progress *progress, const struct gpu *gpu);
-void wave_progress_end(struct wave_progress *progress, const struct gpu *gpu);
+/* Chooses the slots from a grouped capture that has just been made. */
+void wave_progress_mark(struct wave_progress *progress, const struct wave_capture *capture, int64_t now_ns);
+void wave_progress_check(struct wave_progress *progress, const struct gpu *gpu);
 
-/* Whether the job in that VMID (may be UNKNOWN) progresses. One without waves may be waiting for those that do. */
-bool wave_progress_seen(const struct wave_progress *progress, int64_t vmid);
+/* When the job in that VMID (may be UNKNOWN) last progressed; 0 if never. One without waves may be waiting for those
+ * that do. */
+int64_t wave_progress_of(const struct wave_progress *progress, int64_t vmid);
+/* A wave of the VMID that has been still for longest, and when that last moved; NULL if every slot is empty. */
+const struct wave_mark *wave_progress_stillest(const struct wave_progress *progress, int64_t *moved_ns);

@@ -8,8 +8,10 @@
 #define KIND "hang"
 #define RECORD_BYTES_MAX (1 << 20)
 
-static const char *const sign_names[SIGN_COUNT] = { "fences", "status", "reset" };
-const char *const hang_outcome_names[OUTCOME_COUNT] = { "provisional", "undecided", "reset", "lost", "unknown" };
+static const char *const sign_names[SIGN_COUNT] = { "fences", "status", "reset", "request" };
+static const char *const source_names[SUSPECT_SOURCES] = { "usage", "waves", "kernel" };
+const char *const hang_outcome_names[OUTCOME_COUNT] = { "provisional", "undecided", "reset", "lost",
+							"unknown",     "exited",    "none" };
 
 void hang_record_clear(struct hang_record *record)
 {
@@ -54,6 +56,8 @@ struct json_object *hang_record_to_json(const struct hang_record *record)
 	json_set(document, "waves_moved", json_object_new_boolean(record->waves_moved));
 	json_set(document, "process", json_given_text(record->suspect.name));
 	json_set(document, "pid", json_given_number(record->suspect.pid));
+	json_set(document, "process_source",
+		 json_given_text(record->suspect.pid == NOT_GIVEN ? "" : source_names[record->suspect_source]));
 	array = json_set(document, "jobs", json_object_new_array());
 	for (size_t i = 0; i < record->job_count; i++)
 		json_push(array, job_to_json(&record->job[i]));
@@ -117,6 +121,7 @@ static int read_document(struct json_object *document, struct hang_record *recor
 {
 	int sign = choice_at(document, "sign", sign_names, SIGN_COUNT);
 	int outcome = choice_at(document, "outcome", hang_outcome_names, OUTCOME_COUNT);
+	int source = choice_at(document, "process_source", source_names, SUSPECT_SOURCES);
 	int64_t format = json_whole_at(document, "format", INT64_MAX);
 
 	if (format > HANG_FORMAT_VERSION)
@@ -134,6 +139,7 @@ static int read_document(struct json_object *document, struct hang_record *recor
 	READ_TEXT(record->wavetop, document, "wavetop");
 	READ_TEXT(record->suspect.name, document, "process");
 	record->suspect.pid = json_whole_at(document, "pid", UINT32_MAX);
+	record->suspect_source = source < 0 ? SUSPECT_BY_USAGE : (enum suspect_source)source;
 	record->simulated = json_flag_at(document, "simulated");
 	record->waves_moved = json_flag_at(document, "waves_moved");
 	record->mono_s = seconds_at(document, "mono_s");

@@ -1,4 +1,4 @@
-/* hang.json, the main file of a directory from `log --on-hang`. docs/hangs.md describes it. */
+/* hang.json, the main file of a directory from `--on-hang` or `capture`. docs/hangs.md describes it. */
 #pragma once
 #include "base/notes.h"
 #include "base/number.h"
@@ -9,26 +9,33 @@
 #define HANG_RECORD_FILE "hang.json"
 #define HANG_WAVES_FILE "waves.json"
 #define HANG_DUMP_FILE "devcoredump.txt"
-#define HANG_FORMAT_VERSION 1
+#define HANG_MESSAGES_FILE "kernel.txt"
+#define HANG_FORMAT_VERSION 2
 #define HANG_JOBS_MAX 8
 #define HANG_NOTES_MAX 12
 
-enum hang_sign { SIGN_FENCES, SIGN_STATUS, SIGN_RESET, SIGN_COUNT };
+enum hang_sign { SIGN_FENCES, SIGN_STATUS, SIGN_RESET, SIGN_REQUEST, SIGN_COUNT };
 enum hang_outcome {
 	OUTCOME_PROVISIONAL,
 	OUTCOME_UNDECIDED,
 	OUTCOME_RESET,
 	OUTCOME_LOST,
 	OUTCOME_UNKNOWN,
+	OUTCOME_EXITED,
+	OUTCOME_NONE, /* With SIGN_REQUEST. */
 	OUTCOME_COUNT
 };
 extern const char *const hang_outcome_names[OUTCOME_COUNT];
 
-/* The oldest job of a ring whose fence stalled. Unknown numbers are NOT_GIVEN, and unknown text is empty. */
+/* From the least certain to the most. */
+enum suspect_source { SUSPECT_BY_USAGE, SUSPECT_BY_WAVES, SUSPECT_BY_KERNEL, SUSPECT_SOURCES };
+
+/* The oldest job of a ring whose fence stalled, or work on no ring. Unknown numbers are NOT_GIVEN, and unknown text is
+ * empty. */
 struct hang_job {
 	char ring[32];
 	int64_t fence, pending, vmid;
-	char buffer[64]; /* The first that the job calls, as VMID@ADDRESS.SIZE. */
+	char buffer[64]; /* The program's own, of those that the job calls, as VMID@ADDRESS.SIZE. */
 	char packet[HANG_PHRASE_MAX], shader[HANG_PHRASE_MAX];
 };
 
@@ -43,7 +50,8 @@ struct hang_record {
 
 	struct hang_job job[HANG_JOBS_MAX];
 	size_t job_count;
-	struct culprit suspect; /* By fdinfo. */
+	struct culprit suspect;
+	enum suspect_source suspect_source;
 	struct status_values registers;
 	struct notes notes; /* What is missing, and why. */
 };

@@ -1,7 +1,6 @@
 #include "record/hang/capture.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,7 +15,6 @@
 #include "output/ring/listing.h"
 
 #define ROOM_MIN_BYTES ((uint64_t)1 << 20)
-#define DUMP_BYTES_MAX ((uint64_t)120 << 20) /* Below what `decode` reads. */
 #define NAME_ATTEMPTS 100
 
 static void print_record(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu)
@@ -29,6 +27,12 @@ static void print_samples(FILE *stream, const struct hang_capture *capture, cons
 {
 	(void)gpu;
 	fputs(capture->samples, stream);
+}
+
+static void print_messages(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu)
+{
+	(void)gpu;
+	fputs(capture->messages, stream);
 }
 
 static void print_waves(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu)
@@ -64,15 +68,18 @@ static void print_rings_json(FILE *stream, const struct hang_capture *capture, c
 }
 
 /* The most important first, in case the disk fills up or the machine dies. */
-enum part { PART_RECORD, PART_SAMPLES, PART_WAVES, PART_RINGS, PART_RINGS_JSON, PARTS };
+enum part { PART_RECORD, PART_WAVES, PART_MESSAGES, PART_RINGS, PART_SAMPLES, PART_RINGS_JSON, PARTS };
 
 static const struct {
 	const char *name;
 	void (*print)(FILE *stream, const struct hang_capture *capture, const struct gpu *gpu);
 } parts[PARTS] = {
-	[PART_RECORD] = { HANG_RECORD_FILE, print_record },	[PART_SAMPLES] = { "samples.csv", print_samples },
-	[PART_WAVES] = { HANG_WAVES_FILE, print_waves },	[PART_RINGS] = { "rings.txt", print_rings },
+	[PART_RECORD] = { HANG_RECORD_FILE, print_record },
+	[PART_SAMPLES] = { "samples.csv", print_samples },
+	[PART_WAVES] = { HANG_WAVES_FILE, print_waves },
+	[PART_RINGS] = { "rings.txt", print_rings },
 	[PART_RINGS_JSON] = { "rings.json", print_rings_json },
+	[PART_MESSAGES] = { HANG_MESSAGES_FILE, print_messages },
 };
 
 static bool is_due(const struct hang_capture *capture, enum part part)
@@ -83,15 +90,17 @@ static bool is_due(const struct hang_capture *capture, enum part part)
 		return false;
 	if (part == PART_SAMPLES)
 		return capture->samples;
+	if (part == PART_MESSAGES)
+		return capture->messages;
 	return part == PART_WAVES ? capture->evidence.has_waves : capture->evidence.rings.count > 0;
 }
 
-static int cannot_write(const char *path, int cause, struct error *err)
+int capture_cannot_write(const char *path, int cause, struct error *err)
 {
 	bool full = cause == ENOSPC || cause == EDQUOT;
 
 	return error_set(err, -cause, "%s: cannot write: %s: %s", path, strerror(cause),
-			 full ? "free some space there" : "give --on-hang a writable directory");
+			 full ? "free some space there" : "give a writable directory");
 }
 
 int capture_check_parent(const char *parent, struct error *err)
@@ -105,11 +114,11 @@ int capture_check_parent(const char *parent, struct error *err)
 	char *trial = memory_printf("%s/.trial-XXXXXX", parent);
 
 	user_files_begin();
-	ret = mkdtemp(trial) && rmdir(trial) == 0 ? 0 : cannot_write(parent, errno, err);
+	ret = mkdtemp(trial) && rmdir(trial) == 0 ? 0 : capture_cannot_write(parent, errno, err);
 	user_files_end();
 	free(trial);
 	if (ret == 0 && statvfs(parent, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < ROOM_MIN_BYTES)
-		ret = cannot_write(parent, ENOSPC, err);
+		ret = capture_cannot_write(parent, ENOSPC, err);
 
 	/* The directories above it may be new too. */
 	char *above = realpath(parent, NULL);
@@ -126,11 +135,12 @@ static int make_dir(struct hang_capture *capture, const char *parent, const stru
 	struct timebase *time = gpu->host->time;
 	int64_t age_ns = timebase_now(time) - llround(capture->evidence.record.mono_s * 1e9);
 	int64_t unix_ns = time->now(time, CLOCK_REALTIME) - age_ns;
+	const char *stem = capture->evidence.record.sign == SIGN_REQUEST ? "capture" : "hang";
 	int ret = file_make_folder(parent, err), cause = EEXIST;
 
 	for (int attempt = 0; ret == 0 && cause == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
 		free(capture->path);
-		capture->path = log_pick_name(parent, "hang", unix_ns, NULL);
+		capture->path = log_pick_name(parent, stem, unix_ns, NULL);
 		user_files_begin();
 		cause = mkdir(capture->path, 0777) ? errno : 0;
 		user_files_end();
@@ -141,7 +151,7 @@ static int make_dir(struct hang_capture *capture, const char *parent, const stru
 	}
 	free(capture->path);
 	capture->path = NULL;
-	return ret ? ret : cannot_write(parent, cause, err);
+	return ret ? ret : capture_cannot_write(parent, cause, err);
 }
 
 static int save_part(struct hang_capture *capture, enum part part, const struct gpu *gpu, struct error *err)
@@ -158,7 +168,7 @@ static int save_part(struct hang_capture *capture, enum part part, const struct 
 		capture->saved |= 1U << part;
 		file_sync_folder(capture->path);
 	} else {
-		cannot_write(path, -ret, err);
+		capture_cannot_write(path, -ret, err);
 	}
 	free(path);
 	return ret;
@@ -200,83 +210,49 @@ int capture_remove(struct hang_capture *capture, struct error *err)
 	return ret;
 }
 
-static void end_dump(struct hang_capture *capture, const struct gpu *gpu)
+void capture_clear(struct hang_capture *capture)
 {
-	if (!capture->copying)
-		return;
-	capture->copying = false;
-	close(capture->dump_to);
-	HOST_CALL(gpu->host, close, capture->dump_from);
-}
-
-void capture_clear(struct hang_capture *capture, const struct gpu *gpu)
-{
-	end_dump(capture, gpu);
 	evidence_clear(&capture->evidence);
 	free(capture->samples);
+	free(capture->messages);
 	free(capture->path);
-	capture->samples = capture->path = NULL;
+	capture->samples = capture->messages = capture->path = NULL;
 	capture->saved = 0;
 }
 
-int capture_begin_dump(struct hang_capture *capture, const struct gpu *gpu, const char *source, struct error *err)
+void capture_set_evidence(struct hang_capture *capture, struct evidence *evidence)
 {
-	capture->dump_from = HOST_CALL(gpu->host, open, source, O_RDONLY);
-	if (capture->dump_from == -EACCES)
-		return error_set(err, -EACCES,
-				 "only root may read the devcoredump: within 5 minutes, run "
-				 "`sudo cat %s >%s/" HANG_DUMP_FILE "`",
-				 source, capture->path);
-	if (capture->dump_from < 0)
-		return error_set(err, capture->dump_from, "%s: cannot read: %s", source, strerror(-capture->dump_from));
-
-	char *path = memory_printf("%s/" HANG_DUMP_FILE, capture->path);
-
-	user_files_begin();
-	capture->dump_to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	user_files_end();
-	capture->copying = capture->dump_to >= 0;
-	capture->dump_bytes = 0;
-
-	int ret = capture->copying ? 0 : cannot_write(path, errno, err);
-
-	if (capture->copying)
-		file_sync_folder(capture->path);
-	else
-		HOST_CALL(gpu->host, close, capture->dump_from);
-	free(path);
-	return ret;
+	evidence_clear(&capture->evidence);
+	capture->evidence = *evidence;
+	memset(evidence, 0, sizeof(*evidence));
+	capture->saved &= ~(1U << PART_WAVES | 1U << PART_RINGS | 1U << PART_RINGS_JSON);
 }
 
-/* 0 at the end. After a short write, the next call retries at the same offset and gets the error. */
-static int copy_page(struct hang_capture *capture, const struct gpu *gpu, struct error *err)
+bool capture_set_messages(struct hang_capture *capture, char *messages)
 {
-	char page[65536];
-	ssize_t got = HOST_CALL(gpu->host, pread, capture->dump_from, page, sizeof(page), capture->dump_bytes);
-
-	if (got < 0)
-		return error_set(err, (int)got, "cannot read the rest of the devcoredump: %s", strerror((int)-got));
-	if (capture->dump_bytes + (uint64_t)got > DUMP_BYTES_MAX)
-		return error_set(err, -EFBIG, "the devcoredump is cut off at %.0f MiB", (double)DUMP_BYTES_MAX / MIB);
-
-	ssize_t written = got ? write(capture->dump_to, page, (size_t)got) : 0;
-
-	if (written < 0)
-		return cannot_write(capture->path, errno, err);
-	capture->dump_bytes += (uint64_t)written;
-	return (int)written;
+	if (!messages || (capture->messages && !strcmp(messages, capture->messages))) {
+		free(messages);
+		return false;
+	}
+	free(capture->messages);
+	capture->messages = messages;
+	capture->saved &= ~(1U << PART_MESSAGES);
+	return true;
 }
 
-int capture_copy_dump(struct hang_capture *capture, const struct gpu *gpu, int64_t deadline_ns, struct error *err)
+void capture_set_samples(struct hang_capture *capture, struct recent_rows *rows)
 {
-	int ret;
+	free(capture->samples);
+	capture->samples = recent_rows_csv(rows);
+	capture->saved &= ~(1U << PART_SAMPLES);
+}
 
-	do
-		ret = copy_page(capture, gpu, err);
-	while (ret > 0 && host_now(gpu->host) < deadline_ns);
-	if (fsync(capture->dump_to) && ret >= 0)
-		ret = cannot_write(capture->path, errno, err);
-	if (ret <= 0)
-		end_dump(capture, gpu);
-	return MIN(ret, 0);
+void capture_guess_process(struct hang_capture *capture, const struct hang_setup *setup, int64_t since_ns)
+{
+	struct hang_record *record = &capture->evidence.record;
+	struct culprit guess =
+		suspects_likeliest(setup->suspects, setup->card, record->job_count ? record->job->ring : "", since_ns);
+
+	if (record->suspect_source == SUSPECT_BY_USAGE && guess.pid != NOT_GIVEN)
+		record->suspect = guess;
 }

@@ -2,22 +2,29 @@
  * and are owned by the user who ran sudo. */
 #pragma once
 #include "core/hang/evidence.h"
+#include "record/hang/setup.h"
 
 /* A zeroed one is empty. */
 struct hang_capture {
 	struct evidence evidence;
-	char *samples; /* As CSV; may be NULL. */
+	char *samples, *messages; /* CSV, and the kernel's log; each may be NULL. */
 	char *path; /* NULL until the directory is made. */
-	unsigned saved; /* A bit for each file that is written. */
-
-	/* The copying of a devcoredump. */
-	bool copying;
-	int dump_from, dump_to;
-	uint64_t dump_bytes;
+	unsigned saved; /* A bit for each file that is up to date. */
 };
 
 /* Creates `parent`, and checks that a capture can be saved there. */
 int capture_check_parent(const char *parent, struct error *err);
+/* Sets `err` for a write that failed with the errno `cause`. */
+int capture_cannot_write(const char *path, int cause, struct error *err);
+
+/* Takes ownership of `evidence`, in place of any earlier. */
+void capture_set_evidence(struct hang_capture *capture, struct evidence *evidence);
+/* Takes ownership of `messages`, which may be NULL. Returns whether they differ from those it had. */
+bool capture_set_messages(struct hang_capture *capture, char *messages);
+/* Takes the latest rows. */
+void capture_set_samples(struct hang_capture *capture, struct recent_rows *rows);
+/* Unless the process is known from a better source, takes the one that has used the job's engine most. */
+void capture_guess_process(struct hang_capture *capture, const struct hang_setup *setup, int64_t since_ns);
 
 /* Writes the record, and any other part not yet written. Continues after a failure, and returns the first. If nothing
  * could be written, no directory is left. */
@@ -25,9 +32,4 @@ int capture_save(struct hang_capture *capture, const char *parent, const struct 
 /* Removes the directory, but no file that someone else has put there. */
 int capture_remove(struct hang_capture *capture, struct error *err);
 /* Leaves the directory as it is. */
-void capture_clear(struct hang_capture *capture, const struct gpu *gpu);
-
-/* The kernel regenerates the whole dump for each page that is read, so a large one can take minutes. */
-int capture_begin_dump(struct hang_capture *capture, const struct gpu *gpu, const char *source, struct error *err);
-/* Copies until the end, a failure or the deadline; only the last leaves `copying` set. */
-int capture_copy_dump(struct hang_capture *capture, const struct gpu *gpu, int64_t deadline_ns, struct error *err);
+void capture_clear(struct hang_capture *capture);

@@ -1,26 +1,37 @@
 #include "record/hang/incident.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "base/text.h"
-#include "config.h"
-#include "core/hang/dumps.h"
+#include "decode/hang/kernel_log.h"
 
-__attribute__((format(printf, 3, 4))) static void report(struct incident *incident, enum event_kind kind,
+#define FIRST_REREAD_GAP_NS (250 * MILLISECOND)
+#define REREAD_GAP_MAX_NS (30 * SECOND)
+
+static struct hang_record *record_of(struct hang_incident *incident)
+{
+	return &incident->capture.evidence.record;
+}
+
+__attribute__((format(printf, 3, 4))) static void report(struct hang_incident *incident, enum event_kind kind,
 							 const char *format, ...)
 {
+	const struct hang_setup *setup = incident->setup;
 	char text[1280];
 
 	TEXT_FORMAT_ARGS(text, format);
-	recent_rows_add_event(incident->recent_rows, kind, text);
-	message_say_unless_blocked("%s: %s: %s", incident->gpu->id, event_kind_names[kind], text);
+	recent_rows_add_event(setup->recent_rows, kind, text);
+	if (!setup->quiet)
+		message_say_unless_blocked("%s: %s: %s", setup->gpu->id, event_kind_names[kind], text);
 }
 
-static void save(struct incident *incident)
+static void save(struct hang_incident *incident)
 {
 	struct error err;
-	int ret = capture_save(&incident->capture, incident->parent, incident->gpu, &err);
+	int ret = capture_save(&incident->capture, incident->setup->parent, incident->setup->gpu, &err);
 
 	if (ret < 0 && ret != incident->reported_code)
 		report(incident, EVENT_CAPTURE, "%s", err.text);
@@ -28,7 +39,7 @@ static void save(struct incident *incident)
 }
 
 /* The log has one event of the kind "hang" for each, so that they can be counted. */
-static void announce(struct incident *incident, const char *what)
+static void announce(struct hang_incident *incident, const char *what)
 {
 	const char *path = incident->capture.path;
 
@@ -37,138 +48,133 @@ static void announce(struct incident *incident, const char *what)
 	incident->announced = true;
 }
 
-static void add_context(struct incident *incident)
+struct hang_incident *incident_new(const struct hang_setup *setup, const struct stalled_job *job)
 {
-	struct hang_record *record = &incident->capture.evidence.record;
+	struct hang_incident *incident = memory_new(1, sizeof(*incident));
 
-	host_kernel_release(incident->gpu->host, record->kernel, sizeof(record->kernel));
-	text_copy(record->wavetop, sizeof(record->wavetop), WAVETOP_VERSION);
-	record->suspect =
-		suspects_likeliest(incident->suspects, incident->card, record->job_count ? record->job->ring : NULL);
-	incident->capture.samples = recent_rows_csv(incident->recent_rows);
-	if (!incident->capture.samples)
-		hang_record_note(record, "no samples: the log had no row yet");
+	incident->setup = setup;
+	incident->job = *job;
+	incident->hung_ns = host_now(setup->gpu->host);
+	incident->ended = job->since_ns == NEVER;
+	evidence_begin(&incident->capture.evidence, setup->gpu, SIGN_RESET);
+	return incident;
 }
 
-void incident_open(struct incident *incident, struct evidence *evidence, int64_t since_ns, bool waves_move)
+void incident_free(struct hang_incident *incident, struct json_object *kept)
 {
-	struct hang_record *record = &incident->capture.evidence.record;
-	char what[HANG_PHRASE_MAX];
+	if (incident->capture.path)
+		json_push(kept, json_new_text(incident->capture.path));
+	capture_clear(&incident->capture);
+	free(incident);
+}
 
-	incident_close(incident);
-	incident->capture.evidence = *evidence;
-	memset(evidence, 0, sizeof(*evidence));
-	incident->state = waves_move ? INCIDENT_HELD : INCIDENT_PROVISIONAL;
-	incident->since_ns = since_ns;
-	record->stood_s = record->mono_s - seconds_of(since_ns);
-	record->waves_moved = waves_move;
-	add_context(incident);
-	if (!waves_move) {
-		save(incident);
-		if (record->job_count)
-			text_format(what, sizeof(what), "%s finished no job in %.1f s", record->job->ring,
-				    record->stood_s);
-		else
-			text_format(what, sizeof(what), "busy and frozen for %.1f s", record->stood_s);
-		announce(incident, what);
+void incident_set_evidence(struct hang_incident *incident, struct evidence *evidence)
+{
+	struct hang_record *record = record_of(incident);
+
+	if (record->suspect_source > evidence->record.suspect_source) {
+		evidence->record.suspect = record->suspect;
+		evidence->record.suspect_source = record->suspect_source;
 	}
-	evidence_read_waves(&incident->capture.evidence, incident->gpu);
-	if (!waves_move)
+	capture_set_evidence(&incident->capture, evidence);
+	capture_guess_process(&incident->capture, incident->setup, incident->job.since_ns);
+	record->stood_s = record->mono_s - seconds_of(incident->job.since_ns);
+	wave_progress_mark(&incident->progress, &incident->capture.evidence.waves,
+			   host_now(incident->setup->gpu->host));
+	incident->reread_gap_ns = CLAMP(2 * incident->reread_gap_ns, FIRST_REREAD_GAP_NS, REREAD_GAP_MAX_NS);
+}
+
+/* Another process may have faulted meanwhile, and another ring may have timed out, so only the job's own counts. */
+static void name_process(struct hang_incident *incident)
+{
+	struct hang_record *record = record_of(incident);
+	struct kernel_log log;
+
+	kernel_log_parse(incident->capture.messages, &log);
+	for (const struct kernel_event *event = log.event; event < log.event + log.count; event++) {
+		bool other_ring = *incident->job.ring && strcmp(event->ring, incident->job.ring);
+		bool victim = event->kind == KERNEL_MESSAGE && event->topic->role == TOPIC_EFFECT;
+
+		if (event->kind != KERNEL_FAULT && event->culprit.pid != NOT_GIVEN && !other_ring && !victim) {
+			record->suspect = event->culprit;
+			record->suspect_source = SUSPECT_BY_KERNEL;
+		}
+	}
+	kernel_log_clear(&log);
+}
+
+void incident_set_messages(struct hang_incident *incident, char *messages)
+{
+	if (!capture_set_messages(&incident->capture, messages))
+		return;
+	name_process(incident);
+	if (incident->state != INCIDENT_HELD)
 		save(incident);
 }
 
-static void set_outcome(struct incident *incident, enum hang_outcome outcome)
+static void save_with_samples(struct hang_incident *incident, enum incident_state state)
 {
-	struct hang_record *record = &incident->capture.evidence.record;
-
-	record->outcome = outcome;
-	if (incident->since_ns != NEVER)
-		record->ended_after_s = seconds_of(host_now(incident->gpu->host) - incident->since_ns);
+	incident->state = state;
+	capture_set_samples(&incident->capture, incident->setup->recent_rows);
 	save(incident);
 }
 
-void incident_confirm(struct incident *incident, enum hang_outcome outcome)
+void incident_suspect(struct hang_incident *incident)
 {
-	if (incident->state == INCIDENT_NONE || incident->state == INCIDENT_CONFIRMED) {
-		incident_close(incident);
-		evidence_begin(&incident->capture.evidence, incident->gpu, SIGN_RESET);
-		add_context(incident);
-	}
-	incident->state = INCIDENT_CONFIRMED;
-	set_outcome(incident, outcome);
-	announce(incident, outcome == OUTCOME_LOST ? "the card disappeared" : "the kernel reset the GPU");
+	save_with_samples(incident, INCIDENT_PROVISIONAL);
 }
 
-void incident_dismiss(struct incident *incident)
+void incident_announce(struct hang_incident *incident)
+{
+	double age_s = seconds_of(incident->hung_ns - incident->job.since_ns);
+	char what[HANG_PHRASE_MAX];
+
+	if (*incident->job.ring)
+		text_format(what, sizeof(what), "%s finished no job in %.1f s", incident->job.ring, age_s);
+	else
+		text_format(what, sizeof(what), "busy with no progress for %.1f s", age_s);
+	save(incident);
+	announce(incident, what);
+}
+
+void incident_confirm(struct hang_incident *incident, enum hang_outcome outcome)
+{
+	static const char *const words[OUTCOME_COUNT] = {
+		[OUTCOME_UNDECIDED] = "the GPU is still hung",
+		[OUTCOME_RESET] = "the kernel reset the GPU",
+		[OUTCOME_LOST] = "the card disappeared",
+		[OUTCOME_UNKNOWN] = "the job ended, perhaps by a reset",
+		[OUTCOME_EXITED] = "the job ended with its process",
+	};
+
+	record_of(incident)->outcome = outcome;
+	if (incident->job.since_ns != NEVER)
+		record_of(incident)->ended_after_s = seconds_of(incident->hung_ns - incident->job.since_ns);
+	save_with_samples(incident, INCIDENT_CONFIRMED);
+	announce(incident, words[outcome]);
+}
+
+void incident_dismiss(struct hang_incident *incident, const char *why)
 {
 	struct error err;
 
 	if (incident->capture.path && capture_remove(&incident->capture, &err) < 0)
 		report(incident, EVENT_CAPTURE, "%s", err.text);
 	if (incident->announced)
-		report(incident, EVENT_NO_HANG, "the job ended normally, so its capture is removed");
-	incident->state = INCIDENT_NONE;
-	incident_close(incident);
+		report(incident, EVENT_NO_HANG, "%s, so its capture is removed", why);
+	incident->announced = false;
+	incident->state = INCIDENT_HELD;
 }
 
-void incident_keep(struct incident *incident)
+void incident_note(struct hang_incident *incident, const char *text)
 {
-	hang_record_note(
-		&incident->capture.evidence.record,
-		"on this kernel only a new devcoredump reveals a ring reset, and the previous one was still pending");
-	set_outcome(incident, OUTCOME_UNKNOWN);
-	announce(incident, "the job ended, perhaps by a reset");
-	incident->state = INCIDENT_NONE;
-	incident_close(incident);
-}
-
-void incident_note(struct incident *incident, const char *text)
-{
-	hang_record_note(&incident->capture.evidence.record, "%s", text);
-	if (incident->state >= INCIDENT_PROVISIONAL)
+	hang_record_note(record_of(incident), "%s", text);
+	if (incident->state != INCIDENT_HELD)
 		save(incident);
 }
 
-void incident_close(struct incident *incident)
+void incident_complain(struct hang_incident *incident, const char *text)
 {
-	if (incident->state == INCIDENT_PROVISIONAL) {
-		set_outcome(incident, OUTCOME_UNDECIDED);
-		announce(incident, "the GPU is still hung");
-	}
-	if (incident->capture.copying)
-		incident_note(incident, "the devcoredump is cut off: the copy timed out");
-	if (incident->capture.path)
-		json_push(incident->kept, json_new_text(incident->capture.path));
-	capture_clear(&incident->capture, incident->gpu);
-	incident->state = INCIDENT_NONE;
-	incident->since_ns = NEVER;
-	incident->announced = incident->has_dump = false;
-	incident->reported_code = 0;
-}
-
-static void fail_dump(struct incident *incident, const struct error *err)
-{
-	report(incident, EVENT_CAPTURE, "%s", err->text);
-	incident_note(incident, err->text);
-}
-
-void incident_add_dump(struct incident *incident, uint64_t number)
-{
-	char source[HOST_PATH_MAX];
-	struct error err;
-
-	incident->has_dump = true;
-	if (!incident->capture.path)
-		save(incident);
-	if (incident->capture.path &&
-	    capture_begin_dump(&incident->capture, incident->gpu, dump_path(source, number), &err) < 0)
-		fail_dump(incident, &err);
-}
-
-void incident_copy_dump(struct incident *incident, int64_t deadline_ns)
-{
-	struct error err;
-
-	if (incident->capture.copying && capture_copy_dump(&incident->capture, incident->gpu, deadline_ns, &err) < 0)
-		fail_dump(incident, &err);
+	report(incident, EVENT_CAPTURE, "%s", text);
+	incident_note(incident, text);
 }

@@ -1,44 +1,55 @@
-/* One card's hangs, from the first evidence to the outcome. Reports each step to the user and the log. */
+/* One stalled job, from its first evidence to the outcome. Reports each step to the user and the log. */
 #pragma once
-#include "core/hang/suspects.h"
+#include "core/hang/wave_progress.h"
 #include "record/hang/capture.h"
-#include "record/hang/recent_rows.h"
 
 enum incident_state {
-	INCIDENT_NONE,
-	INCIDENT_HELD, /* The waves are running. Evidence stays in memory, in case it is an infinite loop. */
-	INCIDENT_PROVISIONAL,
-	INCIDENT_CONFIRMED, /* Stays until the next incident, to receive the devcoredump. */
+	INCIDENT_HELD, /* The evidence is only in memory. */
+	INCIDENT_PROVISIONAL, /* The job is stuck, and the evidence is on disk in case the machine dies. */
+	INCIDENT_CONFIRMED,
 };
 
-struct incident {
-	/* Set by the owner, and borrowed. */
-	const char *parent;
-	const struct gpu *gpu;
-	size_t card;
-	struct recent_rows *recent_rows;
-	struct suspects *suspects;
-	struct json_object *kept; /* An array, which gets the path of each directory that stays. */
+/* A ring's oldest job, or a stretch of work that is seen only in the status registers. */
+struct stalled_job {
+	char ring[32]; /* Empty for the latter. */
+	uint32_t fence;
+	int64_t since_ns; /* NEVER for a reset that came with no stalled job. */
+};
+
+struct hang_incident {
+	const struct hang_setup *setup;
+	struct stalled_job job;
+	int64_t hung_ns; /* When the job was last seen unfinished. */
+	bool ended;
 
 	enum incident_state state;
 	struct hang_capture capture;
-	int64_t since_ns; /* When the GPU stopped; NEVER if that is unknown. */
+	struct wave_progress progress;
+	int64_t elsewhere_pc, elsewhere_ns; /* Where a wave has stayed outside the evidence, and since when. */
+	int64_t reread_gap_ns; /* Doubles with each reading. */
+	int64_t messages_ns; /* The kernel's messages from then on are its own; NEVER once no more are. */
 	bool announced, has_dump;
 	int reported_code;
 };
 
-/* Closes the previous one. Takes ownership of `evidence`, which has its state read, and adds the waves. */
-void incident_open(struct incident *incident, struct evidence *evidence, int64_t since_ns, bool waves_move);
-/* Confirms the open incident as a hang; if none is open, creates one with only the outcome. */
-void incident_confirm(struct incident *incident, enum hang_outcome outcome);
-/* The job ended normally. */
-void incident_dismiss(struct incident *incident);
-/* The job ended when a reset would have gone undetected, so its capture is kept. */
-void incident_keep(struct incident *incident);
-/* Keeps what is on the disk, and frees the rest. */
-void incident_close(struct incident *incident);
+struct hang_incident *incident_new(const struct hang_setup *setup, const struct stalled_job *job);
+/* Keeps what is on the disk, adds its path to the array `kept`, and frees the rest. */
+void incident_free(struct hang_incident *incident, struct json_object *kept);
 
-/* For a confirmed one. */
-void incident_add_dump(struct incident *incident, uint64_t number);
-void incident_copy_dump(struct incident *incident, int64_t deadline_ns);
-void incident_note(struct incident *incident, const char *text);
+/* Takes ownership of `evidence`, in place of any earlier. */
+void incident_set_evidence(struct hang_incident *incident, struct evidence *evidence);
+/* Takes ownership of the kernel's messages, which may be NULL, and the process from them. */
+void incident_set_messages(struct hang_incident *incident, char *messages);
+
+/* Makes it provisional, silently. */
+void incident_suspect(struct hang_incident *incident);
+/* Gives a provisional one its `hang` event. */
+void incident_announce(struct hang_incident *incident);
+/* It was a hang, or cannot be shown not to have been. */
+void incident_confirm(struct hang_incident *incident, enum hang_outcome outcome);
+/* Takes back a provisional one, which is then only held. */
+void incident_dismiss(struct hang_incident *incident, const char *why);
+
+void incident_note(struct hang_incident *incident, const char *text);
+/* A note that the user also hears of at once. */
+void incident_complain(struct hang_incident *incident, const char *text);

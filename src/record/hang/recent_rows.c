@@ -45,7 +45,7 @@ void recent_rows_see_row(struct recent_rows *recent, struct row *row)
 {
 	struct row_queue *rows = &recent->rows;
 
-	if (row_saw_reset(row))
+	if (events_count(&row->events, EVENT_RESET))
 		atomic_compare_exchange_strong(&recent->reset_ns, &(int64_t){ NEVER }, row->mono_ns - row->interval_ns);
 	if (row_get(row, METRIC_GPU_BUSY) >= BUSY_PCT)
 		recent->busy_ns = row->mono_ns;

@@ -60,11 +60,23 @@ void sim_card_play(struct sim_card *card, const struct sim_act *script)
 	start_act(card, script);
 }
 
+/* ROCm's queues have no timeout. */
+static int64_t timeout_at(const struct sim_card *card)
+{
+	if ((card->run.load->traits & (LOAD_ONE_JOB | LOAD_ROCM)) != LOAD_ONE_JOB || card->job_timeout_ns == NEVER)
+		return NEVER;
+	return MAX(card->now_ns, card->run.start_ns + card->job_timeout_ns);
+}
+
 void sim_card_advance(struct sim_card *card, int64_t now_ns)
 {
-	while (card->act_end_ns <= now_ns) {
-		pass_time(card, card->act_end_ns);
-		start_act(card, card->act[1].load ? card->act + 1 : card->script);
+	for (int64_t at_ns; (at_ns = MIN(card->act_end_ns, timeout_at(card))) <= now_ns;) {
+		pass_time(card, at_ns);
+		if (at_ns == card->act_end_ns) {
+			start_act(card, card->act[1].load ? card->act + 1 : card->script);
+		} else {
+			sim_card_reset_ring(card);
+		}
 	}
 	pass_time(card, now_ns);
 }
@@ -108,7 +120,12 @@ void sim_card_reset_ring(struct sim_card *card)
 {
 	if (!sim_card_is_resetting(card))
 		begin_reset(card, 0);
-	card->ring_resets++;
+	if (card->run.load->traits & LOAD_ROCM && card->run.load->traits & LOAD_ONE_JOB)
+		card->queue_resets++;
+	else
+		card->ring_resets++;
+	if (card->run.load->traits & LOAD_ONE_JOB)
+		sim_card_set_load(card, sim_load_find("idle"), 0);
 }
 
 void sim_card_reset(struct sim_card *card, int64_t duration_ns)

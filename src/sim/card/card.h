@@ -40,11 +40,12 @@ struct sim_card {
 	unsigned holds; /* enum sim_hold */
 	int64_t asleep_ns, gfxoff_ns, kept_on_ns;
 	int64_t reset_start_ns, reset_end_ns;
-	unsigned resets, ring_resets;
+	int64_t job_timeout_ns;
+	unsigned resets, ring_resets, queue_resets;
 	struct sim_run run_before_reset;
 	struct sim_work work_before_reset;
 
-	unsigned dumped_resets;
+	unsigned dumped_resets, logged_resets;
 	struct sim_node *dump; /* The link to its last devcoredump. */
 	int64_t dump_end_ns;
 	char workload_name[16];

@@ -28,6 +28,8 @@ static const struct sim_load loads[] = {
 	{ "npu",          60,   0,    0,   COMPUTING,                   0,   0,   .03,  0,  LOAD_NPU },
 	{ "long-job",     23,   1,    0,   { 0, 0, .55, .45, 0 },       0,   0,   .50, .85, LOAD_COMPUTE | LOAD_ONE_JOB },
 	{ "hang",         61,   1,    0,   { 0, 0, 0, 1, 0 },           0,   0,   .55, .35, LOAD_ONE_JOB | LOAD_HUNG },
+	{ "rocm-loop",    23,   1,    0,   { 0, 0, .55, .45, 0 },       0,   0,   .50, .85, LOAD_COMPUTE | LOAD_ROCM | LOAD_ONE_JOB },
+	{ "rocm-hang",    23,   1,    0,   { 0, 0, 0, 1, 0 },           0,   0,   .50, .35, LOAD_COMPUTE | LOAD_ROCM | LOAD_ONE_JOB | LOAD_HUNG },
 	{ "game",       117.3, .95,  .045, { .05, .11, .55, .16, .13 }, .04, 0,   .55, .90, 0 },
 	{ "game-crowd",  88.6, .86,  .12,  { .12, .27, .33, .17, .11 }, .07, 0,   .58, .84, 0 },
 	{ "game-loading", 29.7, .17, .12,  { .25, .05, .35, .10, .25 }, .62, 0,   .47, .50, 0 },

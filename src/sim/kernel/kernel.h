@@ -44,6 +44,9 @@ void sim_debugfs_add(struct sim_card *card);
 void sim_inspect_add(struct sim_node *folder);
 /* Makes a devcoredump appear or go, if it is time. */
 void sim_coredump_update(struct sim_card *card);
+void sim_kmsg_init(struct sim *sim);
+/* Logs the card's last reset, if that is not yet done. */
+void sim_kmsg_update(struct sim_card *card);
 
 /* An open DRM file. */
 struct sim_client {

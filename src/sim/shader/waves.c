@@ -62,9 +62,9 @@ static bool has_unit(const struct sim_chip *chip, unsigned se, unsigned sh, unsi
 /* The programs of a load, whose spots come to 100%. Returns how many. */
 static size_t programs_of(const struct sim_load *load, enum sim_program_id programs[2])
 {
-	programs[0] = load->traits & LOAD_HUNG	    ? PROGRAM_STUCK
-		      : load->traits & LOAD_COMPUTE ? PROGRAM_KERNEL
-						    : PROGRAM_PIXEL;
+	programs[0] = (load->traits & (LOAD_HUNG | LOAD_COMPUTE)) == LOAD_HUNG ? PROGRAM_STUCK
+		      : load->traits & LOAD_COMPUTE			       ? PROGRAM_KERNEL
+									       : PROGRAM_PIXEL;
 	programs[1] = PROGRAM_VERTEX;
 	return load->busy == 0 ? 0 : programs[0] == PROGRAM_PIXEL ? 2 : 1;
 }

@@ -16,7 +16,7 @@ struct screen {
 	int rank; /* Its place among the tabs. */
 	int hot_key; /* Opens it from anywhere, as its digit does; 0 for none. */
 	const char *help; /* A paragraph at the top of its help. */
-	/* Looked up first, so avoid the keys of the whole program: q ? h Space r m b B d w a c e + -, and digits. */
+	/* Looked up first, so avoid the keys of the whole program: q ? h Space r C m b B d w a c e + -, and digits. */
 	const struct key_binding *keys;
 	bool needs_gpu; /* Left out of `replay`. */
 	bool needs_all_bits; /* Else only GRBM_STATUS and the copy and video engines are sampled for it. */

@@ -25,6 +25,8 @@ static const struct scenario scenarios[] = {
 	{ "navi23", "idle", "log --count 2 --rate 10", ASLEEP },
 	{ "renoir", "hang", "log --count 3 --rate 5 --metrics gpu.* --on-hang hangs", 0 },
 	{ "navi23", "idle", "log --count 1 --rate 5 --metrics gpu.* --on-hang hangs", ASLEEP },
+	{ "renoir", "hang", "capture hangs", 0 },
+	{ "navi23", "idle", "capture hangs", ASLEEP },
 	{ "tahiti", "full", "log --count 1 -i 10ms --access mmio --metrics gpu.*", 0 },
 	{ "navi31", "full", "get {{\"temp\":\"{temp.edge_c}\",\"gpu.busy_pct\":\"{gpu.busy_pct}\"}} --rate 20",
 	  PRINTS_JSON },

@@ -25,10 +25,15 @@ TEST(the_running_shader_tells_which_of_a_jobs_draws_is_stuck)
 	machine_after_reads(read_with_two_draws);
 	CHECK(stalls_read(&stalls, gpus.gpu, &err) == 0);
 	evidence_begin(&evidence, gpus.gpu, SIGN_FENCES);
-	evidence_add_jobs(&evidence, &stalls, host_now(host));
-	evidence_read_state(&evidence, gpus.gpu);
-	CHECK_CONTAINS(evidence.record.job->packet, "one of 2 draws");
-	evidence_read_waves(&evidence, gpus.gpu);
+	evidence_add_job(&evidence, &stalls.ring->fences);
+	evidence_read(&evidence, gpus.gpu, &(struct evidence_request){ 0 });
+
+	struct hang_job by_ring = { 0 };
+
+	for (size_t i = 0; i < evidence.rings.count; i++)
+		if (!strcmp(evidence.rings.ring[i].fences.name, "gfx_0.0.0"))
+			hang_job_read_ring(&by_ring, &evidence.rings.ring[i], &gpus.gpu->asic);
+	CHECK_CONTAINS(by_ring.packet, "one of 2 draws");
 	CHECK_TEXT(evidence.record.job->packet, "DRAW_INDEX_AUTO at 3@0x80010000216c");
 	evidence_clear(&evidence);
 }

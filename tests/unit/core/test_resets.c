@@ -47,7 +47,7 @@ TEST(a_context_is_made_only_where_it_cannot_undo_a_performance_level)
 		watch_run(2);
 		status_freeze_init(&freeze, &gpus.gpu[0], false);
 		status_freeze_open(&freeze);
-		CHECK(!status_freeze_saw_reset(&freeze));
+		CHECK(!status_freeze_count_resets(&freeze));
 		status_freeze_close(&freeze);
 		CHECK_THAT(sim_audit(sim, 0).counts.contexts == (cases[i].safe ? 2 : 0), "%s", cases[i].release);
 		watch_end();

@@ -73,10 +73,10 @@ TEST(the_hang_recorder_looks_at_no_process_either_until_the_card_wakes)
 
 	watch_run(100);
 	CHECK_INT(sim_file_reads(sim, HOLDERS_FDINFO), scans);
-	CHECK(!suspects_keep_busy(suspects, 0));
+	CHECK(!suspects_work(suspects, 0).busy);
 	sim_set_load(sim, 0, "steady");
 	watch_run(1);
-	CHECK(suspects_keep_busy(suspects, 0));
+	CHECK(suspects_work(suspects, 0).busy);
 	watch_end();
 	suspects_free(suspects);
 }
@@ -96,7 +96,7 @@ static void check_scans_in_ten_seconds(int64_t interval_ns, bool processes, int 
 
 	watch_run(10);
 	CHECK_INT(sim_file_reads(sim, HOLDERS_FDINFO) - before, expected);
-	CHECK(suspects_keep_busy(suspects, 0));
+	CHECK(suspects_work(suspects, 0).busy);
 	watch_end();
 	suspects_free(suspects);
 }

@@ -184,7 +184,7 @@ TEST(a_hang_record_is_read_alike_when_a_tool_has_made_4_0_of_4)
 {
 #define RECORD "{\"kind\":\"hang\",\"sign\":\"fences\",\"outcome\":\"reset\","
 	static const char same[] = RECORD "\"format\":1.0,\"pid\":7001.0,\"jobs\":[{\"fence\":901.0,\"vmid\":4.0}]}";
-	static const char newer[] = RECORD "\"format\":2.0}";
+	static const char newer[] = RECORD "\"format\":99.0}";
 	static struct hang_record record;
 
 	CHECK_INT(hang_record_from_json(same, strlen(same), &record, NULL), 0);

@@ -1,4 +1,5 @@
 /* `log --on-hang` on the virtual clock, with the card's load changing meanwhile. */
+#include <errno.h>
 #include <glob.h>
 
 #include "support/sim_machine.h"
@@ -7,12 +8,13 @@
 struct turn {
 	int at_s;
 	const char *load; /* NULL to change nothing. */
-	enum { NOTHING, RESET, RESET_RING, UNPLUG } event;
+	enum { NOTHING, RESET, RESET_RING, UNPLUG, EXIT, FAIL_RESUME } event;
 	size_t folders; /* How many captures there must be at that moment. */
 };
 
 static glob_t found;
-static const char *release; /* NULL for the simulator's own. */
+static void (*prepare)(void); /* Changes the machine before the log starts. May be NULL. */
+static const char *interval = "1s";
 
 static size_t count_captures(void)
 {
@@ -30,14 +32,20 @@ static int64_t follow_script(void *context)
 		if (timebase_now(virtual) < VIRTUAL_START_NS + turn->at_s * SECOND)
 			return VIRTUAL_START_NS + turn->at_s * SECOND;
 		CHECK_THAT(count_captures() == turn->folders, "%zu captures at %d s", count_captures(), turn->at_s);
-		if (turn->load)
-			CHECK(sim_set_load(sim, 0, turn->load) == 0);
 		if (turn->event == RESET)
 			sim_reset(sim, 0, SECOND);
 		if (turn->event == RESET_RING)
 			sim_reset_ring(sim, 0);
 		if (turn->event == UNPLUG)
 			sim_set_plugged(sim, 0, false);
+		if (turn->event == EXIT)
+			sim_end_process(sim, SIM_WORKLOAD_PID);
+		if (turn->event == FAIL_RESUME) {
+			machine_set_text("/sys/bus/pci/devices/0000:03:00.0/power/runtime_status", "error\n");
+			sim_reset(sim, 0, 100 * SECOND); /* For its errors. */
+		}
+		if (turn->load)
+			CHECK(sim_set_load(sim, 0, turn->load) == 0);
 	}
 	return NEVER;
 }
@@ -46,13 +54,13 @@ static void record(const char *chip, const char *load, bool root, char *duration
 {
 	machine_boot(chip, load);
 	sim_set_root(sim, root);
-	if (release)
-		machine_set_text("/proc/sys/kernel/osrelease", release);
+	if (prepare)
+		prepare();
 
 	struct task *task = virtual->task_start(virtual, "script", follow_script, &script);
 
-	CHECK_RUN(0, "log --force --rate=50 --duration %s -o %s --on-hang %s", duration, test_path("log.csv"),
-		  test_path("hangs"));
+	CHECK_RUN(0, "log --force --rate=50 --duration %s -o %s --on-hang %s -i %s", duration, test_path("log.csv"),
+		  test_path("hangs"), interval);
 	virtual->task_stop(task);
 	CHECK_INT(script->at_s, 0);
 	CHECK_INT(sim_audit(sim, 0).counts.register_writes, 0);
@@ -64,6 +72,33 @@ static const char *saved(size_t capture, const char *name)
 
 	CHECK(capture < count_captures());
 	return test_read(text_format(path, sizeof(path), "%s/%s", found.gl_pathv[capture], name), NULL);
+}
+
+static int count_in_log(const char *words)
+{
+	int count = 0;
+
+	for (const char *at = test_read(test_path("log.csv"), NULL); (at = strstr(at, words)); at++)
+		count++;
+	return count;
+}
+
+static int count_hang_events(void)
+{
+	return count_in_log("hang: ") - count_in_log("no hang: ");
+}
+
+static void check_waves_packet_and_process(size_t capture, const char *packet)
+{
+	CHECK_CONTAINS(saved(capture, "hang.json"), "\"outcome\":\"reset\"");
+	CHECK_CONTAINS(saved(capture, "hang.json"), packet);
+	CHECK_CONTAINS(saved(capture, "hang.json"), "\"pid\":41870");
+	CHECK_CONTAINS(saved(capture, "waves.json"), "\"pc\":\"0x");
+}
+
+static void use_linux_7_3(void)
+{
+	sim_set_conditions(sim, SIM_LINUX_7_3);
 }
 
 TEST(a_hang_is_on_disk_within_three_seconds_with_its_packet_shader_and_dump)
@@ -99,9 +134,33 @@ TEST(a_job_that_ends_normally_takes_its_capture_away)
 	CHECK_CONTAINS(test_read(test_path("log.csv"), NULL), "no hang");
 }
 
+/* wavetop makes no context there, and a second reset leaves no devcoredump. */
+static void use_kernel_without_context(void)
+{
+	machine_set_text("/proc/sys/kernel/osrelease", "6.12.117");
+}
+
+static void also_hide_the_kernel_log(void)
+{
+	use_kernel_without_context();
+	sim_break_file(sim, "/dev/kmsg", -ENOENT);
+}
+
+TEST(the_kernel_log_shows_a_ring_reset_that_has_no_other_sign)
+{
+	prepare = use_kernel_without_context;
+	record("navi21", "hang", true, "15",
+	       (struct turn[]){ { .at_s = 4, .event = RESET_RING, .folders = 1 },
+				{ .at_s = 6, .load = "hang", .folders = 1 },
+				{ .at_s = 12, .event = RESET_RING, .folders = 2 },
+				{ 0 } });
+	CHECK_INT(count_captures(), 2);
+	CHECK_CONTAINS(saved(1, "hang.json"), "\"outcome\":\"reset\"");
+}
+
 TEST(a_capture_stays_if_its_ring_reset_could_not_be_seen)
 {
-	release = "6.12.117"; /* wavetop makes no context there, and the second reset leaves no devcoredump. */
+	prepare = also_hide_the_kernel_log;
 	record("navi21", "hang", true, "35",
 	       (struct turn[]){ { .at_s = 10, .load = "steady", .event = RESET_RING, .folders = 1 },
 				{ .at_s = 20, .load = "hang", .folders = 1 },
@@ -167,4 +226,146 @@ TEST(watching_for_hangs_lets_an_idle_card_sleep)
 	record("navi23", "steady", true, "60", (struct turn[]){ { .at_s = 5, .load = "idle" }, { 0 } });
 	CHECK(sim_audit(sim, 0).asleep_ns > 35 * SECOND);
 	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
+}
+
+TEST(a_reset_after_two_seconds_finds_the_evidence_saved)
+{
+	prepare = use_linux_7_3;
+	record("navi31", "idle", true, "8", (struct turn[]){ { .at_s = 3, .load = "hang" }, { 0 } });
+	CHECK_INT(count_captures(), 1);
+	CHECK_INT(count_hang_events(), 1);
+	check_waves_packet_and_process(0, "\"packet\":\"DRAW_INDEX_AUTO at 3@");
+	CHECK_CONTAINS(saved(0, "hang.json"), "\"process_source\":\"kernel\"");
+	CHECK_CONTAINS(saved(0, "kernel.txt"), "Ring gfx_0.0.0 reset succeeded");
+	CHECK_NEAR(strtod(strstr(saved(0, "hang.json"), "ended_after_s") + strlen("ended_after_s\":"), NULL), 2, .11);
+}
+
+static void use_short_timeout(void)
+{
+	use_linux_7_3();
+	sim_set_lockup_timeout(sim, 300);
+}
+
+TEST(a_shorter_timeout_is_learnt_from_the_parameter)
+{
+	prepare = use_short_timeout;
+	record("navi31", "steady", true, "6",
+	       (struct turn[]){ { .at_s = 3, .load = "hang" }, { .at_s = 4, .load = "hang", .folders = 1 }, { 0 } });
+	CHECK_INT(count_captures(), 2);
+	check_waves_packet_and_process(1, "\"packet\":\"DRAW_INDEX_AUTO at 3@");
+}
+
+static void check_three_quick_hangs(const char *row_interval)
+{
+	prepare = use_linux_7_3;
+	interval = row_interval;
+	record("navi21", "idle", true, "22",
+	       (struct turn[]){ { .at_s = 2, .load = "hang" },
+				{ .at_s = 6, .load = "long-job", .folders = 1 },
+				{ .at_s = 8, .load = "hang", .folders = 1 },
+				{ 0 } });
+	CHECK_INT(count_captures(), 3);
+	CHECK_INT(count_hang_events(), 3);
+	check_waves_packet_and_process(0, "\"packet\":\"DRAW_INDEX_AUTO");
+	check_waves_packet_and_process(1, "\"packet\":\"DISPATCH_DIRECT");
+	check_waves_packet_and_process(2, "\"packet\":\"DRAW_INDEX_AUTO");
+	CHECK(!strstr(saved(0, "kernel.txt"), "ring comp") && !strstr(saved(1, "kernel.txt"), "ring gfx"));
+	CHECK_CONTAINS(saved(0, "devcoredump.txt"), "Ring Name: gfx_0.0.0");
+	CHECK_CONTAINS(saved(1, "hang.json"), "no devcoredump");
+}
+
+TEST(hangs_in_quick_succession_get_a_capture_and_an_event_each)
+{
+	check_three_quick_hangs("100ms");
+}
+
+TEST(rows_that_report_the_resets_late_add_no_capture)
+{
+	check_three_quick_hangs("7s");
+}
+
+TEST(without_root_two_quick_hangs_are_two_captures_with_their_registers)
+{
+	prepare = use_linux_7_3;
+	record("navi31", "steady", false, "12",
+	       (struct turn[]){ { .at_s = 3, .load = "hang" }, { .at_s = 7, .load = "hang", .folders = 1 }, { 0 } });
+	CHECK_INT(count_captures(), 2);
+	CHECK_INT(count_hang_events(), 2);
+	for (size_t i = 0; i < 2; i++) {
+		CHECK_CONTAINS(saved(i, "hang.json"), "\"GRBM_STATUS\":");
+		CHECK_CONTAINS(saved(i, "hang.json"), "\"pid\":41870");
+	}
+}
+
+static void use_user_queues(void)
+{
+	use_linux_7_3();
+	sim_set_holds(sim, 0, SIM_HOLD_USER_QUEUE);
+}
+
+TEST(a_user_queue_that_hangs_or_loops_is_caught_though_no_row_has_shown_its_work)
+{
+	prepare = use_user_queues;
+	interval = "10s";
+	record("navi31", "idle", true, "11",
+	       (struct turn[]){
+		       { .at_s = 3, .load = "hang" }, { .at_s = 7, .load = "long-job", .folders = 1 }, { 0 } });
+	CHECK_INT(count_captures(), 2);
+	for (size_t i = 0; i < 2; i++) {
+		CHECK_CONTAINS(saved(i, "hang.json"), "\"sign\":\"status\",\"outcome\":\"reset\"");
+		CHECK_CONTAINS(saved(i, "hang.json"), "\"pid\":41870");
+		CHECK_CONTAINS(saved(i, "waves.json"), "\"pc\":\"0x");
+	}
+}
+
+TEST(a_rocm_queue_that_is_reset_is_saved_with_its_dispatch_whether_it_stood_or_looped)
+{
+	record("mi210", "rocm", true, "60",
+	       (struct turn[]){ { .at_s = 3, .load = "rocm-hang" },
+				{ .at_s = 12, .event = RESET_RING, .folders = 1 },
+				{ .at_s = 15, .load = "rocm-loop", .folders = 1 },
+				{ .at_s = 55, .event = RESET_RING, .folders = 1 },
+				{ 0 } });
+	CHECK_INT(count_captures(), 2);
+	CHECK_INT(count_hang_events(), 2);
+	for (size_t i = 0; i < 2; i++)
+		check_waves_packet_and_process(i, "DISPATCH");
+	CHECK_CONTAINS(saved(1, "hang.json"), "\"waves_moved\":true");
+}
+
+TEST(a_hung_rocm_program_that_is_killed_keeps_its_capture)
+{
+	record("mi210", "rocm-hang", true, "12",
+	       (struct turn[]){ { .at_s = 8, .event = EXIT, .load = "idle", .folders = 1 }, { 0 } });
+	CHECK_CONTAINS(saved(0, "hang.json"), "\"outcome\":\"exited\"");
+	CHECK_CONTAINS(saved(0, "hang.json"), "\"pid\":41870,\"process_source\":\"waves\"");
+}
+
+/* An MI210 has 104 CUs of 32 slots. The watch reads 32 slots some three times a second. */
+TEST(a_healthy_long_job_is_scanned_once_and_leaves_nothing)
+{
+	for (int i = 0; i < 3; i++) {
+		record("mi210", (const char *[]){ "long-job", "rocm-loop", "compute" }[i], true, "20",
+		       (struct turn[]){ { .at_s = 3 }, { .at_s = 10 }, { 0 } });
+		CHECK_INT(count_captures(), 0);
+		CHECK_INT(count_in_log("hang"), 0);
+		CHECK_THAT(sim_audit(sim, 0).counts.wave_reads < 2 * 104 * 32, "load %d: %llu reads", i,
+			   (unsigned long long)sim_audit(sim, 0).counts.wave_reads);
+	}
+}
+
+TEST(a_long_job_that_gets_stuck_later_is_read_again)
+{
+	record("mi210", "rocm-loop", true, "24",
+	       (struct turn[]){ { .at_s = 20, .load = "rocm-hang" }, { .at_s = 23, .folders = 1 }, { 0 } });
+	CHECK_CONTAINS(saved(0, "hang.json"), "\"waves_moved\":false");
+}
+
+TEST(a_failed_runtime_resume_is_a_lost_card_and_no_hang)
+{
+	record("navi23", "steady", true, "8",
+	       (struct turn[]){ { .at_s = 3, .load = "idle" }, { .at_s = 5, .event = FAIL_RESUME }, { 0 } });
+	CHECK_INT(count_captures(), 0);
+	CHECK_INT(count_in_log("reset:"), 0);
+	CHECK(count_in_log("lost") > 0);
 }

@@ -59,7 +59,7 @@ static inline void watch(enum power_mode power)
 			       &(struct machine_options){ .device = "all" }, &err),
 		  0);
 	tui_init(&tui, virtual);
-	CHECK_THAT(live_open(&tui, &machine, &config, false, &live, &err) == 0, "%s", err.text);
+	CHECK_THAT(live_open(&tui, &machine, &config, false, NULL, &live, &err) == 0, "%s", err.text);
 	tui_add_screens(&tui, NULL);
 	pass(2.5);
 }

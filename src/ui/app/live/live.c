@@ -8,9 +8,11 @@
 #include "base/text.h"
 #include "metric/bits.h"
 #include "metric/row_queue.h"
+#include "ui/app/live/hangs.h"
 #include "ui/app/live/recorder.h"
 
 #define FIRST_INTERVAL_NS (50 * MILLISECOND)
+#define CAPTURE_POLL_NS (50 * MILLISECOND)
 #define HELD_ROWS_MAX 4096
 #define HUNG_BUSY_PCT 99.0
 
@@ -22,6 +24,7 @@ struct live {
 	int main_card; /* The one that gets config.power; ALL_CARDS if the user chose them. */
 	enum power_mode power[GPU_MAX];
 	bool warned[GPU_MAX], hung[GPU_MAX];
+	struct live_hangs *hangs;
 
 	bool paused;
 	struct row_queue held;
@@ -34,11 +37,13 @@ struct live {
 	char recording_path[64];
 };
 
-enum { PAUSE = ACTION_OWN, RECORD, MARK, MARK_WITH_LABEL, LONGER, SHORTER };
+enum { PAUSE = ACTION_OWN, RECORD, CAPTURE, MARK, MARK_WITH_LABEL, LONGER, SHORTER };
 
 const struct key_binding monitor_keys[] = {
 	{ ' ', PAUSE, "Pause", "Freeze or unfreeze the screen. Sampling and recording do not pause" },
 	{ 'r', RECORD, "Record", "Start or stop recording to a new CSV file in the current directory" },
+	{ 'C', CAPTURE, NULL,
+	  "Save the waves, rings, registers and last 30 s now, as after a hang. It goes to the directory of --on-hang, or else the current one" },
 	{ 'm', MARK, "Mark", "Set a marker in the graphs and the recording" },
 	{ 'M', MARK_WITH_LABEL, NULL, "Set a marker with a label" },
 	{ '+', LONGER, "Interval", "Make the interval longer, up to a minute" },
@@ -106,7 +111,7 @@ static void show_row(struct tui *tui, struct live *live, const struct row *row)
 	bool was_hung = live->hung[index];
 
 	tui_add_row(tui, index, row);
-	live->hung[index] = looks_hung(tui->card[index].view);
+	live->hung[index] = !live_hangs_watching(live->hangs) && looks_hung(tui->card[index].view);
 	if (live->hung[index] && !was_hung)
 		event_log_add(&tui->events, index, row, &hang);
 	event_log_add_row(&tui->events, index, row);
@@ -158,6 +163,7 @@ static void take_rows(struct tui *tui, struct live *live)
 	for (struct row *row; (row = monitor_take(live->monitor));) {
 		int index = (int)machine_card_index(live->machine, row->gpu);
 
+		live_hangs_see_row(live->hangs, row);
 		if (is_recorded(live, index)) {
 			record_row(live, row);
 			tui->dirty = true;
@@ -194,7 +200,7 @@ static int64_t advance(struct tui *tui)
 		follow_recorder(tui, live);
 	update_power_modes(tui, live);
 	update_sampling(tui, live);
-	return NEVER;
+	return live_hangs_advance(live->hangs) ? timebase_now(tui->time) + CAPTURE_POLL_NS : NEVER;
 }
 
 static void toggle_recording(struct tui *tui, struct live *live)
@@ -260,6 +266,8 @@ static void act(struct tui *tui, int action)
 		live->paused = !live->paused;
 	else if (action == RECORD)
 		toggle_recording(tui, live);
+	else if (action == CAPTURE)
+		live_hangs_capture(live->hangs);
 	else if (action == LONGER || action == SHORTER)
 		change_interval(tui, live, action == LONGER);
 	else if (action == MARK)
@@ -318,7 +326,7 @@ static int make_monitor(struct live *live, struct machine *machine, struct error
 }
 
 int live_open(struct tui *tui, struct machine *machine, const struct monitor_config *config, bool chosen,
-	      struct live **out, struct error *err)
+	      const char *hang_dir, struct live **out, struct error *err)
 {
 	struct live *live = *out = memory_new(1, sizeof(*live));
 	int usual = (int)machine_default_card(machine);
@@ -328,9 +336,9 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	live->main_card = chosen || machine->gpus.count == 1 ? ALL_CARDS : usual;
 	live->held = row_queue_new(HELD_ROWS_MAX, "rows were dropped while the screen was paused");
 
-	int ret = make_monitor(live, machine, err);
+	int ret = live_hangs_new(hang_dir, machine, &live->config, &live->hangs, err);
 
-	if (ret < 0)
+	if (ret < 0 || (ret = make_monitor(live, machine, err)) < 0)
 		return ret;
 	if (machine->gpus.count == 1)
 		live->main_card = ALL_CARDS;
@@ -345,7 +353,8 @@ int live_open(struct tui *tui, struct machine *machine, const struct monitor_con
 	tui->access = config->access;
 	update_power_modes(tui, live);
 	update_sampling(tui, live);
-	return monitor_start(live->monitor, err);
+	ret = monitor_start(live->monitor, err);
+	return ret < 0 ? ret : live_hangs_start(live->hangs, tui, err);
 }
 
 bool live_close(struct live *live)
@@ -355,6 +364,9 @@ bool live_close(struct live *live)
 	if (live->recorder)
 		recorder_free(live->recorder, &status);
 	row_queue_free(&live->held);
+	if (live->monitor)
+		monitor_stop(live->monitor, false);
+	live_hangs_free(live->hangs);
 	monitor_free(live->monitor);
 	free(live);
 	return !status.failed;

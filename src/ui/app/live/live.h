@@ -5,8 +5,9 @@
 struct live;
 
 /* With `chosen`, the user selected the cards, and all are monitored as `config` says. Otherwise only the default card
- * is; the others are read while shown, and never woken. Starts the monitor and gives `tui` its cards. */
+ * is; the others are read while shown, and never woken. Starts the monitor and gives `tui` its cards. `hang_dir` is
+ * that of --on-hang, or NULL. */
 int live_open(struct tui *tui, struct machine *machine, const struct monitor_config *config, bool chosen,
-	      struct live **out, struct error *err);
+	      const char *hang_dir, struct live **out, struct error *err);
 /* After tui_clear(). Returns false if a recording failed, which has already been reported. */
 bool live_close(struct live *live);

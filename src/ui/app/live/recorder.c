@@ -133,9 +133,6 @@ void recorder_add(struct recorder *recorder, const struct row *row)
 {
 	struct row *copy = row_copy(row);
 
-	/* CSV has no place for them, and they are most of a row's memory. */
-	process_list_free(copy->processes);
-	copy->processes = NULL;
 	pthread_mutex_lock(&recorder->lock);
 	row_queue_put(&recorder->queue, copy);
 	pthread_mutex_unlock(&recorder->lock);
