@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -99,7 +100,9 @@ bool job_is_running(struct job *job)
 
 	if (job->cgroup_path) {
 		cgroup_update(&job->cgroup);
-		return job->cgroup.count && cgroup_identity(job->host, job->cgroup_path) == job->identity;
+		/* wavetop may have been started within the job. */
+		return job->cgroup.count > cgroup_has(&job->cgroup, getpid()) &&
+		       cgroup_identity(job->host, job->cgroup_path) == job->identity;
 	}
 
 	int ret = read_stat(job->host, job->pid, &stat);

@@ -90,9 +90,12 @@ static void reuse_pid(void)
 	ADD_PROCESS(.pid = PID, .name = "launcher");
 }
 
+/* wavetop itself does not count. */
 static void empty_cgroup(void)
 {
-	machine_set_text(CGROUP "/step/cgroup.procs", "");
+	char own[NUMBER_TEXT_MAX];
+
+	machine_set_text(CGROUP "/step/cgroup.procs", text_format(own, sizeof(own), "%d\n", getpid()));
 }
 
 static void remove_cgroup(void)
