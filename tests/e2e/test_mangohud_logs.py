@@ -93,7 +93,8 @@ class MangoHudLogTest(ProgramTest):
             self.assertIn(cause, self.wavetop("report", self.write(lines), *more, status=1).stderr)
 
     def test_correlate_says_that_it_needs_a_log_of_wavetops(self):
-        self.assertIn("wavetop log --mangohud", self.wavetop("correlate", self.write([HEADER, *rows()]), status=1).stderr)
+        self.write([HEADER, *rows()])
+        self.assertIn("wavetop log --mangohud", self.wavetop("correlate", "game.csv", status=1).stderr)
 
     def test_a_folder_with_its_summary_is_one_run_and_a_window_counts_only_its_frames(self):
         self.write([HEADER, *rows()], "out/game.csv")

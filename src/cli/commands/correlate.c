@@ -84,7 +84,10 @@ static int read_frames(const struct request *request, struct row_source *log, st
 	char *found = NULL;
 
 	if (!strcmp(log->info->format, mangohud_format.name))
-		return error_set(err, -EINVAL, "%s: MangoHud reads the GPU too seldom to explain one frame. `wavetop report` gives this log's stutter; for verdicts, record with `wavetop log --mangohud`", log->info->name);
+		return error_set(
+			err, -EINVAL,
+			"%s: MangoHud reads the GPU too seldom to explain one frame. `wavetop report` gives this log's stutter; for verdicts, record with `wavetop log --mangohud`",
+			log->info->name);
 	/* With --offset, a collection may be put on any log. */
 	if (named && collection_exists(named) && request->offset_ns != NO_OFFSET)
 		return collection_read(named, frames, err);

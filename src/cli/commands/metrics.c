@@ -57,6 +57,15 @@ static struct columns *search(const struct columns *known, const char *word)
 	return found;
 }
 
+/* No row has these. */
+static bool is_of_whole_run(const struct metric *metric)
+{
+	for (int id = METRIC_FRAME_P99; id <= METRIC_FRAME_HITCHES; id++)
+		if (!strcmp(metric->key, metrics[id].key))
+			return true;
+	return false;
+}
+
 static void print_in_full(const struct metric *metric)
 {
 	text_print(stdout, metric->key);
@@ -66,7 +75,8 @@ static void print_in_full(const struct metric *metric)
 	printf("  Source:    %s\n", metric->source);
 	printf("  Needs:     %s%s\n", metric->flags & METRIC_NEEDS_ROOT ? "root" : "no privilege",
 	       metric->flags & METRIC_ON_REQUEST ? "; read only when --metrics names it" : "");
-	printf("  Intervals: combine by their %s\n", fold_names[metric->fold]);
+	if (!is_of_whole_run(metric))
+		printf("  Intervals: combine by their %s\n", fold_names[metric->fold]);
 	if (metric->flags & METRIC_SAMPLED)
 		printf("  Error:     within %.1f points in 1000 samples, at 95%% confidence\n",
 		       metric_sampling_error(50, 1000));

@@ -70,7 +70,15 @@ void frames_concatenate(struct frames *frames, struct frames *parts, size_t coun
 
 		for (size_t i = 0; i < parts->notes.count; i++)
 			notes_add(&notes, "%s", parts->notes.text[i]);
-		*frames = (struct frames){ .frame = parts->frame, .count = parts->count, .capacity = parts->capacity, .periods = parts->periods, .series = parts->series, .series_count = parts->series_count, .series_capacity = parts->series_capacity, .error_ns = parts->error_ns, .notes = notes };
+		*frames = (struct frames){ .frame = parts->frame,
+					   .count = parts->count,
+					   .capacity = parts->capacity,
+					   .periods = parts->periods,
+					   .series = parts->series,
+					   .series_count = parts->series_count,
+					   .series_capacity = parts->series_capacity,
+					   .error_ns = parts->error_ns,
+					   .notes = notes };
 		*parts = (struct frames){ .notes = parts->notes };
 		return;
 	}

@@ -47,8 +47,9 @@ bool mangohud_table_take_header(struct mangohud_table *table, char *text)
 static double number_in(const struct mangohud_table *table, char *cell)
 {
 	/* MangoHud never groups thousands, so a lone mark is decimal unless the file shows otherwise. */
-	unsigned mark = table->marks == MARK_POINT || table->marks == MARK_COMMA ? table->marks
-			: strchr(cell, ',') && !strchr(strchr(cell, ',') + 1, ',') ? MARK_COMMA : MARK_POINT;
+	unsigned mark = table->marks == MARK_POINT || table->marks == MARK_COMMA   ? table->marks
+			: strchr(cell, ',') && !strchr(strchr(cell, ',') + 1, ',') ? MARK_COMMA
+										   : MARK_POINT;
 	double value;
 	const char *end = cell_plain_number(cell, mark == MARK_COMMA ? ',' : '.', &value);
 
@@ -114,9 +115,13 @@ static int find_unit(struct mangohud_table *table, struct input *input, struct e
 	if (ret < 0)
 		return ret;
 	if (in_neither > in_ms + in_us)
-		return error_set(err, -EBADMSG, "%s: fps and frametime contradict each other, as when a spreadsheet drops decimal points: use the file that MangoHud wrote", input->path);
+		return error_set(
+			err, -EBADMSG,
+			"%s: fps and frametime contradict each other, as when a spreadsheet drops decimal points: use the file that MangoHud wrote",
+			input->path);
 	if (timed && !in_ms && !in_us)
-		return error_set(err, -EBADMSG, "%s: fps is never a number, so the unit of frametime is unknown", input->path);
+		return error_set(err, -EBADMSG, "%s: fps is never a number, so the unit of frametime is unknown",
+				 input->path);
 	table->microseconds = in_us > in_ms;
 	return 0;
 }

@@ -28,11 +28,13 @@ static const char *const next_steps_by_cause[SLOW_CAUSE_COUNT] = {
 		"CPU busy: a thread of the program kept the GPU waiting, as a shader compile or loading does. Profile it with perf.",
 	[SLOW_CPU_FULL] =
 		"All cores busy: the program may have waited for a core. Close other programs, or give it more cores.",
-	[SLOW_BLOCKED] = "Program blocked: its busiest thread waited too. Look at I/O, locks, other threads or the display.",
+	[SLOW_BLOCKED] =
+		"Program blocked: its busiest thread waited too. Look at I/O, locks, other threads or the display.",
 	[SLOW_OTHER_PROCESS] =
 		"GPU busy for others: the work was not the command's own. `wavetop` shows which processes use the card.",
 	[SLOW_MIXED] = "GPU partly busy: the time went to both GPU work and waiting, and neither explains it alone.",
-	[SLOW_FEW_SAMPLES] = "Too few samples: record with --rate 10000 -i 1ms --power always, and leave wavetop a core.",
+	[SLOW_FEW_SAMPLES] =
+		"Too few samples: record with --rate 10000 -i 1ms --power always, and leave wavetop a core.",
 	[SLOW_LONG_ROWS] =
 		"Cannot tell: the log's intervals are too long for the frame, or some are missing. Record with a shorter -i.",
 	[SLOW_MISALIGNED] =

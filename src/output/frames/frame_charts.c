@@ -82,8 +82,9 @@ void frame_charts_draw(FILE *page, const struct frame_charts *charts, const stru
 {
 	chart_frames(page, charts, frames, "Each frame", NULL);
 	if (!isnan(totals_mean(charts->totals, charts->totals->columns->column_of[METRIC_GPU_BUSY])))
-		page_styled_chart(page, tracks_style(charts->totals, &metrics[METRIC_GPU_BUSY]), "GPU busy, finer as you zoom in", "%",
-			   &(struct chart_line){ metrics[METRIC_GPU_BUSY].label, charts->busy, 0, 0 }, 1);
+		page_styled_chart(page, tracks_style(charts->totals, &metrics[METRIC_GPU_BUSY]),
+				  "GPU busy, finer as you zoom in", "%",
+				  &(struct chart_line){ metrics[METRIC_GPU_BUSY].label, charts->busy, 0, 0 }, 1);
 	for (size_t i = 0; i < MIN(frames->series_count, SERIES_CHARTS_MAX); i++)
 		chart_frames(page, charts, frames, frames->series[i].key, frames->series[i].value);
 	tracks_draw(&charts->tracks, charts->totals, page);
