@@ -133,7 +133,7 @@ static void print_shaders(struct sheet *out, const struct shader_map *map)
 	size_t shown = 0;
 
 	for (size_t i = 0; i < 2 * map->count && shown < SHADERS_SHOWN; i++) {
-		const struct shader *shader = map->shader[i % map->count];
+		const struct shader *shader = map->shader[i < map->count ? i : i - map->count];
 
 		if (shader->used == (i < map->count))
 			explain_line(out, shown++ ? "" : "Shader", "%s shader at %u@0x%" PRIx64 "%s%s",

@@ -116,7 +116,7 @@ static void print_event(struct sheet *out, const struct kernel_event *event, siz
 	describe_place(place, event);
 	if (event->count > 1)
 		text_append(place, sizeof(place), ", the first of %zu%s", event->count,
-			    event->topic ? " messages" : "");
+			    event->kind == KERNEL_MESSAGE ? " messages" : "");
 	explain_title(out, "%s%s", event->kind == KERNEL_MESSAGE ? event->topic->title : titles[event->kind], place);
 	if (event->kind == KERNEL_FAULT)
 		print_fault(out, event);

@@ -68,10 +68,10 @@ static int severity(const struct incident *incident)
 
 struct incident incident_main(const struct kernel_log *log)
 {
-	struct incident each = { 0 }, chosen = { 0 };
+	struct incident each = { 0 }, chosen = { log->event, log->event + 1, log->event };
 
 	while (incident_next(log, &each))
-		if (!chosen.first || severity(&each) >= severity(&chosen))
+		if (severity(&each) >= severity(&chosen))
 			chosen = each;
 	return chosen;
 }
