@@ -37,18 +37,19 @@ class Ab(ProgramTest):
                        "echo A >> order", "echo B >> order")
         self.assertRegex("".join((self.folder / "order").read_text().split()), r"^aAbB(aAbB|bBaA)$")
         self.assertIn("undervolt", done.stdout)
-        self.assertIn("failed with status 4", self.ab("--force", "--prepare", "exit 4", "true", "true", status=1).stderr)
+        done = self.ab("--force", "--prepare", "exit 4", "true", "true", status=1)
+        self.assertIn("failed with status 4", done.stderr)
 
     def test_the_time_limit_ends_a_run_with_all_its_descendants(self):
-        stubborn = "setsid sh -c 'trap \"\" TERM; test -e pids || : ${FIRST=1}; echo $$ >> pids; "\
-                   "test $FIRST && exec sleep 600' & sleep 600"
-        self.ab("--time-limit", "500ms", stubborn, "sleep 600")
+        stubborn = "setsid sh -c 'trap \"\" TERM; echo $$ >> pids; exec sleep 600' & sleep 600"
+        self.ab("--time-limit", "1s", stubborn, "sleep 600")
         self.assertFalse([pid for pid in (self.folder / "pids").read_text().split() if Path("/proc", pid).exists()])
         self.assertTrue(json.loads((self.folder / "runs/b-001.csv.meta.json").read_text())["timed_out"])
 
     def test_a_daemon_that_is_waited_for_is_named(self):
-        with subprocess.Popen([WAVETOP, "log", "--demo", "--", "sh", "-c", "cat fifo & exit"], cwd=self.folder, text=True,
-                              stderr=subprocess.PIPE, preexec_fn=lambda: os.mkfifo("fifo")) as process:
+        os.mkfifo(self.folder / "fifo")
+        with subprocess.Popen([WAVETOP, "log", "--demo", "--", "sh", "-c", "cat fifo & exit"], cwd=self.folder,
+                              text=True, stderr=subprocess.PIPE) as process:
             line = next((line for line in process.stderr if "waiting" in line), "")
             (self.folder / "fifo").write_text("")
         self.assertRegex(line, r"waiting for cat \(\d+\)")
@@ -59,7 +60,8 @@ class Ab(ProgramTest):
             (self.folder / "runs" / name).write_text("old")
         self.ab("true", "true", status=1)
         self.ab("--force", "true", "true")
-        self.assertEqual([path.name for path in self.folder.glob("runs/*") if path.read_text() == "old"], ["a-notes.csv"])
+        old = [path.name for path in self.folder.glob("runs/*") if path.read_text() == "old"]
+        self.assertEqual(old, ["a-notes.csv"])
 
     def test_the_name_of_a_trace_stays_text_however_it_is_quoted(self):
         names = ["$(touch owned) *'\".trace", "-n"]

@@ -9,7 +9,6 @@
 
 static struct run_info info = { .name = "night", .card = { { .gpu = "a" }, { .gpu = "b" } }, .card_count = 2 };
 static struct who_ran who_ran = { .info = &info };
-static struct columns *columns;
 
 static struct process worker(int pid, uint64_t started, double gfx_pct, double vram_mib)
 {
@@ -36,8 +35,9 @@ static struct row *row_at(int end_s, double busy_pct, const struct process *proc
 {
 	static struct row *row;
 
-	if (!columns) {
-		columns = columns_new();
+	if (!row) {
+		struct columns *columns = columns_new();
+
 		columns_add(columns, "gpu.busy_pct");
 		columns_add(columns, "energy.gpu_j");
 		row = row_new(columns);
