@@ -19,6 +19,35 @@ class HangTest(ProgramTest):
         self.assertLess(len(text.splitlines()), 20)
         self.assertEqual(self.wavetop_json("report", HANG_1 / "samples.csv")["metrics"]["gpu.busy_pct"]["max"], 100)
 
+    def test_a_folder_of_format_2_opens_with_the_cause_and_has_the_kernels_word_for_the_process(self):
+        cause, details = self.wavetop("decode", FIXTURES / "hang2").stdout.split("\n\n")
+        self.assertIn("SIMULATED: A job of skyforge hung on ring gfx_0.0.0", cause)
+        self.assertIn("skyforge (pid 41870), reported by the kernel", details)
+
+    def test_a_fault_is_the_cause_only_in_the_jobs_own_vmid(self):
+        log = shutil.copytree(FIXTURES / "hang2", self.folder / "hang") / "kernel.txt"
+        timeout = log.read_text()
+        for vmid, blamed in ((3, True), (5, False)):
+            log.write_text(f"amdgpu 0000:03:00.0: [gfxhub] page fault (src_id:0 ring:24 vmid:{vmid} pasid:32770)\n"
+                           "amdgpu 0000:03:00.0:   in page starting at address 0x0000000012345000 from client 10\n"
+                           + timeout)
+            self.assertEqual("0x12345000" in self.wavetop_json("decode", "hang")["summary"], blamed)
+
+    def test_capture_prints_a_new_folder_and_tells_a_stuck_job_from_a_running_one(self):
+        for demo, words in (("hang", "made no progress"), ("compute", "waves were moving")):
+            folder = self.wavetop("capture", "now", f"--demo={demo}").stdout.strip()
+            hang = self.wavetop_json("decode", folder)
+            self.assertIn(words, hang["summary"])
+            self.assertEqual([hang["sign"], hang["pid"]], ["request", 41870])
+            self.assertTrue(self.wavetop_json("report", f"{folder}/samples.csv")["rows"])
+        self.assertEqual(len(list((self.folder / "now").iterdir())), 2)
+
+    def test_capture_has_gprs_only_with_a_halt(self):
+        for options in ([], ["--halt"]):
+            folder = self.wavetop("capture", "now", "--demo=hang", *options).stdout.strip()
+            waves = self.wavetop_json("waves", "--from", f"{folder}/waves.json")["waves"]
+            self.assertEqual(any(wave["sgprs"] for wave in waves), bool(options))
+
     def test_the_parent_folder_gives_each_hang_or_says_that_there_was_none(self):
         (self.folder / "hangs").mkdir()
         self.assertIn("no hang", self.wavetop("decode", "hangs").stdout)
@@ -58,6 +87,7 @@ class HangTest(ProgramTest):
 
     def test_a_place_that_cannot_take_captures_is_refused_at_the_start(self):
         (self.folder / "file").touch()
-        done = self.wavetop("log", "--demo", "--on-hang", "file/hangs", status=1)
-        self.assertIn("file/hangs", done.stderr)
-        self.assertEqual(done.stdout, "")
+        for command in (["log", "--on-hang"], ["capture"]):
+            done = self.wavetop(*command, "file/hangs", "--demo", status=1)
+            self.assertIn("file/hangs", done.stderr)
+            self.assertEqual(done.stdout, "")

@@ -282,6 +282,13 @@ class ScreenTest(ProgramTest):
         self.tmux("resize-window", "-x", 40, "-y", 12)
         self.see("WAVES  WAITING FOR", "vector memory  s_waitcnt", after=["Escape"])
 
+    def test_the_screen_records_a_hang_and_captures_on_a_key(self):
+        self.start("--demo=hang", "--on-hang", "hangs")
+        self.see("! hang")
+        self.see("Saved in hangs/capture-", after=["C"])
+        self.assertEqual([hang["sign"] for hang in self.wavetop_json("decode", "hangs")["hangs"]],
+                         ["request", "fences"])
+
     def test_the_registers_screen_searches_reads_and_decodes(self):
         self.start("--demo=hang")
         self.see("MHz")

@@ -197,6 +197,7 @@ void evidence_read(struct evidence *evidence, const struct gpu *gpu, const struc
 	struct reading reading = { evidence, gpu, request, host_now(gpu->host) + WAVES_TIMEOUT_NS, false };
 	const struct wave_request waves = { .halt = request->halt,
 					    .regs = request->halt ? REGS_ALL : 0,
+					    .scan_until_ns = request->scan_until_ns,
 					    .cancelled = is_late,
 					    .context = &reading,
 					    .hooks = { .scanned = after_scan, .context = &reading } };

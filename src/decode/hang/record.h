@@ -47,6 +47,7 @@ struct hang_record {
 	bool waves_moved;
 	double mono_s; /* Of the capture, as in the log. */
 	double stood_s, ended_after_s; /* Until the capture and until the outcome; NAN if unknown. */
+	/* With SIGN_REQUEST, `stood_s` is how long the job was then seen to make no progress. */
 
 	struct hang_job job[HANG_JOBS_MAX];
 	size_t job_count;

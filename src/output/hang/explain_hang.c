@@ -96,7 +96,9 @@ static void append_job(char out[CAUSE_MAX], const struct saved_hang *hang)
 	text_append(out, CAUSE_MAX, "A job");
 	if (*process->name)
 		text_append(out, CAUSE_MAX, source == SUSPECT_BY_USAGE ? ", probably of %s," : " of %s", process->name);
-	if (is_requested(hang))
+	if (is_requested(hang) && !isnan(hang->record.stood_s))
+		text_append(out, CAUSE_MAX, " made no progress in %.1f s", hang->record.stood_s);
+	else if (is_requested(hang))
 		text_append(out, CAUSE_MAX, " was running");
 	else
 		text_append(out, CAUSE_MAX, hang->record.waves_moved ? " ran on without end" : " hung");
@@ -109,7 +111,9 @@ static void append_reason(char out[CAUSE_MAX], const struct saved_hang *hang)
 	const struct wave_group *group = job_group(hang);
 	char fault[HANG_PHRASE_MAX], instruction[PHRASE_MAX], wait[PHRASE_MAX];
 
-	if (job_fault(hang)) {
+	if (is_requested(hang) && hang->record.waves_moved) {
+		text_append(out, CAUSE_MAX, ", and its waves were moving");
+	} else if (job_fault(hang)) {
 		text_append(out, CAUSE_MAX, " after a page fault: %s", fault_describe(fault, job_fault(hang)));
 	} else if (hang->record.waves_moved) {
 		text_append(out, CAUSE_MAX, ": an infinite loop in a shader, or more work than the timeout allows");
@@ -258,7 +262,7 @@ void explain_hang(struct sheet *out, const struct saved_hang *hang)
 		explain_registers(out, &record->registers, asic_chip_by_name(record->gfx));
 	else if (has_own_dump(hang))
 		explain_registers(out, &hang->dump.registers, hang->dump.chip);
-	if (hang->has_record)
+	if (hang->has_record && !is_requested(hang))
 		print_outcome(out, record);
 	for (size_t i = 0; i < record->notes.count; i++)
 		explain_line(out, "Note", "%s", record->notes.text[i]);

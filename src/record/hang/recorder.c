@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "record/hang/capture.h"
-#include "record/hang/watch.h"
+#include "record/hang/watch/watch.h"
 
 /* Without fences, fdinfo triggers register sampling, so scan more often. */
 #define SCAN_PERIOD_NS SECOND

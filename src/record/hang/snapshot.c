@@ -6,9 +6,11 @@
 #include "core/hang/dumps.h"
 #include "core/hang/kernel_messages.h"
 #include "core/hang/status_freeze.h"
+#include "core/hang/wave_progress.h"
 #include "metric/hold_times.h"
 #include "record/hang/dump_copy.h"
 
+#define PROGRESS_NS (300 * MILLISECOND)
 #define COPY_SLICE_NS (100 * MILLISECOND)
 #define COPY_NS (10 * SECOND)
 
@@ -74,6 +76,26 @@ void snapshot_read(struct hang_capture *capture, const struct gpu *gpu, bool hal
 	free(messages);
 }
 
+/* Sets `stood_s` if the first job has neither ended nor moved since it was read. */
+static void check_progress(struct evidence *evidence, const struct gpu *gpu)
+{
+	struct hang_record *record = &evidence->record;
+	int64_t read_ns = llround(record->mono_s * 1e9);
+	struct stalls *stalls = memory_new(1, sizeof(*stalls));
+	struct wave_progress progress;
+	struct error err;
+
+	timebase_sleep_until(gpu->host->time, read_ns + PROGRESS_NS);
+	wave_progress_mark(&progress, &evidence->waves, read_ns);
+	wave_progress_check(&progress, gpu);
+	stalls_read(stalls, gpu, &err);
+	record->waves_moved = wave_progress_of(&progress, record->job->vmid);
+	if (!record->waves_moved &&
+	    (!*record->job->ring || stalls_has_job(stalls, record->job->ring, (uint32_t)record->job->fence)))
+		record->stood_s = seconds_of(progress.checked_ns - read_ns);
+	free(stalls);
+}
+
 static int copy_dump(const char *dir, const struct gpu *gpu, const atomic_bool *cancelled, struct error *err)
 {
 	uint64_t dump = dump_find(gpu);
@@ -100,6 +122,8 @@ int snapshot_save(struct hang_capture *capture, const struct hang_setup *setup, 
 	const struct gpu *gpu = setup->gpu;
 	struct error why;
 
+	if (capture->evidence.record.job_count && capture->evidence.has_waves && gpu_presence(gpu) == GPU_AWAKE)
+		check_progress(&capture->evidence, gpu);
 	capture_set_samples(capture, setup->recent_rows);
 	capture_guess_process(capture, setup, host_now(gpu->host) - READING_HOLDS_NS);
 

@@ -45,7 +45,7 @@ struct sim_card {
 	struct sim_run run_before_reset;
 	struct sim_work work_before_reset;
 
-	unsigned dumped_resets, logged_resets;
+	unsigned dumped_resets, logged_resets, logged_recoveries;
 	struct sim_node *dump; /* The link to its last devcoredump. */
 	int64_t dump_end_ns;
 	char workload_name[16];

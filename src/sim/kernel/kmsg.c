@@ -19,7 +19,7 @@ __attribute__((format(printf, 2, 3))) static void log_error(const struct sim_car
 	struct sim_log_record *record = ARRAY_APPEND(sim->kernel_log, sim->log_count, sim->log_capacity);
 
 	text_format(record->text, sizeof(record->text), "3,%zu,%" PRId64 ",-;amdgpu %s: %s%s\n SUBSYSTEM=pci\n",
-		    sim->log_count, card->reset_start_ns / 1000, card->slot,
+		    sim->log_count, card->now_ns / 1000, card->slot,
 		    sim->conditions & SIM_LINUX_7_3 ? "" : "amdgpu: ", text);
 }
 
@@ -46,18 +46,25 @@ void sim_kmsg_update(struct sim_card *card)
 	unsigned resets = card->resets + card->ring_resets + card->queue_resets;
 	int pid = sim_workload_pid(card);
 
+	if (card->logged_recoveries != card->resets && card->logged_resets == resets && !sim_card_is_resetting(card)) {
+		card->logged_recoveries = card->resets;
+		log_error(card, "GPU reset(%u) succeeded!", card->resets);
+	}
 	if (card->logged_resets == resets)
 		return;
 	card->logged_resets = resets;
-	if (!(card->run_before_reset.load->traits & LOAD_ONE_JOB))
-		return;
-	if (card->run_before_reset.load->traits & LOAD_ROCM) {
+
+	unsigned traits = card->run_before_reset.load->traits;
+
+	if ((traits & (LOAD_ONE_JOB | LOAD_ROCM)) == (LOAD_ONE_JOB | LOAD_ROCM)) {
 		log_error(card, "queue id 0x0 at pasid %d is reset", pid);
 		log_error(card, "Queues reset on process %s tid %d thread %s pid %d", card->workload_name, pid,
 			  card->workload_name, pid);
-	} else {
+	} else if (traits & LOAD_ONE_JOB) {
 		log_timeout(card);
 	}
+	if (card->logged_recoveries != card->resets)
+		log_error(card, "GPU reset begin!");
 }
 
 /* Each read gives one record. */

@@ -30,7 +30,7 @@ static const char *next_step_for(enum event_kind kind)
 {
 	switch (kind) {
 	case EVENT_RESET:
-		return "dmesg has the driver's report. `wavetop log --on-hang DIR` saves the evidence next time.";
+		return "dmesg has the driver's report. With --on-hang DIR, wavetop saves the evidence of each hang.";
 	case EVENT_HANG:
 		return "While it lasts, w shows where the waves are stuck.";
 	case EVENT_LOST:

@@ -330,6 +330,7 @@ TEST(a_rocm_queue_that_is_reset_is_saved_with_its_dispatch_whether_it_stood_or_l
 	CHECK_INT(count_hang_events(), 2);
 	for (size_t i = 0; i < 2; i++)
 		check_waves_packet_and_process(i, "DISPATCH");
+	CHECK_CONTAINS(saved(1, "hang.json"), "\"process_source\":\"kernel\"");
 	CHECK_CONTAINS(saved(1, "hang.json"), "\"waves_moved\":true");
 }
 

@@ -25,6 +25,7 @@ struct hang_incident {
 	enum incident_state state;
 	struct hang_capture capture;
 	struct wave_progress progress;
+	bool seemed_to_move;
 	int64_t elsewhere_pc, elsewhere_ns; /* Where a wave has stayed outside the evidence, and since when. */
 	int64_t reread_gap_ns; /* Doubles with each reading. */
 	int64_t messages_ns; /* The kernel's messages from then on are its own; NEVER once no more are. */

@@ -1,4 +1,4 @@
-#include "record/hang/stall_signs.h"
+#include "record/hang/watch/stall_signs.h"
 
 #include <string.h>
 

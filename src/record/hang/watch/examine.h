@@ -1,6 +1,6 @@
 /* Reads a stalled job's evidence, and tells from its waves whether it is stuck. */
 #pragma once
-#include "record/hang/stall_signs.h"
+#include "record/hang/watch/stall_signs.h"
 
 /* A stuck job is called a hang at this age, unless a reset comes first. */
 #define HANG_NS (2 * SECOND)

@@ -14,6 +14,8 @@ struct patience {
 	} healthy[WORK_UNFENCED + 1];
 };
 
+/* For that ring, or "" for unfenced work. */
+unsigned patience_kind(const char *ring);
 /* The shortest that the timeout can be; NEVER for none. */
 int64_t patience_timeout(const struct patience *patience, unsigned kind, int64_t now_ns);
 int64_t patience_read_after(const struct patience *patience, unsigned kind, int64_t now_ns);

@@ -2,7 +2,7 @@
 #pragma once
 #include "core/hang/stalls.h"
 #include "core/hang/status_freeze.h"
-#include "record/hang/incident.h"
+#include "record/hang/watch/incident.h"
 
 #define STALLED_JOBS_MAX (FENCE_RINGS_MAX + 1)
 

@@ -1,4 +1,4 @@
-#include "record/hang/incident.h"
+#include "record/hang/watch/incident.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +81,7 @@ void incident_set_evidence(struct hang_incident *incident, struct evidence *evid
 	record->stood_s = record->mono_s - seconds_of(incident->job.since_ns);
 	wave_progress_mark(&incident->progress, &incident->capture.evidence.waves,
 			   host_now(incident->setup->gpu->host));
+	incident->seemed_to_move = false;
 	incident->reread_gap_ns = CLAMP(2 * incident->reread_gap_ns, FIRST_REREAD_GAP_NS, REREAD_GAP_MAX_NS);
 }
 

@@ -1,10 +1,15 @@
-#include "record/hang/patience.h"
+#include "record/hang/watch/patience.h"
 
 #include "base/memory.h"
 
 #define FIRST_READ_MAX_NS (2 * SECOND)
 #define READ_MAX_NS (8 * SECOND) /* KFD resets a queue 9 s after it fails to preempt it. */
 #define REMEMBERED_NS (30 * SECOND)
+
+unsigned patience_kind(const char *ring)
+{
+	return *ring ? ring_kind_of(ring) : WORK_UNFENCED;
+}
 
 static int64_t healthy_length(const struct patience *patience, unsigned kind, int64_t now_ns)
 {

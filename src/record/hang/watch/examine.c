@@ -1,4 +1,4 @@
-#include "record/hang/examine.h"
+#include "record/hang/watch/examine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,7 +123,7 @@ static enum verdict judge_waves(struct hang_incident *incident, const struct sta
 
 	int64_t still_ns = progress->checked_ns - MAX(moved_ns, progress->marked_ns);
 
-	evidence->record.waves_moved = moved_ns != 0;
+	incident->seemed_to_move = moved_ns != 0;
 	if (moved_ns == 0 && still_ns < STUCK_AFTER * signs->fence_period_ns)
 		return VERDICT_OPEN;
 	if (moved_ns == 0 && mark && !*incident->job.ring && incident->state == INCIDENT_HELD)
@@ -137,10 +137,11 @@ static enum verdict judge_waves(struct hang_incident *incident, const struct sta
 
 enum verdict examine_progress(struct hang_incident *incident, const struct stall_signs *signs)
 {
-	const struct evidence *evidence = &incident->capture.evidence;
 	struct wave_progress *progress = &incident->progress;
 	int64_t now_ns = host_now(incident->setup->gpu->host), moved_ns = 0;
 
+	/* The job has outlived the last check, so it was no reset that changed its waves. */
+	incident->capture.evidence.record.waves_moved = incident->seemed_to_move;
 	/* Only gfx and compute rings have waves, so only they can show progress. */
 	if (*incident->job.ring && !ring_runs_shaders(incident->job.ring))
 		return VERDICT_STUCK;
@@ -155,5 +156,5 @@ enum verdict examine_progress(struct hang_incident *incident, const struct stall
 		wave_progress_check(progress, incident->setup->gpu);
 		return judge_waves(incident, signs);
 	}
-	return !evidence->record.waves_moved && incident->state == INCIDENT_PROVISIONAL ? VERDICT_STUCK : VERDICT_OPEN;
+	return !incident->seemed_to_move && incident->state == INCIDENT_PROVISIONAL ? VERDICT_STUCK : VERDICT_OPEN;
 }

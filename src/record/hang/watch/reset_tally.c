@@ -1,4 +1,4 @@
-#include "record/hang/reset_tally.h"
+#include "record/hang/watch/reset_tally.h"
 
 #include "base/memory.h"
 #include "metric/hold_times.h"
