@@ -181,6 +181,8 @@ class Compare(ProgramTest):
         for watts, slot in (((300, 100), "0000:03:00.0"), ((200, 150), "0000:04:00.0")):
             done = self.wavetop("compare", a, two_cards("b.csv", (94, 95), watts), "--fail-if", "power.gpu_w>+5%", status=3)
             self.assertIn(f"this compares {slot}", done.stderr)
+        # The card that got worse is not the one that the rule fails on.
+        self.wavetop("compare", a, two_cards("b.csv", (95, 70), (300, 100)), "--fail-if", "gpu.busy_pct<-5", status=3)
 
     def test_an_undervolt_is_shown(self):
         def meta(**facts):

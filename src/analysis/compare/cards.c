@@ -81,7 +81,17 @@ static void warn_of_choice(const char *gpu, size_t candidates, struct notes *war
 			gpu, candidates);
 }
 
-struct comparison *cards_compare(struct side_runs sides[2], bool whole_runs, struct run_set chosen[2],
+static int urgency_of(const struct comparison *comparison, const struct rule_list *rules)
+{
+	int urgency = outcome_urgency(comparison_outcome(comparison));
+
+	for (size_t i = 0; i < rules->count; i++)
+		if (rule_is_met(&rules->rule[i], comparison, rules->count))
+			return OUTCOME_COUNT + urgency;
+	return urgency;
+}
+
+struct comparison *cards_compare(struct side_runs sides[2], bool whole_runs, const struct rule_list *rules, struct run_set chosen[2],
 				 struct notes *warnings)
 {
 	const char *gpu[RUN_CARDS_MAX];
@@ -94,15 +104,15 @@ struct comparison *cards_compare(struct side_runs sides[2], bool whole_runs, str
 	for (size_t i = 0; i < count; i++) {
 		select_card(sides, gpu[i], chosen);
 		each[i] = comparison_new(chosen, whole_runs);
+		each[i]->chosen_among = count;
+		comparisons_decide_together(&each[i], 1);
 	}
-	comparisons_decide_together(each, count);
 	for (size_t i = 1; i < count; i++)
-		if (outcome_urgency(comparison_outcome(each[i])) > outcome_urgency(comparison_outcome(each[best])))
+		if (urgency_of(each[i], rules) > urgency_of(each[best], rules))
 			best = i;
 	for (size_t i = 0; i < count; i++)
 		if (i != best)
 			comparison_free(each[i]);
-	each[best]->chosen_among = count;
 	if (had_choice(sides))
 		warn_of_choice(gpu[best], count, warnings);
 	select_card(sides, gpu[best], chosen);

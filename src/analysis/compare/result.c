@@ -119,7 +119,7 @@ static int load_pair(struct result *result, const char *name, const struct run_f
 
 		pair->name = name ? memory_strdup(name) : NULL;
 		result->comparison[result->count - 1] =
-			cards_compare(sides, whole_runs, pair->sides, &result->warnings);
+			cards_compare(sides, whole_runs, &request->rules, pair->sides, &result->warnings);
 		for (int side = 0; name && side < 2; side++)
 			series_shrink(pair->sides[side].run[0]->series, SPANS_AMONG_MANY);
 		if (name && !request->html)

@@ -3,14 +3,9 @@
 #include "analysis/compare/rule.h"
 #include "analysis/run.h"
 
-#define RULES_MAX 64
-
 struct compare_request {
 	struct run_options run;
-	struct rule_list {
-		struct rule rule[RULES_MAX];
-		size_t count;
-	} rules;
+	struct rule_list rules;
 	const char *html; /* If it is set, the runs are kept for the page's charts. */
 	bool whole_runs; /* Compare run.wall_s, run.gpu_s and run.energy_j even if the logs name no command. */
 	const char *label[2]; /* What to call the sides, such as their commands; NULL for their files. */

@@ -76,6 +76,30 @@ static bool is_clear(const struct rule *rule, const struct change *change, doubl
 	       student_p(excess / change->error, change->freedom) * (double)tests <= FALSE_ALARM_RATE;
 }
 
+static double limit_of(const struct rule *rule, const struct change *change)
+{
+	return rule->relative ? rule->limit / 100 * fabs(change->mean[SIDE_A]) : rule->limit;
+}
+
+static bool is_beyond(const struct rule *rule, const struct change *change)
+{
+	return rule->above ? change->delta > limit_of(rule, change) : change->delta < limit_of(rule, change);
+}
+
+/* 0, unless the rule demands a change, as 'frame.rate_fps<+20%' does. */
+static double bound_of(const struct rule *rule, const struct change *change)
+{
+	return rule->above ? fmin(limit_of(rule, change), 0) : fmax(limit_of(rule, change), 0);
+}
+
+bool rule_is_met(const struct rule *rule, const struct comparison *comparison, size_t tests)
+{
+	const struct change *change = comparison_find(comparison, rule->key);
+
+	return change && is_beyond(rule, change) &&
+	       is_clear(rule, change, bound_of(rule, change), tests * MAX(comparison->chosen_among, 1));
+}
+
 /* "power rose 123%, limit 5%" */
 static void describe(const struct rule *rule, const struct change *change, char *sentence, size_t size)
 {
@@ -109,19 +133,17 @@ int rule_judge(const struct rule *rule, struct comparison *comparison, size_t te
 	if (!change || change->verdict == VERDICT_ONE_SIDE)
 		return refuse_missing(rule, comparison, err);
 
-	double limit = rule->relative ? rule->limit / 100 * fabs(change->mean[SIDE_A]) : rule->limit;
-	double bound = rule->above ? fmin(limit, 0) : fmax(limit, 0);
-	bool beyond = rule->above ? change->delta > limit : change->delta < limit;
+	double limit = limit_of(rule, change);
 	bool ruled_out = change->verdict == VERDICT_CONSTANT ||
 			 (rule->above ? change->ci_high <= limit : change->ci_low >= limit);
-	bool met = beyond && is_clear(rule, change, bound, tests * MAX(comparison->chosen_among, 1));
+	bool met = rule_is_met(rule, comparison, tests);
 
-	change->gated |= met && bound == 0;
+	change->gated |= met && bound_of(rule, change) == 0;
 	text_format(sentence, size, "%s: ", met ? "FAILED" : ruled_out ? "passed" : "undecided");
 	describe(rule, change, sentence, size);
 	if (!met && !ruled_out)
 		text_append(sentence, size,
 			    ", but there is too little evidence to tell it from %s: record longer or more runs",
-			    beyond ? "noise" : "the limit");
+			    is_beyond(rule, change) ? "noise" : "the limit");
 	return met ? RULE_MET : ruled_out ? RULE_NOT_MET : RULE_UNDECIDED;
 }
