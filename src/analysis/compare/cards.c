@@ -91,8 +91,8 @@ static int urgency_of(const struct comparison *comparison, const struct rule_lis
 	return urgency;
 }
 
-struct comparison *cards_compare(struct side_runs sides[2], bool whole_runs, const struct rule_list *rules, struct run_set chosen[2],
-				 struct notes *warnings)
+struct comparison *cards_compare(struct side_runs sides[2], bool whole_runs, const struct rule_list *rules,
+				 struct run_set chosen[2], struct notes *warnings)
 {
 	const char *gpu[RUN_CARDS_MAX];
 	struct comparison *each[RUN_CARDS_MAX];

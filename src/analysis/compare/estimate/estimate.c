@@ -284,7 +284,7 @@ void estimate_change(struct change *change, const struct run_set sides[2], enum 
 	change->ci_low = change->ci_high = change->error = change->freedom = change->p = NAN;
 	change->by_runs = is_of_run || side[0].runs > 1 || side[1].runs > 1;
 	change->verdict = isnan(change->delta) ? VERDICT_ONE_SIDE : VERDICT_TOO_SHORT;
-	if (change->verdict == VERDICT_ONE_SIDE)
+	if (!side[0].run || !side[1].run || change->verdict == VERDICT_ONE_SIDE)
 		return;
 	if (side[0].runs + side[1].runs > 2)
 		compare_runs(change, side);
