@@ -41,11 +41,13 @@ struct evidence {
 	struct work work;
 	const struct advice *held; /* If not NULL, the question is whether this is still nearly true. */
 	unsigned partitions; /* The maximum, if the card is partitioned and the count is unknown. */
+	bool is_terse; /* The evidence is not wanted. */
 	int busiest; /* Of the partitions; -1 if their loads are unknown. */
 	double busiest_pct;
 };
 
-#define FOUND(advice, ...) (text_format((advice)->evidence, sizeof((advice)->evidence), __VA_ARGS__), true)
+#define FOUND(seen, advice, ...) \
+	((seen)->is_terse || text_format((advice)->evidence, sizeof((advice)->evidence), __VA_ARGS__))
 
 /* Both are false for an unknown figure. */
 static bool reaches(const struct evidence *seen, double pct, double threshold)
@@ -82,7 +84,7 @@ static bool card_is_inactive(const struct evidence *seen, struct advice *advice)
 	advice->level = by_state[state].level;
 	advice->next_step = by_state[state].next_step;
 	text_copy(advice->verdict, sizeof(advice->verdict), by_state[state].verdict);
-	return FOUND(advice, "%s", by_state[state].evidence);
+	return FOUND(seen, advice, "%s", by_state[state].evidence);
 }
 
 static bool is_evicting(const struct evidence *seen, struct advice *advice)
@@ -92,12 +94,12 @@ static bool is_evicting(const struct evidence *seen, struct advice *advice)
 
 	/* An APU's carve-out is always full, and what leaves it stays in the same memory. */
 	return !seen->apu && reaches(seen, evictions, EVICTIONS_PER_S) && full >= NEARLY_FULL &&
-	       FOUND(advice, "%.0f evictions a second, VRAM %.0f%% full", evictions, 100 * full);
+	       FOUND(seen, advice, "%.0f evictions a second, VRAM %.0f%% full", evictions, 100 * full);
 }
 
 static bool is_unknown(const struct evidence *seen, struct advice *advice)
 {
-	return isnan(seen->busy_pct) && FOUND(advice, "too few samples, and no load reported by the firmware");
+	return isnan(seen->busy_pct) && FOUND(seen, advice, "too few samples, and no load reported by the firmware");
 }
 
 static bool has_saturated_part(const struct evidence *seen)
@@ -112,7 +114,7 @@ static bool is_hot(const struct evidence *seen, struct advice *advice)
 	/* Some firmware sets the flag at light load, so only a clear flag is conclusive. */
 	if (!has_saturated_part(seen) || row_get(seen->row, METRIC_THROTTLE_THERMAL) < THROTTLED_READINGS_PCT)
 		return false;
-	return sensor && FOUND(advice, "%.0f%% busy, %s at %.0f of %.0f °C", seen->busy_pct, sensor->name,
+	return sensor && FOUND(seen, advice, "%.0f%% busy, %s at %.0f of %.0f °C", seen->busy_pct, sensor->name,
 			       row_get(seen->row, sensor->reading), row_get(seen->row, sensor->limit));
 }
 
@@ -121,7 +123,7 @@ static bool is_at_power_cap(const struct evidence *seen, struct advice *advice)
 	double power = row_get(seen->row, METRIC_POWER_GPU), cap = row_get(seen->row, METRIC_POWER_CAP);
 
 	return has_saturated_part(seen) && cap > 0 && reaches(seen, 100 * power / cap, NEAR_POWER_CAP_PCT) &&
-	       FOUND(advice, "%.0f%% busy at %.0f of %.0f W", seen->busy_pct, power, cap);
+	       FOUND(seen, advice, "%.0f%% busy at %.0f of %.0f W", seen->busy_pct, power, cap);
 }
 
 static bool is_copying(const struct evidence *seen, struct advice *advice)
@@ -129,7 +131,7 @@ static bool is_copying(const struct evidence *seen, struct advice *advice)
 	double copy = row_get(seen->row, METRIC_BREAKDOWN_COPY);
 
 	return reaches(seen, copy, COPYING_PCT) &&
-	       FOUND(advice, "the GPU waits on data transfers %.0f%% of the time", copy);
+	       FOUND(seen, advice, "the GPU waits on data transfers %.0f%% of the time", copy);
 }
 
 static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
@@ -139,7 +141,7 @@ static bool has_narrow_link(const struct evidence *seen, struct advice *advice)
 
 	/* An idle card narrows its link on purpose, and a narrow link costs little while nothing is copied. */
 	return !seen->apu && lanes > 0 && lanes <= most / 2 && reaches(seen, dma, COPYING_PCT) &&
-	       FOUND(advice, "x%.0f of x%.0f lanes, copy engines %.0f%% busy", lanes, most, dma);
+	       FOUND(seen, advice, "x%.0f of x%.0f lanes, copy engines %.0f%% busy", lanes, most, dma);
 }
 
 /* The video engine keeps running while polling is paused. */
@@ -147,7 +149,7 @@ static bool is_only_playing_video(const struct evidence *seen, struct advice *ad
 {
 	double video = seen->row->state == STATE_IDLE ? seen->work.video_pct : NAN;
 
-	return video >= WORKING_PCT && FOUND(advice, "video engine %.0f%% busy, graphics idle", video);
+	return video >= WORKING_PCT && FOUND(seen, advice, "video engine %.0f%% busy, graphics idle", video);
 }
 
 static bool is_playing_video(const struct evidence *seen, struct advice *advice)
@@ -155,7 +157,7 @@ static bool is_playing_video(const struct evidence *seen, struct advice *advice)
 	double video = seen->work.video_pct;
 
 	return reaches(seen, video, WORKING_PCT) && is_below(seen, seen->busy_pct, video) &&
-	       FOUND(advice, "video engine %.0f%% busy, graphics %.0f%%", video, seen->busy_pct);
+	       FOUND(seen, advice, "video engine %.0f%% busy, graphics %.0f%%", video, seen->busy_pct);
 }
 
 /* Only root has the fence counters. */
@@ -169,14 +171,14 @@ static bool finishes_no_job(const struct evidence *seen, struct advice *advice)
 	for (size_t i = 0; i < columns->count; i++)
 		if (text_after(columns->metric[i]->key, "fences."))
 			jobs = fmax(jobs, seen->row->value[i]);
-	return jobs == 0 && FOUND(advice, "%.0f%% busy, and no fence has signalled", seen->busy_pct);
+	return jobs == 0 && FOUND(seen, advice, "%.0f%% busy, and no fence has signalled", seen->busy_pct);
 }
 
 /* A compute queue that is mapped holds GUI_ACTIVE set on some chips, with or without work. */
 static bool runs_nothing(const struct evidence *seen, struct advice *advice)
 {
 	return seen->sampled && row_get(seen->row, METRIC_BREAKDOWN_COMMAND) >= UNBROKEN_PCT &&
-	       FOUND(advice, "%.0f%% busy, with every block of the pipeline idle", seen->busy_pct);
+	       FOUND(seen, advice, "%.0f%% busy, with every block of the pipeline idle", seen->busy_pct);
 }
 
 /* The card's figure is for all partitions together: one of eight at full load may be 12% of it. */
@@ -184,14 +186,14 @@ static bool hides_partitions(const struct evidence *seen, struct advice *advice)
 {
 	return seen->partitions > 1 && seen->busiest < 0 && seen->busy_pct < SATURATED_PCT &&
 	       seen->busy_pct * seen->partitions >= WORKING_PCT &&
-	       FOUND(advice, "the card is %.0f%% busy, with no per-partition load", seen->busy_pct);
+	       FOUND(seen, advice, "the card is %.0f%% busy, with no per-partition load", seen->busy_pct);
 }
 
 static bool has_full_partition(const struct evidence *seen, struct advice *advice)
 {
 	return seen->partitions > 1 && reaches(seen, seen->busiest_pct, SATURATED_PCT) &&
 	       seen->busy_pct < SATURATED_PCT &&
-	       FOUND(advice, "partition %d is %.0f%% busy, the card %.0f%%", seen->busiest, seen->busiest_pct,
+	       FOUND(seen, advice, "partition %d is %.0f%% busy, the card %.0f%%", seen->busiest, seen->busiest_pct,
 		     seen->busy_pct);
 }
 
@@ -199,14 +201,14 @@ static bool has_starved_partitions(const struct evidence *seen, struct advice *a
 {
 	return seen->partitions > 1 && reaches(seen, seen->busiest_pct, WORKING_PCT) &&
 	       is_below(seen, seen->busiest_pct, SATURATED_PCT) &&
-	       FOUND(advice, "partition %d, the busiest, has no work %.0f%% of the time", seen->busiest,
+	       FOUND(seen, advice, "partition %d, the busiest, has no work %.0f%% of the time", seen->busiest,
 		     100 - seen->busiest_pct);
 }
 
 static bool is_nearly_idle(const struct evidence *seen, struct advice *advice)
 {
 	return is_below(seen, seen->busy_pct, WORKING_PCT) &&
-	       FOUND(advice, "graphics engine %.0f%% busy", seen->busy_pct);
+	       FOUND(seen, advice, "graphics engine %.0f%% busy", seen->busy_pct);
 }
 
 static bool has_time_to_spare(const struct evidence *seen)
@@ -242,10 +244,11 @@ static bool has_busy_thread(const struct evidence *seen, struct advice *advice)
 	if (!has_time_to_spare(seen) || !reaches(seen, pct, SATURATED_PCT))
 		return false;
 	if (!process || !*process->top_thread)
-		return FOUND(advice, "a thread of %s is at %.0f%%", process ? process->name : "a GPU process", pct);
+		return FOUND(seen, advice, "a thread of %s is at %.0f%%", process ? process->name : "a GPU process",
+			     pct);
 	if (!strcmp(process->top_thread, MAIN_THREAD))
-		return FOUND(advice, "%s's main thread is at %.0f%%", process->name, pct);
-	return FOUND(advice, "%s's thread %s is at %.0f%%", process->name, process->top_thread, pct);
+		return FOUND(seen, advice, "%s's main thread is at %.0f%%", process->name, pct);
+	return FOUND(seen, advice, "%s's thread %s is at %.0f%%", process->name, process->top_thread, pct);
 }
 
 static bool is_cpu_bound(const struct evidence *seen, struct advice *advice)
@@ -278,7 +281,8 @@ static bool has_busy_machine(const struct evidence *seen, struct advice *advice)
 
 	/* A program that hardly runs is not held back by the others. */
 	return has_time_to_spare(seen) && reaches(seen, pct, SATURATED_PCT) &&
-	       reaches(seen, seen->work.thread_pct, LIGHT_PCT) && FOUND(advice, "the whole CPU is %.0f%% busy", pct);
+	       reaches(seen, seen->work.thread_pct, LIGHT_PCT) &&
+	       FOUND(seen, advice, "the whole CPU is %.0f%% busy", pct);
 }
 
 /* The rate at which the GPU or the busiest thread would have no time left, as a round number. */
@@ -303,7 +307,7 @@ static bool word_cap(const struct evidence *seen, struct advice *advice, const c
 		text_append(advice->verdict, sizeof(advice->verdict), "little room");
 	else
 		text_append(advice->verdict, sizeof(advice->verdict), "room for about %.0f", advice->room_hz);
-	return FOUND(advice, "busy %.1f of every %.1f ms", busy_ms, 1000 / rate_hz);
+	return FOUND(seen, advice, "busy %.1f of every %.1f ms", busy_ms, 1000 / rate_hz);
 }
 
 static bool is_capped(const struct evidence *seen, struct advice *advice)
@@ -327,13 +331,13 @@ static const char *source_note(const struct evidence *seen)
 static bool is_lightly_loaded(const struct evidence *seen, struct advice *advice)
 {
 	return !seen->work.compute && has_time_to_spare(seen) && is_below(seen, seen->busy_pct, LIGHT_PCT) &&
-	       FOUND(advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
+	       FOUND(seen, advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
 }
 
 static bool is_nearly_saturated(const struct evidence *seen, struct advice *advice)
 {
 	return has_time_to_spare(seen) && reaches(seen, seen->busy_pct, NEARLY_SATURATED_PCT) &&
-	       FOUND(advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
+	       FOUND(seen, advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
 }
 
 static bool is_starved(const struct evidence *seen, struct advice *advice)
@@ -343,7 +347,7 @@ static bool is_starved(const struct evidence *seen, struct advice *advice)
 	else if (seen->work.thread_pct < SATURATED_PCT)
 		advice->next_step = "No thread is at its limit: look for a frame cap, or waits on I/O.";
 	return has_time_to_spare(seen) && is_below(seen, seen->busy_pct, NEARLY_SATURATED_PCT) &&
-	       FOUND(advice, "no work %.0f%% of the time%s", 100 - seen->busy_pct, source_note(seen));
+	       FOUND(seen, advice, "no work %.0f%% of the time%s", 100 - seen->busy_pct, source_note(seen));
 }
 
 static bool is_saturated(const struct evidence *seen)
@@ -356,7 +360,7 @@ static bool is_memory_bound(const struct evidence *seen, struct advice *advice)
 	double memory = row_get(seen->row, METRIC_MEM_BUSY);
 
 	return seen->work.compute && is_saturated(seen) && reaches(seen, memory, MEMORY_BOUND_PCT) &&
-	       FOUND(advice, "%.0f%% busy, memory controller %.0f%%", seen->busy_pct, memory);
+	       FOUND(seen, advice, "%.0f%% busy, memory controller %.0f%%", seen->busy_pct, memory);
 }
 
 static const struct time_class {
@@ -402,8 +406,8 @@ static bool is_computing(const struct evidence *seen, struct advice *advice)
 		advice->next_step = "Nothing reaches memory. As root, the waves show which it is.";
 	}
 	if (isnan(memory))
-		return FOUND(advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
-	return FOUND(advice, "%.0f%% busy, memory controller %.0f%%", seen->busy_pct, memory);
+		return FOUND(seen, advice, "%.0f%% busy%s", seen->busy_pct, source_note(seen));
+	return FOUND(seen, advice, "%.0f%% busy, memory controller %.0f%%", seen->busy_pct, memory);
 }
 
 /* Busy bits show where the time went, not which block the others waited for: hence "mostly". */
@@ -416,14 +420,14 @@ static bool is_in_one_class(const struct evidence *seen, struct advice *advice)
 	advice->id = class->id;
 	advice->next_step = class->next_step;
 	text_copy(advice->verdict, sizeof(advice->verdict), class->verdict);
-	return FOUND(advice, "%.0f%% busy, %s %.0f%%", seen->busy_pct, metrics[class->metric].label,
+	return FOUND(seen, advice, "%.0f%% busy, %s %.0f%%", seen->busy_pct, metrics[class->metric].label,
 		     row_get(seen->row, class->metric));
 }
 
 static bool is_busy(const struct evidence *seen, struct advice *advice)
 {
 	return is_saturated(seen) && !main_class(seen) &&
-	       FOUND(advice, "%.0f%% busy%s", seen->busy_pct, seen->sampled ? ", mixed work" : source_note(seen));
+	       FOUND(seen, advice, "%.0f%% busy%s", seen->busy_pct, seen->sampled ? ", mixed work" : source_note(seen));
 }
 
 enum rule_flag {
@@ -548,6 +552,14 @@ struct advice advice_for(const struct row *row, const struct card *card)
 {
 	struct evidence seen = evidence_of(row, card);
 
+	return first_that_holds(&seen);
+}
+
+struct advice advice_without_evidence(const struct row *row, const struct card *card)
+{
+	struct evidence seen = evidence_of(row, card);
+
+	seen.is_terse = true;
 	return first_that_holds(&seen);
 }
 

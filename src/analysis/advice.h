@@ -20,6 +20,8 @@ struct advice {
 
 /* `row` should cover about a second or more, with the latest sensor readings in it. `card` may be NULL. */
 struct advice advice_for(const struct row *row, const struct card *card);
+/* The same with empty evidence, which is quicker. */
+struct advice advice_without_evidence(const struct row *row, const struct card *card);
 /* Whether both come to the same conclusion, whatever their figures. */
 bool advice_is_same(const struct advice *a, const struct advice *b);
 

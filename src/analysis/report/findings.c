@@ -156,7 +156,7 @@ static void add_to_mean(struct tally *tally, const struct row *row)
 
 static void judge_row(struct judge *judge, const struct row *row, int64_t end_ns)
 {
-	struct advice advice = advice_for(row, judge->card);
+	struct advice advice = advice_without_evidence(row, judge->card);
 	size_t index = 0;
 
 	while (index < judge->tally_count && !advice_is_same(&judge->tally[index].advice, &advice))
@@ -238,7 +238,7 @@ static struct finding *start_finding(struct finding_list *findings, const char *
 	return finding;
 }
 
-/* Gives the advice the figures of all its time. Where those lead to other advice, its own are dropped. */
+/* Gives the advice the figures of all its time. Where those lead to other advice, it gets none. */
 static void settle_evidence(const struct judge *judge, struct tally *tally)
 {
 	divide_by_weights(tally->mean, tally->weight);
