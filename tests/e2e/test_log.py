@@ -157,7 +157,7 @@ class Log(LoggerTest):
     @unittest.skipUnless(shutil.which("logrotate"), "needs logrotate")
     def test_the_logrotate_example_loses_no_row_of_a_daemon(self):
         process = self.start("--daemon", "-o", "gpu.csv")
-        self.wait_for_rows("gpu.csv")
+        self.wait_until((self.folder / "gpu.csv.processes").exists, "the file of processes")
         example = (ROOT / "dist/systemd/wavetop.logrotate").read_text()
         config = self.folder / "logrotate.conf"
         config.write_text(example.replace("/var/log/wavetop", str(self.folder)).replace(
@@ -166,6 +166,7 @@ class Log(LoggerTest):
         subprocess.run(["logrotate", "--force", "--state", self.folder / "state", config], check=True)
         self.wait_for_rows("gpu.csv")
         [old] = self.folder.glob("gpu-*.csv")
+        self.assertTrue((self.folder / f"{old.name}.processes").exists())
         last, first = self.rows(old.name)[-1], self.rows("gpu.csv")[0]
         self.assertAlmostEqual(float(last["mono_s"]), float(first["mono_s"]) - float(first["interval_s"]), 5)
 
