@@ -30,6 +30,13 @@ bool log_is_compressed(const char *log_path)
 	return text_ends_with(log_path, GZIP_SUFFIX);
 }
 
+char *log_twin_path(const char *log_path)
+{
+	if (log_is_compressed(log_path))
+		return memory_printf("%.*s", (int)(strlen(log_path) - strlen(GZIP_SUFFIX)), log_path);
+	return memory_printf("%s" GZIP_SUFFIX, log_path);
+}
+
 bool log_is_companion(const char *path)
 {
 	struct stat info;
@@ -50,6 +57,22 @@ bool log_has_metadata(const char *log_path)
 	       !access(beside(name, log_path, LOG_META_SUFFIX GZIP_SUFFIX), F_OK);
 }
 
+char *log_find_companion(const char *log_path, const char *suffix)
+{
+	char *twin = log_twin_path(log_path), *found = NULL;
+
+	for (int i = 0; i < (log_has_metadata(log_path) ? 2 : 4) && !found; i++) {
+		char *path = memory_printf("%s%s%s", i < 2 ? log_path : twin, suffix, i % 2 ? GZIP_SUFFIX : "");
+
+		if (access(path, F_OK))
+			free(path);
+		else
+			found = path;
+	}
+	free(twin);
+	return found;
+}
+
 static int check_companions(const char *log_path, struct error *err)
 {
 	char name[NAME_SIZE];
@@ -62,13 +85,11 @@ static int check_companions(const char *log_path, struct error *err)
 
 int log_check_not_overwritten(const char *log_path, struct error *err)
 {
-	char plain[NAME_SIZE];
-	int ret = overwrite_check_input(log_path, err) ?: check_companions(log_path, err);
+	char *twin = log_twin_path(log_path);
+	int ret = overwrite_check_input(log_path, err) ?: check_companions(log_path, err) ?: check_companions(twin, err);
 
-	if (ret || !text_ends_with(text_copy(plain, sizeof(plain), log_path), GZIP_SUFFIX))
-		return ret;
-	*strrchr(plain, '.') = '\0';
-	return check_companions(plain, err);
+	free(twin);
+	return ret;
 }
 
 void log_move_companions(const char *log_path, const char *part_path)
@@ -79,6 +100,21 @@ void log_move_companions(const char *log_path, const char *part_path)
 	for (size_t i = 0; i < ARRAY_SIZE(file_suffixes); i++)
 		(void)rename(beside(from, log_path, file_suffixes[i]), beside(to, part_path, file_suffixes[i]));
 	user_files_end();
+}
+
+static void follow_rename(const char *from, const char *to)
+{
+	if (access(from, F_OK) && !access(to, F_OK) && log_has_metadata(from) && !log_has_metadata(to))
+		log_move_companions(from, to);
+}
+
+void log_reunite_companions(const char *log_path)
+{
+	char *twin = log_twin_path(log_path);
+
+	follow_rename(log_path, twin);
+	follow_rename(twin, log_path);
+	free(twin);
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
@@ -106,6 +142,7 @@ int log_remove(const char *log_path, struct error *err)
 
 	if (ret)
 		return ret;
+	log_reunite_companions(log_path);
 	user_files_begin();
 	ret = unlink(log_path) && errno != ENOENT ? -errno : 0;
 	user_files_end();

@@ -11,6 +11,7 @@ from support import FIXTURES, PATIENCE_S, parse_log
 from test_log import QUICK
 
 ROTATING = ("log", *QUICK, "--count", 10, "--rotate", "60ms", "-o", "n.csv")
+COMPANIONS = (".meta.json", ".processes")
 
 
 class FilesTest(test_log.LoggerTest):
@@ -57,6 +58,20 @@ class Compressed(FilesTest):
         subprocess.run(["gzip", "a.csv"], cwd=self.folder, check=True)
         self.wavetop("log", *QUICK, "--count", 2, "--append", "-o", "a.csv.gz")
         self.assertEqual(len(parse_log(gzip.decompress((self.folder / "a.csv.gz").read_bytes()).decode())), 5)
+
+    def test_a_log_that_gzip_renamed_keeps_its_companions_when_its_name_is_used_again(self):
+        for tool, name, renamed in (("gzip", "a.csv", "a.csv.gz"), ("gunzip", "b.csv.gz", "b.csv")):
+            self.wavetop("log", *QUICK, "-o", name, "--", "sh", "-c", "sleep 0.2; exit 7", status=7)
+            before = [(self.folder / (name + suffix)).read_text() for suffix in COMPANIONS]
+            subprocess.run([tool, name], cwd=self.folder, check=True)
+            self.wavetop("log", *QUICK, "--count", 2, "-o", name)
+            self.assertEqual([(self.folder / (renamed + suffix)).read_text() for suffix in COMPANIONS], before)
+
+    def test_force_removes_the_companions_of_a_log_that_gzip_renamed(self):
+        self.wavetop("log", *QUICK, "--count", 2, "-o", "a.csv")
+        subprocess.run(["gzip", "a.csv"], cwd=self.folder, check=True)
+        self.wavetop("log", *QUICK, "--count", 2, "--force", "-o", "a.csv.gz")
+        self.assertEqual([name for name in self.names() if ".gz" not in name], [])
 
     def test_the_stored_example_is_read_with_both_of_its_runs(self):
         self.assertEqual(self.wavetop_json("report", FIXTURES / "format1-gzip/run.csv.gz")["rows"], 3 + 2)
@@ -118,6 +133,18 @@ class Overwriting(FilesTest):
         self.wait_for_rows("live.csv")
         done = self.wavetop("report", FIXTURES / "format1/run.csv", "--html", "live.csv", "--force", status=1)
         self.assertIn("another wavetop", done.stderr)
+
+    def test_only_a_users_file_with_a_companions_name_is_in_the_way(self):
+        for suffix in COMPANIONS:
+            mine = self.folder / f"a.csv{suffix}"
+            mine.write_text("mine")
+            self.assertIn(mine.name, self.wavetop("log", *QUICK, "--count", 1, "-o", "a.csv", status=1).stderr)
+            self.assertEqual(mine.read_text(), "mine")
+            mine.unlink()
+        for _ in range(2):
+            self.wavetop("log", *QUICK, "--count", 10, "-o", "a.csv")
+            self.assertEqual(self.names(), ["a.csv", *("a.csv" + suffix for suffix in COMPANIONS)])
+            (self.folder / "a.csv").unlink()
 
     def test_metadata_is_never_written_through_a_link(self):
         (self.folder / "mine").write_text("mine")

@@ -1,6 +1,7 @@
 #include "log/write/log_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -189,6 +190,7 @@ static int recover(struct log_file *file, enum sink_state state)
 	int ret = file_make_folder(dir, NULL);
 
 	free(dir);
+	log_reunite_companions(file->path);
 	if (ret == 0)
 		ret = stat(file->path, &info) == 0 && !S_ISREG(info.st_mode) ? -EBUSY : continue_at_path(file, NULL);
 	if (ret == 0)
@@ -355,23 +357,39 @@ static int continue_file(struct log_file *file, int fd, struct error *err)
 	return fd;
 }
 
-/* Metadata that outlived its log is replaced unasked, but not a user's own file of that name. */
+/* Both kinds of companion are JSON that begins with its version. */
+static bool is_users_file(const char *path)
+{
+	if (is_link(path))
+		return true;
+
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	char start[32] = "";
+	bool has_text = fd >= 0 && read(fd, start, sizeof(start) - 1) > 0 && *start;
+
+	if (fd >= 0)
+		close(fd);
+	return has_text && !text_after(start + strspn(start, "{ \n"), "\"version\":");
+}
+
+/* Companions that outlived their log are replaced unasked, but not a user's own files of those names. */
 static int check_nothing_is_in_the_way(const struct log_file *file, bool rotates, struct error *err)
 {
-	char *meta_path = memory_printf("%s" LOG_META_SUFFIX, file->path);
-	struct log_meta *old = NULL;
+	static const char *const suffixes[] = { LOG_META_SUFFIX, PROCESS_LOG_SUFFIX };
 	int ret = 0;
 
 	if (rotates && log_parts_find(file->path).count)
-		ret = error_set(err, -EEXIST,
-				"%s: parts of an earlier log exist: choose another name, or add --append or --force",
-				file->path);
-	else if (access(file->path, F_OK) &&
-		 (is_link(meta_path) || (!access(meta_path, F_OK) && log_meta_read(file->path, &old, NULL) < 0)))
-		ret = error_set(err, -EEXIST, "%s: already exists: choose another name for the log, or add --force",
-				meta_path);
-	log_meta_free(old);
-	free(meta_path);
+		return error_set(err, -EEXIST,
+				 "%s: parts of an earlier log exist: choose another name, or add --append or --force",
+				 file->path);
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes) && !ret && access(file->path, F_OK); i++) {
+		char *path = memory_printf("%s%s", file->path, suffixes[i]);
+
+		if (is_users_file(path))
+			ret = error_set(err, -EEXIST,
+					"%s: already exists: choose another name for the log, or add --force", path);
+		free(path);
+	}
 	return ret;
 }
 
@@ -387,6 +405,7 @@ static int open_path(struct log_file *file, struct error *err)
 					 rotates ? "rotated" : "compressed");
 		return sink_open_path(file->path, true, err);
 	}
+	log_reunite_companions(file->path);
 	if (!may_exist && check_nothing_is_in_the_way(file, rotates, err))
 		return -EEXIST;
 

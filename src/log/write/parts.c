@@ -89,8 +89,7 @@ static bool begins_like_a_log(const char *path)
 static bool is_part(const char *log_path, struct part_file *file)
 {
 	char *own = log_part_path(log_path, file->number);
-	char *twin = memory_printf("%.*s%s", (int)length_without_gzip(own), own,
-				   text_ends_with(own, GZIP_SUFFIX) ? "" : GZIP_SUFFIX);
+	char *twin = log_twin_path(own);
 	bool is_own = log_has_metadata(own);
 
 	file->of_twin = !is_own && log_has_metadata(twin);
