@@ -18,7 +18,7 @@ class ReportTest(ProgramTest):
         self.assertNotIn("0x12345000", self.decode(DUMP.replace("vmid: 5", "vmid: 6")).stdout)
 
     def test_a_fault_in_another_hub_is_not_taken_for_the_cause(self):
-        self.assertNotIn("probably", self.decode(DUMP.replace("[gfxhub]", "[mmhub]")).stdout)
+        self.assertNotIn("probably after", self.decode(DUMP.replace("[gfxhub]", "[mmhub]")).stdout)
 
     def test_all_ones_in_a_dump_are_not_believed(self):
         text = self.decode(DUMP.replace("0x501030", "0xffffffff").replace("0xa0403028", "0xffffffff")).stdout
@@ -26,10 +26,16 @@ class ReportTest(ProgramTest):
         self.assertNotIn("not mapped", text)
 
     def test_a_shader_whose_top_bits_are_not_in_the_dump_says_so(self):
-        self.assertIn("0x800000200000 (its top 8", self.decode(DUMP.replace("0x0000020d", "0x00000240")).stdout)
+        self.assertIn("0x800000200000 (its top bits", self.decode(DUMP.replace("0x0000020d", "0x00000240")).stdout)
 
     def test_a_timeout_with_nothing_pending_names_no_job(self):
         self.assertNotRegex(self.decode(LOG.replace("seq=903", "seq=900")).stdout, "901|0 pending")
+
+    def test_the_warnings_of_later_boots_do_not_hide_an_earlier_hang(self):
+        boot = "Linux version 7.3.0\namdgpu 0000:03:00.0: [drm] REG_WAIT timeout 1us * 10 tries\n"
+        text = self.decode(LOG + boot * 9 + LOG).stdout
+        self.assertNotIn("only a warning", text)
+        self.assertRegex(text, r"Line \d +The GPU had a page fault")
 
     def test_markdown_is_short_and_keeps_names_as_text(self):
         for text in (LOG.replace("My Game", "<b>[x](y)"), DUMP.replace("game", "<b>[x](y)")):

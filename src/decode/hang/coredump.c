@@ -13,6 +13,7 @@ enum section { IN_HEADER, IN_CARD, IN_OTHER_REGISTERS, IN_GFX_REGISTERS, IN_RING
 
 struct parser {
 	struct coredump *dump;
+	const struct asic_chip *given_chip;
 	enum section section;
 	uint32_t gc_version;
 	int64_t fault_status;
@@ -190,6 +191,25 @@ static void read_ring_line(struct parser *parser, const char *line)
 	}
 }
 
+/* The dump's own word comes before the user's. */
+static const struct asic_chip *find_chip(const struct parser *parser)
+{
+	const struct asic_chip *chip = asic_chip_by_gc_version(parser->gc_version);
+	int64_t id = parser->dump->device_id;
+
+	if (!chip && id > 0 && id <= UINT16_MAX)
+		chip = asic_chip_by_pci_id((uint16_t)id);
+	return chip ?: parser->given_chip;
+}
+
+/* 0 if unknown. */
+static uint32_t find_gc_version(const struct parser *parser)
+{
+	const struct asic_chip *chip = find_chip(parser);
+
+	return chip ? chip->gc_version : parser->gc_version;
+}
+
 /* "IB #0 0xffff800100002000 14 dw" */
 static void start_buffer(struct parser *parser, const char *line)
 {
@@ -201,10 +221,13 @@ static void start_buffer(struct parser *parser, const char *line)
 	parser->buffer = NULL;
 	if (!line_number(line, 10, &number, &at) || !line_number(at, 16, &address, &at) ||
 	    !line_number(at, 10, &size, &at) || !text_after(at, " dw") || size > BUFFER_WORDS_MAX ||
-	    !vm_address(address) || dump->buffer_count == DUMP_BUFFERS_MAX)
+	    dump->buffer_count == DUMP_BUFFERS_MAX)
+		return;
+	address = vm_address_in(asic_has_wide_addresses(find_gc_version(parser)), address);
+	if (!address)
 		return;
 	parser->buffer = &dump->buffer[dump->buffer_count++];
-	*parser->buffer = (struct dump_buffer){ .address = vm_address(address), .size = size };
+	*parser->buffer = (struct dump_buffer){ .address = address, .size = size };
 }
 
 static void read_buffer_word(struct parser *parser, const char *line)
@@ -284,7 +307,7 @@ static void drop_all_ones(struct dump_buffer *buffer)
 
 void coredump_parse(const char *text, const struct asic_chip *chip, struct coredump *dump)
 {
-	struct parser parser = { .dump = dump, .fault_status = NOT_GIVEN };
+	struct parser parser = { .dump = dump, .given_chip = chip, .fault_status = NOT_GIVEN };
 	bool ends_in_a_line = !text_ends_with(text, "\n");
 	char line[HANG_LINE_MAX];
 
@@ -302,10 +325,7 @@ void coredump_parse(const char *text, const struct asic_chip *chip, struct cored
 	note_cut(&parser, ends_in_a_line);
 	for (size_t i = 0; i < dump->buffer_count; i++)
 		drop_all_ones(&dump->buffer[i]);
-	dump->chip = asic_chip_by_gc_version(parser.gc_version);
-	if (!dump->chip && dump->device_id > 0 && dump->device_id <= UINT16_MAX)
-		dump->chip = asic_chip_by_pci_id((uint16_t)dump->device_id);
-	dump->chip = dump->chip ?: chip;
+	dump->chip = find_chip(&parser);
 
 	/* The kernel calls every hub but the first "mmhub", the other XCCs' graphics hubs too. */
 	if (dump->chip && asic_has_xccs(dump->chip) && !strcmp(dump->fault.hub, "mmhub"))
@@ -314,13 +334,16 @@ void coredump_parse(const char *text, const struct asic_chip *chip, struct cored
 	/* The kernel always says "Page fault observed"; it records only faults whose status is not 0. */
 	dump->has_fault = parser.fault_status > 0;
 
-	uint32_t gc_version = dump->chip ? dump->chip->gc_version : parser.gc_version;
+	uint32_t gc_version = find_gc_version(&parser);
 
-	if (dump->has_fault && gc_version && !asic_has_wide_addresses(gc_version)) {
+	if (dump->has_fault && gc_version) {
 		int gfx_major = (int)(gc_version >> 16);
+		enum fault_layout layout = asic_has_wide_addresses(gc_version) ? FAULT_GFX12_1
+					   : gfx_major < 9		       ? FAULT_GFX6
+									       : FAULT_GFX9;
 
-		fault_set_status(&dump->fault, (uint32_t)parser.fault_status, gfx_major < 9);
-		fault_name_client(&dump->fault, gfx_major);
+		fault_set_status(&dump->fault, (uint32_t)parser.fault_status, layout);
+		fault_name_client(&dump->fault, gfx_major, layout);
 	} else {
 		dump->fault.status = parser.fault_status;
 	}

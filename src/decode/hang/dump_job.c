@@ -136,7 +136,7 @@ static enum walk_step see_packet(void *context, const struct packet *packet)
 	return WALK_ON;
 }
 
-/* CP_IB1_BUFSZ counts down the words that are left to fetch. */
+/* CP_IB1_BUFSZ is taken for the words that are left to fetch. The kernel dumps it, but does not say what it counts. */
 static void find_position(struct search *search)
 {
 	uint64_t address = coredump_fetched_buffer(search->dump);

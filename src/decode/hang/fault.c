@@ -5,21 +5,29 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-void fault_set_status(struct page_fault *fault, uint32_t status, bool before_gfx9)
+/* The fields' first bits in VM_CONTEXT1_PROTECTION_FAULT_STATUS, then in either hub's VM_L2_PROTECTION_FAULT_STATUS. */
+static const struct {
+	int permissions, client, write, vmid;
+} shifts[] = {
+	[FAULT_GFX6] = { .write = 24, .vmid = 25 },
+	[FAULT_GFX9] = { 4, 9, 18, 20 },
+	[FAULT_GFX12_1] = { 5, 11, 20, 22 },
+};
+
+void fault_set_status(struct page_fault *fault, uint32_t status, enum fault_layout layout)
 {
 	fault->status = status;
 	if (!status || status == UINT32_MAX)
 		return;
-	/* VM_CONTEXT1_PROTECTION_FAULT_STATUS, or VM_L2_PROTECTION_FAULT_STATUS of either hub. */
-	fault->access = status >> (before_gfx9 ? 24 : 18) & 1 ? FAULT_WRITE : FAULT_READ;
+	fault->access = status >> shifts[layout].write & 1 ? FAULT_WRITE : FAULT_READ;
 	if (fault->vmid == NOT_GIVEN)
-		fault->vmid = status >> (before_gfx9 ? 25 : 20) & 15;
-	if (!before_gfx9)
-		fault->permissions = status >> 4 & 15;
+		fault->vmid = status >> shifts[layout].vmid & 15;
+	if (layout != FAULT_GFX6)
+		fault->permissions = status >> shifts[layout].permissions & 15;
 }
 
-/* gfxhub_client_ids in gmc_v9_0.c, gfxhub_v2_0.c and gfxhub_v12_0.c */
-void fault_name_client(struct page_fault *fault, int gfx_major)
+/* gfxhub_client_ids in gmc_v9_0.c, gfxhub_v2_0.c, gfxhub_v12_0.c and gfxhub_v12_1.c */
+void fault_name_client(struct page_fault *fault, int gfx_major, enum fault_layout layout)
 {
 	static const char *const gfx9[] = { "CB",  "DB",  "IA",		"WD",	      "CPF", "CPC", "CPG",
 					    "RLC", "TCP", "SQC (inst)", "SQC (data)", "SQG", "PA" };
@@ -29,7 +37,7 @@ void fault_name_client(struct page_fault *fault, int gfx_major)
 	static const char *const gfx12[] = { "CB",    "DB",  "GE1",	   "GE2",	 "CPF",	      "CPC", "CPG",
 					     "RLC",   "TCP", "SQC (inst)", "SQC (data)", "SQG/PC/SC", NULL,  "SDMA0",
 					     "SDMA1", "GCR", NULL,	   NULL,	 "WGS",	      "DSM", "PA" };
-	size_t id = (size_t)fault->status >> 9 & 0x1ff;
+	size_t id = (size_t)fault->status >> shifts[layout].client & 0x1ff;
 	const char *name = NULL;
 
 	if (fault->status <= 0 || fault->status == UINT32_MAX || !text_after(fault->hub, "gfxhub"))

@@ -30,10 +30,13 @@ struct page_fault {
 #define PAGE_FAULT_UNKNOWN \
 	((struct page_fault){ .vmid = NOT_GIVEN, .pasid = NOT_GIVEN, .status = NOT_GIVEN, .permissions = NOT_GIVEN })
 
-/* Fills the unknown fields from the status register, whose layout changed with gfx9. */
-void fault_set_status(struct page_fault *fault, uint32_t status, bool before_gfx9);
+/* The first chip with each layout of the status register. */
+enum fault_layout { FAULT_GFX6, FAULT_GFX9, FAULT_GFX12_1 };
+
+/* Fills the unknown fields from the status register. */
+void fault_set_status(struct page_fault *fault, uint32_t status, enum fault_layout layout);
 /* Names the graphics hub's client from the status, where the kernel has not. */
-void fault_name_client(struct page_fault *fault, int gfx_major);
+void fault_name_client(struct page_fault *fault, int gfx_major, enum fault_layout layout);
 
 /* "a read at 0x1000 by TCP, a shader's ...: the page is not mapped". Returns `out`. */
 char *fault_describe(char out[HANG_PHRASE_MAX], const struct page_fault *fault);

@@ -200,16 +200,24 @@ static bool join_repeat(struct kernel_log *log, const struct kernel_event *event
 	return false;
 }
 
+static void drop_oldest(struct kernel_log *log)
+{
+	if (log->count <= KERNEL_EVENTS_MAX)
+		return;
+	log->dropped += log->count - KERNEL_EVENTS_MAX;
+	memmove(log->event, log->event + log->count - KERNEL_EVENTS_MAX, KERNEL_EVENTS_MAX * sizeof(*log->event));
+	log->count = KERNEL_EVENTS_MAX;
+}
+
 static void add_event(struct kernel_log *log, const struct card_report *card, struct kernel_event *event)
 {
 	text_copy(event->gpu, sizeof(event->gpu), card->gpu);
 	event->lowest = event->highest = event->fault.address;
 	if (join_repeat(log, event))
 		return;
-	if (log->count < KERNEL_EVENTS_MAX)
-		*ARRAY_APPEND(log->event, log->count, log->capacity) = *event;
-	else
-		log->dropped++;
+	if (log->count / 2 == KERNEL_EVENTS_MAX) /* In batches, to move each event once. */
+		drop_oldest(log);
+	*ARRAY_APPEND(log->event, log->count, log->capacity) = *event;
 }
 
 static void close_report(struct kernel_log *log, struct card_report *card)
@@ -383,6 +391,7 @@ void kernel_log_parse(const char *text, struct kernel_log *log)
 	close_reports(parser);
 	if (log->count)
 		qsort(log->event, log->count, sizeof(*log->event), by_order);
+	drop_oldest(log);
 	free(parser->entry);
 	free(parser);
 }

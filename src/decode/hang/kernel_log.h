@@ -43,7 +43,7 @@ struct kernel_event {
 struct kernel_log {
 	struct kernel_event *event; /* Oldest first. */
 	size_t count, capacity;
-	size_t dropped; /* Past KERNEL_EVENTS_MAX. */
+	size_t dropped; /* The oldest, beyond KERNEL_EVENTS_MAX. */
 	size_t damaged_line; /* The first with a truncated number; 0 if none. */
 	char kernel[96]; /* Its release, if the log has a boot and all its boots agree. */
 	bool names_driver; /* Some line is from the driver. */

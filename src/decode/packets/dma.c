@@ -3,8 +3,7 @@
 
 static void read_buffer(const struct asic *asic, struct packet *packet)
 {
-	(void)asic;
-	packet_set_buffer(packet, packet_address_at(packet, 1), packet->words[3] & 0xfffff,
+	packet_set_buffer(asic, packet, packet_address_at(packet, 1), packet->words[3] & 0xfffff,
 			  packet->words[0] >> 16 & 0xf);
 }
 
@@ -12,14 +11,12 @@ static void read_gfx6_buffer(const struct asic *asic, struct packet *packet)
 {
 	uint64_t address = packet_address_at(packet, 1) & ((UINT64_C(1) << 40) - 1);
 
-	(void)asic;
-	packet_set_buffer(packet, address, packet->words[2] >> 12, packet->words[0] >> 20 & 0xf);
+	packet_set_buffer(asic, packet, address, packet->words[2] >> 12, packet->words[0] >> 20 & 0xf);
 }
 
 static void read_fence(const struct asic *asic, struct packet *packet)
 {
-	(void)asic;
-	packet_set_fence(packet, packet_address_at(packet, 1), packet->words[3], false);
+	packet_set_fence(asic, packet, packet_address_at(packet, 1), packet->words[3], false);
 }
 
 static void read_register_write(const struct asic *asic, struct packet *packet)

@@ -14,19 +14,24 @@ char *packet_register_name(char out[ASIC_NAME_MAX], const struct asic *asic, uin
 	return text_format(out, ASIC_NAME_MAX, "register 0x%x", offset);
 }
 
-void packet_set_buffer(struct packet *packet, uint64_t address, uint32_t words, unsigned vmid)
+uint64_t packet_pointer(const struct asic *asic, uint64_t pointer)
 {
-	packet->target.address = vm_address(address);
+	return vm_address_in(asic->chip && asic_has_wide_addresses(asic->chip->gc_version), pointer);
+}
+
+void packet_set_buffer(const struct asic *asic, struct packet *packet, uint64_t address, uint32_t words, unsigned vmid)
+{
+	packet->target.address = packet_pointer(asic, address);
 	packet->target.value = words;
 	packet->target.vmid = vmid;
 	text_format(packet->summary, sizeof(packet->summary), "%s %u words at 0x%" PRIx64,
 		    packet->role == PACKET_CHAIN ? "goes on with" : "calls", words, packet->target.address);
 }
 
-void packet_set_fence(struct packet *packet, uint64_t address, uint32_t value, bool interrupts)
+void packet_set_fence(const struct asic *asic, struct packet *packet, uint64_t address, uint32_t value, bool interrupts)
 {
 	packet->role = PACKET_FENCE;
-	packet->target.address = vm_address(address);
+	packet->target.address = packet_pointer(asic, address);
 	packet->target.value = value;
 	packet->target.interrupts = interrupts;
 	text_format(packet->summary, sizeof(packet->summary), "stores 0x%x at 0x%" PRIx64 "%s", value,
@@ -41,7 +46,7 @@ void packet_set_poll(const struct asic *asic, struct packet *packet, struct pack
 	if (!tests[poll.function & 7])
 		return;
 	if (poll.in_memory)
-		text_format(what, sizeof(what), "[0x%" PRIx64 "]", vm_address(poll.address));
+		text_format(what, sizeof(what), "[0x%" PRIx64 "]", packet_pointer(asic, poll.address));
 	else
 		packet_register_name(what, asic, (uint32_t)poll.address);
 	text_format(packet->summary, sizeof(packet->summary), "until (%s & 0x%x) %s 0x%x", what, poll.mask,

@@ -19,9 +19,13 @@ struct packet_poll {
 	uint32_t function, mask, reference;
 };
 
+/* A packet's pointer, without the sign extension that the chip's address space gives it. */
+uint64_t packet_pointer(const struct asic *asic, uint64_t pointer);
+
 /* These set the target and the summary. */
-void packet_set_buffer(struct packet *packet, uint64_t address, uint32_t words, unsigned vmid);
-void packet_set_fence(struct packet *packet, uint64_t address, uint32_t value, bool interrupts);
+void packet_set_buffer(const struct asic *asic, struct packet *packet, uint64_t address, uint32_t words, unsigned vmid);
+void packet_set_fence(const struct asic *asic, struct packet *packet, uint64_t address, uint32_t value,
+		      bool interrupts);
 void packet_set_poll(const struct asic *asic, struct packet *packet, struct packet_poll poll);
 
 /* The address that is in word number `low` and the next. */

@@ -33,7 +33,6 @@ static void read_buffer(const struct asic *asic, struct packet *packet)
 {
 	uint32_t control = packet->words[3];
 
-	(void)asic;
 	if (packet->count > 4) { /* COND_INDIRECT_BUFFER has the same opcode, and two targets. */
 		packet->role = PACKET_OTHER;
 		packet->labels = "";
@@ -42,25 +41,23 @@ static void read_buffer(const struct asic *asic, struct packet *packet)
 	}
 	if (control & BUFFER_CHAIN)
 		packet->role = PACKET_CHAIN;
-	packet_set_buffer(packet, packet_address_at(packet, 1), control & BUFFER_SIZE_MASK, BUFFER_VMID(control));
+	packet_set_buffer(asic, packet, packet_address_at(packet, 1), control & BUFFER_SIZE_MASK, BUFFER_VMID(control));
 }
 
-static void set_fence(struct packet *packet, uint32_t select, uint64_t address, uint32_t value)
+static void set_fence(const struct asic *asic, struct packet *packet, uint32_t select, uint64_t address, uint32_t value)
 {
 	if (FENCE_DATA_SELECT(select) == DATA_32_BITS || FENCE_DATA_SELECT(select) == DATA_64_BITS)
-		packet_set_fence(packet, address, value, FENCE_INTERRUPT_SELECT(select) == INTERRUPT_AFTER_WRITE);
+		packet_set_fence(asic, packet, address, value, FENCE_INTERRUPT_SELECT(select) == INTERRUPT_AFTER_WRITE);
 }
 
 static void read_end_of_pipe(const struct asic *asic, struct packet *packet)
 {
-	(void)asic;
-	set_fence(packet, packet->words[3], packet_address_at(packet, 2), packet->words[4]);
+	set_fence(asic, packet, packet->words[3], packet_address_at(packet, 2), packet->words[4]);
 }
 
 static void read_release(const struct asic *asic, struct packet *packet)
 {
-	(void)asic;
-	set_fence(packet, packet->words[2], packet_address_at(packet, 3), packet->words[5]);
+	set_fence(asic, packet, packet->words[2], packet_address_at(packet, 3), packet->words[5]);
 }
 
 static void read_wait(const struct asic *asic, struct packet *packet)

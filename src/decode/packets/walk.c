@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "decode/packets/meanings.h"
 
 struct buffer {
 	unsigned depth, vmid;
@@ -157,6 +158,7 @@ void packets_walk_buffer(const struct packet_decoder *decoder, unsigned vmid, ui
 {
 	struct walk walk = walk_new(decoder, memory, visitor);
 
-	enter(&walk, (struct buffer){ .depth = 1, .vmid = vmid, .address = vm_address(address), .words = words });
+	address = packet_pointer(decoder->asic, address);
+	enter(&walk, (struct buffer){ .depth = 1, .vmid = vmid, .address = address, .words = words });
 	free(walk.path);
 }

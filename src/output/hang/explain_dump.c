@@ -117,7 +117,7 @@ static void print_packet(struct sheet *out, const struct dump_job *job)
 	if (count > 1 && packet->last_fetched)
 		explain_line(
 			out, "Packet",
-			"%s, the last to be fetched: number %zu of %zu %s. An earlier one may be the one that hung",
+			"%s, probably the last to be fetched: number %zu of %zu %s. An earlier one may be the one that hung",
 			packet->text, packet->number, count, kind);
 	else if (count > 1)
 		explain_line(out, "Packet", "one of %zu %s, the first being %s", count, kind, packet->text);
@@ -138,7 +138,7 @@ static void print_shaders(struct sheet *out, const struct shader_map *map)
 		if (shader->used == (i < map->count))
 			explain_line(out, shown++ ? "" : "Shader", "%s shader at %u@0x%" PRIx64 "%s%s",
 				     shader_stage_names[shader->stage] ?: "a", shader->vmid, shader->start,
-				     shader->low_bits_only ? " (its top 8 bits are assumed)" : "",
+				     shader->low_bits_only ? " (its top bits are assumed)" : "",
 				     shader->used ? "" : ", elsewhere in the job");
 	}
 	if (shown < map->count)

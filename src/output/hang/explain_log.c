@@ -134,13 +134,13 @@ static void print_other_incidents(struct sheet *out, const struct kernel_log *lo
 	size_t count = 0, number = 0;
 
 	for (struct incident each = { 0 }; incident_next(log, &each);)
-		count++;
-	if (count == 1)
+		count += incident_is_serious(&each);
+	if (count <= 1)
 		return;
-	explain_title(out, "That is the latest serious one of %zu incidents,%s. The others%s:", count,
+	explain_title(out, "That is the latest of %zu incidents,%s. The others%s:", count,
 		      describe_place(place, chosen->cause), count - 1 > INCIDENTS_SHOWN ? " end with these" : "");
 	for (struct incident each = { 0 }; incident_next(log, &each);)
-		if (each.first != chosen->first && ++number + INCIDENTS_SHOWN >= count)
+		if (each.first != chosen->first && incident_is_serious(&each) && ++number + INCIDENTS_SHOWN >= count)
 			explain_line(out, text_format(label, sizeof(label), "Line %zu ", each.first->line), "%s",
 				     incident_describe(text, &each));
 }
@@ -184,7 +184,7 @@ void explain_events(struct sheet *out, const struct kernel_log *log)
 	if (log->dropped)
 		sheet_paragraph(
 			out, TONE_PLAIN,
-			"%zu later reports are left out, past the limit of %d: narrow the log, as with `journalctl -k -b -1`.",
+			"%zu earlier events are left out, as only the last %d are kept: narrow the log, as with `journalctl -k -b -1`.",
 			log->dropped, KERNEL_EVENTS_MAX);
 	if (log->damaged_line)
 		sheet_paragraph(out, TONE_PLAIN, "Line %zu is cut off or damaged in a number, which is left out.",

@@ -54,6 +54,30 @@ TEST(a_dump_cut_anywhere_gives_only_what_is_true)
 	free(text);
 }
 
+TEST(a_dump_of_gfx12_1_has_addresses_of_57_bits_and_its_own_fault_status)
+{
+	struct coredump dump;
+	struct dump_job job;
+
+	/* gc_12_1_0_sh_mask.h: a write by client 8 in VMID 3, with PERMISSION_FAULTS 4. One buffer calls the other. */
+	coredump_parse("**** AMDGPU Device Coredump ****\ntime: 1.0\npasid: 9\nvmid: 3\nSOC Information\n"
+		       "HWIP: GC[1][0]: v12.1.0.0.0\nIP Type: 1 Ring Name: comp_0.1.0.0\n[gfxhub] Page fault observed\n"
+		       "Protection fault status register: 0xd04080\nRing buffer information\n"
+		       "IB #0 0xff00000000000000 4 dw\n0xc0023f00\n0x00002000\n0xff230000\n0x00000005\n"
+		       "IB #1 0xff23000000002000 5 dw\n0xc0031500\n0x00000002\n0x00000001\n0x00000001\n0x00000001\n",
+		       NULL, &dump);
+	dump_job_read(&dump, &job);
+	CHECK_INT(dump.buffer_count, 2);
+	CHECK_INT(job.missing, 0);
+	CHECK_TEXT(job.packet.text, "DISPATCH_DIRECT (2 x 1 x 1) at 3@0x123000000002000");
+	CHECK_INT(dump.fault.vmid, 3);
+	CHECK_INT(dump.fault.access, FAULT_WRITE);
+	CHECK_INT(dump.fault.permissions, PERMISSION_WRITE);
+	CHECK_TEXT(dump.fault.client, "TCP");
+	dump_job_clear(&job);
+	coredump_clear(&dump);
+}
+
 TEST(a_dump_with_no_job_and_no_ring_is_whole)
 {
 	struct coredump dump;

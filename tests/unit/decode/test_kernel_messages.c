@@ -38,6 +38,11 @@ static const struct {
 	{ "poison is consumed by client 10, kick off gpu reset flow", "ras_poison" }, /* kfd_int_process_v9.c */
 	{ "[drm] *ERROR* [CRTC:80:crtc-0] flip_done timed out", "flip_timeout" }, /* drm_atomic_helper.c */
 	{ "VCN[0] is not responding, giving up!!!", "video" }, /* vcn_v4_0.c */
+	{ "Unable to change power state from D3cold to D0, device inaccessible", "device_lost" }, /* pci.c */
+	{ "not ready 65535ms after resume; giving up", "device_lost" },
+	{ "PCIe Bus Error: severity=Uncorrectable (Fatal) (Inaccessible)", "pcie_error" }, /* aer.c */
+	{ "PM: failed to resume async: error -62", "resume" }, /* power/main.c */
+	{ "radv: GPU hang detected...", "radv_hang" }, /* Mesa's radv_debug.c */
 	{ "ring umsch timeout, emitted fence 12", "firmware" }, /* amdgpu_umsch_mm.c */
 };
 
@@ -233,6 +238,76 @@ TEST(the_summary_starts_with_the_cause_of_the_latest_hang)
 	}
 }
 
+#define OTHER "amdgpu 0000:c5:00.0: "
+#define FAULT(card, pid) \
+	card "[gfxhub] page fault (src_id:0 ring:24 vmid:3 pasid:9)\n" card " Process web pid " #pid \
+	     " thread web pid " #pid "\n"
+#define TIMED_OUT "A job on ring gfx_0.0.0 timed out."
+#define GAME " Process: a game (pid 70)."
+#define NO_RESET " The log has no reset after it."
+
+TEST(a_hang_is_not_blamed_on_an_earlier_process_card_or_boot)
+{
+	static const char *const earlier[] = {
+		"[100.0] " FAULT(CARD, 20),
+		"[100.0] " FAULT(OTHER, 70),
+		"[99.0] " MES "[100.0] " WEDGED "[150.0] " WARNING,
+		"[200.0] " FAULT(CARD, 70),
+	};
+	char text[1024];
+
+	for (size_t i = 0; i < ARRAY_SIZE(earlier); i++)
+		CHECK_TEXT(summary_of(text_format(text, sizeof(text), "%s[160.0] " TIMEOUT "[160.1] " PROCESS,
+						  earlier[i])),
+			   TIMED_OUT GAME NO_RESET);
+}
+
+TEST(what_follows_at_once_in_another_process_or_card_is_told_apart)
+{
+	CHECK_TEXT(summary_of("[100.0] " FAULT(CARD, 20) "[110.0] " TIMEOUT PROCESS),
+		   "The GPU had a page fault. Then a job on ring gfx_0.0.0 timed out in another process (pid 70)."
+		   " Process: web (pid 20)." NO_RESET);
+	CHECK_TEXT(summary_of("[1.0] " TIMEOUT "[2.0] " WEDGED "[3.0] " OTHER
+			      "ring sdma0 timeout, signaled seq=1, emitted seq=2\n"
+			      "[4.0] " OTHER "GPU Recovery Failed: -62\n"),
+		   TIMED_OUT " Then a job on ring sdma0 timed out on 0000:c5:00.0. The reset succeeded."
+			     " The reset of 0000:c5:00.0 failed.");
+}
+
+TEST(a_card_that_the_reset_finds_lost_is_the_cause_unless_the_chip_was_reset)
+{
+#define BEGIN CARD "GPU reset begin!. Source:  1\n"
+#define LOST CARD "device lost from bus!\n" CARD "GPU reset end with ret = -19\n"
+	CHECK_TEXT(summary_of(TIMEOUT BEGIN LOST),
+		   "The card was lost from the PCIe bus. Also, a job on ring gfx_0.0.0 timed out. The reset failed.");
+	CHECK_TEXT(summary_of(TIMEOUT BEGIN CARD "MODE1 reset\n" LOST),
+		   TIMED_OUT " Then the card was lost from the PCIe bus. The reset failed.");
+}
+
+TEST(a_warning_of_a_healthy_boot_is_not_told_as_a_failure)
+{
+	CHECK_TEXT(summary_of(CARD "psp gfx command LOAD_TA(0x1) failed and response status is (0x7)\n"),
+		   "No fault, timeout or reset, only a warning: a command to the PSP failed.");
+}
+
+TEST(a_long_log_keeps_its_latest_hang)
+{
+	struct kernel_log log;
+	char *text;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
+
+	for (int i = 0; i < 1600; i++)
+		fprintf(stream, "[%d.0] " TIMEOUT "[%d.1] " WEDGED, 200 * i, 200 * i);
+	fclose(stream);
+	kernel_log_parse(text, &log);
+	CHECK_INT(log.count, KERNEL_EVENTS_MAX);
+	CHECK_INT(log.dropped, 3200 - KERNEL_EVENTS_MAX);
+	CHECK_INT(incident_main(&log).cause->line, 3199);
+	kernel_log_clear(&log);
+	free(text);
+}
+
 static struct page_fault fault_of(const char *text)
 {
 	struct kernel_log log;
@@ -269,6 +344,23 @@ TEST(a_fault_of_gfx12_1_is_not_read_with_the_older_layout)
 
 	CHECK_INT(fault.access, FAULT_WRITE);
 	CHECK_INT(fault.permissions, PERMISSION_WRITE);
+}
+
+TEST(radvs_status_before_gfx10_has_one_name_for_two_layouts)
+{
+	/* A write in VMID 3, by gc_9_0_sh_mask.h and by gmc_8_1_sh_mask.h. It is the report's last line. */
+	static const unsigned statuses[] = { 0x341051, 0x700c010 };
+	char text[256];
+
+	for (size_t i = 0; i < ARRAY_SIZE(statuses); i++) {
+		struct page_fault fault = fault_of(text_format(
+			text, sizeof(text),
+			"radv: GPUVM fault detected at address 0x00001000.\nVM_CONTEXT1_PROTECTION_FAULT_STATUS: 0x%x\n",
+			statuses[i]));
+
+		CHECK_INT(fault.vmid, 3);
+		CHECK_INT(fault.access, FAULT_WRITE);
+	}
 }
 
 TEST(radvs_and_rocms_fault_reports_are_read)

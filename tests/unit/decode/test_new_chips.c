@@ -75,7 +75,7 @@ TEST(a_fault_status_of_gc_12_1_is_not_read_as_that_of_12_0)
 	coredump_clear(&dump);
 	coredump_parse(text, asic_chip_by_name("gfx1250"), &dump);
 	CHECK_INT(dump.fault.status, 0x40000);
-	CHECK(dump.fault.access != FAULT_WRITE && dump.fault.access != FAULT_READ);
+	CHECK_INT(dump.fault.access, FAULT_READ);
 	coredump_clear(&dump);
 }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #define CLAUSES_MAX 3
+#define KNOCK_ON_S 15 /* A job that is stuck behind a hang times out within 10 s, by default. */
 #define APPEND(out, ...) text_append(out, INCIDENT_TEXT_MAX, __VA_ARGS__)
 
 static enum topic_role role_of(const struct kernel_event *event)
@@ -20,49 +21,77 @@ static bool is_recovery(const struct kernel_event *event)
 	return event->soft_recovered || (event->kind == KERNEL_RESET && event->result == RESET_SUCCEEDED);
 }
 
+static bool on_other_cards(const struct kernel_event *a, const struct kernel_event *b)
+{
+	return *a->gpu && *b->gpu && strcmp(a->gpu, b->gpu);
+}
+
+static bool of_other_processes(const struct kernel_event *a, const struct kernel_event *b)
+{
+	return a->culprit.pid != NOT_GIVEN && b->culprit.pid != NOT_GIVEN && a->culprit.pid != b->culprit.pid;
+}
+
 /* The first event that is not an effect. If that is a timeout, what explains it may be logged later, but what comes
- * once a reset has begun may be the reset's doing. */
+ * once a reset has begun may be the reset's doing. A lost card is the exception until the chip itself is reset: that
+ * is when the driver looks for it (amdgpu_device_health_check). */
 static const struct kernel_event *find_cause(const struct incident *incident)
 {
-	const struct kernel_event *cause = NULL;
+	const struct kernel_event *cause = incident->first;
+	bool resetting = false;
 
-	for (const struct kernel_event *event = incident->first; event < incident->end; event++) {
-		if (cause && (cause->kind != KERNEL_TIMEOUT || event->kind == KERNEL_RESET))
+	while (cause < incident->end && role_of(cause) == TOPIC_EFFECT)
+		cause++;
+	if (cause == incident->end)
+		return incident->first;
+	for (const struct kernel_event *event = cause; cause->kind == KERNEL_TIMEOUT && event < incident->end;
+	     event++) {
+		if (on_other_cards(cause, event))
+			continue;
+		if (*event->method || (event->kind == KERNEL_RESET && is_recovery(event)))
 			break;
-		if (role_of(event) == TOPIC_CAUSE || (!cause && role_of(event) == TOPIC_FAILURE))
-			cause = event;
+		resetting |= event->kind == KERNEL_RESET;
+		if (resetting ? event->topic == device_lost_topic : role_of(event) == TOPIC_CAUSE)
+			return event;
 	}
-	return cause ?: incident->first;
+	return cause;
+}
+
+/* How long a pause before `event` may be. `last` is the incident's latest event that is not an effect, or NULL. */
+static double longest_pause(const struct kernel_event *last, const struct kernel_event *event)
+{
+	if (!last || role_of(event) == TOPIC_EFFECT)
+		return INCIDENT_GAP_S;
+	return is_recovery(last) || on_other_cards(last, event) || of_other_processes(last, event) ? KNOCK_ON_S
+												   : INCIDENT_GAP_S;
 }
 
 bool incident_next(const struct kernel_log *log, struct incident *incident)
 {
-	const struct kernel_event *at = incident->end ?: log->event;
+	const struct kernel_event *at = incident->end ?: log->event, *last = NULL;
 	double latest = NAN;
 
 	if (!log->count || at == log->event + log->count)
 		return false;
 	for (incident->first = at; at < log->event + log->count && at->boot == incident->first->boot; at++) {
-		bool has_gap = at->seconds > latest + INCIDENT_GAP_S ||
-			       at->seconds < incident->first->seconds - INCIDENT_GAP_S;
+		bool is_effect = role_of(at) == TOPIC_EFFECT;
+		bool has_gap = at->seconds > latest + longest_pause(last, at) ||
+			       at->seconds < incident->first->seconds - KNOCK_ON_S;
 
 		/* With no times to go by, a recovery ends it. */
-		if (at > incident->first &&
-		    (isnan(at->seconds) ? is_recovery(at - 1) && role_of(at) != TOPIC_EFFECT : has_gap))
+		if (at > incident->first && (isnan(at->seconds) ? last && is_recovery(last) && !is_effect : has_gap))
 			break;
 		/* A warning that recurs all day must not join two hangs. */
-		latest = fmax(latest, role_of(at) == TOPIC_EFFECT ? at->seconds : at->last_seconds);
+		if (!is_effect || !last)
+			latest = fmax(latest, is_effect ? at->seconds : fmax(at->seconds, at->last_seconds));
+		last = is_effect ? last : at;
 	}
 	incident->end = at;
 	incident->cause = find_cause(incident);
 	return true;
 }
 
-static int severity(const struct incident *incident)
+bool incident_is_serious(const struct incident *incident)
 {
-	for (const struct kernel_event *event = incident->first; event < incident->end; event++)
-		if (event->kind == KERNEL_TIMEOUT || event->kind == KERNEL_RESET)
-			return 1;
 	return role_of(incident->cause) != TOPIC_EFFECT;
 }
 
@@ -71,7 +100,7 @@ struct incident incident_main(const struct kernel_log *log)
 	struct incident each = { 0 }, chosen = { log->event, log->event + 1, log->event };
 
 	while (incident_next(log, &each))
-		if (severity(&each) >= severity(&chosen))
+		if (incident_is_serious(&each) || !incident_is_serious(&chosen))
 			chosen = each;
 	return chosen;
 }
@@ -98,7 +127,8 @@ static bool is_news(const struct incident *incident, const struct kernel_event *
 	if (event->kind == KERNEL_RESET || role_of(event) == TOPIC_EFFECT)
 		return false;
 	for (const struct kernel_event *old = incident->first; old < event; old++)
-		if (old->kind == event->kind && old->topic == event->topic)
+		if (old->kind == event->kind && old->topic == event->topic && !on_other_cards(old, event) &&
+		    !of_other_processes(old, event))
 			return false;
 	return event != incident->cause;
 }
@@ -112,6 +142,10 @@ static void append_others(char *out, const struct incident *incident)
 			continue;
 		APPEND(out, "%s", count++ ? "; " : event < incident->cause ? " Also, " : " Then ");
 		append_clause(out, event);
+		if (on_other_cards(incident->cause, event))
+			APPEND(out, " on %s", event->gpu);
+		if (of_other_processes(incident->cause, event))
+			APPEND(out, " in another process (pid %" PRId64 ")", event->culprit.pid);
 	}
 	APPEND(out, "%s", count ? "." : "");
 }
@@ -123,14 +157,16 @@ static void append_process(char *out, const struct incident *incident)
 	struct culprit culprit = incident->cause->culprit;
 
 	for (const struct kernel_event *event = incident->first; event < incident->end; event++)
-		if (culprit.pid == NOT_GIVEN && role_of(event) != TOPIC_EFFECT)
+		if (culprit.pid == NOT_GIVEN && role_of(event) != TOPIC_EFFECT &&
+		    !on_other_cards(incident->cause, event))
 			culprit = event->culprit;
 	culprit.tid = NOT_GIVEN;
 	if (culprit_describe(text, &culprit))
 		APPEND(out, " Process: %s.", text);
 }
 
-static const char *outcome_of(const struct incident *incident)
+/* That of the cause's card, and another card's failure. */
+static void append_outcome(char *out, const struct incident *incident)
 {
 	static const char *const results[] = {
 		[RESET_BEGUN] = " The log does not say how the reset ended.",
@@ -139,35 +175,49 @@ static const char *outcome_of(const struct incident *incident)
 		[RESET_FAILED] = " The reset failed.",
 		[RESET_DISABLED] = " GPU recovery is disabled.",
 	};
-	const char *outcome = "";
+	const char *outcome = "", *failed = NULL;
 
 	for (const struct kernel_event *event = incident->first; event < incident->end; event++) {
-		if (event->kind == KERNEL_TIMEOUT)
+		if (on_other_cards(incident->cause, event))
+			failed = event->result == RESET_FAILED && event->scope == SCOPE_GPU ? event->gpu : failed;
+		else if (event->kind == KERNEL_TIMEOUT)
 			outcome = event->soft_recovered ? " Killing its waves was enough."
 							: " The log has no reset after it.";
-		/* One card's success does not undo another's failure. */
-		else if (event->kind == KERNEL_RESET &&
-			 (!*event->gpu || !*incident->cause->gpu || !strcmp(event->gpu, incident->cause->gpu)))
+		else if (event->kind == KERNEL_RESET)
 			outcome = results[event->result];
 	}
-	return outcome;
+	APPEND(out, "%s", outcome);
+	if (failed)
+		APPEND(out, " The reset of %s failed.", failed);
+}
+
+/* Healthy cards log these too. What a program says of a hang comes with advice. */
+static bool is_mere_warning(const struct incident *incident)
+{
+	return !incident_is_serious(incident) && !incident->cause->topic->advice;
 }
 
 char *incident_describe(char out[INCIDENT_TEXT_MAX], const struct incident *incident)
 {
-	*out = '\0';
+	bool is_warning = is_mere_warning(incident);
+
+	text_copy(out, INCIDENT_TEXT_MAX, is_warning ? "no fault, timeout or reset, only a warning: " : "");
 	append_clause(out, incident->cause);
 	*out = (char)toupper((unsigned char)*out);
-	APPEND(out, "%s", severity(incident) ? "." : ". The log has no fault, timeout or reset near it.");
+	APPEND(out, "%s",
+	       is_warning || incident_is_serious(incident) ? "." : ". The log has no fault, timeout or reset near it.");
 	append_others(out, incident);
 	append_process(out, incident);
-	return APPEND(out, "%s", outcome_of(incident));
+	append_outcome(out, incident);
+	return out;
 }
 
 const char *incident_advice(const struct incident *incident)
 {
 	const struct kernel_event *cause = incident->cause;
 
+	if (is_mere_warning(incident))
+		return "If the machine has restarted since a hang, try `journalctl -k -b -1 | wavetop decode -`.";
 	if (cause->kind == KERNEL_TIMEOUT)
 		return "The log does not say why. The kernel's devcoredump may, and `wavetop log --on-hang DIR` saves the waves next time.";
 	if (cause->kind != KERNEL_FAULT)

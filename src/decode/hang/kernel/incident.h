@@ -12,6 +12,8 @@ struct incident {
 
 /* Start with a zeroed one. False after the last. */
 bool incident_next(const struct kernel_log *log, struct incident *incident);
+/* False if it has only warnings and effects. */
+bool incident_is_serious(const struct incident *incident);
 /* The one to explain first: the latest of the most serious. The log must have an event. */
 struct incident incident_main(const struct kernel_log *log);
 

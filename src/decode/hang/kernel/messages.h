@@ -23,6 +23,7 @@ extern const struct topic kernel_topics[];
 extern const size_t kernel_topic_count;
 /* That of a line that only names a process. */
 extern const struct topic *const user_queue_topic;
+extern const struct topic *const device_lost_topic;
 
 struct message_match {
 	const struct topic *topic;

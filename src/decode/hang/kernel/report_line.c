@@ -7,6 +7,7 @@
 
 #define TASK_NAME_MAX 17 /* TASK_COMM_LEN, and a space. */
 #define PAGE_SHIFT 12
+#define GFX6_STATUS_VMID 0x1e000000
 
 struct reading {
 	const struct kernel_line *line;
@@ -193,11 +194,16 @@ static bool read_status(struct reading *reading)
 	if (!(unpadded ? terminated_hex(reading, unpadded, &value) : whole_hex(reading, rest, 8, &value)) ||
 	    value > UINT32_MAX)
 		return true;
-	/* gfx12.1, the one chip with numbered hubs and this name, has other fields. The lines that follow give them. */
-	if (find(reading, "STATUS_LO32:") && strpbrk(fault->hub, "0123456789"))
-		fault->status = (int64_t)value;
-	else
-		fault_set_status(fault, (uint32_t)value, old);
+
+	enum fault_layout layout = old ? FAULT_GFX6 : FAULT_GFX9;
+
+	/* RADV gives gfx9's status the older name. A program's VMID is never 0, as it then would be. */
+	if (old && unpadded && !(value & GFX6_STATUS_VMID))
+		layout = FAULT_GFX9;
+	/* gfx12.0's mmhub has this name too, but no number. */
+	if (find(reading, "STATUS_LO32:") && (find(reading, "GCVM_") || strpbrk(fault->hub, "0123456789")))
+		layout = FAULT_GFX12_1;
+	fault_set_status(fault, (uint32_t)value, layout);
 	return true;
 }
 

@@ -238,7 +238,7 @@ void kernel_line_take(struct kernel_line *line, const struct log_span *span)
 	const char *body = skip_labels(read_device(line, read_time(line)));
 
 	line->body = MIN((size_t)(body - line->text), line->own);
-	if (line->own && *span->end == '\n' && span->end[1]) {
+	if (line->own && *span->end == '\n') {
 		const char *next = span->end + 1;
 
 		line->text[line->own] = ' ';

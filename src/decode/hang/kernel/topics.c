@@ -17,7 +17,7 @@ const struct topic kernel_topics[] = {
 	  "`wavetop log --on-hang DIR` saves the waves next time.", PATTERNS("userq reset disabled by debug mask") },
 
 	/* amdgpu.h, smu_cmn.c, amdgpu_job.c, and the PCI core */
-	{ "device_lost", "Card lost", TOPIC_FAILURE, "the card was lost from the PCIe bus",
+	{ "device_lost", "Card lost", TOPIC_CAUSE, "the card was lost from the PCIe bus",
 	  "it no longer answers, so every register reads as all ones and later errors say little",
 	  "Check the power supply, cables, slot and riser. If it was asleep, try amdgpu.runpm=0 or pcie_aspm=off.",
 	  PATTERNS("device lost from bus", "SMU: response:0xFFFFFFFF", "SMU: bus error for message",
@@ -26,7 +26,7 @@ const struct topic kernel_topics[] = {
 		   "can't change power state from %s to %s (config space inaccessible)",
 		   "not ready %s after %s giving up", "pci_channel_io_perm_failure") },
 	/* amdgpu_device.c, and the PCI core */
-	{ "pcie_error", "PCIe error", TOPIC_FAILURE, "the PCIe link reported an error",
+	{ "pcie_error", "PCIe error", TOPIC_CAUSE, "the PCIe link reported an error",
 	  "the link had an error that it could not correct, and the kernel began its recovery",
 	  "Check the slot and the riser, or try a lower PCIe speed.",
 	  PATTERNS("PCI error: ", "PCIe error recovery ", "pci_channel_io_frozen", "PCIe Bus Error: severity=Uncorrect",
@@ -259,18 +259,22 @@ const struct topic kernel_topics[] = {
 	  "video memory is full, or the copy engine has stopped", NULL,
 	  PATTERNS("Not enough memory for command submission", "Buffer eviction failed",
 		   "Failed to find memory space for", "Failed to pin framebuffer", "Can't handle page fault") },
+	/* radv_debug.c, with RADV_DEBUG=hang */
+	{ "radv_hang", "Hang seen by RADV", TOPIC_EFFECT, "RADV found that the GPU had hung",
+	  "it saves its own report, in the directory that it names next",
+	  "The kernel's log says more: `journalctl -k | wavetop decode -`.", PATTERNS("radv: GPU hang detected") },
 	/* Mesa's winsys; ROCr; amdgpu_cs.c, amdgpu_ib.c, amdgpu_job.c */
 	{ "context_guilty", "Context lost", TOPIC_EFFECT, "the program's own job hung the GPU",
 	  "the kernel blames this program's context for the reset",
 	  "The kernel's log says more: `journalctl -k | wavetop decode -`.", PATTERNS("This context is guilty") },
 	{ "context_lost", "Context lost", TOPIC_EFFECT, "a program's jobs were refused",
-	  "this follows a hang or a reset, and also hits programs that did not cause it",
+	  "this usually follows a hang or a reset, and also hits programs that did not cause it",
 	  "The kernel's log from before this says more: `journalctl -k | wavetop decode -`.",
 	  PATTERNS("because the context is lost", "The CS has been rejected", "The CS has been cancelled",
-		   "radv: GPU hang detected", "HW Exception by GPU node", "Failed to initialize parser -125",
-		   "couldn't schedule ib on ring <%r>", "Error scheduling IBs", "scheduler %r is not ready",
-		   "Skip scheduling IBs") },
+		   "HW Exception by GPU node", "Failed to initialize parser -125", "couldn't schedule ib on ring <%r>",
+		   "Error scheduling IBs", "scheduler %r is not ready", "Skip scheduling IBs") },
 };
 
 const size_t kernel_topic_count = ARRAY_SIZE(kernel_topics);
 const struct topic *const user_queue_topic = &kernel_topics[0];
+const struct topic *const device_lost_topic = &kernel_topics[1];
