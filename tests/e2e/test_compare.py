@@ -29,7 +29,8 @@ class Compare(ProgramTest):
         b = self.log("b.csv", 176, **{"frame.rate_fps": self.noise(60), "temp.junction_c": self.noise(74)})
         lines = self.wavetop("compare", a, b).stdout.splitlines()
         self.assertEqual(lines[2], "Same frame rate, 12% less power, 6 °C cooler.")
-        self.assertRegex(lines[5], r"Power +(199|200)\.\d W +17[56]\.\d W +-1[12]\.\d% +-12\.\d% to -1[12]\.\d% +better$")
+        self.assertRegex(lines[5],
+                         r"Power +(199|200)\.\d W +17[56]\.\d W +-1[12]\.\d% +-12\.\d% to -1[12]\.\d% +better$")
 
     def test_a_table_stays_aligned_with_wide_characters_in_a_name(self):
         wide = self.wavetop("compare", self.log("测试.csv"), self.log("b.csv", 110)).stdout
@@ -179,7 +180,8 @@ class Compare(ProgramTest):
         a = two_cards("a.csv", (95, 94), (200, 100))
         self.wavetop("compare", a, two_cards("b.csv", (94, 95), (200, 100)), "--strict", "--fail-if", "power.gpu_w<-5%")
         for watts, slot in (((300, 100), "0000:03:00.0"), ((200, 150), "0000:04:00.0")):
-            done = self.wavetop("compare", a, two_cards("b.csv", (94, 95), watts), "--fail-if", "power.gpu_w>+5%", status=3)
+            b = two_cards("b.csv", (94, 95), watts)
+            done = self.wavetop("compare", a, b, "--fail-if", "power.gpu_w>+5%", status=3)
             self.assertIn(f"this compares {slot}", done.stderr)
         # The card that got worse is not the one that the rule fails on.
         self.wavetop("compare", a, two_cards("b.csv", (95, 70), (300, 100)), "--fail-if", "gpu.busy_pct<-5", status=3)
@@ -216,7 +218,8 @@ class Compare(ProgramTest):
         self.assertIn("`wavetop ab`", folded)
 
     def test_a_page_has_a_dot_for_each_run(self):
-        a, b = ([self.log(f"{side}{index}.csv", rows=5) for index in range(count)] for side, count in (("a", 3), ("b", 4)))
+        a, b = ([self.log(f"{side}{index}.csv", rows=5) for index in range(count)]
+                for side, count in (("a", 3), ("b", 4)))
         self.assertEqual(self.wavetop("compare", *a, "--vs", *b, "--html", "-").stdout.count("<circle"), 2 * 7)
 
     def test_sides_must_be_clear(self):

@@ -27,7 +27,7 @@ static double work_of(struct side_runs sides[2], const char *gpu)
 		for (size_t i = 0; i < sides[side].count; i++) {
 			struct digest **card = find_card(&sides[side].run[i], gpu);
 
-			work += card ? totals_work((*card)->totals) : NAN;
+			work += card && *card ? totals_work((*card)->totals) : NAN;
 		}
 	}
 	return work;
@@ -95,7 +95,7 @@ struct comparison *cards_compare(struct side_runs sides[2], bool whole_runs, con
 				 struct run_set chosen[2], struct notes *warnings)
 {
 	const char *gpu[RUN_CARDS_MAX];
-	struct comparison *each[RUN_CARDS_MAX];
+	struct comparison *each[RUN_CARDS_MAX] = { 0 };
 	size_t count = list_candidates(sides, gpu), best = 0;
 
 	for (int side = 0; side < 2; side++)
