@@ -15,6 +15,9 @@ class Hangs(GuestTest):
         folders = self.shell("ls -d hangs/*").split()
         return list(map(int, pids)), [self.json(f"wavetop decode --json {folder}") for folder in folders]
 
+    def is_6_12(self):
+        return self.machine.release.startswith("6.12.")
+
     def assert_has_waves_packet_and_process(self, hang, pid):
         self.assertEqual([hang[key] for key in ("outcome", "process", "pid", "process_source")],
                          ["reset", CLIENT, pid, "kernel"])
@@ -22,7 +25,7 @@ class Hangs(GuestTest):
         self.assertEqual(job["ring"], "gfx_0.0.0")
         self.assertIn("DISPATCH_DIRECT", job["packet"])
         self.assertEqual(wave_groups(hang), WAVE_GROUPS)
-        self.assertAlmostEqual(hang["ended_after_s"], 10 if self.machine.release.startswith("6.12.") else 2, delta=0.3)
+        self.assertAlmostEqual(hang["ended_after_s"], 10 if self.is_6_12() else 2, delta=0.3)
 
     def test_a_hang_is_captured_with_its_waves_packet_and_process_and_the_log_goes_on(self):
         (pid,), (hang,) = self.record(f"{CLIENT} hang; sleep 1; {DROP_DUMP}; {CLIENT} pulse 70 15 50")
@@ -35,11 +38,12 @@ class Hangs(GuestTest):
         self.assertAlmostEqual(float(rows[-2]["gpu.busy_pct"]), 30, delta=5)
 
     def test_two_hangs_4_s_apart_give_two_captures_though_the_kernel_keeps_one_devcoredump(self):
-        pids, hangs = self.record(f"{CLIENT} hang; sleep 2; {CLIENT} hang; sleep 1; {DROP_DUMP}")
+        drop = DROP_DUMP if self.is_6_12() else ":"
+        pids, hangs = self.record(f"{CLIENT} hang; sleep 1; {drop}; sleep 1; {CLIENT} hang; sleep 1; {DROP_DUMP}")
         self.assertEqual(len(hangs), 2)
         for hang, pid in zip(hangs, pids):
             self.assert_has_waves_packet_and_process(hang, pid)
-        self.assertEqual([hang["devcoredump"] is None for hang in hangs], [False, True])
+        self.assertEqual([hang["devcoredump"] is None for hang in hangs], [False, not self.is_6_12()])
         events = [event.strip() for row in self.rows("run.csv") for event in row["event"].split(";")]
         self.assertEqual(sum(event.startswith("hang:") for event in events), 2)
 

@@ -34,6 +34,15 @@ static void find_hang(const char *text, struct kernel_hangs *hangs)
 		*hangs->ring[hangs->count++] = '\0';
 }
 
+/* The kernel writes a tab as \x09. Other control codes can stay as they are. */
+static void restore_tabs(char *text)
+{
+	for (char *tab; (tab = strstr(text, "\\x09")); text = tab + 1) {
+		*tab = '\t';
+		memmove(tab + 1, tab + 4, strlen(tab + 4) + 1);
+	}
+}
+
 static void add_record(struct kernel_messages *messages, char *record, int64_t read_ns, struct kernel_hangs *hangs)
 {
 	char *text = strchr(record, ';'), *field = record;
@@ -50,6 +59,7 @@ static void add_record(struct kernel_messages *messages, char *record, int64_t r
 	struct kernel_message *message = &messages->message[messages->total++ % KERNEL_MESSAGES_MAX];
 	uint64_t us = strtoull(field + 1, NULL, 10);
 
+	restore_tabs(text);
 	free(message->line);
 	message->line = memory_printf("[%5" PRIu64 ".%06" PRIu64 "] %s\n", us / 1000000, us % 1000000, text);
 	message->read_ns = read_ns;

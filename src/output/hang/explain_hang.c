@@ -207,7 +207,7 @@ static void print_process(struct sheet *out, const struct saved_hang *hang)
 		explain_line(out, "Process", "%s%s, %s", source == SUSPECT_BY_USAGE ? "probably " : "", text,
 			     basis[source]);
 	else
-		explain_line(out, "Process", "unknown: no visible process was using the engine");
+		explain_line(out, "Process", "unknown: the kernel named none, and no visible process stood out");
 }
 
 static void print_kernel_reports(struct sheet *out, const struct saved_hang *hang)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "decode/hang/kernel_log.h"
 
+#define UNWATCHED_MAX_S 0.2
 #define FIRST_REREAD_GAP_NS (250 * MILLISECOND)
 #define REREAD_GAP_MAX_NS (30 * SECOND)
 
@@ -138,6 +139,18 @@ void incident_announce(struct hang_incident *incident)
 	announce(incident, what);
 }
 
+/* While the code is disassembled, nothing watches the job. */
+static void set_length(struct hang_incident *incident)
+{
+	double seen_s = seconds_of(incident->hung_ns - incident->job.since_ns);
+	double read_s = seconds_of(incident->progress.marked_ns - incident->job.since_ns);
+
+	if (read_s - seen_s > UNWATCHED_MAX_S)
+		hang_record_note(record_of(incident), "the job lasted between %.1f and %.1f s", seen_s, read_s);
+	else
+		record_of(incident)->ended_after_s = seen_s;
+}
+
 void incident_confirm(struct hang_incident *incident, enum hang_outcome outcome)
 {
 	static const char *const words[OUTCOME_COUNT] = {
@@ -150,7 +163,7 @@ void incident_confirm(struct hang_incident *incident, enum hang_outcome outcome)
 
 	record_of(incident)->outcome = outcome;
 	if (incident->job.since_ns != NEVER)
-		record_of(incident)->ended_after_s = seconds_of(incident->hung_ns - incident->job.since_ns);
+		set_length(incident);
 	save_with_samples(incident, INCIDENT_CONFIRMED);
 	announce(incident, words[outcome]);
 }

@@ -85,11 +85,16 @@ static int64_t open_incident(struct hang_watch *watch)
 /* One hang stalls the jobs of other rings too. They get no capture unless they outlast it, or are reset themselves. */
 static int64_t free_to_run_since(const struct hang_watch *watch, const struct hang_incident *incident)
 {
-	int64_t since_ns = incident->job.since_ns;
+	int64_t since_ns = incident->job.since_ns, judged_ns = now_of(watch) - 4 * watch->signs.fence_period_ns;
+	bool older = true;
 
 	for (size_t i = 0; i < watch->open.count; i++) {
 		const struct hang_incident *other = watch->open.incident[i];
 
+		older &= other != incident;
+		/* An older job goes first, and its waves take a moment to judge. */
+		if (older && !other->ended && !other->seemed_to_move && other->progress.marked_ns > judged_ns)
+			return NEVER;
 		if (other != incident && other->state != INCIDENT_HELD)
 			since_ns = MAX(since_ns, other->ended ? other->hung_ns : NEVER);
 	}
