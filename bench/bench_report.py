@@ -52,7 +52,8 @@ def write_log(path: Path, keys: list[str], rows: int) -> Path:
 
 def usage(*command: object) -> tuple[str, float, float]:
     """What a command prints, its processor time and its peak memory."""
-    done = subprocess.run([sys.executable, "-Sc", LAUNCHER, *map(str, command)], capture_output=True, text=True, check=True)
+    done = subprocess.run([sys.executable, "-Sc", LAUNCHER, *map(str, command)],
+                          capture_output=True, text=True, check=True)
     status, cpu_s, peak_mib = map(float, done.stderr.splitlines()[-1].split())
     if status:
         raise RuntimeError(f"{command[0]} failed: {done.stderr}")

@@ -27,8 +27,8 @@ class Limits(ProgramTest):
     def test_a_failure_reads_as_one(self):
         self.assertIn("FAILED: temp.junction_c reached 104 °C, limit 100", self.gate("temp.junction_c.max>100", 3))
         self.assertIn("averaged 80.02 °C, limit 80", self.gate("temp.junction_c>80", 3))
-        rules = self.wavetop_json("report", "log.csv", "--fail-if", "resets>0", "--fail-if", "hangs>0", status=3)["rules"]
-        self.assertEqual([rule["met"] for rule in rules], [True, None])
+        report = self.wavetop_json("report", "log.csv", "--fail-if", "resets>0", "--fail-if", "hangs>0", status=3)
+        self.assertEqual([rule["met"] for rule in report["rules"]], [True, None])
 
     def test_what_was_not_watched_is_undecided_and_fails_only_strictly(self):
         for rule, why in (("hangs>0", "--on-hang"), ("fan.speed_rpm.max>1000", "only 25% of the run")):
@@ -48,13 +48,16 @@ class Limits(ProgramTest):
         self.gate("frame.p99_ms>20", 3, "--strict")
 
     def test_a_rule_of_a_change_or_without_a_limit_is_bad_usage(self):
-        for rule in ("power.gpu_w>+5%", "power.gpu_w>5%", "gpu.busy_pct<-5%", "power.gpu_w", ">5", "resets.max>0", "a>b"):
+        for rule in ("power.gpu_w>+5%", "power.gpu_w>5%", "gpu.busy_pct<-5%", "power.gpu_w", ">5",
+                     "resets.max>0", "a>b"):
             with self.subTest(rule):
                 self.gate(rule, 2)
 
     def test_a_rule_holds_for_each_card_that_is_awake(self):
-        cards = [table({"gpu.busy_pct": [busy] * 5, "temp.edge_c": [heat] * 5}, gpu=f"0000:0{slot}:00.0", states=[state] * 5)
-                 for slot, busy, heat, state in ((3, 99, 60, "active"), (4, 9, 95, "active"), (5, None, None, "asleep"))]
+        cards = [table({"gpu.busy_pct": [busy] * 5, "temp.edge_c": [heat] * 5}, gpu=f"0000:0{slot}:00.0",
+                       states=[state] * 5)
+                 for slot, busy, heat, state in ((3, 99, 60, "active"), (4, 9, 95, "active"),
+                                                 (5, None, None, "asleep"))]
         write(self.folder / "log.csv", cards[0][:1] + [row for rows in list(zip(*cards))[1:] for row in rows])
         self.assertIn("95 °C on GPU 04:00.0", self.gate("temp.edge_c>90", 3))
         self.gate("temp.edge_c>90", 0, "-d", "0")

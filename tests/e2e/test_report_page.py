@@ -64,7 +64,8 @@ class Page(ProgramTest):
     def test_a_job_that_ended_after_all_was_no_hang(self):
         events = {1: "hang: slow, saved in a", 2: "no hang: the job ended normally", 4: "hang: stuck, saved in b"}
         report = json.loads(self.page(steady(6, events=events), "--json"))
-        self.assertEqual((report["problem_counts"]["hang"], [each["folder"] for each in report["problems"]]), (1, ["b"]))
+        self.assertEqual(report["problem_counts"]["hang"], 1)
+        self.assertEqual([each["folder"] for each in report["problems"]], ["b"])
 
     def test_a_reset_counts_once_with_its_event_or_without(self):
         states = ["active", "reset", "reset"] * 3
@@ -132,7 +133,8 @@ class Page(ProgramTest):
 
     def test_the_time_split_is_stacked_and_short_rows_are_smoothed(self):
         columns = {key: [0, 50] * 50 for key in ("gpu.busy_pct", "breakdown.shader_pct", "breakdown.texture_pct")}
-        for interval, classes in ((1, ["chart", "chart stacked"]), (0.004, ["chart smoothed", "chart stacked smoothed"])):
+        for interval, classes in ((1, ["chart", "chart stacked"]),
+                                  (0.004, ["chart smoothed", "chart stacked smoothed"])):
             page = self.page(table(columns, [interval] * 100), "--html", "-")
             self.assertEqual(re.findall(r'<figure class="(.*?)"', page), classes)
 

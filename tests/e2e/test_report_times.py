@@ -15,7 +15,8 @@ class Times(ProgramTest):
         for row in range(minutes):
             slept = asleep_after is not None and row > asleep_after
             event = "suspend: it slept;marker" if slept and row == asleep_after + 1 else ""
-            lines.append(f"{(start + timedelta(minutes=row + 1 + 60 * slept)).isoformat()},{60 * row + 60},60,{row},{event}")
+            end = start + timedelta(minutes=row + 1 + 60 * slept)
+            lines.append(f"{end.isoformat()},{60 * row + 60},60,{row},{event}")
         (self.folder / "log.csv").write_text("\n".join(lines) + "\n")
 
     def report(self, *options, status=0):
@@ -41,12 +42,14 @@ class Times(ProgramTest):
         rng = random.Random(1)
         for _ in range(15):
             row, zone = rng.randrange(600), timezone(timedelta(minutes=15 * rng.randint(-48, 56)))
-            moment = datetime(2026, 10, 24, 20, tzinfo=timezone.utc) + timedelta(minutes=row, seconds=rng.uniform(-29, 29))
+            since = timedelta(minutes=row, seconds=rng.uniform(-29, 29))
+            moment = datetime(2026, 10, 24, 20, tzinfo=timezone.utc) + since
             self.assertEqual(self.rows("--from", moment.astimezone(zone).isoformat(rng.choice("T ")))[0], row)
 
     def test_a_window_outside_the_log_is_refused_with_its_times(self):
         self.write("2026-01-10T21:00", 480)
-        for options in (["--from", "07:00"], ["--from", "03:00", "--to", "02:00"], ["--from", "07:00", "--to", "08:00"]):
+        for options in (["--from", "07:00"], ["--from", "03:00", "--to", "02:00"],
+                        ["--from", "07:00", "--to", "08:00"]):
             self.assertIn("22:00:00 to 2026-01-11 06:00:00 CET", self.report(*options, status=1).stderr)
 
     def test_an_hour_that_comes_twice_is_told_apart_by_its_zone(self):
@@ -66,7 +69,8 @@ class Times(ProgramTest):
     def test_times_follow_the_dates_over_a_suspend(self):
         self.write("2026-01-10T21:00", 30, asleep_after=9)
         self.assertEqual(self.rows("--from", "23:15"), (15, 30))
-        self.assertRegex(self.report().stdout, r"(?s)gap in the log: 1 h 00 min from 22:10:00 \(it slept.*Markers: 23:11:00")
+        self.assertRegex(self.report().stdout,
+                         r"(?s)gap in the log: 1 h 00 min from 22:10:00 \(it slept.*Markers: 23:11:00")
 
     def test_a_log_without_dates_and_a_malformed_time_are_refused(self):
         (self.folder / "log.csv").write_text("mono_s,power.gpu_w\n1,5\n2,5\n")

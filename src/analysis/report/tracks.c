@@ -9,7 +9,7 @@ const struct track_chart track_charts[] = {
 	{ "Frame rate", "frame.rate_fps" },
 	{ "Busy", "gpu.busy_pct,dma.busy_pct,driver.busy_pct,cmd.gfx_pct,cmd.compute_pct" },
 	{ "Partitions", "partition*.busy_pct" },
-	{ "Where the time went (the rest is idle)", TIME_SPLIT_GLOB },
+	{ "Where the time went", TIME_SPLIT_GLOB },
 	{ "Blocks", "grbm_status.ta_busy_pct,grbm_status.spi_busy_pct,grbm_status.pa_busy_pct,grbm_status.db_busy_pct,"
 		    "grbm_status.cb_busy_pct" },
 	{ "Power", "power.gpu_w,power.cap_w" },

@@ -92,7 +92,8 @@ void plot_dots(FILE *page, const char *title, const char *unit, const struct plo
 	/* At least 2% wide, or a difference of nothing would fill the chart. */
 	double step = round_step(fmax(fmax(range.high - range.low, 0.02 * fabs(range.high)), 1e-6) / 5);
 
-	range = (struct range){ fmax(step * floor(range.low / step - 0.2), range.low < 0 ? -INFINITY : 0), step * ceil(range.high / step + 0.2) };
+	range = (struct range){ fmax(step * floor(range.low / step - 0.2), range.low < 0 ? -INFINITY : 0),
+				step * ceil(range.high / step + 0.2) };
 	begin_figure(page, title, unit);
 	for (size_t i = 0; i < count; i++)
 		put_key(page, groups[i].label, groups[i].colour);
@@ -119,13 +120,13 @@ static double total_weight(const struct plot_bins *line)
 /* Here ranges are of logarithms to base 10. */
 static void put_log_axes(FILE *page, struct range across, struct range up)
 {
-	static const double dense[] = { 1, 1.5, 2, 3, 4, 5, 6, 8, 0 }, usual[] = { 1, 2, 5, 0 }, sparse[] = { 1, 0 };
+	static const double factors[] = { 1, 2, 5, 1.5, 3, 4, 6, 8 }; /* A wider range takes fewer. */
 	double decades = across.high - across.low;
-	const double *factors = decades < 1.3 ? dense : decades < 5 ? usual : sparse;
+	size_t count = decades < 1.3 ? ARRAY_SIZE(factors) : decades < 5 ? 3 : 1;
 
 	for (int i = 0; i < TICKS_MAX && floor(across.low) + i <= across.high; i++) {
-		for (const double *factor = factors; *factor > 0; factor++) {
-			double value = *factor * pow(10, floor(across.low) + i),
+		for (size_t j = 0; j < count; j++) {
+			double value = factors[j] * pow(10, floor(across.low) + i),
 			       x = percent_along(across, log10(value));
 
 			if (x >= 0 && x <= 100)

@@ -5,6 +5,7 @@
 #include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "output/html/page.h"
 
 /* In shorter rows a sampled share jumps between 0 and 100. */
@@ -28,6 +29,7 @@ enum chart_style tracks_style(const struct totals *totals, const struct metric *
 static void draw_time_split(const struct tracks *tracks, const struct totals *totals, const char *title, FILE *page)
 {
 	struct chart_line lines[ARRAY_SIZE(time_split)];
+	char caption[128];
 	size_t count = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(time_split); i++) {
@@ -37,8 +39,10 @@ static void draw_time_split(const struct tracks *tracks, const struct totals *to
 			lines[count++] = (struct chart_line){ metrics[time_split[i]].label, tracks->series,
 							      (size_t)track, (int)i };
 	}
+	text_format(caption, sizeof(caption), "%s%s", title,
+		    count == ARRAY_SIZE(time_split) ? " (the rest is idle)" : "");
 	if (count)
-		page_styled_chart(page, has_short_rows(totals) ? CHART_STACKED_SMOOTHED : CHART_STACKED, title, "%",
+		page_styled_chart(page, has_short_rows(totals) ? CHART_STACKED_SMOOTHED : CHART_STACKED, caption, "%",
 				  lines, count);
 }
 
