@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 /* Shorter rows, down to one for each frame, do not make a load forget any sooner. */
-#define ROWS_PER_SECOND_MAX 10
+#define ROWS_PER_SECOND_MAX 3
 
 static double length_of(const struct series *series, size_t span, size_t track, bool by_position)
 {

@@ -6,7 +6,7 @@
 
 struct batches {
 	size_t count;
-	double rows; /* How many readings they hold in all, at no more than ten a second. */
+	double rows; /* How many readings they hold in all, at no more than three a second. */
 	double value[BATCHES_MAX];
 };
 
