@@ -44,6 +44,12 @@ static void set_count(struct json_object *object, const struct profile *profile,
 	}
 }
 
+static void set_owner(struct json_object *object, const struct profile_space *space)
+{
+	json_set(object, "vmid", new_count(space->vmid));
+	wave_process_to_json(object, space->process.pid ? &space->process : NULL);
+}
+
 static void set_header(struct json_object *document, const struct profile *profile)
 {
 	const struct wave_capture *about = &profile->about;
@@ -81,7 +87,7 @@ struct json_object *profile_to_json(const struct profile *profile)
 		const struct profile_shader *row = &profile->shader[i];
 
 		item = json_push(list, json_object_new_object());
-		json_set(item, "vmid", new_count(profile->space[row->space].vmid));
+		set_owner(item, &profile->space[row->space]);
 		json_set(item, "start", NULL);
 		if (row->shader)
 			shader_to_json(item, &profile->space[row->space].shaders, row->shader);
@@ -92,7 +98,7 @@ struct json_object *profile_to_json(const struct profile *profile)
 		const struct profile_spot *spot = &profile->spot[i];
 
 		item = json_push(list, json_object_new_object());
-		json_set(item, "vmid", new_count(profile->space[spot->space].vmid));
+		set_owner(item, &profile->space[spot->space]);
 		json_set(item, "pc", json_new_hex(spot->pc));
 		json_set(item, "instruction", json_new_text(spot->instruction));
 		json_set(item, "word", json_given_hex(spot->word));

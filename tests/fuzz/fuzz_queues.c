@@ -1,28 +1,49 @@
-/* The first byte chooses the chip. The rest is the text of kfd/mqds and kfd/hqds, a buffer's name, and all of GPU
+/* The first byte chooses the chip. The rest is the text of kfd/mqds, an MQD, a buffer's name, and all of GPU
  * memory: PM4 packets from its start, and an AQL queue whose two indices come first. */
-#include "decode/shaders/aql.h"
+#include "decode/queues/aql.h"
+#include "decode/queues/descriptors.h"
 #include "decode/shaders/launches.h"
 #include "decode/shaders/map_json.h"
 #include "decode/shaders/words.h"
 #include "fuzz.h"
 
-#define QUEUES_READ 4
+#define QUEUES_READ 7
+
+static void read_queue(struct shader_map *map, const struct asic *asic, struct user_queue *queue,
+		       const struct vm_reader *memory)
+{
+	struct error err;
+	int64_t head;
+
+	queue->vmid = 8;
+	if (user_queue_read_position(queue, memory, &err))
+		return;
+	if (queue->aql) {
+		aql_add_queue(map, asic, queue, memory, &head, &err);
+		aql_add_slot(map, asic, queue, memory, 1);
+	} else {
+		launches_in_queue(map, asic, queue, memory);
+	}
+}
 
 static void read_queues(struct shader_map *map, const struct asic *asic, const char *text,
 			const struct vm_reader *memory)
 {
-	struct kfd_queue plain = { .base = 64, .bytes = 256, .write_index_at = 8, .vmid = 8 };
-	struct kfd_queues queues = { 0 };
+	struct user_queue plain = { .described = true, .aql = true, .base = 64, .bytes = 256, .write_index_at = 8 };
+	struct user_queues queues = { 0 };
+	uint32_t mqd[MQD_WORDS] = { 0 };
 	struct error err;
-	int64_t head;
 
+	vm_read(memory, 0, 0, mqd, sizeof(mqd), &err);
+	for (enum queue_engine engine = 0; asic->chip && engine < QUEUE_ENGINE_COUNT; engine++)
+		kgd_parse_mqd(mqd, asic->chip, user_queues_add(&queues, QUEUE_KGD, engine, 1));
 	kfd_parse_mqds(text, asic->chip ? asic->chip->gfx_major : 9, &queues);
-	kfd_parse_hqds(text, &queues);
 	for (size_t i = 0; i < MIN(queues.count, QUEUES_READ); i++)
-		if (queues.queue[i].vmid != UNKNOWN)
-			aql_add_queue(map, asic, &queues.queue[i], memory, &head, &err);
-	aql_add_queue(map, asic, &plain, memory, &head, &err);
-	kfd_queues_clear(&queues);
+		read_queue(map, asic, &queues.queue[i], memory);
+	read_queue(map, asic, &plain, memory);
+	plain.aql = false;
+	read_queue(map, asic, &plain, memory);
+	user_queues_clear(&queues);
 }
 
 static void show(const struct shader_map *map)

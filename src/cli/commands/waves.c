@@ -79,6 +79,7 @@ static int show(const struct waves_options *options, struct wave_capture *captur
 		if (!is_standard_output(options->save)) {
 			waves_print_summary(stdout, capture);
 			waves_print_shaders(stdout, capture, options->format.bits);
+			waves_print_queues(stdout, &capture->queues);
 		}
 	}
 	if (options->save && !saved)
@@ -129,7 +130,7 @@ const struct command waves_command = {
 	.rank = 80,
 	.summary = "Show where every wave is, and what it waits for",
 	.usage = "[RING|uq|VMID@ADDR.SIZE|none] [OPTION...]\n"
-		 "The operand says where to look for each wave's shader: in a ring, ROCm's user\n"
+		 "The operand says where to look for each wave's shader: in a ring, the user\n"
 		 "queues, a buffer (hexadecimal; SIZE in bytes) or nowhere. Without it, in all\n"
 		 "rings and queues.\n"
 		 "Reading a GPU's waves needs root. `wavetop waves --demo=hang --halt` needs no GPU.",

@@ -36,7 +36,7 @@ const struct cli_option waves_option_table[] = {
 	{ "regs", 0, "GROUPS", NULL, FIELD(regs_chosen), "only these of general, scalar, vector and system",
 	  CHOICES(regs_names, .is_list = true) },
 	{ "user-queue", 0, "QUEUE", parse_user_queue, .offset = 0,
-	  "for uq: kfd,comm=NAME,queue=N or kfd,pid=PID,queue=N" },
+	  "for uq: such as kfd,comm=NAME,queue=N or kgd,client=ID" },
 	{ "save", 0, "FILE", option_text, FIELD(save), "write a capture, and print only the summary" },
 	{ "force", 0, NULL, option_flag, FIELD(force), "let --save replace a file" },
 	{ "from", 0, "FILE", option_text, FIELD(from), "read a capture or umr's text, not a GPU" },

@@ -4,8 +4,9 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "core/queues/user_queues.h"
 #include "core/shaders/ring_shaders.h"
-#include "core/shaders/user_queues.h"
+#include "core/shaders/vmid_owner.h"
 #include "core/waves/inspect.h"
 #include "decode/code/opcode.h"
 #include "decode/profile/attribute.h"
@@ -20,6 +21,8 @@
 struct owner {
 	uint64_t root;
 	struct gpu_memory *memory;
+	struct vmid_owner identity;
+	bool has_waves;
 };
 
 /* The code needed to classify a wave's wait at one spot. */
@@ -36,6 +39,7 @@ struct profile_builder {
 	struct spot_code code[PROFILE_SPOTS_MAX];
 	uint32_t bucket[BUCKETS]; /* The spot's index + 1. */
 	struct vm_hub hub[VMID_COUNT]; /* Where each VMID's waves were last seen. */
+	struct user_queues queues; /* As last located. */
 	size_t ended, unlisted;
 	int packet_reads_due;
 };
@@ -73,7 +77,9 @@ static size_t space_of(struct profile_builder *builder, struct vm_hub hub, unsig
 		gpu_memory_free(memory);
 		return space == PROFILE_SPACES_MAX ? NO_SPACE : space;
 	}
-	builder->owner[space] = (struct owner){ root, memory };
+	builder->owner[space] = (struct owner){
+		.root = root, .memory = memory, .identity = vmid_owner_read(probe->gpu, probe->registers, memory, vmid)
+	};
 	profile->space[profile->space_count++].vmid = vmid;
 	return space;
 }
@@ -135,6 +141,7 @@ static struct profile_spot *spot_of(struct profile_builder *builder, size_t spac
 	struct profile_spot *spot = ARRAY_APPEND(profile->spot, profile->spot_count, profile->spot_capacity);
 	struct code_source source = source_of(builder, space, wave_lanes(&builder->probe->model, wave) == 64);
 
+	builder->owner[space].has_waves = true;
 	spot->space = space;
 	spot->pc = pc;
 	builder->bucket[at] = (uint32_t)profile->spot_count;
@@ -202,20 +209,17 @@ void profile_builder_add(struct profile_builder *builder, const struct wave_samp
 static void read_queues(struct profile_builder *builder, struct shader_map *map)
 {
 	const struct wave_probe *probe = builder->probe;
-	struct kfd_queues queues;
+	struct user_queues queues;
 	int64_t head;
 
 	if (user_queues_find(probe->gpu, &(struct queue_choice){ 0 }, &queues, NULL))
 		return;
-
-	struct gpu_memory *memory = gpu_memory_new(probe->gpu, probe->registers);
-
-	user_queues_locate(probe->gpu, probe->registers, &queues, NULL);
+	user_queues_locate(probe->gpu, probe->registers, 0, &queues, NULL);
 	for (size_t i = 0; i < queues.count; i++)
 		if (queues.queue[i].vmid != UNKNOWN)
-			user_queue_read(probe->gpu, memory, &queues.queue[i], map, &head, NULL);
-	gpu_memory_free(memory);
-	kfd_queues_clear(&queues);
+			user_queue_read(probe->gpu, probe->registers, &queues.queue[i], map, &head, NULL);
+	user_queues_clear(&builder->queues);
+	builder->queues = queues;
 }
 
 /* Moves what was found to the map of each VMID's present owner. */
@@ -261,6 +265,11 @@ void profile_builder_close(struct profile_builder *builder, const struct code_ob
 
 	for (size_t i = 0; i < profile->space_count; i++)
 		sources[i] = source_of(builder, i, true);
+	for (size_t i = 0; i < profile->space_count; i++)
+		if (builder->owner[i].has_waves)
+			profile->space[i].process =
+				vmid_owner_name(builder->probe->gpu, builder->owner[i].identity, &builder->queues);
+	user_queues_clear(&builder->queues);
 	profile_attribute(profile, sources, objects);
 	if (builder->ended)
 		wave_capture_note(&profile->about, "%zu waves ended while they were read, and are left out",

@@ -4,18 +4,25 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "core/queues/drm_clients.h"
+#include "core/queues/kfd.h"
 #include "core/shaders/ring_shaders.h"
+#include "core/shaders/vmid_owner.h"
+
+#define DISPATCHES_MAX 64 /* That one queue's waves are followed to. */
 
 struct lookup {
 	const struct gpu *gpu;
 	const struct shader_search *search;
 	const struct wave_request *request;
 	struct fence_list fences;
-	struct kfd_queues queues;
+	struct user_queues queues;
 	int64_t *head; /* For each queue, as from aql_add_queue(). */
 	struct launch_survey survey;
 	struct gpu_memory *memory;
 	struct vm_hub hub[VMID_COUNT]; /* Where each VMID's waves are. */
+	struct vmid_owner owner[SHAPE_XCCS_MAX][VMID_COUNT];
+	uint32_t owners_read[SHAPE_XCCS_MAX]; /* A bit for each VMID. */
 	bool has_waves[VMID_COUNT], reassigned[VMID_COUNT];
 };
 
@@ -31,7 +38,7 @@ static size_t read_memory(void *context, unsigned vmid, uint64_t address, void *
 	return got;
 }
 
-static void note_vmids(struct lookup *lookup, const struct wave_capture *capture)
+static void note_vmids(struct lookup *lookup, struct wave_probe *probe, const struct wave_capture *capture)
 {
 	for (size_t i = 0; i < capture->wave_count; i++) {
 		const struct wave *wave = &capture->wave[i];
@@ -39,6 +46,28 @@ static void note_vmids(struct lookup *lookup, const struct wave_capture *capture
 		if (wave->vmid != UNKNOWN && !lookup->has_waves[wave->vmid]) {
 			lookup->has_waves[wave->vmid] = true;
 			lookup->hub[wave->vmid] = wave_hub(wave);
+		}
+		if (wave->vmid == UNKNOWN || lookup->owners_read[wave->slot.xcc] >> wave->vmid & 1)
+			continue;
+		lookup->owners_read[wave->slot.xcc] |= 1u << wave->vmid;
+		gpu_memory_choose_hub(lookup->memory, wave_hub(wave));
+		lookup->owner[wave->slot.xcc][wave->vmid] =
+			vmid_owner_read(lookup->gpu, probe->registers, lookup->memory, (unsigned)wave->vmid);
+	}
+	gpu_memory_choose_hub(lookup->memory, (struct vm_hub){ 0 });
+}
+
+/* The processes of neighbouring XCCs are mostly the same, and naming one may take a walk through /proc. */
+static void name_processes(const struct lookup *lookup, struct wave_capture *capture)
+{
+	for (size_t xcc = 0; xcc < SHAPE_XCCS_MAX; xcc++) {
+		for (size_t vmid = 0; vmid < VMID_COUNT; vmid++) {
+			struct vmid_owner owner = lookup->owner[xcc][vmid];
+
+			if (xcc && same_page_tables(owner.root, lookup->owner[xcc - 1][vmid].root))
+				capture->process[xcc][vmid] = capture->process[xcc - 1][vmid];
+			else
+				capture->process[xcc][vmid] = vmid_owner_name(lookup->gpu, owner, &lookup->queues);
 		}
 	}
 }
@@ -55,32 +84,29 @@ static void check_owners(struct lookup *lookup)
 	gpu_memory_choose_hub(lookup->memory, (struct vm_hub){ 0 });
 }
 
-static void read_queues(struct lookup *lookup, struct wave_probe *probe, struct gpu_memory *memory,
-			struct wave_capture *capture)
+static void read_queues(struct lookup *lookup, struct wave_probe *probe, struct wave_capture *capture)
 {
 	bool asked = lookup->search->scope == SCOPE_QUEUES;
+	struct user_queues *shown = &capture->queues;
 	char name[QUEUE_NAME_MAX];
 	struct error err;
 
-	if (user_queues_locate(lookup->gpu, probe->registers, &lookup->queues, &err)) {
+	if (user_queues_locate(lookup->gpu, probe->registers, lookup->owners_read[0], &lookup->queues, &err))
 		wave_capture_note(capture, "%s", err.text);
-		return;
-	}
 	for (size_t i = 0; i < lookup->queues.count; i++) {
-		const struct kfd_queue *queue = &lookup->queues.queue[i];
+		struct user_queue *queue = &lookup->queues.queue[i];
+		bool has_descriptor = queue->driver == QUEUE_KGD || queue->engine == QUEUE_COMPUTE;
 
-		user_queue_name(name, queue);
-		if (queue->vmid == UNKNOWN && asked)
-			wave_capture_note(
-				capture,
-				"%s, is not in debugfs kfd/hqds, the only place that gives its VMID: it is idle, or waiting to be scheduled",
-				name);
-		if (queue->vmid == UNKNOWN || (!asked && !lookup->has_waves[queue->vmid]))
+		if (!asked && (queue->vmid == UNKNOWN || !lookup->has_waves[queue->vmid]))
 			continue;
-		if (user_queue_read(lookup->gpu, memory, queue, &capture->shaders, &lookup->head[i], &err))
+		user_queue_name(name, queue);
+		if (has_descriptor &&
+		    user_queue_read(lookup->gpu, probe->registers, queue, &capture->shaders, &lookup->head[i], &err))
 			wave_capture_note(capture, "%s: %s", name, err.text);
-		else if (asked && lookup->head[i] == UNKNOWN)
-			wave_capture_note(capture, "%s, holds no dispatch", name);
+		else if (queue->vmid == UNKNOWN && user_queue_has_work(queue))
+			wave_capture_note(capture, "%s, has work but no VMID: it is waiting to be scheduled", name);
+		if (asked || user_queue_has_work(queue))
+			*ARRAY_APPEND(shown->queue, shown->count, shown->capacity) = *queue;
 	}
 }
 
@@ -93,7 +119,7 @@ static void read_packets(void *context, struct wave_probe *probe, struct gpu_mem
 	struct vm_reader reader = { read_memory, lookup };
 
 	lookup->memory = memory;
-	note_vmids(lookup, capture);
+	note_vmids(lookup, probe, capture);
 	if (!capture->wave_count && search->scope != SCOPE_QUEUES)
 		return;
 	if (search->scope == SCOPE_BUFFER)
@@ -102,7 +128,7 @@ static void read_packets(void *context, struct wave_probe *probe, struct gpu_mem
 		lookup->survey = shader_jobs_read(lookup->gpu, probe->registers, search->ring, &lookup->fences,
 						  &capture->shaders);
 	if (lookup->queues.count)
-		read_queues(lookup, probe, memory, capture);
+		read_queues(lookup, probe, capture);
 	check_owners(lookup);
 }
 
@@ -116,15 +142,82 @@ static void after_scan(void *context, struct wave_probe *probe, struct gpu_memor
 }
 
 /* KFD's queues are all on the first compute engine. */
-static bool is_from_queue(const struct wave_model *model, const struct wave *wave, const struct kfd_queue *queue)
+static bool is_from_queue(const struct lookup *lookup, const struct wave_model *model, const struct wave *wave,
+			  const struct user_queue *queue)
 {
-	return wave->vmid == queue->vmid && wave_field(model, wave, FIELD_ME) == 1 &&
-	       wave_field(model, wave, FIELD_PIPE) == queue->pipe &&
+	return queue->pipe != UNKNOWN && wave->vmid == queue->vmid &&
+	       (wave->slot.xcc == queue->xcc ||
+		same_page_tables(lookup->owner[wave->slot.xcc][wave->vmid].root, queue->root)) &&
+	       wave_field(model, wave, FIELD_ME) == 1 && wave_field(model, wave, FIELD_PIPE) == queue->pipe &&
 	       wave_field(model, wave, FIELD_QUEUE) == queue->slot;
 }
 
+/* A wave's registers are believed only if they name a dispatch, and a work-group in its grid. */
+static void follow_waves(const struct lookup *lookup, const struct queue_memory *from, struct wave_capture *capture)
+{
+	struct aql_dispatch dispatch[DISPATCHES_MAX];
+	int64_t slot[DISPATCHES_MAX];
+	size_t count = 0;
+
+	for (size_t i = 0; i < capture->wave_count; i++) {
+		struct wave_origin origin = wave_read_origin(&capture->model, &capture->wave[i]);
+		size_t at = 0;
+
+		if (origin.packet == UNKNOWN || !is_from_queue(lookup, &capture->model, &capture->wave[i], from->queue))
+			continue;
+		while (at < count && slot[at] != origin.packet)
+			at++;
+		if (at == DISPATCHES_MAX)
+			continue;
+		if (at == count) {
+			slot[count++] = origin.packet;
+			dispatch[at] = aql_add_slot(&capture->shaders, &lookup->gpu->asic, from->queue, &from->reader,
+						    (uint64_t)origin.packet);
+		}
+		origin.packet = dispatch[at].index;
+		if (origin.packet != UNKNOWN && origin.workgroup[0] < dispatch[at].groups[0] &&
+		    origin.workgroup[1] < dispatch[at].groups[1] && origin.workgroup[2] < dispatch[at].groups[2])
+			capture->wave[i].origin = origin;
+	}
+}
+
+static void read_origins(void *context, struct wave_probe *probe, struct gpu_memory *memory,
+			 struct wave_capture *capture)
+{
+	struct lookup *lookup = context;
+	bool has_ttmps = false;
+
+	(void)memory;
+	for (size_t i = 0; i < capture->wave_count; i++)
+		has_ttmps |= capture->wave[i].scalar != NULL;
+	for (size_t i = 0; has_ttmps && i < lookup->queues.count; i++) {
+		const struct user_queue *queue = &lookup->queues.queue[i];
+		struct queue_memory from;
+
+		if (lookup->head[i] == UNKNOWN || !kfd_waves_name_dispatch(lookup->gpu->host, queue->gpu_id))
+			continue;
+		queue_memory_open(&from, lookup->gpu, probe->registers, queue);
+		follow_waves(lookup, &from, capture);
+		queue_memory_close(&from);
+	}
+}
+
+/* The kernel of the packet that the wave names, or NULL. */
+static struct shader *named_dispatch(const struct shader_map *map, const struct user_queue *queue,
+				     const struct wave *wave)
+{
+	for (size_t i = 0; wave->origin.packet != UNKNOWN && i < map->count; i++) {
+		const int64_t *fact = map->shader[i]->launch.fact;
+
+		if (fact[LAUNCH_INDEX] == wave->origin.packet && fact[LAUNCH_PID] == queue->pid &&
+		    fact[LAUNCH_QUEUE] == queue->id)
+			return map->shader[i];
+	}
+	return NULL;
+}
+
 /* The kernel that the queue's other waves are in, or else the one at its head. */
-static struct shader *dispatch_of(const struct shader_map *map, const struct kfd_queue *queue, int64_t head)
+static struct shader *dispatch_of(const struct shader_map *map, const struct user_queue *queue, int64_t head)
 {
 	struct shader *found = NULL;
 
@@ -148,7 +241,7 @@ static void place_unmatched_waves(const struct lookup *lookup, struct wave_captu
 				  const struct code_source *code)
 {
 	for (size_t i = 0; i < lookup->queues.count; i++) {
-		const struct kfd_queue *queue = &lookup->queues.queue[i];
+		const struct user_queue *queue = &lookup->queues.queue[i];
 		struct shader *shader = dispatch_of(&capture->shaders, queue, lookup->head[i]);
 
 		if (!shader)
@@ -158,9 +251,13 @@ static void place_unmatched_waves(const struct lookup *lookup, struct wave_captu
 		for (size_t n = 0; n < capture->group_count; n++) {
 			const struct wave_group *group = &capture->group[n];
 
-			if (group->pc != UNKNOWN && is_from_queue(&capture->model, group->wave, queue) &&
-			    !shader_map_find(&capture->shaders, group->vmid, group->pc).fit)
-				shader_add_stray(shader, (uint64_t)group->pc);
+			if (group->pc != UNKNOWN && is_from_queue(lookup, &capture->model, group->wave, queue) &&
+			    !shader_map_find(&capture->shaders, group->vmid, group->pc).fit) {
+				struct shader *kernel = named_dispatch(&capture->shaders, queue, group->wave) ?: shader;
+
+				shader_measure(&capture->shaders, kernel, code);
+				shader_add_stray(kernel, (uint64_t)group->pc);
+			}
 		}
 	}
 }
@@ -246,9 +343,8 @@ static void place_waves(void *context, struct wave_probe *probe, struct gpu_memo
 	const struct asic_chip *chip = capture->model.asic.chip;
 	struct code_source code[2] = { { { read_memory, lookup }, NULL, chip->gfx_major } }; /* 32 lanes, and 64. */
 
-	(void)probe;
 	lookup->memory = memory;
-	note_vmids(lookup, capture);
+	note_vmids(lookup, probe, capture);
 	code[1] = code[0];
 	for (size_t i = 0; capture->shaders.count && i < ARRAY_SIZE(code); i++)
 		disassembler_open(chip->isa, i, &code[i].disassembler, NULL);
@@ -272,6 +368,7 @@ static void place_waves(void *context, struct wave_probe *probe, struct gpu_memo
 		code_objects_place(lookup->search->objects, &code->memory, capture->shaders.shader[i]->vmid,
 				   capture->shaders.shader[i]->start, &capture->shaders);
 	explain(lookup, capture);
+	name_processes(lookup, capture);
 	disassembler_close(code[0].disassembler);
 	disassembler_close(code[1].disassembler);
 }
@@ -311,14 +408,16 @@ int shader_inspect(const struct gpu *gpu, const struct wave_request *request, co
 	int ret = prepare(&lookup, err);
 
 	*capture = (struct wave_capture){ 0 };
-	hooked.hooks = (struct wave_hooks){
-		.starting = note_fences, .scanned = after_scan, .listed = place_waves, .context = &lookup
-	};
+	hooked.hooks = (struct wave_hooks){ .starting = note_fences,
+					    .scanned = after_scan,
+					    .gprs_read = read_origins,
+					    .listed = place_waves,
+					    .context = &lookup };
 	if (!ret)
 		ret = wave_inspect(gpu, &hooked, capture, err);
 	if (!ret && request->cancelled && request->cancelled(request->context))
 		shader_map_prune(&capture->shaders);
-	kfd_queues_clear(&lookup.queues);
+	user_queues_clear(&lookup.queues);
 	free(lookup.head);
 	return ret;
 }

@@ -1,12 +1,12 @@
 /* Which shader each wave of a capture runs, and which draw or dispatch started it. */
 #pragma once
-#include "core/shaders/user_queues.h"
+#include "core/queues/user_queues.h"
 #include "core/waves/inspect.h"
 #include "decode/shaders/code_object.h"
 #include "decode/shaders/launches.h"
 
 enum shader_scope {
-	SCOPE_ALL, /* Every graphics and compute ring that has work, and ROCm's queues. */
+	SCOPE_ALL, /* Every graphics and compute ring that has work, and all user queues. */
 	SCOPE_NONE,
 	SCOPE_RING,
 	SCOPE_BUFFER,

@@ -10,6 +10,7 @@
 /* One process's memory. It may have had several VMIDs; this is the first that it was seen with. */
 struct profile_space {
 	unsigned vmid;
+	struct wave_process process;
 	struct shader_map shaders;
 };
 

@@ -64,9 +64,15 @@ char *profile_words_shader(char out[SHADER_PHRASE_MAX], const struct profile *pr
 			   const struct profile_shader *shader)
 {
 	const struct profile_space *space = &profile->space[shader->space];
+	char process[PHRASE_MAX];
 
-	return shader->shader ? shader_words_title(out, &space->shaders, shader->shader)
-			      : text_format(out, SHADER_PHRASE_MAX, "code of VMID %u in no known shader", space->vmid);
+	if (shader->shader)
+		shader_words_title(out, &space->shaders, shader->shader);
+	else
+		text_format(out, SHADER_PHRASE_MAX, "code of VMID %u in no known shader", space->vmid);
+	return space->process.pid
+		       ? text_append(out, SHADER_PHRASE_MAX, " (%s)", wave_words_process(process, &space->process))
+		       : out;
 }
 
 char *profile_words_offset(char out[NUMBER_TEXT_MAX], const struct profile_spot *spot)

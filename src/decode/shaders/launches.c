@@ -54,6 +54,7 @@ struct tracker {
 	struct shader_map *map;
 	struct launch_survey survey;
 	const char *source;
+	const struct user_queue *queue; /* May be NULL. */
 	const struct vm_reader *memory; /* May be NULL. */
 	bool late, wide;
 	struct ring_position position;
@@ -187,6 +188,10 @@ static void describe(const struct tracker *tracker, const struct packet *packet,
 		launch->fact[LAUNCH_ADDRESS] = (int64_t)vm_address_in(tracker->wide, packet->address);
 	if (launch->job == JOB_RUNNING || launch->job == JOB_QUEUED)
 		launch->fact[LAUNCH_FENCE] = tracker->position.fence;
+	if (tracker->queue) {
+		launch->fact[LAUNCH_PID] = tracker->queue->pid;
+		launch->fact[LAUNCH_QUEUE] = tracker->queue->id;
+	}
 	if (packet->role == PACKET_DISPATCH)
 		describe_dispatch(tracker, packet, launch);
 	for (size_t i = 0; i < ARRAY_SIZE(vertex_counts); i++) {
@@ -399,6 +404,20 @@ struct launch_survey launches_in_buffer(struct shader_map *map, const struct asi
 
 		packets_walk_buffer(&(struct packet_decoder){ asic, ASIC_PM4 }, buffer.vmid, buffer.address,
 				    (uint32_t)(buffer.bytes / 4), memory, &visitor);
+	}
+	return tracker_end(tracker);
+}
+
+struct launch_survey launches_in_queue(struct shader_map *map, const struct asic *asic, const struct user_queue *queue,
+				       const struct vm_reader *memory)
+{
+	struct tracker *tracker = tracker_new(map, asic, queue->name, memory);
+
+	tracker->queue = queue;
+	for (int pass = 0; pass < 2; pass++) {
+		struct packet_visitor visitor = visitor_for(tracker, pass);
+
+		user_queue_walk_pending(queue, asic, memory, &visitor);
 	}
 	return tracker_end(tracker);
 }

@@ -1,5 +1,6 @@
 /* The shaders that PM4's draws and dispatches start, from the registers that the packets before them set. */
 #pragma once
+#include "decode/queues/queue.h"
 #include "decode/shaders/map.h"
 #include "decode/vm/span.h"
 
@@ -17,3 +18,6 @@ struct launch_survey launches_in_ring(struct shader_map *map, const struct asic 
 /* A buffer of PM4 packets. */
 struct launch_survey launches_in_buffer(struct shader_map *map, const struct asic *asic, struct vm_span buffer,
 					const struct vm_reader *memory);
+/* The unfinished packets of a PM4 queue whose position is read. */
+struct launch_survey launches_in_queue(struct shader_map *map, const struct asic *asic, const struct user_queue *queue,
+				       const struct vm_reader *memory);

@@ -29,13 +29,16 @@ static void append_queue(char *out, const struct launch *launch)
 {
 	char index[NUMBER_TEXT_MAX], queue[NUMBER_TEXT_MAX];
 
-	APPEND(out, ", packet %s %s queue %s of %s%spid %" PRId64,
-	       wave_words_decimal(index, launch->fact[LAUNCH_INDEX]),
-	       launch->job == JOB_RUNNING  ? "at the head of"
-	       : launch->job == JOB_QUEUED ? "waiting in"
-					   : "already taken from",
-	       wave_words_decimal(queue, launch->fact[LAUNCH_QUEUE]), launch->source, *launch->source ? ", " : "",
-	       launch->fact[LAUNCH_PID]);
+	if (launch->fact[LAUNCH_INDEX] == UNKNOWN)
+		APPEND(out, ", in");
+	else
+		APPEND(out, ", packet %s %s", wave_words_decimal(index, launch->fact[LAUNCH_INDEX]),
+		       launch->exact		    ? "of"
+		       : launch->job == JOB_RUNNING ? "at the head of"
+		       : launch->job == JOB_QUEUED  ? "waiting in"
+						    : "already taken from");
+	APPEND(out, " queue %s of %s%spid %" PRId64, wave_words_decimal(queue, launch->fact[LAUNCH_QUEUE]),
+	       launch->source, *launch->source ? ", " : "", launch->fact[LAUNCH_PID]);
 }
 
 char *shader_words_launch(char out[SHADER_PHRASE_MAX], const struct shader *shader)

@@ -12,6 +12,7 @@ void wave_capture_clear(struct wave_capture *capture)
 		code_listing_clear(&capture->listing[i]);
 	notes_clear(&capture->notes);
 	shader_map_clear(&capture->shaders);
+	user_queues_clear(&capture->queues);
 	free(capture->wave);
 	free(capture->listing);
 	free(capture->group);

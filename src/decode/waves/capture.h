@@ -2,6 +2,7 @@
 #pragma once
 #include "base/notes.h"
 #include "base/number.h"
+#include "decode/queues/queue.h"
 #include "decode/shaders/map.h"
 #include "decode/waves/state.h"
 #include "metric/row.h"
@@ -56,6 +57,7 @@ struct wave_capture {
 	struct code_listing *listing;
 	size_t listing_count, listing_capacity;
 	struct shader_map shaders;
+	struct user_queues queues; /* Those that were asked for, or else that have work. */
 	struct notes notes; /* What is missing or doubtful, and why. */
 
 	struct wave_group *group; /* Largest first. */

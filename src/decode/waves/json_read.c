@@ -183,6 +183,8 @@ static int read_document(struct json_object *document, bool cut, struct wave_cap
 		return error_set(err, -EBADMSG, "%s: copy it again",
 				 cut ? "is cut short before its first wave" : "has no list of waves");
 	damaged += shader_map_from_json(document, &capture->shaders);
+	for (size_t i = 0; i < json_length(json_get(document, "queues"), USER_QUEUES_MAX); i++)
+		user_queues_add_json(&capture->queues, json_item(json_get(document, "queues"), i));
 	for (size_t i = 0; i < json_length(code, CAPTURE_WAVES_MAX); i++)
 		damaged += !read_listing(json_object_array_get_idx(code, i), capture);
 	for (size_t i = 0; i < json_length(waves, SIZE_MAX); i++)

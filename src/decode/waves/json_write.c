@@ -194,10 +194,13 @@ struct json_object *wave_capture_to_json(const struct wave_capture *capture, uns
 	shader_map_to_json(document, &capture->shaders);
 
 	json_set(document, "notes", json_new_notes(&capture->notes));
+	struct json_object *queues = json_set(document, "queues", json_object_new_array());
 	struct json_object *groups = json_set(document, "groups", json_object_new_array());
 	struct json_object *code = json_set(document, "code", json_object_new_array());
 	struct json_object *waves = json_set(document, "waves", json_object_new_array());
 
+	for (size_t i = 0; i < capture->queues.count; i++)
+		json_push(queues, user_queue_to_json(&capture->queues.queue[i]));
 	for (size_t i = 0; i < capture->listing_count; i++)
 		json_push(code, new_listing(&capture->listing[i]));
 	for (size_t i = 0; i < capture->group_count; i++) {

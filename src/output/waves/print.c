@@ -281,6 +281,7 @@ void waves_print(FILE *out, const struct wave_capture *capture, const struct wav
 {
 	waves_print_summary(out, capture);
 	waves_print_shaders(out, capture, format->bits);
+	waves_print_queues(out, &capture->queues);
 	if (!capture->wave_count)
 		return;
 	fputc('\n', out);
@@ -293,6 +294,7 @@ static void print_brief(FILE *out, const struct wave_capture *capture, const str
 {
 	waves_print_summary(out, capture);
 	waves_print_shaders(out, capture, format->bits);
+	waves_print_queues(out, &capture->queues);
 	print_groups_code(out, capture, 1, format);
 }
 
@@ -308,7 +310,8 @@ static void print_summary_last(FILE *out, const struct wave_capture *capture, co
 	}
 	print_groups_code(out, capture, SIZE_MAX, format);
 	waves_print_shaders(out, capture, format->bits);
-	if (capture->wave_count || capture->shaders.count)
+	waves_print_queues(out, &capture->queues);
+	if (capture->wave_count || capture->shaders.count || capture->queues.count)
 		fputc('\n', out);
 	print_summary(out, capture, TERMINAL_GROUPS_MAX);
 }

@@ -19,6 +19,8 @@ void waves_print(FILE *out, const struct wave_capture *capture, const struct wav
 void waves_print_summary(FILE *out, const struct wave_capture *capture);
 /* Nothing if none is known. */
 void waves_print_shaders(FILE *out, const struct wave_capture *capture, bool bits);
+/* A table; nothing if there are none. */
+void waves_print_queues(FILE *out, const struct user_queues *queues);
 void waves_print_occupancy(FILE *out, const struct wave_capture *capture);
 
 /* What started a shader, and its registers. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "decode/shaders/words.h"
 #include "decode/waves/words.h"
 #include "output/waves/print.h"
@@ -128,4 +129,27 @@ void waves_print_shaders(FILE *out, const struct wave_capture *capture, bool bit
 		fprintf(out, "  %s wave%s: no draw or dispatch was found\n", wave_words_count(count, lost),
 			lost == 1 ? "" : "s");
 	free(tally);
+}
+
+void waves_print_queues(FILE *out, const struct user_queues *queues)
+{
+	char vmid[NUMBER_TEXT_MAX], read[NUMBER_TEXT_MAX], write[NUMBER_TEXT_MAX], pending[NUMBER_TEXT_MAX],
+		name[QUEUE_NAME_MAX];
+
+	if (queues->count)
+		fprintf(out, "\nUser queues\n  %-11s  %4s  %8s  %8s  %-12s  %s\n", "TYPE", "VMID", "READ", "WRITE",
+			"UNFINISHED", "QUEUE");
+	for (size_t i = 0; i < queues->count; i++) {
+		const struct user_queue *queue = &queues->queue[i];
+		int64_t count = user_queue_pending(queue);
+
+		wave_words_decimal(pending, count);
+		if (count > 0)
+			text_append(pending, sizeof(pending), " %s%s", queue->aql ? "packet" : "word",
+				    count == 1 ? "" : "s");
+		fprintf(out, "  %s %-7s  %4s  %8s  %8s  %-12s  %s\n", queue_driver_names[queue->driver],
+			queue_engine_names[queue->engine], wave_words_decimal(vmid, queue->vmid),
+			wave_words_decimal(read, queue->read_index), wave_words_decimal(write, queue->write_index),
+			pending, user_queue_name(name, queue));
+	}
 }

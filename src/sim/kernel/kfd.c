@@ -6,6 +6,8 @@
 #include "sim/shader/memory.h"
 #include "sim/shader/queue.h"
 
+#define DISPATCH_INFO_ALWAYS_VALID 0x400
+
 /* The subject of a process's folder, and of the files in it, is its DRM client. */
 static bool runs_rocm(const struct sim_node *node)
 {
@@ -94,30 +96,7 @@ static void show_mqds(const struct sim_node *node, FILE *out)
 	}
 }
 
-/* kfd_debugfs_hqds_by_device(), with only the first pipe. */
-static void show_hqds(const struct sim_node *node, FILE *out)
-{
-	struct sim *sim = (struct sim *)node->subject;
-
-	for (struct sim_card *card = sim->card; card < sim->card + sim->card_count; card++) {
-		if (!card->plugged || !card->chip->kfd_target)
-			continue;
-		fprintf(out, "Node %d, gpu_id %x:\n", card->index + 1, sim_kfd_gpu_id(card));
-		for (int queue = SIM_ROCM_QUEUE; queue < SIM_ROCM_QUEUE + 2; queue++) {
-			uint32_t hqd[SIM_HQD_WORDS] = { 0 };
-
-			if (queue == SIM_ROCM_QUEUE && has_queue(card))
-				sim_queue_fill_hqd(card, SIM_ROCM_VMID, hqd);
-			fprintf(out, " Inst 0,  CP Pipe 0, Queue %d\n", queue);
-			if (card->chip->gfx < 9) /* COMPUTE_STATIC_THREAD_MGMT_SE0 to SE3 */
-				fputs("    0000b858: ffffffff ffffffff\n    0000b864: ffffffff ffffffff\n", out);
-			print_rows(out, 4 * sim_queue_first_register(card->chip), hqd, SIM_HQD_WORDS);
-		}
-	}
-}
-
 static const struct sim_file_ops mqds_ops = { .show = show_mqds };
-static const struct sim_file_ops hqds_ops = { .show = show_hqds };
 static const struct sim_file_ops process_ops = { .exists = runs_rocm };
 static const struct sim_file_ops contained_process_ops = { .exists = runs_rocm_in_container };
 static const struct sim_file_ops pasid_ops = { .show = show_pasid };
@@ -150,9 +129,10 @@ struct sim_node *sim_kfd_add_node(struct sim_card *card, unsigned partition)
 	sim_add_text(node, "name", "%s\n", chip->name);
 	sim_add_text(node, "properties",
 		     "cpu_cores_count 0\nsimd_count %u\ngfx_target_version %u\nvendor_id 4098\ndevice_id %u\n"
-		     "location_id %d\ndomain 0\ndrm_render_minor %d\n",
+		     "location_id %d\ndomain 0\ndrm_render_minor %d\ndebug_prop %d\n",
 		     chip->engines * chip->arrays * chip->cus * (chip->gfx < 10 ? 4 : 2), chip->kfd_target,
-		     chip->device_id, (SIM_FIRST_BUS + card->index) << 8 | (int)partition, minor);
+		     chip->device_id, (SIM_FIRST_BUS + card->index) << 8 | (int)partition, minor,
+		     chip->gfx >= 9 && chip->gc_version != IP_VERSION(9, 4, 2) ? DISPATCH_INFO_ALWAYS_VALID : 0);
 	return node;
 }
 
@@ -193,7 +173,6 @@ void sim_kfd_add(struct sim_card *card)
 {
 	sim_add_link(card->sim->tree, "sys/class/kfd/kfd", "../../devices/virtual/kfd/kfd");
 	sim_kfd_add_node(card, 0);
-	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/hqds", &hqds_ops, card->sim);
 	sim_add_file(card->sim->tree, "sys/kernel/debug/kfd/mqds", &mqds_ops, card->sim)->parent->absent_in =
 		SIM_NO_DEBUGFS;
 	for (const struct sim_client *client = card->sim->clients; client; client = client->next)

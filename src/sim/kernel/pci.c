@@ -152,6 +152,7 @@ static void add_discovery(const struct sim_chip *chip, struct sim_node *device)
 	die->parent->parent->absent_in = SIM_OLD_KERNEL;
 	add_ip(die, "GC", 11, chip->gc_version, chip->gfx == 9 ? "0x00002000\n0x0000A000\n0x02402C00\n" : navi);
 	add_ip(die, "SDMA0", 42, chip->sdma_version, chip->gfx == 9 ? "0x00001260\n0x0240A800\n" : navi);
+	add_ip(die, "OSSSYS", 40, chip->sdma_version, "0x000010A0\n0x0240A000\n");
 	if (chip->dma_status[1])
 		add_ip(die, "SDMA1", 43, chip->sdma_version, navi);
 }

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "sim/kernel/kernel.h"
+#include "sim/kernel/clients.h"
 
 #define COMM_MAX 16
 #define OTHER_USER 1001
@@ -257,6 +257,7 @@ void sim_proc_add_workload(struct sim_card *card)
 				       .work_share = 1 });
 	card->sim->clients->workload = true;
 	card->sim->clients->pasid = sim_kfd_pasid(card);
+	sim_clients_add(card->sim->clients);
 	sim_cpu_add_workload(card);
 }
 

@@ -90,7 +90,8 @@ static void fill_table(const struct sim_card *card, uint64_t offset, uint32_t *w
 		unsigned leaf = chip->gfx >= 9 && sim_placements[buffer].offset >= SIM_LARGE_PAGE_SIZE;
 		uint64_t entry = level == leaf ? page_entry(card, buffer, leaf) : directory_entry(card, space, level);
 
-		if (level >= leaf && at < PAGE_SIZE && (vmid || buffer == BUFFER_FENCES || buffer == BUFFER_COMMANDS))
+		if (level >= leaf && at < PAGE_SIZE &&
+		    (vmid || buffer == BUFFER_FENCES || buffer == BUFFER_COMMANDS || buffer == BUFFER_USER_MQD))
 			memcpy((char *)words + at, &entry, sizeof(entry));
 	}
 }
@@ -120,6 +121,10 @@ static unsigned fill_page(struct sim_card *card, bool system, uint64_t address, 
 		sim_rings_fill_commands(card->chip, words);
 	else if (buffer == BUFFER_FENCES)
 		sim_rings_fill_fences(card, words);
+	else if (buffer == BUFFER_USER_RING)
+		sim_rings_fill_user_ring(card, words);
+	else if (buffer == BUFFER_USER_MQD)
+		sim_rings_fill_user_mqd(card, words);
 	else if (buffer == BUFFER_AQL_QUEUE)
 		sim_queue_fill_packets(card, words);
 	else if (buffer == BUFFER_ARGUMENTS)
@@ -153,7 +158,7 @@ ssize_t sim_memory_read(struct sim_card *card, bool system, uint64_t address, vo
 }
 
 /* An unassigned VMID keeps its initial, empty table. */
-static uint64_t root_of(const struct sim_chip *chip, unsigned vmid)
+uint64_t sim_root_table(const struct sim_chip *chip, unsigned vmid)
 {
 	size_t space = 0;
 
@@ -174,7 +179,8 @@ static bool read_old_register(const struct sim_chip *chip, uint32_t offset, uint
 	if (offset == 0x504 || offset == 0x505) /* VM_CONTEXTn_CNTL */
 		*value = offset == 0x504 ? 1 : 1 | 1 << 1 | (OLD_BLOCK_BITS - 9) << 24;
 	else if (offset - 0x54f < 8 || offset - 0x50e < 8)
-		*value = (uint32_t)(root_of(chip, offset >= 0x54f ? offset - 0x54f : offset - 0x50e + 8) / PAGE_SIZE);
+		*value = (uint32_t)(sim_root_table(chip, offset >= 0x54f ? offset - 0x54f : offset - 0x50e + 8) /
+				    PAGE_SIZE);
 	else if (offset == 0x557)
 		*value = (uint32_t)(sim_space_start(chip, 0) / PAGE_SIZE);
 	else if (offset == 0x55f || offset == 0x560)
@@ -206,7 +212,7 @@ bool sim_memory_read_register(const struct sim_chip *chip, uint32_t offset, uint
 
 	const struct hub *hub = &hubs[chip->gfx - 9];
 	uint32_t index = offset - hub->base, vmid = index / 2 % 16;
-	const uint64_t pairs[] = { root_of(chip, vmid) | VALID, vmid ? 0 : sim_space_start(chip, 0) / PAGE_SIZE,
+	const uint64_t pairs[] = { sim_root_table(chip, vmid) | VALID, vmid ? 0 : sim_space_start(chip, 0) / PAGE_SIZE,
 				   last_page(chip, vmid) };
 
 	if (offset - hub->control < 16)

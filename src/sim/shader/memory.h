@@ -11,7 +11,15 @@
 #define SIM_ROCM_QUEUE 2 /* On the first pipe of the first compute engine. */
 
 /* A page each. The first ones hold the programs, by enum sim_program_id. */
-enum sim_buffer { BUFFER_COMMANDS = PROGRAM_COUNT, BUFFER_FENCES, BUFFER_AQL_QUEUE, BUFFER_ARGUMENTS, BUFFER_COUNT };
+enum sim_buffer {
+	BUFFER_COMMANDS = PROGRAM_COUNT,
+	BUFFER_FENCES,
+	BUFFER_AQL_QUEUE,
+	BUFFER_ARGUMENTS,
+	BUFFER_USER_RING,
+	BUFFER_USER_MQD,
+	BUFFER_COUNT
+};
 
 extern const struct sim_placement {
 	uint32_t offset; /* From the start of the address space's buffers. */
@@ -23,6 +31,8 @@ extern const struct sim_placement {
 uint64_t sim_space_start(const struct sim_chip *chip, unsigned vmid);
 uint64_t sim_buffer_address(const struct sim_chip *chip, unsigned vmid, unsigned buffer);
 uint64_t sim_program_address(const struct sim_chip *chip, unsigned vmid, enum sim_program_id id);
+
+uint64_t sim_root_table(const struct sim_chip *chip, unsigned vmid);
 
 /* amdgpu_ttm_vram_read() and amdgpu_iomem_read(). */
 ssize_t sim_memory_read(struct sim_card *card, bool system, uint64_t address, void *buffer, size_t size);

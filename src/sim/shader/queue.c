@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "sim/kernel/kernel.h"
 #include "sim/shader/memory.h"
 
 #define PACKET_WORDS 16
@@ -98,11 +99,32 @@ uint32_t sim_queue_first_register(const struct sim_chip *chip)
 bool sim_queue_read_register(struct sim_card *card, const struct sim_bank *bank, uint32_t offset, uint32_t *value)
 {
 	uint32_t index = offset - sim_queue_first_register(card->chip), words[SIM_HQD_WORDS] = { 0 };
+	uint32_t pasids = card->chip->gfx < 8 ? 0xf50 : card->chip->gfx == 8 ? 0xe00 : 0x10a0; /* IH_VMID_0_LUT */
 
+	if (card->chip->gfx > 6 && (offset == pasids + SIM_VMID || offset == pasids + SIM_ROCM_VMID)) {
+		*value = sim_kfd_pasid(card);
+		return true;
+	}
 	if (index >= SIM_HQD_WORDS || !(card->run.load->traits & LOAD_ROCM) || !bank || !bank->by_srbm ||
 	    bank->me != 1 || bank->pipe != 0 || bank->queue != SIM_ROCM_QUEUE)
 		return false;
 	sim_queue_fill_hqd(card, SIM_ROCM_VMID, words);
 	*value = words[index];
+	return true;
+}
+
+bool sim_queue_ttmp(const struct sim_card *card, const struct sim_wave *wave, uint32_t ttmp, uint32_t *value)
+{
+	const struct sim_chip *chip = card->chip;
+	uint32_t packet = (read_index(card) - 1) % PACKETS, x = wave->seed % (GRID_SIZE / WORKGROUP_SIZE),
+		 within = wave->simd;
+	bool mi300 = chip->gfx == 9 && chip->gc_version >= IP_VERSION(9, 4, 3);
+	const uint32_t early[] = { mi300 ? 0 : packet, 0, x, 0, 0, mi300 ? 1u << 31 | packet << 6 | within : within };
+	const uint32_t gfx12[] = { 0, 0, packet | within << 25, x, 0, 0 };
+
+	if (wave->vmid != SIM_ROCM_VMID || chip->gfx < 9 || chip->gc_version == IP_VERSION(9, 4, 2) || ttmp < 6 ||
+	    ttmp > 11)
+		return false;
+	*value = (chip->gfx < 12 ? early : gfx12)[ttmp - 6];
 	return true;
 }

@@ -14,5 +14,8 @@ void sim_queue_fill_hqd(struct sim_card *card, unsigned vmid, uint32_t words[SIM
 
 /* The offset of CP_MQD_BASE_ADDR. */
 uint32_t sim_queue_first_register(const struct sim_chip *chip);
-/* False if `offset` is not the queue's, in this bank. */
+/* The queue's registers in this bank, and the table of each VMID's PASID. False for any other `offset`. */
 bool sim_queue_read_register(struct sim_card *card, const struct sim_bank *bank, uint32_t offset, uint32_t *value);
+/* What the firmware puts in a wave's trap temporaries, by their number. The wave is of the packet before the read
+ * index. False for a register that it leaves alone. */
+bool sim_queue_ttmp(const struct sim_card *card, const struct sim_wave *wave, uint32_t ttmp, uint32_t *value);

@@ -205,3 +205,44 @@ void sim_rings_fill_fences(struct sim_card *card, uint32_t *words)
 	for (int engine = 0; engine < ENGINE_COUNT; engine++)
 		words[engine * FENCE_STRIDE] = work.signaled[engine];
 }
+
+#define USER_RING_WORDS 256
+#define USER_JOB_WORDS 16
+#define USER_POINTERS 512 /* In words, within either page. */
+
+/* A hung queue's job lies across the ring's end. */
+static uint64_t user_queue_finished(const struct sim_card *card)
+{
+	int64_t ns =
+		card->run.load->traits & LOAD_HUNG ? 0 : (card->shared->halted_ns ?: card->now_ns) - card->added_ns;
+
+	return 4 * USER_RING_WORDS - USER_JOB_WORDS / 2 +
+	       USER_JOB_WORDS * (uint64_t)(seconds_of(ns) * card->run.frame_hz);
+}
+
+void sim_rings_fill_user_ring(const struct sim_card *card, uint32_t *words)
+{
+	uint64_t commands =
+		commands_address(card->chip, SIM_VMID, card->run.load->traits & LOAD_HUNG ? STUCK_DRAW : DRAW);
+	uint64_t write = user_queue_finished(card) + (card->run.load->busy > 0 ? USER_JOB_WORDS : 0);
+	uint32_t *at;
+
+	pad(card->chip, false, words, words + USER_RING_WORDS);
+	for (at = words; at < words + USER_RING_WORDS; at += USER_JOB_WORDS - 4)
+		EMIT(at, PACKET3(INDIRECT_BUFFER, 2), LOW(commands), HIGH(commands), COMMANDS_WORDS);
+	at = words + USER_POINTERS;
+	EMIT(at, LOW(write) % USER_RING_WORDS, 0, LOW(write), HIGH(write));
+}
+
+/* struct v11_gfx_mqd, as gfx_v11_0_gfx_mqd_init() fills it. */
+void sim_rings_fill_user_mqd(const struct sim_card *card, uint32_t *words)
+{
+	uint64_t ring = sim_buffer_address(card->chip, SIM_VMID, BUFFER_USER_RING), pointers = ring + 4 * USER_POINTERS;
+	uint64_t fence = sim_buffer_address(card->chip, 0, BUFFER_USER_MQD) + 4 * USER_POINTERS;
+	uint32_t *at = words + 136;
+
+	EMIT(at, LOW(ring >> 8), HIGH(ring >> 8), 0, LOW(pointers), HIGH(pointers), LOW(pointers + 8), HIGH(pointers),
+	     0, 0, (uint32_t)__builtin_ctz(USER_RING_WORDS) - 1);
+	at = words + 510;
+	EMIT(at, LOW(fence), HIGH(fence), LOW(user_queue_finished(card)), HIGH(user_queue_finished(card)));
+}

@@ -17,3 +17,6 @@ void sim_ring_fill(const struct sim_chip *chip, enum sim_engine engine, const st
 /* These fill a zeroed page. */
 void sim_rings_fill_commands(const struct sim_chip *chip, uint32_t *words);
 void sim_rings_fill_fences(struct sim_card *card, uint32_t *words);
+/* The pages of amdgpu's user queue: its ring with the pointers, and its descriptor with the fence. */
+void sim_rings_fill_user_ring(const struct sim_card *card, uint32_t *words);
+void sim_rings_fill_user_mqd(const struct sim_card *card, uint32_t *words);

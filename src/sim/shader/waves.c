@@ -8,11 +8,13 @@
 #include "base/random.h"
 #include "sim/machine.h"
 #include "sim/shader/memory.h"
+#include "sim/shader/queue.h"
 
 #define NOT_THERE 0xbebebeef
 #define SIMDS 4
 #define MOVE_NS (20 * MICROSECOND)
 #define VCC 106
+#define FIRST_TTMP 108
 
 /* clang-format off */
 enum word {
@@ -250,10 +252,10 @@ void sim_wave_read_gprs(struct sim_card *card, const struct sim_slot *slot, bool
 	for (uint32_t i = 0; i < count; i++) {
 		if (vector && card->chip->gfx < 9)
 			words[i] = 0; /* The driver has no read_wave_vgprs, and returns its zeroed buffer. */
-		else if (readable)
-			words[i] = gpr_value(&wave.seen, vector, first + i, lane);
-		else
+		else if (!readable)
 			words[i] = occupant == DEAD ? UINT32_MAX : NOT_THERE;
+		else if (vector || !sim_queue_ttmp(card, &wave.seen, first + i - FIRST_TTMP, &words[i]))
+			words[i] = gpr_value(&wave.seen, vector, first + i, lane);
 	}
 }
 

@@ -1,6 +1,7 @@
 /* Each wave's shader on a live card, against the simulator's own account. */
 #include "core/shaders/search.h"
 #include "decode/shaders/words.h"
+#include "decode/waves/words.h"
 #include "support/sim_probe.h"
 
 #define KFD_DEBUGFS "/sys/kernel/debug/kfd"
@@ -12,7 +13,8 @@ static int search(struct shader_search where)
 {
 	wave_capture_clear(&capture);
 
-	int ret = shader_inspect(gpus.gpu, &(struct wave_request){ .halt = true }, &where, &capture, &err);
+	int ret = shader_inspect(gpus.gpu, &(struct wave_request){ .halt = true, .regs = REGS_SYSTEM }, &where,
+				 &capture, &err);
 
 	check_card_is_unharmed();
 	return ret;
@@ -72,7 +74,7 @@ TEST(a_wrong_ring_or_queue_is_refused_before_any_halt_with_the_choices)
 	CHECK_CONTAINS(err.text, "choose among queue 0 of");
 	CHECK_INT(search_queue("kfd,pid=41870,queue=1"), -ENOENT);
 	CHECK_INT(search_queue("kfd,pid=0"), -EINVAL);
-	CHECK_INT(search_queue("kgd,comm=game"), -ENOTSUP);
+	CHECK_INT(search_queue("kgd,comm=game"), -ENOENT);
 	sim_set_load(sim, 0, "full");
 	CHECK_INT(search_queue("kfd"), -ENOENT);
 	CHECK_CONTAINS(err.text, "no ROCm queue");
@@ -87,10 +89,6 @@ TEST(a_missing_kernel_interface_is_named)
 	CHECK_CONTAINS(err.text, "lacks /sys/class/kfd/kfd/proc/41870/queues");
 	CHECK_INT(search_queue("kfd"), 0);
 	check_every_wave("AQL");
-	sim_break_file(sim, KFD_DEBUGFS "/hqds", -ENOENT);
-	CHECK_INT(search_queue("kfd"), 0);
-	CHECK_CONTAINS(notes_text(&capture.notes), "lacks " KFD_DEBUGFS "/hqds");
-	CHECK(capture.wave_count > 0);
 	sim_break_file(sim, KFD_DEBUGFS "/mqds", -ENOENT);
 	CHECK_INT(search_queue("kfd"), -ENOENT);
 	CHECK_CONTAINS(err.text, "lacks " KFD_DEBUGFS "/mqds");
@@ -123,4 +121,104 @@ TEST(a_pc_outside_the_dispatched_kernel_still_shows_that_dispatch)
 		CHECK_CONTAINS(place.shader->launch.packet, "AQL");
 		CHECK_CONTAINS(shader_words_place(text, place), "outside compute shader");
 	}
+}
+
+static void check_process(void)
+{
+	CHECK(capture.wave_count > 0);
+	for (size_t i = 0; i < capture.wave_count; i++) {
+		const struct wave_process *process = wave_capture_process(&capture, &capture.wave[i]);
+
+		CHECK_THAT(process, "%s: a wave has no process", capture.name);
+		CHECK_INT(process->pid, SIM_WORKLOAD_PID);
+		CHECK_TEXT(process->name, "workload");
+	}
+}
+
+TEST(a_wave_names_its_process_on_a_ring_and_in_a_queue)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+		for (int way = 0; way < 3; way++) {
+			machine_start(chips[i], way == 2 ? "rocm" : "hang");
+			sim_set_conditions(sim, way == 1 ? SIM_LINUX_7_3 : 0);
+			CHECK_OK(shader_inspect(gpus.gpu, &(struct wave_request){ 0 }, &(struct shader_search){ 0 },
+						&capture, &err));
+			check_process();
+			wave_capture_clear(&capture);
+		}
+	}
+}
+
+TEST(a_halted_rocm_wave_gets_its_packet_and_work_group_where_the_firmware_records_them)
+{
+	static const char *const cards[] = { "mi210", "vega10", "mi300x", "navi21", "navi48" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cards); i++) {
+		machine_start(cards[i], "rocm");
+		CHECK_OK(search_queue("kfd"));
+
+		CHECK_THAT(capture.shaders.count && capture.queues.count, "%s: %s", cards[i],
+			   notes_text(&capture.notes));
+
+		const struct wave *wave = capture.group->wave;
+
+		CHECK_INT(capture.shaders.shader[0]->launch.exact, i > 0);
+		CHECK_INT(wave->origin.packet, i ? capture.queues.queue->read_index - 1 : UNKNOWN);
+		CHECK_INT(wave->origin.wave_in_group, i ? wave->slot.simd : UNKNOWN);
+		CHECK_INT(wave->origin.workgroup[1], i ? 0 : UNKNOWN);
+	}
+}
+
+static void start_user_queue(const char *chip)
+{
+	machine_start(chip, "hang");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	sim_set_holds(sim, 0, SIM_HOLD_USER_QUEUE);
+}
+
+TEST(the_waves_of_an_amdgpu_user_queue_get_the_draw_that_was_fetched_but_is_not_finished)
+{
+	for (int i = 0; i < 2; i++) {
+		start_user_queue(i ? "navi48" : "navi31");
+		CHECK_OK(search_queue("kgd,type=gfx,queue=1"));
+		check_every_wave("DRAW_INDEX");
+		check_process();
+		CHECK(capture.queues.count == 1 && capture.queues.queue->vmid == SIM_VMID);
+		CHECK_INT(capture.queues.queue->read_index, capture.queues.queue->write_index);
+		CHECK_INT(user_queue_pending(capture.queues.queue), 16);
+		CHECK_INT(search_queue("kgd,client=999"), -ENOENT);
+		CHECK_CONTAINS(err.text, "choose among queue 1 of workload");
+	}
+}
+
+/* Only the page of a graphics MQD has a ring's size at this word, and nothing before it. */
+static void read_freed_descriptor(void *buffer, ssize_t got)
+{
+	uint32_t *words = buffer;
+
+	if (got == 4096 && !words[0] && words[145] == 7)
+		memset(buffer, 0, 4096);
+}
+
+TEST(a_queue_that_goes_away_is_named_and_the_waves_stay)
+{
+	start_user_queue("navi31");
+	machine_after_reads(read_freed_descriptor);
+	CHECK_OK(search_queue("kgd"));
+	CHECK_CONTAINS(notes_text(&capture.notes), "queue 1 of workload");
+	CHECK_INT(user_queue_pending(capture.queues.queue), UNKNOWN);
+	check_process();
+}
+
+TEST(a_scan_that_is_cut_short_says_so_first)
+{
+	char text[PHRASE_MAX];
+
+	machine_start("navi31", "hang");
+
+	struct wave_request request = { .scan_until_ns = host_now(gpus.gpu->host) + MILLISECOND };
+
+	CHECK_OK(shader_inspect(gpus.gpu, &request, &(struct shader_search){ 0 }, &capture, &err));
+	CHECK(capture.unread_slots > 0);
+	CHECK(text_after(wave_words_headline(text, &capture), "Scan cut short: only "));
 }

@@ -1,6 +1,7 @@
 /* KFD's debugfs text as the kernel prints it, and AQL queues as hsa.h lays them out. */
 #include "base/random.h"
-#include "decode/shaders/aql.h"
+#include "decode/queues/aql.h"
+#include "decode/queues/descriptors.h"
 #include "support/flat_memory.h"
 
 /* CP_HQD_PQ_CONTROL for a queue of 4096 bytes, as each kfd_mqd_manager_*.c leaves it. */
@@ -16,7 +17,7 @@
 #define ARGUMENTS_AT 0x8000
 
 static char text[1 << 16];
-static struct kfd_queues queues;
+static struct user_queues queues;
 static struct shader_map map;
 static int64_t head;
 
@@ -51,47 +52,27 @@ static void say_mqd(uint32_t descriptor, uint32_t control, int gfx)
 	say_rows(0, words, gfx == 7 ? 128 : gfx == 8 ? 256 : 512);
 }
 
-static void say_hqd(uint32_t descriptor, uint32_t vmid, int gfx)
-{
-	uint32_t words[56] = { 0, 0, vmid != 0, vmid };
-
-	fill_hqd(words, descriptor, 0, gfx);
-	if (gfx < 9) /* kgd_hqd_dump() of amdgpu_amdkfd_gfx_v7.c and _v8.c */
-		SAY("    0000b858: ffffffff ffffffff\n    0000b864: ffffffff ffffffff\n");
-	say_rows(gfx < 10 ? 0xc914 : 0xc824, words, gfx == 7 ? 35 : gfx == 8 ? 54 : 56);
-}
-
 static void parse_one(uint32_t control, int gfx)
 {
 	*text = '\0';
-	kfd_queues_clear(&queues);
+	user_queues_clear(&queues);
 	SAY("Process 4242 PASID 0x8001:\n  Compute queue on device 1b2c\n");
 	say_mqd(0x5000, control, gfx);
 	kfd_parse_mqds(text, gfx, &queues);
 	CHECK_INT(queues.count, 1);
 }
 
-TEST(a_queue_and_its_vmid_are_found_in_each_generations_text)
+TEST(a_queue_is_found_in_each_generations_text)
 {
 	for (int gfx = 7; gfx <= 12; gfx++) {
 		parse_one(gfx == 7 ? CIK_AQL_CONTROL : gfx < 10 ? V9_AQL_CONTROL : V10_AQL_CONTROL, gfx);
-		text_copy(text, sizeof(text), "Node 1, gpu_id 1b2c:\n   Inst 0, HIQ on MEC 2 Pipe 0 Queue 0\n");
-		say_hqd(0x5000, 1, gfx);
-		SAY(" Inst 0,  CP Pipe 1, Queue 3\n");
-		say_hqd(0x5000, 9, gfx);
-		SAY(" Inst 0,  CP Pipe 1, Queue 4\n");
-		say_hqd(0x5000, 0, gfx);
-		SAY("  SDMA Engine 0, RLC 0\n    00004f00: 00000000\n");
-		kfd_parse_hqds(text, &queues);
 
-		const struct kfd_queue *queue = queues.queue;
+		const struct user_queue *queue = queues.queue;
 
 		CHECK(queue->pid == 4242 && queue->gpu_id == 0x1b2c && queue->aql);
 		CHECK(queue->base == FLAT_BASE && queue->bytes == 4096);
 		CHECK_INT(queue->read_index_at, FLAT_BASE + READ_INDEX_AT);
 		CHECK_INT(queue->write_index_at, FLAT_BASE + WRITE_INDEX_AT);
-		CHECK_INT(queue->vmid, 9);
-		CHECK(queue->pipe == 1 && queue->slot == 3);
 		parse_one(PM4_CONTROL, gfx);
 		CHECK(queues.queue->described && !queues.queue->aql);
 	}
@@ -107,30 +88,12 @@ TEST(an_mi300s_queue_is_aql_and_is_described_by_its_first_xcc)
 	CHECK_INT(queues.queue->descriptor, 0x5000);
 }
 
-TEST(two_processes_with_a_queue_at_one_address_keep_their_own_vmids)
-{
-	for (uint32_t pid = 1; pid <= 2; pid++) {
-		SAY("Process %u PASID 0x8001:\n  SDMA queue on device ab\n    00000000: 00000001\n", pid);
-		SAY("  Bad user queue type 9 on device ab\n  Compute queue on device ab\n");
-		say_mqd(pid << 12, V9_AQL_CONTROL, 9);
-	}
-	kfd_parse_mqds(text, 9, &queues);
-	text_copy(text, sizeof(text), "Node 1, gpu_id ab:\n  CP Pipe 0, Queue 2\n");
-	say_hqd(2 << 12, 11, 9);
-	SAY("Node 2, gpu_id cd:\n  CP Pipe 0, Queue 2\n");
-	say_hqd(1 << 12, 12, 9);
-	kfd_parse_hqds(text, &queues);
-	CHECK(queues.count == 4 && !queues.queue[0].compute);
-	CHECK_INT(queues.queue[1].vmid, UNKNOWN);
-	CHECK_INT(queues.queue[3].vmid, 11);
-}
-
 TEST(text_cut_anywhere_gives_the_whole_descriptor_or_none)
 {
 	parse_one(V9_AQL_CONTROL, 9);
 	for (size_t size = 2000; size--;) {
 		text[size] = '\0';
-		kfd_queues_clear(&queues);
+		user_queues_clear(&queues);
 		kfd_parse_mqds(text, 9, &queues);
 		CHECK(!queues.count || !queues.queue->described || (queues.queue->aql && queues.queue->bytes == 4096));
 	}
@@ -160,7 +123,8 @@ static int read_queue(uint64_t read_index, uint64_t write_index)
 	flat_put(READ_INDEX_AT, read_index, 8);
 	flat_put(WRITE_INDEX_AT, write_index, 8);
 	shader_map_clear(&map);
-	return aql_add_queue(&map, asic_named("gfx900"), queues.queue, &flat_memory, &head, &err);
+	return user_queue_read_position(queues.queue, &flat_memory, &err)
+		       ?: aql_add_queue(&map, asic_named("gfx900"), queues.queue, &flat_memory, &head, &err);
 }
 
 TEST(a_dispatch_gives_its_kernel_sizes_and_arguments)
@@ -216,9 +180,26 @@ TEST(any_indices_read_a_bounded_number_of_packets)
 	for (uint64_t i = 0; i < 64; i++)
 		put_dispatch(i, 2, 0);
 	for (int round = 0; round < 200; round++) {
-		uint64_t read_index = random_next(&random) >> round % 64, write_index = random_next(&random);
+		uint64_t read_index = random_next(&random) >> round % 64, write_index = random_next(&random) >> 2;
 
 		CHECK_INT(read_queue(read_index, write_index), write_index < read_index ? -EBADMSG : 0);
 		CHECK(!map.count || map.shader[0]->launch.fact[LAUNCH_COUNT] == 64);
 	}
+}
+
+TEST(the_slot_that_a_wave_names_gives_its_packet_on_either_side_of_the_read_index)
+{
+	put_dispatch(126, 1, 0);
+	put_dispatch(127, 2, 0);
+	put_dispatch(128, 2, 1);
+	CHECK_INT(read_queue(127, 129), 0);
+
+	const struct asic *asic = asic_named("gfx900");
+	struct aql_dispatch found = aql_add_slot(&map, asic, queues.queue, &flat_memory, 62);
+
+	CHECK(found.index == 126 && found.groups[0] == 120 && found.groups[1] == 135 && found.groups[2] == 2);
+	CHECK(map.shader[0]->launch.exact && map.shader[0]->launch.fact[LAUNCH_INDEX] == 126);
+	CHECK_INT(aql_add_slot(&map, asic, queues.queue, &flat_memory, 0).index, 128);
+	CHECK_INT(aql_add_slot(&map, asic, queues.queue, &flat_memory, 30).index, UNKNOWN);
+	CHECK_INT(aql_add_slot(&map, asic, queues.queue, &flat_memory, 64).index, UNKNOWN);
 }

@@ -1,6 +1,6 @@
 /* Layouts: hsa_kernel_dispatch_packet_t in hsa.h, amd_kernel_code_t in amd_hsa_kernel_code.h, and the kernel descriptor
  * in LLVM's AMDGPU usage guide. */
-#include "decode/shaders/aql.h"
+#include "decode/queues/aql.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -32,18 +32,25 @@ _Static_assert(sizeof(struct kernel_descriptor) == 64, "as in the usage guide");
 struct reading {
 	struct shader_map *map;
 	const struct asic *asic;
-	const struct kfd_queue *queue;
+	const struct user_queue *queue;
 	const struct vm_reader *memory;
 	uint64_t read_index;
 	int64_t head;
+	struct aql_dispatch *exact; /* Where to describe the packet, if a wave named it; else NULL. */
 };
+
+static uint64_t address_of(const struct reading *reading, uint64_t pointer)
+{
+	return vm_address_in(reading->asic->chip && asic_has_wide_addresses(reading->asic->chip->gc_version), pointer);
+}
 
 static int fetch(const struct reading *reading, const char *what, uint64_t address, void *out, size_t size,
 		 struct error *err)
 {
 	struct error why = { 0 };
 
-	if (vm_read(reading->memory, (unsigned)reading->queue->vmid, vm_address(address), out, size, &why) == size)
+	if (vm_read(reading->memory, (unsigned)reading->queue->vmid, address_of(reading, address), out, size, &why) ==
+	    size)
 		return 0;
 	return error_set(err, -EFAULT, "its %s at 0x%" PRIx64 " cannot be read: %s", what, address, why.text);
 }
@@ -71,12 +78,14 @@ static void describe(const struct reading *reading, const struct aql_packet *pac
 	launch->job = index == reading->read_index  ? JOB_RUNNING
 		      : index > reading->read_index ? JOB_QUEUED
 						    : JOB_UNKNOWN;
+	if (reading->exact && launch->job == JOB_QUEUED)
+		launch->job = JOB_RUNNING;
 	launch->fact[LAUNCH_COUNT] = index >= reading->read_index ? 1 : UNKNOWN;
 	launch->fact[LAUNCH_PID] = reading->queue->pid;
 	launch->fact[LAUNCH_QUEUE] = reading->queue->id;
 	launch->fact[LAUNCH_INDEX] = (int64_t)(index & INT64_MAX);
-	launch->fact[LAUNCH_DESCRIPTOR] = (int64_t)vm_address(packet->descriptor);
-	launch->fact[LAUNCH_ARGUMENTS] = (int64_t)vm_address(packet->arguments);
+	launch->fact[LAUNCH_DESCRIPTOR] = (int64_t)address_of(reading, packet->descriptor);
+	launch->fact[LAUNCH_ARGUMENTS] = (int64_t)address_of(reading, packet->arguments);
 	launch->fact[LAUNCH_LDS_BYTES] = packet->lds_bytes;
 	launch->fact[LAUNCH_SCRATCH_BYTES] = packet->scratch_bytes;
 	for (size_t i = 0; i < 3; i++) {
@@ -102,7 +111,7 @@ static bool is_dispatch(const struct reading *reading, const struct aql_packet *
 
 static int add_packet(struct reading *reading, uint64_t index, struct error *err)
 {
-	const struct kfd_queue *queue = reading->queue;
+	const struct user_queue *queue = reading->queue;
 	uint64_t address = queue->base + index * sizeof(struct aql_packet) % queue->bytes;
 	struct kernel_descriptor kernel;
 	struct asic_register reg;
@@ -116,8 +125,8 @@ static int add_packet(struct reading *reading, uint64_t index, struct error *err
 		return ret;
 
 	bool old = is_old_header(&kernel);
-	struct shader shader =
-		shader_blank((unsigned)queue->vmid, vm_address(packet.descriptor + kernel.entry_offset), STAGE_COMPUTE);
+	struct shader shader = shader_blank(
+		(unsigned)queue->vmid, address_of(reading, packet.descriptor + kernel.entry_offset), STAGE_COMPUTE);
 
 	if (old && fetch(reading, "", packet.descriptor + OLD_ARGUMENT_BYTES_AT, &kernel.argument_bytes, 4, NULL))
 		kernel.argument_bytes = 0;
@@ -126,35 +135,31 @@ static int add_packet(struct reading *reading, uint64_t index, struct error *err
 	if (!old && asic_find_register(reading->asic, "COMPUTE_PGM_RSRC3", &reg))
 		shader_set_register(&shader, reg.name, kernel.rsrc3);
 	describe(reading, &packet, index, &shader.launch);
-	shader.launch.fact[LAUNCH_ADDRESS] = (int64_t)vm_address(address);
+	shader.launch.fact[LAUNCH_ADDRESS] = (int64_t)address_of(reading, address);
 	shader.launch.fact[LAUNCH_ARGUMENT_BYTES] = kernel.argument_bytes ?: UNKNOWN;
 	read_arguments(reading, &shader.launch);
+	if (reading->exact) {
+		shader.launch.exact = true;
+		reading->exact->index = (int64_t)index;
+		for (size_t i = 0; i < 3; i++)
+			reading->exact->groups[i] =
+				((int64_t)packet.grid[i] + packet.workgroup[i] - 1) / MAX(packet.workgroup[i], 1);
+	}
 	if (reading->head == UNKNOWN)
 		reading->head = (int64_t)shader.start;
 	shader_map_add(reading->map, &shader);
 	return 0;
 }
 
-int aql_add_queue(struct shader_map *map, const struct asic *asic, const struct kfd_queue *queue,
+int aql_add_queue(struct shader_map *map, const struct asic *asic, const struct user_queue *queue,
 		  const struct vm_reader *memory, int64_t *head, struct error *err)
 {
-	struct reading reading = { map, asic, queue, memory, .head = UNKNOWN };
-	uint64_t slots = queue->bytes / sizeof(struct aql_packet), write_index = 0;
-	int ret = fetch(&reading, "read index", queue->read_index_at, &reading.read_index, sizeof(uint64_t), err);
-
-	*head = UNKNOWN;
-	if (!ret)
-		ret = fetch(&reading, "write index", queue->write_index_at, &write_index, sizeof(uint64_t), err);
-	if (ret)
-		return ret;
-	if (!slots || write_index < reading.read_index)
-		return error_set(err, -EBADMSG,
-				 "its state is invalid: it has %" PRIu64 " slots, and is read at %" PRIu64
-				 " and written at %" PRIu64,
-				 slots, reading.read_index, write_index);
+	struct reading reading = { map, asic, queue, memory, (uint64_t)queue->read_index, .head = UNKNOWN };
+	uint64_t slots = queue->bytes / sizeof(struct aql_packet);
+	int ret = 0;
 
 	/* A program reserves its write index before it waits for space. */
-	uint64_t waiting = MIN(write_index - reading.read_index, slots);
+	uint64_t waiting = MIN((uint64_t)user_queue_pending(queue), slots);
 	uint64_t taken = MIN(MIN(slots - waiting, reading.read_index), AQL_TAKEN_MAX);
 
 	if (waiting)
@@ -169,4 +174,19 @@ int aql_add_queue(struct shader_map *map, const struct asic *asic, const struct 
 	}
 	*head = reading.head;
 	return ret;
+}
+
+struct aql_dispatch aql_add_slot(struct shader_map *map, const struct asic *asic, const struct user_queue *queue,
+				 const struct vm_reader *memory, uint64_t slot)
+{
+	struct aql_dispatch found = { .index = UNKNOWN };
+	struct reading reading = { map, asic, queue, memory, (uint64_t)queue->read_index, UNKNOWN, &found };
+	uint64_t slots = queue->bytes / sizeof(struct aql_packet), ahead = (slot - reading.read_index) % slots;
+
+	/* The read index in memory may lag behind the launches. */
+	if (slot < slots && ahead < (uint64_t)user_queue_pending(queue))
+		add_packet(&reading, reading.read_index + ahead, NULL);
+	else if (slot < slots && reading.read_index + ahead >= slots)
+		add_packet(&reading, reading.read_index + ahead - slots, NULL);
+	return found;
 }

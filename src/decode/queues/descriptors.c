@@ -1,4 +1,4 @@
-#include "decode/shaders/kfd_queues.h"
+#include "decode/queues/descriptors.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -17,11 +17,9 @@
 #define NO_UPDATE_RPTR (1u << 27)
 #define GFX9_SLOT_BASED_WPTR (3u << 25)
 
-/* The registers from CP_MQD_BASE_ADDR on, in the same order in the hardware and in every generation's descriptor. */
+/* The registers from CP_MQD_BASE_ADDR on, in the same order in every generation's descriptor. */
 enum hqd_word {
 	HQD_MQD_BASE = 0,
-	HQD_ACTIVE = 2,
-	HQD_VMID = 3,
 	HQD_PQ_BASE = 8,
 	HQD_RPTR_REPORT = 11,
 	HQD_WPTR_POLL = 13,
@@ -31,7 +29,6 @@ enum hqd_word {
 
 /* Consecutive rows under one heading. */
 struct dump {
-	bool last_run; /* Else the first. */
 	uint32_t word[DUMP_WORDS_MAX];
 	size_t count;
 	uint64_t first;
@@ -60,8 +57,6 @@ static bool add_row(struct dump *dump, const char *line)
 
 	if (at - line != 8 || *at++ != ':')
 		return false;
-	if (dump->last_run && offset != dump->first + 4 * dump->count)
-		dump->count = 0;
 	if (!dump->count)
 		dump->first = offset;
 	if (offset != dump->first + 4 * dump->count)
@@ -78,7 +73,7 @@ static uint64_t pair_at(const uint32_t *words, enum hqd_word low)
 
 static uint64_t base_of(const uint32_t *words)
 {
-	return pair_at(words, HQD_PQ_BASE) << 24 >> 16;
+	return pair_at(words, HQD_PQ_BASE) << 15 >> 7;
 }
 
 static int64_t number_after(const char *line, const char *label, int base)
@@ -97,12 +92,12 @@ static bool is_aql(uint32_t control, int gfx_major)
 }
 
 /* cik_structs.h, and vi_structs.h to v12_structs.h. A queue on several XCCs has one for each; the first will do. */
-static void describe(struct kfd_queue *queue, const struct dump *dump, int gfx_major)
+static void describe(struct user_queue *queue, const struct dump *dump, int gfx_major)
 {
 	size_t first = gfx_major < 8 ? 51 : 128;
 	const uint32_t *words = dump->word + first;
 
-	if (!queue || !queue->compute || dump->first || dump->count < first + HQD_WORDS)
+	if (!queue || queue->engine != QUEUE_COMPUTE || dump->first || dump->count < first + HQD_WORDS)
 		return;
 	queue->described = (words[HQD_PQ_CONTROL] & QUEUE_SIZE_MASK) < 32;
 	queue->aql = is_aql(words[HQD_PQ_CONTROL], gfx_major);
@@ -115,9 +110,9 @@ static void describe(struct kfd_queue *queue, const struct dump *dump, int gfx_m
 		gfx_major < 8 ? queue->read_index_at - WRITE_INDEX_BEFORE_READ_INDEX : pair_at(words, HQD_WPTR_POLL);
 }
 
-void kfd_parse_mqds(const char *text, int gfx_major, struct kfd_queues *queues)
+void kfd_parse_mqds(const char *text, int gfx_major, struct user_queues *queues)
 {
-	struct kfd_queue *queue = NULL;
+	struct user_queue *queue = NULL;
 	struct dump dump = { 0 };
 	char line[LINE_BYTES_MAX];
 	int64_t pid = UNKNOWN;
@@ -134,61 +129,34 @@ void kfd_parse_mqds(const char *text, int gfx_major, struct kfd_queues *queues)
 		bool compute = text_after(line, "Compute queue ");
 		int64_t gpu_id = number_after(line, "queue on device ", 16);
 
-		if (pid == UNKNOWN || pid > INT_MAX || gpu_id == UNKNOWN || queues->count == KFD_QUEUES_MAX)
+		if (pid == UNKNOWN || pid > INT_MAX || gpu_id == UNKNOWN || queues->count == USER_QUEUES_MAX)
 			continue;
-		queue = ARRAY_APPEND(queues->queue, queues->count, queues->capacity);
-		*queue = (struct kfd_queue){ (int)pid, (uint64_t)gpu_id, compute, .id = UNKNOWN };
-		queue->vmid = queue->pipe = queue->slot = UNKNOWN;
+		queue = user_queues_add(queues, QUEUE_KFD, compute ? QUEUE_COMPUTE : QUEUE_DMA, (int)pid);
+		queue->gpu_id = (uint64_t)gpu_id;
 	}
 	describe(queue, &dump, gfx_major);
 }
 
-struct hardware_queue {
-	int64_t gpu_id, pipe, slot, xcc;
-};
+/* Where each engine's descriptor has what, from v11_structs.h and v12_structs.h. */
+static const struct mqd_layout {
+	unsigned control, base, read_low, read_high, write_low, write_high, fence;
+} graphics_mqd = { 145, 136, 139, 140, 141, 142, 510 }, compute_mqd = { 145, 136, 139, 140, 141, 142, 446 },
+  dma_v6_mqd = { 0, 1, 8, 7, 27, 26, 43 }, dma_v7_mqd = { 0, 1, 7, 8, 24, 25, 28 };
 
-/* Two processes may have a queue at the same address, but MQD addresses are unique. */
-static void place(struct kfd_queues *queues, struct hardware_queue at, const struct dump *dump)
+void kgd_parse_mqd(const uint32_t words[MQD_WORDS], const struct asic_chip *chip, struct user_queue *queue)
 {
-	const uint32_t *words = dump->word;
+	const struct mqd_layout *at = queue->engine == QUEUE_GRAPHICS  ? &graphics_mqd
+				      : queue->engine == QUEUE_COMPUTE ? &compute_mqd
+				      : chip->gfx_major < 12	       ? &dma_v6_mqd
+								       : &dma_v7_mqd;
+	/* The logarithm of the size in words: RB_SIZE from bit 1, or one more than RB_BUFSZ or QUEUE_SIZE. */
+	uint32_t order = queue->engine == QUEUE_DMA ? words[at->control] >> 1 & 0x1f
+						    : (words[at->control] & QUEUE_SIZE_MASK) + 1;
 
-	if (at.pipe == UNKNOWN || dump->count < HQD_WORDS || !(words[HQD_ACTIVE] & 1))
-		return;
-	for (size_t i = 0; i < queues->count; i++) {
-		struct kfd_queue *queue = &queues->queue[i];
-
-		if (queue->described && (int64_t)queue->gpu_id == at.gpu_id && queue->base == base_of(words) &&
-		    (queue->descriptor ^ pair_at(words, HQD_MQD_BASE)) << 16 == 0) {
-			queue->vmid = words[HQD_VMID] & 0xf;
-			queue->pipe = at.pipe;
-			queue->slot = at.slot;
-			queue->xcc = (unsigned)MAX(at.xcc, 0);
-		}
-	}
-}
-
-void kfd_parse_hqds(const char *text, struct kfd_queues *queues)
-{
-	struct hardware_queue at = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
-	struct dump dump = { .last_run = true }; /* On gfx7 and gfx8, kgd_hqd_dump() begins with other registers. */
-	char line[LINE_BYTES_MAX];
-
-	while (take_line(&text, line)) {
-		if (add_row(&dump, line))
-			continue;
-		place(queues, at, &dump);
-		dump.count = 0;
-		if (text_after(line, "Node "))
-			at.gpu_id = number_after(line, "gpu_id ", 16);
-		at.pipe = number_after(line, "CP Pipe ", 10);
-		at.xcc = number_after(line, "Inst ", 10);
-		at.slot = number_after(line, "Queue ", 10);
-	}
-	place(queues, at, &dump);
-}
-
-void kfd_queues_clear(struct kfd_queues *queues)
-{
-	free(queues->queue);
-	*queues = (struct kfd_queues){ 0 };
+	queue->base = vm_address(((uint64_t)words[at->base + 1] << 32 | words[at->base]) << 8);
+	queue->described = order < 31 && queue->base && !asic_has_wide_addresses(chip->gc_version);
+	queue->bytes = queue->described ? UINT64_C(4) << order : 0;
+	queue->read_index_at = (uint64_t)words[at->read_high] << 32 | words[at->read_low];
+	queue->write_index_at = (uint64_t)words[at->write_high] << 32 | words[at->write_low];
+	queue->fence_at = (uint64_t)words[at->fence + 1] << 32 | words[at->fence];
 }
