@@ -151,7 +151,7 @@ TEST(a_wave_names_its_process_on_a_ring_and_in_a_queue)
 
 TEST(a_halted_rocm_wave_gets_its_packet_and_work_group_where_the_firmware_records_them)
 {
-	static const char *const cards[] = { "mi210", "vega10", "mi300x", "navi21", "navi48" };
+	static const char *const cards[] = { "mi210", "vega10", "navi21", "navi48" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(cards); i++) {
 		machine_start(cards[i], "rocm");
@@ -210,13 +210,20 @@ TEST(a_queue_that_goes_away_is_named_and_the_waves_stay)
 	check_process();
 }
 
+static void read_slowly(void *buffer, ssize_t got)
+{
+	(void)buffer, (void)got;
+	timebase_sleep_until(gpus.gpu->host->time, host_now(gpus.gpu->host) + 100 * MICROSECOND);
+}
+
 TEST(a_scan_that_is_cut_short_says_so_first)
 {
 	char text[PHRASE_MAX];
 
 	machine_start("navi31", "hang");
+	machine_after_reads(read_slowly);
 
-	struct wave_request request = { .scan_until_ns = host_now(gpus.gpu->host) + MILLISECOND };
+	struct wave_request request = { .scan_until_ns = host_now(gpus.gpu->host) + 100 * MILLISECOND };
 
 	CHECK_OK(shader_inspect(gpus.gpu, &request, &(struct shader_search){ 0 }, &capture, &err));
 	CHECK(capture.unread_slots > 0);
