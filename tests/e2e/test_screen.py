@@ -286,6 +286,7 @@ class ScreenTest(ProgramTest):
         self.start("--demo=hang", "--on-hang", "hangs")
         self.see("! hang")
         self.see("Saved in hangs/capture-", after=["C"])
+        self.see("saved a hang in hangs/hang-", "saved a capture in hangs/capture-", after=["q"])
         self.assertEqual([hang["sign"] for hang in self.wavetop_json("decode", "hangs")["hangs"]],
                          ["request", "fences"])
 
