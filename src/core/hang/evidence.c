@@ -180,12 +180,12 @@ static void name_shader(struct hang_job *job, const struct wave_capture *waves)
 static void name_process(struct hang_record *record, const struct wave_capture *waves)
 {
 	for (const struct wave_group *group = waves->group; group < waves->group + waves->group_count; group++) {
-		const struct shader *shader = shader_map_find(&waves->shaders, group->vmid, group->pc).shader;
+		const struct wave_process *process = wave_capture_process(waves, group->wave);
 
-		if (group->vmid != record->job->vmid || !shader || shader->launch.fact[LAUNCH_PID] == UNKNOWN)
+		if (group->vmid != record->job->vmid || !process)
 			continue;
-		record->suspect = (struct culprit){ .pid = shader->launch.fact[LAUNCH_PID], .tid = NOT_GIVEN };
-		text_copy(record->suspect.name, sizeof(record->suspect.name), shader->launch.source);
+		record->suspect = (struct culprit){ .pid = process->pid, .tid = NOT_GIVEN };
+		text_copy(record->suspect.name, sizeof(record->suspect.name), process->name);
 		record->suspect_source = SUSPECT_BY_WAVES;
 		return;
 	}

@@ -313,7 +313,7 @@ TEST(a_user_queue_that_hangs_or_loops_is_caught_though_no_row_has_shown_its_work
 	CHECK_INT(count_captures(), 2);
 	for (size_t i = 0; i < 2; i++) {
 		CHECK_CONTAINS(saved(i, "hang.json"), "\"sign\":\"status\",\"outcome\":\"reset\"");
-		CHECK_CONTAINS(saved(i, "hang.json"), "\"pid\":41870");
+		CHECK_CONTAINS(saved(i, "hang.json"), "\"pid\":41870,\"process_source\":\"kernel\"");
 		CHECK_CONTAINS(saved(i, "waves.json"), "\"pc\":\"0x");
 	}
 }
