@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -40,7 +41,7 @@ struct recording {
 	struct stall_guard stall_guard;
 	struct card_totals totals;
 
-	bool began, sampling, limit_reached, reader_gone, job_ended;
+	bool began, sampling, limit_reached, reader_gone, job_ended, told_of_unseen_job;
 	int stop_signal, markers;
 	int64_t intervals, end_ns, job_check_ns;
 	int inspected_pid, inspections, mesa_fd; /* Of the command's process that uses the GPU. */
@@ -93,6 +94,16 @@ static void inspect_user(struct recording *recording, const struct row *row)
 		recording->mesa_fd = fd;
 }
 
+static void tell_of_unseen_job(struct recording *recording, const struct row *row)
+{
+	const char *why = dict_get(&row->absent, metrics[METRIC_CMD_VRAM].key);
+
+	if (!why || !isnan(row_get(row, METRIC_CMD_VRAM)) || recording->told_of_unseen_job)
+		return;
+	recording->told_of_unseen_job = true;
+	message_say_unless_blocked("%s: its GPU use is unknown: %s", recording->request->job->name, why);
+}
+
 static void write_row(void *context, size_t card, const struct row *row)
 {
 	struct recording *recording = context;
@@ -101,6 +112,8 @@ static void write_row(void *context, size_t card, const struct row *row)
 		log_meta_add_card(recording->meta, monitor_card(recording->monitor, card));
 		inspect_user(recording, row);
 	}
+	if (recording->request->job)
+		tell_of_unseen_job(recording, row);
 	if (has_summary(recording))
 		card_totals_add(&recording->totals, card, row);
 	log_writer_add(recording->writer, row);
@@ -244,7 +257,7 @@ static void record(struct recording *recording)
 		wait_and_serve(recording, MIN(recording->sampling ? cut_ns : NEVER, check_ns));
 		check_ns = check_followed(recording);
 		if (recording->limit_reached || recording->reader_gone || host_now(host) >= cut_ns ||
-		    recording->job_ended || recording->supervisor.timed_out)
+		    recording->job_ended || recording->supervisor.signalled_ns)
 			stop_sampling(recording);
 	}
 	stop_sampling(recording);
@@ -295,6 +308,20 @@ static int make_monitor(struct recording *recording, struct error *err)
 	return 0;
 }
 
+static void describe_followed(struct log_meta *meta, const struct recording_request *request)
+{
+	if (request->command_as_typed) {
+		free(meta->command);
+		meta->command = memory_strdup(request->command_as_typed);
+	}
+	if (request->trace)
+		json_set(meta->extra, "trace", json_new_text(request->trace));
+	if (request->job && request->job->pid)
+		json_set(meta->extra, "pid", json_object_new_int(request->job->pid));
+	else if (request->job)
+		json_set(meta->extra, "cgroup", json_new_text(request->job->cgroup_path));
+}
+
 /* All checks run before the log is opened, so that a failure overwrites nothing. */
 static int prepare(struct recording *recording, struct error *err)
 {
@@ -320,10 +347,7 @@ static int prepare(struct recording *recording, struct error *err)
 						: metadata_of_run(recording->machine,
 								  recording->card_detect ? NULL : recording->monitor,
 								  &recording->config, request->command);
-	if (request->job && request->job->pid)
-		json_set(recording->meta->extra, "pid", json_object_new_int(request->job->pid));
-	else if (request->job)
-		json_set(recording->meta->extra, "cgroup", json_new_text(request->job->cgroup_path));
+	describe_followed(recording->meta, request);
 	return 0;
 }
 

@@ -12,6 +12,7 @@ struct recording_request {
 	int64_t duration_ns, count; /* 0 for no limit. */
 	bool daemon;
 	char **command; /* NULL if there is none. */
+	const char *command_as_typed, *trace; /* For the metadata, if `command` is a shell that runs them. Or NULL. */
 	int64_t time_limit_ns; /* After which the command and its descendants are ended; 0 for none. */
 	struct job *job; /* Followed in place of a command; NULL if there is none. */
 	bool unattended; /* No summary or warnings; the command reads /dev/null, and its output goes to stderr. */

@@ -46,6 +46,17 @@ class Ab(ProgramTest):
         self.assertFalse([pid for pid in (self.folder / "pids").read_text().split() if Path("/proc", pid).exists()])
         self.assertTrue(json.loads((self.folder / "runs/b-001.csv.meta.json").read_text())["timed_out"])
 
+    def test_a_crash_stays_a_failure_when_its_daemon_lasts_until_the_time_limit(self):
+        done = self.ab("--time-limit", "2s", "sleep 600 & exit 7", "true", status=1)
+        self.assertIn("failed with status 7", done.stderr)
+
+    def test_a_run_records_its_command_as_typed_and_its_trace(self):
+        (self.folder / "one").touch()
+        done = self.ab("--names", "old,new", "true {}", "test -f {}", "one")
+        meta = json.loads((self.folder / "runs/one.runs/b-001.csv.meta.json").read_text())
+        self.assertEqual((meta["command"], meta["trace"]), ("test -f {}", "one"))
+        self.assertNotIn("$1", done.stdout)
+
     def test_a_daemon_that_is_waited_for_is_named(self):
         os.mkfifo(self.folder / "fifo")
         with subprocess.Popen([WAVETOP, "log", "--demo", "--", "sh", "-c", "cat fifo & exit"], cwd=self.folder,

@@ -65,6 +65,8 @@ static void read_pids(struct cgroup *cgroup)
 
 		ssize_t size = host_read_file(cgroup->host, path, text, PROCS_FILE_MAX);
 
+		if (!i)
+			cgroup->error = (int)MIN(size, 0);
 		text[MAX(size, 0)] = '\0';
 		for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
 			if (number_parse_unsigned(line, &pid) && pid <= INT_MAX)

@@ -8,6 +8,7 @@ struct cgroup {
 	const char *path; /* Borrowed. */
 	int *pid; /* Sorted. 0 stands for a process of another pid namespace. */
 	size_t count, capacity;
+	int error; /* From reading its own cgroup.procs. */
 
 	char **dir;
 	size_t dir_count, dir_capacity;

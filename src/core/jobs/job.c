@@ -70,6 +70,19 @@ static uint64_t cgroup_identity(struct host *host, const char *dir)
 	return info.inode ?: 1;
 }
 
+static int explain_empty_cgroup(const struct job *job, struct error *err)
+{
+	int ret = job->cgroup.error;
+
+	if (ret == -EOPNOTSUPP)
+		return error_set(err, ret, "%s: it is threaded, so it has no process of its own: give its parent",
+				 job->name);
+	if (ret < 0)
+		return error_set(err, ret, "%s: cannot read its cgroup.procs: %s: run as root", job->name,
+				 strerror(-ret));
+	return error_set(err, -ESRCH, "%s: it has no process: start the job first", job->name);
+}
+
 int job_open_cgroup(struct job *job, struct host *host, const char *path, struct error *err)
 {
 	const char *below = text_after(path, "0::") ?: path;
@@ -88,10 +101,16 @@ int job_open_cgroup(struct job *job, struct host *host, const char *path, struct
 				"%s: no such cgroup: give a directory of " CGROUP_ROOT ", as in /proc/PID/cgroup",
 				job->name);
 	else if (!job_is_running(job))
-		ret = error_set(err, -ESRCH, "%s: it has no process: start the job first", job->name);
+		ret = explain_empty_cgroup(job, err);
 	if (ret < 0)
 		job_close(job);
 	return ret;
+}
+
+/* Running out of fds or memory says nothing of the job. */
+static bool is_shortage(int error)
+{
+	return error == -EMFILE || error == -ENFILE || error == -ENOMEM;
 }
 
 bool job_is_running(struct job *job)
@@ -100,6 +119,8 @@ bool job_is_running(struct job *job)
 
 	if (job->cgroup_path) {
 		cgroup_update(&job->cgroup);
+		if (is_shortage(job->cgroup.error))
+			return true;
 		/* wavetop may have been started within the job. */
 		return job->cgroup.count > cgroup_has(&job->cgroup, getpid()) &&
 		       cgroup_identity(job->host, job->cgroup_path) == job->identity;
@@ -107,9 +128,8 @@ bool job_is_running(struct job *job)
 
 	int ret = read_stat(job->host, job->pid, &stat);
 
-	/* Running out of fds or memory says nothing of the process. */
 	if (ret < 0)
-		return ret == -EMFILE || ret == -ENFILE || ret == -ENOMEM;
+		return is_shortage(ret);
 	return stat.started == job->identity && !has_ended(&stat);
 }
 

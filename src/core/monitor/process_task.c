@@ -90,7 +90,7 @@ static double accounted_pct(const struct process *process, enum engine engine)
 	return process_bypasses(process, engine) ? NAN : process->engine_pct[engine];
 }
 
-static void set_command_use(struct row *reading, const struct process_list *list)
+static void set_command_use(struct row *reading, const struct process_list *list, const char *why_unseen)
 {
 	static const enum metric_id ids[] = { METRIC_CMD_GFX,	METRIC_CMD_COMPUTE, METRIC_CMD_DMA,
 					      METRIC_CMD_VIDEO, METRIC_CMD_VRAM,    METRIC_CMD_GTT };
@@ -116,8 +116,10 @@ static void set_command_use(struct row *reading, const struct process_list *list
 			sum[i] += use[i];
 	}
 	for (size_t i = 0; (found || !*list->problem) && i < ARRAY_SIZE(ids); i++) {
-		row_set(reading, ids[i], sum[i]);
-		if (gap && isnan(sum[i]))
+		row_set(reading, ids[i], !found && why_unseen ? NAN : sum[i]);
+		if (!found && why_unseen)
+			dict_set(&reading->absent, metrics[ids[i]].key, "%s", why_unseen);
+		else if (gap && isnan(sum[i]))
 			dict_set(&reading->absent, metrics[ids[i]].key, "the kernel does not time %s", gap);
 	}
 }
@@ -134,7 +136,7 @@ static void report_scan(struct process_task *self, size_t card, bool scanned, st
 	self->unread[card] = !scanned && sensor_task_search(self->sensor_tasks[card]) == SEARCH_NONE;
 	self->top_thread_pct[card] = scanned ? process_list_top_thread_pct(list) : NAN;
 	if (self->continuous && monitor_follows(&self->config))
-		set_command_use(reading, list);
+		set_command_use(reading, list, scanner_why_followed_unseen(self->scanner));
 	/* In a log, an empty list would say that nobody used the card. */
 	if (rows_carry_lists(self) && !(self->config.process_usage && list->unlisted && !list->count))
 		reading->processes = list;
@@ -172,8 +174,10 @@ static bool scan(struct process_task *self, enum search search)
 	if (!self->scanner) {
 		self->scanner = scanner_new(self->gpus->gpu[0].host, self->gpus);
 		scanner_read_occupancy(self->scanner, self->guard);
-		if (self->config.processes || scans_awake_cards(self))
+		if (self->config.processes || has_column(self, METRIC_CPU_TOP_THREAD))
 			scanner_read_cpu(self->scanner);
+		else if (self->config.process_usage)
+			scanner_read_start_times(self->scanner);
 		if (self->config.follow_pid)
 			scanner_follow(self->scanner, self->config.follow_pid);
 		if (self->config.follow_cgroup)
@@ -236,7 +240,8 @@ static int64_t step(void *context)
 		struct row *reading = row_new(self->columns);
 
 		reading->mono_ns = done_ns;
-		reading->interval_ns = done_ns - self->reported_ns;
+		/* A first scan is only a baseline, and must not weigh in a row's means as idle time. */
+		reading->interval_ns = scans && !self->continuous ? 0 : done_ns - self->reported_ns;
 		if (scans)
 			report_scan(self, card, scanned, reading);
 		row_set(reading, METRIC_CPU_BUSY, cpu_pct);

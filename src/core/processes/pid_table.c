@@ -23,7 +23,9 @@
 /* Most programs open the card soon after they start. */
 #define NEW_PROCESS_NS (5 * SECOND)
 
-#define PF_KTHREAD 0x00200000 /* The kernel's sched.h */
+/* The kernel's sched.h */
+#define PF_EXITING 0x00000004
+#define PF_KTHREAD 0x00200000
 #define ANCESTORS_MAX 64
 
 static int compare_pids(const void *a, const void *b)
@@ -58,7 +60,9 @@ static void read_stat(const struct pid_table *pid_table, struct pid_entry *entry
 	int got = after_name ? sscanf(after_name, ") %c %11s %*s %*s %*s %*s %11s", &state, parent, flags) : 0;
 
 	entry->parent = got >= 2 ? (int)strtol(parent, NULL, 10) : 0;
-	entry->has_no_fds = (got >= 1 && state == 'Z') || (got == 3 && strtoul(flags, NULL, 10) & PF_KTHREAD);
+	/* While a process exits, its fd directory is root's, which is no sign that it is another user's. */
+	entry->has_no_fds =
+		(got >= 1 && state == 'Z') || (got == 3 && strtoul(flags, NULL, 10) & (PF_KTHREAD | PF_EXITING));
 }
 
 static bool descends_from_followed(const struct pid_table *pid_table, struct pid_entry *entry)

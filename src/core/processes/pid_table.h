@@ -21,7 +21,7 @@ struct pid_entry {
 	int pid;
 	int parent; /* -1 until it has been read. */
 	bool gone, unreadable;
-	bool has_no_fds; /* A kernel thread or a zombie: it has no fds. */
+	bool has_no_fds; /* A kernel thread, a zombie, or one that is exiting. */
 	bool followed;
 	bool holds_kfd;
 	int64_t fd_count; /* At the last fd scan. */

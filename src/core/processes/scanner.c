@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -29,7 +30,7 @@ struct scanner {
 	struct rocm rocm;
 	struct identities identities;
 	struct process_cpus cpus;
-	bool reads_cpu;
+	bool reads_cpu, reads_start_times;
 	enum user_queues user_queues;
 };
 
@@ -68,6 +69,11 @@ void scanner_read_cpu(struct scanner *scanner)
 	scanner->reads_cpu = true;
 }
 
+void scanner_read_start_times(struct scanner *scanner)
+{
+	scanner->reads_start_times = true;
+}
+
 void scanner_follow(struct scanner *scanner, int pid)
 {
 	pid_table_follow(&scanner->pid_table, pid);
@@ -76,6 +82,23 @@ void scanner_follow(struct scanner *scanner, int pid)
 void scanner_follow_cgroup(struct scanner *scanner, const char *dir)
 {
 	scanner->pid_table.followed_cgroup = (struct cgroup){ .host = scanner->pid_table.host, .path = dir };
+}
+
+const char *scanner_why_followed_unseen(const struct scanner *scanner)
+{
+	const struct pid_table *pid_table = &scanner->pid_table;
+	bool any = false;
+
+	for (const struct pid_entry *entry = pid_table->entry; entry < pid_table->entry + pid_table->count; entry++) {
+		if (entry->followed && entry->unreadable && !entry->has_no_fds)
+			return HOST_CALL(pid_table->host, is_root)
+				       ? "the job's processes cannot be looked at: that needs CAP_SYS_PTRACE"
+				       : "the job's processes cannot be looked at: run as root";
+		any |= entry->followed;
+	}
+	if (!any && pid_table->followed_cgroup.count > cgroup_has(&pid_table->followed_cgroup, getpid()))
+		return "the job's processes are not in this /proc: run as root, outside any container";
+	return NULL;
 }
 
 static struct process *find_process(struct process *processes, size_t count, int pid)
@@ -129,6 +152,16 @@ static void read_container(struct host *host, const char *dir, struct process *p
 	cgroup_container(text, process->container, sizeof(process->container));
 }
 
+static void read_start_time(struct host *host, const char *dir, struct process *process)
+{
+	struct task_stat stat;
+	char text[512];
+
+	host_read_text(host, dir, "stat", text, sizeof(text));
+	if (task_stat_parse(text, &stat))
+		process->started = stat.started;
+}
+
 /* Reading a command line takes the process's mmap lock, so it is read again only when the name changes. */
 static void identify(struct scanner *scanner, const struct identities *earlier, int pid)
 {
@@ -151,6 +184,8 @@ static void identify(struct scanner *scanner, const struct identities *earlier, 
 		read_command(host, dir, &process);
 		read_container(host, dir, &process);
 	}
+	if (scanner->reads_start_times)
+		read_start_time(host, dir, &process);
 	*ARRAY_APPEND(identities->process, identities->count, identities->capacity) = process;
 }
 

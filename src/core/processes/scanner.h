@@ -13,10 +13,14 @@ void scanner_free(struct scanner *scanner);
 void scanner_read_occupancy(struct scanner *scanner, struct occupancy_guard guard);
 /* Without this, none has figures for its CPU use and resident memory. */
 void scanner_read_cpu(struct scanner *scanner);
+/* Less than that: only what tells a process from a later one with its pid. No thread is read. */
+void scanner_read_start_times(struct scanner *scanner);
 /* Marks the descendants of `pid` as followed, and checks their fds on every scan. */
 void scanner_follow(struct scanner *scanner, int pid);
 /* The same for the processes in the cgroup at `dir`, which must outlive the scanner. */
 void scanner_follow_cgroup(struct scanner *scanner, const char *dir);
+/* Why the last scan may have missed GPU use by followed processes, with the cure; NULL if it saw them all. */
+const char *scanner_why_followed_unseen(const struct scanner *scanner);
 
 /* Reads the known clients, and looks for more in new processes and in a share of the old ones. */
 void scanner_scan(struct scanner *scanner);

@@ -116,6 +116,8 @@ static int run_once(struct experiment *experiment, struct trial *trial, int side
 	struct recording_result result;
 
 	request.command = command.words;
+	request.command_as_typed = experiment->command[side];
+	request.trace = trial->trace ? trial->trace->path : NULL;
 	request.output.path = trial->log[side][run] = log_path(trial->dir, side, run);
 	ret = recording_run(experiment->machine, &request, &result, err);
 	free(command.words[2]);

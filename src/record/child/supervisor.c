@@ -47,12 +47,13 @@ int64_t supervisor_step(struct supervisor *supervisor, int64_t now_ns)
 {
 	if (supervisor->child->all_ended || supervisor->gave_up)
 		return NEVER;
-	if (!supervisor->timed_out && now_ns >= supervisor->limit_ns) {
-		supervisor->timed_out = true;
+	if (!supervisor->signalled_ns && now_ns >= supervisor->limit_ns) {
+		/* A command that crashed stays a failure, though a daemon of its own lasted until the limit. */
+		supervisor->timed_out = !supervisor->child->ended || !supervisor->child->status;
 		supervisor->signalled_ns = now_ns;
 		descendants_signal(supervisor->child, SIGTERM);
 	}
-	if (supervisor->timed_out)
+	if (supervisor->signalled_ns)
 		return end_descendants(supervisor, now_ns);
 
 	int64_t due_ns = tell_of_daemons(supervisor, now_ns);

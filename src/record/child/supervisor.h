@@ -10,9 +10,9 @@ struct supervisor {
 	int64_t limit_ns; /* On the monotonic clock; NEVER for none. */
 	const char *cure; /* How to stop waiting for daemons. */
 
-	bool timed_out;
+	bool timed_out; /* The limit ended a run that had not failed. */
 	bool gave_up; /* Some descendant outlived SIGKILL. */
-	int64_t ended_ns, signalled_ns;
+	int64_t ended_ns, signalled_ns; /* 0 until the command has ended; until the limit. */
 	bool told;
 };
 

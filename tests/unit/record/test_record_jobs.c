@@ -136,6 +136,106 @@ TEST(a_job_that_is_not_there_is_refused_before_a_file_is_made)
 	CHECK(access(test_path("job.csv"), F_OK));
 }
 
+TEST(a_cgroup_that_cannot_be_read_is_not_called_empty)
+{
+	start_job();
+	empty_cgroup();
+	sim_break_file(sim, CGROUP "/cgroup.procs", -EOPNOTSUPP);
+	CHECK_RUN(EXIT_FAILED, "log --cgroup jobs.slice");
+	CHECK_CONTAINS(messages, "it is threaded");
+	sim_break_file(sim, CGROUP "/cgroup.procs", -EACCES);
+	CHECK_RUN(EXIT_FAILED, "log --cgroup jobs.slice");
+	CHECK_CONTAINS(messages, "Permission denied");
+}
+
+static void run_out_of_fds(void)
+{
+	sim_break_file(sim, CGROUP "/cgroup.procs", -ENFILE);
+	sim_break_file(sim, CGROUP "/step/cgroup.procs", -ENFILE);
+}
+
+TEST(running_out_of_fds_does_not_end_the_log_of_a_cgroup)
+{
+	start_job();
+	source_free(log_until(run_out_of_fds, "--duration 12 --cgroup " CGROUP));
+	CHECK(!strstr(messages, "has ended"));
+}
+
+static void check_use_is_unknown(const char *option, const char *cure)
+{
+	CHECK_RUN(EXIT_DONE, "log --count 1 --metrics cmd.gfx_pct,cmd.vram_mib -o %s %s", test_path("a.csv"), option);
+	CHECK_CONTAINS(test_read(test_path("a.csv"), NULL), ",,,\n");
+	CHECK_CONTAINS(messages, cure);
+}
+
+TEST(the_use_of_another_users_job_is_unknown_and_not_zero)
+{
+	machine_add_card("navi21", "steady");
+	ADD_PROCESS(.pid = PID, .name = "theirs", .gpu_files = 1, .work_share = .5, .foreign = true);
+	sim_set_root(sim, false);
+	check_use_is_unknown("--pid 5000000", "cannot be looked at: run as root");
+}
+
+TEST(the_use_of_a_cgroup_in_another_pid_namespace_is_unknown_and_not_zero)
+{
+	start_job();
+	machine_set_text(CGROUP "/step/cgroup.procs", "0\n0\n");
+	check_use_is_unknown("--cgroup " CGROUP, "outside any container");
+}
+
+TEST(a_process_that_is_exiting_is_not_taken_for_another_users)
+{
+	machine_add_card("navi21", "steady");
+	ADD_PROCESS(.pid = PID, .name = "launcher");
+	ADD_PROCESS(.pid = PID + 1, .parent = PID, .name = "exiting", .foreign = true);
+	machine_set_text("/proc/5000001/stat",
+			 "5000001 (exiting) D 5000000 1 1 0 -1 4194308 0 0 0 0 0 0 0 0 20 0 1 0 9 0 0\n");
+	sim_set_root(sim, false);
+	CHECK_RUN(EXIT_DONE, "log --count 1 --metrics cmd.gfx_pct,cmd.vram_mib --pid 5000000 -o %s",
+		  test_path("a.csv"));
+	CHECK_CONTAINS(test_read(test_path("a.csv"), NULL), ",0,0,\n");
+}
+
+TEST(who_ran_costs_no_thread_files_that_the_metrics_leave_out)
+{
+	const char *thread = "/proc/5000001/task/5000009/stat";
+
+	start_job();
+	sim_set_thread(sim, PID + 1, PID + 9, "render", 90);
+	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 3 --metrics gpu.* -o %s", test_path("a.csv"));
+	CHECK_INT(sim_file_reads(sim, thread), 0);
+	CHECK_CONTAINS(test_read(test_path("a.csv.processes"), NULL), "\"pid\":5000001,\"start_ticks\":");
+	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 3 --metrics cpu.* -o %s", test_path("b.csv"));
+	CHECK(sim_file_reads(sim, thread));
+}
+
+static const struct host_ops *sim_ops;
+
+static int list_slowly_at_first(struct host *host, const char *dir, host_visit *visit, void *context)
+{
+	if (!strcmp(dir, "/proc"))
+		virtual->poll(virtual, NULL, 0, VIRTUAL_START_NS + 400 * MILLISECOND);
+	return sim_ops->list(host, dir, visit, context);
+}
+
+TEST(a_slow_first_scan_is_not_counted_as_idle_time)
+{
+	start_job();
+	sim_ops = sim_host(sim)->ops;
+
+	struct host_ops slow = *sim_ops;
+
+	slow.list = list_slowly_at_first;
+	sim_host(sim)->ops = &slow;
+	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 1 -o %s", test_path("a.csv"));
+	sim_host(sim)->ops = sim_ops;
+
+	const char *worker = strstr(test_read(test_path("a.csv.processes"), NULL), "\"worker\",\"gpu_s\":");
+
+	CHECK(worker);
+	CHECK_NEAR(strtod(strchr(worker, ':') + 1, NULL), 0.3, 0.02);
+}
+
 static void end_worker(void)
 {
 	sim_end_process(sim, PID + 1);
