@@ -1,5 +1,7 @@
 """`waves` and `resume`, live and on files."""
 import json
+import os
+import pty
 import subprocess
 
 from support import FIXTURES, PATIENCE_S, WAVETOP, ProgramTest
@@ -23,6 +25,29 @@ class LiveWavesTest(ProgramTest):
         self.assertRegex(text.splitlines()[0], r"waves are at s_waitcnt vmcnt\(0\), waiting for vector memory")
         for part in ("VGPR_SIZE=", "HALT=1", "s_endpgm", "the whole program is under group 1", "Waves on each CU"):
             self.assertIn(part, text)
+
+    def test_the_summary_is_short_and_names_the_process_the_shader_and_the_code(self):
+        text = self.wavetop("waves", "--demo=hang", "--halt", "--summary").stdout
+        self.assertLess(len(text.splitlines()), 50)
+        for part in ("pid 41870 (VMID 3)", "and run again", "DRAW_INDEX_AUTO", "=> 0x"):
+            self.assertIn(part, text)
+
+    def test_a_terminal_gets_the_summary_last(self):
+        ours, theirs = pty.openpty()
+        command = [WAVETOP, "waves", "--demo=hang"]
+        with subprocess.Popen(command, stdout=theirs, env=self.env), open(ours, "rb", 0) as screen:
+            os.close(theirs)
+            text = b""
+            while b"adds each wave" not in text:
+                text += screen.read(4096)
+        self.assertTrue(any(b"waves are at s_waitcnt" in line for line in text.splitlines()[-12:]))
+
+    def test_a_capture_keeps_its_processes_and_queues(self):
+        live = self.wavetop("waves", "uq", "--demo=compute", "--json").stdout
+        saved = json.loads(subprocess.run([WAVETOP, "waves", "--from", "-", "--json"], input=live, text=True,
+                                          capture_output=True, env=self.env, check=True).stdout)
+        self.assertEqual((saved["groups"][0]["process"], saved["queues"][0]["pid"]), ("python3", 41870))
+        self.assertEqual(saved["queues"], json.loads(live)["queues"])
 
     def test_a_reader_that_goes_away_ends_it_quietly(self):
         with subprocess.Popen([WAVETOP, "waves", "--demo=hang", "--halt"], stdout=subprocess.PIPE,

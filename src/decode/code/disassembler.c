@@ -140,7 +140,7 @@ static bool has_reserved_selector(int gfx_major, const uint32_t *words, size_t c
 static void retry_without_unused_sources(struct disassembler *disassembler, const uint32_t *words, size_t count,
 					 struct llvm_instruction *out)
 {
-	uint32_t copy[INSTRUCTION_WORDS_MAX];
+	uint32_t copy[INSTRUCTION_WORDS_MAX] = { 0 };
 	struct llvm_instruction probe;
 
 	if (disassembler->gfx < 100 || count < 2 || (words[0] >> 26 != 0x35 && words[0] >> 24 != 0xcc))

@@ -323,8 +323,7 @@ void waves_show(FILE *out, const struct wave_capture *capture, const struct wave
 
 		print_summary_last(out, capture, format, each_wave);
 		if (capture->wave_count && !each_wave)
-			fputs("\nShaders and code are above. `wavetop waves --regs all` adds each wave's registers.\n",
-			      out);
+			fputs("\nShaders and code are above. `wavetop waves --regs all` adds each wave.\n", out);
 		fflush(out);
 		notes_say(&capture->notes, "");
 		return;
