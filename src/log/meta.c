@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "log/companions.h"
 
 #define META_SIZE_MAX (4 << 20)
 #define ENTRIES_MAX 1024
@@ -225,10 +226,10 @@ int log_meta_parse(const char *text, size_t size, const char *name, struct log_m
 	return error_set(err, -EBADMSG, "%s: not the metadata of a wavetop log: restore or remove it", name);
 }
 
-static int read_beside(const char *log_path, size_t length, const char *packed, struct log_meta **out,
-		       struct error *err)
+int log_meta_read(const char *log_path, struct log_meta **out, struct error *err)
 {
-	char *path = memory_printf("%.*s" LOG_META_SUFFIX "%s", (int)length, log_path, packed), *text;
+	char *path = log_find_companion(log_path, LOG_META_SUFFIX) ?: memory_printf("%s" LOG_META_SUFFIX, log_path);
+	char *text;
 	size_t size;
 	int ret = file_read_text(path, META_SIZE_MAX, &text, &size, err);
 
@@ -237,17 +238,5 @@ static int read_beside(const char *log_path, size_t length, const char *packed, 
 		free(text);
 	}
 	free(path);
-	return ret;
-}
-
-int log_meta_read(const char *log_path, struct log_meta **out, struct error *err)
-{
-	size_t length = strlen(log_path), stem = length - (text_ends_with(log_path, ".gz") ? strlen(".gz") : 0);
-	int ret = read_beside(log_path, length, "", out, err);
-
-	if (ret == -ENOENT && stem < length)
-		ret = read_beside(log_path, stem, "", out, err);
-	if (ret == -ENOENT)
-		ret = read_beside(log_path, stem, ".gz", out, err);
 	return ret;
 }

@@ -1,4 +1,5 @@
 #include "log/frames/collection.h"
+#include "log/companions.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -54,17 +55,24 @@ static bool drop_part_number(char *path)
 	return false;
 }
 
+static bool find_by_name(const char *log_path, char dir[PATH_MAX])
+{
+	return collection_exists(text_format(dir, PATH_MAX, "%s" COLLECTION_SUFFIX, log_path)) ||
+	       (drop_part_number(dir) && collection_exists(dir));
+}
+
 char *collection_beside(const struct run_info *info)
 {
 	const char *named = info->meta ? json_text_of(json_get(info->meta->extra, "frames")) : NULL;
 	char dir[PATH_MAX];
 
 	for (size_t i = 0; i < info->path_count; i++) {
-		const char *path = info->paths[i];
-		size_t length = strlen(path) - (text_ends_with(path, ".gz") ? strlen(".gz") : 0);
+		char *twin = log_twin_path(info->paths[i]);
+		bool found = find_by_name(info->paths[i], dir) ||
+			     (!log_has_metadata(info->paths[i]) && find_by_name(twin, dir));
 
-		if (collection_exists(text_format(dir, sizeof(dir), "%.*s" COLLECTION_SUFFIX, (int)length, path)) ||
-		    (drop_part_number(dir) && collection_exists(dir)))
+		free(twin);
+		if (found)
 			return memory_strdup(dir);
 	}
 	/* The log may have been renamed with its metadata. */

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "log/companions.h"
 #include "log/processes/process_log.h"
 #include "log/read/cell.h"
 #include "log/read/input.h"
@@ -68,30 +69,16 @@ int usage_span_parse(const char *line, struct usage_span *span)
 	return ret;
 }
 
-/* The log, or both files, may have been compressed afterwards. Free the result; NULL if there is none. */
-static char *find_beside(const char *log_path)
-{
-	int length = (int)strlen(log_path), stem = length - (text_ends_with(log_path, ".gz") ? (int)strlen(".gz") : 0);
-	struct stat info;
-
-	for (int i = 0; i < 4; i++) {
-		char *path = memory_printf("%.*s" PROCESS_LOG_SUFFIX "%s", i < 2 ? length : stem, log_path,
-					   i % 2 ? ".gz" : "");
-
-		if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && info.st_size)
-			return path;
-		free(path);
-	}
-	return NULL;
-}
-
 bool process_log_read(const char *log_path, void (*see)(void *context, const struct usage_span *span), void *context,
 		      struct notes *warnings)
 {
-	char *path = find_beside(log_path);
+	char *path = log_find_companion(log_path, PROCESS_LOG_SUFFIX);
+	struct stat info;
 
-	if (!path)
+	if (!path || stat(path, &info) || !S_ISREG(info.st_mode) || !info.st_size) {
+		free(path);
 		return false;
+	}
 
 	struct input input = { .path = path };
 	struct usage_span span;
