@@ -13,14 +13,18 @@ void message_set_handler(message_handler *handler)
 	handle = handler;
 }
 
-/* Only an indented line continues a message, so that a newline in a file's name cannot begin another. */
-static void deliver(char *text, bool may_drop)
+void message_say_lines(const char *text, bool may_drop)
 {
-	for (char *at = text; (at = strchr(at, '\n')); at++)
-		if (!text_after(at, "\n  "))
-			*at = '?';
 	if (handle)
 		handle(text, may_drop);
+}
+
+/* A newline in a file's name must not begin what looks like another message. */
+static void say_one_line(char *text, bool may_drop)
+{
+	for (char *at = text; (at = strchr(at, '\n'));)
+		*at = '?';
+	message_say_lines(text, may_drop);
 }
 
 void message_say(const char *format, ...)
@@ -28,7 +32,7 @@ void message_say(const char *format, ...)
 	char text[MESSAGE_MAX];
 
 	TEXT_FORMAT_ARGS(text, format);
-	deliver(text, false);
+	say_one_line(text, false);
 }
 
 void message_say_unless_blocked(const char *format, ...)
@@ -36,5 +40,5 @@ void message_say_unless_blocked(const char *format, ...)
 	char text[MESSAGE_MAX];
 
 	TEXT_FORMAT_ARGS(text, format);
-	deliver(text, true);
+	say_one_line(text, true);
 }

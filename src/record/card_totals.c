@@ -1,5 +1,6 @@
 #include "record/card_totals.h"
 
+#include "base/message.h"
 #include "base/text.h"
 #include "output/summary.h"
 
@@ -52,8 +53,7 @@ static void append_sum(char text[SUMMARY_MAX], const struct card_totals *totals,
 		text_append(text, SUMMARY_MAX, " (unknown for %zu of the cards)", unknown);
 }
 
-void card_totals_say(const struct card_totals *totals, const struct monitor *monitor, bool of_command,
-		     __typeof__(message_say) *say)
+void card_totals_say(const struct card_totals *totals, const struct monitor *monitor, bool of_command, bool may_drop)
 {
 	char text[SUMMARY_MAX], sums[SUMMARY_MAX] = "";
 	bool simulated = false;
@@ -62,12 +62,14 @@ void card_totals_say(const struct card_totals *totals, const struct monitor *mon
 	for (size_t i = 0; i < GPU_MAX; i++) {
 		if (!totals->card[i])
 			continue;
-		say("%s", summary_format(text, totals->card[i], monitor_card(monitor, i), of_command));
+		message_say_lines(summary_format(text, totals->card[i], monitor_card(monitor, i), of_command),
+				  may_drop);
 		simulated |= text_after(monitor_card(monitor, i)->gpu, "sim:") != NULL;
 		count++;
 	}
 	append_sum(sums, totals, "GPU time", busy_seconds, "s");
 	append_sum(sums, totals, "Energy", joules, "J");
+	text_format(text, sizeof(text), "%sTotal of the %zu cards%s", simulated ? "SIMULATED: " : "", count, sums);
 	if (count > 1 && *sums)
-		say("%sTotal of the %zu cards%s", simulated ? "SIMULATED: " : "", count, sums);
+		message_say_lines(text, may_drop);
 }

@@ -1,7 +1,6 @@
 /* The totals of each card of a recording, for the summary at its end. Zero it first. */
 #pragma once
 #include "analysis/totals.h"
-#include "base/message.h"
 #include "core/monitor/monitor.h"
 
 struct card_totals {
@@ -11,5 +10,4 @@ struct card_totals {
 void card_totals_add(struct card_totals *totals, size_t card, const struct row *row);
 void card_totals_clear(struct card_totals *totals);
 /* A message for each card; with several, one more for all together. */
-void card_totals_say(const struct card_totals *totals, const struct monitor *monitor, bool of_command,
-		     __typeof__(message_say) *say);
+void card_totals_say(const struct card_totals *totals, const struct monitor *monitor, bool of_command, bool may_drop);

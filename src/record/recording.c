@@ -431,12 +431,12 @@ static int begin(struct recording *recording, struct error *err)
 static void print_summary(const struct recording *recording)
 {
 	/* Signals are blocked here, so wait for a full stderr only after a command that ended by itself. */
-	__typeof__(message_say) *say =
-		has_command(recording) && !recording->stop_signal ? message_say : message_say_unless_blocked;
+	bool may_drop = !has_command(recording) || recording->stop_signal;
+	__typeof__(message_say) *say = may_drop ? message_say_unless_blocked : message_say;
 
 	if (recording->job_ended)
 		say("%s has ended", recording->request->job->name);
-	card_totals_say(&recording->totals, recording->monitor, follows(recording), say);
+	card_totals_say(&recording->totals, recording->monitor, follows(recording), may_drop);
 	if (has_command(recording) && !recording->child.all_ended)
 		say("stopped before the command's last descendant ended");
 	if (recording->request->output.path)
