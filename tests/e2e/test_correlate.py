@@ -185,7 +185,7 @@ class CorrelateTest(ProgramTest):
     def test_a_refusal_leaves_no_file_and_none_is_overwritten(self):
         self.prepare(Run())
         self.wavetop("correlate", "log.csv", "--hud", "hud", "--offset", "1h", "-o", "out.csv", "--html", "x", status=1)
-        self.assertIn("--force", self.wavetop("correlate", "log.csv", "--hud", "hud", "-o", "log.csv", status=1).stderr)
+        self.assertIn("input", self.wavetop("correlate", "log.csv", "--hud", "hud", "-o", "log.csv", status=1).stderr)
         self.assertEqual(sorted(os.listdir(self.folder)), ["hud", "log.csv"])
 
     def test_frames_outside_the_log_are_left_out_and_keep_their_numbers(self):
@@ -267,6 +267,16 @@ class FramesAsMetricsTest(ProgramTest):
         for name in ("log.csv.gz", "log-part000001.csv.gz"):
             (self.folder / name).write_bytes(gzip.compress((self.folder / "log.csv").read_bytes()))
             self.assertEqual(self.wavetop_json("correlate", name)["frames"]["count"], 400)
+
+    def test_a_log_that_was_written_compressed_has_its_own_frames_and_keeps_them_when_unpacked(self):
+        self.collect("log.csv.gz", Run({100: (2000, "gpu_idle")}))
+        packed = self.folder / "log.csv.gz"
+        text = packed.read_bytes()
+        packed.write_bytes(gzip.compress(text))
+        (self.folder / "log.csv").write_bytes(text)
+        self.assertEqual(self.wavetop_json("correlate", "log.csv")["slow_frames"][0]["frame"], 101)
+        self.collect("log.csv", Run({200: (2000, "gpu_idle")}))
+        self.assertEqual(self.wavetop_json("correlate", packed)["slow_frames"][0]["frame"], 101)
 
     def test_dates_that_a_spreadsheet_cut_to_minutes_keep_the_frames(self):
         self.collect("log.csv", Run())

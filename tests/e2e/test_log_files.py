@@ -64,6 +64,7 @@ class Compressed(FilesTest):
             self.wavetop("log", *QUICK, "-o", name, "--", "sh", "-c", "sleep 0.2; exit 7", status=7)
             before = [(self.folder / (name + suffix)).read_text() for suffix in COMPANIONS]
             subprocess.run([tool, name], cwd=self.folder, check=True)
+            self.assertRegex(self.wavetop("report", renamed).stdout, r"(?s)status 7.*Who ran")
             self.wavetop("log", *QUICK, "--count", 2, "-o", name)
             self.assertEqual([(self.folder / (renamed + suffix)).read_text() for suffix in COMPANIONS], before)
 
@@ -122,10 +123,13 @@ class Overwriting(FilesTest):
         for command in ("report a.csv --html a.csv", "report a.csv --trace soft", "report soft --html hard",
                         "report . --html b.csv", "report a.csv --html a.csv.meta.json",
                         "report a.csv --html a.csv.frames/anchors", "compare a.csv b.csv --html ./b.csv",
-                        "correlate a.csv -o a.csv", "correlate b.csv --mangohud a.csv -o a.csv",
+                        "correlate a.csv -o a.csv", "correlate b.csv --mangohud=a.csv -o a.csv",
                         "waves --from w.json --save w.json"):
-            with self.subTest(command):
-                self.assertIn("is an input", self.wavetop(*command.split(), "--force", status=1).stderr)
+            for force in ([], ["--force"]):
+                with self.subTest(command, force=force):
+                    self.assertIn("is an input", self.wavetop(*command.split(), *force, status=1).stderr)
+        for command in ("report a.csv --html b.csv", "report . --html=w.json", "correlate a.csv -ob.csv"):
+            self.assertIn("add --force", self.wavetop(*command.split(), status=1).stderr)
         self.assertEqual({path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}, before)
 
     def test_no_output_replaces_a_log_that_is_being_written(self):
@@ -158,5 +162,6 @@ class Overwriting(FilesTest):
                 path.unlink()
 
     def test_a_newline_in_a_name_begins_no_line_of_a_message(self):
-        self.assertEqual(self.wavetop("report", "a\nwavetop: b", status=1).stderr.count("\n"), 1)
+        for name in ("a\nwavetop: b", "a\n  b"):
+            self.assertEqual(self.wavetop("report", name, status=1).stderr.count("\n"), 1)
         self.assertNotIn("\nb.csv", self.wavetop("log", *QUICK, "--count", 1, "-o", "a\nb.csv").stderr)

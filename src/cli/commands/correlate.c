@@ -189,7 +189,7 @@ static int run(struct invocation *call)
 	if (status != OPTIONS_PARSED || (status = check_usage(call, &request)) != OPTIONS_PARSED)
 		return status;
 	for (size_t i = 0; i < OUTPUT_COUNT; i++)
-		if ((status = check_output(request.path[i], request.force)) != OPTIONS_PARSED)
+		if ((status = check_output(call, request.path[i], request.force)) != OPTIONS_PARSED)
 			return status;
 
 	int ret = reader_open((const char *const *)call->operands, (size_t)call->operand_count, &request.reader, &log,

@@ -60,8 +60,8 @@ static int check_options(const struct invocation *call, const struct options *op
 	int status = check_window(call, &options->run);
 
 	if (status == OPTIONS_PARSED)
-		status = check_output(options->html, options->force);
-	return status == OPTIONS_PARSED ? check_output(options->trace, options->force) : status;
+		status = check_output(call, options->html, options->force);
+	return status == OPTIONS_PARSED ? check_output(call, options->trace, options->force) : status;
 }
 
 static void print(FILE *stream, enum sheet_style style, const struct report *report, const struct options *options)
