@@ -428,7 +428,7 @@ static int begin(struct recording *recording, struct error *err)
 	return 0;
 }
 
-static void print_summary(const struct recording *recording)
+static void print_summary(const struct recording *recording, const char *log_path)
 {
 	/* Signals are blocked here, so wait for a full stderr only after a command that ended by itself. */
 	bool may_drop = !has_command(recording) || recording->stop_signal;
@@ -439,14 +439,17 @@ static void print_summary(const struct recording *recording)
 	card_totals_say(&recording->totals, recording->monitor, follows(recording), may_drop);
 	if (has_command(recording) && !recording->child.all_ended)
 		say("stopped before the command's last descendant ended");
-	if (recording->request->output.path)
-		say("the log is %s", recording->request->output.path);
+	if (*log_path)
+		say("the log is %s", log_path);
 }
 
 static int finish(struct recording *recording, struct error *err)
 {
 	bool ran_command = recording->began && has_command(recording);
+	char log_path[PATH_MAX] = "";
 
+	if (recording->writer)
+		text_copy(log_path, sizeof(log_path), log_writer_path(recording->writer) ?: "");
 	if (recording->mesa_fd >= 0)
 		mesa_read_version(recording->machine->host, recording->mesa_fd, recording->meta->mesa,
 				  sizeof(recording->meta->mesa));
@@ -460,7 +463,7 @@ static int finish(struct recording *recording, struct error *err)
 
 	timebase_stop_task(recording->machine->host->time, &recording->stall_guard.task);
 	if (recording->began && has_summary(recording) && !(recording->stop_signal && ret == -EAGAIN))
-		print_summary(recording);
+		print_summary(recording, log_path);
 	card_totals_clear(&recording->totals);
 	child_release(&recording->child);
 	card_detect_free(recording->card_detect);

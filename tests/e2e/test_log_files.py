@@ -110,6 +110,30 @@ class Parts(FilesTest):
         self.assertEqual((self.folder / mine[0]).read_text(), "notes\n")
 
 
+class Disturbed(FilesTest):
+    def test_redirected_output_that_is_emptied_begins_again(self):
+        with (self.folder / "a.csv").open("w") as output:
+            process = self.start(stdout=output)
+        self.wait_for_rows("a.csv")
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        os.truncate(self.folder / "a.csv", 0)
+        process.send_signal(signal.SIGCONT)
+        self.wait_for_rows("a.csv")
+        process.terminate()
+        self.assertIn("truncated", process.communicate(timeout=PATIENCE_S)[1])
+        self.assertEqual(self.wavetop_json("report", "a.csv")["rows"], len(self.rows("a.csv")))
+
+    def test_the_summary_names_the_file_that_the_log_went_on_in(self):
+        process = self.start("-o", "a.csv")
+        self.wait_for_rows("a.csv")
+        (self.folder / "mine").write_text("mine\n")
+        (self.folder / "mine").rename(self.folder / "a.csv")
+        self.wait_for_rows("a_2.csv")
+        process.terminate()
+        self.assertIn("the log is a_2.csv", process.communicate(timeout=PATIENCE_S)[1])
+
+
 class Overwriting(FilesTest):
     def test_no_output_replaces_an_input_under_any_name(self):
         for name in ("a.csv", "b.csv"):

@@ -217,12 +217,26 @@ static bool has_moved(struct log_file *file, int64_t now_ns)
 	return was_elsewhere && file->was_elsewhere;
 }
 
+/* Standard output has no name to open again. Once it is emptied, a write at the old offset would leave a hole. */
+static int check_stream(struct log_file *file, enum sink_state state)
+{
+	struct stat info;
+
+	if (state == SINK_CHANGED && fstat(file->sink.fd, &info) == 0 && !info.st_size) {
+		lseek(file->sink.fd, 0, SEEK_SET);
+		begin_part(file);
+		file->gap = "the file was truncated";
+		error_format(&file->notice, -ENOENT, "standard output: %s: the log begins again", file->gap);
+	}
+	return state == SINK_DELETED ? -ENOENT : 0;
+}
+
 int log_file_check(struct log_file *file, int64_t now_ns)
 {
 	enum sink_state state = sink_check(&file->sink);
 
 	if (!file->is_named_file)
-		return state == SINK_DELETED ? -ENOENT : 0;
+		return check_stream(file, state);
 	if (state != SINK_INTACT && !file->is_unwritable)
 		timebase_sleep_until(file->sink.time, timebase_now(file->sink.time) + SETTLE_NS);
 

@@ -284,6 +284,11 @@ struct pollfd log_writer_pollfd(const struct log_writer *writer)
 				.events = writer->cause == -EAGAIN ? POLLOUT : 0 };
 }
 
+const char *log_writer_path(const struct log_writer *writer)
+{
+	return writer->file.path;
+}
+
 const char *log_writer_notice(struct log_writer *writer)
 {
 	int code = writer->file.notice.code;

@@ -35,6 +35,8 @@ struct pollfd log_writer_pollfd(const struct log_writer *writer);
 
 /* Opens the path again if the file was moved away, as logrotate does. */
 void log_writer_reopen(struct log_writer *writer);
+/* Not the configured path if another file took that. NULL for standard output. */
+const char *log_writer_path(const struct log_writer *writer);
 /* Something to tell the user, once; else NULL. Valid until the writer's next call. */
 const char *log_writer_notice(struct log_writer *writer);
 
