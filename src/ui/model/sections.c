@@ -66,9 +66,6 @@ static const struct selection {
 	[SUMMARY_DRIVER] = { "Driver and limits",
 			     { "throttle.*", "ecc.*corrected_errors", "xgmi.*_per_s", "driver.*_per_s", "gating.*",
 			       "cmd.*", "fences.*" } },
-	[SUMMARY_CARD] = { "",
-			   { "!gpu.busy_pct", "!power.gpu_w", "!mem.vram_used_mib", "!clock.gfx_mhz", "temp.junction_c",
-			     "temp.edge_c", "driver.busy_pct" } },
 };
 
 static const struct selection compute_blocks = {

@@ -25,7 +25,7 @@ struct section_list {
 	size_t count, capacity;
 };
 
-enum summary { SUMMARY_BLOCKS, SUMMARY_SENSORS, SUMMARY_BREAKDOWN, SUMMARY_DRIVER, SUMMARY_CARD };
+enum summary { SUMMARY_BLOCKS, SUMMARY_SENSORS, SUMMARY_BREAKDOWN, SUMMARY_DRIVER };
 /* A short selection for the overview, the most important first. It suits the card and its work. */
 struct section section_summary(const struct view *view, enum summary summary);
 /* Sorts the first `rows` sensors by kind: power, heat, clocks, memory. */

@@ -80,8 +80,8 @@ TEST(a_sleeping_card_is_shown_as_asleep_and_not_with_its_last_readings)
 	add(100 * MILLISECOND, (const double[]){ 80, 55 });
 	row->state = STATE_ASLEEP;
 	add(100 * MILLISECOND, (const double[]){ NAN, NAN });
-	CHECK_SCREEN(summary(SUMMARY_CARD, 24, 2), " GPU busy        asleep\n"
-						   " Power           asleep\n");
+	CHECK_SCREEN(summary(SUMMARY_BLOCKS, 24, 1), " GPU busy        asleep\n");
+	CHECK_SCREEN(summary(SUMMARY_SENSORS, 24, 1), " Power           asleep\n");
 }
 
 TEST(a_reading_is_held_between_sensor_reads_but_not_for_long)
