@@ -26,6 +26,8 @@ enum event_kind {
 };
 extern const char *const event_kind_names[EVENT_UNKNOWN];
 
+/* The words of a hang or a capture end with this and its folder. Readers rely on it. */
+#define EVENT_SAVED_IN ", saved in "
 #define EVENT_TEXT_MAX 512
 /* The default limit for events that wait for a row. */
 #define EVENTS_WAITING_MAX 256

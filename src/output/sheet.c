@@ -180,7 +180,8 @@ void sheet_fold_end(struct sheet *sheet)
 static void put_markdown_row(const struct sheet *sheet, const char *const *cells)
 {
 	for (size_t i = 0; sheet->table.layout[i]; i++)
-		put_markdown(sheet->stream, "| ", cells ? cells[i] : "", " ", false);
+		if (sheet->table.layout[i] != '-')
+			put_markdown(sheet->stream, "| ", cells ? cells[i] : "", " ", false);
 	fputs("|\n", sheet->stream);
 }
 
@@ -195,7 +196,8 @@ void sheet_table_begin(struct sheet *sheet, const char *layout, const char *cons
 	if (sheet->style == SHEET_MARKDOWN) {
 		put_markdown_row(sheet, headings);
 		for (size_t i = 0; layout[i]; i++)
-			fputs(tolower(layout[i]) == 'r' ? "|--:" : "|---", sheet->stream);
+			if (layout[i] != '-')
+				fputs(tolower(layout[i]) == 'r' ? "|--:" : "|---", sheet->stream);
 		fputs("|\n", sheet->stream);
 	} else if (headings) {
 		text_table_add(&sheet->table, "", headings);

@@ -29,7 +29,8 @@ void sheet_fold_begin(struct sheet *sheet, const char *summary);
 void sheet_fold_end(struct sheet *sheet);
 
 /* `layout` has a letter for each column, and must outlive the table: 'l' for text, which may wrap, and 'r' for figures.
- * A narrow terminal first loses the columns given as 'L' or 'R', from the right. `headings` may be NULL. */
+ * A narrow terminal first loses the columns given as 'L' or 'R', from the right. '-' leaves a column out.
+ * `headings` may be NULL. */
 void sheet_table_begin(struct sheet *sheet, const char *layout, const char *const *headings);
 void sheet_table_row(struct sheet *sheet, enum page_tone tone, const char *const *cells);
 void sheet_table_end(struct sheet *sheet);

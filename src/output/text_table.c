@@ -26,7 +26,7 @@ void text_table_add(struct text_table *table, const char *colour, const char *co
 	row->colour = colour;
 	row->cell = memory_new(strlen(table->layout), sizeof(*row->cell));
 	for (size_t i = 0; table->layout[i]; i++)
-		row->cell[i] = text_clean_copy(cells[i]);
+		row->cell[i] = text_clean_copy(table->layout[i] == '-' ? "" : cells[i]);
 }
 
 static struct column measure(const struct text_table *table, size_t index)

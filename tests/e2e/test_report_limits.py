@@ -37,6 +37,20 @@ class Limits(ProgramTest):
         (self.folder / "log.csv.meta.json").write_text(json.dumps({"version": 1, "hangs": []}))
         self.gate("hangs>0", 0, "--strict")
 
+    def test_the_page_opens_with_a_failed_rule(self):
+        write(self.folder / "calm.csv", table({"temp.edge_c": [80] * 9}))
+        for options in (["temp.edge_c>70"], ["hangs>0", "--strict"]):
+            page = self.wavetop("report", "calm.csv", "--markdown", "--fail-if", *options, status=3).stdout
+            self.assertRegex(page, r"\n- FAILED.*\n\n\*\*What went wrong: 1 rule failed")
+
+    def test_samples_of_frames_cannot_pass_a_limit_on_single_frames(self):
+        (self.folder / "samples.csv").write_text("fps,frametime,gpu_load,elapsed\n" + "".join(
+            f"100,10,97,{row * 10**8}\n" for row in range(1, 300)))
+        for rule in ("frame.time_ms.max>50", "frame.time_ms.p99>50"):
+            self.assertIn("does not have each frame", self.gate(rule, 3, "--strict", log="samples.csv"))
+        self.gate("frame.time_ms>50", 0, "--strict", log="samples.csv")
+        self.assertIn("hitches: record each frame", self.gate("hitches>0", 1, log="samples.csv"))
+
     def test_a_failed_command_fails_strictly(self):
         (self.folder / "log.csv.meta.json").write_text(json.dumps({"version": 1, "exit_status": 139}))
         self.gate("resets>5", 0)

@@ -52,10 +52,12 @@ class Page(ProgramTest):
         self.assertEqual((report["processes"], report["frames"]), (None, None))
 
     def test_no_line_is_wider_than_the_terminal(self):
-        for width in (60, 80, 132):
+        meta = {"cards": [{"gpu": slot, "name": "AMD Radeon RX 7900 XTX"} for slot in SLOTS]}
+        for width in (60, 72, 80, 132):
             for options in ([], ["--all"]):
-                lines = self.page(self.night(), *options, COLUMNS=str(width), LC_ALL="C.UTF-8").splitlines()
-                self.assertLessEqual(max(map(len, lines)), width)
+                page = self.page(self.night(), *options, meta=meta, COLUMNS=str(width), LC_ALL="C.UTF-8")
+                self.assertLessEqual(max(map(len, page.splitlines())), width)
+                self.assertRegex(page, r"06:00.0 .* 3.20 kWh\n")
 
     def test_a_total_that_lacks_a_working_card_says_so(self):
         rows = interleave(steady(9), table({"gpu.busy_pct": [50] * 9, "power.gpu_w": [None] * 9}, gpu=SLOTS[1]))
@@ -82,6 +84,7 @@ class Page(ProgramTest):
         self.assertEqual(json.loads(self.page(rows[:11] + rows[41:], "--json"))["warnings"], [])
         thinned = rows[:1] + rows[10::10]
         self.assertRegex(json.loads(self.page(thinned, "--json"))["warnings"][0], "resampling.* 1 min 21 s")
+        self.assertIsNone(json.loads(self.page(thinned, "--json", "--fail-if", "run.energy_j>5000"))["rules"][0]["met"])
         cured = json.loads(self.page([row[:2] + row[3:] for row in thinned], "--json"))
         self.assertEqual((cured["duration_s"], cured["energy_j"]), (100, 10000))
 
@@ -116,6 +119,34 @@ class Page(ProgramTest):
         first = self.wavetop_json("report", "log.jsonl")["processes"][0]
         self.assertEqual([first[key] for key in ("pid", "container", "peak_vram_mib")], [109, "docker:abc", 9216])
         self.assertAlmostEqual(first["energy_j"], 900, places=3)
+
+    def crowd(self, *options, **env):
+        """Nine processes in containers, on the second of two cards."""
+        processes = [{"pid": 3100000 + n, "name": "pt_main_thread", "gfx_pct": n, "vram_mib": 1024,
+                      "container": "docker:3f2a9c1b7d4e"} for n in range(1, 10)]
+        (self.folder / "log.jsonl").write_text("".join(json.dumps(
+            {"mono_s": second, "interval_s": 1, "gpu": slot, "gpu.busy_pct": 45, "power.gpu_w": 45,
+             "processes": processes * card}) + "\n" for second in range(1, 9) for card, slot in enumerate(SLOTS[:2])))
+        return self.wavetop("report", "log.jsonl", *options, env=env).stdout
+
+    def test_a_process_keeps_its_card_and_its_container_in_80_columns(self):
+        page = self.crowd(COLUMNS="80")
+        self.assertRegex(page, r"3100009  pt_main_thread .* 04:00.0\n +\(docker:3f2a9c1b7d4e\)\n")
+        self.assertLessEqual(max(map(len, page.splitlines())), 80)
+
+    def test_a_page_folds_a_long_list_of_processes(self):
+        shown, folded = self.crowd("--html", "-").split("<summary>More processes</summary>")
+        self.assertEqual((shown.count("pt_main_thread"), folded.count("pt_main_thread")), (6, 9))
+
+    def test_no_table_has_an_empty_column(self):
+        self.assertIn("\n| GPU | Busy | Power | Peak temp | Peak VRAM | Energy |\n|---|--:|--:|--:|--:|--:|\n",
+                      self.page(steady(3), "--markdown"))
+        self.assertNotIn("<th></th>", self.page(steady(3), "--html", "-"))
+
+    def test_a_card_that_finishes_no_job_is_not_called_well(self):
+        rows = table({"gpu.busy_pct": [100] * 20, "fences.gfx_per_s": [60] * 5 + [0] * 15})
+        self.assertIn("No fault was logged, but GPU 03:00.0 was busy for 15 s without finishing", self.prose(rows))
+        self.assertIn("Nothing went wrong", self.prose(rows, meta={"hangs": []}))
 
     def test_markdown_folds_the_details_and_keeps_outside_text_as_text(self):
         shown, folded = self.page(steady(5, events={1: "reset", 2: "marker: <b> *x* `a`b`"}),

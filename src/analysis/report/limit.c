@@ -183,6 +183,17 @@ static struct reading read_cards(const struct limit *limit, const struct report 
 	return worst;
 }
 
+/* What rows that skip some of the run cannot show; "" if that is no matter. */
+static const char *doubt_of_rows(const struct limit *limit, const struct report *report)
+{
+	bool is_of_single_frames = !strcmp(limit->key, metrics[METRIC_FRAME_TIME].key) && limit->statistic &&
+				   limit->statistic != statistics;
+
+	if (is_of_single_frames && isnan(report->pacing.max_ms))
+		return "the log does not have each frame";
+	return report->problems.is_sparse ? "its rows leave out much of the run" : "";
+}
+
 static int refuse_missing(const struct limit *limit, const struct report *report, struct error *err)
 {
 	struct columns *known = columns_copy(report->columns);
@@ -195,8 +206,10 @@ static int refuse_missing(const struct limit *limit, const struct report *report
 	columns_add(known, "hitches");
 
 	const char *nearest = columns_find(known, limit->key) < 0 ? columns_nearest(known, limit->key) : NULL;
-	const char *cure = is_figure_of_frames(limit->key) ? "record 100 frames or more, with --hud or --mangohud"
-							   : "`wavetop report --all` lists what it has";
+	const char *cure = !is_figure_of_frames(limit->key) ? "`wavetop report --all` lists what it has"
+			   : report->pacing.frames > 0 && isnan(report->pacing.max_ms)
+				   ? "record each frame, with MangoHud's log_interval=0 or GALLIUM_HUD_PERIOD=0"
+				   : "record 100 frames or more, with --hud or --mangohud";
 
 	error_format(err, -ENOENT, "--fail-if %s: %s has no value of %s: %s%s%s", limit->text, report->info->name,
 		     limit->key, nearest ? "did you mean " : cure, nearest ?: "", nearest ? "?" : "");
@@ -214,7 +227,7 @@ static char *format_value(char out[FIGURE_MAX], double value, double limit, cons
 	return figure_text(out, value, decimals, false, symbol);
 }
 
-int limit_judge(struct limit *limit, const struct report *report, struct error *err)
+int limit_judge(struct limit *limit, const struct report *report, bool strict, struct error *err)
 {
 	static const char *const outcomes[] = {
 		[RULE_NOT_MET] = "passed", [RULE_MET] = "FAILED", [RULE_UNDECIDED] = "undecided"
@@ -224,13 +237,17 @@ int limit_judge(struct limit *limit, const struct report *report, struct error *
 
 	if (isnan(reading.value))
 		reading = read_cards(limit, report);
+	if (!*reading.doubt && !count)
+		text_copy(reading.doubt, sizeof(reading.doubt), doubt_of_rows(limit, report));
 
 	bool is_broken = (limit->above ? reading.value > limit->value : reading.value < limit->value) ||
 			 (limit->or_equal && reading.value == limit->value);
 	char value[FIGURE_MAX], *sentence = limit->sentence;
 
 	limit->outcome = is_broken ? RULE_MET : *reading.doubt || isnan(reading.value) ? RULE_UNDECIDED : RULE_NOT_MET;
-	text_format(sentence, sizeof(limit->sentence), "%s: %s ", outcomes[limit->outcome], limit->key);
+	limit->fails = is_broken || (strict && limit->outcome == RULE_UNDECIDED);
+	text_format(sentence, sizeof(limit->sentence), "%s%s: %s ",
+		    limit->fails && !is_broken ? "FAILED (--strict): " : "", outcomes[limit->outcome], limit->key);
 	if (isnan(reading.value)) {
 		text_append(sentence, sizeof(limit->sentence), "has no value");
 		return refuse_missing(limit, report, err);

@@ -14,6 +14,7 @@ struct limit {
 
 	/* Set by limit_judge(). */
 	enum rule_outcome outcome;
+	bool fails; /* It is broken, or undecided under --strict. */
 	char sentence[512];
 };
 
@@ -24,4 +25,4 @@ struct limit_list {
 
 int limit_parse(const char *text, struct limit *limit, struct error *err);
 /* A limit holds for each card. Without any value it is undecided, and -ENOENT is returned too. */
-int limit_judge(struct limit *limit, const struct report *report, struct error *err);
+int limit_judge(struct limit *limit, const struct report *report, bool strict, struct error *err);

@@ -11,7 +11,6 @@
 
 /* Shorter holes come from rounded times. */
 #define GAP_MIN_S 0.1
-#define SAVED_IN ", saved in "
 #define SPARSE_INTERVALS_MIN 4
 
 const char *const problem_kind_names[PROBLEM_KINDS] = { "hang", "reset", "lost", "ecc", "gap", "drop" };
@@ -36,14 +35,13 @@ static struct problem *keep(struct problems *problems, enum problem_kind kind, s
 	return &list->problem[list->kept - 1];
 }
 
-/* The hang recorder ends its words with the folder. */
 static void split_folder(struct problem *hang, const char *text, char *words, size_t size)
 {
-	const char *saved = strstr(text, SAVED_IN);
+	const char *saved = strstr(text, EVENT_SAVED_IN);
 
 	text_clean(words, saved ? MIN(size, (size_t)(saved - text) + 1) : size, text);
 	if (saved)
-		text_clean(hang->folder, sizeof(hang->folder), saved + strlen(SAVED_IN));
+		text_clean(hang->folder, sizeof(hang->folder), saved + strlen(EVENT_SAVED_IN));
 }
 
 /* A job that ends after all was no hang. */
@@ -72,7 +70,7 @@ static void add_event(struct problems *problems, struct card_problems *seen, con
 		split_folder(&problem, event->words, problem.words, sizeof(problem.words));
 		seen->hang = keep(problems, PROBLEM_HANG, problem) ? hangs->kept : 0;
 		seen->has_hang = problems->hangs_watched = true;
-	} else if (event->kind == EVENT_CAPTURE && seen->hang && strstr(event->words, SAVED_IN)) {
+	} else if (event->kind == EVENT_CAPTURE && seen->hang && strstr(event->words, EVENT_SAVED_IN)) {
 		struct problem *hang = &hangs->problem[seen->hang - 1];
 
 		split_folder(hang, event->words, hang->outcome, sizeof(hang->outcome));
@@ -178,11 +176,13 @@ void problems_finish(struct problems *problems)
 	char missing[NUMBER_TEXT_MAX];
 
 	read_ending(problems);
-	if (problems->intervals < SPARSE_INTERVALS_MIN || 2 * problems->unexplained_gaps < problems->intervals)
+	problems->is_sparse =
+		problems->intervals >= SPARSE_INTERVALS_MIN && 2 * problems->unexplained_gaps >= problems->intervals;
+	if (!problems->is_sparse)
 		return;
 	notes_add(
 		&problems->info->warnings,
-		"%s: the rows are further apart than interval_s says, as after resampling, so the duration and the energy leave out %s: remove the columns interval_s and energy.gpu_j to count all of the time",
+		"%s: the rows are further apart than interval_s says, and nothing tells resampling from filtering, so the duration and the energy leave out %s: if each row stands for the time since the last, remove the columns interval_s and energy.gpu_j",
 		problems->info->name, number_format_duration(missing, llround(fmin(problems->gap_seconds, 1e9) * 1e9)));
 }
 

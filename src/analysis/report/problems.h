@@ -38,6 +38,7 @@ struct problems {
 	struct problem longest_gap;
 	int exit_status; /* Of the recorded command, after problems_finish(); -1 if unknown. */
 	bool hangs_watched;
+	bool is_sparse; /* Most rows have a gap before them that no event explains. */
 
 	int64_t intervals, unexplained_gaps, end_ns, end_time_ns;
 	struct card_problems {

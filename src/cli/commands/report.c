@@ -146,14 +146,11 @@ static bool gate_fails(const struct report *report, const struct options *option
 	bool fails = options->strict && problems_command_failed(&report->problems);
 
 	if (fails)
-		message_say("FAILED: the command ended with status %d (--strict)", report->problems.exit_status);
+		message_say("FAILED (--strict): the command ended with status %d", report->problems.exit_status);
 	for (const struct limit *limit = limits->limit; limit < limits->limit + limits->count; limit++) {
-		bool fails_strictly = limit->outcome == RULE_UNDECIDED && options->strict;
-
 		if (limit->outcome != RULE_NOT_MET)
-			message_say("%s%s%s", fails_strictly ? "FAILED: " : "", limit->sentence,
-				    fails_strictly ? " (--strict)" : "");
-		fails |= limit->outcome == RULE_MET || fails_strictly;
+			message_say("%s", limit->sentence);
+		fails |= limit->fails;
 	}
 	return fails;
 }
@@ -163,7 +160,7 @@ static int conclude(struct row_source *source, const struct report *report, stru
 	struct error missing = { 0 }, err;
 
 	for (size_t i = 0; i < options->limits.count; i++)
-		limit_judge(&options->limits.limit[i], report, missing.code ? NULL : &missing);
+		limit_judge(&options->limits.limit[i], report, options->strict, missing.code ? NULL : &missing);
 	if (show(source, report, options, &err))
 		return cli_fail(&err);
 

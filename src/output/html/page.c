@@ -126,7 +126,8 @@ static void put_row(FILE *page, const char *tag, const char *layout, enum page_t
 {
 	fprintf(page, "<tr%s>", tone_classes[tone]);
 	for (size_t i = 0; layout[i]; i++)
-		put_element(page, tag, tolower(layout[i]) == 'r' ? " class=\"figure\"" : "", cells[i]);
+		if (layout[i] != '-')
+			put_element(page, tag, tolower(layout[i]) == 'r' ? " class=\"figure\"" : "", cells[i]);
 	fputs("</tr>\n", page);
 }
 

@@ -34,12 +34,12 @@ static void print_run(struct sheet *sheet, const struct report *report)
 /* In a terminal they go to standard error instead. */
 static void print_messages(struct sheet *sheet, const struct report *report, const struct limit_list *limits)
 {
-	static const enum page_tone tones[] = {
-		[RULE_NOT_MET] = TONE_PLAIN, [RULE_MET] = TONE_BAD, [RULE_UNDECIDED] = TONE_WARNING
-	};
-
 	for (const struct limit *limit = limits->limit; limit < limits->limit + limits->count; limit++)
-		sheet_item(sheet, tones[limit->outcome], limit->sentence);
+		sheet_item(sheet,
+			   limit->fails			      ? TONE_BAD
+			   : limit->outcome == RULE_UNDECIDED ? TONE_WARNING
+							      : TONE_PLAIN,
+			   limit->sentence);
 	for (size_t i = 0; i < report->info->warnings.count; i++)
 		sheet_item(sheet, TONE_WARNING, report->info->warnings.text[i]);
 }
@@ -84,15 +84,16 @@ void report_print(struct sheet *sheet, const struct report *report, const struct
 		  enum report_depth depth)
 {
 	bool is_short = sheet->style != SHEET_HTML && depth == REPORT_PAGE;
+	bool has_few_metrics = report->card_count == 1 && report->columns->count <= REPORT_SHORT_TABLE;
 
 	sheet_begin(sheet, report->info->name, report->info->simulated);
 	print_run(sheet, report);
 	if (sheet->style != SHEET_TEXT)
 		print_messages(sheet, report, limits);
-	report_print_problems(sheet, report, is_short ? depth : MAX(depth, REPORT_DETAILS));
+	report_print_problems(sheet, report, limits, is_short ? depth : MAX(depth, REPORT_DETAILS));
 	report_print_frames(sheet, &report->pacing);
 	report_print_cards(sheet, report);
-	report_print_processes(sheet, report, is_short ? depth : MAX(depth, REPORT_DETAILS));
+	report_print_processes(sheet, report, depth);
 	if (report->card_count == 1)
 		print_notes(sheet, &report->busiest->findings, is_short ? NOTES_ON_A_PAGE : SIZE_MAX);
 	report_print_timeline(sheet, report);
@@ -104,12 +105,14 @@ void report_print(struct sheet *sheet, const struct report *report, const struct
 		sheet_fold_begin(sheet, "Details");
 		report_print_details(sheet, report, depth);
 		sheet_fold_end(sheet);
-	} else if (report->card_count == 1 && report->columns->count <= REPORT_SHORT_TABLE) {
+	} else if (has_few_metrics) {
 		sheet_heading(sheet, "Statistics");
 		report_print_statistics(sheet, report->busiest, false);
 	}
 	if (is_short && sheet->style == SHEET_TEXT)
 		sheet_paragraph(sheet, TONE_QUIET, "--details adds %s and the events; --html FILE has charts.",
-				report->card_count > 1 ? "each card" : "the setup, statistics");
+				report->card_count > 1 ? "each card"
+				: has_few_metrics      ? "the setup"
+						       : "the setup, statistics");
 	sheet_end(sheet);
 }

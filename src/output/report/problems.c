@@ -204,13 +204,54 @@ static void add_verdict(struct section *section, const struct card_report *first
 	    isupper((unsigned char)verdict[1]) ? *verdict : tolower(*verdict), verdict + 1);
 }
 
+/* The fences of ROCm and user queues never signal. */
+static bool has_untimed_work(const struct report *report, const struct card_report *card)
+{
+	const struct usage_table *table = &report->who_ran.table;
+
+	for (const struct process_usage *process = table->process; process < table->process + table->count; process++)
+		if ((process->estimated || process->untimed_s > 0) &&
+		    process->cards >> (card->card - report->info->card) & 1)
+			return true;
+	return false;
+}
+
+/* Only the hang recorder logs a hang. Without it, one looks like a long job. */
+static void print_no_fault(struct section *section)
+{
+	const struct report *report = section->report;
+	char length[FIGURE_MAX];
+
+	for (size_t i = 0; i < report->card_count && !report->problems.hangs_watched; i++) {
+		const struct card_report *card = report->card[i];
+
+		for (size_t j = 0; j < card->findings.count && !has_untimed_work(report, card); j++) {
+			if (strcmp(card->findings.finding[j].id, "no_job_ends"))
+				continue;
+			sheet_paragraph(
+				section->sheet, TONE_LEAD,
+				"No fault was logged, but GPU %s was busy for %s without finishing a job: `wavetop log --on-hang DIR` would save a hang.",
+				report_card_label(card->card),
+				figure_duration(length, card->findings.finding[j].seconds));
+			return;
+		}
+	}
+	sheet_paragraph(section->sheet, TONE_LEAD, "Nothing went wrong, as far as the log shows.");
+}
+
 /* Returns whether anything went wrong. */
-static bool print_lead(struct section *section)
+static bool print_lead(struct section *section, const struct limit_list *limits)
 {
 	const struct problems *problems = &section->report->problems;
+	size_t failed = 0;
 
+	for (size_t i = 0; i < limits->count; i++)
+		failed += limits->limit[i].fails;
+	if (failed)
+		ADD(section, "%zu rule%s failed", failed, failed == 1 ? "" : "s");
 	if (problems_command_failed(problems))
-		ADD(section, "the command %s", signal_name(problems->exit_status) ? "was killed" : "failed");
+		ADD(section, "%sthe command %s", failed ? ", " : "",
+		    signal_name(problems->exit_status) ? "was killed" : "failed");
 	for (enum problem_kind kind = 0; kind < PROBLEM_KINDS; kind++) {
 		if (!problems->of[kind].count)
 			continue;
@@ -219,7 +260,7 @@ static bool print_lead(struct section *section)
 	}
 	each_warning(section, add_verdict);
 	if (!*section->text) {
-		sheet_paragraph(section->sheet, TONE_LEAD, "Nothing went wrong, as far as the log shows.");
+		print_no_fault(section);
 		return false;
 	}
 	sheet_paragraph(section->sheet, TONE_LEAD, "What went wrong: %s.", section->text);
@@ -227,11 +268,12 @@ static bool print_lead(struct section *section)
 	return true;
 }
 
-void report_print_problems(struct sheet *sheet, const struct report *report, enum report_depth depth)
+void report_print_problems(struct sheet *sheet, const struct report *report, const struct limit_list *limits,
+			   enum report_depth depth)
 {
 	struct section section = { sheet, report, depth, "" };
 
-	if (!print_lead(&section))
+	if (!print_lead(&section, limits))
 		return;
 	/* In a terminal the list follows its lead without a blank line. */
 	sheet->in_list = sheet->style == SHEET_TEXT;

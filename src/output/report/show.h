@@ -18,7 +18,8 @@ void report_print(struct sheet *sheet, const struct report *report, const struct
 		  enum report_depth depth);
 
 /* Parts of report_print(). */
-void report_print_problems(struct sheet *sheet, const struct report *report, enum report_depth depth);
+void report_print_problems(struct sheet *sheet, const struct report *report, const struct limit_list *limits,
+			   enum report_depth depth);
 void report_print_frames(struct sheet *sheet, const struct pacing *pacing);
 void report_print_cards(struct sheet *sheet, const struct report *report);
 void report_print_processes(struct sheet *sheet, const struct report *report, enum report_depth depth);

@@ -9,9 +9,9 @@
 #define PROCESSES_ON_A_PAGE 6
 #define PROCESSES_IN_DETAIL 50
 #define CELL_MAX 128
-/* A narrower terminal has room for a container as long as "docker:3f2a9c1b7d4e". */
-#define WIDE_SHEET 100
-#define CONTAINER_SHOWN 19
+/* The terminal widths that all columns of the two tables need. */
+#define CARDS_WIDTH 72
+#define PROCESSES_WIDTH 100
 
 enum card_cell {
 	CARD_SLOT,
@@ -24,6 +24,8 @@ enum card_cell {
 	CARD_WORK,
 	CARD_CELLS
 };
+
+enum { PROCESS_CARDS = 5, PROCESS_CONTAINER };
 
 void report_print_frames(struct sheet *sheet, const struct pacing *pacing)
 {
@@ -61,13 +63,12 @@ static const char *short_name(const struct card *card)
 	return text_after(name, "Radeon R") ? name + strlen("Radeon ") : text_after(name, "Instinct ") ?: name;
 }
 
-/* A terminal has them beside the timeline, and a single card has its findings. */
-static bool has_verdicts(const struct sheet *sheet, const struct report *report)
+static bool is_narrower(const struct sheet *sheet, int width)
 {
-	return report->card_count > 1 && sheet->style != SHEET_TEXT;
+	return sheet->style == SHEET_TEXT && sheet_width(sheet) < width;
 }
 
-static void print_card(struct sheet *sheet, const struct report *report, const struct card_report *card, double scale_j)
+static void print_card(struct sheet *sheet, const struct card_report *card, double scale_j)
 {
 	char text[CARD_CELLS][FIGURE_MAX];
 	double coverage;
@@ -75,7 +76,8 @@ static void print_card(struct sheet *sheet, const struct report *report, const s
 	sheet_table_row(
 		sheet, TONE_PLAIN,
 		(const char *[]){
-			card->card->gpu, short_name(card->card),
+			is_narrower(sheet, CARDS_WIDTH) ? report_card_label(card->card) : card->card->gpu,
+			short_name(card->card),
 			figure_text(text[CARD_BUSY], statistics_of(card, METRIC_GPU_BUSY, METRIC_DRIVER_BUSY).mean, 0,
 				    false, "%"),
 			figure_text(text[CARD_POWER], statistics_of(card, METRIC_POWER_GPU, METRIC_ENERGY_GPU).mean, 0,
@@ -84,7 +86,7 @@ static void print_card(struct sheet *sheet, const struct report *report, const s
 				    false, "°C"),
 			figure_memory(text[CARD_VRAM], statistics_of(card, METRIC_VRAM_USED, METRIC_VRAM_USED).max),
 			figure_energy(text[CARD_ENERGY], totals_energy(card->totals, &coverage), scale_j),
-			has_verdicts(sheet, report) ? findings_main_verdict(&card->findings) : "" });
+			findings_main_verdict(&card->findings) });
 }
 
 static void print_energy_notes(struct sheet *sheet, const struct report *report)
@@ -112,17 +114,23 @@ void report_print_cards(struct sheet *sheet, const struct report *report)
 {
 	bool is_whole, has_several = report->card_count > 1, has_names = false;
 	double total_j = report_energy_j(report, &is_whole);
-	char total[FIGURE_MAX];
+	char total[FIGURE_MAX], layout[] = "llrrrrrl";
 
 	for (size_t i = 0; i < report->card_count; i++)
 		has_names |= *report->card[i]->card->name != '\0';
+	if (!*report->busiest->card->gpu)
+		layout[CARD_SLOT] = '-';
+	if (!has_names || (layout[CARD_SLOT] != '-' && is_narrower(sheet, CARDS_WIDTH)))
+		layout[CARD_NAME] = '-';
+	/* A terminal has them beside the timeline, and a single card has its findings. */
+	if (!has_several || sheet->style == SHEET_TEXT)
+		layout[CARD_WORK] = '-';
 	sheet_heading(sheet, has_several ? "Cards" : "Card");
-	sheet_table_begin(sheet, "llrrrrrl",
-			  (const char *[]){ *report->busiest->card->gpu ? "GPU" : "", has_names ? "Name" : "", "Busy",
-					    "Power", "Peak temp", "Peak VRAM", "Energy",
-					    has_verdicts(sheet, report) ? "For the longest time" : "" });
+	sheet_table_begin(sheet, layout,
+			  (const char *[]){ "GPU", "Name", "Busy", "Power", "Peak temp", "Peak VRAM", "Energy",
+					    "For the longest time" });
 	for (size_t i = 0; i < report->card_count; i++)
-		print_card(sheet, report, report->card[i], total_j);
+		print_card(sheet, report->card[i], total_j);
 	if (has_several && !isnan(total_j))
 		sheet_table_row(sheet, TONE_PLAIN,
 				(const char *[]){ is_whole ? "Total" : "At least", "", "", "", "", "",
@@ -135,7 +143,7 @@ static char *format_cards(char out[CELL_MAX], const struct report *report, uint6
 {
 	int count = __builtin_popcountll(cards);
 
-	if (report->card_count == 1 || !count)
+	if (!count)
 		return text_copy(out, CELL_MAX, "");
 	if (count > 1)
 		return text_format(out, CELL_MAX, "%d cards", count);
@@ -150,12 +158,12 @@ static const char *mark_of(const struct process_usage *process, double value)
 static void print_process(struct sheet *sheet, const struct report *report, const struct process_usage *process)
 {
 	char pid[16] = "", cards[CELL_MAX], gpu_time[CELL_MAX], energy[CELL_MAX], figure[FIGURE_MAX];
-	char container[sizeof(process->container)];
+	char name[sizeof(process->name) + sizeof(process->container) + 4];
 	bool is_whole;
 
-	text_copy(container, sizeof(container), process->container);
-	if (sheet->style == SHEET_TEXT && sheet_width(sheet) < WIDE_SHEET && strlen(container) > CONTAINER_SHOWN)
-		text_append(text_clean(container, CONTAINER_SHOWN - 2, container), sizeof(container), "...");
+	text_copy(name, sizeof(name), process->name);
+	if (*process->container && is_narrower(sheet, PROCESSES_WIDTH))
+		text_append(name, sizeof(name), " (%s)", process->container);
 	if (process->pid)
 		text_format(pid, sizeof(pid), "%d", process->pid);
 	text_format(gpu_time, sizeof(gpu_time), "%s%s", mark_of(process, process->gpu_s),
@@ -163,9 +171,8 @@ static void print_process(struct sheet *sheet, const struct report *report, cons
 	text_format(energy, sizeof(energy), "%s%s", process->untimed_s > 0 ? mark_of(process, process->energy_j) : "",
 		    figure_energy(figure, process->energy_j, report_energy_j(report, &is_whole)));
 	sheet_table_row(sheet, TONE_PLAIN,
-			(const char *[]){ pid, process->name, gpu_time, energy,
-					  figure_memory(figure, process->peak_vram_mib),
-					  format_cards(cards, report, process->cards), container });
+			(const char *[]){ pid, name, gpu_time, energy, figure_memory(figure, process->peak_vram_mib),
+					  format_cards(cards, report, process->cards), process->container });
 }
 
 /* Those past the first `shown`, as one. */
@@ -208,29 +215,43 @@ static void print_process_notes(struct sheet *sheet, const struct who_ran *who_r
 		sheet_paragraph(sheet, TONE_QUIET, "%s", text_trim(text));
 }
 
+/* Returns whether it lists each process by itself. */
+static bool print_process_table(struct sheet *sheet, const struct report *report, size_t limit)
+{
+	const struct usage_table *table = &report->who_ran.table;
+	size_t shown = table->count - 1 <= limit ? table->count : limit;
+	char layout[] = "rlrrr--";
+
+	/* The name wraps before the card is dropped, unless there is no room for both. */
+	if (report->card_count > 1)
+		layout[PROCESS_CARDS] = is_narrower(sheet, CARDS_WIDTH) ? 'L' : 'l';
+	for (size_t i = 0; i < shown; i++)
+		if (*table->process[i].container && !is_narrower(sheet, PROCESSES_WIDTH))
+			layout[PROCESS_CONTAINER] = 'l';
+	sheet_table_begin(
+		sheet, layout,
+		(const char *[]){ "PID", "Process", "GPU time", "Est. energy", "Peak VRAM", "GPU", "Container" });
+	for (size_t i = 0; i < shown; i++)
+		print_process(sheet, report, &table->process[i]);
+	print_others(sheet, report, shown);
+	sheet_table_end(sheet);
+	return shown == table->count;
+}
+
 void report_print_processes(struct sheet *sheet, const struct report *report, enum report_depth depth)
 {
 	static const size_t limits[] = { PROCESSES_ON_A_PAGE, PROCESSES_IN_DETAIL, SIZE_MAX };
-	const struct usage_table *table = &report->who_ran.table;
-	size_t shown = table->count - 1 <= limits[depth] ? table->count : MIN(table->count, limits[depth]);
-	bool has_containers = false;
 
 	if (!report->who_ran.recorded)
 		return;
-	for (size_t i = 0; i < shown; i++)
-		has_containers |= *table->process[i].container != '\0';
 	sheet_heading(sheet, "Who ran");
-	if (!table->count) {
+	if (!report->who_ran.table.count) {
 		sheet_paragraph(sheet, TONE_PLAIN, "No process was seen to use the GPU.");
-	} else {
-		sheet_table_begin(sheet, "rlrrrLl",
-				  (const char *[]){ "PID", "Process", "GPU time", "Est. energy", "Peak VRAM",
-						    report->card_count > 1 ? "GPU" : "",
-						    has_containers ? "Container" : "" });
-		for (size_t i = 0; i < shown; i++)
-			print_process(sheet, report, &table->process[i]);
-		print_others(sheet, report, shown);
-		sheet_table_end(sheet);
+	} else if (!print_process_table(sheet, report, limits[depth]) && depth == REPORT_PAGE &&
+		   sheet->style == SHEET_HTML) {
+		sheet_fold_begin(sheet, "More processes");
+		print_process_table(sheet, report, PROCESSES_IN_DETAIL);
+		sheet_fold_end(sheet);
 	}
 	print_process_notes(sheet, &report->who_ran);
 }

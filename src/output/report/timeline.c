@@ -8,7 +8,7 @@
 #include "output/report/show.h"
 
 #define CELLS_MAX 56
-#define CELLS_MIN 16
+#define CELLS_MIN 17
 /* What a line needs beside its bars, for a label and a scale or a verdict. */
 #define BESIDE_WITH_SCALE 33
 #define BESIDE_WITH_VERDICT 50
