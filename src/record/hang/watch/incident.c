@@ -44,8 +44,8 @@ static void announce(struct hang_incident *incident, const char *what)
 {
 	const char *path = incident->capture.path;
 
-	report(incident, incident->announced ? EVENT_CAPTURE : EVENT_HANG, "%s, %s%s", what,
-	       path ? "saved in " : "not saved", path ?: "");
+	report(incident, incident->announced ? EVENT_CAPTURE : EVENT_HANG, "%s%s%s", what,
+	       path ? EVENT_SAVED_IN : ", not saved", path ?: "");
 	incident->announced = true;
 }
 

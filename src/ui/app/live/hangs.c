@@ -62,7 +62,7 @@ static int64_t take_snapshot(void *context)
 	if (snapshot_save(&hangs->capture, hangs->card, &hangs->quitting, &hangs->failure) == 0)
 		recent_rows_add_event(
 			hangs->card->recent_rows, EVENT_CAPTURE,
-			text_format(words, sizeof(words), "on request, saved in %s", hangs->capture.path));
+			text_format(words, sizeof(words), "on request" EVENT_SAVED_IN "%s", hangs->capture.path));
 	hangs->done = true;
 	return NEVER;
 }
