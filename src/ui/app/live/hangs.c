@@ -59,10 +59,10 @@ static int64_t take_snapshot(void *context)
 	if (hangs->done)
 		return NEVER;
 	snapshot_read(&hangs->capture, hangs->card->gpu, false);
+	/* With EVENT_SAVED_IN, a report would take it for news of the last hang. */
 	if (snapshot_save(&hangs->capture, hangs->card, &hangs->quitting, &hangs->failure) == 0)
-		recent_rows_add_event(
-			hangs->card->recent_rows, EVENT_CAPTURE,
-			text_format(words, sizeof(words), "on request" EVENT_SAVED_IN "%s", hangs->capture.path));
+		recent_rows_add_event(hangs->card->recent_rows, EVENT_CAPTURE,
+				      text_format(words, sizeof(words), "saved on request in %s", hangs->capture.path));
 	hangs->done = true;
 	return NEVER;
 }
