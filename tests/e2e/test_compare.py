@@ -24,6 +24,53 @@ class Compare(ProgramTest):
     def changed(self, *args):
         return [metric["key"] for metric in self.wavetop_json("compare", *args)["metrics"] if metric["changed"]]
 
+    def trace(self, name, scenes_ms, frames=2400, freeze_ms=0, system="6.9.1,4.6 Mesa 24.1.0", watts=200):
+        """A MangoHud log of a replay, whose scenes have equal numbers of frames."""
+        lines = ["os,cpu,gpu,ram,kernel,driver", f"Linux,CPU,RX,1,{system}", "fps,frametime,gpu_power,elapsed"]
+        end_ms = 0
+        for index in range(frames):
+            ms = scenes_ms[index * len(scenes_ms) // frames] * self.random.gauss(1, 0.03)
+            ms = freeze_ms if freeze_ms and index == 100 else ms
+            end_ms += ms
+            lines.append(f"{1000 / ms:.3f},{ms:.3f},{self.random.gauss(watts, 1):.1f},{round(end_ms * 1e6)}")
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).write_text("\n".join(lines) + "\n")
+        return name
+
+    def test_a_replay_that_takes_longer_is_paired_by_its_frames(self):
+        a = self.trace("a.csv", (10, 16, 7, 12))
+        for scenes_ms in ((20, 32, 14, 24), (10, 30, 7, 12), (11, 17, 9, 14)):
+            result = self.wavetop_json("compare", a, self.trace("b.csv", scenes_ms))
+            [rate] = [metric for metric in result["metrics"] if metric["key"] == "frame.rate_fps"]
+            self.assertEqual((rate["paired"], rate["better"]), (True, False))
+            self.assertAlmostEqual(rate["delta"], 4000 / sum(scenes_ms) - 4000 / 45, delta=1)
+            self.assertLess(rate["ci_high"] - rate["ci_low"], -rate["delta"] / 2)
+
+    def test_less_power_is_no_improvement_while_the_frame_rate_may_have_fallen(self):
+        self.trace("old/x.csv", (10, 25, 7, 12))
+        self.trace("new/x.csv", (30, 12, 14), frames=1500, watts=150)
+        self.assertEqual(self.wavetop_json("compare", "old/x.csv", "new/x.csv")["outcome"], "changed")
+        self.trace("old/y.csv", (10,))
+        self.trace("new/y.csv", (8,))
+        self.assertRegex(self.wavetop_json("compare", "old", "new")["summary"], "^Mixed")
+
+    def test_of_several_runs_a_freeze_must_recur(self):
+        a = [self.trace(f"a{index}.csv", (10,), 300) for index in range(4)]
+        for frozen in (1, 2):
+            b = [self.trace(f"b{index}.csv", (10,), 300, 200 * (index < frozen)) for index in range(4)]
+            self.assertEqual("B freezes" in self.wavetop_json("compare", *a, "--vs", *b)["summary"], frozen == 2)
+
+    def test_the_low_is_not_called_noise_beside_a_p99_that_changed_as_much(self):
+        a = [self.trace(f"a{index}.csv", (ms,), 200) for index, ms in enumerate((5, 10, 15, 20, 25))]
+        b = [self.trace(f"b{index}.csv", (ms,), 200) for index, ms in enumerate((100, 101, 102, 103, 104))]
+        self.assertLessEqual({"frame.p99_ms", "frame.low1_fps"}, set(self.changed(*a, "--vs", *b)))
+
+    def test_mangohuds_kernel_and_mesa_are_shown_where_they_differ(self):
+        logs = self.trace("a.csv", (10,)), self.trace("b.csv", (10,), system="6.12.1,Mesa 25.0.0-devel")
+        self.assertEqual(self.wavetop_json("compare", *logs)["differences"],
+                         [{"what": "kernel", "a": "6.9.1", "b": "6.12.1"},
+                          {"what": "Mesa", "a": "24.1.0", "b": "25.0.0-devel"}])
+
     def test_the_answer_comes_first_and_then_a_table_with_labels_and_units(self):
         a = self.log("a.csv", 200, **{"frame.rate_fps": self.noise(60), "temp.junction_c": self.noise(80)})
         b = self.log("b.csv", 176, **{"frame.rate_fps": self.noise(60), "temp.junction_c": self.noise(74)})
@@ -205,7 +252,7 @@ class Compare(ProgramTest):
                      "old/two_2026-01-02_10-05-00", "new/two_2026-01-03_10-00-00"):
             self.log(f"{name}.csv", rows=5)
         result = self.wavetop_json("compare", "old", "new")
-        self.assertEqual((len(result["pairs"]), len(result["unpaired"])), (1, 3))
+        self.assertEqual(([pair["name"] for pair in result["pairs"]], len(result["unpaired"])), (["game"], 3))
 
     def test_markdown_of_a_large_suite_fits_a_merge_request_with_the_worst_first(self):
         for index in range(30):

@@ -101,6 +101,7 @@ void comparisons_decide_together(struct comparison *const *list, size_t count)
 		decide(tests, test_count, FALSE_ALARM_RATE / (double)choices);
 	free(tests);
 	for (size_t i = 0; i < count; i++) {
+		headline_confirm_kin(list[i]);
 		share_verdicts(list[i]);
 		headline_weigh(list[i]);
 		comparison_sort(list[i]);
@@ -149,10 +150,12 @@ static void add_change(struct comparison *comparison, const struct run_set sides
 		*ARRAY_APPEND(comparison->change, comparison->count, comparison->capacity) = change;
 }
 
-/* One freeze proves nothing about the next run, so no test finds it. A player notices it all the same. */
+/* One freeze proves nothing about the next run, so no test finds it. A player notices it all the same. Of several runs,
+ * half must freeze: one of many often does by chance. */
 static double find_new_freeze(const struct run_set sides[2])
 {
-	double longest_ms[2] = { 0 }, hitch_share[2] = { 0 };
+	double usual_ms = 0, usual_share = 0, freeze_ms = 0;
+	size_t frozen = 0;
 
 	for (int side = 0; side < 2; side++) {
 		for (size_t i = 0; i < sides[side].count; i++) {
@@ -160,17 +163,21 @@ static double find_new_freeze(const struct run_set sides[2])
 
 			if (!stutter)
 				return 0;
-			if (stutter->pacing.hitches > 0)
-				longest_ms[side] = fmax(longest_ms[side], stutter->pacing.max_ms);
-			hitch_share[side] +=
-				stutter->pacing.hitch_seconds / stutter->pacing.seconds / (double)sides[side].count;
+
+			double longest_ms = stutter->pacing.hitches > 0 ? stutter->pacing.max_ms : 0;
+			double share = stutter->pacing.hitch_seconds / stutter->pacing.seconds;
+
+			if (side == SIDE_A) {
+				usual_ms += longest_ms / (double)sides[side].count;
+				usual_share += share / (double)sides[side].count;
+			} else if (longest_ms >= FREEZE_MS &&
+				   (longest_ms > FREEZE_RATIO * usual_ms || share > FREEZE_RATIO * usual_share)) {
+				freeze_ms = fmax(freeze_ms, longest_ms);
+				frozen++;
+			}
 		}
 	}
-
-	bool worse = longest_ms[SIDE_B] > FREEZE_RATIO * longest_ms[SIDE_A] ||
-		     hitch_share[SIDE_B] > FREEZE_RATIO * hitch_share[SIDE_A];
-
-	return worse && longest_ms[SIDE_B] >= FREEZE_MS ? longest_ms[SIDE_B] : 0;
+	return 2 * frozen >= sides[SIDE_B].count ? freeze_ms : 0;
 }
 
 struct comparison *comparison_new(const struct run_set sides[2], bool whole_runs)

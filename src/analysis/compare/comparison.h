@@ -20,8 +20,8 @@ enum verdict {
 	VERDICT_ONE_SIDE, /* The other side has no value. */
 };
 
-/* Whether two runs can be compared position by position, or why not. */
-enum pairing { PAIRING_ALLOWED, PAIRING_SEVERAL_RUNS, PAIRING_OTHER_LENGTH, PAIRING_OTHER_SCENES };
+/* How two runs can be compared position by position, or why not. */
+enum pairing { PAIRING_BY_TIME, PAIRING_BY_FRAMES, PAIRING_SEVERAL_RUNS, PAIRING_OTHER_LENGTH, PAIRING_OTHER_SCENES };
 
 struct change {
 	struct metric *metric;

@@ -112,6 +112,8 @@ static void describe_setup(struct digest *digest, const struct log_meta *meta, c
 		describe_tuning(digest, &card->facts);
 		set_if_known(digest, "card", card->name);
 		set_if_known(digest, "PCI slot", card->gpu);
+		set_if_known(digest, "kernel", dict_get(&card->facts, "kernel"));
+		set_if_known(digest, "Mesa", dict_get(&card->facts, "mesa"));
 		set_if_known(digest, "VBIOS", dict_get(&card->facts, "vbios"));
 		set_if_known(digest, "performance level", dict_get(&card->facts, FACT_PERFORMANCE_LEVEL));
 		set_if_known(digest, "partition mode", dict_get(&card->facts, DETAIL_PARTITION_MODE));

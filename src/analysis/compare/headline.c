@@ -10,6 +10,8 @@
 /* A change of less than this share does not decide the outcome while a larger one can. */
 #define SLIGHT 0.01
 #define NOTABLE_STUTTER 0.03
+/* A fall in frame rate of this share is never passed over, even if it is not proven. */
+#define NOTABLE_SLOWDOWN 0.05
 
 /* In the order of importance. */
 static const struct {
@@ -27,7 +29,7 @@ static const struct {
 	{ METRIC_CLOCK_GFX, "core clock", NULL },  { METRIC_VRAM_USED, "VRAM", NULL },
 };
 
-enum relation { EQUAL, RECIPROCAL, COMPLEMENT };
+enum relation { EQUAL, PROPORTIONAL, RECIPROCAL, COMPLEMENT };
 
 static const struct {
 	const char *key;
@@ -37,6 +39,16 @@ static const struct {
 	{ "frame.time_ms", METRIC_FRAME_RATE, RECIPROCAL },    { "energy.gpu_j", METRIC_POWER_GPU, EQUAL },
 	{ "driver.busy_pct", METRIC_GPU_BUSY, EQUAL },	       { "grbm_status.gui_active_pct", METRIC_GPU_BUSY, EQUAL },
 	{ "grbm_status.cp_busy_pct", METRIC_GPU_BUSY, EQUAL }, { "breakdown.idle_pct", METRIC_GPU_BUSY, COMPLEMENT },
+};
+
+/* Figures that usually move together, though each can change alone. */
+static const struct {
+	enum metric_id one, other;
+	enum relation relation;
+} kin[] = {
+	{ METRIC_FRAME_RATE, METRIC_RUN_WALL, RECIPROCAL },
+	{ METRIC_FRAME_RATE, METRIC_FRAME_LOW1, PROPORTIONAL },
+	{ METRIC_FRAME_LOW1, METRIC_FRAME_P99, RECIPROCAL },
 };
 
 static size_t headline_index(const char *key)
@@ -78,6 +90,15 @@ static double log_ratio(const struct change *change)
 	return log(change->mean[SIDE_B] / change->mean[SIDE_A]);
 }
 
+static bool agree(const struct change *one, const struct change *other, enum relation relation)
+{
+	bool by_ratio = relation == PROPORTIONAL || relation == RECIPROCAL;
+	double ratio = by_ratio ? log_ratio(one) / log_ratio(other) : one->delta / other->delta;
+
+	ratio *= relation == EQUAL || relation == PROPORTIONAL ? 1 : -1;
+	return ratio > 1 / AGREEMENT && ratio < AGREEMENT;
+}
+
 struct change *headline_repeated_by(const struct comparison *comparison, const struct change *change)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(repeats); i++) {
@@ -86,16 +107,21 @@ struct change *headline_repeated_by(const struct comparison *comparison, const s
 
 		struct change *original = find_compared(comparison, metrics[repeats[i].of].key);
 
-		if (!original)
-			return NULL;
-
-		double ratio = repeats[i].relation == RECIPROCAL ? log_ratio(change) / log_ratio(original)
-								 : change->delta / original->delta;
-
-		ratio *= repeats[i].relation == EQUAL ? 1 : -1;
-		return ratio > 1 / AGREEMENT && ratio < AGREEMENT ? original : NULL;
+		return original && agree(change, original, repeats[i].relation) ? original : NULL;
 	}
 	return NULL;
+}
+
+void headline_confirm_kin(struct comparison *comparison)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kin); i++) {
+		struct change *one = find_compared(comparison, metrics[kin[i].one].key);
+		struct change *other = find_compared(comparison, metrics[kin[i].other].key);
+
+		if (one && other && (one->verdict == VERDICT_CHANGED || other->verdict == VERDICT_CHANGED) &&
+		    one->p <= FALSE_ALARM_RATE && other->p <= FALSE_ALARM_RATE && agree(one, other, kin[i].relation))
+			one->verdict = other->verdict = VERDICT_CHANGED;
+	}
 }
 
 void headline_mark(struct comparison *comparison)
@@ -199,6 +225,13 @@ const struct change *comparison_leading_change(const struct comparison *comparis
 	return slight ?: comparison->count && first->verdict != VERDICT_ONE_SIDE ? first : NULL;
 }
 
+bool comparison_may_be_slower(const struct comparison *comparison)
+{
+	const struct change *rate = find_compared(comparison, metrics[METRIC_FRAME_RATE].key);
+
+	return rate && rate->verdict == VERDICT_TOO_SHORT && rate->delta < -NOTABLE_SLOWDOWN * rate->mean[SIDE_A];
+}
+
 bool comparison_is_too_short(const struct comparison *comparison)
 {
 	enum { HEADLINE, OTHER, DETAIL, KINDS };
@@ -216,7 +249,7 @@ bool comparison_is_too_short(const struct comparison *comparison)
 	}
 	while (kind < DETAIL && !thin[kind] && !firm[kind])
 		kind++;
-	return thin[kind] > firm[kind];
+	return thin[kind] > firm[kind] || comparison_may_be_slower(comparison);
 }
 
 enum outcome comparison_outcome(const struct comparison *comparison)
@@ -229,7 +262,9 @@ enum outcome comparison_outcome(const struct comparison *comparison)
 		return change && change_merit(change) < 0 ? OUTCOME_WORSE : OUTCOME_CHANGED;
 	if (!change || change->verdict != VERDICT_CHANGED)
 		return !change || comparison_is_too_short(comparison) ? OUTCOME_TOO_SHORT : OUTCOME_WITHIN_NOISE;
-	return change_merit(change) > 0 ? OUTCOME_IMPROVED : change_merit(change) < 0 ? OUTCOME_WORSE : OUTCOME_CHANGED;
+	if (change_merit(change) < 0)
+		return OUTCOME_WORSE;
+	return change_merit(change) > 0 && !comparison_may_be_slower(comparison) ? OUTCOME_IMPROVED : OUTCOME_CHANGED;
 }
 
 int outcome_urgency(enum outcome outcome)

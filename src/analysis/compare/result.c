@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -205,6 +206,16 @@ static const struct run_files *find_partner(const struct side_files files[2], in
 	return partner ?: find_undated(&files[side], name) ? find_undated(others, name) : NULL;
 }
 
+/* Where only the dates differ, neither belongs to the pair. */
+static const char *name_pair(const struct run_files *run, const struct run_files *partner, char out[NAME_MAX + 1])
+{
+	const char *name = basename(run->key);
+
+	if (strcmp(name, basename(partner->key)))
+		return text_format(out, NAME_MAX + 1, "%.*s", (int)undated_length(name), name);
+	return run->rotated ? name : basename(run->path[0]);
+}
+
 static void gather_pair_notes(struct result *result)
 {
 	struct notes *notes = &result->suite->notes;
@@ -268,11 +279,12 @@ int load_dirs(struct result *result, const char *const dirs[2], const struct com
 		result->label[side] = memory_strdup(dirs[side]);
 		for (size_t i = 0; !ret && i < files[side].count; i++) {
 			const struct run_files *run = &files[side].run[i], *partner = find_partner(files, side, run);
+			char name[NAME_MAX + 1];
 
 			if (!partner)
 				notes_add(&result->unpaired, "%s", run->path[0]);
 			else if (side == SIDE_A)
-				ret = load_pair(result, basename(run->rotated ? run->key : run->path[0]),
+				ret = load_pair(result, name_pair(run, partner, name),
 						(const struct run_files *[]){ run, partner }, (size_t[]){ 1, 1 },
 						request, err);
 		}

@@ -100,12 +100,16 @@ static void summarise(struct comparison *suite, struct comparison *const *pairs,
 	enum outcome overall = suite_outcome(pairs, count);
 	const size_t size = sizeof(suite->answer);
 	size_t outcomes[OUTCOME_COUNT] = { 0 };
+	const char *verdict = words[overall].overall;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		outcomes[comparison_outcome(pairs[i])]++;
-	text_format(suite->answer, size, "%s: of %zu pair%s",
-		    overall == OUTCOME_WORSE && outcomes[OUTCOME_IMPROVED] ? "Mixed" : words[overall].overall, count,
-		    count > 1 ? "s" : "");
+		if (overall == OUTCOME_IMPROVED && (comparison_may_be_slower(pairs[i]) || pairs[i]->freeze_ms > 0))
+			verdict = "Mixed";
+	}
+	if (overall == OUTCOME_WORSE && outcomes[OUTCOME_IMPROVED])
+		verdict = "Mixed";
+	text_format(suite->answer, size, "%s: of %zu pair%s", verdict, count, count > 1 ? "s" : "");
 	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
 		if (outcomes[outcome])
 			text_append(suite->answer, size, ", %zu %s", outcomes[outcome], words[outcome].each);

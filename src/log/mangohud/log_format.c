@@ -30,17 +30,20 @@ static const struct sensor {
 	{ "cpu_mhz", 1, METRIC_CLOCK_CPU, false },	  { "gpu_vram_used", 1024, METRIC_VRAM_USED, false },
 };
 
+/* The cells of the line "os,cpu,gpu,ram,kernel,driver". */
+enum { SYSTEM_GPU = 2, SYSTEM_KERNEL = 4, SYSTEM_DRIVER, SYSTEM_CELLS };
+
 struct mangohud_log {
 	struct mangohud_table table;
 	int64_t last_line;
 	bool sampled;
-	char gpu_name[96];
+	char system[SYSTEM_CELLS][96];
 	int column[MANGOHUD_COLUMNS_MAX]; /* In the row; FIELD_IGNORED if it is left out. */
 	const struct sensor *sensor[MANGOHUD_COLUMNS_MAX];
 };
 
 /* Above the header, a line of names such as "os,cpu,gpu" has a line of values under it. */
-static int read_gpu_name(struct mangohud_log *log, struct input *input, struct error *err)
+static int read_system(struct mangohud_log *log, struct input *input, struct error *err)
 {
 	int64_t header_line = input->line;
 	struct input_place rows = input_tell(input);
@@ -49,19 +52,20 @@ static int read_gpu_name(struct mangohud_log *log, struct input *input, struct e
 	bool under_names = false;
 
 	while (ret >= 0 && input->line + 1 < header_line && (ret = input_line(input, &line, err)) > 0) {
-		char *cursor = line.text, *cell = NULL;
+		char *cursor = line.text;
+		bool are_names = false;
 
 		if (line_is_blank(&line))
 			continue;
-		for (int i = 0; i < 3; i++)
-			cell = cursor ? cell_take(&cursor, log->table.delimiter) : NULL;
-		if (cell && under_names) {
-			char *name = charset_line(cell);
+		for (int i = 0; i < SYSTEM_CELLS && cursor; i++) {
+			char *cell = charset_line(cell_take(&cursor, log->table.delimiter));
 
-			text_clean(log->gpu_name, sizeof(log->gpu_name), name);
-			free(name);
+			if (under_names)
+				text_clean(log->system[i], sizeof(log->system[i]), cell);
+			are_names |= i == SYSTEM_GPU && !strcasecmp(cell, "gpu");
+			free(cell);
 		}
-		under_names = cell && !strcasecmp(cell, "gpu");
+		under_names = are_names;
 	}
 	return ret < 0 ? ret : input_seek(input, rows, err);
 }
@@ -119,7 +123,7 @@ static int mangohud_open(struct part *part, const struct line *line, struct colu
 	part->state = log;
 	log->table.may_be_rounded = true;
 
-	int ret = read_gpu_name(log, &part->input, err);
+	int ret = read_system(log, &part->input, err);
 
 	if (!ret)
 		ret = survey_rows(log, part, err);
@@ -186,10 +190,15 @@ void mangohud_place_row(const struct part *part, struct row *row, int64_t last_n
 void mangohud_describe_run(const struct part *part, struct run_info *info)
 {
 	const struct mangohud_log *log = part->state;
+	const char *mesa = strstr(log->system[SYSTEM_DRIVER], "Mesa ");
 	struct card *card = info->card;
 
 	info->frame_rows = log->sampled ? FRAME_ROWS_MEANS : FRAME_ROWS_EACH;
-	text_copy(card->name, sizeof(card->name), log->gpu_name);
+	text_copy(card->name, sizeof(card->name), log->system[SYSTEM_GPU]);
+	if (*log->system[SYSTEM_KERNEL])
+		dict_set(&card->facts, "kernel", "%s", log->system[SYSTEM_KERNEL]);
+	if (mesa)
+		dict_set(&card->facts, "mesa", "%s", mesa + strlen("Mesa "));
 	dict_set(&card->facts, FACT_BUSY_SOURCE, "MangoHud's gpu_load");
 }
 

@@ -100,6 +100,32 @@ TEST(runs_of_other_lengths_or_scenes_are_not_paired_and_it_is_said)
 	comparison_free(other);
 }
 
+TEST(scenes_that_cut_together_but_move_against_each_other_are_not_paired)
+{
+	struct comparison *comparison =
+		compare_with_script(200, (double[]){ 300, 200, 200, 200, 150, 150, 150, 280, 280, 280 });
+
+	CHECK(!comparison->change->paired && comparison->change->verdict != VERDICT_CHANGED);
+	comparison_free(comparison);
+}
+
+TEST(the_same_scenes_at_other_levels_are_a_change_though_the_lengths_differ)
+{
+	double higher[10];
+
+	for (int i = 0; i < 10; i++)
+		higher[i] = 1.2 * script[i];
+	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
+		struct comparison *changed = compare_with_script(lengths[i], higher);
+		struct comparison *like = compare_with_script(lengths[i], script);
+
+		CHECK_THAT(changed->change->verdict == VERDICT_CHANGED && !changed->change->paired, "%d", lengths[i]);
+		CHECK_THAT(like->change->verdict != VERDICT_CHANGED, "%d rows", lengths[i]);
+		comparison_free(changed);
+		comparison_free(like);
+	}
+}
+
 static enum verdict verdict_on(const char *key, const double a[10], const double b[10])
 {
 	struct comparison *comparison = runs_compare(run_of_levels(key, 200, a), run_of_levels(key, 200, b));
@@ -117,6 +143,18 @@ TEST(a_leak_or_long_throttling_is_a_change_but_one_burst_is_not)
 	CHECK_INT(verdict_on("mem.vram_used_mib", flat, leak), VERDICT_CHANGED);
 	CHECK_INT(verdict_on("throttle.thermal_pct", never, (double[10]){ [5] = 90, 90, 90, 90, 90 }), VERDICT_CHANGED);
 	CHECK(verdict_on("throttle.thermal_pct", never, (double[10]){ [5] = 90 }) != VERDICT_CHANGED);
+}
+
+TEST(a_scene_that_one_run_has_no_reading_of_is_no_change)
+{
+	CHECK(verdict_on("power.gpu_w", script, (double[]){ NAN, 220, 220, 220, 260, 260, 260, 200, 200, 200 }) !=
+	      VERDICT_CHANGED);
+}
+
+TEST(a_longer_scene_is_no_change_in_level)
+{
+	CHECK(verdict_on("power.gpu_w", (double[]){ 40, 40, 40, 300, 300, 40, 40, 40, 40, 40 },
+			 (double[]){ 40, 40, 40, 40, 40, 40, 300, 300, 300, 40 }) != VERDICT_CHANGED);
 }
 
 TEST(an_interval_stays_within_what_is_possible)

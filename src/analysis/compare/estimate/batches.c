@@ -1,31 +1,39 @@
 #include "analysis/compare/estimate/batches.h"
 
-#include <stdbool.h>
-
 #include "base/memory.h"
 
 /* Shorter rows, down to one for each frame, do not make a load forget any sooner. */
 #define ROWS_PER_SECOND_MAX 3
 
-static double length_of(const struct series *series, size_t span, size_t track, bool by_position)
+/* What the batches have equal parts of: all the time, or the time for which a track is known, or that track's sum. */
+struct ruler {
+	enum { RULER_TIME, RULER_KNOWN_TIME, RULER_SUM } kind;
+	size_t track;
+};
+
+static double length_of(const struct series *series, size_t span, struct ruler ruler)
 {
-	return by_position ? series->span[span].seconds : series_cell(series, span, track)->seconds;
+	const struct series_cell *cell = series_cell(series, span, ruler.track);
+
+	return ruler.kind == RULER_TIME	 ? series->span[span].seconds
+	       : ruler.kind == RULER_SUM ? fmax(cell->sum, 0)
+					 : cell->seconds;
 }
 
 /* A span that lies across a border is shared between the batches. */
-static struct batches cut(const struct series *series, size_t track, size_t count, double rows, bool by_position)
+static struct batches cut(const struct series *series, size_t track, size_t count, double rows, struct ruler ruler)
 {
 	struct batches batches = { .count = count };
 	double weight[BATCHES_MAX] = { 0 }, whole = 0, end = 0, seconds = 0;
 
 	for (size_t span = 0; span < series->count; span++) {
-		whole += length_of(series, span, track, by_position);
+		whole += length_of(series, span, ruler);
 		seconds += series->span[span].seconds;
 	}
 	batches.rows = fmax(fmin(rows, ROWS_PER_SECOND_MAX * seconds), (double)count);
 	for (size_t span = 0; span < series->count; span++) {
 		const struct series_cell *cell = series_cell(series, span, track);
-		double start = end, length = (double)count * length_of(series, span, track, by_position) / whole;
+		double start = end, length = (double)count * length_of(series, span, ruler) / whole;
 
 		if (!(length > 0))
 			continue;
@@ -46,12 +54,18 @@ static struct batches cut(const struct series *series, size_t track, size_t coun
 
 struct batches batches_of_readings(const struct series *series, size_t track, size_t count, double rows)
 {
-	return cut(series, track, count, rows, false);
+	return cut(series, track, count, rows, (struct ruler){ RULER_KNOWN_TIME, track });
 }
 
 struct batches batches_by_position(const struct series *series, size_t track, size_t count, double rows)
 {
-	return cut(series, track, count, rows, true);
+	return cut(series, track, count, rows, (struct ruler){ RULER_TIME, track });
+}
+
+struct batches batches_by_frames(const struct series *series, size_t track, size_t count, double rows,
+				 size_t rate_track)
+{
+	return cut(series, track, count, rows, (struct ruler){ RULER_SUM, rate_track });
 }
 
 void batches_keep_common(struct batches pair[2])

@@ -14,6 +14,9 @@ struct batches {
 struct batches batches_of_readings(const struct series *series, size_t track, size_t count, double rows);
 /* Cuts the whole run, so that a batch is at the same position as that of another run. One without readings is NAN. */
 struct batches batches_by_position(const struct series *series, size_t track, size_t count, double rows);
+/* The same with equal numbers of frames, which are counted from the track of the frame rate. */
+struct batches batches_by_frames(const struct series *series, size_t track, size_t count, double rows,
+				 size_t rate_track);
 /* Removes each position that either lacks. */
 void batches_keep_common(struct batches pair[2]);
 

@@ -22,6 +22,9 @@
 #define PARTING_CHANGE_MIN 0.1
 #define PARTING_SHARE_MIN 0.25
 #define PATTERN_FREEDOM 8
+/* Runs have the same levels if this share of their sorted batches have one ratio, give or take this much. */
+#define LEVELS_SHARE 0.75
+#define LEVELS_MISFIT_MAX 0.1
 
 static struct batches subtract(const struct batches pair[2], double factor)
 {
@@ -97,6 +100,9 @@ static bool pair_scenes(const struct batches pair[2], struct uncertainty *out)
 	double level[BATCHES_MAX], low = INFINITY, high = -INFINITY, rest = 0;
 	int cut[2][BATCHES_MAX] = { 0 };
 
+	/* Runs that move against each other have other scenes, even if they cut together. */
+	if (batches_variance(&change) >= batches_variance(&pair[0]) + batches_variance(&pair[1]))
+		return false;
 	find_cuts(&pair[0], cut[0]);
 	find_cuts(&pair[1], cut[1]);
 	for (size_t start = 0, end; start < change.count; start = end) {
@@ -165,4 +171,47 @@ bool courses_have_scenes(const struct batches pair[2])
 			has_cut[side] |= cut[i] && cut[i - 1] != -cut[i] && cut[i + 1] != -cut[i];
 	}
 	return has_cut[0] && has_cut[1];
+}
+
+static double variance_within_scenes(const struct batches *run)
+{
+	int cut[BATCHES_MAX] = { 0 };
+	double variance = 0;
+
+	find_cuts(run, cut);
+	for (size_t start = 0, end; start < run->count; start = end) {
+		struct batches scene = { 0 };
+
+		for (end = start; end < run->count && (end == start || !cut[end]); end++)
+			scene.value[scene.count++] = run->value[end];
+		variance += batches_variance(&scene) * (double)scene.count / (double)run->count;
+	}
+	return variance;
+}
+
+bool courses_share_levels(const struct batches pair[2], struct uncertainty *out)
+{
+	struct batches sorted[2] = { pair[0], pair[1] };
+	double a = batches_mean(&pair[0]), b = batches_mean(&pair[1]), misfits[BATCHES_MAX];
+
+	if (!courses_have_scenes(pair))
+		return false;
+	for (int side = 0; side < 2; side++)
+		qsort(sorted[side].value, pair->count, sizeof(double), number_order_double);
+	if (!(sorted[0].value[0] > 0 && sorted[1].value[0] > 0))
+		return false;
+	/* If the means differ only because the scenes have other shares of the time, all batches miss their ratio. */
+	for (size_t i = 0; i < pair->count; i++)
+		misfits[i] = fabs(log(sorted[1].value[i] / sorted[0].value[i] * a / b));
+	qsort(misfits, pair->count, sizeof(*misfits), number_order_double);
+
+	double misfit = misfits[(size_t)(LEVELS_SHARE * (double)pair->count)];
+
+	if (misfit > LEVELS_MISFIT_MAX)
+		return false;
+	/* Sorting hides how slowly the noise wanders, so allow for it not averaging out at all. */
+	*out = (struct uncertainty){ misfit * misfit * a * b + variance_within_scenes(&pair[0]) +
+					     variance_within_scenes(&pair[1]),
+				     PATTERN_FREEDOM };
+	return true;
 }

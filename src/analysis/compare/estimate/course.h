@@ -11,5 +11,7 @@
 bool courses_pair(const struct batches pair[2], struct uncertainty *out);
 /* If one run is steady and the other leaves it for long, as in a leak or in throttling: true, and the same. */
 bool courses_part(const struct batches pair[2], struct uncertainty *out);
+/* If both have scenes, and B's levels are A's times one ratio, wherever they lie in the run: true, and the same. */
+bool courses_share_levels(const struct batches pair[2], struct uncertainty *out);
 /* Whether both have scenes: large, sudden steps. */
 bool courses_have_scenes(const struct batches pair[2]);

@@ -18,8 +18,10 @@
 #define CONSTANT_READINGS 10
 /* Most firmware reports whole degrees, and a temperature can stay on a rounding boundary this long. */
 #define DEGREE_HOLDS_S 60
-/* Runs are paired if their lengths differ by less than this share, and both know the metric at most positions. */
+/* Runs are paired if their times or their numbers of frames differ by less than these shares, and both know the metric
+ * at most positions. */
 #define SAME_LENGTH 0.05
+#define SAME_FRAMES 0.02
 #define COMMON_POSITIONS 0.8
 /* Up to this ratio of lengths, batches are alike enough to share one estimate of their noise. */
 #define SIMILAR_LENGTH 1.5
@@ -72,41 +74,66 @@ static size_t batches_for(int64_t readings)
 	return (size_t)MIN(readings, BATCHES_MAX);
 }
 
+static bool allows_pairs(enum pairing pairing)
+{
+	return pairing == PAIRING_BY_TIME || pairing == PAIRING_BY_FRAMES;
+}
+
 /* False if the runs do not know the metric at the same positions. */
-static bool cut_by_position(const struct evidence side[2], struct batches pair[2])
+static bool cut_by_position(const struct evidence side[2], enum pairing pairing, struct batches pair[2])
 {
 	size_t count = batches_for(MIN(side[0].readings, side[1].readings));
 
-	for (int i = 0; i < 2; i++)
-		pair[i] = batches_by_position(side[i].run->series, (size_t)side[i].column, count,
-					      (double)side[i].readings);
+	for (int i = 0; i < 2; i++) {
+		const struct digest *run = side[i].run;
+		size_t track = (size_t)side[i].column, rate_track = (size_t)run->columns->column_of[METRIC_FRAME_RATE];
+		double rows = (double)side[i].readings;
+
+		pair[i] = pairing == PAIRING_BY_FRAMES ? batches_by_frames(run->series, track, count, rows, rate_track)
+						       : batches_by_position(run->series, track, count, rows);
+	}
 	batches_keep_common(pair);
 	return (double)pair->count >= COMMON_POSITIONS * (double)count;
+}
+
+/* NAN without a frame rate. */
+static double frames_of(const struct digest *run)
+{
+	int column = run->columns->column_of[METRIC_FRAME_RATE];
+
+	return column < 0 ? NAN : totals_mean(run->totals, column) * run->totals->column[column].covered_s;
+}
+
+/* A replayed trace has the same frames, however long they take. */
+static enum pairing pairing_by_length(const struct digest *a, const struct digest *b)
+{
+	double a_s = seconds_of(a->totals->duration_ns), b_s = seconds_of(b->totals->duration_ns);
+
+	if (fabs(b_s - a_s) <= SAME_LENGTH * fmax(a_s, b_s))
+		return PAIRING_BY_TIME;
+	return fabs(frames_of(b) / frames_of(a) - 1) <= SAME_FRAMES ? PAIRING_BY_FRAMES : PAIRING_OTHER_LENGTH;
 }
 
 enum pairing estimate_pairing(const struct run_set sides[2])
 {
 	static const enum metric_id load[] = { METRIC_FRAME_RATE, METRIC_GPU_BUSY, METRIC_POWER_GPU };
-	enum pairing pairing = PAIRING_ALLOWED;
 
 	if (sides[SIDE_A].count > 1 || sides[SIDE_B].count > 1)
 		return PAIRING_SEVERAL_RUNS;
 
-	double a_s = seconds_of(sides[SIDE_A].run[0]->totals->duration_ns);
-	double b_s = seconds_of(sides[SIDE_B].run[0]->totals->duration_ns);
+	enum pairing by_length = pairing_by_length(sides[SIDE_A].run[0], sides[SIDE_B].run[0]), pairing = by_length;
 
-	if (fabs(b_s - a_s) > SAME_LENGTH * fmax(a_s, b_s))
-		return PAIRING_OTHER_LENGTH;
-	for (size_t i = 0; i < ARRAY_SIZE(load); i++) {
+	for (size_t i = 0; allows_pairs(by_length) && i < ARRAY_SIZE(load); i++) {
 		const struct metric *metric = &metrics[load[i]];
 		const struct evidence side[2] = { gather(&sides[0], metric), gather(&sides[1], metric) };
 		struct batches pair[2];
 		struct uncertainty unused;
 
-		if (!side[0].runs || !side[1].runs || !cut_by_position(side, pair) || !courses_have_scenes(pair))
+		if (!side[0].runs || !side[1].runs || !cut_by_position(side, by_length, pair) ||
+		    !courses_have_scenes(pair))
 			continue;
 		if (courses_pair(pair, &unused))
-			return PAIRING_ALLOWED;
+			return by_length;
 		pairing = PAIRING_OTHER_SCENES;
 	}
 	return pairing;
@@ -135,24 +162,54 @@ static bool is_similar_length(double a_s, double b_s)
 	return fmax(a_s, b_s) < SIMILAR_LENGTH * fmin(a_s, b_s);
 }
 
+/* Scenes that are out of step count as noise, unless their levels show that they are the same ones. */
+static struct uncertainty without_scenes(const struct batches pair[2], struct uncertainty noise)
+{
+	struct uncertainty by_levels;
+
+	return courses_share_levels(pair, &by_levels) && by_levels.variance < noise.variance ? by_levels : noise;
+}
+
+/* Over equal numbers of frames it is their times that average to the run's, not their rates. This puts those times on
+ * the scale at which their means differ as the runs' rates do. */
+static void rates_to_times(const struct evidence side[2], struct batches pair[2])
+{
+	for (int i = 0; i < 2; i++)
+		for (size_t batch = 0; batch < pair[i].count; batch++)
+			pair[i].value[batch] = side[0].mean * side[1].mean / pair[i].value[batch];
+}
+
 static void compare_batches(struct change *change, const struct evidence side[2], enum pairing pairing)
 {
 	int64_t readings = MIN(side[0].readings, side[1].readings);
 	struct batches run[2], pair[2];
 	struct uncertainty noise;
-	bool in_step = cut_by_position(side, pair);
+	bool in_step = cut_by_position(side, pairing, pair);
+	bool as_times =
+		pairing == PAIRING_BY_FRAMES && side->column == side->run->columns->column_of[METRIC_FRAME_RATE];
 
 	for (int i = 0; i < 2; i++)
 		run[i] = batches_of_readings(side[i].run->series, (size_t)side[i].column, batches_for(side[i].readings),
 					     (double)side[i].readings);
-	change->paired = in_step && pairing == PAIRING_ALLOWED && courses_pair(pair, &noise);
-	if (change->paired)
-		noise.variance = fmax(noise.variance, pow(resolution_of(change->metric), 2) / 3);
-	else if (!in_step || !courses_part(pair, &noise))
-		noise = noise_apart(run, is_similar_length(side[0].duration_s, side[1].duration_s));
-	set_error(change, noise);
+	if (as_times)
+		rates_to_times(side, pair);
 
 	double spread = batches_variance(&run[0]) + batches_variance(&run[1]);
+
+	change->paired = in_step && allows_pairs(pairing) && courses_pair(pair, &noise);
+	if (!change->paired && !(in_step && courses_part(pair, &noise)))
+		noise = noise_apart(run, is_similar_length(side[0].duration_s, side[1].duration_s));
+	if (in_step && spread > 0) {
+		/* A scene that only one run knows moves its mean, and the common positions do not show that. */
+		double unseen = change->delta - (batches_mean(&pair[!as_times]) - batches_mean(&pair[as_times]));
+
+		noise = without_scenes(pair, noise);
+		noise.variance = fmax(noise.variance, unseen * unseen);
+	}
+	if (change->paired)
+		noise.variance = fmax(noise.variance, pow(resolution_of(change->metric), 2) / 3);
+	set_error(change, noise);
+
 	bool narrow = readings >= NARROW_READINGS && 2 * change->error <= NARROW_SHARE * fabs(side[0].mean);
 
 	change->thin = !narrow && (readings < ENOUGH_INDEPENDENT || noise.variance * (ENOUGH_INDEPENDENT - 1) > spread);
@@ -162,10 +219,11 @@ static struct uncertainty noise_of_stretches(const struct batches pair[2], enum 
 {
 	struct uncertainty noise;
 
-	if (pair[0].count == pair[1].count &&
-	    ((pairing == PAIRING_ALLOWED && courses_pair(pair, &noise)) || courses_part(pair, &noise)))
-		return noise;
-	return noise_apart(pair, similar_length);
+	if (pair[0].count != pair[1].count)
+		return noise_apart(pair, similar_length);
+	if (!(allows_pairs(pairing) && courses_pair(pair, &noise)) && !courses_part(pair, &noise))
+		noise = noise_apart(pair, similar_length);
+	return without_scenes(pair, noise);
 }
 
 static void compare_stutter(struct change *change, const struct evidence side[2], enum pairing pairing)

@@ -129,11 +129,19 @@ static void note_sides(struct comparison *comparison, const struct run_set sides
 
 static void note_coverage(struct comparison *comparison)
 {
+	char shares[64], noted[64] = "";
+
 	for (const struct change *change = comparison->change; change < comparison->change + comparison->count;
-	     change++)
-		if (change->headline && change_is_patchy(change))
-			notes_add(&comparison->notes, "%s is known for %.0f%% of A and %.0f%% of B.",
-				  change_label(change), 100 * change->coverage[SIDE_A], 100 * change->coverage[SIDE_B]);
+	     change++) {
+		if (!change->headline || !change_is_patchy(change))
+			continue;
+		/* Sensors fail together, so one stands for those that follow it. */
+		text_format(shares, sizeof(shares), "%.0f%% of A and %.0f%% of B", 100 * change->coverage[SIDE_A],
+			    100 * change->coverage[SIDE_B]);
+		if (strcmp(shares, noted))
+			notes_add(&comparison->notes, "%s is known for %s.", change_label(change), shares);
+		text_copy(noted, sizeof(noted), shares);
+	}
 }
 
 static void note_pairing(struct comparison *comparison)
@@ -174,7 +182,10 @@ static void note_method(struct comparison *comparison)
 			notes,
 			"With only %zu runs of A or B, only large changes can be detected: use at least 5, preferably 8.",
 			fewest);
-	if (too_short)
+	if (too_short && (comparison->pairing == PAIRING_OTHER_LENGTH || comparison->pairing == PAIRING_OTHER_SCENES))
+		notes_add(notes, "\"Too short\": unpaired, the runs' own ups and downs count as noise. "
+				 "Cut them to the same part with --from and --to, or repeat them.");
+	else if (too_short)
 		notes_add(notes, "\"Too short\": the metric drifts too slowly to tell in a run of this length. "
 				 "Record for longer, or leave out a warm-up with --from.");
 	if (disagrees)
