@@ -233,6 +233,14 @@ class Compare(ProgramTest):
         # The card that got worse is not the one that the rule fails on.
         self.wavetop("compare", a, two_cards("b.csv", (95, 70), (300, 100)), "--fail-if", "gpu.busy_pct<-5", status=3)
 
+    def test_an_idle_card_that_both_sides_have_does_not_stand_in_for_the_busy_ones(self):
+        for name, slot, watts in (("a.csv", 3, 200), ("b.csv", 4, 300)):
+            busy = table({"gpu.busy_pct": self.noise(90), "power.gpu_w": self.noise(watts)}, gpu=f"0000:0{slot}:00.0")
+            idle = table({"gpu.busy_pct": [1] * 200, "power.gpu_w": self.noise(10)}, gpu="0000:09:00.0")
+            write(self.folder / name, busy[:1] + [row for pair in zip(busy[1:], idle[1:]) for row in pair])
+        done = self.wavetop("compare", "a.csv", "b.csv", "--fail-if", "power.gpu_w>+5%", status=3)
+        self.assertIn("no busy card in common", done.stderr)
+
     def test_an_undervolt_is_shown(self):
         def meta(**facts):
             return {"cards": [{"gpu": "0000:03:00.0", "facts": {f"tuning.{key}": facts[key] for key in facts}}]}

@@ -8,6 +8,8 @@
 
 /* A card with this share of the busiest one's work takes part in the job too. */
 #define BUSY_SHARE 0.5
+/* With less than this share it is a bystander, such as the integrated GPU. */
+#define BYSTANDER_SHARE 0.1
 
 /* The busiest card if `gpu` is NULL; NULL if the run has no such card. */
 static struct digest **find_card(struct card_digests *run, const char *gpu)
@@ -33,7 +35,7 @@ static double work_of(struct side_runs sides[2], const char *gpu)
 	return work;
 }
 
-/* Without a card in common, as on two machines, the one candidate is NULL. */
+/* Without a busy card in common, as on two machines, the one candidate is NULL. */
 static size_t list_candidates(struct side_runs sides[2], const char *gpu[RUN_CARDS_MAX])
 {
 	const struct card_digests *first = sides[SIDE_A].run;
@@ -42,7 +44,7 @@ static size_t list_candidates(struct side_runs sides[2], const char *gpu[RUN_CAR
 
 	for (size_t i = 0; i < first->count; i++)
 		most = fmax(most, work_of(sides, first->card[i]->gpu));
-	for (size_t i = 0; i < first->count; i++)
+	for (size_t i = 0; most >= BYSTANDER_SHARE * work_of(sides, NULL) && i < first->count; i++)
 		if (work_of(sides, first->card[i]->gpu) >= BUSY_SHARE * most)
 			gpu[count++] = first->card[i]->gpu;
 	if (!count)
@@ -69,7 +71,7 @@ static bool had_choice(const struct side_runs sides[2])
 static void warn_of_choice(const char *gpu, size_t candidates, struct notes *warnings)
 {
 	if (!gpu)
-		notes_add(warnings, "the logs have no card in common, so this compares the busiest of each: "
+		notes_add(warnings, "the logs have no busy card in common, so this compares the busiest of each: "
 				    "-d chooses another");
 	else if (candidates == 1)
 		notes_add(warnings, "this compares %s, the busiest card that all the logs have: -d chooses another",
