@@ -348,6 +348,7 @@ static int prepare(struct recording *recording, struct error *err)
 								  recording->card_detect ? NULL : recording->monitor,
 								  &recording->config, request->command);
 	describe_followed(recording->meta, request);
+	json_set(recording->meta->extra, "finished", json_object_new_boolean(false));
 	return 0;
 }
 
@@ -453,6 +454,7 @@ static int finish(struct recording *recording, struct error *err)
 	if (recording->mesa_fd >= 0)
 		mesa_read_version(recording->machine->host, recording->mesa_fd, recording->meta->mesa,
 				  sizeof(recording->meta->mesa));
+	json_set(recording->meta->extra, "finished", json_object_new_boolean(true));
 	if (ran_command)
 		json_set(recording->meta->extra, "exit_status", json_object_new_int(recording->child.status));
 	if (recording->supervisor.timed_out)

@@ -1,4 +1,5 @@
 """The first page of a report: what went wrong, the cards, and who ran."""
+import fcntl
 import json
 import re
 
@@ -77,6 +78,23 @@ class Page(ProgramTest):
     def test_a_crashed_command_is_named_but_not_one_that_the_user_stopped(self):
         for status, words in ((139, "killed by SIGSEGV"), (2, "failed with status 2"), (130, "Nothing went wrong")):
             self.assertIn(words, self.prose(steady(3), meta={"command": "game", "exit_status": status}))
+
+    def test_a_command_that_ran_out_of_time_failed_whatever_its_status(self):
+        self.assertIn("stopped at its time limit", self.prose(steady(3), meta={"exit_status": 0, "timed_out": True}))
+
+    def test_a_log_breaks_off_only_if_its_logger_is_gone_and_never_closed_it(self):
+        self.wavetop("log", "--demo", "-i", "10ms", "--count", "9", "--rotate", "30ms", "-o", "run.csv")
+        part = "run-part000001.csv"
+        self.assertEqual([self.wavetop_json("report", log)["breaks_off"] for log in ("run.csv", part)], [False, False])
+        # What the metadata was while the run went on.
+        (self.folder / "run.csv.meta.json").write_bytes((self.folder / f"{part}.meta.json").read_bytes())
+        self.assertIn("the log breaks off", self.wavetop("report", ".", "--strict", status=3).stdout)
+        with open(self.folder / "run.csv") as written:
+            fcntl.flock(written, fcntl.LOCK_EX)
+            self.wavetop("report", ".", "--strict")
+
+    def test_a_log_without_the_load_is_not_told_to_sample_faster(self):
+        self.assertNotIn("--rate", self.page(table({"temp.edge_c": [60] * 9})))
 
     def test_a_gap_is_named_and_resampled_rows_get_a_warning_whose_cure_works(self):
         rows = steady(100)

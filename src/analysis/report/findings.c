@@ -323,8 +323,12 @@ void judge_finish(struct judge *judge, const struct wall_clock *clock, struct fi
 
 	close_window(judge);
 	for (struct tally *tally = judge->tally; tally < judge->tally + judge->tally_count; tally++) {
-		double least = strcmp(tally->advice.id, "unknown") ? NOTABLE_SHARE : 0.5;
+		bool is_unknown = !strcmp(tally->advice.id, "unknown");
+		double least = is_unknown ? 0.5 : NOTABLE_SHARE;
 
+		/* Its cure is more samples, which a log of other things does not lack. */
+		if (is_unknown && judge->columns->column_of[METRIC_GPU_BUSY] < 0)
+			continue;
 		settle_evidence(judge, tally);
 		word_for_the_past(tally);
 		if (tally->advice.level == ADVICE_WARNING || (double)tally->total_ns >= least * (double)judge->total_ns)

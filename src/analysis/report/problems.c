@@ -1,5 +1,6 @@
 #include "analysis/report/problems.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,9 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/overwrite.h"
 #include "base/text.h"
+#include "log/read/reader.h"
 
 /* Shorter holes come from rounded times. */
 #define GAP_MIN_S 0.1
@@ -155,6 +158,16 @@ void problems_add(struct problems *problems, const struct row *row, const struct
 	seen->state = row->state;
 }
 
+/* A rotated part is not the end of its run, and a log that is being written has no end yet. */
+static bool should_be_finished(const char *path)
+{
+	char *run = memory_strdup(path);
+	bool is_last_part = !path_cut_to_run(run);
+
+	free(run);
+	return is_last_part && overwrite_check_output(path, NULL) != -EBUSY;
+}
+
 /* What is known only at the end is in the metadata of the last part. */
 static void read_ending(struct problems *problems)
 {
@@ -167,6 +180,9 @@ static void read_ending(struct problems *problems)
 	struct json_object *extra = last ? last->extra : info->meta ? info->meta->extra : NULL;
 
 	problems->exit_status = (int)json_whole_at(extra, "exit_status", 255);
+	problems->timed_out = json_flag_at(extra, "timed_out");
+	problems->breaks_off = json_get(extra, "finished") && !json_flag_at(extra, "finished") &&
+			       should_be_finished(info->paths[info->path_count - 1]);
 	problems->hangs_watched |= json_get(extra, "hangs") != NULL;
 	log_meta_free(last);
 }
@@ -194,5 +210,5 @@ void problems_clear(struct problems *problems)
 
 bool problems_command_failed(const struct problems *problems)
 {
-	return problems->exit_status > 0 && problems->exit_status != 128 + SIGINT;
+	return problems->timed_out || (problems->exit_status > 0 && problems->exit_status != 128 + SIGINT);
 }

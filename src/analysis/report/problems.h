@@ -37,6 +37,8 @@ struct problems {
 	double gap_seconds;
 	struct problem longest_gap;
 	int exit_status; /* Of the recorded command, after problems_finish(); -1 if unknown. */
+	bool timed_out; /* The command was stopped at its time limit. */
+	bool breaks_off; /* The logger never closed the log. */
 	bool hangs_watched;
 	bool is_sparse; /* Most rows have a gap before them that no event explains. */
 

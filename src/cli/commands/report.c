@@ -39,7 +39,7 @@ static const struct cli_option option_table[] = {
 	{ "fail-if", 0, "RULE", option_limit, AT(limits),
 	  "exit with 3 on 'temp.junction_c.max>100' or 'resets>0'; may be repeated" },
 	{ "strict", 0, NULL, option_flag, AT(strict),
-	  "also if a rule cannot be decided, or the recorded command failed" },
+	  "also if a rule cannot be decided, or the run failed or broke off" },
 	{ "json", 0, NULL, option_flag, AT(json), "print JSON" },
 	{ "markdown", 0, NULL, option_flag, AT(markdown), "print Markdown" },
 	{ "html", 0, "FILE", option_text, AT(html), "also write a page with zoomable charts" },
@@ -147,6 +147,10 @@ static bool gate_fails(const struct report *report, const struct options *option
 
 	if (fails)
 		message_say("FAILED (--strict): the command ended with status %d", report->problems.exit_status);
+	if (options->strict && report->problems.breaks_off) {
+		message_say("FAILED (--strict): the log breaks off before the end of its run");
+		fails = true;
+	}
 	for (const struct limit *limit = limits->limit; limit < limits->limit + limits->count; limit++) {
 		if (limit->outcome != RULE_NOT_MET)
 			message_say("%s", limit->sentence);

@@ -124,7 +124,9 @@ static void print_command(struct section *section)
 
 	if (!problems_command_failed(&section->report->problems))
 		return;
-	if (signal_name(status))
+	if (section->report->problems.timed_out)
+		ADD(section, "The command was stopped at its time limit.");
+	else if (signal_name(status))
 		ADD(section, "The command was killed by SIG%s (status %d).", signal_name(status), status);
 	else
 		ADD(section, "The command failed with status %d.", status);
@@ -252,6 +254,8 @@ static bool print_lead(struct section *section, const struct limit_list *limits)
 	if (problems_command_failed(problems))
 		ADD(section, "%sthe command %s", failed ? ", " : "",
 		    signal_name(problems->exit_status) ? "was killed" : "failed");
+	if (problems->breaks_off)
+		ADD(section, "%sthe log breaks off", *section->text ? ", " : "");
 	for (enum problem_kind kind = 0; kind < PROBLEM_KINDS; kind++) {
 		if (!problems->of[kind].count)
 			continue;
@@ -278,6 +282,10 @@ void report_print_problems(struct sheet *sheet, const struct report *report, con
 	/* In a terminal the list follows its lead without a blank line. */
 	sheet->in_list = sheet->style == SHEET_TEXT;
 	print_command(&section);
+	if (report->problems.breaks_off)
+		sheet_item(
+			sheet, TONE_BAD,
+			"The log was never closed: the machine froze or lost power, wavetop was killed, or this is a copy of a log in progress. After a reboot, see `journalctl -k -b -1`.");
 	print_hangs(&section);
 	print_times(&section, PROBLEM_RESET, TONE_BAD,
 		    report->problems.hangs_watched
