@@ -1,4 +1,5 @@
 """Verdicts on logs shaped as the monitor writes them: rows of 4 ms, and the sensors in every 25th."""
+import re
 import os
 from itertools import accumulate
 
@@ -104,6 +105,12 @@ class VerdictTest(ProgramTest):
     def test_a_busy_gpu_is_not_blamed_on_a_command_that_did_not_use_it(self):
         self.assertEqual(self.cause((0, 400, BUSY), loads={COMMAND: 0}), ("gpu_busy", "other_process"))
         self.assertEqual(self.cause((0, 400, BUSY), loads={COMMAND: 75}), ("gpu_busy", None))
+
+    def test_ordinary_frames_are_listed_beside_a_hitch_only_on_request(self):
+        self.cause((0, 400, BUSY))
+        for options, count in (([], 1), (["--slow", 5], 5)):
+            text = self.wavetop("correlate", "log.csv", "--hud", "hud", "--offset", 0, *options).stdout
+            self.assertEqual(len(re.findall(r"^ +\d+ +[\d.]+ s +[\d.]+ ms", text, re.M)), count)
 
     def test_a_frame_that_is_half_busy_is_not_blamed_on_the_sampling(self):
         self.assertEqual(self.cause((0, 200, BUSY), (200, 300, IDLE), (300, 304, UNSAMPLED), (304, 400, IDLE),

@@ -168,7 +168,7 @@ class Report(ProgramTest):
         self.wavetop("report", log, "--html", "page.html", "--trace", "trace.json", "--to", "39000")
         self.assertIn(",9,987]", (self.folder / "page.html").read_text())
         self.assertTrue(json.loads((self.folder / "trace.json").read_text())["traceEvents"])
-        self.assertIn("--force", self.wavetop("report", log, "--html", log, status=1).stderr)
+        self.assertIn("--force", self.wavetop("report", log, "--html", "page.html", status=1).stderr)
 
     def test_a_named_pipe_gets_the_whole_page(self):
         log = write(self.folder / "log.csv", table({"power.gpu_w": [9] * 5000}))

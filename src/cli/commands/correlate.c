@@ -44,7 +44,8 @@ static const struct cli_option options[] = {
 	{ "offset", 0, "T", option_offset, FIELD(offset_ns), "the first frame starts T after the log does" },
 	{ "hud-period", 0, "T", parse_period, FIELD(period_ns),
 	  "that dump's GALLIUM_HUD_PERIOD, if it cannot be detected" },
-	{ "slow", 0, "N", option_count, FIELD(slow), "explain the N worst frames (default 5)" },
+	{ "slow", 0, "N", option_count, FIELD(slow),
+	  "explain the N worst frames (default 5, or the hitches if fewer)" },
 	{ "device", 'd', "GPU", option_cards, FIELD(reader.gpu),
 	  "the card, if the log has several (default: the busiest)" },
 	{ "output", 'o', "FILE", option_text, FIELD(path[OUTPUT_MERGED]), "write one merged CSV, a row a frame" },
@@ -149,7 +150,7 @@ static int analyse_log(struct row_source *log, const struct frames *frames, size
 static int correlate(const struct request *request, struct row_source *log, struct new_file *file, struct error *err)
 {
 	struct frames frames = { 0 };
-	struct findings findings = { .log = log->info };
+	struct findings findings = { .log = log->info, .lists_all = request->slow >= 0 };
 	struct frame_analysis *analysis = NULL;
 	struct extent extent;
 	int ret = read_frames(request, log, &frames, err);
@@ -159,7 +160,8 @@ static int correlate(const struct request *request, struct row_source *log, stru
 
 	if (ret == 0) {
 		findings.gpu = extent.gpu;
-		ret = analyse_log(log, &frames, (size_t)request->slow, file, &findings, &analysis, err);
+		ret = analyse_log(log, &frames, findings.lists_all ? (size_t)request->slow : SLOW_DEFAULT, file,
+				  &findings, &analysis, err);
 	}
 	for (size_t i = 0; ret == 0 && i < OUTPUT_COUNT; i++)
 		if (file[i].stream)
@@ -180,7 +182,7 @@ static int correlate(const struct request *request, struct row_source *log, stru
 
 static int run(struct invocation *call)
 {
-	struct request request = { .offset_ns = NO_OFFSET, .period_ns = -1, .slow = SLOW_DEFAULT };
+	struct request request = { .offset_ns = NO_OFFSET, .period_ns = -1, .slow = -1 };
 	int status = options_parse(call, &request);
 	struct new_file file[OUTPUT_COUNT] = { 0 };
 	struct row_source *log = NULL;

@@ -2,6 +2,7 @@
 
 #include "analysis/figure.h"
 #include "analysis/frames/align/align.h"
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "output/frames/distribution.h"
@@ -76,10 +77,13 @@ static void write_slow_frames(struct sheet *sheet, const struct findings *findin
 	const struct frame_analysis *analysis = findings->analysis;
 	char number[FIGURE_MAX], at[FIGURE_MAX], took[FIGURE_MAX], mark[SENTENCE_MAX];
 	bool given[VERDICT_COUNT] = { 0 }, caused[SLOW_CAUSE_COUNT] = { 0 };
+	size_t count = analysis->slow_count;
 
+	if (!findings->lists_all && analysis->pacing.hitches > 0)
+		count = MIN(count, (size_t)analysis->pacing.hitches);
 	sheet_heading(sheet, "Slowest frames");
 	sheet_table_begin(sheet, "rrrll", (const char *[]){ "Frame", "Ends at", "Took", "Verdict", "Evidence" });
-	for (const struct slow_frame *slow = analysis->slow; slow < analysis->slow + analysis->slow_count; slow++) {
+	for (const struct slow_frame *slow = analysis->slow; slow < analysis->slow + count; slow++) {
 		text_format(number, sizeof(number), "%zu", findings->dropped_before + slow->index + 1);
 		figure_text(at, seconds_of(slow->end_ns - findings->log->start_ns), 3, false, "s");
 		figure_text(took, frame_time_ms(&analysis->frames->frame[slow->index]), 1, false, "ms");
@@ -95,7 +99,7 @@ static void write_slow_frames(struct sheet *sheet, const struct findings *findin
 	for (size_t cause = SLOW_CAUSE_NONE + 1; cause < SLOW_CAUSE_COUNT; cause++)
 		if (caused[cause])
 			sheet_paragraph(sheet, TONE_QUIET, "%s", next_steps_by_cause[cause]);
-	for (size_t i = 0; sheet->style == SHEET_HTML && i < analysis->slow_count; i++) {
+	for (size_t i = 0; sheet->style == SHEET_HTML && i < count; i++) {
 		const struct slow_frame *slow = &analysis->slow[i];
 
 		page_mark(sheet->stream, slow->end_ns - findings->log->start_ns,

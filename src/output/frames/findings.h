@@ -8,6 +8,7 @@ struct findings {
 	const char *gpu;
 	size_t dropped_before; /* Frames before the log's start; frame numbers still count them. */
 	const struct frame_analysis *analysis;
+	bool lists_all; /* Else a page lists no more slow frames than there are hitches, if there are any. */
 };
 
 /* As HTML if there are charts, else as text. */

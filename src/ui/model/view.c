@@ -131,6 +131,7 @@ void view_add_row(struct view *view, const struct row *row)
 	if (row->state == STATE_ASLEEP)
 		memcpy(now->value, row->value, view->columns->count * sizeof(*now->value));
 	view->now = now;
+	view->slow_frame_ns = 0;
 	label_partitions(view);
 	update_advice(view);
 	row_free(before);
@@ -209,6 +210,13 @@ struct advice view_advice(const struct view *view)
 {
 	struct advice advice = view->advice.shown;
 
+	/* The advice is of the last second, which would contradict the panels. */
+	if (view->slow_frame_ns) {
+		advice = (struct advice){ .id = "slow_frame",
+					  .verdict = "A slow frame",
+					  .next_step = "The figures are of this frame alone." };
+		text_format(advice.evidence, sizeof(advice.evidence), "%.0f ms", (double)view->slow_frame_ns / 1e6);
+	}
 	/* A report cannot tell this from a long job, but here the waves are one key away. */
 	if (advice.id && !strcmp(advice.id, "no_job_ends") && !view->replayed) {
 		advice.level = ADVICE_WARNING;

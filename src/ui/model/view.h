@@ -20,6 +20,7 @@ struct view {
 	struct history history;
 	struct history trend[TRENDS]; /* The same rows in ever longer steps, for graphs that reach further back. */
 	struct steady_advice advice;
+	int64_t slow_frame_ns; /* If a replay has stopped on one, until the next row. */
 	double *baseline; /* By column; NULL if there is none. */
 };
 

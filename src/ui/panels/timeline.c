@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
+#include "analysis/clock/wall_clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "ui/panels/panels.h"
 
 #define DATE_FROM_WIDTH 70
-#define DATE_AND_TIME_LENGTH 19
 
 static char *format_clock(char out[NUMBER_TEXT_MAX], int64_t ns, int64_t length_ns)
 {
@@ -47,7 +47,7 @@ static void draw_outline(struct canvas *canvas, const struct timeline *timeline)
 
 void timeline_draw(struct canvas *canvas, const struct timeline *timeline)
 {
-	char position[NUMBER_TEXT_MAX], length[NUMBER_TEXT_MAX], date[NUMBER_TEXT_MAX];
+	char position[NUMBER_TEXT_MAX], length[NUMBER_TEXT_MAX], date[FIGURE_MAX];
 	int right = canvas->width;
 	int left = canvas_text(canvas, 1, 0, STYLE_STRONG, "%s",
 			       format_clock(position, timeline->position_ns, timeline->length_ns));
@@ -56,8 +56,8 @@ void timeline_draw(struct canvas *canvas, const struct timeline *timeline)
 			   format_clock(length, timeline->length_ns, timeline->length_ns),
 			   timeline->growing ? "+" : "");
 	if (timeline->unix_ns && canvas->width >= DATE_FROM_WIDTH)
-		right = canvas_text_right(canvas, right, 0, STYLE_DIM, " %.*sZ", DATE_AND_TIME_LENGTH,
-					  number_format_time(date, timeline->unix_ns));
+		right = canvas_text_right(canvas, right, 0, STYLE_DIM, " %s",
+					  local_time_text(date, LOCAL_DATE | LOCAL_TIME, timeline->unix_ns));
 
 	struct canvas outline = canvas_part(canvas, (struct rect){ left, 0, right - left, 1 });
 

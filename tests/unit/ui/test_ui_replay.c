@@ -97,6 +97,7 @@ TEST(replay_stops_at_each_slow_frame_and_shows_it_alone)
 	replay_two_stalls();
 	type("n");
 	CHECK_CONTAINS(screen(), "Slow frame: 130 ms");
+	CHECK_CONTAINS(screen(), "The figures are of this frame alone.");
 	CHECK_NEAR(seconds_of(shown(0)->interval_ns), 0.13, 1e-6);
 	CHECK_NEAR(row_get(shown(0), METRIC_GPU_BUSY), 13, 1e-3);
 	type("n");

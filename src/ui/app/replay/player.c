@@ -42,6 +42,7 @@ struct player {
 	size_t speed;
 	int64_t advanced_at_ns, prescan_drawn_at_ns; /* On the real clock. */
 	bool wants_event; /* The next one, as soon as the prescan finds it. */
+	int64_t hitch_ns; /* The length of the slow frame that is sought; else 0. */
 };
 
 enum {
@@ -175,6 +176,7 @@ static void seek(struct tui *tui, struct player *player, int64_t to_ns)
 	player->position_ns = CLAMP(to_ns, 0, player->prescan.complete ? player->prescan.length_ns : INT64_MAX / 2);
 	player->seeking = true;
 	player->through_position = false;
+	player->hitch_ns = 0;
 	for (int i = 0; i < tui->card_count; i++)
 		baseline_restart(&tui->card[i]);
 
@@ -196,6 +198,7 @@ static void pause_at_hitch(struct tui *tui, struct player *player, const struct 
 {
 	merger_keep_apart(player->merger, hitch->start_ns, hitch->end_ns);
 	pause_at(tui, player, at_ns);
+	player->hitch_ns = hitch->end_ns - hitch->start_ns;
 	read_again(tui, player);
 	tui_say(tui, "Slow frame: %.0f ms", (double)(hitch->end_ns - hitch->start_ns) / 1e6);
 }
@@ -245,6 +248,10 @@ static bool show_due_rows(struct tui *tui, struct player *player, int64_t until_
 	/* The rows that a seek passed over were not played. */
 	for (int i = 0; player->seeking && i < tui->card_count; i++)
 		baseline_restart(&tui->card[i]);
+	/* Unless the log's rows are too long to show one frame. */
+	for (int i = 0; player->seeking && i < tui->card_count; i++)
+		if (tui->card[i].view->now->interval_ns < 3 * player->hitch_ns / 2)
+			tui->card[i].view->slow_frame_ns = player->hitch_ns;
 	tui->dirty |= player->seeking;
 	player->seeking = player->through_position = false;
 	return true;
