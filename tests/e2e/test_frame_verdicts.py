@@ -1,6 +1,6 @@
 """Verdicts on logs shaped as the monitor writes them: rows of 4 ms, and the sensors in every 25th."""
-import re
 import os
+import re
 from itertools import accumulate
 
 from support import ProgramTest

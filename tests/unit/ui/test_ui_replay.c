@@ -1,4 +1,6 @@
 #include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
 
 #include "support/screens.h"
 
@@ -107,4 +109,17 @@ TEST(replay_stops_at_each_slow_frame_and_shows_it_alone)
 	type("N");
 	CHECK_NEAR(row_get(shown(0), METRIC_GPU_BUSY), 13, 1e-3);
 	quit();
+}
+
+TEST(the_replay_clock_is_local)
+{
+	const char *path = test_path("dated.csv");
+	FILE *file = fopen(path, "w");
+
+	fputs("time,interval_s,gpu.busy_pct\n2026-03-04T05:06:07Z,1,50\n", file);
+	fclose(file);
+	setenv("TZ", "IST-5:30", 1);
+	tzset();
+	replay(path);
+	CHECK_CONTAINS(screen(), "2026-03-04 10:36:07");
 }
