@@ -454,7 +454,8 @@ static int finish(struct recording *recording, struct error *err)
 	if (recording->mesa_fd >= 0)
 		mesa_read_version(recording->machine->host, recording->mesa_fd, recording->meta->mesa,
 				  sizeof(recording->meta->mesa));
-	json_set(recording->meta->extra, "finished", json_object_new_boolean(true));
+	if (recording->writer)
+		json_set(recording->meta->extra, "finished", json_object_new_boolean(true));
 	if (ran_command)
 		json_set(recording->meta->extra, "exit_status", json_object_new_int(recording->child.status));
 	if (recording->supervisor.timed_out)
