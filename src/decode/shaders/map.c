@@ -270,7 +270,10 @@ static bool follow_target(struct shader_map *map, const struct code_source *code
 	const struct shader *entry = measured_at(map, code, vmid, (uint64_t)target->entry);
 	struct shader copy = *target;
 
-	return entry && entry->start == (uint64_t)target->entry && entry->jumps && shader_map_add(map, &copy);
+	if (!entry || entry->start != (uint64_t)target->entry || !entry->jumps)
+		return false;
+	shader_map_add(map, &copy);
+	return true;
 }
 
 static bool is_pm4_dispatch(const struct shader *shader, unsigned vmid)
