@@ -2,7 +2,7 @@
 import json
 import random
 
-from made_up import table, write
+from made_up import START_UNIX_S, table, write
 from support import ProgramTest
 
 
@@ -64,6 +64,17 @@ class Compare(ProgramTest):
         a = [self.trace(f"a{index}.csv", (ms,), 200) for index, ms in enumerate((5, 10, 15, 20, 25))]
         b = [self.trace(f"b{index}.csv", (ms,), 200) for index, ms in enumerate((100, 101, 102, 103, 104))]
         self.assertLessEqual({"frame.p99_ms", "frame.low1_fps"}, set(self.changed(*a, "--vs", *b)))
+
+    def test_a_warning_about_how_all_runs_were_recorded_is_given_once(self):
+        for name, restart_s in (("a.csv", 5005), ("b.csv", 5006)):
+            folder = self.folder / f"{self.log(name, rows=10)}.frames"
+            folder.mkdir()
+            anchors = f"wavetop-frames 1\nstart {5000 * 10**9} {START_UNIX_S * 10**9} mangohud\n"
+            for part, start_s in ((1, 5001), (2, restart_s)):
+                self.trace(folder / f"{part}/game.csv", (10,), 200)
+                anchors += f"began {start_s * 10**9} {start_s * 10**9} {part}/game.csv\n"
+            (folder / "anchors").write_text(anchors)
+        self.assertEqual(self.wavetop("compare", "a.csv", "b.csv").stderr.count("between restarts"), 1)
 
     def test_mangohuds_kernel_and_mesa_are_shown_where_they_differ(self):
         logs = self.trace("a.csv", (10,)), self.trace("b.csv", (10,), system="6.12.1,Mesa 25.0.0-devel")
@@ -201,6 +212,24 @@ class Compare(ProgramTest):
             self.assertEqual(self.wavetop("compare", "a.csv", "b.csv").stdout.splitlines()[2], f"- {words}")
             self.assertIn(words, self.wavetop("compare", "a.csv", "b.csv", "--strict", status=3).stderr)
             self.assertEqual(self.wavetop_json("compare", "a.csv", "b.csv")["outcome"], "failed")
+
+    def test_nothing_is_better_beside_a_run_that_failed(self):
+        result = self.wavetop_json("compare", self.log("a.csv"), self.log("b.csv", 50, meta={"exit_status": 139}))
+        self.assertEqual([metric["better"] for metric in result["metrics"] if metric["changed"]], [None])
+        self.assertIn("50% less power, but a run that failed is no fair comparison.", result["summary"])
+
+    def test_the_table_has_the_metric_that_the_answer_names(self):
+        for name, degrees in (("a.csv", 60), ("b.csv", 70)):
+            self.log(name, **{"temp.junction_c": self.noise(80), "temp.edge_c": self.noise(degrees)},
+                     **{f"power.p{index}_w": self.noise(9) for index in range(10)})
+        self.assertRegex(self.wavetop("compare", "a.csv", "b.csv").stdout, r"(?s)Edge temperature up.*Edge temp +\d")
+
+    def test_equal_wall_times_of_single_runs_are_left_out_of_the_table(self):
+        more = {f"power.p{index}_w": [9] * 200 for index in range(10)}
+        a = self.log("a.csv", meta={"command": "game"}, **more)
+        for rows, shown in ((200, False), (150, True)):
+            b = self.log("b.csv", meta={"command": "game"}, rows=rows, **more)
+            self.assertEqual("Wall time" in self.wavetop("compare", a, b).stdout, shown)
 
     def test_a_time_limit_that_ends_every_run_and_a_false_alarm_of_a_hang_are_no_failures(self):
         a, b = (self.log(name, meta={"exit_status": 124}) for name in ("a.csv", "b.csv"))

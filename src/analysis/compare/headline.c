@@ -206,7 +206,8 @@ void headline_weigh(struct comparison *comparison)
 
 	for (struct change *change = comparison->change; change < comparison->change + comparison->count; change++)
 		change->neutral = (explained && is_running_cost(change->metric) && change->delta * work > 0) ||
-				  (stutters && text_after(change->metric->key, "frame.") && is_gain(change));
+				  (is_gain(change) && (comparison->failures.count ||
+						       (stutters && text_after(change->metric->key, "frame."))));
 }
 
 const struct change *comparison_leading_change(const struct comparison *comparison)

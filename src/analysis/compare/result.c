@@ -63,6 +63,27 @@ static void side_files_clear(struct side_files *side)
 	path_list_clear(&side->paths);
 }
 
+static bool differ_only_in_figures(const char *one, const char *other)
+{
+	static const char figures[] = "0123456789.";
+
+	for (;; one++, other++) {
+		one += strspn(one, figures);
+		other += strspn(other, figures);
+		if (*one != *other || !*one)
+			return *one == *other;
+	}
+}
+
+/* A warning that names no log is about how they were all recorded, so once is enough. */
+static void add_warning(struct notes *warnings, const char *text, const struct run_files *files)
+{
+	for (size_t i = 0; i < warnings->count && !text_after(text, files->key); i++)
+		if (differ_only_in_figures(warnings->text[i], text))
+			return;
+	notes_add(warnings, "%s", text);
+}
+
 static int load_run(struct result *result, struct side_runs *side, const struct run_files *files,
 		    const struct compare_request *request, struct error *err)
 {
@@ -76,7 +97,7 @@ static int load_run(struct result *result, struct side_runs *side, const struct 
 	if (ret)
 		return ret;
 	for (size_t i = 0; i < cards.card[0]->warnings.count; i++)
-		notes_add(&result->warnings, "%s", cards.card[0]->warnings.text[i]);
+		add_warning(&result->warnings, cards.card[0]->warnings.text[i], files);
 	*ARRAY_APPEND(side->run, side->count, side->capacity) = cards;
 	return 0;
 }

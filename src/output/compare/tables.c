@@ -8,6 +8,7 @@
 
 /* How many changes are shown beside the headline metrics. */
 #define OTHER_CHANGES 3
+#define SAME_WALL_TIME 0.01
 /* From this width, a label wraps sooner than the interval is dropped. */
 #define INTERVAL_NEEDS_COLUMNS 78
 
@@ -21,8 +22,9 @@ static enum page_tone tone_of(const struct change *change)
 static bool is_telling_headline(const struct change *change)
 {
 	/* One run's total has no interval, and its GPU time and energy repeat other rows. */
-	bool untested =
-		change->by_runs && isnan(change->error) && strcmp(change->metric->key, metrics[METRIC_RUN_WALL].key);
+	bool other_time = !strcmp(change->metric->key, metrics[METRIC_RUN_WALL].key) &&
+			  fabs(change->delta) > SAME_WALL_TIME * change->mean[SIDE_A];
+	bool untested = change->by_runs && isnan(change->error) && !other_time;
 	bool filler = change->verdict == VERDICT_CONSTANT &&
 		      headline_rank(change->metric->key) > headline_rank(metrics[METRIC_POWER_GPU].key);
 
@@ -39,12 +41,12 @@ static bool *choose_short_table(const struct comparison *comparison)
 		shown[i] = is_telling_headline(&comparison->change[i]) || comparison->count <= SHORT_TABLE_ROWS;
 		headlines += shown[i];
 	}
-	/* What got worse comes first, and a register bit only if nothing else changed. */
+	/* What got worse comes first. A register bit or a headline's stand-in comes only if it leads the changes. */
 	for (int worse = 1; worse >= 0; worse--) {
 		for (size_t i = 0; i < comparison->count; i++) {
 			const struct change *change = &comparison->change[i];
 			bool wanted = (change->verdict == VERDICT_CHANGED || !headlines) && !change->repeats &&
-				      !headline_noun(change->metric->key) &&
+				      (!headline_noun(change->metric->key) || !i) &&
 				      (!change->detail || comparison->change->detail) &&
 				      (change_merit(change) < 0) == worse;
 

@@ -134,6 +134,7 @@ static void name_the_rest(struct sentence *sentence)
 	for (size_t i = 0; i < comparison->count && sentence->phrases < PHRASES_WANTED; i++) {
 		const struct change *change = &comparison->change[i];
 		bool skip = change->verdict != VERDICT_CHANGED || change->repeats ||
+			    (!change->headline && comparison->failures.count) ||
 			    (sentence->changes && text_after(change->metric->key, "frame.")) ||
 			    (sentence->changes && !change->headline && (change->detail || change_merit(change) >= 0));
 
@@ -152,6 +153,9 @@ static void say_nothing_changed(struct sentence *sentence)
 	if (!comparison_leading_change(comparison))
 		text_copy(sentence->text, sentence->size,
 			  "A and B have no metric in common, so nothing could be compared");
+	else if (comparison->failures.count)
+		text_append(sentence->text, sentence->size, "%s",
+			    sentence->phrases ? "" : "No clear change in the main metrics");
 	else if (comparison_is_too_short(comparison))
 		text_format(sentence->text, sentence->size, "%s to tell whether B differs from A",
 			    one_each ? "The runs are too short" : "There are too few runs");
@@ -191,6 +195,8 @@ void comparison_summarise(struct comparison *comparison)
 	if (text[strcspn(text, ". ")] != '.')
 		*text = (char)toupper((unsigned char)*text);
 	text_append(text, sentence.size, "%s.",
-		    sentence.patchy ? ", but the data covers different shares of A and B" : "");
+		    comparison->failures.count ? ", but a run that failed is no fair comparison"
+		    : sentence.patchy	       ? ", but the data covers different shares of A and B"
+					       : "");
 	comparison_label_answer(comparison);
 }

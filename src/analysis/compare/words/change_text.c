@@ -76,7 +76,8 @@ static void describe_amount(const struct change *change, struct change_text *tex
 	} else {
 		text_copy(text->amount, sizeof(text->amount), text->delta);
 		figure_text(low, change->ci_low, decimals, true, "");
-		figure_text(high, change->ci_high, decimals, true, symbol);
+		figure_text(high, change->ci_high, unit == UNIT_PER_MINUTE && change->ci_high >= 100 ? 0 : decimals,
+			    true, symbol);
 	}
 	if (change->error > 0)
 		text_format(text->interval, sizeof(text->interval), "%s to %s", low, high);

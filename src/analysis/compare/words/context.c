@@ -8,7 +8,7 @@
 
 #define VALUES_MAX 512
 /* Lengths closer than this share count as equal. */
-#define SAME_LENGTH 0.01
+#define SAME_LENGTH 0.05
 /* A card that is not active for more than this share of the time is worth a note. */
 #define NOTABLE_IDLE 0.02
 
