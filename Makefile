@@ -1,4 +1,4 @@
-# Targets: all, run, test, check, test-driver, bench, lint, man, install, uninstall, dist, deb. docs/development.md describes them.
+# Targets: all, run, test, check, test-driver, bench, lint, man, examples, install, uninstall, dist, deb. docs/development.md describes them.
 VERSION := 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= build

@@ -11,7 +11,8 @@ INSTALL ?= install
 
 # These keep their places under DOCDIR, so that the links between them hold.
 DOCUMENTS := $(wildcard README.md LICENSE docs/*.md docs/images/* dist/prometheus/* dist/systemd/* \
-	logs/README.md logs/before.csv* logs/after.csv*)
+	logs/README.md logs/before.csv* logs/after.csv* \
+	$(foreach log,logs/stock.csv logs/undervolted.csv,$(addprefix $(log),.meta.json .processes .frames/anchors .frames/1/*) $(log)))
 
 define NEWLINE
 
@@ -44,6 +45,7 @@ install: all
 # Folders that other programs share stay, even if they are empty.
 uninstall:
 	$(call each_installed,remove_file)
-	@for folder in docs/images docs dist/prometheus dist/systemd dist logs ''; do \
+	@for folder in docs/images docs dist/prometheus dist/systemd dist \
+		$(foreach log,stock undervolted,logs/$(log).csv.frames/1 logs/$(log).csv.frames) logs ''; do \
 		rmdir "$(DESTDIR)$(DOCDIR)/$$folder" 2>/dev/null || true; done
 	@echo "Removed $(DESTDIR)$(BINDIR)/wavetop"

@@ -12,6 +12,7 @@
 struct demo_card {
 	const char *chip, *command;
 	const struct sim_act *script;
+	int voltage_offset_mv;
 };
 
 struct scenario { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order of the table's columns */
@@ -27,27 +28,31 @@ struct scenario { /* NOLINT(clang-analyzer-optin.performance.Padding): in the or
 #define DOCKER "/system.slice/docker-3f2a9c1b7d4e58a6c0917be2d44f6a3b8e5d1c7f09a2b64e3d8c5f1a7b90e246.scope"
 #define FLATPAK "/user.slice/user-1000.slice/user@1000.service/app.slice/app-flatpak-org.mozilla.firefox-39001.scope"
 #define PLAYING SCRIPT({ "game", 19 }, { "game-crowd", 11 }, { "game", 8 }, { "game-loading", 4 })
+/* Each act is a whole number of frames. */
+#define BENCHMARK SCRIPT({ "game", 10 }, { "hitch", .2 }, { "game-crowd", 10 }, { "hitch", .2 }, { "game", 10 })
 static const struct scenario scenarios[] = {
-	{ "game", true, { { "navi31", GAME, PLAYING } }, 0 },
-	{ "compute", false, { { "mi210", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }) } }, 0 },
-	{ "video", true, { { "polaris10", "/usr/bin/mpv --hwdec=vaapi film.mkv", ALWAYS("video") } }, 0 },
-	{ "idle", true, { { "navi21", "/usr/bin/kitty", SCRIPT({ "idle", 20 }, { "desktop", 3 }) } }, 0 },
-	{ "throttled", true, { { "navi48", GAME, SCRIPT({ "throttled", 30 }, { "overheated", 45 }) } }, 0 },
-	{ "cpu-bound", true, { { "navi31", GAME, ALWAYS("cpu-bound") } }, 0 },
-	{ "evicting", true, { { "polaris10", GAME, SCRIPT({ "evicting", 25 }, { "game", 5 }) } }, 0 },
-	{ "laptop", true, { { "renoir", "/usr/bin/kitty", ALWAYS("desktop") },
-			    { "navi23", GAME, SCRIPT({ "game", 8 }, { "idle", 25 }) } }, 0 },
-	{ "multi", true, { { "navi31", GAME, PLAYING },
-			   { "mi210", TRAINING, ALWAYS("compute") },
-			   { "vega10", "/usr/bin/ffmpeg -hwaccel vaapi -i talk.mkv talk.mp4", ALWAYS("video") },
-			   { "navi23", "/usr/bin/blender", ALWAYS("idle") } }, 0 },
+	{ "game", true, { { "navi31", GAME, PLAYING, 0 } }, 0 },
+	{ "compute", false, { { "mi210", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }), 0 } }, 0 },
+	{ "video", true, { { "polaris10", "/usr/bin/mpv --hwdec=vaapi film.mkv", ALWAYS("video"), 0 } }, 0 },
+	{ "idle", true, { { "navi21", "/usr/bin/kitty", SCRIPT({ "idle", 20 }, { "desktop", 3 }), 0 } }, 0 },
+	{ "throttled", true, { { "navi48", GAME, SCRIPT({ "throttled", 30 }, { "overheated", 45 }), 0 } }, 0 },
+	{ "cpu-bound", true, { { "navi31", GAME, ALWAYS("cpu-bound"), 0 } }, 0 },
+	{ "evicting", true, { { "polaris10", GAME, SCRIPT({ "evicting", 25 }, { "game", 5 }), 0 } }, 0 },
+	{ "laptop", true, { { "renoir", "/usr/bin/kitty", ALWAYS("desktop"), 0 },
+			    { "navi23", GAME, SCRIPT({ "game", 8 }, { "idle", 25 }), 0 } }, 0 },
+	{ "multi", true, { { "navi31", GAME, PLAYING, 0 },
+			   { "mi210", TRAINING, ALWAYS("compute"), 0 },
+			   { "vega10", "/usr/bin/ffmpeg -hwaccel vaapi -i talk.mkv talk.mp4", ALWAYS("video"), 0 },
+			   { "navi23", "/usr/bin/blender", ALWAYS("idle"), 0 } }, 0 },
 	/* Ten seconds is the kernel's timeout for a graphics job. */
-	{ "hang", true, { { "navi31", GAME, SCRIPT({ "hang", 10 }, { "reset", 1.5 }, { "desktop", 3 }, { "game", 8 }) } }, 0 },
-	{ "capped", true, { { "navi31", GAME, ALWAYS("capped") } }, 0 },
+	{ "hang", true, { { "navi31", GAME, SCRIPT({ "hang", 10 }, { "reset", 1.5 }, { "desktop", 3 }, { "game", 8 }), 0 } }, 0 },
+	{ "capped", true, { { "navi31", GAME, ALWAYS("capped"), 0 } }, 0 },
 	{ "ryzen-ai", true, { { "strix-halo", "/usr/bin/llama-server -m model.gguf",
-				SCRIPT({ "prompt", 5 }, { "tokens", 12 }) } }, SIM_LINUX_7_3 },
-	{ "instinct", false, { { "mi300x", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }) } }, SIM_LINUX_7_3 },
-	{ "handheld", false, { { "vangogh", GAME, SCRIPT({ "handheld", 25 }, { "throttled", 10 }) } }, 0 },
+				SCRIPT({ "prompt", 5 }, { "tokens", 12 }), 0 } }, SIM_LINUX_7_3 },
+	{ "instinct", false, { { "mi300x", TRAINING, SCRIPT({ "compute", 14 }, { "compute-input", 3 }), 0 } }, SIM_LINUX_7_3 },
+	{ "handheld", false, { { "vangogh", GAME, SCRIPT({ "handheld", 25 }, { "throttled", 10 }), 0 } }, 0 },
+	{ "stock", true, { { "navi31", GAME, BENCHMARK, 0 } }, 0 },
+	{ "undervolted", true, { { "navi31", GAME, BENCHMARK, -65 } }, 0 },
 };
 
 static const struct sim_process desktop[] = {
@@ -74,6 +79,7 @@ static void add_demo_card(struct sim *sim, const struct demo_card *demo)
 
 	SIM_LOCK;
 
+	sim->card[index].voltage_offset_mv = demo->voltage_offset_mv;
 	sim_card_play(&sim->card[index], demo->script);
 	sim_proc_name_workload(&sim->card[index], demo->command, strcmp(demo->command, TRAINING) ? NULL : DOCKER);
 }

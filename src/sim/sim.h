@@ -47,7 +47,7 @@ void sim_set_root(struct sim *sim, bool root);
  *   hang      100%, and fences and waves stall until sim_reset() or another load
  *   rocm-loop, rocm-hang  the last two, on a ROCm user queue
  * Lifelike loads, which vary: game, game-crowd, game-loading, compute, compute-input, prompt and tokens (these four
- * are ROCm's), video, desktop, handheld, throttled, overheated, cpu-bound, capped, evicting. */
+ * are ROCm's), video, desktop, handheld, throttled, overheated, cpu-bound, capped, evicting, hitch. */
 int sim_add_card(struct sim *sim, const char *chip, const char *load);
 int sim_set_load(struct sim *sim, int card, const char *load);
 /* Lasts until the load changes. */

@@ -53,6 +53,7 @@ struct sim_card {
 	unsigned partitions, idle_xccs, links_down; /* A count, and two masks. */
 	uint64_t corrected, uncorrected;
 
+	int voltage_offset_mv;
 	double heat; /* Follows the power, slowly. */
 	int64_t heat_ns;
 

@@ -8,6 +8,8 @@
 #define WARMING_S 6.0
 #define ROOM_C 36
 #define FAN_START_C 45
+#define MIN_MV 700
+#define MAX_MV 1050
 
 double sim_pcie_gts(unsigned generation)
 {
@@ -44,16 +46,25 @@ double sim_card_gtt_mib(const struct sim_card *card)
 	return 64 + floor(wanted_mib(card) / 32) + wanted_mib(card) - sim_card_vram_mib(card) + evicted_mib;
 }
 
+/* Power goes with the square of the voltage. */
+static double undervolt_factor(const struct sim_card *card)
+{
+	return pow(1 + (double)card->voltage_offset_mv / MAX_MV, 2);
+}
+
 static double power_share(const struct sim_card *card, double level)
 {
 	const struct sim_load *load = card->run.load;
 
-	return sim_load_power(load, level) * (1 + (load->traits & LOAD_POWER_LIMITED ? .004 : .02) * noise(card, 2));
+	return sim_load_power(load, level) * undervolt_factor(card) *
+	       (1 + (load->traits & LOAD_POWER_LIMITED ? .004 : .02) * noise(card, 2));
 }
 
 double sim_card_energy_j(struct sim_card *card)
 {
-	return card->chip->cap_w * (sim_card_work(card).energy - SIM_IDLE_POWER * (double)card->asleep_ns) / 1e9;
+	double at_cap_ns = sim_card_work(card).energy - SIM_IDLE_POWER * (double)card->asleep_ns;
+
+	return card->chip->cap_w * undervolt_factor(card) * at_cap_ns / 1e9;
 }
 
 static double clock_share(const struct sim_card *card, double level)
@@ -105,7 +116,7 @@ struct sim_sensors sim_card_sensors(struct sim_card *card)
 		.video_busy_pct = round(100 * load->video),
 		.gfx_mhz = round(SIM_GFX_MIN_MHZ + (chip->gfx_mhz - SIM_GFX_MIN_MHZ) * clock),
 		.mem_mhz = resting ? SIM_MEM_MIN_MHZ : chip->mem_mhz,
-		.gfx_mv = round(700 + 350 * clock),
+		.gfx_mv = round(MIN_MV + (MAX_MV - MIN_MV) * clock) + card->voltage_offset_mv,
 		.power_w = round(chip->cap_w * power),
 		.cap_w = chip->cap_w,
 		.vram_mib = sim_card_vram_mib(card),

@@ -134,12 +134,26 @@ static void show_pcie(const struct sim_node *node, FILE *out)
 	}
 }
 
+static void show_overdrive(const struct sim_node *node, FILE *out)
+{
+	const struct sim_chip *chip = node->card->chip;
+
+	if (chip->gfx >= 12)
+		fputs("OD_SCLK_OFFSET:\n0Mhz\n", out);
+	else
+		fprintf(out, "OD_SCLK:\n0: %dMhz\n1: %uMhz\n", SIM_GFX_MIN_MHZ, chip->gfx_mhz);
+	fprintf(out, "OD_MCLK:\n0: %dMhz\n1: %uMHz\n", SIM_MEM_MIN_MHZ, chip->mem_mhz);
+	fprintf(out, "OD_RANGE:\nMCLK:      97Mhz       1500Mhz\nOD_VDDGFX_OFFSET:\n%dmV\n",
+		node->card->voltage_offset_mv);
+}
+
 static const struct sim_file_ops sensor_ops = { .show = show_reading, .traits = FILE_SENSOR };
 static const struct sim_file_ops counter_ops = { .show = show_reading };
 static const struct sim_file_ops sclk_ops = { .show = show_sclk, .traits = FILE_SENSOR };
 static const struct sim_file_ops mclk_ops = { .show = show_mclk, .traits = FILE_SENSOR };
 static const struct sim_file_ops pcie_ops = { .show = show_pcie, .traits = FILE_SENSOR };
 static const struct sim_file_ops setting_ops = { .traits = FILE_WAKES | FILE_IF_AWAKE };
+static const struct sim_file_ops overdrive_ops = { .show = show_overdrive, .traits = FILE_WAKES | FILE_IF_AWAKE };
 
 static bool fits(const struct sim_chip *chip, unsigned needs, unsigned lacks)
 {
@@ -202,27 +216,16 @@ static void add_setting(struct sim_node *device, const char *name, const char *t
 	node->absent_in = SIM_NO_DPM;
 }
 
-/* Of the discrete cards, only those from RDNA 2 on have overdrive enabled here. Their settings are the defaults. */
+/* Of the discrete cards, only those from RDNA 2 on have overdrive enabled here. */
 static void add_tuning(const struct sim_chip *chip, struct sim_node *device)
 {
-	char core[64], text[256];
-
 	if (!fits(chip, CHIP_POWERPLAY, CHIP_APU | CHIP_COMPUTE_ONLY))
 		return;
 	add_setting(device, "pp_power_profile_mode",
 		    "PROFILE_INDEX(NAME) CLOCK_TYPE(NAME) FPS\n 0 BOOTUP_DEFAULT :\n 1 3D_FULL_SCREEN*:\n"
 		    " 2   POWER_SAVING :\n");
-	if (chip->gfx < 10)
-		return;
-	if (chip->gfx >= 12)
-		text_copy(core, sizeof(core), "OD_SCLK_OFFSET:\n0Mhz\n");
-	else
-		text_format(core, sizeof(core), "OD_SCLK:\n0: %dMhz\n1: %uMhz\n", SIM_GFX_MIN_MHZ, chip->gfx_mhz);
-	add_setting(device, "pp_od_clk_voltage",
-		    text_format(text, sizeof(text),
-				"%sOD_MCLK:\n0: %dMhz\n1: %uMHz\nOD_RANGE:\nMCLK:      97Mhz       1500Mhz\n"
-				"OD_VDDGFX_OFFSET:\n0mV\n",
-				core, SIM_MEM_MIN_MHZ, chip->mem_mhz));
+	if (chip->gfx >= 10)
+		add_pm_file(device, "pp_od_clk_voltage", &overdrive_ops, NULL);
 }
 
 void sim_pm_add(struct sim_card *card, struct sim_node *device)
