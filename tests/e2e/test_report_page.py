@@ -149,7 +149,7 @@ class Page(ProgramTest):
 
     def test_a_process_keeps_its_card_and_its_container_in_80_columns(self):
         page = self.crowd(COLUMNS="80")
-        self.assertRegex(page, r"3100009  pt_main_thread .* 04:00.0\n +\(docker:3f2a9c1b7d4e\)\n")
+        self.assertRegex(page, r"3100009  pt_main_thread .* 04:00.0\n +docker:3f2a9c1b7d4e\n")
         self.assertLessEqual(max(map(len, page.splitlines())), 80)
 
     def test_a_page_folds_a_long_list_of_processes(self):

@@ -163,7 +163,7 @@ static void print_process(struct sheet *sheet, const struct report *report, cons
 
 	text_copy(name, sizeof(name), process->name);
 	if (*process->container && is_narrower(sheet, PROCESSES_WIDTH))
-		text_append(name, sizeof(name), " (%s)", process->container);
+		text_append(name, sizeof(name), " %s", process->container);
 	if (process->pid)
 		text_format(pid, sizeof(pid), "%d", process->pid);
 	text_format(gpu_time, sizeof(gpu_time), "%s%s", mark_of(process, process->gpu_s),
