@@ -63,7 +63,6 @@ static void read_halted(struct profiler *profiler)
 	struct wave_capture *about = &profiler->profile->about;
 	struct wave_halt *halt;
 	struct error err;
-	int64_t halted_ns;
 
 	if (wave_halt_begin(&profiler->probe, &halt, &err)) {
 		wave_capture_note(about, "the waves were sampled as they ran: %s", err.text);
@@ -75,12 +74,11 @@ static void read_halted(struct profiler *profiler)
 
 	for (size_t i = 0; i < HALTED_BURST_READS && host_now(profiler->host) < deadline && wave_halt_holds(halt); i++)
 		read_slot(profiler);
-	about->left_halted = wave_halt_end(halt, &halted_ns, &err) != 0;
-	if (about->left_halted)
-		wave_capture_note(about, "%s", err.text);
-	about->halt_ns += halted_ns;
+
+	int64_t resumed_ns = host_now(profiler->host);
+
+	profiler->next_halt_ns = resumed_ns + RUN_TO_HALT_RATIO * wave_halt_end(halt, about);
 	profiler->profile->halts++;
-	profiler->next_halt_ns = host_now(profiler->host) + RUN_TO_HALT_RATIO * halted_ns;
 }
 
 static void read_burst(struct profiler *profiler, int64_t end_ns)

@@ -17,8 +17,9 @@
 #define WATCH_PERIOD_NS (5 * MILLISECOND)
 #define START_TIMEOUT_NS (5 * SECOND)
 #define FINISH_TIMEOUT_NS (30 * MILLISECOND)
+#define FOLLOW_UP_TIMEOUT_NS (2 * SECOND)
 
-enum stage { STAGE_ENTERED, STAGE_LEAVING, STAGE_DONE };
+enum stage { STAGE_ENTERED, STAGE_LEAVING, STAGE_FOLLOWING_UP, STAGE_DONE };
 
 struct report {
 	enum stage stage;
@@ -97,6 +98,10 @@ static void do_duty(const struct watch *watch, const struct guardian_duty *duty,
 	send_report(watch, report, STAGE_LEAVING);
 	report->outcome.leave_status = duty->leave(duty->context);
 	report->outcome.held_ns = now() - report->entered_ns;
+	if (duty->follow_up) {
+		send_report(watch, report, STAGE_FOLLOWING_UP);
+		report->outcome.leave_status = duty->follow_up(duty->context);
+	}
 }
 
 static _Noreturn void guard(const struct watch *watch, const struct guardian_duty *duty)
@@ -172,7 +177,9 @@ static bool await_outcome(const struct guardian *guardian, struct guardian_outco
 
 	shutdown(guardian->socket, SHUT_WR);
 	while (report.stage != STAGE_DONE) {
-		if (!wait_readable(guardian->socket, now() + FINISH_TIMEOUT_NS)) {
+		int64_t timeout_ns = report.stage == STAGE_FOLLOWING_UP ? FOLLOW_UP_TIMEOUT_NS : FINISH_TIMEOUT_NS;
+
+		if (!wait_readable(guardian->socket, now() + timeout_ns)) {
 			/* Resume before the kill too: once the guardian is dead, nothing guards the owner. */
 			if (guardian->entered_ns && take_lock(guardian->host, duty->lock_fd, -1, 0))
 				duty->leave(duty->context);
@@ -198,7 +205,9 @@ struct guardian_outcome guardian_finish(struct guardian *guardian)
 		/* The owner inherits a dead guardian's lock. If another process has it, enter() was not in effect. */
 		if (!done && take_lock(guardian->host, duty->lock_fd, -1, 0)) {
 			outcome.leave_status = duty->leave(duty->context);
-			outcome.held_ns = guardian->entered_ns ? now() - guardian->entered_ns : 0;
+			outcome.held_ns = outcome.held_ns ?: guardian->entered_ns ? now() - guardian->entered_ns : 0;
+			if (duty->follow_up)
+				outcome.leave_status = duty->follow_up(duty->context);
 			HOST_CALL(guardian->host, lock, duty->lock_fd, false);
 		}
 	}

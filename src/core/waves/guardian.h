@@ -15,6 +15,8 @@ struct guardian_duty {
 	int64_t limit_ns;
 	int lock_fd; /* A host fd. Guardians serialize by locking it. */
 	int64_t lock_timeout_ns; /* How long to wait for the lock. */
+	/* Repeats leave() for a while, for what was out of its reach. It runs once after leave(); may be NULL. */
+	int (*follow_up)(void *context);
 };
 
 struct guardian {
@@ -35,7 +37,7 @@ struct guardian_outcome {
 bool guardian_start(struct guardian *guardian, struct host *host, const struct guardian_duty *duty);
 /* True if the state has held continuously since guardian_start(). */
 bool guardian_holds(const struct guardian *guardian);
-/* Returns once leave() has run, or was not needed. */
+/* Returns once leave() and follow_up() have run, or were not needed. */
 struct guardian_outcome guardian_finish(struct guardian *guardian);
 
 /* Takes the guardians' lock, held until the fd is closed. False on timeout. */

@@ -6,9 +6,18 @@
 
 #include "base/memory.h"
 #include "core/device/blocks.h"
+#include "core/hang/timeouts.h"
+#include "core/processes/rocm.h"
 #include "core/waves/guardian.h"
 
-#define GUARDIAN_LIMIT_NS (460 * MILLISECOND)
+/* The halted time counts towards the timeout of each running job. */
+#define HALTS_IN_A_TIMEOUT 8
+/* Of a halt's limit. The rest is reserved for the resume. */
+#define WORK_PERCENT 86
+#define GUARDIAN_PERCENT 92
+/* KFD restores an evicted process after 100 ms, and tries again each 100 ms (PROCESS_RESTORE_TIME_MS). */
+#define FOLLOW_UP_NS (350 * MILLISECOND)
+#define FOLLOW_UP_PAUSE_NS (5 * MILLISECOND) /* Under a time slice (KFD_MES_PROCESS_QUANTUM). */
 #define LOCK_TIMEOUT_NS (10 * SECOND)
 #define RESUME_TRIES 5
 #define RESUME_PAUSE_NS (2 * MILLISECOND)
@@ -36,7 +45,8 @@ struct wave_halt {
 	/* False for an in-process card: it ends with us, and a guardian could not reach it. */
 	bool guarded;
 	struct guardian guardian;
-	int64_t began_ns;
+	bool has_rocm;
+	int64_t began_ns, limit_ns;
 };
 
 static int send_command(const struct wave_halt *halt, uint32_t command)
@@ -73,6 +83,44 @@ static int send_resume(void *context)
 	return status;
 }
 
+/* A ROCm wave that is saved to memory while halted, by an eviction or at the end of its time slice, misses the resume,
+ * and is restored with HALT still set (cwsr_trap_handler_gfx9.asm). No timeout would ever end that. */
+static int resume_returning_waves(void *context)
+{
+	const struct wave_halt *halt = context;
+	struct host *host = halt->gpu->host;
+	int64_t end_ns = host_now(host) + FOLLOW_UP_NS;
+	int status;
+
+	do {
+		timebase_sleep_until(host->time, host_now(host) + FOLLOW_UP_PAUSE_NS);
+		status = send_resume(context);
+	} while (host_now(host) < end_ns);
+	return status;
+}
+
+static bool has_rocm_process(const struct gpu *gpu)
+{
+	struct gpu card = *gpu;
+	const struct gpu_list only = { &card, 1 };
+	struct rocm rocm = { 0 };
+
+	rocm_update(&rocm, gpu->host, &only);
+
+	bool found = rocm.count;
+
+	rocm_clear(&rocm);
+	return found;
+}
+
+static int64_t limit_for(struct host *host)
+{
+	struct job_timeouts timeouts = job_timeouts_read(host);
+	int64_t shortest_ns = MIN(timeouts.ns[RING_KIND_GFX], timeouts.ns[RING_KIND_COMPUTE]);
+
+	return MIN(HALT_LIMIT_NS, shortest_ns / HALTS_IN_A_TIMEOUT);
+}
+
 static void free_halt(struct wave_halt *halt)
 {
 	if (halt->lock_fd >= 0)
@@ -106,6 +154,8 @@ static int new_halt(const struct wave_probe *probe, struct wave_halt **out, stru
 				    .commands = halt_commands,
 				    .xccs = probe->shape.xccs,
 				    .lock_fd = -1,
+				    .has_rocm = has_rocm_process(gpu),
+				    .limit_ns = limit_for(gpu->host),
 				    .guarded = !gpu->host->in_process };
 	while (halt->commands->from_gfx > gpu->asic.chip->gfx_major)
 		halt->commands++;
@@ -131,10 +181,12 @@ static struct guardian_outcome finish(struct wave_halt *halt)
 	if (halt->guarded)
 		return guardian_finish(&halt->guardian);
 
-	int status = send_resume(halt);
+	struct guardian_outcome outcome = { .leave_status = send_resume(halt) };
 
-	return (struct guardian_outcome){ .leave_status = status,
-					  .held_ns = host_now(halt->gpu->host) - halt->began_ns };
+	outcome.held_ns = host_now(halt->gpu->host) - halt->began_ns;
+	if (halt->has_rocm)
+		outcome.leave_status = resume_returning_waves(halt);
+	return outcome;
 }
 
 static int explain_no_halt(const struct gpu *gpu, int cause, struct error *err)
@@ -161,7 +213,13 @@ int wave_halt_begin(const struct wave_probe *probe, struct wave_halt **out, stru
 
 	registers_hold_power(halt->registers); /* Blocks during a reset, so that does not count as halted time. */
 
-	struct guardian_duty duty = { send_halt, send_resume, halt, GUARDIAN_LIMIT_NS, halt->lock_fd, LOCK_TIMEOUT_NS };
+	struct guardian_duty duty = { .enter = send_halt,
+				      .leave = send_resume,
+				      .context = halt,
+				      .limit_ns = halt->limit_ns * GUARDIAN_PERCENT / 100,
+				      .lock_fd = halt->lock_fd,
+				      .lock_timeout_ns = LOCK_TIMEOUT_NS,
+				      .follow_up = halt->has_rocm ? resume_returning_waves : NULL };
 
 	if (halt->guarded) {
 		ret = guardian_start(&halt->guardian, host, &duty) ? 0 : -ECHILD;
@@ -186,24 +244,35 @@ int wave_halt_begin(const struct wave_probe *probe, struct wave_halt **out, stru
 	return ret;
 }
 
+int64_t wave_halt_work_ns(const struct wave_halt *halt)
+{
+	return halt->limit_ns * WORK_PERCENT / 100;
+}
+
 bool wave_halt_holds(const struct wave_halt *halt)
 {
-	return host_now(halt->gpu->host) - halt->began_ns < HALT_WORK_NS &&
+	return host_now(halt->gpu->host) - halt->began_ns < wave_halt_work_ns(halt) &&
 	       (!halt->guarded || guardian_holds(&halt->guardian));
 }
 
-int wave_halt_end(struct wave_halt *halt, int64_t *halted_ns, struct error *err)
+int64_t wave_halt_end(struct wave_halt *halt, struct wave_capture *capture)
 {
 	const struct gpu *gpu = halt->gpu;
 	struct guardian_outcome outcome = finish(halt);
+	int64_t halted_ns = MAX(outcome.held_ns, 1);
 
+	capture->halt_ns += halted_ns;
+	capture->left_halted = outcome.leave_status;
+	if (outcome.leave_status)
+		wave_capture_note(capture, "%s: the waves may still be halted (%s): run `wavetop resume -d %s`",
+				  gpu->id, strerror(-outcome.leave_status), gpu->slot);
+	else if (halt->has_rocm)
+		wave_capture_note(capture,
+				  "a ROCm wave that was switched out during the halt, and for over %d ms after it, "
+				  "returns halted: if a program now stands still, run `wavetop resume -d %s`",
+				  (int)(FOLLOW_UP_NS / MILLISECOND), gpu->slot);
 	free_halt(halt);
-	*halted_ns = MAX(outcome.held_ns, 1);
-	if (!outcome.leave_status)
-		return 0;
-	return error_set(err, outcome.leave_status,
-			 "%s: the waves may still be halted (%s): run `wavetop resume -d %s`", gpu->id,
-			 strerror(-outcome.leave_status), gpu->slot);
+	return halted_ns;
 }
 
 int wave_resume(const struct wave_probe *probe, struct error *err)
@@ -215,6 +284,8 @@ int wave_resume(const struct wave_probe *probe, struct error *err)
 		return ret;
 	guardian_lock(halt->gpu->host, halt->lock_fd, HALT_LIMIT_NS);
 	ret = send_resume(halt);
+	if (halt->has_rocm)
+		ret = resume_returning_waves(halt);
 	free_halt(halt);
 	return ret ? explain_no_halt(probe->gpu, ret, err) : 0;
 }

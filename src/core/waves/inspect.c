@@ -6,7 +6,7 @@
 #include "core/waves/scan.h"
 
 /* A longer scan continues after the resume, which leaves time to read the GPRs of the waves found so far. */
-#define SCAN_SHARE_NS (HALT_WORK_NS * 3 / 4)
+#define SCAN_PERCENT_OF_HALT 75
 #define SLOTS_BETWEEN_CHECKS 16
 
 struct session {
@@ -63,7 +63,7 @@ static void note_owners(const struct wave_capture *capture, struct gpu_memory *m
 
 static void read_gprs(struct session *session)
 {
-	set_timeout(session, HALT_WORK_NS);
+	set_timeout(session, HALT_LIMIT_NS);
 	wave_capture_group(session->capture);
 	if (session->request->regs)
 		wave_read_gprs(session->probe, session->capture, session->request->regs,
@@ -73,13 +73,10 @@ static void read_gprs(struct session *session)
 static void end_halt(struct session *session, bool scanned)
 {
 	struct wave_capture *capture = session->capture;
-	struct error err;
 
-	capture->left_halted = wave_halt_end(session->halt, &capture->halt_ns, &err) != 0;
+	wave_halt_end(session->halt, capture);
 	capture->resumed = !capture->left_halted;
 	session->halt = NULL;
-	if (capture->left_halted)
-		wave_capture_note(capture, "%s", err.text);
 	if (!scanned)
 		wave_capture_note(capture,
 				  "the halt ended after %zu of %zu slots: the waves in the rest were read as they ran",
@@ -101,7 +98,8 @@ static int capture_waves(struct wave_probe *probe, struct gpu_memory *memory, co
 	if (request->hooks.starting)
 		request->hooks.starting(request->hooks.context, probe, memory, capture);
 
-	bool scanned = scan_for(&session, session.halt ? SCAN_SHARE_NS : NEVER);
+	bool scanned =
+		scan_for(&session, session.halt ? wave_halt_work_ns(session.halt) * SCAN_PERCENT_OF_HALT / 100 : NEVER);
 
 	note_owners(capture, memory);
 	if (request->hooks.scanned && !(request->cancelled && request->cancelled(request->context)))

@@ -118,12 +118,14 @@ TEST(each_xcc_is_halted_and_resumed_through_its_own_register)
 {
 	struct wave_probe probe;
 	struct wave_halt *halt;
-	int64_t halted_ns;
+	struct wave_capture capture = { 0 };
 
 	watch_mi300();
 	CHECK_OK(wave_probe_open(&probe, gpus.gpu, &err));
 	CHECK_OK(wave_halt_begin(&probe, &halt, &err));
-	CHECK_INT(wave_halt_end(halt, &halted_ns, &err), 0);
+	wave_halt_end(halt, &capture);
+	CHECK(!capture.left_halted);
+	wave_capture_clear(&capture);
 	wave_probe_close(&probe);
 	CHECK_INT(seen_count, 6);
 	for (size_t i = 0; i < seen_count; i++) {

@@ -46,7 +46,9 @@ static void prepare(void)
 
 static bool start(struct guardian *guardian, int64_t limit_ns, int64_t patience_ns)
 {
-	struct guardian_duty duty = { enter, leave, NULL, limit_ns, open(test_path("lock"), O_RDONLY), patience_ns };
+	struct guardian_duty duty = {
+		enter, leave, NULL, limit_ns, open(test_path("lock"), O_RDONLY), patience_ns, NULL
+	};
 
 	return guardian_start(guardian, host, &duty);
 }
@@ -173,4 +175,34 @@ TEST(a_failed_entry_is_undone_and_reported)
 	CHECK(!start(&guardian, LONG_NS, 0));
 	CHECK_INT(guardian_finish(&guardian).enter_status, -EIO);
 	CHECK(shared->entries == 1 && !shared->inside);
+}
+
+static int follow_up(void *context)
+{
+	(void)context;
+	usleep(100000); /* Longer than an owner waits for leave(). */
+	shared->entries += shared->inside ? 0 : 10;
+	return 0;
+}
+
+TEST(the_follow_up_runs_once_whether_the_owner_finishes_or_dies_or_the_guardian_dies)
+{
+	enum { FINISHES, OWNER_DIES, GUARDIAN_DIES };
+
+	prepare();
+	for (int end = FINISHES; end <= GUARDIAN_DIES; end++) {
+		shared->entries = 0;
+		if (fork() == 0) {
+			int lock_fd = open(test_path("lock"), O_RDONLY);
+			struct guardian_duty duty = { enter, leave, NULL, LONG_NS, lock_fd, LONG_NS, follow_up };
+
+			guardian_start(&guardian, host, &duty);
+			if (end != FINISHES)
+				kill(end == OWNER_DIES ? getpid() : guardian.pid, SIGKILL);
+			_exit(guardian_finish(&guardian).leave_status);
+		}
+		while (wait(NULL) > 0)
+			continue;
+		CHECK_INT(shared->entries, 11);
+	}
 }

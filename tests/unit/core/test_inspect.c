@@ -130,15 +130,13 @@ TEST(a_halt_waits_for_a_reset_to_end_and_does_not_count_that_time)
 {
 	struct wave_probe probe;
 	struct wave_halt *halt;
-	int64_t halted_ns;
 
 	start("navi21", "full", 0);
 	CHECK_INT(wave_probe_open(&probe, gpus.gpu, &err), 0);
 	sim_reset(sim, 0, 2 * SECOND);
 	CHECK_INT(wave_halt_begin(&probe, &halt, &err), 0);
 	CHECK(wave_halt_holds(halt));
-	CHECK_INT(wave_halt_end(halt, &halted_ns, &err), 0);
-	CHECK(halted_ns < HALT_LIMIT_NS);
+	CHECK(wave_halt_end(halt, &capture) < HALT_LIMIT_NS && !capture.left_halted);
 	wave_probe_close(&probe);
 }
 
@@ -229,7 +227,7 @@ TEST(a_halt_ends_in_time_having_read_one_wave_of_each_group_first)
 {
 	start("navi31", "hang", 0);
 	machine_after_reads(take_time);
-	read_ns = 50 * MICROSECOND;
+	read_ns = 25 * MICROSECOND;
 	CHECK_OK(inspect(&halting));
 	check_against_truth(true);
 	CHECK(sim_audit(sim, 0).counts.longest_halt_ns <= HALT_LIMIT_NS);
