@@ -89,7 +89,7 @@ static char *convert_all(struct charset *charset, const void *data, size_t *size
 {
 	char *text;
 	size_t length = *size;
-	FILE *out = open_memstream(&text, size);
+	FILE *out = memory_stream(&text, size);
 
 	charset_convert(charset, data, length, out);
 	charset_free(charset);
@@ -136,7 +136,7 @@ char *charset_text(const void *data, size_t size, size_t *length)
 		return NULL;
 	}
 
-	FILE *out = open_memstream(&text, length);
+	FILE *out = memory_stream(&text, length);
 
 	for (char *line = bytes; line < bytes + size;) {
 		char *end = line + strcspn(line, "\r\n");

@@ -19,6 +19,11 @@ void *memory_new(size_t count, size_t size)
 	return obtained(calloc(count ?: 1, size ?: 1));
 }
 
+FILE *memory_stream(char **text, size_t *size)
+{
+	return obtained(open_memstream(text, size));
+}
+
 void *memory_resize(void *memory, size_t count, size_t size)
 {
 	return obtained(reallocarray(memory, count ?: 1, size ?: 1));

@@ -107,9 +107,9 @@ static const struct flag {
 	{ "-c", "--config", FLAG_ADVICE, "use `wavetop info`", 0, NULL },
 	{ "-cs", "--clock-scan", FLAG_ADVICE, "use `wavetop info`", 0, NULL },
 	{ "-prof", "--profiler", FLAG_ADVICE, "use `wavetop profile`", 0, NULL },
-	{ "", "--list-uq", FLAG_ADVICE, "use `wavetop ring`, which lists the user queues too", 0, NULL },
-	{ "", "--print-uq", FLAG_ADVICE, "use `wavetop ring`, which lists the user queues too", 0, NULL },
-	{ "", "--dump-uq", FLAG_ADVICE, "use `wavetop waves uq`", 0, NULL },
+	{ "", "--list-uq", FLAG_ADVICE, "use `wavetop ring uq`", 0, NULL },
+	{ "", "--print-uq", FLAG_ADVICE, "use `wavetop ring uq`", 0, NULL },
+	{ "", "--dump-uq", FLAG_ADVICE, "use `wavetop ring uq`, or `wavetop waves uq` for the dispatches", 0, NULL },
 	{ "-cpc", "--print-cpc", FLAG_ADVICE,
 	  "`wavetop capture DIR` saves the state of a hung card, and `wavetop reg read CP_HQD_PQ_RPTR --queue 1,0,0` "
 	  "reads a compute queue's registers",

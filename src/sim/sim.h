@@ -222,6 +222,7 @@ struct sim_sensors sim_sensors(struct sim *sim, int card);
 struct sim_wave {
 	unsigned se, sh, cu, simd, slot; /* From gfx10, `cu` is the WGP. */
 	unsigned vmid, lanes, sgpr_count, vgpr_count;
+	uint32_t descriptor[4]; /* What it has in s[8:11]. */
 	uint32_t seed; /* For sim_sgpr() and sim_vgpr(). */
 	uint64_t pc, exec, shader_address;
 	const char *mnemonic; /* Of the instruction at the PC. */

@@ -8,6 +8,7 @@
 #include "cli/machine.h"
 #include "core/device/bank.h"
 #include "core/memory/gpu_memory.h"
+#include "decode/vm/span.h"
 #include "output/memory/memory.h"
 #include "output/ring/listing.h"
 
@@ -105,15 +106,24 @@ static int show_code(const struct request *request, struct error *err)
 	return ret;
 }
 
-static int show_packets(const struct request *request, struct error *err)
+static void walk_buffer(const void *context, const struct packet_visitor *visitor)
 {
+	const struct request *request = context;
 	const struct packet_decoder decoder = { &request->gpu->asic, request->options->sdma ? ASIC_DMA : ASIC_PM4 };
 	const struct vm_reader memory = gpu_memory_reader(request->memory);
+	struct vm_span span = request->span;
+
+	packets_walk_buffer(&decoder, span.vmid, span.address, (uint32_t)(span.bytes / 4), &memory, visitor);
+}
+
+static int show_packets(const struct request *request, struct error *err)
+{
+	const struct packet_source source = { &request->gpu->asic, walk_buffer, request };
 
 	if (request->document)
-		json_set(request->document, "packets", ring_buffer_to_json(&decoder, request->span, &memory));
+		json_set(request->document, "packets", packet_source_to_json(&source));
 	else
-		ring_print_buffer(stdout, &decoder, request->span, &memory, request->options->brief);
+		packet_source_print(stdout, &source, request->options->brief);
 	return check_readable(request, err);
 }
 

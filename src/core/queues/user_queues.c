@@ -249,18 +249,20 @@ int user_queue_read(const struct gpu *gpu, struct registers *registers, struct u
 	return ret;
 }
 
-int user_queue_walk(const struct gpu *gpu, struct registers *registers, const struct user_queue *queue,
-		    const struct packet_visitor *visitor, struct error *err)
+void live_queue_walk(const void *live_queue, const struct packet_visitor *visitor)
 {
-	struct user_queue now = *queue;
+	const struct live_queue *live = live_queue;
+	struct packet fault = { .name = "FAULT", .labels = "", .role = PACKET_FAULT };
+	struct user_queue now = *live->queue;
 	struct queue_memory from;
+	struct error err;
 
-	queue_memory_open(&from, gpu, registers, &now);
-
-	int ret = user_queue_read_position(&now, &from.reader, err);
-
-	if (!ret)
-		user_queue_walk_pending(&now, &gpu->asic, &from.reader, visitor);
+	queue_memory_open(&from, live->gpu, live->registers, &now);
+	if (user_queue_read_position(&now, &from.reader, &err)) {
+		text_copy(fault.summary, sizeof(fault.summary), err.text);
+		visitor->packet(visitor->context, &fault);
+	} else {
+		user_queue_walk_pending(&now, &live->gpu->asic, &from.reader, visitor);
+	}
 	queue_memory_close(&from);
-	return ret;
 }

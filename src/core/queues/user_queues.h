@@ -43,6 +43,13 @@ void queue_memory_close(struct queue_memory *from);
  * aql_add_queue(). The message lacks the queue's name. */
 int user_queue_read(const struct gpu *gpu, struct registers *registers, struct user_queue *queue,
 		    struct shader_map *map, int64_t *head, struct error *err);
-/* The unfinished packets of a located PM4 or DMA queue, as it stands now. */
-int user_queue_walk(const struct gpu *gpu, struct registers *registers, const struct user_queue *queue,
-		    const struct packet_visitor *visitor, struct error *err);
+
+/* A located PM4 or DMA queue. */
+struct live_queue {
+	const struct gpu *gpu;
+	struct registers *registers;
+	const struct user_queue *queue;
+};
+
+/* The unfinished packets of a struct live_queue, as it stands now. A failure is a PACKET_FAULT. */
+void live_queue_walk(const void *live_queue, const struct packet_visitor *visitor);

@@ -29,7 +29,7 @@ static bool add_ring(void *context, const char *file)
 	struct ring_list *list = capture->list;
 	const char *name = text_after(file, RING_FILE_PREFIX);
 
-	if (name) {
+	if (name && strcmp(name, "cper") != 0) { /* That one holds records of RAS errors. */
 		struct fence_ring *fences = &ARRAY_APPEND(list->ring, list->count, capture->capacity)->fences;
 
 		text_clean(fences->name, sizeof(fences->name), name);

@@ -1,9 +1,11 @@
 /* A live card's rings, from debugfs. Needs root. Nothing is written or halted. */
 #pragma once
+#include "base/number.h"
 #include "core/device/registers.h"
 #include "decode/packets/ring.h"
 
 #define RINGS_BUFFER_BYTES_MAX ((size_t)16 << 20) /* For all rings together. */
+#define RING_WATCH_NS (250 * MILLISECOND) /* Many frames, but barely noticeable. */
 
 struct ring_list {
 	struct ring_capture *ring;

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "decode/shaders/map_json.h"
 #include "decode/waves/capture_json.h"
+#include "decode/waves/descriptor.h"
 
 /* A pre-serialized array. There are millions of GPRs, and an object for each takes ten times the memory. */
 static struct json_object *new_words(const int64_t *values, size_t count)
@@ -55,6 +56,17 @@ static struct json_object *new_exceptions(const struct wave_model *model, const 
 
 	for (int64_t i = 0; i < count; i++)
 		json_push(array, json_new_text(words[i]));
+	return array;
+}
+
+static struct json_object *new_descriptors(const struct wave_model *model, const struct wave *wave,
+					   const struct code_listing *code)
+{
+	struct descriptor found[WAVE_DESCRIPTORS_MAX];
+	struct json_object *array = wave->scalar ? json_object_new_array() : NULL;
+
+	for (size_t i = 0, count = wave_descriptors(model, wave, code, found); i < count; i++)
+		json_push(array, descriptor_to_json(&found[i]));
 	return array;
 }
 
@@ -110,6 +122,7 @@ static struct json_object *new_wave(const struct wave_capture *capture, const st
 	for (enum wave_register reg = 0; reg < WAVE_REGISTER_COUNT; reg++)
 		if (wave_model_has(model, reg) || wave->reg[reg] != UNKNOWN)
 			json_set(registers, wave_register_names[reg], json_given_hex(wave->reg[reg]));
+	json_set(object, "descriptors", regs & REGS_SCALAR ? new_descriptors(model, wave, group->code) : NULL);
 	set_gprs(object, model, wave, regs);
 	return object;
 }

@@ -346,9 +346,7 @@ int log_writer_open(const struct log_writer_config *config, const struct columns
 	writer->waiting.limit = EVENTS_WAITING_MAX;
 	/* Room for a last row and a header past the limit. Pages that are never used cost nothing. */
 	writer->backlog = memory_resize(NULL, BACKLOG_MAX + 2 * LOG_WRITTEN_LINE_MAX, 1);
-	writer->line = open_memstream(&writer->line_text, &writer->line_size);
-	if (!writer->line)
-		abort();
+	writer->line = memory_stream(&writer->line_text, &writer->line_size);
 
 	int ret = log_file_open(&writer->file, time, err);
 

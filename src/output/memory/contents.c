@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "output/memory/memory.h"
+#include "output/waves/print.h"
 
 #define WORDS_A_LINE 4
 
@@ -39,14 +40,8 @@ void words_add_json(struct json_object *document, const uint32_t *words, size_t 
 
 void code_print(FILE *out, const struct code_listing *code)
 {
-	for (const struct code_line *line = code->line; line < code->line + code->count; line++) {
-		fprintf(out, "0x%" PRIx64 " ", line->address);
-		for (size_t i = 0; i < line->word_count; i++)
-			fprintf(out, " %08x", line->word[i]);
-		if (line->text)
-			fprintf(out, "%*s %s", line->word_count < 2 ? 10 : 1, "", line->text);
-		fputc('\n', out);
-	}
+	for (size_t i = 0; i < code->count; i++)
+		waves_print_line(out, &code->line[i], "", 0);
 }
 
 void code_add_json(struct json_object *document, const struct code_listing *code)

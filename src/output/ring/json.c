@@ -83,13 +83,11 @@ static enum walk_step add_packet(void *context, const struct packet *packet)
 	return WALK_ON;
 }
 
-struct json_object *ring_buffer_to_json(const struct packet_decoder *decoder, struct vm_span buffer,
-					const struct vm_reader *memory)
+struct json_object *packet_source_to_json(const struct packet_source *source)
 {
-	struct builder builder = { decoder->asic, { .job = JOB_UNKNOWN }, json_object_new_array() };
+	struct builder builder = { source->asic, { .job = JOB_UNKNOWN }, json_object_new_array() };
 
-	packets_walk_buffer(decoder, buffer.vmid, buffer.address, (uint32_t)(buffer.bytes / 4), memory,
-			    &(struct packet_visitor){ .packet = add_packet, .context = &builder });
+	source->walk(source->context, &(struct packet_visitor){ .packet = add_packet, .context = &builder });
 	return builder.packets;
 }
 

@@ -12,14 +12,14 @@
 
 struct listing {
 	FILE *stream;
-	const struct ring_capture *ring; /* NULL for a buffer by itself. */
+	const struct ring_capture *ring; /* NULL for a struct packet_source. */
 	const struct asic *asic;
 	bool brief, found_job;
 	struct ring_position position;
 	int indent; /* Of the lines under a packet. */
 };
 
-static void print_state(FILE *stream, const struct ring_capture *ring)
+void ring_print_state(FILE *stream, const struct ring_capture *ring)
 {
 	uint32_t pending = ring->has_fences ? fence_ring_pending(&ring->fences) : 0;
 	char time[NUMBER_TEXT_MAX];
@@ -48,7 +48,7 @@ void ring_print_table(FILE *stream, const struct ring_capture *rings, size_t cou
 			fprintf(stream, "0x%08x 0x%08x  ", ring->fences.signaled, ring->fences.emitted);
 		else
 			fprintf(stream, "%10s %10s  ", "n/a", "n/a");
-		print_state(stream, ring);
+		ring_print_state(stream, ring);
 	}
 }
 
@@ -162,11 +162,9 @@ void ring_print_packets(FILE *stream, const struct ring_capture *ring, const str
 			ring->fences.signaled + 1);
 }
 
-void ring_print_buffer(FILE *stream, const struct packet_decoder *decoder, struct vm_span buffer,
-		       const struct vm_reader *memory, bool brief)
+void packet_source_print(FILE *stream, const struct packet_source *source, bool brief)
 {
-	struct listing listing = { stream, NULL, decoder->asic, .brief = brief };
-	const struct packet_visitor visitor = { print_packet, brief ? NULL : print_write, &listing };
+	struct listing listing = { stream, NULL, source->asic, .brief = brief };
 
-	packets_walk_buffer(decoder, buffer.vmid, buffer.address, (uint32_t)(buffer.bytes / 4), memory, &visitor);
+	source->walk(source->context, &(struct packet_visitor){ print_packet, brief ? NULL : print_write, &listing });
 }

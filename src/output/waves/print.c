@@ -174,7 +174,7 @@ void waves_print_occupancy(FILE *out, const struct wave_capture *capture)
 	}
 }
 
-static void print_line(FILE *out, const struct code_line *line, const char *mark, int width)
+void waves_print_line(FILE *out, const struct code_line *line, const char *mark, int width)
 {
 	char words[INSTRUCTION_WORDS_MAX * 9 + 1] = "", text[INSTRUCTION_TEXT_MAX];
 
@@ -224,7 +224,7 @@ static void print_listing(FILE *out, const struct wave_group *group, const struc
 		if (others)
 			text_append(mark, sizeof(mark), "%6s ", waves[i] ? wave_words_count(count, waves[i]) : "");
 		text_append(mark, sizeof(mark), "%s", i == at || waves[i] ? "=>" : "  ");
-		print_line(out, &code->line[i], mark, format->width);
+		waves_print_line(out, &code->line[i], mark, format->width);
 	}
 	if (whole && !code->has_end)
 		fputs("   (the program may go on)\n", out);
@@ -255,6 +255,7 @@ static void print_groups_code(FILE *out, const struct wave_capture *capture, siz
 			group->count == 1 ? "" : "s", wave_words_decimal(vmid, group->vmid),
 			wave_words_hex(pc, group->pc), *wait ? ", " : "", wait);
 		waves_print_place(out, capture, group);
+		waves_print_descriptors(out, "The first wave's ", capture, group, group->wave);
 		if (shown && !*shown) {
 			print_listing(out, group, format, capture);
 			*shown = i + 1;

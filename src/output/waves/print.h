@@ -27,8 +27,13 @@ void waves_print_occupancy(FILE *out, const struct wave_capture *capture);
 void waves_print_launch(FILE *out, const struct asic *asic, const struct shader *shader, bool bits);
 /* A line on where the group's PC is in its shader or function, if that is known. */
 void waves_print_place(FILE *out, const struct wave_capture *capture, const struct wave_group *group);
+/* `mark` goes before it. A `width` under 100, but not 0, leaves out the words. */
+void waves_print_line(FILE *out, const struct code_line *line, const char *mark, int width);
 /* One group's code, with its PC marked, or why there is none. */
 void waves_print_code(FILE *out, const struct wave_group *group, const struct wave_format *format);
+/* A line for each buffer or image that the wave waits for. */
+void waves_print_descriptors(FILE *out, const char *lead, const struct wave_capture *capture,
+			     const struct wave_group *group, const struct wave *wave);
 /* One wave, in two parts. */
 void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const struct wave_group *group,
 			    const struct wave *wave);

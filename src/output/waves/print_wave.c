@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "decode/waves/descriptor.h"
 #include "decode/waves/words.h"
 #include "output/waves/print.h"
 
@@ -153,6 +154,19 @@ static void print_gprs(FILE *out, const struct wave_model *model, const struct w
 			model->layout->vgprs_readable ? "not read" : "the driver cannot read them before gfx9");
 }
 
+void waves_print_descriptors(FILE *out, const char *lead, const struct wave_capture *capture,
+			     const struct wave_group *group, const struct wave *wave)
+{
+	struct descriptor found[WAVE_DESCRIPTORS_MAX];
+	char text[DESCRIPTOR_TEXT_MAX], name[NUMBER_TEXT_MAX];
+
+	for (size_t i = 0, count = wave_descriptors(&capture->model, wave, group->code, found); i < count; i++) {
+		text_clean(name, sizeof(name), found[i].user->text);
+		fprintf(out, "  %s%.*s: %s\n", lead, (int)strcspn(name, " "), name,
+			descriptor_text(text, &found[i], wave->vmid));
+	}
+}
+
 void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const struct wave_group *group,
 			    const struct wave *wave)
 {
@@ -167,6 +181,7 @@ void waves_print_wave_state(FILE *out, const struct wave_capture *capture, const
 		wave_words_decimal(lanes, wave_lanes(model, wave)));
 	wave_words_wait(wait, wave_waits_for(model, wave, group->code));
 	fprintf(out, "  At %s%s%s\n", wave_words_instruction(text, group), *wait ? ", " : "", wait);
+	waves_print_descriptors(out, "", capture, group, wave);
 	waves_print_place(out, capture, group);
 	if (*wave_words_process(text, wave_capture_process(capture, wave)))
 		fprintf(out, "  Process: %s\n", text);

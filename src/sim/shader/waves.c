@@ -92,6 +92,19 @@ static bool choose_spot(const struct sim_card *card, unsigned percentile, struct
 	return false;
 }
 
+/* The pixel shader samples 1024 x 512 texels, and the others load from a page. The stuck one's is not mapped. */
+static void describe_resource(const struct sim_chip *chip, enum sim_program_id program, struct sim_wave *wave)
+{
+	uint64_t address = sim_buffer_address(chip, wave->vmid, program) + (program == PROGRAM_STUCK ? 4096 : 0);
+	uint32_t *word = wave->descriptor;
+	bool image = program == PROGRAM_PIXEL;
+
+	word[0] = (uint32_t)(image ? address >> 8 : address);
+	word[1] = (uint32_t)(address >> (image ? 40 : 32)) | (image && chip->gfx >= 10 ? 3u << 30 : 0);
+	word[2] = image ? 511 << 14 | (chip->gfx >= 10 ? 255 : 1023) : 4096;
+	word[3] = image ? 0x90000fac : 0x27fac;
+}
+
 /* Fills in the rest of a wave whose place is set. False if the slot is empty. */
 static bool find_wave(const struct sim_card *card, struct wave *wave)
 {
@@ -112,6 +125,7 @@ static bool find_wave(const struct sim_card *card, struct wave *wave)
 	seen->shader_address = sim_program_address(card->chip, seen->vmid, wave->program);
 	seen->pc = seen->shader_address + wave->spot->offset;
 	seen->mnemonic = wave->spot->mnemonic;
+	describe_resource(card->chip, wave->program, seen);
 	seen->exec = UINT64_MAX >> (64 - seen->lanes) >> (random_below(&state, 4) ? 0 : 4 * random_below(&state, 7));
 	seen->seed = (uint32_t)random_next(&state);
 	return true;
@@ -222,6 +236,8 @@ uint32_t sim_sgpr(const struct sim_wave *wave, unsigned index)
 {
 	uint64_t state = (uint64_t)wave->seed << 8 | index;
 
+	if (index / 4 == 2)
+		return wave->descriptor[index % 4];
 	return index % 4 == 1 ? 0x8001 : (uint32_t)random_next(&state) >> index % 3 * 12;
 }
 

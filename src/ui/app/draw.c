@@ -10,6 +10,15 @@
 #define KEY_BAR_FROM_HEIGHT 6
 #define HELP_WIDTH_MAX 110
 
+/* A screen's own keys come first. */
+static char events_key(const struct tui *tui)
+{
+	for (int i = 0; i < tui->screen_count; i++)
+		if (tui->screen[i].screen->hot_key == EVENTS_KEY && keys_find(tui->current->screen->keys, EVENTS_KEY))
+			return tab_key(i);
+	return EVENTS_KEY;
+}
+
 static void draw_top_row(const struct tui *tui, struct canvas *canvas)
 {
 	const struct view *view = tui_view(tui);
@@ -28,9 +37,7 @@ static void draw_top_row(const struct tui *tui, struct canvas *canvas)
 		if (view->baseline)
 			text_copy(row.activity, sizeof(row.activity), "vs baseline");
 	}
-	/* A screen's own keys come first. Events is the last tab. */
-	row.alert_key = (char)(keys_find(tui->current->screen->keys, EVENTS_KEY) ? tab_digit(tui->screen_count - 1)
-										 : EVENTS_KEY);
+	row.alert_key = events_key(tui);
 	events_describe_alert(&tui->events, tui->card_count > 1, &row);
 	if (tui->source)
 		tui->source->describe(tui, &row);
@@ -53,7 +60,7 @@ static int write_screen_keys(const struct tui *tui, struct canvas *canvas, int y
 {
 	for (int i = 0; tui->screen_count > 1 && i < tui->screen_count; i++) {
 		const struct screen *screen = tui->screen[i].screen;
-		const struct key_binding keys[] = { { tab_digit(i), .help = screen->title },
+		const struct key_binding keys[] = { { tab_key(i), .help = screen->title },
 						    { .key = screen->hot_key },
 						    { 0 } };
 

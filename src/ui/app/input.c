@@ -121,7 +121,7 @@ static void act_anywhere(struct tui *tui, int action)
 static bool switch_screen(struct tui *tui, int key)
 {
 	for (int i = 0; i < tui->screen_count; i++) {
-		if (key == tab_digit(i) || key == tui->screen[i].screen->hot_key) {
+		if (key == tab_key(i) || key == tui->screen[i].screen->hot_key) {
 			tui_show(tui, &tui->screen[i]);
 			return true;
 		}

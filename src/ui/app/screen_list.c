@@ -9,7 +9,7 @@
 EACH_SCREEN(DECLARE)
 #define ADDRESS(name) &name##_screen,
 static const struct screen *const screens[] = { EACH_SCREEN(ADDRESS) };
-_Static_assert(ARRAY_SIZE(screens) <= SCREENS_MAX, "each screen needs a digit");
+_Static_assert(ARRAY_SIZE(screens) <= SCREENS_MAX, "each screen needs a key");
 
 static int by_rank(const void *a, const void *b)
 {

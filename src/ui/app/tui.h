@@ -7,7 +7,7 @@
 #include "ui/model/event_log.h"
 #include "ui/panels/processes.h"
 
-#define SCREENS_MAX 10 /* One for each digit. */
+#define SCREENS_MAX 11 /* As many as tab_key() has keys for. */
 #define EVENTS_KEY 'e'
 
 /* Where the rows come from: the monitor, or a log. It is the first member of its owner. */

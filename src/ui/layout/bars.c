@@ -85,9 +85,9 @@ static int draw_tabs(struct canvas *canvas, const char *const *titles, int first
 		if (open)
 			x = canvas_text(canvas, x, 0, STYLE_SELECTED, "[");
 		if (digits)
-			x = canvas_text(canvas, x, 0, open ? STYLE_SELECTED : STYLE_STRONG, "%c ", tab_digit(i));
+			x = canvas_text(canvas, x, 0, open ? STYLE_SELECTED : STYLE_STRONG, "%c ", tab_key(i));
 		x = canvas_text(canvas, x, 0, open ? STYLE_SELECTED : STYLE_DIM, "%s%s", titles[i], open ? "]" : "");
-		canvas_on_click(canvas, left, x, 0, key_click(tab_digit(i)));
+		canvas_on_click(canvas, left, x, 0, key_click(tab_key(i)));
 		if (i < last)
 			x += digits ? GAP : 1;
 	}
@@ -97,7 +97,7 @@ static int draw_tabs(struct canvas *canvas, const char *const *titles, int first
 static void draw_arrow(struct canvas *canvas, int x, uint32_t arrow, int tab)
 {
 	canvas_put(canvas, x, 0, STYLE_DIM, arrow);
-	canvas_on_click(canvas, x, x + 1, 0, key_click(tab_digit(tab)));
+	canvas_on_click(canvas, x, x + 1, 0, key_click(tab_key(tab)));
 }
 
 void tabs_draw(struct canvas *canvas, const char *const *titles, int count, int current)

@@ -20,10 +20,10 @@ struct top_row {
 
 void top_row_draw(struct canvas *canvas, const struct top_row *row);
 
-/* In the keyboard's order, so the tenth is 0. */
-static inline char tab_digit(int index)
+/* In the keyboard's order, so the tenth is 0. The eleventh is Rings. */
+static inline char tab_key(int index)
 {
-	return (char)('0' + (index + 1) % 10);
+	return "1234567890R"[index];
 }
 
 /* A title is never shortened: the digits go first, and then the tabs that are furthest from the open one. */

@@ -222,13 +222,11 @@ static void draw(struct tui *tui, void *context, struct canvas *canvas)
 		return;
 	}
 
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = memory_stream(&text, &size);
 
-	if (out) {
-		print_page(out, state, canvas->width - 1);
-		fclose(out);
-	}
-	wave_browser_draw(&state->browser, text ?: "", canvas);
+	print_page(out, state, canvas->width - 1);
+	fclose(out);
+	wave_browser_draw(&state->browser, text, canvas);
 	free(text);
 }
 

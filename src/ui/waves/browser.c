@@ -10,9 +10,6 @@
 #include "decode/waves/words.h"
 #include "ui/keys.h"
 
-#define COLUMNS_A_STEP 16
-#define PAGE_COLUMN_MAX 160
-
 /* "cu1" is not in "cu12", but the start of an address is in the address. */
 static bool has_word(const char *text, const char *word)
 {
@@ -105,8 +102,7 @@ const struct wave *wave_browser_wave(const struct wave_browser *browser)
 static void open_page(struct wave_browser *browser, enum wave_level level)
 {
 	browser->level = level;
-	browser->page = (struct list){ .scroll_only = true };
-	browser->page_column = 0;
+	browser->page = (struct text_page){ 0 };
 }
 
 void wave_browser_toggle_map(struct wave_browser *browser)
@@ -146,9 +142,5 @@ bool wave_browser_act(struct wave_browser *browser, int action)
 		return action == ACTION_OPEN ? go_in(browser) : go_back(browser);
 	if (browser->level < LEVEL_WAVE)
 		return list_act(browser->level == LEVEL_GROUPS ? &browser->groups : &browser->waves, action);
-	if (action != ACTION_LEFT && action != ACTION_RIGHT)
-		return list_act(&browser->page, action);
-	browser->page_column += action == ACTION_LEFT ? -COLUMNS_A_STEP : COLUMNS_A_STEP;
-	browser->page_column = CLAMP(browser->page_column, 0, PAGE_COLUMN_MAX);
-	return true;
+	return text_page_act(&browser->page, action);
 }

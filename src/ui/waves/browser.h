@@ -1,7 +1,7 @@
 /* Capture navigation: its groups, a group's waves, and one wave, all through a filter. */
 #pragma once
 #include "decode/waves/capture.h"
-#include "ui/list.h"
+#include "ui/text_page.h"
 
 #define WAVE_FILTER_MAX 128
 
@@ -12,8 +12,8 @@ struct wave_browser {
 	const struct wave_capture *capture;
 	char filter[WAVE_FILTER_MAX];
 	enum wave_level level, level_under_map;
-	struct list groups, waves, page;
-	int page_column;
+	struct list groups, waves;
+	struct text_page page;
 
 	/* The waves that pass the filter, group by group. */
 	const struct wave **shown_wave;

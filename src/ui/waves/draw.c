@@ -7,35 +7,12 @@
 #include "decode/waves/words.h"
 #include "ui/waves/browser.h"
 
-#define LINE_BYTES_MAX 512
 #define NOTE_ROWS_MAX 3
 #define CODE_ROWS_MIN 4
 #define GROUP_ROW "%6s %4s  %-14s  %-20s  %s"
 #define NARROW_GROUP_ROW "%6s  %-13s  %s"
 #define NARROW_COLUMNS 64
 #define WAVE_ROW "%-*s  %-7s  %-18s  %s"
-
-static int count_lines(const char *text)
-{
-	int count = 0;
-
-	for (; (text = strchr(text, '\n')); text++)
-		count++;
-	return count;
-}
-
-/* From line `first` and byte `column` of the text. */
-static void draw_lines(struct canvas *canvas, const char *text, int first, int column)
-{
-	for (int y = -first; *text && y < canvas->height; y++) {
-		int length = (int)strcspn(text, "\n");
-		enum style style = text_after(text, "=>") ? STYLE_ACCENT : *text != ' ' ? STYLE_STRONG : STYLE_PLAIN;
-
-		if (y >= 0 && length > column)
-			canvas_text(canvas, 1, y, style, "%.*s", MIN(length - column, LINE_BYTES_MAX), text + column);
-		text += length + (text[length] != '\0');
-	}
-}
 
 static void draw_heading(const struct wave_browser *browser, struct canvas *canvas)
 {
@@ -62,7 +39,7 @@ static void draw_heading(const struct wave_browser *browser, struct canvas *canv
 /* Gives the code what the list does not need, and at least a third. */
 static struct canvas take_code_pane(struct canvas *canvas, size_t list_rows, const char *code)
 {
-	int rows = MIN(count_lines(code) + 1, MAX(canvas->height - (int)list_rows - 2, canvas->height * 2 / 5));
+	int rows = MIN(text_count_lines(code) + 1, MAX(canvas->height - (int)list_rows - 2, canvas->height * 2 / 5));
 
 	return canvas_take_bottom(canvas, canvas->height < 3 * CODE_ROWS_MIN ? 0 : rows);
 }
@@ -72,13 +49,13 @@ static void draw_code(struct canvas *canvas, const char *code, struct shader_pla
 	char where[SHADER_PHRASE_MAX], title[SHADER_PHRASE_MAX];
 	const char *marked = text_after(code, "=>") ? code : strstr(code, "\n=>");
 	struct canvas rule = canvas_take_top(canvas, 1);
-	int lines = count_lines(code), at = marked && marked != code ? lines - count_lines(marked + 1) : 0;
+	int lines = text_count_lines(code), at = marked && marked != code ? lines - text_count_lines(marked + 1) : 0;
 
 	shader_words_place(where, place);
 	text_format(title, sizeof(title), "Code%s%s%s", place.fit == FIT_OUTSIDE ? " of uncertain alignment" : "",
 		    *where ? ": " : "", where);
 	canvas_rule(&rule, 0, title, NULL);
-	draw_lines(canvas, code, MAX(MIN(at - canvas->height / 2, lines - canvas->height), 0), 0);
+	text_draw_lines(canvas, code, MAX(MIN(at - canvas->height / 2, lines - canvas->height), 0), 0);
 }
 
 static void draw_rule(const struct wave_browser *browser, struct canvas *canvas, const char *title, size_t shown,
@@ -148,18 +125,6 @@ static void draw_waves(struct wave_browser *browser, const struct shown_group *s
 	list_mark(&browser->waves, canvas);
 }
 
-static void draw_page(struct wave_browser *browser, const char *text, struct canvas *canvas)
-{
-	struct canvas rule = canvas_take_top(canvas, 1);
-	char note[PHRASE_MAX];
-
-	list_fit(&browser->page, count_lines(text), canvas->height);
-	text_format(note, sizeof(note), "lines %d-%d of %d", browser->page.top + 1, list_end(&browser->page),
-		    browser->page.count);
-	canvas_rule(&rule, 0, browser->level == LEVEL_MAP ? "Occupancy and shaders" : "Code and registers", note);
-	draw_lines(canvas, text, browser->page.top, browser->page_column);
-}
-
 void wave_browser_draw(struct wave_browser *browser, const char *text, const struct canvas *area)
 {
 	struct canvas rest = *area, *canvas = &rest;
@@ -169,7 +134,9 @@ void wave_browser_draw(struct wave_browser *browser, const char *text, const str
 	if (!browser->capture->wave_count)
 		return;
 	if (browser->level >= LEVEL_WAVE) {
-		draw_page(browser, text, canvas);
+		text_page_draw(&browser->page,
+			       browser->level == LEVEL_MAP ? "Occupancy and shaders" : "Code and registers", text,
+			       canvas);
 		return;
 	}
 

@@ -142,3 +142,12 @@ TEST(umrs_other_flags_name_the_command_that_replaces_them)
 	}
 	CHECK_INT(sim_audit(sim, 0).counts.register_writes, 0);
 }
+
+TEST(a_hung_waves_descriptor_leads_to_the_address_that_is_not_mapped)
+{
+	machine_boot("navi31", "hang");
+	CHECK_RUN(0, "waves --halt --summary");
+	CHECK_CONTAINS(output, "s[8:11] is a buffer of 4096 bytes at 3@0x80010012d000");
+	CHECK_RUN(0, "waves --halt --regs scalar --json");
+	CHECK_CONTAINS(output, "\"first_sgpr\":8,\"address\":\"0x80010012d000\"");
+}

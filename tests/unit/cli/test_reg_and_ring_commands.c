@@ -186,3 +186,29 @@ TEST(ring_and_reg_end_cleanly_whichever_call_fails)
 		}
 	}
 }
+
+TEST(ring_lists_the_user_queues_with_their_process_and_unfinished_packets)
+{
+	machine_boot("navi31", "hang");
+	wavetop(0, "ring uq");
+	CHECK_CONTAINS(output, "no user queues");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	sim_set_holds(sim, 0, SIM_HOLD_USER_QUEUE);
+	wavetop(0, "ring --brief");
+	CHECK_CONTAINS(output, "Unfinished in queue 1 of workload");
+	wavetop(0, "ring uq --json");
+	CHECK_CONTAINS(output, "\"rings\":[]");
+	CHECK_CONTAINS(output, "\"role\":\"draw\"");
+	machine_boot("mi210", "rocm");
+	wavetop(0, "ring uq");
+	CHECK_CONTAINS(output, "kfd compute");
+}
+
+/* Linux 7.3 has it among the rings. */
+TEST(the_log_of_ras_errors_is_no_ring)
+{
+	machine_boot("navi31", "hang");
+	machine_set_text(DEBUGFS "amdgpu_ring_cper", "CPER");
+	wavetop(0, "ring");
+	CHECK(!strstr(output, "cper"));
+}

@@ -457,3 +457,23 @@ TEST(saving_settings_keeps_unknown_keys_and_survives_wrong_types)
 	CHECK_INT(settings_save(&preferences, NULL), 0);
 	CHECK_CONTAINS(test_read(path, NULL), "\"later\"");
 }
+
+TEST(the_rings_screen_opens_on_the_stuck_job_and_scrolls_through_its_packets)
+{
+	machine_add_card("navi31", "hang");
+	watch(POWER_AUTO);
+	type("R");
+	pass(1);
+	CHECK_CONTAINS(screen(), "> gfx_0.0.0      3 pending, none ended in 250 ms");
+	CHECK_CONTAINS(screen(), "THE GPU IS HERE");
+	press(PRESS_ENTER);
+	CHECK_CONTAINS(screen(), "DRAW_INDEX_AUTO");
+	CHECK(!strstr(screen(), "SPI_SHADER_PGM"));
+	type("v");
+	CHECK_CONTAINS(screen(), "SPI_SHADER_PGM");
+	press(PRESS_ESCAPE);
+	press(PRESS_DOWN);
+	CHECK_CONTAINS(screen(), "No unfinished job");
+	CHECK_INT(sim_audit(sim, 0).counts.register_writes, 0);
+	quit();
+}
