@@ -147,7 +147,7 @@ static int capture_ring(struct capture *capture, struct ring_capture *ring, stru
 {
 	ring->has_fences = read_fences(capture, ring->fences.name, &ring->fences);
 	if (!capture->named && may_be_off(ring)) {
-		text_copy(ring->problem, sizeof(ring->problem), "idle, maybe off: name it to read it");
+		text_copy(ring->problem, sizeof(ring->problem), "idle, maybe off: `ring NAME` reads it");
 		return 0;
 	}
 

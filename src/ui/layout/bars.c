@@ -111,14 +111,17 @@ void tabs_draw(struct canvas *canvas, const char *const *titles, int count, int 
 		return;
 	}
 
-	struct canvas between = canvas_part(canvas, (struct rect){ 1, 0, canvas->width - 2, 1 });
-
-	while (first < last && draw_tabs(&nowhere, titles, first, last, current, false) > between.width) {
+	/* Each end that is cut takes a column for its arrow. */
+	while (first < last && draw_tabs(&nowhere, titles, first, last, current, false) >
+				       canvas->width - (first > 0) - (last < count - 1)) {
 		if (last - current >= current - first)
 			last--;
 		else
 			first++;
 	}
+
+	struct canvas between = canvas_part(canvas, (struct rect){ first > 0, 0, canvas->width - (first > 0), 1 });
+
 	draw_tabs(&between, titles, first, last, current, false);
 	if (first > 0)
 		draw_arrow(canvas, 0, U'◄', first - 1);

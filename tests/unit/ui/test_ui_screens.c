@@ -462,6 +462,7 @@ TEST(the_rings_screen_opens_on_the_stuck_job_and_scrolls_through_its_packets)
 {
 	machine_add_card("navi31", "hang");
 	watch(POWER_AUTO);
+	CHECK_CONTAINS(screen(), "Profile Events►");
 	type("R");
 	pass(1);
 	CHECK_CONTAINS(screen(), "> gfx_0.0.0      3 pending, none ended in 250 ms");
