@@ -166,7 +166,7 @@ TEST(ring_reads_an_idle_video_engine_only_if_it_is_named)
 	machine_boot("navi21", "hang");
 	sim_set_file(sim, DEBUGFS "amdgpu_ring_vcn_dec_0", "short", 5);
 	wavetop(0, "ring --all --brief");
-	CHECK_CONTAINS(output, "name it to read it");
+	CHECK_CONTAINS(output, "`ring NAME` reads it");
 	CHECK(!strstr(output, "too short"));
 	wavetop(1, "ring vcn");
 	CHECK_CONTAINS(messages, "too short");
