@@ -189,7 +189,7 @@ size_t disassembler_decode(struct disassembler *disassembler, const uint32_t *wo
 	}
 	/* LLVM also accepts some other generations' formats, and literals where a format has none. */
 	if (found.length &&
-	    (!disassembler_length(disassembler, words, count) || strstr(found.text, "nvalid immediate")))
+	    (found.length != disassembler_length(disassembler, words, count) || strstr(found.text, "nvalid immediate")))
 		found.length = 0;
 	text_copy(text, INSTRUCTION_TEXT_MAX, found.length ? text_trim(found.text) : "");
 	return found.length;

@@ -111,7 +111,8 @@ static void quit_on_signal(int number)
 	_exit(1);
 }
 
-/* The worker must not hold the owner's files, run its handlers, flush its streams, or leave a core dump. */
+/* The worker must not hold the owner's files, run its handlers, flush its streams, or leave a core dump. Nor may it
+ * outlive the owner: if it hangs, it never sees the socket close, and it has blocked the signals that would end it. */
 static void detach(int socket)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP };
@@ -119,6 +120,7 @@ static void detach(int socket)
 
 	prctl(PR_SET_NAME, "llvm-worker");
 	prctl(PR_SET_DUMPABLE, 0);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (socket)
 		close_range(0, (unsigned)socket - 1, 0);
 	close_range((unsigned)socket + 1, ~0u, 0);
@@ -242,13 +244,16 @@ void llvm_worker_decode(struct llvm_worker *worker, const uint32_t *words, size_
 	memset(batch->instruction, 0, starts * sizeof(*out));
 	batch->count = count;
 	batch->starts = starts;
-	/* After a crash, a new worker goes on past the word that caused it. */
-	for (batch->done = 0; batch->done < starts; batch->done++) {
+	for (batch->done = 0; batch->done < starts;) {
 		if (!worker->pid && (worker->restarts++ >= RESTARTS_MAX || start(worker)))
 			break;
-		send(worker->socket, "", 1, MSG_NOSIGNAL);
+
+		bool was_alive = send(worker->socket, "", 1, MSG_NOSIGNAL) == 1;
+
 		if (await_reply(worker))
 			break;
+		/* After a crash, a new worker goes on past the word that caused it. */
+		batch->done += was_alive;
 	}
 	memcpy(out, batch->instruction, starts * sizeof(*out));
 }

@@ -1,4 +1,10 @@
 /* The encodings here are from llvm-mc. */
+#include <pthread.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "base/random.h"
 #include "decode/code/listing.h"
 #include "decode/code/llvm.h"
@@ -249,23 +255,48 @@ TEST(a_formats_length_is_the_one_that_llvm_finds)
 	for (size_t isa = 0; isa < ARRAY_SIZE(isas); isa++) {
 		struct disassembler *llvm = open_llvm(isas[isa], false);
 		size_t decoded = 0, differ = 0;
+		struct llvm_worker *worker;
 
+		CHECK_INT(llvm_worker_new(isas[isa], "", &worker), 0);
 		for (int round = 0; round < 30; round++) {
 			uint32_t words[DISASSEMBLER_BATCH_WORDS];
-			char text[INSTRUCTION_TEXT_MAX];
+			struct llvm_instruction found[ARRAY_SIZE(words)];
 
 			for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 				words[i] = (uint32_t)random_next(&seed) | (i % 3 ? 0 : 3u << 30) | (i % 7 ? 0 : 0xff);
-			disassembler_prepare(llvm, words, ARRAY_SIZE(words));
+			llvm_worker_decode(worker, words, ARRAY_SIZE(words), ARRAY_SIZE(words), found);
 			for (size_t i = 0; i + INSTRUCTION_WORDS_MAX <= ARRAY_SIZE(words); i++) {
-				size_t length = disassembler_decode(llvm, words + i, INSTRUCTION_WORDS_MAX, text);
+				size_t length = disassembler_length(llvm, words + i, 2);
 
-				decoded += length != 0;
-				differ += length && length != disassembler_length(llvm, words + i, 2);
+				if (found[i].length && length && !strstr(found[i].text, "nvalid immediate")) {
+					decoded++;
+					differ += found[i].length != length;
+				}
 			}
 		}
 		/* LLVM takes a few reserved operand values for literals. */
 		CHECK_THAT(decoded > 1000 && differ < 4, "%s: %zu of %zu", isas[isa], differ, decoded);
+		llvm_worker_free(worker);
+		disassembler_close(llvm);
+	}
+}
+
+TEST(what_llvm_reads_against_the_format_is_no_instruction)
+{
+	static const struct {
+		const char *isa;
+		uint32_t words[3];
+	} misread[] = {
+		{ "gfx1030", { 0xe80c0855, 0xff14a2f6, MOV } }, /* A buffer instruction has no literal. */
+		{ "gfx1100", { 0xe06f0a66, 0xff3eade1, MOV } },
+		{ "gfx1201", { 0xd3a1659b, 0x65000100, MOV } }, /* gfx9's v_fma_mixlo_f16. */
+	};
+	char text[INSTRUCTION_TEXT_MAX];
+
+	for (size_t i = 0; i < ARRAY_SIZE(misread); i++) {
+		struct disassembler *llvm = open_llvm(misread[i].isa, true);
+
+		CHECK_THAT(!disassembler_decode(llvm, misread[i].words, 3, text), "%s: %s", misread[i].isa, text);
 		disassembler_close(llvm);
 	}
 }
@@ -300,4 +331,46 @@ TEST(a_crash_of_llvm_loses_only_the_word_that_caused_it)
 	llvm_worker_decode(worker, words, ARRAY_SIZE(words), ARRAY_SIZE(words), found);
 	CHECK_CONTAINS(found[4].text, "v_mov_b32_e32 v0, s4");
 	llvm_worker_free(worker);
+}
+
+/* A stopped worker stands for one that hangs in LLVM. */
+TEST(a_hung_worker_ends_with_its_owner)
+{
+	int status;
+
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+	pid_t owner = fork();
+
+	if (!owner) {
+		if (!setpgid(0, 0) && open_llvm("gfx900", true))
+			kill(0, SIGSTOP);
+		_exit(1);
+	}
+	CHECK(waitpid(owner, &status, WUNTRACED) == owner && WIFSTOPPED(status));
+	kill(owner, SIGKILL);
+	CHECK_INT(waitpid(owner, NULL, 0), owner);
+	kill(-owner, SIGCONT);
+	CHECK(waitpid(-owner, &status, 0) > 0 && WIFSIGNALED(status));
+}
+
+static void *open_gfx900(void *unused)
+{
+	(void)unused;
+	return open_llvm("gfx900", true);
+}
+
+/* The worker is killed when the thread that started it ends. */
+TEST(a_worker_that_died_while_idle_costs_no_instruction)
+{
+	char text[INSTRUCTION_TEXT_MAX];
+	siginfo_t death;
+	pthread_t thread;
+	void *llvm;
+
+	CHECK_INT(pthread_create(&thread, NULL, open_gfx900, NULL), 0);
+	CHECK_INT(pthread_join(thread, &llvm), 0);
+	CHECK_INT(waitid(P_ALL, 0, &death, WEXITED | WNOWAIT), 0);
+	CHECK_INT(disassembler_decode(llvm, (uint32_t[]){ MOV }, 1, text), 1);
+	disassembler_close(llvm);
 }
