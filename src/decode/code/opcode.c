@@ -109,3 +109,8 @@ bool opcode_jumps_indirectly(int gfx_major, uint32_t word)
 
 	return (word & 0xff800000) == 0xbe800000 && (word >> 8 & 0xff) - set_pc < 2;
 }
+
+bool opcode_exports(int gfx_major, uint32_t word)
+{
+	return word >> 26 == (gfx_major == 8 || gfx_major == 9 ? 0x31 : 0x3e);
+}

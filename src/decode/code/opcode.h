@@ -34,5 +34,7 @@ struct opcode {
 };
 
 struct opcode opcode_decode(int gfx_major, uint32_t word);
+/* An export, which only a graphics shader has. */
+bool opcode_exports(int gfx_major, uint32_t word);
 /* s_setpc_b64 or s_swappc_b64. */
 bool opcode_jumps_indirectly(int gfx_major, uint32_t word);

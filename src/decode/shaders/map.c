@@ -312,6 +312,15 @@ static struct shader *likeliest_jumper(struct shader_map *map, const struct code
 	return best;
 }
 
+/* Without a disassembler, a line may be another instruction's operand. */
+static bool is_graphics_code(const struct code_listing *listing, int gfx_major)
+{
+	for (size_t i = 0; i < listing->count; i++)
+		if (listing->line[i].text && opcode_exports(gfx_major, listing->line[i].word[0]))
+			return true;
+	return false;
+}
+
 /* Ray tracing takes its shaders' addresses from tables in memory, so no packet has them. */
 static void follow_jumper(struct shader_map *map, const struct code_source *code, unsigned vmid, uint64_t pc)
 {
@@ -322,6 +331,8 @@ static void follow_jumper(struct shader_map *map, const struct code_source *code
 	if (!jumper)
 		return;
 	code_list_around(code, vmid, pc, true, &listing);
+	if (is_graphics_code(&listing, code->gfx_major))
+		code_listing_clear(&listing);
 	if (listing.count && listing.has_start && listing.has_end) {
 		const struct code_line *last = &listing.line[listing.count - 1];
 		struct shader called = shader_blank(vmid, listing.line->address, STAGE_COMPUTE);

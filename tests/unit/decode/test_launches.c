@@ -237,6 +237,17 @@ TEST(code_that_no_packet_names_gets_the_dispatch_that_jumps)
 	CHECK(shader->entry == FLAT_BASE + 0x5000 && !shader->entry_guessed && shader->launch.groups[0] == 7);
 }
 
+TEST(a_pixel_shader_whose_draw_is_not_found_gets_no_dispatch)
+{
+	put_program(0x2000, GFX11_NOP, GFX11_END);
+	flat_put(0x2010, 0x03020100f800080f, 8); /* exp mrt0 v0, v1, v2, v3 done */
+	put_program(0x5000, GFX11_NOP, 0xbe804808);
+	PUT(SET_SH_REG, 0x20c, CODE(0x5000));
+	PUT(DISPATCH_DIRECT, 7, 1, 1, 1);
+	walk("gfx1100");
+	CHECK(!claim("gfx1100", 0x2008));
+}
+
 TEST(shadowed_registers_are_loaded_unless_the_job_changes_them)
 {
 	const uint32_t shadow[] = { 64, 2, 1, 0, 0, CODE(0x1000), 0, 0, 0, 0, 0xaaaa };
