@@ -34,8 +34,15 @@ struct scanner {
 	enum user_queues user_queues;
 };
 
-/* These open the card for a compositor, and keep a copy of its fd. */
-static const char *const brokers[] = { "systemd", "systemd-logind", "elogind", "elogind-daemon", "seatd" };
+bool is_session_manager(const char *name)
+{
+	static const char *const managers[] = { "systemd", "systemd-logind", "elogind", "elogind-daemon", "seatd" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(managers); i++)
+		if (!strcmp(name, managers[i]))
+			return true;
+	return false;
+}
 
 struct scanner *scanner_new(struct host *host, const struct gpu_list *gpus)
 {
@@ -260,9 +267,8 @@ static double sum_known(double a, double b)
 /* A shared client is attributed to the first process with the strongest claim. */
 static int claim_of(const struct scanner *scanner, const struct pid_entry *entry)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(brokers); i++)
-		if (!strcmp(identity_of(scanner, entry->pid)->name, brokers[i]))
-			return 1;
+	if (is_session_manager(identity_of(scanner, entry->pid)->name))
+		return 1;
 	for (size_t i = 0; i < scanner->rocm.count; i++)
 		if (scanner->rocm.use[i].pid == entry->pid)
 			return entry->followed ? 5 : 3;

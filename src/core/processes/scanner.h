@@ -32,3 +32,6 @@ void scanner_pass(struct scanner *scanner);
 struct process_list *scanner_list(const struct scanner *scanner, size_t card);
 /* Busiest first. */
 void scanner_sort(struct process_list *list);
+
+/* Such a process opens the card for a compositor, and keeps a copy of its fd. */
+bool is_session_manager(const char *name);

@@ -1,5 +1,6 @@
 #include "core/queues/drm_clients.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,14 @@ void drm_clients_list_queues(const struct gpu *gpu, struct user_queues *queues)
 	struct client_walk walk = { .gpu = gpu, .visit = add_queues, .queues = queues };
 
 	HOST_CALL(gpu->host, list, DEBUGFS_DRI, see_entry, &walk);
+}
+
+bool drm_clients_user(const struct gpu *gpu, uint64_t client, struct wave_process *process)
+{
+	struct client_walk walk = { .gpu = gpu };
+
+	text_format(walk.dir, sizeof(walk.dir), DEBUGFS_DRI "/client-%" PRIu64, client);
+	return read_process(&walk, process);
 }
 
 static bool check_root(struct client_walk *walk)

@@ -164,6 +164,9 @@ static void place(struct hardware_slot *slot, struct user_queues *queues)
 	uint64_t low = read_slot(slot, "CP_MQD_BASE_ADDR"), high = read_slot(slot, "CP_MQD_BASE_ADDR_HI");
 	uint32_t vmid = read_slot(slot, "CP_HQD_VMID") & 0xf;
 
+	/* The scheduler may have given the slot to another process's queue between the reads. */
+	if (read_slot(slot, "CP_MQD_BASE_ADDR") != low)
+		return;
 	for (size_t i = 0; i < queues->count && !slot->status; i++) {
 		struct user_queue *queue = &queues->queue[i];
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "core/processes/pid_table.h"
+#include "core/processes/scanner.h"
 #include "core/queues/drm_clients.h"
 #include "decode/fdinfo.h"
 
@@ -29,35 +30,47 @@ struct vmid_owner vmid_owner_read(const struct gpu *gpu, struct registers *regis
 	return owner;
 }
 
-static bool has_pasid(const struct gpu *gpu, const struct pid_entry *entry, uint32_t pasid)
+/* Whether the process holds the client that has this PASID. */
+static bool holds_pasid(const struct gpu *gpu, const struct pid_entry *entry, uint32_t pasid, uint64_t *client)
 {
 	char dir[HOST_PATH_MAX], fd[NUMBER_TEXT_MAX], text[4096];
 	struct fdinfo info;
 
 	text_format(dir, sizeof(dir), "/proc/%d/fdinfo", entry->pid);
-	for (size_t i = 0; i < entry->handle_count; i++)
+	for (size_t i = 0; i < entry->handle_count; i++) {
 		if (host_read_text(gpu->host, dir, text_format(fd, sizeof(fd), "%d", entry->handle[i].fd), text,
 				   sizeof(text)) > 0 &&
-		    fdinfo_parse(text, &info) && info.pasid == pasid && !strcmp(info.slot, gpu->slot))
+		    fdinfo_parse(text, &info) && info.pasid == pasid && !strcmp(info.slot, gpu->slot)) {
+			*client = info.client;
 			return true;
+		}
+	}
 	return false;
 }
 
+static struct wave_process process_of(struct host *host, int pid)
+{
+	struct wave_process process = { .pid = pid };
+	char dir[HOST_PATH_MAX], name[sizeof(process.name)];
+
+	if (host_read_text(host, text_format(dir, sizeof(dir), "/proc/%d", pid), "comm", name, sizeof(name)) > 0)
+		text_clean(process.name, sizeof(process.name), name);
+	return process;
+}
+
+/* Several processes may hold the client. Newer kernels say which one last used it. */
 static struct wave_process find_by_pasid(const struct gpu *gpu, uint32_t pasid)
 {
 	struct gpu_list gpus = { (struct gpu *)gpu, 1 };
 	struct pid_table table = { .host = gpu->host, .gpus = &gpus };
 	struct wave_process process = { 0 };
-	char dir[HOST_PATH_MAX], name[sizeof(process.name)];
+	uint64_t client;
 
 	pid_table_update(&table);
-	for (size_t i = 0; i < table.count && !process.pid; i++)
-		if (has_pasid(gpu, &table.entry[i], pasid))
-			process.pid = table.entry[i].pid;
+	for (size_t i = 0; i < table.count && (!process.pid || is_session_manager(process.name)); i++)
+		if (holds_pasid(gpu, &table.entry[i], pasid, &client) && !drm_clients_user(gpu, client, &process))
+			process = process_of(gpu->host, table.entry[i].pid);
 	pid_table_clear(&table);
-	text_format(dir, sizeof(dir), "/proc/%d", process.pid);
-	if (process.pid && host_read_text(gpu->host, dir, "comm", name, sizeof(name)) > 0)
-		text_clean(process.name, sizeof(process.name), name);
 	return process;
 }
 
@@ -72,7 +85,9 @@ struct wave_process vmid_owner_name(const struct gpu *gpu, struct vmid_owner own
 			return process;
 		}
 	}
-	if (owner.root && drm_clients_find(gpu, owner.root, &process))
-		return process;
-	return owner.pasid ? find_by_pasid(gpu, owner.pasid) : process;
+	if (owner.pasid)
+		process = find_by_pasid(gpu, owner.pasid);
+	if (!process.pid && owner.root)
+		drm_clients_find(gpu, owner.root, &process);
+	return process;
 }

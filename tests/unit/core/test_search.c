@@ -149,6 +149,74 @@ TEST(a_wave_names_its_process_on_a_ring_and_in_a_queue)
 	}
 }
 
+static void inspect_plainly(void)
+{
+	wave_capture_clear(&capture);
+	CHECK_OK(shader_inspect(gpus.gpu, &(struct wave_request){ 0 }, &(struct shader_search){ 0 }, &capture, &err));
+}
+
+static void share_workloads_file(int pid, const char *name)
+{
+	sim_add_process(sim, &(struct sim_process){ .pid = pid, .name = name, .shares_with = SIM_WORKLOAD_PID });
+}
+
+TEST(a_wave_does_not_name_another_holder_of_its_programs_file)
+{
+	machine_start("navi31", "hang");
+	share_workloads_file(77, "systemd-logind");
+	inspect_plainly();
+	check_process();
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	share_workloads_file(78, "Xorg");
+	inspect_plainly();
+	check_process();
+}
+
+static int locking_reads;
+
+static void count_locking_reads(void *buffer, ssize_t got)
+{
+	locking_reads += got > 10 && !memcmp(buffer, "pd_address", 10);
+}
+
+TEST(the_file_that_waits_for_a_hung_programs_lock_is_read_only_without_a_pasid)
+{
+	char path[HOST_PATH_MAX];
+
+	machine_start("navi31", "hang");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	machine_after_reads(count_locking_reads);
+	inspect_plainly();
+	check_process();
+	CHECK_INT(locking_reads, 0);
+	sim_break_file(sim, text_format(path, sizeof(path), "/proc/%d/fdinfo", SIM_WORKLOAD_PID), -ENOENT);
+	inspect_plainly();
+	check_process();
+	CHECK(locking_reads > 0);
+}
+
+static uint32_t descriptor_low;
+
+static void switch_queue_after_first_read(void *buffer, ssize_t got)
+{
+	static int reads;
+	uint32_t *word = buffer;
+
+	if (got == 4 && *word == descriptor_low && reads++)
+		*word += 0x1000;
+}
+
+TEST(a_queue_that_leaves_its_slot_between_two_reads_gets_no_vmid)
+{
+	machine_start("navi21", "rocm");
+	CHECK_OK(search_queue("kfd"));
+	CHECK_INT(capture.queues.queue->vmid, SIM_ROCM_VMID);
+	descriptor_low = (uint32_t)capture.queues.queue->descriptor;
+	machine_after_reads(switch_queue_after_first_read);
+	CHECK_OK(search_queue("kfd"));
+	CHECK_INT(capture.queues.queue->vmid, UNKNOWN);
+}
+
 TEST(a_halted_rocm_wave_gets_its_packet_and_work_group_where_the_firmware_records_them)
 {
 	static const char *const cards[] = { "mi210", "vega10", "navi21", "navi48" };
