@@ -145,8 +145,8 @@ static int64_t ttmp_bits(const struct wave_model *model, const struct wave *wave
 	return value == UNKNOWN ? UNKNOWN : value >> shift & ((INT64_C(1) << bits) - 1);
 }
 
-/* amdkfd/cwsr_trap_handler_*.asm preserve these registers, and keep their own flags in other bits, but do not name the
- * fields: those are the ones that ROCm's debugger reads. Inside the handler they hold other things. */
+/* The fields are those of ROCdbgapi 6.4's architecture.cpp, which ends at gfx12.0. Inside a trap handler the registers
+ * may hold other things. */
 struct wave_origin wave_read_origin(const struct wave_model *model, const struct wave *wave)
 {
 	const struct asic_chip *chip = model->asic.chip;
