@@ -7,6 +7,7 @@
 
 #include "cli/machine.h"
 #include "core/device/bank.h"
+#include "core/device/blocks.h"
 #include "core/memory/gpu_memory.h"
 #include "decode/vm/span.h"
 #include "output/memory/memory.h"
@@ -161,6 +162,21 @@ static const char *option_conflict(const struct verb *verb, const struct mem_opt
 	return NULL;
 }
 
+static struct vm_hub chosen_hub(const struct request *request)
+{
+	const struct mem_options *options = request->options;
+
+	return (struct vm_hub){ options->mmhub || (options->sdma && request->gpu->asic.chip->gfx_major == 9),
+				options->xcc };
+}
+
+static unsigned hub_count(const struct gpu *gpu, bool multimedia)
+{
+	if (asic_has_xccs(gpu->asic.chip))
+		return block_copies(gpu, multimedia ? ASIC_IP_MMHUB : ASIC_IP_GC);
+	return multimedia && gpu->asic.chip->gc_version == ASIC_VERSION(9, 4, 1) ? 2 : 1; /* MI100 */
+}
+
 static int check_card(const struct request *request, struct error *err)
 {
 	const struct gpu *gpu = request->gpu;
@@ -171,8 +187,12 @@ static int check_card(const struct request *request, struct error *err)
 				 gpu->id);
 	if (request->options->mmhub && chip->gfx_major < 9)
 		return error_set(err, -ENOTSUP, "%s: %s has no MMHUB: leave out --mmhub", gpu->id, chip->isa);
-	if (request->options->xcc && !chip->compute_only)
-		return error_set(err, -ENXIO, "%s: %s has no XCCs: leave out --xcc", gpu->id, chip->isa);
+
+	struct vm_hub hub = chosen_hub(request);
+
+	if (hub.copy >= hub_count(gpu, hub.multimedia))
+		return error_set(err, -ENXIO, "--xcc %u: %s has no such %s: it has %u, counted from 0", hub.copy,
+				 gpu->id, hub.multimedia ? "MMHUB" : "XCC", hub_count(gpu, hub.multimedia));
 	if (!request->options->wake && gpu_presence(gpu) == GPU_ASLEEP)
 		return error_set(err, -EHOSTDOWN, "%s is asleep, so no process has a VMID: --wake wakes it", gpu->id);
 	return 0;
@@ -190,9 +210,7 @@ static int show(const struct verb *verb, struct request *request, struct error *
 		return error_set(err, -EFAULT, "0x%" PRIx64 " is not a GPU address: those of %s have %d bits",
 				 span->address, gpu->asic.chip->isa, __builtin_popcountll(all_ones));
 	span->address = linear;
-	gpu_memory_choose_hub(
-		request->memory,
-		(struct vm_hub){ options->mmhub || (options->sdma && gpu->asic.chip->gfx_major == 9), options->xcc });
+	gpu_memory_choose_hub(request->memory, chosen_hub(request));
 	if (gpu_memory_note_owner(request->memory, span->vmid, err))
 		return err->code;
 	if (options->json) {

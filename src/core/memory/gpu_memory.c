@@ -91,8 +91,10 @@ static int read_physical(void *context, struct vm_place place, void *buffer, siz
 	if (*fd < 0 && (*fd = driver_open_debugfs(memory->gpu, spaces[place.space].file, O_RDONLY, err)) < 0)
 		return *fd;
 
-	ssize_t got = HOST_CALL(memory->gpu->host, pread, *fd, buffer, size, place.address);
+	/* amdgpu_vram neither resumes the card nor waits out a reset, and a pager can delay us for any time. */
+	ssize_t got = place.space == VM_VRAM ? registers_hold_power(memory->registers) : 0;
 
+	got = got ?: HOST_CALL(memory->gpu->host, pread, *fd, buffer, size, place.address);
 	if (got == (ssize_t)size)
 		return 0;
 

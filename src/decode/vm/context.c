@@ -88,17 +88,46 @@ static void read_old_apertures(struct source *from, struct vm_context *vm)
 		vm->vram_offset = value_of(from, "MC_VM_FB_OFFSET") << 22;
 }
 
-/* Cards that are joined by XGMI share one physical address space (gfxhub_v1_1_get_xgmi_info). */
-static uint64_t xgmi_offset(struct source *from)
+/* The tables of Vega 20 and MI100 lack two registers that the driver reads by gc_9_2_1_offset.h. */
+static uint64_t unlisted_value(struct source *from, const char *name, uint32_t past_fb_offset)
 {
-	if (!find(from, "MC_VM_XGMI_LFB_CNTL"))
+	uint32_t value = 0;
+
+	if (from->status || !find(from, "MC_VM_FB_OFFSET"))
 		return 0;
+	text_copy(from->last.name, sizeof(from->last.name), name);
+	from->last.offset += past_fb_offset;
+	from->status = from->read(from->context, &from->last, &value, from->err);
+	return value;
+}
 
-	uint64_t control = value_of(from, "MC_VM_XGMI_LFB_CNTL");
-	uint64_t node = field_of(from, "PF_MAX_REGION", control) ? field_of(from, "PF_LFB_REGION", control) : 0;
-	uint64_t size = node ? value_of(from, "MC_VM_XGMI_LFB_SIZE") : 0;
+/* Cards that are joined by XGMI share one physical address space (gfxhub_v1_1_get_xgmi_info). Empty for others. */
+static struct vm_range xgmi_share(struct source *from)
+{
+	uint32_t version = from->asic->chip->gc_version;
+	uint64_t node = 0, size = 0;
 
-	return node * field_of(from, "PF_LFB_SIZE", size) << APERTURE_SHIFT;
+	if (version == ASIC_VERSION(9, 4, 0) || version == ASIC_VERSION(9, 4, 1)) {
+		uint64_t control = unlisted_value(from, "MC_VM_XGMI_LFB_CNTL", 0xc);
+
+		node = control & 0x7;
+		size = control & 0x70 ? unlisted_value(from, "MC_VM_XGMI_LFB_SIZE", 0xd) & 0xffff : 0;
+	} else if (find(from, "MC_VM_XGMI_LFB_CNTL")) {
+		uint64_t control = value_of(from, "MC_VM_XGMI_LFB_CNTL");
+
+		node = field_of(from, "PF_LFB_REGION", control);
+		if (field_of(from, "PF_MAX_REGION", control))
+			size = field_of(from, "PF_LFB_SIZE", value_of(from, "MC_VM_XGMI_LFB_SIZE"));
+	}
+	return (struct vm_range){ node * size << APERTURE_SHIFT, size << APERTURE_SHIFT };
+}
+
+/* The driver gives the hub the same page as a fault's default (gfxhub_v1_0_init_system_aperture_regs). */
+static uint64_t dummy_page(struct source *from)
+{
+	uint64_t low = value_of(from, "VM_L2_PROTECTION_FAULT_DEFAULT_ADDR_LO32");
+
+	return (value_of(from, "VM_L2_PROTECTION_FAULT_DEFAULT_ADDR_HI32") << 32 | low) << PAGE_SHIFT;
 }
 
 /* In units of 16 MiB. */
@@ -122,14 +151,17 @@ static struct vm_range aperture(struct source *from, const char *first_name, con
 
 static void read_apertures(struct source *from, struct vm_context *vm)
 {
-	uint64_t node_offset = xgmi_offset(from);
+	struct vm_range share = xgmi_share(from);
 
-	vm->vram_offset = (value_of(from, "MC_VM_FB_OFFSET") << APERTURE_SHIFT) + node_offset;
-	if (vm->vmid)
+	vm->vram_offset = (value_of(from, "MC_VM_FB_OFFSET") << APERTURE_SHIFT) + share.start;
+	vm->xgmi_share = share.size;
+	if (vm->vmid) {
+		vm->dummy_page = dummy_page(from);
 		return;
+	}
 	vm->vram = aperture(from, "MC_VM_FB_LOCATION_BASE", "MC_VM_FB_LOCATION_TOP");
-	if (node_offset < vm->vram.size)
-		vm->vram = (struct vm_range){ vm->vram.start + node_offset, vm->vram.size - node_offset };
+	if (share.size && share.start < vm->vram.size)
+		vm->vram = (struct vm_range){ vm->vram.start + share.start, share.size };
 	if (vm->wide || find(from, "MC_VM_AGP_BOT"))
 		vm->agp = aperture(from, "MC_VM_AGP_BOT", "MC_VM_AGP_TOP");
 }

@@ -22,7 +22,7 @@ static const struct entry_format {
 	uint64_t table_mask, page_mask;
 	uint64_t is_page; /* In a directory. */
 	uint64_t further; /* In a page table: the entry names one more table. */
-	uint64_t no_page; /* PRT, which after a fault comes with the valid bit: AMDGPU_VM_NORETRY_FLAGS_TF. */
+	uint64_t sparse; /* PRT. */
 	unsigned fragment_shift; /* Where the last directory says how large its table's pages are; 0 if it does not. */
 } wide_format = { 12, 4, BIT(52) - BIT(6), BIT(52) - BIT(12), BIT(63), 0, BIT(56), 58 }, formats[] = {
 	{ 12, 3, BIT(48) - BIT(6), BIT(48) - BIT(12), BIT(63), 0, BIT(56), 58 },
@@ -53,6 +53,15 @@ static int fault(const struct walk *walk, enum vm_outcome outcome, const char *w
 	return refuse(walk, -EFAULT, why);
 }
 
+/* What amdgpu_vm_handle_fault() leaves, unless it uses the dummy page: system page 0 without any access. For ROCm it
+ * adds bit 51 (AMDGPU_VM_NORETRY_FLAGS_TF), also on gfx12, where that is not PRT. */
+static bool is_fault_mark(uint64_t entry)
+{
+	const uint64_t address_bits = BIT(48) - BIT(PAGE_SHIFT), set = ENTRY_VALID | ENTRY_SYSTEM;
+
+	return (entry & (set | address_bits | ENTRY_READABLE | ENTRY_WRITEABLE)) == set;
+}
+
 static int place_of(const struct walk *walk, bool table, struct vm_place *place)
 {
 	const struct vm_context *vm = walk->vm;
@@ -63,13 +72,16 @@ static int place_of(const struct walk *walk, bool table, struct vm_place *place)
 
 	if (walk->entry == UINT64_MAX)
 		return refuse(walk, -EIO, "cannot be found: its page tables read all ones");
-	if (!table && walk->entry & walk->format->no_page)
-		return fault(walk, walk->entry & ENTRY_VALID ? VM_FAULTED : VM_SPARSE, "is not mapped");
 	if (!(walk->entry & ENTRY_VALID))
-		return fault(walk, VM_INVALID, "is not mapped");
+		return fault(walk, !table && walk->entry & walk->format->sparse ? VM_SPARSE : VM_INVALID,
+			     "is not mapped");
+	if (!table && is_fault_mark(walk->entry))
+		return fault(walk, VM_FAULTED, "is not mapped");
+	if (!table && walk->entry & ENTRY_SYSTEM && vm->dummy_page && address == vm->dummy_page)
+		return fault(walk, VM_DUMMY, "is not mapped");
 	if (walk->entry & ENTRY_SYSTEM)
 		*place = (struct vm_place){ VM_SYSTEM, address };
-	else if (address >= vram_start)
+	else if (address >= vram_start && (!vm->xgmi_share || address - vram_start < vm->xgmi_share))
 		*place = (struct vm_place){ VM_VRAM, address - vram_start };
 	else
 		return fault(walk, VM_FOREIGN, "is mapped outside this card's memory");

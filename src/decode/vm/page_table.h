@@ -33,6 +33,8 @@ struct vm_context {
 	struct vm_range agp; /* VMID 0's window on system memory. */
 	/* What entries add to an offset into VRAM: an APU's carve-out, or an XGMI node's share. */
 	uint64_t vram_offset;
+	uint64_t xgmi_share; /* The size of that share; 0 without XGMI. */
+	uint64_t dummy_page; /* Its bus address; 0 if unknown. */
 };
 
 typedef int vm_register_reader(void *context, const struct asic_register *reg, uint32_t *value, struct error *err);
@@ -58,8 +60,9 @@ enum vm_outcome {
 	VM_OUT_OF_RANGE,
 	VM_INVALID, /* The last entry lacks the valid bit. */
 	VM_SPARSE, /* PRT: a sparse resource's page without memory. */
-	VM_FAULTED, /* The driver marked the page after a fault, so that it is not retried. */
-	VM_FOREIGN, /* Mapped below this card's memory, as another XGMI node's is. */
+	VM_FAULTED, /* The driver marked the entry after a fault. */
+	VM_DUMMY, /* The driver pointed the entry at its dummy page after a fault. */
+	VM_FOREIGN, /* Mapped outside this card's memory, as another XGMI node's is. */
 };
 
 enum vm_access { VM_READ = 1, VM_WRITE = 2, VM_EXECUTE = 4, VM_ENCRYPTED = 8 };

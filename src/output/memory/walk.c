@@ -72,9 +72,11 @@ static const char *reason(char out[SENTENCE_MAX], const struct vm_report *report
 	case VM_SPARSE:
 		return "It is a page of a sparse resource (PRT) that has no memory bound to it.";
 	case VM_FAULTED:
-		return "It has faulted before: the driver marked the page so that the access is not retried.";
+		return "It has faulted before: the driver marked its entry, and gave it no memory.";
+	case VM_DUMMY:
+		return "It has faulted before: the driver pointed its entry at the dummy page, so that the job could go on.";
 	case VM_FOREIGN:
-		return "Its entry points below this card's VRAM, as for another card's memory over XGMI.";
+		return "Its entry points outside this card's VRAM, as for another card's memory over XGMI.";
 	default:
 		return NULL;
 	}

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "core/memory/gpu_memory.h"
 #include "sim/shader/programs.h"
 #include "support/sim_machine.h"
 
@@ -75,7 +76,7 @@ TEST(mem_refuses_bad_ranges_and_says_the_cure)
 		{ 2, "read 3@1002.4", "multiples of 4" }, { 2, "walk 16@0", "0 to 15" },
 		{ 2, "walk 0x1000", "VMID@ADDR" },	  { 2, "peek 3@0", "read, walk" },
 		{ 2, "walk 3@0 --sdma", "for packets" },  { 1, "walk 3@0x1000000000000", "48 bits" },
-		{ 1, "walk 3@0 --xcc 1", "no XCCs" },
+		{ 1, "walk 3@0 --xcc 1", "no such XCC" },
 	};
 
 	machine_boot("navi31", "hang");
@@ -86,6 +87,10 @@ TEST(mem_refuses_bad_ranges_and_says_the_cure)
 	sim_set_root(sim, false);
 	CHECK_RUN(1, "mem walk 3@0");
 	CHECK_CONTAINS(messages, "root");
+	machine_boot("mi210", "hang");
+	CHECK_RUN(1, "mem walk 3@0 --xcc 1");
+	CHECK_RUN(1, "mem walk 3@0 --xcc 1 --mmhub");
+	CHECK_CONTAINS(messages, "no such MMHUB");
 }
 
 TEST(mem_does_not_wake_a_sleeping_card)
@@ -95,6 +100,25 @@ TEST(mem_does_not_wake_a_sleeping_card)
 	CHECK_RUN(1, "mem read 0@0.10");
 	CHECK_CONTAINS(messages, "--wake");
 	CHECK_INT(sim_audit(sim, 0).counts.wakeups, 0);
+}
+
+TEST(vram_is_not_read_from_a_card_that_fell_asleep_meanwhile)
+{
+	struct registers *registers;
+	uint32_t word;
+
+	machine_start("navi23", "idle");
+	CHECK_OK(registers_open(gpus.gpu, ACCESS_AUTO, false, &registers, &err));
+
+	struct gpu_memory *memory = gpu_memory_new(gpus.gpu, registers);
+
+	CHECK_OK(gpu_memory_note_owner(memory, 3, &err));
+	machine_wait(20 * SECOND);
+	CHECK(sim_audit(sim, 0).asleep);
+	gpu_memory_read(memory, 3, 0x800100000000, &word, sizeof(word), &err);
+	CHECK(!sim_audit(sim, 0).asleep);
+	gpu_memory_free(memory);
+	registers_close(registers);
 }
 
 TEST(umrs_spellings_run_the_same_command_as_ours)

@@ -1,4 +1,5 @@
 /* The entries here are put together from amdgpu_vm.h and gmc_v9_0.c. */
+#include "base/memory.h"
 #include "base/random.h"
 #include "decode/vm/page_table.h"
 #include "test.h"
@@ -93,12 +94,70 @@ TEST(tables_that_translate_further_have_2_mib_pages_unless_bit_56_is_set)
 	check_maps(&vm, 0x40202010, VM_VRAM, 0x9010);
 }
 
-TEST(a_page_that_the_driver_marked_after_a_fault_is_not_mapped)
+static enum vm_outcome outcome_of(const struct vm_context *vm, uint64_t address)
 {
-	struct vm_context vm = { .gfx_major = 9, .vmid = 8, .root = 0x1000 | VALID, .mapped = ALL_48_BITS };
+	struct vm_path path;
 
-	put(0x1000, 0, 1ull << 51 | SYSTEM | VALID);
-	CHECK_INT(failure(&vm, 0), -EFAULT);
+	vm_walk(vm, address, read_vram, NULL, &path, NULL);
+	return path.outcome;
+}
+
+TEST(each_entry_that_the_driver_leaves_after_a_fault_is_told_from_a_mapping_on_each_generation)
+{
+	put(0x1000, 0, 1ull << 51 | SYSTEM | VALID); /* ROCm's */
+	put(0x1000, 1, 4 | SYSTEM | VALID); /* With amdgpu.vm_fault_stop */
+	put(0x1000, 2, 0x7000 | 0x74 | SYSTEM | VALID);
+	put(0x1000, 3, 0x7000 | 0x70 | VALID);
+	for (int gfx = 9; gfx <= 13; gfx++) {
+		struct vm_context vm = { .gfx_major = MIN(gfx, 12),
+					 .wide = gfx == 13,
+					 .vmid = 8,
+					 .root = 0x1000 | VALID,
+					 .mapped = ALL_48_BITS,
+					 .dummy_page = 0x7000 };
+
+		CHECK_INT(outcome_of(&vm, 0), VM_FAULTED);
+		CHECK_INT(outcome_of(&vm, 0x1000), VM_FAULTED);
+		CHECK_INT(outcome_of(&vm, 0x2000), VM_DUMMY);
+		CHECK_INT(outcome_of(&vm, 0x3000), VM_MAPPED);
+	}
+}
+
+/* The second of four cards of 32 GiB, by gc_9_2_1_offset.h or gc_9_4_2_offset.h. */
+static int read_hive_register(void *context, const struct asic_register *reg, uint32_t *value, struct error *error)
+{
+	uint32_t offset = reg->offset - 0x2000, control = *(const uint32_t *)context;
+
+	(void)error;
+	*value = offset == control		      ? 0x31
+		 : offset == control + 1	      ? 0x800
+		 : strstr(reg->name, "CONTEXT8_CNTL") ? 1
+		 : strstr(reg->name, "DEFAULT_ADDR")  ? 5
+						      : 0;
+	return 0;
+}
+
+TEST(a_card_of_an_xgmi_hive_takes_only_its_own_share_for_vram)
+{
+	static const char *const chips[] = { "vega20", "arcturus", "aldebaran" };
+	struct vm_context vm;
+	struct asic asic;
+
+	put(0x1000, 0, 0x9000 | VALID);
+	put(0x1000, 1, 0x800009000 | VALID);
+	put(0x1000, 2, 0x1000009000 | VALID);
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+		uint32_t control = i < 2 ? 0x977 : 0x978;
+
+		asic_init(&asic, asic_chip_by_name(chips[i]));
+		CHECK_OK(vm_context_read(&asic, (struct vm_hub){ 0 }, 8, read_hive_register, &control, &vm, &err));
+		CHECK_INT(vm.dummy_page, 5ull << 44 | 5 << 12);
+		vm.root = 0x800001000 | VALID;
+		vm.mapped = ALL_48_BITS;
+		CHECK_INT(outcome_of(&vm, 0), VM_FOREIGN);
+		check_maps(&vm, 0x1000, VM_VRAM, 0x9000);
+		CHECK_INT(outcome_of(&vm, 0x2000), VM_FOREIGN);
+	}
 }
 
 TEST(before_gfx9_tables_are_named_by_controller_address_and_pages_are_not)
