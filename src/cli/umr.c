@@ -87,6 +87,9 @@ static const struct flag {
 	{ "-di", "--dump-ib", FLAG_COMMAND, "mem packets", 2, add_span },
 	{ "-r", "--read", FLAG_COMMAND, "reg read", 1, add_value },
 	{ "-lu", "--lookup", FLAG_COMMAND, "reg decode", 2, add_both },
+	{ "-cpc", "--print-cpc", FLAG_COMMAND, "reg read CP_CP[CF]_*STAT*", 0, NULL },
+	{ "-sdma", "--print-sdma", FLAG_COMMAND, "reg read SDMA?_STATUS*_REG", 0, NULL },
+	{ "", "--list-uq", FLAG_COMMAND, "ring uq", 0, NULL },
 	{ "-e", "--enumerate", FLAG_COMMAND, "info", 0, NULL },
 	{ "-gm", "--gpu_metrics", FLAG_COMMAND, "info", 0, NULL },
 
@@ -101,21 +104,15 @@ static const struct flag {
 	{ "-lr", "--list-regs", FLAG_ADVICE, "use `wavetop reg list [PATTERN]`", 0, NULL },
 	{ "-lb", "--list-blocks", FLAG_ADVICE, "registers need no block here: `wavetop reg list` has them all", 0,
 	  NULL },
-	{ "-s", "--scan", FLAG_ADVICE, "use `wavetop reg list PATTERN`, then `wavetop reg read NAME...`", 0, NULL },
+	{ "-s", "--scan", FLAG_ADVICE, "use `wavetop reg read PATTERN`, as in `wavetop reg read 'CP_*STAT*'`", 0,
+	  NULL },
 	{ "-b", "", FLAG_ADVICE, "use `wavetop reg read NAME --bank SE,SH,INSTANCE`", 0, NULL },
 	{ "-sb", "--sbank", FLAG_ADVICE, "use `wavetop reg read NAME --queue ME,PIPE,QUEUE`", 0, NULL },
 	{ "-c", "--config", FLAG_ADVICE, "use `wavetop info`", 0, NULL },
 	{ "-cs", "--clock-scan", FLAG_ADVICE, "use `wavetop info`", 0, NULL },
 	{ "-prof", "--profiler", FLAG_ADVICE, "use `wavetop profile`", 0, NULL },
-	{ "", "--list-uq", FLAG_ADVICE, "use `wavetop ring uq`", 0, NULL },
 	{ "", "--print-uq", FLAG_ADVICE, "use `wavetop ring uq`", 0, NULL },
 	{ "", "--dump-uq", FLAG_ADVICE, "use `wavetop ring uq`, or `wavetop waves uq` for the dispatches", 0, NULL },
-	{ "-cpc", "--print-cpc", FLAG_ADVICE,
-	  "`wavetop capture DIR` saves the state of a hung card, and `wavetop reg read CP_HQD_PQ_RPTR --queue 1,0,0` "
-	  "reads a compute queue's registers",
-	  0, NULL },
-	{ "-sdma", "--print-sdma", FLAG_ADVICE, "use `wavetop ring sdma`, or `wavetop reg read SDMA0_STATUS_REG`", 0,
-	  NULL },
 	{ "-vw", "--vm-write", FLAG_ADVICE, "wavetop does not write GPU memory: `wavetop mem read` reads it", 0, NULL },
 	{ "-ss", "--singlestep", FLAG_ADVICE, "wavetop does not step waves: `wavetop waves --halt` reads them", 0,
 	  NULL },
@@ -231,10 +228,10 @@ static int add_rest(struct umr_line *line, char *const *words, int count, const 
 		if (flag && flag->kind == FLAG_COMMAND && flag != purpose)
 			return error_set(err, -EINVAL,
 					 "%s: wavetop does one thing at a time: run `wavetop %s` by itself", words[i],
-					 flag->ours);
+					 words[i]);
 		if (i + values >= count)
 			return error_set(err, -EINVAL, "%s needs %s: see `wavetop %s --help`", words[i],
-					 values > 1 ? "two values" : "a value", purpose->ours);
+					 values > 1 ? "two values" : "a value", line->word[0]);
 		if (flag && flag->translate)
 			flag->translate(line, words + i + 1);
 		else if (!flag && !values)
@@ -256,7 +253,10 @@ int umr_translate(char *const *words, int count, struct umr_line *line, struct e
 		return error_set(err, -EINVAL,
 				 "umr's -O, -go, -uq and --pci only modify a command, such as `wavetop waves`, which "
 				 "keeps GFXOFF off by itself while it reads");
-	for (const char *rest = purpose->ours; purpose->kind == FLAG_COMMAND && *rest; rest += *rest == ' ') {
+	if (purpose->kind == FLAG_ADVICE)
+		return error_set(err, -EINVAL, "%s is umr's: %s", *purpose->letters ? purpose->letters : purpose->name,
+				 purpose->ours);
+	for (const char *rest = purpose->ours; *rest; rest += *rest == ' ') {
 		size_t length = strcspn(rest, " ");
 
 		add(line, "%.*s", (int)length, rest);
@@ -265,7 +265,7 @@ int umr_translate(char *const *words, int count, struct umr_line *line, struct e
 	if (add_rest(line, words, count, purpose, err))
 		return -EINVAL;
 	for (size_t i = 0; i < line->count; i++)
-		text_append(told, sizeof(told), " %s", line->word[i]);
+		text_append(told, sizeof(told), strpbrk(line->word[i], "*?[ ") ? " '%s'" : " %s", line->word[i]);
 	message_say("in wavetop's words: wavetop%s", told);
 	return 0;
 }

@@ -134,6 +134,21 @@ bool register_name_matches(const char *pattern, const char *name)
 	return strcasestr(name, pattern);
 }
 
+bool register_is_status(const struct asic_register *reg)
+{
+	static const char *const signs[] = { "STAT", "BUSY", "RPTR", "WPTR", "PNTR" };
+	/* An idle video engine is powered off, a *_DATA port steps its index, and reading a semaphore takes it. */
+	static const char *const risks[] = { "UVD", "VCE", "VCN", "JPEG", "DATA", "_SEM", "MUTEX" };
+	bool found = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(risks); i++)
+		if (strstr(reg->name, risks[i]))
+			return false;
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+		found |= strstr(reg->name, signs[i]) != NULL;
+	return found && reg->ip != ASIC_IP_UVD;
+}
+
 bool register_mentions(const struct asic_register *reg, const char *pattern)
 {
 	for (size_t i = 0; i < reg->field_count; i++)

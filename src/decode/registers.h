@@ -18,6 +18,8 @@ int register_resolve(const struct asic *asic, const char *text, struct register_
 
 /* A pattern with * ? or [ must match the whole of `name`; any other is a substring. Case-insensitive. */
 bool register_name_matches(const char *pattern, const char *name);
+/* Whether its name marks it as a status or a pointer, which is safe to read without being asked for by name. */
+bool register_is_status(const struct asic_register *reg);
 /* Whether the pattern matches the register's name or that of one of its fields. */
 bool register_mentions(const struct asic_register *reg, const char *pattern);
 

@@ -1,4 +1,6 @@
-"""`waves`, `ring` and `reg`, on the dispatch that card/waves.py describes."""
+"""`waves`, `mem`, `ring` and `reg`, on the dispatch that card/waves.py describes."""
+import json
+
 from card.chip import STATUS_DISPATCHING, STATUS_IDLE
 from guest import CLIENT, SHADER_ADDRESS, SHADER_WORDS, WAVE_GROUPS, WAVES, GuestTest, wave_groups
 
@@ -22,6 +24,14 @@ class Waves(GuestTest):
         for wave in waves:
             self.assertTrue(wave["halted"])
             self.assertEqual([int(lane, 16) for lane in wave["vgprs"][0]], list(range(32)))
+
+    def test_mem_reads_a_running_jobs_shader_and_finds_no_page_at_null(self):
+        script = ('vmid=$(wavetop ring gfx_0.0.0 | grep -o "[0-9]*@0x123400134" | cut -d@ -f1); '
+                  f'wavetop mem read $vmid@{SHADER_ADDRESS:x}.{4 * len(SHADER_WORDS):x} --json; '
+                  'wavetop mem walk $vmid@0 --json')
+        read, walk = map(json.loads, self.shell(f"{CLIENT} during sh -c '{script}'").splitlines())
+        self.assertEqual([int(word, 16) for word in read["words"]], SHADER_WORDS)
+        self.assertEqual((walk["mapped"], walk["levels"][-1]["index"]), (False, 0))
 
     def test_an_idle_card_has_none(self):
         self.assertEqual(self.json("wavetop waves --json")["wave_count"], 0)

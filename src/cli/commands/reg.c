@@ -174,7 +174,7 @@ const struct command reg_command = {
 		 "  list [PATTERN]                    registers whose name matches\n"
 		 "  search PATTERN                    the same, and fields too\n"
 		 "  decode NAME VALUE                 a value as fields\n"
-		 "  read NAME[.FIELD]...              the card's value now\n"
+		 "  read NAME[.FIELD]...              the card's value now; NAME may be 'CP_*STAT*'\n"
 		 "  watch NAME[.FIELD]...             a line for each change\n"
 		 "  write --force NAME[.FIELD] VALUE  as root; other fields keep their values",
 	.groups = OPTION_GROUPS({ option_table, 0 }, { machine_option_table, offsetof(struct reg_options, machine) }),

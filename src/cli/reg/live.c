@@ -1,6 +1,7 @@
 /* The verbs that touch the card. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -10,23 +11,25 @@
 #include "core/device/blocks.h"
 
 #define DEFAULT_INTERVAL_NS (100 * MILLISECOND)
+#define PATTERN_MATCHES_MAX 256
 
 struct reading {
 	struct register_target target;
 	uint32_t value, before;
 };
 
-typedef int readings_user(const struct reg_request *request, struct registers *registers, struct reading *readings,
+struct readings {
+	struct reading *reading;
+	size_t count, capacity;
+};
+
+typedef int readings_user(const struct reg_request *request, struct registers *registers, struct readings *readings,
 			  struct error *err);
 
-static int resolve(const struct reg_request *request, const char *text, struct register_target *target,
-		   struct error *err)
+static int check_block(const struct reg_request *request, const struct register_target *target, struct error *err)
 {
 	const struct reg_options *options = &request->options;
-	int ret = register_resolve(request->asic, text, target, err);
 
-	if (ret < 0)
-		return ret;
 	if (target->reg.ip == ASIC_IP_GC && options->engine)
 		return error_set(err, -EINVAL, "%s is in the graphics block: leave out --engine", target->reg.name);
 	if (target->reg.ip != ASIC_IP_GC && options->bank.xcc)
@@ -35,6 +38,60 @@ static int resolve(const struct reg_request *request, const char *text, struct r
 		return error_set(err, -EINVAL, "--engine %u: the kernel lists %u of %s's block, counted from 0",
 				 options->engine, block_copies(request->gpu, target->reg.ip), target->reg.name);
 	return 0;
+}
+
+static int resolve(const struct reg_request *request, const char *text, struct register_target *target,
+		   struct error *err)
+{
+	return register_resolve(request->asic, text, target, err) ?: check_block(request, target, err);
+}
+
+static int add_matches(const struct reg_request *request, const char *pattern, struct readings *readings,
+		       struct error *err)
+{
+	struct register_target target = { .field.mask = UINT32_MAX };
+	size_t taken = 0, left_out = 0;
+
+	for (size_t i = 0; asic_register_at(request->asic, i, &target.reg); i++) {
+		if (target.reg.placement != ASIC_MAPPED || !register_name_matches(pattern, target.reg.name))
+			continue;
+		if (!register_is_status(&target.reg)) {
+			left_out++;
+			continue;
+		}
+		if (check_block(request, &target, err))
+			return -EINVAL;
+		if (++taken > PATTERN_MATCHES_MAX)
+			return error_set(err, -E2BIG,
+					 "'%.64s' matches more than %d registers: narrow it with `wavetop reg list`",
+					 pattern, PATTERN_MATCHES_MAX);
+		*ARRAY_APPEND(readings->reading, readings->count, readings->capacity) =
+			(struct reading){ .target = target };
+	}
+	if (!taken && !left_out)
+		return error_set(err, -ENOENT, "'%.64s' matches no register of this card: see `wavetop reg list`",
+				 pattern);
+	if (!taken)
+		return error_set(err, -EINVAL,
+				 "'%.64s': a pattern reads only status registers and pointers, since reading "
+				 "others can change them: give their names",
+				 pattern);
+	if (left_out)
+		message_say("'%.64s': left out %zu that may be unsafe to read: give their names", pattern, left_out);
+	return 0;
+}
+
+/* A star in umr's path, as in *.*.regGRBM_STATUS, makes no pattern. */
+static int add_operand(const struct reg_request *request, const char *text, struct readings *readings,
+		       struct error *err)
+{
+	if (strpbrk(text, "*?[") && !strchr(text, '.'))
+		return add_matches(request, text, readings, err);
+
+	struct reading *reading = ARRAY_APPEND(readings->reading, readings->count, readings->capacity);
+
+	*reading = (struct reading){ 0 };
+	return resolve(request, text, &reading->target, err);
 }
 
 static int open_registers(const struct reg_request *request, bool writable, struct registers **registers,
@@ -46,50 +103,51 @@ static int open_registers(const struct reg_request *request, bool writable, stru
 	return registers_open(request->gpu, request->options.machine.access, writable, registers, err);
 }
 
-static int read_all(const struct reg_request *request, struct registers *registers, struct reading *readings,
+static int read_all(const struct reg_request *request, struct registers *registers, struct readings *readings,
 		    struct error *err)
 {
 	int ret = 0;
 
-	for (size_t i = 0; i < request->operand_count && ret >= 0; i++) {
-		readings[i].before = readings[i].value;
-		ret = registers_read(registers, &readings[i].target.reg, bank_if_chosen(&request->options.bank),
-				     &readings[i].value, err);
+	for (size_t i = 0; i < readings->count && ret >= 0; i++) {
+		readings->reading[i].before = readings->reading[i].value;
+		ret = registers_read(registers, &readings->reading[i].target.reg,
+				     bank_if_chosen(&request->options.bank), &readings->reading[i].value, err);
 	}
 	return ret;
 }
 
 static int with_readings(const struct reg_request *request, readings_user *use)
 {
-	struct reading *readings = memory_new(request->operand_count, sizeof(*readings));
+	struct readings readings = { 0 };
 	struct registers *registers;
 	struct error err;
 	int ret;
 
 	for (size_t i = 0; i < request->operand_count; i++) {
-		if (resolve(request, request->operands[i], &readings[i].target, &err) < 0) {
-			free(readings);
+		if (add_operand(request, request->operands[i], &readings, &err) < 0) {
+			free(readings.reading);
 			return cli_usage_error(request->call, "%s", err.text);
 		}
 	}
 	ret = open_registers(request, false, &registers, &err);
 	if (ret >= 0) {
-		ret = use(request, registers, readings, &err);
+		ret = use(request, registers, &readings, &err);
 		registers_close(registers);
 	}
-	free(readings);
+	free(readings.reading);
 	return ret < 0 ? cli_fail(&err) : EXIT_DONE;
 }
 
-static int read_once(const struct reg_request *request, struct registers *registers, struct reading *readings,
+static int read_once(const struct reg_request *request, struct registers *registers, struct readings *readings,
 		     struct error *err)
 {
 	int ret = read_all(request, registers, readings, err);
 
-	for (size_t i = 0; i < request->operand_count && ret >= 0; i++) {
-		reg_print_value(request, &readings[i].target, readings[i].value);
-		if (readings[i].value == UINT32_MAX)
-			message_say("%s: a powered-off block also reads as all ones", readings[i].target.reg.name);
+	for (size_t i = 0; i < readings->count && ret >= 0; i++) {
+		reg_print_value(request, &readings->reading[i].target, readings->reading[i].value);
+		if (readings->reading[i].value == UINT32_MAX)
+			message_say("%s: a powered-off block also reads as all ones",
+				    readings->reading[i].target.reg.name);
 	}
 	return ret;
 }
@@ -139,7 +197,7 @@ static bool wait_until(struct timebase *time, struct signal_watch *signals, int6
 	return true;
 }
 
-static int watch(const struct reg_request *request, struct registers *registers, struct reading *readings,
+static int watch(const struct reg_request *request, struct registers *registers, struct readings *readings,
 		 struct error *err)
 {
 	const struct reg_options *options = &request->options;
@@ -161,8 +219,8 @@ static int watch(const struct reg_request *request, struct registers *registers,
 			break;
 		}
 		ret = read_all(request, registers, readings, err);
-		for (size_t i = 0; i < request->operand_count && ret >= 0; i++)
-			print_change(request, &readings[i], seconds_of(now - start), !done);
+		for (size_t i = 0; i < readings->count && ret >= 0; i++)
+			print_change(request, &readings->reading[i], seconds_of(now - start), !done);
 		if (ret < 0 || fflush(stdout) || ++done == options->count)
 			break;
 	}

@@ -130,6 +130,7 @@ TEST(umrs_spellings_run_the_same_command_as_ours)
 		{ "-di 3@0x800100002100 0x80", "mem packets 3@0x800100002100.80" },
 		{ "-i 1 -RS gfx_0.0.0[.]", "ring gfx_0.0.0" },
 		{ "-go 0 -r *.*.regTA_STATUS -go 1", "reg read TA_STATUS" },
+		{ "--list-uq", "ring uq" },
 	};
 
 	machine_boot("navi31", "hang");
@@ -146,6 +147,22 @@ TEST(umrs_spellings_run_the_same_command_as_ours)
 	CHECK_CONTAINS(messages, "wavetop waves --bits --regs=system gfx_0.0.0");
 	CHECK_RUN(0, "-O bits --waves gfx_0.0.0");
 	CHECK(!strstr(messages, "wavetop waves"));
+}
+
+TEST(umrs_cpc_and_sdma_read_the_status_registers_on_each_generation)
+{
+	static const char *const chips[] = { "hawaii", "polaris10", "vega10", "renoir",
+					     "mi210",  "navi23",    "navi31", "navi48" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+		machine_boot(chips[i], "hang");
+		CHECK_RUN(0, "-cpc");
+		CHECK_CONTAINS(output, "CP_CPC_STALLED_STAT1 = ");
+		CHECK_CONTAINS(messages, "wavetop reg read 'CP_CP[CF]_*STAT*'");
+		CHECK_RUN(0, "-sdma");
+		CHECK_CONTAINS(output, "SDMA0_STATUS_REG = ");
+		CHECK_INT(sim_audit(sim, 0).counts.reads_while_off, 0);
+	}
 }
 
 TEST(umrs_other_flags_name_the_command_that_replaces_them)

@@ -161,6 +161,28 @@ TEST(ring_shows_what_it_can_when_a_part_is_missing)
 	CHECK_CONTAINS(messages, "gfx_0.0.0");
 }
 
+TEST(a_pattern_reads_status_registers_and_none_that_a_read_could_change)
+{
+	static const char *const refused[][2] = {
+		{ "UVD_STAT*", "give their names" },   { "*_SEM", "give their names" },
+		{ "SQ_IND_DAT?", "give their names" }, { "*", "more than 256" },
+		{ "NO_SUCH*", "matches no register" },
+	};
+
+	machine_boot("navi21", "hang");
+	wavetop(0, "reg read CP_*STAT* GRBM_STATUS");
+	CHECK_CONTAINS(output, "\nCP_STALLED_STAT1 = ");
+	CHECK_CONTAINS(output, "\nGRBM_STATUS = ");
+	wavetop(0, "reg read GRBM_*");
+	CHECK(strstr(output, "GRBM_STATUS2 = ") && !strstr(output, "GRBM_GFX_INDEX"));
+	CHECK_CONTAINS(messages, "left out");
+	for (size_t i = 0; i < ARRAY_SIZE(refused); i++) {
+		CHECK_RUN(2, "reg read %s", refused[i][0]);
+		CHECK_CONTAINS(messages, refused[i][1]);
+	}
+	wavetop(2, "reg write --force SCRATCH_REG? 1");
+}
+
 TEST(ring_reads_an_idle_video_engine_only_if_it_is_named)
 {
 	machine_boot("navi21", "hang");
