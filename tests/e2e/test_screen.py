@@ -227,8 +227,13 @@ class ScreenTest(ProgramTest):
                               env=self.env | {"LC_ALL": "C.UTF-8"}, capture_output=True, text=True, check=True).stdout
 
     def start(self, *args, times=1):
-        script = f"{shlex.join([WAVETOP, *args])}; " * times + "echo ended=$?; read line"
+        # wavetop saves its files on the server's SIGHUP, so the directory must outlast every holder of this pipe.
+        os.mkfifo(self.folder / "running")
+        running = os.open(self.folder / "running", os.O_RDONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, running)
+        script = "exec 9>running; " + f"{shlex.join([WAVETOP, *args])}; " * times + "echo ended=$?; read line"
         self.tmux("new-session", "-d", "-c", self.folder, "-x", 80, "-y", 24, "sh", "-c", script)
+        self.addCleanup(select.select, [running], [], [], PATIENCE_S)
         self.addCleanup(self.tmux, "kill-server")
 
     def see(self, *words, after=()):
@@ -287,8 +292,9 @@ class ScreenTest(ProgramTest):
         self.see("! hang")
         self.see("Saved in hangs/capture-", after=["C"])
         self.see("saved a hang in hangs/hang-", "saved a capture in hangs/capture-", after=["q"])
-        self.assertEqual([hang["sign"] for hang in self.wavetop_json("decode", "hangs")["hangs"]],
-                         ["request", "fences"])
+        # The demo hangs again and again.
+        self.assertEqual({hang["sign"] for hang in self.wavetop_json("decode", "hangs")["hangs"]},
+                         {"request", "fences"})
 
     def test_the_registers_screen_searches_reads_and_decodes(self):
         self.start("--demo=hang")
