@@ -42,6 +42,12 @@ class HangTest(ProgramTest):
             self.assertTrue(self.wavetop_json("report", f"{folder}/samples.csv")["rows"])
         self.assertEqual(len(list((self.folder / "now").iterdir())), 2)
 
+    def test_capture_saves_every_card_unless_one_is_chosen(self):
+        cards = len(self.wavetop_json("info", "--demo=multi")["gpus"])
+        self.assertGreater(cards, 1)
+        for options, count in (([], cards), (["-d", 1], 1)):
+            self.assertEqual(len(set(self.wavetop("capture", "now", "--demo=multi", *options).stdout.split())), count)
+
     def test_capture_has_gprs_only_with_a_halt(self):
         for options in ([], ["--halt"]):
             folder = self.wavetop("capture", "now", "--demo=hang", *options).stdout.strip()

@@ -51,9 +51,11 @@ static int finish(struct hang_capture *capture, const struct hang_setup *setup)
 {
 	struct error err;
 	int status = snapshot_save(capture, setup, NULL, &err) < 0 ? cli_fail(&err) : EXIT_DONE;
+	char card[GPU_ID_MAX + 2];
 
-	notes_say(&capture->evidence.record.notes, "");
-	notes_say(&capture->evidence.waves.notes, "");
+	text_format(card, sizeof(card), "%s: ", setup->gpu->id);
+	notes_say(&capture->evidence.record.notes, card);
+	notes_say(&capture->evidence.waves.notes, card);
 	if (capture->path) {
 		text_print(stdout, capture->path);
 		putchar('\n');
@@ -106,6 +108,7 @@ static int run(struct invocation *call)
 
 	if (!*parent || !strcmp(parent, "-"))
 		return cli_usage_error(call, "'%s': give a directory, such as hangs", parent);
+	machine_default_to_all(&options.machine);
 	if (machine_open(&machine, call, &options.machine, &err))
 		return cli_fail(&err);
 	status = capture_check_parent(parent, &err) < 0 ? cli_fail(&err) : capture_all(&machine, &options, parent);
