@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "core/device/blocks.h"
+#include "core/queues/user_queues.h"
 #include "core/shaders/search.h"
 #include "decode/shaders/words.h"
 #include "metric/bits.h"
@@ -36,6 +37,7 @@ void evidence_clear(struct evidence *evidence)
 	hang_record_clear(&evidence->record);
 	ring_list_clear(&evidence->rings);
 	wave_capture_clear(&evidence->waves);
+	evidence->queue_owner = CULPRIT_UNKNOWN;
 	evidence->has_waves = evidence->hurried = false;
 }
 
@@ -191,6 +193,32 @@ static void name_process(struct hang_record *record, const struct wave_capture *
 	}
 }
 
+/* A queue can hang without waves, as when it waits for a value in memory. */
+static struct culprit find_queue_owner(const struct gpu *gpu)
+{
+	struct culprit owner = CULPRIT_UNKNOWN;
+	struct user_queues queues = { 0 };
+	struct registers *registers;
+	struct error err;
+
+	if (registers_open(gpu, ACCESS_AUTO, false, &registers, &err) < 0)
+		return owner;
+	user_queues_list(gpu, registers, &queues, &err);
+	registers_close(registers);
+	for (const struct user_queue *queue = queues.queue; queue < queues.queue + queues.count; queue++) {
+		if (!user_queue_has_work(queue))
+			continue;
+		if (owner.pid != NOT_GIVEN && owner.pid != queue->pid) {
+			owner = CULPRIT_UNKNOWN;
+			break;
+		}
+		owner.pid = queue->pid;
+		text_copy(owner.name, sizeof(owner.name), queue->name);
+	}
+	user_queues_clear(&queues);
+	return owner;
+}
+
 void evidence_read(struct evidence *evidence, const struct gpu *gpu, const struct evidence_request *request)
 {
 	struct hang_record *record = &evidence->record;
@@ -216,20 +244,22 @@ void evidence_read(struct evidence *evidence, const struct gpu *gpu, const struc
 	}
 	if (record->job_count && ring_runs_shaders(record->job->ring))
 		name_process(record, &evidence->waves);
+	if (record->sign != SIGN_FENCES && evidence->has_waves)
+		evidence->queue_owner = find_queue_owner(gpu);
 }
 
 void evidence_blame_queue(struct evidence *evidence, int64_t vmid)
 {
 	struct hang_record *record = &evidence->record;
 
+	record->suspect = evidence->queue_owner;
+	record->suspect_source = record->suspect.pid == NOT_GIVEN ? SUSPECT_BY_USAGE : SUSPECT_BY_QUEUE;
 	if (!evidence->waves.group_count)
 		return;
 	record->job_count = 1;
 	*record->job = (struct hang_job){ .fence = NOT_GIVEN,
 					  .pending = NOT_GIVEN,
 					  .vmid = vmid == UNKNOWN ? evidence->waves.group->vmid : vmid };
-	record->suspect = CULPRIT_UNKNOWN;
-	record->suspect_source = SUSPECT_BY_USAGE;
 	name_shader(record->job, &evidence->waves);
 	name_process(record, &evidence->waves);
 }

@@ -9,6 +9,7 @@ struct evidence {
 	struct hang_record record;
 	struct ring_list rings;
 	struct wave_capture waves;
+	struct culprit queue_owner; /* The only process with work on a user queue. Not sought for a ring's job. */
 	bool has_waves;
 	bool hurried; /* The scan met the request's `scan_until_ns`. */
 };

@@ -77,8 +77,14 @@ static void read_records(struct kernel_messages *messages, int64_t read_ns, stru
 
 		if (got == -EPIPE) /* Some were overwritten. */
 			continue;
-		if (got <= 0)
+		if (got == -EAGAIN || got == -EINTR)
 			return;
+		/* The log never ends, but a container may have /dev/null or its console in that place. */
+		if (got <= 0) {
+			HOST_CALL(messages->gpu->host, close, messages->fd);
+			messages->fd = got ? (int)got : -ENODATA;
+			return;
+		}
 		record[got] = '\0';
 		add_record(messages, record, read_ns, hangs);
 	}
@@ -123,4 +129,11 @@ char *kernel_messages_since(const struct kernel_messages *messages, int64_t from
 		return text;
 	free(text);
 	return NULL;
+}
+
+void kernel_messages_note_absence(const struct kernel_messages *messages, struct hang_record *record)
+{
+	if (messages->fd < 0)
+		hang_record_note(record, "no kernel messages: /dev/kmsg: %s: save `sudo dmesg` too",
+				 strerror(-messages->fd));
 }

@@ -2,6 +2,7 @@
  * of a ROCm queue. Usually needs root. */
 #pragma once
 #include "core/device/gpu.h"
+#include "decode/hang/record.h"
 
 #define KERNEL_MESSAGES_MAX 1024
 #define KERNEL_HANGS_MAX 8
@@ -29,3 +30,5 @@ void kernel_messages_close(struct kernel_messages *messages);
 void kernel_messages_read(struct kernel_messages *messages, struct kernel_hangs *hangs);
 /* The lines that were read at or after `from_ns`; NULL if there are none. Free the result. */
 char *kernel_messages_since(const struct kernel_messages *messages, int64_t from_ns);
+/* If the log cannot be read, tells the record why. */
+void kernel_messages_note_absence(const struct kernel_messages *messages, struct hang_record *record);

@@ -26,7 +26,7 @@ static void forget_samples(struct status_freeze *freeze)
 {
 	for (size_t i = 0; i < SHAPE_XCCS_MAX; i++)
 		freeze->xcc[i].frozen_ns = freeze->xcc[i].unbroken_ns = NEVER;
-	freeze->sampled_ns = 0;
+	freeze->asked_ns = freeze->sampled_ns = 0;
 }
 
 void status_freeze_init(struct status_freeze *freeze, const struct gpu *gpu, bool reads_registers)
@@ -92,6 +92,7 @@ void status_freeze_sample(struct status_freeze *freeze)
 
 	for (size_t i = 0; freeze->registers && i < freeze->xcc_count; i++)
 		sample_xcc(freeze, &freeze->xcc[i], delay_ns);
+	freeze->asked_ns = now_ns;
 	freeze->sampled_ns = host_now(freeze->gpu->host);
 }
 

@@ -21,7 +21,7 @@ struct status_freeze {
 	struct registers *registers; /* NULL while it is closed, and if they may not or cannot be read. */
 	size_t reg_count, xcc_count;
 	struct xcc_status xcc[SHAPE_XCCS_MAX]; /* Only root can read those after the first. */
-	int64_t sampled_ns;
+	int64_t asked_ns, sampled_ns; /* The last sample's start and end: a whole reset can lie between. */
 
 	struct reset_detector resets;
 };

@@ -9,7 +9,7 @@
 #define RECORD_BYTES_MAX (1 << 20)
 
 static const char *const sign_names[SIGN_COUNT] = { "fences", "status", "reset", "request" };
-static const char *const source_names[SUSPECT_SOURCES] = { "usage", "waves", "kernel" };
+static const char *const source_names[SUSPECT_SOURCES] = { "usage", "queue", "waves", "kernel" };
 const char *const hang_outcome_names[OUTCOME_COUNT] = { "provisional", "undecided", "reset", "lost",
 							"unknown",     "exited",    "none" };
 

@@ -28,7 +28,7 @@ enum hang_outcome {
 extern const char *const hang_outcome_names[OUTCOME_COUNT];
 
 /* From the least certain to the most. */
-enum suspect_source { SUSPECT_BY_USAGE, SUSPECT_BY_WAVES, SUSPECT_BY_KERNEL, SUSPECT_SOURCES };
+enum suspect_source { SUSPECT_BY_USAGE, SUSPECT_BY_QUEUE, SUSPECT_BY_WAVES, SUSPECT_BY_KERNEL, SUSPECT_SOURCES };
 
 /* The oldest job of a ring whose fence stalled, or work on no ring. Unknown numbers are NOT_GIVEN, and unknown text is
  * empty. */

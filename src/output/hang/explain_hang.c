@@ -95,7 +95,7 @@ static void append_job(char out[CAUSE_MAX], const struct saved_hang *hang)
 
 	text_append(out, CAUSE_MAX, "A job");
 	if (*process->name)
-		text_append(out, CAUSE_MAX, source == SUSPECT_BY_USAGE ? ", probably of %s," : " of %s", process->name);
+		text_append(out, CAUSE_MAX, source < SUSPECT_BY_WAVES ? ", probably of %s," : " of %s", process->name);
 	if (is_requested(hang) && !isnan(hang->record.stood_s))
 		text_append(out, CAUSE_MAX, " made no progress in %.1f s", hang->record.stood_s);
 	else if (is_requested(hang))
@@ -198,16 +198,18 @@ static void print_waves(struct sheet *out, const struct saved_hang *hang)
 static void print_process(struct sheet *out, const struct saved_hang *hang)
 {
 	static const char *const basis[SUSPECT_SOURCES] = { [SUSPECT_BY_USAGE] = "which used the engine most",
+							    [SUSPECT_BY_QUEUE] =
+								    "the only one with work on a user queue",
 							    [SUSPECT_BY_WAVES] = "whose waves these are",
 							    [SUSPECT_BY_KERNEL] = "reported by the kernel" };
 	enum suspect_source source;
 	char text[HANG_PHRASE_MAX];
 
 	if (culprit_describe(text, job_process(hang, &source)))
-		explain_line(out, "Process", "%s%s, %s", source == SUSPECT_BY_USAGE ? "probably " : "", text,
+		explain_line(out, "Process", "%s%s, %s", source < SUSPECT_BY_WAVES ? "probably " : "", text,
 			     basis[source]);
-	else
-		explain_line(out, "Process", "unknown: the kernel named none, and no visible process stood out");
+	else if (!is_requested(hang) || hang->record.job_count)
+		explain_line(out, "Process", "unknown: no kernel report names one, and no visible process stood out");
 }
 
 static void print_kernel_reports(struct sheet *out, const struct saved_hang *hang)

@@ -72,6 +72,7 @@ void snapshot_read(struct hang_capture *capture, const struct gpu *gpu, bool hal
 				 presence == GPU_ASLEEP ? "asleep, and was not woken" : "gone");
 	kernel_messages_open(messages, gpu);
 	capture_set_messages(capture, kernel_messages_since(messages, 0));
+	kernel_messages_note_absence(messages, &evidence->record);
 	kernel_messages_close(messages);
 	free(messages);
 }

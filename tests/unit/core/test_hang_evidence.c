@@ -106,3 +106,33 @@ TEST(only_the_cards_own_new_messages_report_a_hang)
 	CHECK_TEXT(hangs.ring[0], "gfx_0.0.0");
 	kernel_messages_close(&messages);
 }
+
+TEST(an_empty_file_in_place_of_the_kernels_log_is_not_taken_for_a_quiet_log)
+{
+	static struct kernel_messages messages;
+
+	machine_start("navi21", "hang");
+	machine_set_text("/dev/kmsg", "");
+	kernel_messages_open(&messages, gpus.gpu);
+	CHECK(messages.fd < 0);
+	kernel_messages_close(&messages);
+}
+
+TEST(a_user_queue_without_waves_still_names_its_process)
+{
+	static struct evidence evidence;
+
+	machine_start("navi31", "idle");
+	sim_set_conditions(sim, SIM_LINUX_7_3);
+	sim_set_holds(sim, 0, SIM_HOLD_USER_QUEUE);
+	for (int hung = 0; hung < 2; hung++) {
+		sim_set_load(sim, 0, hung ? "hang" : "idle");
+		evidence_begin(&evidence, gpus.gpu, SIGN_STATUS);
+		evidence_read(&evidence, gpus.gpu, &(struct evidence_request){ 0 });
+		wave_capture_clear(&evidence.waves);
+		evidence_blame_queue(&evidence, UNKNOWN);
+		CHECK_INT(evidence.record.suspect.pid, hung ? SIM_WORKLOAD_PID : NOT_GIVEN);
+	}
+	CHECK_INT(evidence.record.suspect_source, SUSPECT_BY_QUEUE);
+	evidence_clear(&evidence);
+}

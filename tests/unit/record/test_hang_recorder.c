@@ -10,6 +10,7 @@ struct turn {
 	const char *load; /* NULL to change nothing. */
 	enum { NOTHING, RESET, RESET_RING, UNPLUG, EXIT, FAIL_RESUME } event;
 	size_t folders; /* How many captures there must be at that moment. */
+	void (*also)(void); /* May be NULL. */
 };
 
 static glob_t found;
@@ -44,6 +45,8 @@ static int64_t follow_script(void *context)
 			machine_set_text("/sys/bus/pci/devices/0000:03:00.0/power/runtime_status", "error\n");
 			sim_reset(sim, 0, 100 * SECOND); /* For its errors. */
 		}
+		if (turn->also)
+			turn->also();
 		if (turn->load)
 			CHECK(sim_set_load(sim, 0, turn->load) == 0);
 	}
@@ -72,6 +75,11 @@ static const char *saved(size_t capture, const char *name)
 
 	CHECK(capture < count_captures());
 	return test_read(text_format(path, sizeof(path), "%s/%s", found.gl_pathv[capture], name), NULL);
+}
+
+static double length_s(size_t capture)
+{
+	return strtod(strstr(saved(capture, "hang.json"), "ended_after_s") + strlen("ended_after_s\":"), NULL);
 }
 
 static int count_in_log(const char *words)
@@ -167,6 +175,7 @@ TEST(a_capture_stays_if_its_ring_reset_could_not_be_seen)
 				{ .at_s = 30, .load = "steady", .event = RESET_RING, .folders = 2 },
 				{ 0 } });
 	CHECK_CONTAINS(saved(0, "hang.json"), "\"outcome\":\"reset\"");
+	CHECK_CONTAINS(saved(0, "hang.json"), "no kernel messages: /dev/kmsg: No such file");
 	CHECK_CONTAINS(saved(1, "hang.json"), "\"outcome\":\"unknown\"");
 	CHECK(!strstr(test_read(test_path("log.csv"), NULL), "no hang"));
 }
@@ -237,7 +246,7 @@ TEST(a_reset_after_two_seconds_finds_the_evidence_saved)
 	check_waves_packet_and_process(0, "\"packet\":\"DRAW_INDEX_AUTO at 3@");
 	CHECK_CONTAINS(saved(0, "hang.json"), "\"process_source\":\"kernel\"");
 	CHECK_CONTAINS(saved(0, "kernel.txt"), "Ring gfx_0.0.0 reset succeeded");
-	CHECK_NEAR(strtod(strstr(saved(0, "hang.json"), "ended_after_s") + strlen("ended_after_s\":"), NULL), 2, .11);
+	CHECK_NEAR(length_s(0), 2, .11);
 }
 
 static void use_short_timeout(void)
@@ -360,6 +369,83 @@ TEST(a_long_job_that_gets_stuck_later_is_read_again)
 	record("mi210", "rocm-loop", true, "24",
 	       (struct turn[]){ { .at_s = 20, .load = "rocm-hang" }, { .at_s = 23, .folders = 1 }, { 0 } });
 	CHECK_CONTAINS(saved(0, "hang.json"), "\"waves_moved\":false");
+	CHECK_INT(count_in_log("busy with no progress for 2."), 1);
+}
+
+TEST(the_reset_itself_is_no_part_of_a_rocm_hangs_length)
+{
+	record("mi210", "idle", true, "12",
+	       (struct turn[]){ { .at_s = 2, .load = "rocm-hang" },
+				{ .at_s = 8, .event = RESET, .load = "rocm-loop", .folders = 1 },
+				{ 0 } });
+	CHECK_THAT(length_s(0) > 4.5 && length_s(0) < 6.2, "%.2f s", length_s(0));
+}
+
+/* Each ring has emitted its job 8. */
+static void set_fences(bool gfx_done, bool dma_done)
+{
+	char text[512];
+
+	machine_set_text("/sys/kernel/debug/dri/0000:03:00.0/amdgpu_fence_info",
+			 text_format(text, sizeof(text),
+				     "--- ring 0 (gfx_0.0.0) ---\nLast signaled fence 0x%08x\nLast emitted 0x00000008\n"
+				     "--- ring 1 (sdma0) ---\nLast signaled fence 0x%08x\nLast emitted 0x00000008\n",
+				     7 + gfx_done, 7 + dma_done));
+}
+
+static void stall_both_rings(void)
+{
+	set_fences(false, false);
+}
+
+static void finish_only_gfx(void)
+{
+	set_fences(true, false);
+}
+
+static void finish_both_rings(void)
+{
+	set_fences(true, true);
+}
+
+TEST(a_job_that_waits_behind_a_hang_gets_no_capture)
+{
+	prepare = stall_both_rings;
+	record("navi21", "hang", true, "10",
+	       (struct turn[]){ { .at_s = 6, .event = RESET_RING, .folders = 1, .also = finish_both_rings }, { 0 } });
+	CHECK_INT(count_captures(), 1);
+	CHECK_INT(count_hang_events(), 1);
+	CHECK_CONTAINS(saved(0, "hang.json"), "\"jobs\":[{\"ring\":\"gfx_0.0.0\"");
+	CHECK_CONTAINS(saved(0, "hang.json"), "{\"ring\":\"sdma0\"");
+}
+
+TEST(a_job_that_outlasts_the_hang_before_it_gets_its_own_capture)
+{
+	prepare = stall_both_rings;
+	record("navi21", "hang", true, "10",
+	       (struct turn[]){ { .at_s = 6, .event = RESET_RING, .folders = 1, .also = finish_only_gfx }, { 0 } });
+	CHECK_INT(count_captures(), 2);
+	CHECK_CONTAINS(saved(1, "hang.json"), "\"jobs\":[{\"ring\":\"sdma0\"");
+}
+
+static void stall_both_rings_with_few_signs(void)
+{
+	use_kernel_without_context();
+	sim_reset_ring(sim, 0); /* Its devcoredump keeps the next from being made. */
+	sim_set_load(sim, 0, "hang");
+	stall_both_rings();
+}
+
+/* The timeout is logged, the ring's reset does not end the job, and the driver counts only the full reset. */
+TEST(a_late_sign_of_a_reset_is_not_put_down_to_the_job_that_waited)
+{
+	prepare = stall_both_rings_with_few_signs;
+	record("navi21", "hang", true, "14",
+	       (struct turn[]){ { .at_s = 6, .event = RESET_RING, .load = "steady", .folders = 1 },
+				{ .at_s = 8, .event = RESET, .folders = 1, .also = finish_both_rings },
+				{ 0 } });
+	CHECK_INT(count_captures(), 1);
+	CHECK_INT(count_hang_events(), 1);
 }
 
 TEST(a_failed_runtime_resume_is_a_lost_card_and_no_hang)

@@ -124,6 +124,7 @@ static enum verdict judge_waves(struct hang_incident *incident, const struct sta
 	int64_t still_ns = progress->checked_ns - MAX(moved_ns, progress->marked_ns);
 
 	incident->seemed_to_move = moved_ns != 0;
+	incident->ran_ns = MAX(incident->ran_ns, moved_ns);
 	if (moved_ns == 0 && still_ns < STUCK_AFTER * signs->fence_period_ns)
 		return VERDICT_OPEN;
 	if (moved_ns == 0 && mark && !*incident->job.ring && incident->state == INCIDENT_HELD)

@@ -56,6 +56,7 @@ struct hang_incident *incident_new(const struct hang_setup *setup, const struct 
 	incident->setup = setup;
 	incident->job = *job;
 	incident->hung_ns = host_now(setup->gpu->host);
+	incident->ran_ns = job->since_ns;
 	incident->ended = job->since_ns == NEVER;
 	evidence_begin(&incident->capture.evidence, setup->gpu, SIGN_RESET);
 	return incident;
@@ -129,12 +130,13 @@ void incident_suspect(struct hang_incident *incident)
 void incident_announce(struct hang_incident *incident)
 {
 	double age_s = seconds_of(incident->hung_ns - incident->job.since_ns);
+	double still_s = seconds_of(incident->hung_ns - incident->ran_ns);
 	char what[HANG_PHRASE_MAX];
 
 	if (*incident->job.ring)
 		text_format(what, sizeof(what), "%s finished no job in %.1f s", incident->job.ring, age_s);
 	else
-		text_format(what, sizeof(what), "busy with no progress for %.1f s", age_s);
+		text_format(what, sizeof(what), "busy with no progress for %.1f s", still_s);
 	save(incident);
 	announce(incident, what);
 }

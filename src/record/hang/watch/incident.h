@@ -20,6 +20,7 @@ struct hang_incident {
 	const struct hang_setup *setup;
 	struct stalled_job job;
 	int64_t hung_ns; /* When the job was last seen unfinished. */
+	int64_t ran_ns; /* When its waves were last known to run, or else its start. */
 	bool ended;
 
 	enum incident_state state;

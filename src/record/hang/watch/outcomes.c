@@ -17,6 +17,12 @@ static int64_t now_of(const struct outcomes *outcomes)
 	return host_now(outcomes->setup->gpu->host);
 }
 
+/* Whatever ended with that job has been seen to by then. */
+static int64_t just_after(const struct outcomes *outcomes, const struct hang_incident *incident)
+{
+	return incident->hung_ns + 3 * outcomes->signs->fence_period_ns;
+}
+
 void outcomes_init(struct outcomes *outcomes, struct stall_signs *signs, struct patience *patience)
 {
 	outcomes->setup = signs->setup;
@@ -45,8 +51,7 @@ static void take_messages(struct outcomes *outcomes, struct hang_incident *incid
 		incident_set_messages(incident, kernel_messages_since(&outcomes->messages, incident->messages_ns));
 }
 
-/* Each in turn: the kernel names its ring, it ended just now, it is being reset already, it is stuck. 0 rules it out.
- */
+/* Likeliest first: the kernel names its ring, it has just ended, it is being reset, it is stuck. 0 rules it out. */
 static int likelihood(const struct hang_incident *incident, const char *ring)
 {
 	bool confirmed = incident->state == INCIDENT_CONFIRMED;
@@ -71,13 +76,20 @@ static struct hang_incident *find_victim(const struct outcomes *outcomes, const 
 	return best;
 }
 
+/* A job that waited behind a hang ends with it, and explains no late sign of that reset. */
+static bool outlasted_last_hang(const struct outcomes *outcomes, const struct hang_incident *incident)
+{
+	return !outcomes->last_reset || incident->hung_ns > just_after(outcomes, outcomes->last_reset);
+}
+
 static void see_reset(struct outcomes *outcomes, enum reset_sign sign, int64_t at_ns, const char *ring)
 {
 	struct hang_incident *victim = find_victim(outcomes, ring);
 	bool another_job = victim && victim->state != INCIDENT_CONFIRMED;
+	bool stalled_since = another_job && outlasted_last_hang(outcomes, victim);
 
 	/* A job that outlives one attempt at a reset gets others. */
-	if (!reset_tally_add(&outcomes->resets, sign, at_ns, another_job) || (victim && !another_job))
+	if (!reset_tally_add(&outcomes->resets, sign, at_ns, stalled_since) || (victim && !another_job))
 		return;
 	if (!victim) {
 		victim = outcomes_add(outcomes, &(struct stalled_job){ .since_ns = NEVER });
@@ -88,6 +100,7 @@ static void see_reset(struct outcomes *outcomes, enum reset_sign sign, int64_t a
 	outcomes->last_reset = victim;
 	outcomes->reset_ns = now_of(outcomes);
 	take_messages(outcomes, victim);
+	kernel_messages_note_absence(&outcomes->messages, &victim->capture.evidence.record);
 	if (outcomes->dump && dump_find(outcomes->setup->gpu) == outcomes->dump)
 		incident_note(victim,
 			      "no devcoredump: the kernel creates none while the card's previous one is pending");
@@ -145,7 +158,7 @@ static void follow_job(struct outcomes *outcomes, struct hang_incident *incident
 	incident->ended = !stall_signs_has(signs, &incident->job);
 	if (incident->ended)
 		return;
-	incident->hung_ns = MAX(incident->hung_ns, fenced ? signs->stalls.read_ns : signs->status.sampled_ns);
+	incident->hung_ns = MAX(incident->hung_ns, fenced ? signs->stalls.read_ns : signs->status.asked_ns);
 	if (incident->state != INCIDENT_CONFIRMED)
 		capture_guess_process(&incident->capture, outcomes->setup, incident->job.since_ns);
 }
@@ -210,7 +223,7 @@ static void retire_incidents(struct outcomes *outcomes, bool last)
 static bool reset_is_over(const struct outcomes *outcomes, const struct hang_incident *reset)
 {
 	const struct stalls *stalls = &outcomes->signs->stalls;
-	int64_t after_ns = reset->hung_ns + 3 * outcomes->signs->fence_period_ns, job_ns = stalls_since(stalls);
+	int64_t after_ns = just_after(outcomes, reset), job_ns = stalls_since(stalls);
 
 	return reset->ended && (now_of(outcomes) - reset->hung_ns > SAME_RESET_NS || stalls->progress_ns > after_ns ||
 				(job_ns != NEVER && job_ns > after_ns));

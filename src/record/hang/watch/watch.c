@@ -85,7 +85,7 @@ static int64_t open_incident(struct hang_watch *watch)
 /* One hang stalls the jobs of other rings too. They get no capture unless they outlast it, or are reset themselves. */
 static int64_t free_to_run_since(const struct hang_watch *watch, const struct hang_incident *incident)
 {
-	int64_t since_ns = incident->job.since_ns, judged_ns = now_of(watch) - 4 * watch->signs.fence_period_ns;
+	int64_t since_ns = incident->ran_ns, judged_ns = now_of(watch) - 4 * watch->signs.fence_period_ns;
 	bool older = true;
 
 	for (size_t i = 0; i < watch->open.count; i++) {
