@@ -22,6 +22,8 @@
 #define SOURCE_S4 4u /* Aligned for an operand of any width. */
 #define SOURCE_V4 0x104u
 
+#define HIGH_HALF 128 /* Added to a VGPR's number in a 16-bit operand. */
+
 struct disassembler {
 	struct llvm_worker *worker;
 	struct llvm_worker *narrow; /* For 32 lanes, where `worker` is for 64. Started on first need. */
@@ -59,6 +61,15 @@ static unsigned version_needed(const char *isa)
 	return 0;
 }
 
+/* From gfx11 a 16-bit operand is either half of a VGPR. Before LLVM 23, that is not the default for every chip. */
+static int start_worker(const char *isa, bool wave64, struct llvm_worker **out)
+{
+	static const char *const features[2][2] = { { "", "+wavefrontsize64" },
+						    { "+real-true16", "+real-true16,+wavefrontsize64" } };
+
+	return llvm_worker_new(isa, features[encoding_generation(isa) >= 110][wave64], out);
+}
+
 int disassembler_open(const char *isa, bool wave64, struct disassembler **out, struct error *err)
 {
 	/* The same instructions; LLVM 21 dropped these two names. */
@@ -79,7 +90,7 @@ int disassembler_open(const char *isa, bool wave64, struct disassembler **out, s
 	int gfx = encoding_generation(isa);
 	struct llvm_worker *worker;
 	bool has_both_sizes = gfx >= 100 && gfx < 125;
-	int ret = llvm_worker_new(isa, has_both_sizes && wave64 ? "+wavefrontsize64" : "", &worker);
+	int ret = start_worker(isa, has_both_sizes && wave64, &worker);
 
 	if (ret == -ENOTSUP)
 		return error_set(err, ret, "LLVM %u cannot disassemble %s: try a newer one", llvm_version(), isa);
@@ -170,10 +181,27 @@ static void retry_as_dual(struct disassembler *disassembler, const uint32_t *wor
 	if (disassembler->gfx < 110 || words[0] >> 26 != 0x32)
 		return;
 	if (disassembler->may_need_narrow)
-		llvm_worker_new(disassembler->isa, "", &disassembler->narrow);
+		start_worker(disassembler->isa, false, &disassembler->narrow);
 	disassembler->may_need_narrow = false;
 	if (disassembler->narrow)
 		llvm_worker_decode(disassembler->narrow, words, count, 1, out);
+}
+
+/* For most instructions LLVM 19 takes v4.h for v132, and adds a comment that this is not among the low 128 VGPRs. */
+static void name_high_halves(char text[INSTRUCTION_TEXT_MAX])
+{
+	static const char ending[] = "_Lo128' register class*/";
+
+	for (char *at = text; (at = strchr(at, 'v')); at++) {
+		char *comment, rest[INSTRUCTION_TEXT_MAX];
+		unsigned long vgpr = strtoul(at + 1, &comment, 10);
+		const char *end = text_after(comment, "/*") ? strstr(comment, ending) : NULL;
+
+		if (vgpr < HIGH_HALF || !end || strstr(comment, "*/") < end)
+			continue;
+		text_copy(rest, sizeof(rest), end + strlen(ending));
+		text_format(at, INSTRUCTION_TEXT_MAX - (size_t)(at - text), "v%lu.h%s", vgpr - HIGH_HALF, rest);
+	}
 }
 
 size_t disassembler_decode(struct disassembler *disassembler, const uint32_t *words, size_t count,
@@ -192,6 +220,7 @@ size_t disassembler_decode(struct disassembler *disassembler, const uint32_t *wo
 	    (found.length != disassembler_length(disassembler, words, count) || strstr(found.text, "nvalid immediate")))
 		found.length = 0;
 	text_copy(text, INSTRUCTION_TEXT_MAX, found.length ? text_trim(found.text) : "");
+	name_high_halves(text);
 	return found.length;
 }
 

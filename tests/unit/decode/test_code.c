@@ -237,6 +237,23 @@ TEST(unused_sources_of_0x80_are_decoded_by_every_llvm)
 	disassembler_close(llvm);
 }
 
+TEST(the_high_half_of_a_vgpr_is_named_so_by_every_llvm)
+{
+	char text[INSTRUCTION_TEXT_MAX];
+
+	for (int i = 0; i < 4; i++) {
+		struct disassembler *llvm = open_llvm(i / 2 ? "gfx1201" : "gfx1100", i % 2);
+
+		CHECK_INT(disassembler_decode(llvm, (uint32_t[]){ 0x7e101784 }, 1, text), 1);
+		CHECK_TEXT(text, "v_cvt_f32_f16_e32 v8, v4.h");
+		CHECK_INT(disassembler_decode(llvm, (uint32_t[]){ 0x7d030d84 }, 1, text), 1);
+		CHECK_TEXT(text, "v_cmpx_lt_f16_e32 v4.h, v6.h");
+		CHECK_INT(disassembler_decode(llvm, (uint32_t[]){ 0xd59c0008, 0x02010104 }, 2, text), 2);
+		CHECK_TEXT(text, "v_mov_b16_e64 v8.l, v4.l");
+		disassembler_close(llvm);
+	}
+}
+
 TEST(a_dual_instruction_is_decoded_whatever_the_wave_size)
 {
 	struct disassembler *llvm = open_llvm("gfx1100", true);
