@@ -55,9 +55,11 @@ static void add_ring(struct umr_line *line, char *const *values)
 		add(line, "--all");
 }
 
+/* `ring uq` shows every queue. */
 static void add_queue(struct umr_line *line, char *const *values)
 {
-	add(line, "--user-queue=%s", values[0]);
+	if (strcmp(line->word[0], "ring") != 0)
+		add(line, "--user-queue=%s", values[0]);
 }
 
 static void add_instance(struct umr_line *line, char *const *values)
@@ -73,48 +75,48 @@ static void add_slot(struct umr_line *line, char *const *values)
 static const struct flag {
 	const char *letters, *name;
 	enum flag_kind kind;
-	const char *ours;
 	int value_count;
+	const char *ours;
 	value_translator *translate; /* NULL to drop its values. */
 } flags[] = {
-	{ "-t", "", FLAG_COMMAND, "top", 0, NULL },
-	{ "-wa", "--waves", FLAG_COMMAND, "waves", 0, NULL },
-	{ "-RS", "--ring-stream", FLAG_COMMAND, "ring", 1, add_ring },
-	{ "-R", "--ring", FLAG_COMMAND, "ring", 1, add_ring },
-	{ "-vr", "--vm-read", FLAG_COMMAND, "mem read", 2, add_span },
-	{ "-vm", "--vm-decode", FLAG_COMMAND, "mem walk", 2, add_address },
-	{ "-vdis", "--vm-disasm", FLAG_COMMAND, "mem disasm", 2, add_span },
-	{ "-di", "--dump-ib", FLAG_COMMAND, "mem packets", 2, add_span },
-	{ "-r", "--read", FLAG_COMMAND, "reg read", 1, add_value },
-	{ "-lu", "--lookup", FLAG_COMMAND, "reg decode", 2, add_both },
-	{ "-cpc", "--print-cpc", FLAG_COMMAND, "reg read CP_CP[CF]_*STAT*", 0, NULL },
-	{ "-sdma", "--print-sdma", FLAG_COMMAND, "reg read SDMA?_STATUS*_REG", 0, NULL },
-	{ "", "--list-uq", FLAG_COMMAND, "ring uq", 0, NULL },
-	{ "-e", "--enumerate", FLAG_COMMAND, "info", 0, NULL },
-	{ "-gm", "--gpu_metrics", FLAG_COMMAND, "info", 0, NULL },
+	{ "-t", "--top", FLAG_COMMAND, 0, "top", NULL },
+	{ "-wa", "--waves", FLAG_COMMAND, 0, "waves", NULL },
+	{ "-RS", "--ring-stream", FLAG_COMMAND, 1, "ring", add_ring },
+	{ "-R", "--ring", FLAG_COMMAND, 1, "ring", add_ring },
+	{ "-vr", "--vm-read", FLAG_COMMAND, 2, "mem read", add_span },
+	{ "-vm", "--vm-decode", FLAG_COMMAND, 2, "mem walk", add_address },
+	{ "-vdis", "--vm-disasm", FLAG_COMMAND, 2, "mem disasm", add_span },
+	{ "-di", "--dump-ib", FLAG_COMMAND, 2, "mem packets", add_span },
+	{ "-r", "--read", FLAG_COMMAND, 1, "reg read", add_value },
+	{ "-lu", "--lookup", FLAG_COMMAND, 2, "reg decode", add_both },
+	{ "-cpc", "--print-cpc", FLAG_COMMAND, 0, "reg read CP_CP[CF]_*STAT*", NULL },
+	{ "-sdma", "--print-sdma", FLAG_COMMAND, 0, "reg read SDMA?_STATUS*_REG", NULL },
+	{ "", "--list-uq", FLAG_COMMAND, 0, "ring uq", NULL },
+	{ "", "--print-uq", FLAG_COMMAND, 0, "ring uq", NULL },
+	{ "", "--dump-uq", FLAG_COMMAND, 0, "ring uq", NULL },
+	{ "-e", "--enumerate", FLAG_COMMAND, 0, "info", NULL },
+	{ "-gm", "--gpu_metrics", FLAG_COMMAND, 0, "info", NULL },
 
-	{ "-uq", "--user-queue", FLAG_MODIFIER, NULL, 1, add_queue },
-	{ "-i", "--instance", FLAG_MODIFIER, NULL, 1, add_instance },
-	{ "", "--pci", FLAG_MODIFIER, NULL, 1, add_slot },
-	{ "", "--by-pci", FLAG_MODIFIER, NULL, 1, add_slot },
-	{ "-go", "--gfxoff", FLAG_MODIFIER, NULL, 1, NULL },
+	{ "-uq", "--user-queue", FLAG_MODIFIER, 1, NULL, add_queue },
+	{ "-i", "--instance", FLAG_MODIFIER, 1, NULL, add_instance },
+	{ "", "--pci", FLAG_MODIFIER, 1, NULL, add_slot },
+	{ "", "--by-pci", FLAG_MODIFIER, 1, NULL, add_slot },
+	{ "-go", "--gfxoff", FLAG_MODIFIER, 1, NULL, NULL },
 
-	{ "-w", "--write", FLAG_ADVICE, "use `wavetop reg write --force NAME VALUE`", 0, NULL },
-	{ "-wb", "--writebit", FLAG_ADVICE, "use `wavetop reg write --force NAME.FIELD VALUE`", 0, NULL },
-	{ "-lr", "--list-regs", FLAG_ADVICE, "use `wavetop reg list [PATTERN]`", 0, NULL },
-	{ "-lb", "--list-blocks", FLAG_ADVICE, "registers need no block here: `wavetop reg list` has them all", 0,
+	{ "-w", "--write", FLAG_ADVICE, 0, "use `wavetop reg write --force NAME VALUE`", NULL },
+	{ "-wb", "--writebit", FLAG_ADVICE, 0, "use `wavetop reg write --force NAME.FIELD VALUE`", NULL },
+	{ "-lr", "--list-regs", FLAG_ADVICE, 0, "use `wavetop reg list [PATTERN]`", NULL },
+	{ "-lb", "--list-blocks", FLAG_ADVICE, 0, "registers need no block here: `wavetop reg list` has them all",
 	  NULL },
-	{ "-s", "--scan", FLAG_ADVICE, "use `wavetop reg read PATTERN`, as in `wavetop reg read 'CP_*STAT*'`", 0,
+	{ "-s", "--scan", FLAG_ADVICE, 0, "use `wavetop reg read PATTERN`, as in `wavetop reg read 'CP_*STAT*'`",
 	  NULL },
-	{ "-b", "", FLAG_ADVICE, "use `wavetop reg read NAME --bank SE,SH,INSTANCE`", 0, NULL },
-	{ "-sb", "--sbank", FLAG_ADVICE, "use `wavetop reg read NAME --queue ME,PIPE,QUEUE`", 0, NULL },
-	{ "-c", "--config", FLAG_ADVICE, "use `wavetop info`", 0, NULL },
-	{ "-cs", "--clock-scan", FLAG_ADVICE, "use `wavetop info`", 0, NULL },
-	{ "-prof", "--profiler", FLAG_ADVICE, "use `wavetop profile`", 0, NULL },
-	{ "", "--print-uq", FLAG_ADVICE, "use `wavetop ring uq`", 0, NULL },
-	{ "", "--dump-uq", FLAG_ADVICE, "use `wavetop ring uq`, or `wavetop waves uq` for the dispatches", 0, NULL },
-	{ "-vw", "--vm-write", FLAG_ADVICE, "wavetop does not write GPU memory: `wavetop mem read` reads it", 0, NULL },
-	{ "-ss", "--singlestep", FLAG_ADVICE, "wavetop does not step waves: `wavetop waves --halt` reads them", 0,
+	{ "-b", "", FLAG_ADVICE, 0, "use `wavetop reg read NAME --bank SE,SH,INSTANCE`", NULL },
+	{ "-sb", "--sbank", FLAG_ADVICE, 0, "use `wavetop reg read NAME --queue ME,PIPE,QUEUE`", NULL },
+	{ "-c", "--config", FLAG_ADVICE, 0, "use `wavetop info`", NULL },
+	{ "-cs", "--clock-scan", FLAG_ADVICE, 0, "use `wavetop info`", NULL },
+	{ "-prof", "--profiler", FLAG_ADVICE, 0, "use `wavetop profile`", NULL },
+	{ "-vw", "--vm-write", FLAG_ADVICE, 0, "wavetop does not write GPU memory: `wavetop mem read` reads it", NULL },
+	{ "-ss", "--singlestep", FLAG_ADVICE, 0, "wavetop does not step waves: `wavetop waves --halt` reads them",
 	  NULL },
 };
 

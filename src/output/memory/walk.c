@@ -151,7 +151,7 @@ void walk_add_json(struct json_object *document, const struct vm_report *report)
 	json_set(document, "reason", json_new_text(reason(text, report)));
 	json_set(document, "physical", here ? place_json(path->place) : NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(access_keys); i++)
-		json_set(document, access_keys[i], here ? json_object_new_boolean(path->access >> i & 1) : NULL);
+		json_set(document, access_keys[i], here ? json_object_new_boolean((path->access >> i & 1) != 0) : NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(nearest_keys); i++)
 		json_set(document, nearest_keys[i],
 			 report->nearest[i].found ? json_new_hex(report->nearest[i].address) : NULL);

@@ -114,7 +114,7 @@ static void print_title(struct listing *listing, const struct packet *packet)
 		fputs(" (not read: that VMID may not be this job's yet)", stream);
 	if ((packet->role == PACKET_PADDING || packet->role == PACKET_FAULT) && packet->count > 1)
 		fprintf(stream, "  (%zu words)", packet->count);
-	if (listing->position.at_rptr)
+	if (listing->ring && listing->position.at_rptr)
 		fprintf(stream, "  <- read pointer (%u)", listing->ring->rptr);
 	fputc('\n', stream);
 }

@@ -131,6 +131,8 @@ TEST(umrs_spellings_run_the_same_command_as_ours)
 		{ "-i 1 -RS gfx_0.0.0[.]", "ring gfx_0.0.0" },
 		{ "-go 0 -r *.*.regTA_STATUS -go 1", "reg read TA_STATUS" },
 		{ "--list-uq", "ring uq" },
+		{ "-uq kfd,comm=app,queue=0 --dump-uq", "ring uq" },
+		{ "-O use_colour --top --help", "top --help" },
 	};
 
 	machine_boot("navi31", "hang");
@@ -147,6 +149,8 @@ TEST(umrs_spellings_run_the_same_command_as_ours)
 	CHECK_CONTAINS(messages, "wavetop waves --bits --regs=system gfx_0.0.0");
 	CHECK_RUN(0, "-O bits --waves gfx_0.0.0");
 	CHECK(!strstr(messages, "wavetop waves"));
+	CHECK_RUN(0, "--top -i 1 --help");
+	CHECK_TEXT(messages, "");
 }
 
 TEST(umrs_cpc_and_sdma_read_the_status_registers_on_each_generation)
