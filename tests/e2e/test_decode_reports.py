@@ -37,6 +37,39 @@ class ReportTest(ProgramTest):
         self.assertNotIn("only a warning", text)
         self.assertRegex(text, r"Line \d +The GPU had a page fault")
 
+    def test_a_hang_at_the_end_of_a_month_reads_as_on_any_other_night(self):
+        messages = ("ring gfx_0.0.0 timeout, signaled seq=7, emitted seq=9", "GPU reset begin!", "GPU reset(1) succeeded!")
+
+        def explain(form, eve, morning, order):
+            times = (form.format(eve, "23:59:58"), form.format(eve, "23:59:59"), form.format(morning, "00:00:01"))
+            lines = [f"{time} amdgpu 0000:03:00.0: amdgpu: {text}\n" for time, text in zip(times, messages)]
+            return self.decode("".join(lines[::order])).stdout.replace(eve, "EVE").replace(morning, "MORNING")
+
+        for form, usual, nights in (
+                ("{} {} pc kernel:", ("Mar 14", "Mar 15"), (("Feb 28", "Mar 01"), ("Dez 31", "Jan 01"))),
+                ("{}T{}+02:00 pc kernel:", ("2026-04-14", "2026-04-15"), (("2026-04-30", "2026-05-01"),)),
+                ("[{} {} 2026]", ("Tue Apr 14", "Wed Apr 15"), (("Thu Apr 30", "Fri May  1"),))):
+            for night in nights:
+                for order in (1, -1):
+                    with self.subTest(night, order=order):
+                        self.assertEqual(explain(form, *night, order), explain(form, *usual, order))
+        self.assertNotEqual(explain("{} {} pc kernel:", "Jan 31", "Feb 02", 1),
+                            explain("{} {} pc kernel:", "Jan 14", "Jan 15", 1))
+
+    def test_a_program_that_quotes_the_kernel_is_no_event_but_mesas_own_words_are(self):
+        def explain(line):
+            return self.decode(f"{LOG}{line}\n").stdout
+
+        for line in ("Aug 08 03:49:55 pc sudo[812]: me : COMMAND=/usr/bin/grep GPU reset begin! kern.log",
+                     "Aug  8 03:49:55 pc me: waiting for GPU reset begin!",
+                     "2026-08-08T03:49:55+02:00 pc bot[7]: saw amdgpu 0000:03:00.0: amdgpu: device lost from bus!",
+                     "[ 9999.000000] pc sh[7]: GPU reset begin!", '$ dmesg | grep "GPU reset begin!"'):
+            self.assertEqual(explain(line), explain(""), line)
+        for line in ("Aug 08 03:49:55 pc steam[9]: radv: GPUVM fault detected at address 0x7000.",
+                     "Aug 08 03:49:55 pc game[9]: amdgpu: The CS has been cancelled because the context is lost.",
+                     "Aug 08 03:49:55 amdgpu 0000:03:00.0: GPU reset begin!", "GPU reset begin!"):
+            self.assertNotEqual(explain(line), explain(""), line)
+
     def test_markdown_is_short_and_keeps_names_as_text(self):
         for text in (LOG.replace("My Game", "<b>[x](y)"), DUMP.replace("game", "<b>[x](y)")):
             summary = self.decode(text, "--markdown").stdout

@@ -12,12 +12,15 @@
 #define LOOK_BACK 64 /* Recent events to search for a repeat. */
 #define REPORT_SPAN_S 5 /* The lines of a fault or a timeout come at once. */
 #define RESET_SPAN_S 600 /* A failing reset waits for one block after another. */
+#define SHORTEST_MONTH_DAYS 28
+#define DAY_S 86400.0
 
 /* A message that matters. */
 struct entry {
 	struct log_span span;
 	unsigned parts; /* A bit for each enum kernel_part; none for a message of the table. */
 	bool starts_boot;
+	double seconds; /* Counted on through the ends of months. */
 };
 
 /* The lines of several cards can interleave, so each has its own unfinished report. */
@@ -110,9 +113,28 @@ static void vote_on_order(struct order_vote *vote, unsigned parts, double second
 	vote->seconds = seconds;
 }
 
+struct calendar {
+	int day;
+	double month_start_s;
+};
+
+/* The lines may be in either order. */
+static double seconds_through_months(struct calendar *calendar, const struct kernel_line *line)
+{
+	if (!line->day)
+		return line->seconds;
+	if (line->day == 1 && calendar->day >= SHORTEST_MONTH_DAYS)
+		calendar->month_start_s += calendar->day * DAY_S;
+	else if (calendar->day == 1 && line->day >= SHORTEST_MONTH_DAYS)
+		calendar->month_start_s -= line->day * DAY_S;
+	calendar->day = line->day;
+	return calendar->month_start_s + line->seconds;
+}
+
 static void find_entries(struct parser *parser, const char *text)
 {
 	struct order_vote vote = { .part = -1, .seconds = NAN };
+	struct calendar calendar = { 0 };
 	struct message_match match;
 	struct kernel_line line;
 
@@ -121,14 +143,15 @@ static void find_entries(struct parser *parser, const char *text)
 		if (line.from_other || !line.own)
 			continue;
 
-		struct entry entry = { span, parts_of(&line), starts_boot(parser, &line) };
+		struct entry entry = { span, parts_of(&line), starts_boot(parser, &line),
+				       seconds_through_months(&calendar, &line) };
 
 		parser->log->names_driver |= *line.gpu;
 		if (entry.parts || entry.starts_boot || message_match(&line, &match))
 			*ARRAY_APPEND(parser->entry, parser->count, parser->capacity) = entry;
 		else if (!line.from_driver)
 			continue;
-		vote_on_order(&vote, entry.parts, line.seconds);
+		vote_on_order(&vote, entry.parts, entry.seconds);
 	}
 	for (size_t i = 0; vote.backward > 0 && i < parser->count / 2; i++) {
 		struct entry first = parser->entry[i];
@@ -357,6 +380,7 @@ static void read_entry(struct parser *parser, const struct entry *entry)
 		return;
 	}
 	kernel_line_take(&line, &entry->span);
+	line.seconds = entry->seconds;
 	parser->last = card_of(parser, line.gpu);
 	fresh.line = entry->span.line;
 	fresh.order = parser->at;

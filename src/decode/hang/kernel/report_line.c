@@ -23,9 +23,18 @@ static const char *find_from(const struct reading *reading, const char *from, co
 	return found && found < reading->line->text + reading->line->own ? found + strlen(marker) : NULL;
 }
 
+/* As in `dmesg | grep "GPU reset begin!"`, but not in a value of JSON. */
+static bool opens_quotation(const struct kernel_line *line, const char *at)
+{
+	return !*line->gpu && !*line->time && at - line->text >= 3 && strchr("\"'`", at[-1]) && at[-2] == ' ' &&
+	       at[-3] != ':';
+}
+
 static const char *find(const struct reading *reading, const char *marker)
 {
-	return find_from(reading, reading->line->text, marker);
+	const char *rest = find_from(reading, reading->line->text, marker);
+
+	return rest && !opens_quotation(reading->line, rest - strlen(marker)) ? rest : NULL;
 }
 
 /* The kernel zero-pads these, so truncation can be detected. */

@@ -136,8 +136,8 @@ static double digits_at(const char *text, const char **end)
 	return (double)value;
 }
 
-/* Months are left out, as their names are in any language: a new month is then a long gap, as it should be. */
-static double seconds_of(const char *time)
+/* Months are left out, as their names are in any language: the caller sees a new month by the day. */
+static double seconds_of(const char *time, int *day)
 {
 	const char *end = strchr(time, '\0'), *clock = find_shape(time, end, CLOCK_SHAPE), *at;
 	double seconds = 0;
@@ -151,9 +151,8 @@ static double seconds_of(const char *time)
 
 		return seconds + fraction / pow(10, (double)(end - at - 1));
 	}
-	if (clock - time >= 3)
-		seconds = 24 * digits_at(clock - 3, &at);
-	seconds = 60 * (seconds + digits_at(clock, &at));
+	*day = clock - time >= 3 ? (int)fmin(digits_at(clock - 3, &at), 99) : 0;
+	seconds = 60 * (24 * *day + digits_at(clock, &at));
 	seconds = 60 * (seconds + digits_at(clock + 3, &at));
 	return seconds + digits_at(clock + 6, &at);
 }
@@ -174,11 +173,11 @@ static const char *read_time(struct kernel_line *line)
 		body = MIN(strchrnul(text, ' '), end);
 		line_copy(line->time, sizeof(line->time), text, body);
 	}
-	line->seconds = *line->time ? seconds_of(line->time) : NAN;
+	line->seconds = *line->time ? seconds_of(line->time, &line->day) : NAN;
 	if (prefix)
 		line_copy(line->time, sizeof(line->time), prefix, time_end);
 	if (prefix && isnan(line->seconds))
-		line->seconds = seconds_of(line->time);
+		line->seconds = seconds_of(line->time, &line->day);
 	return body;
 }
 
@@ -227,16 +226,50 @@ static bool names_driver(const char *text)
 	return false;
 }
 
+/* Whether the journal or syslog has it from user space: "sudo[812]: ", or "sudo: " after a time and a host. */
+static bool has_program_tag(const char *text)
+{
+	const char *colon = memmem(text, strnlen(text, PREFIX_MAX), ": ", 2), *time_end;
+
+	if (!colon)
+		return false;
+
+	const char *tag = word_before(text, colon), *pid = memchr(tag, '[', (size_t)(colon - tag));
+	const char *host = word_before(text, tag);
+
+	/* What relays a whole log, as for netconsole, keeps dmesg's time. */
+	if (text_after(tag, "kernel") || after_stamp(colon + 2) || memmem(text, (size_t)(colon - text), "[drm", 4))
+		return false;
+	if (pid)
+		return pid > tag && isdigit((unsigned char)pid[1]) && colon[-1] == ']';
+	return isalpha((unsigned char)*tag) && !has_shape(tag, SLOT_SHAPE) && !text_after(tag, "amdgpu:") &&
+	       tag > text && journal_time(text, tag - 1, &time_end) && time_end + 1 == host;
+}
+
+/* Mesa and ROCm report faults and lost contexts on the program's standard error. */
+static bool names_user_driver(const char *text)
+{
+	static const char *const marks[] = { "radv: ",		 "radv/amdgpu: ", "The CS has been",
+					     "Failing VM page:", "by GPU node",	  "HSA_STATUS" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (strstr(text, marks[i]))
+			return true;
+	return false;
+}
+
 void kernel_line_take(struct kernel_line *line, const struct log_span *span)
 {
 	line_take_span(span->start, span->end, line->text);
 	line->own = strlen(line->text);
 	line->from_driver = names_driver(line->text);
 	line->from_other = false;
+	line->day = 0;
 	*line->gpu = *line->time = '\0';
 
 	const char *body = skip_labels(read_device(line, read_time(line)));
 
+	line->from_other |= has_program_tag(line->text) && !names_user_driver(line->text);
 	line->body = MIN((size_t)(body - line->text), line->own);
 	if (line->own && *span->end == '\n') {
 		const char *next = span->end + 1;

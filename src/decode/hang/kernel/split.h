@@ -19,9 +19,10 @@ struct kernel_line {
 	char text[2 * HANG_LINE_MAX];
 	size_t own, body; /* Where the first ends, and where its prefixes end. */
 	bool from_driver; /* It names amdgpu, DRM, Mesa or ROCm. */
-	bool from_other; /* It is from another driver's device. */
+	bool from_other; /* It is from another driver's device, or from a program other than Mesa or ROCm. */
 	char gpu[LOG_GPU_MAX], time[LOG_TIME_MAX]; /* As the text has them. */
 	double seconds; /* From an arbitrary start; NAN if it has no time. */
+	int day; /* Of the month, if `seconds` counts from the start of a month; else 0. */
 };
 
 void kernel_line_take(struct kernel_line *line, const struct log_span *span);
