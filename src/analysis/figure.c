@@ -46,11 +46,17 @@ char *figure_clock(char out[FIGURE_MAX], int64_t ns)
 
 char *figure_energy(char out[FIGURE_MAX], double joules, double scale_j)
 {
-	if (!(scale_j >= 3600))
-		return figure_text(out, joules, joules < 10, false, "J");
-	if (scale_j < 3.6e6)
-		return figure_text(out, joules / 3600, scale_j < 36000 ? 2 : 1, false, "Wh");
-	return figure_text(out, joules / 3.6e6, 2, false, "kWh");
+	if (!(scale_j >= JOULES_PER_WH))
+		return figure_text(out, joules, joules > 0 && joules < 0.1 ? figure_decimals(joules) - 2 : joules < 10,
+				   false, "J");
+
+	bool is_kilo = scale_j >= 1000 * JOULES_PER_WH;
+	int decimals = is_kilo || scale_j < 10 * JOULES_PER_WH ? 2 : 1;
+	double value = joules / (is_kilo ? 1000 * JOULES_PER_WH : JOULES_PER_WH);
+
+	if (value > 0 && value <= 0.5 * pow(10, -decimals))
+		return figure_energy(out, joules, joules);
+	return figure_text(out, value, decimals, false, is_kilo ? "kWh" : "Wh");
 }
 
 char *figure_memory(char out[FIGURE_MAX], double mib)

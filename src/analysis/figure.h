@@ -6,6 +6,7 @@
 #include "metric/metric.h"
 
 #define FIGURE_MAX 40
+#define JOULES_PER_WH 3600
 
 /* How many decimals give a value about four digits. */
 int figure_decimals(double value);
@@ -15,7 +16,8 @@ char *figure_text(char out[FIGURE_MAX], double value, int decimals, bool is_sign
 char *figure_share(char out[FIGURE_MAX], double share);
 /* A time from the start of a run: "1:02:03". Returns `out`. */
 char *figure_clock(char out[FIGURE_MAX], int64_t ns);
-/* "812 J", "41.5 Wh" or "2.21 kWh"; `scale_j` picks the unit, so that a column can share one. Returns `out`. */
+/* "812 J", "41.5 Wh" or "2.21 kWh"; `scale_j` picks the unit, so that a column can share one, unless that would show 0
+ * for a real energy. Returns `out`. */
 char *figure_energy(char out[FIGURE_MAX], double joules, double scale_j);
 /* "640 MiB" or "13.0 GiB". Returns `out`. */
 char *figure_memory(char out[FIGURE_MAX], double mib);

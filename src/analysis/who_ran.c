@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "log/processes/process_log.h"
@@ -86,7 +87,7 @@ static void add_span(void *context, const struct usage_span *span)
 
 static void warn_of_uncovered_rows(struct who_ran *who_ran)
 {
-	char length[NUMBER_TEXT_MAX];
+	char length[FIGURE_MAX];
 	double most_s = 0;
 
 	for (size_t i = 0; i < RUN_CARDS_MAX; i++)
@@ -94,7 +95,7 @@ static void warn_of_uncovered_rows(struct who_ran *who_ran)
 			most_s = fmax(most_s, who_ran->card[i]->logged_s - who_ran->card[i]->covered_s);
 	if (most_s > UNCOVERED_MAX_S)
 		notes_add(&who_ran->info->warnings, "%s: its processes were not recorded for %s", who_ran->info->name,
-			  number_format_duration(length, llround(fmin(most_s, 1e9) * 1e9)));
+			  figure_duration(length, most_s));
 }
 
 static void merge_cards(struct usage_table *table)

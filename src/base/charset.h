@@ -1,4 +1,5 @@
-/* The one place where bytes become UTF-8. ICU finds the encoding and converts; docs/reports.md lists the encodings. */
+/* The one place where bytes become UTF-8. ICU finds the encoding and converts; docs/input-files.md lists the encodings.
+ */
 #pragma once
 #include <stddef.h>
 #include <stdio.h>

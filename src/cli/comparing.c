@@ -40,7 +40,7 @@ int compare_check_options(const struct invocation *call, const struct compare_op
 
 	int status = check_window(call, &options->request.run);
 
-	return status == OPTIONS_PARSED ? check_output(call, options->request.html, options->force) : status;
+	return status == OPTIONS_PARSED ? check_outputs(call, &options->request.html, 1, options->force) : status;
 }
 
 static int write_html(const struct result *result, const struct compare_options *options, struct error *err)

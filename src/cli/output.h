@@ -6,6 +6,10 @@
 
 /* Whether an output's path, which may be NULL, is "-". */
 bool is_standard_output(const char *path);
-/* Fails early if `path` (may be NULL) exists or cannot be created. Returns OPTIONS_PARSED or the exit status.
- * Call it before reading anything: from then on, an input that is this same file is refused. */
-int check_output(const struct invocation *call, const char *path, bool force);
+/* These return OPTIONS_PARSED or the exit status, and skip paths that are NULL. */
+
+/* Fails if two of the paths are one file, whether or not it exists yet. */
+int check_outputs_differ(const struct invocation *call, const char *const *paths, size_t count);
+/* The same, and fails early if one exists or cannot be created. Call it before reading anything: from then on, an input
+ * that is one of these files is refused. */
+int check_outputs(const struct invocation *call, const char *const *paths, size_t count, bool force);

@@ -6,6 +6,8 @@
 #include "base/error.h"
 
 #define GZIP_SUFFIX ".gz"
+/* wavetop neither writes nor reads these. */
+#define OTHER_COMPRESSION_SUFFIXES ".zst", ".xz", ".bz2"
 
 /* These two go by the name. */
 bool log_is_compressed(const char *log_path);

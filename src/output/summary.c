@@ -1,5 +1,6 @@
 #include "output/summary.h"
 
+#include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -35,6 +36,14 @@ static double value_of(const struct totals *totals, int column, enum statistic s
 	return statistic == TOTAL ? totals_integral(totals, column) : totals_mean(totals, column);
 }
 
+void summary_append_watt_hours(char text[SUMMARY_MAX], double joules)
+{
+	char figure[FIGURE_MAX];
+
+	if (joules >= JOULES_PER_WH)
+		text_append(text, SUMMARY_MAX, " = %s", figure_energy(figure, joules, joules));
+}
+
 char *summary_format(char text[SUMMARY_MAX], const struct totals *totals, const struct card *card, bool of_command)
 {
 	char duration[NUMBER_TEXT_MAX], left_out[128];
@@ -56,6 +65,7 @@ char *summary_format(char text[SUMMARY_MAX], const struct totals *totals, const 
 			text_append(text, SUMMARY_MAX, " (measured for %.0f%% of the time)", 100 * share);
 		if (line->metric != METRIC_ENERGY_GPU)
 			continue;
+		summary_append_watt_hours(text, value);
 		if (share < WHOLE_RUN_SHARE)
 			text_append(text, SUMMARY_MAX, " (leaves out %s)",
 				    totals_energy_left_out(totals, left_out, sizeof(left_out)));

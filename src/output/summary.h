@@ -6,3 +6,5 @@
 
 /* Returns `text`. */
 char *summary_format(char text[SUMMARY_MAX], const struct totals *totals, const struct card *card, bool of_command);
+/* Follows a figure in joules, which a script may read, with what `report` would show, if that differs. */
+void summary_append_watt_hours(char text[SUMMARY_MAX], double joules);

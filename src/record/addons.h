@@ -21,6 +21,7 @@ struct recording_plan {
 	const char *log_path; /* NULL for standard output. */
 	bool replace; /* --force */
 	bool interval_given;
+	bool unattended; /* It is one of many runs, so hints would repeat. */
 	struct monitor_config *config; /* An add-on may ask for more, or for shorter rows. */
 	char **command; /* NULL if there is none. An add-on may point this at a longer list of its own. */
 	struct dict *environment; /* Variables to set for the command. */

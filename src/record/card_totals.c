@@ -49,6 +49,8 @@ static void append_sum(char text[SUMMARY_MAX], const struct card_totals *totals,
 	if (!known)
 		return;
 	text_append(text, SUMMARY_MAX, "\n  %-20s %9.1f %s", label, sum, unit);
+	if (figure == joules)
+		summary_append_watt_hours(text, sum);
 	if (unknown)
 		text_append(text, SUMMARY_MAX, " (unknown for %zu of the cards)", unknown);
 }

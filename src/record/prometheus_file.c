@@ -51,8 +51,7 @@ static int prepare(void *state, struct recording_plan *plan, struct error *err)
 	struct new_file trial;
 	struct stat info;
 
-	if (!strcmp(path, "-") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) ||
-	    (plan->log_path && !strcmp(path, plan->log_path)))
+	if (!strcmp(path, "-") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
 		return error_usage(err, "--prometheus '%s': give a file of its own, such as wavetop.prom", path);
 
 	int ret = file_create(&trial, path, plan->replace || is_ours(path), err);

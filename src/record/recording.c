@@ -332,6 +332,7 @@ static int prepare(struct recording *recording, struct error *err)
 				       .replace = request->output.replace,
 				       .interval_given = request->interval_given,
 				       .config = &recording->config,
+				       .unattended = request->unattended,
 				       .command = request->command,
 				       .environment = &recording->environment };
 	int ret = addons_prepare(&recording->addons, &plan, err);

@@ -17,6 +17,11 @@ class Ab(ProgramTest):
         [wall] = [metric for metric in json.loads(done.stdout)["metrics"] if metric["key"] == "run.wall_s"]
         self.assertGreaterEqual(wall["b"], 0.3)
 
+    def test_the_hint_about_frames_does_not_follow_every_run(self):
+        game = 'yes 10 | head -n 200 > "$GALLIUM_HUD_DUMP_DIR/wavetop_frametime"; sleep 0.1'
+        self.assertIn("wavetop correlate", self.wavetop("log", "--demo", "--hud", "--", "sh", "-c", game).stderr)
+        self.assertNotIn("wavetop correlate", self.wavetop("ab", "--demo", "--hud", "--runs", 1, game, game).stderr)
+
     def test_a_command_that_fails_ends_the_experiment(self):
         done = self.wavetop("ab", "--demo", "true", "exit 5", status=1)
         self.assertIn("exit 5: failed with status 5", done.stderr)

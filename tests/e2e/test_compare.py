@@ -213,6 +213,37 @@ class Compare(ProgramTest):
             self.assertIn(words, self.wavetop("compare", "a.csv", "b.csv", "--strict", status=3).stderr)
             self.assertEqual(self.wavetop_json("compare", "a.csv", "b.csv")["outcome"], "failed")
 
+    def test_a_log_that_breaks_off_is_named_first_and_fails_strict(self):
+        a, b = self.log("a.csv", meta={"finished": True}), self.log("b.csv", 90, meta={"finished": False})
+        self.assertRegex(self.wavetop("compare", a, b).stdout.splitlines()[2], "^- B's log breaks off")
+        self.assertIn("A's log breaks off", self.wavetop("compare", b, a, "--strict", status=3).stderr)
+        self.assertEqual(self.wavetop_json("compare", a, b)["outcome"], "failed")
+
+    def test_a_rotated_run_ends_as_its_last_part_says(self):
+        a, rows = self.log("a.csv"), table({"power.gpu_w": self.noise(100)})
+        parts = "n-part000001.csv", "n.csv"
+        write(self.folder / parts[0], rows[:100])
+        write(self.folder / parts[1], rows[:1] + rows[100:])
+        (self.folder / f"{parts[0]}.meta.json").write_text('{"version": 1, "finished": false}')
+        self.assertEqual(self.wavetop_json("compare", a, parts[0])["failures"], [])
+        for ending, words in (({"finished": True}, "^$"), ({"finished": True, "exit_status": 139}, "^B crashed"),
+                              ({"finished": False}, "^B's log breaks off")):
+            (self.folder / "n.csv.meta.json").write_text(json.dumps({"version": 1, **ending}))
+            self.assertRegex("".join(self.wavetop_json("compare", a, "--vs", *parts)["failures"]), words)
+
+    def test_one_hitch_is_too_few_to_tell_and_the_table_fits_80_columns(self):
+        a, b = (self.trace(name, (9,), freeze_ms=400) for name in ("a.csv", "b.csv"))
+        text = self.wavetop("compare", a, b, "--html", "page.html", env={"COLUMNS": "80"}).stdout
+        for label in ("1% low", "Hitches"):
+            self.assertRegex(text, f"{label} .* too few hitches +cannot tell")
+        self.assertIn("p99 frame time", text)
+        self.assertNotIn("oo short", text)
+        [low] = [row for row in self.wavetop_json("compare", a, b)["metrics"] if row["key"] == "frame.low1_fps"]
+        self.assertGreater(low["ci_low"], -0.9 * low["a"])
+        page = (self.folder / "page.html").read_text()
+        self.assertIn("<figcaption>Frames/joule</figcaption>", page)
+        self.assertIn("<figcaption>Power, W</figcaption>", page)
+
     def test_nothing_is_better_beside_a_run_that_failed(self):
         result = self.wavetop_json("compare", self.log("a.csv"), self.log("b.csv", 50, meta={"exit_status": 139}))
         self.assertEqual([metric["better"] for metric in result["metrics"] if metric["changed"]], [None])

@@ -26,6 +26,11 @@ class FilesTest(test_log.LoggerTest):
 
 
 class Compressed(FilesTest):
+    def test_a_name_that_promises_another_compression_gets_a_warning(self):
+        for name in ("a.csv.zst", "a.csv.xz", "a.csv.bz2", "a.csv.gz"):
+            said = self.wavetop("log", *QUICK, "--count", 1, "-o", name).stderr
+            self.assertEqual(f"{name} will be plain CSV" in said, name != "a.csv.gz")
+
     def test_it_is_whole_after_kill_9_and_append_goes_on(self):
         for name, header in (("a.csv.gz", 1), ("a.jsonl.gz", 0)):
             process = self.start("-o", name)
@@ -155,6 +160,24 @@ class Overwriting(FilesTest):
         for command in ("report a.csv --html b.csv", "report . --html=w.json", "correlate a.csv -ob.csv"):
             self.assertIn("add --force", self.wavetop(*command.split(), status=1).stderr)
         self.assertEqual({path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}, before)
+
+    def test_two_outputs_that_are_one_file_are_refused_under_any_name(self):
+        self.wavetop("log", *QUICK, "--count", 3, "-o", "a.csv")
+        (self.folder / "soft").symlink_to("h")
+        (self.folder / "here").symlink_to(".")
+        for exists in (False, True):
+            if exists:
+                (self.folder / "h").write_text("mine")
+            before = self.names()
+            for command in ("report a.csv --html h --trace ./h", "report a.csv --html h --trace soft",
+                            "correlate a.csv -o here/h --html h", "log --demo --count 1 -o h --prometheus ./h",
+                            "log --demo --count 1 -o x --prometheus x.meta.json",
+                            "ab --demo -o . --html here/a-001.csv true true"):
+                with self.subTest(command, exists=exists):
+                    self.assertIn("are the same file", self.wavetop(*command.split(), "--force", status=2).stderr)
+            self.assertEqual(self.names(), before)
+        self.assertEqual((self.folder / "h").read_text(), "mine")
+        self.wavetop("report", "a.csv", "--html", "/dev/null", "--trace", "/dev/null")
 
     def test_no_output_replaces_a_log_that_is_being_written(self):
         self.start("-o", "live.csv")

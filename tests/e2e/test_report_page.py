@@ -175,7 +175,7 @@ class Page(ProgramTest):
 
     def test_a_page_has_all_cards_in_one_chart_on_the_local_clock(self):
         page = self.page(self.night(), "--html", "-", TZ="CET-1")
-        power = re.search(r"<figcaption>Power</figcaption>(.*?)</figure>", page, re.S)[1]
+        power = re.search(r"<figcaption>Power, W</figcaption>(.*?)</figure>", page, re.S)[1]
         self.assertEqual(re.findall(r'data-label="(.*?)"', power), [f"GPU {slot[5:]}" for slot in SLOTS])
         self.assertEqual(json.loads(re.search(r'class="clock">(.*?)<', page)[1]), [[60, START_UNIX_S + 3600]])
         self.assertNotIn("`", re.sub(r"<script>.*", "", page, flags=re.S))

@@ -32,6 +32,7 @@ struct change {
 	double p; /* Before the correction for many metrics; NAN if it was not tested. */
 	enum verdict verdict;
 	bool thin; /* Too little evidence to rule a change out. */
+	bool few_hitches; /* It is thin because it rests on a handful of hitches. */
 	bool by_runs; /* Each run is one observation. */
 	bool paired; /* The runs were compared position by position. */
 	bool gated; /* A rule on it failed, and that test stands. */
@@ -54,13 +55,13 @@ struct comparison {
 	enum pairing pairing;
 	size_t chosen_among; /* The number of cards that this one was picked from for its outcome; 0 counts as 1. */
 	double freeze_ms; /* B's longest frame if it freezes where A does not; else 0. */
-	struct notes failures; /* Runs that crashed, hung, timed out or reset the GPU. */
+	struct notes failures; /* Runs that broke off, crashed, hung, timed out or reset the GPU. */
 	struct setup_difference *difference;
 	size_t difference_count, difference_capacity;
 	struct notes notes; /* What the reader must know to judge the result. */
 	size_t notes_on_runs; /* The first this many notes are about these runs; the rest are about the method. */
 	char answer[320]; /* "Same frame rate, 12% less power, 6 °C cooler." */
-	char summary[640]; /* The same, after the failures and the label of simulated data. */
+	char summary[720]; /* The same, after the failures and the label of simulated data. */
 };
 
 struct run_set {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -126,8 +125,6 @@ static void describe_setup(struct digest *digest, const struct log_meta *meta, c
 		return;
 	digest->has_meta = true;
 	digest->has_command = meta->command != NULL;
-	digest->faults.exit_status = (int)MAX(json_whole_at(meta->extra, "exit_status", UINT8_MAX), 0);
-	digest->faults.timed_out = json_flag_at(meta->extra, "timed_out");
 	set_if_known(digest, "kernel", meta->kernel);
 	set_if_known(digest, "Mesa", meta->mesa);
 	set_if_known(digest, "command", meta->command);
@@ -145,9 +142,10 @@ static int busiest_first(const void *first, const void *second)
 	return (work_a < work_b) - (work_a > work_b) ?: strcmp(a->gpu, b->gpu);
 }
 
-static void finish(struct digest *digest, const struct run_info *info)
+static void finish(struct digest *digest, const struct run_info *info, struct run_ending ending)
 {
 	digest->simulated |= info->simulated;
+	digest->faults.ending = ending;
 	describe_setup(digest, info->meta, run_info_card(info, digest->gpu));
 	for (size_t i = 0; i < info->warnings.count; i++)
 		notes_add(&digest->warnings, "%s", info->warnings.text[i]);
@@ -181,8 +179,11 @@ int digest_read_cards(struct row_source *source, struct card_digests *out, struc
 		card_digests_clear(out);
 		return ret ? ret : error_set(err, -ENODATA, "%s: it has no rows", info->name);
 	}
+
+	struct run_ending ending = ending_read(info);
+
 	for (size_t i = 0; i < out->count; i++)
-		finish(out->card[i], info);
+		finish(out->card[i], info, ending);
 	qsort(out->card, out->count, sizeof(struct digest *), busiest_first);
 	return 0;
 }

@@ -1,14 +1,15 @@
 /* What a comparison needs to know of one card's run, in bounded memory. Feed it rows from a log or from the monitor. */
 #pragma once
 #include "analysis/compare/estimate/stutter.h"
+#include "analysis/ending.h"
 #include "analysis/series.h"
 #include "analysis/totals.h"
 #include "log/read/source.h"
 
 /* What went wrong during a run. */
 struct run_faults {
-	int exit_status; /* Of its command; 0 also if that is unknown. */
-	bool timed_out, reset, lost;
+	struct run_ending ending;
+	bool reset, lost;
 	int hangs;
 };
 

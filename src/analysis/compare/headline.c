@@ -245,7 +245,8 @@ bool comparison_is_too_short(const struct comparison *comparison)
 			 : change->headline && !(one_each && change->by_runs) ? HEADLINE
 									      : OTHER;
 
-		thin[of] += change->verdict == VERDICT_TOO_SHORT;
+		/* A smooth game has few hitches however long it runs. */
+		thin[of] += change->verdict == VERDICT_TOO_SHORT && !change->few_hitches;
 		firm[of] += change->verdict == VERDICT_NO_CHANGE_FOUND;
 	}
 	while (kind < DETAIL && !thin[kind] && !firm[kind])

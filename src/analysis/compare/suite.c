@@ -36,6 +36,7 @@ static struct change mean_change(struct comparison *const *pairs, size_t count, 
 			       .headline = first->headline,
 			       .repeats = first->repeats,
 			       .neutral = true,
+			       .few_hitches = true,
 			       .by_runs = first->by_runs };
 	size_t verdicts[VERDICT_ONE_SIDE] = { 0 };
 	double used = 0, variance = 0, shares = 0;
@@ -47,6 +48,7 @@ static struct change mean_change(struct comparison *const *pairs, size_t count, 
 			continue;
 		used++;
 		verdicts[change->verdict]++;
+		mean.few_hitches &= change->few_hitches || change->verdict != VERDICT_TOO_SHORT;
 		mean.neutral &= change->neutral || change->verdict != VERDICT_CHANGED;
 		for (int side = 0; side < 2; side++) {
 			mean.mean[side] += (change->mean[side] - mean.mean[side]) / used;

@@ -71,7 +71,7 @@ static void add_leak(const struct floor *first, const struct floor *last, bool g
 	struct finding *finding = ARRAY_APPEND(findings->finding, findings->count, findings->capacity);
 	double mib_per_s = (last->mib - first->mib) / seconds_of(last->start_ns - first->start_ns);
 	double left_s = (total_mib - last->mib) / mib_per_s;
-	char from[FIGURE_MAX], to[FIGURE_MAX], left[NUMBER_TEXT_MAX];
+	char from[FIGURE_MAX], to[FIGURE_MAX], left[FIGURE_MAX];
 
 	*finding = (struct finding){ .id = "vram_leak",
 				     .level = ADVICE_WARNING,
@@ -84,7 +84,7 @@ static void add_leak(const struct floor *first, const struct floor *last, bool g
 		wall_clock_text(to, clock, last->end_ns), 3600 * mib_per_s);
 	if (goes_on && left_s > 0 && left_s < 1e8)
 		text_append(finding->text, sizeof(finding->text), " At that rate it is full in %s.",
-			    number_format_duration(left, llround(left_s * 1e9)));
+			    figure_duration(left, left_s));
 	text_append(finding->text, sizeof(finding->text), " `wavetop top` shows which process holds it.");
 }
 

@@ -1,16 +1,13 @@
 #include "analysis/report/problems.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
+#include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/overwrite.h"
 #include "base/text.h"
-#include "log/read/reader.h"
 
 /* Shorter holes come from rounded times. */
 #define GAP_MIN_S 0.1
@@ -158,40 +155,12 @@ void problems_add(struct problems *problems, const struct row *row, const struct
 	seen->state = row->state;
 }
 
-/* A rotated part is not the end of its run, and a log that is being written has no end yet. */
-static bool should_be_finished(const char *path)
-{
-	char *run = memory_strdup(path);
-	bool is_last_part = !path_cut_to_run(run);
-
-	free(run);
-	return is_last_part && overwrite_check_output(path, NULL) != -EBUSY;
-}
-
-/* What is known only at the end is in the metadata of the last part. */
-static void read_ending(struct problems *problems)
-{
-	const struct run_info *info = problems->info;
-	struct log_meta *last = NULL;
-
-	if (info->path_count > 1)
-		log_meta_read(info->paths[info->path_count - 1], &last, NULL);
-
-	struct json_object *extra = last ? last->extra : info->meta ? info->meta->extra : NULL;
-
-	problems->exit_status = (int)json_whole_at(extra, "exit_status", 255);
-	problems->timed_out = json_flag_at(extra, "timed_out");
-	problems->breaks_off = json_get(extra, "finished") && !json_flag_at(extra, "finished") &&
-			       should_be_finished(info->paths[info->path_count - 1]);
-	problems->hangs_watched |= json_get(extra, "hangs") != NULL;
-	log_meta_free(last);
-}
-
 void problems_finish(struct problems *problems)
 {
-	char missing[NUMBER_TEXT_MAX];
+	char missing[FIGURE_MAX];
 
-	read_ending(problems);
+	problems->ending = ending_read(problems->info);
+	problems->hangs_watched |= problems->ending.hangs_watched;
 	problems->is_sparse =
 		problems->intervals >= SPARSE_INTERVALS_MIN && 2 * problems->unexplained_gaps >= problems->intervals;
 	if (!problems->is_sparse)
@@ -199,7 +168,7 @@ void problems_finish(struct problems *problems)
 	notes_add(
 		&problems->info->warnings,
 		"%s: the rows are further apart than interval_s says, and nothing tells resampling from filtering, so the duration and the energy leave out %s: if each row stands for the time since the last, remove the columns interval_s and energy.gpu_j",
-		problems->info->name, number_format_duration(missing, llround(fmin(problems->gap_seconds, 1e9) * 1e9)));
+		problems->info->name, figure_duration(missing, problems->gap_seconds));
 }
 
 void problems_clear(struct problems *problems)
@@ -210,5 +179,7 @@ void problems_clear(struct problems *problems)
 
 bool problems_command_failed(const struct problems *problems)
 {
-	return problems->timed_out || (problems->exit_status > 0 && problems->exit_status != 128 + SIGINT);
+	const struct run_ending *ending = &problems->ending;
+
+	return ending->timed_out || (ending->exit_status > 0 && ending->exit_status != EXIT_SIGNAL_BASE + SIGINT);
 }

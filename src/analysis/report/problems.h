@@ -1,6 +1,7 @@
 /* What went wrong in a run at a moment: hangs, resets and the like. All are counted, and the first of each kind kept.
  */
 #pragma once
+#include "analysis/ending.h"
 #include "log/read/source.h"
 
 #define PROBLEMS_OF_A_KIND_MAX 100
@@ -36,9 +37,7 @@ struct problems {
 	struct problem_list of[PROBLEM_KINDS];
 	double gap_seconds;
 	struct problem longest_gap;
-	int exit_status; /* Of the recorded command, after problems_finish(); -1 if unknown. */
-	bool timed_out; /* The command was stopped at its time limit. */
-	bool breaks_off; /* The logger never closed the log. */
+	struct run_ending ending; /* After problems_finish(). */
 	bool hangs_watched;
 	bool is_sparse; /* Most rows have a gap before them that no event explains. */
 

@@ -1,14 +1,16 @@
 /* wavetop ab: runs two commands in turn, logs each run, and compares the two sides. */
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/ending.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/comparing.h"
+#include "cli/output.h"
 #include "cli/recording.h"
 #include "record/ab/experiment.h"
-#include "record/child/subreaper.h"
 
 #define DEFAULT_RUNS 8
 #define ENOUGH_RUNS 5
@@ -127,6 +129,16 @@ static int run_and_compare(const struct invocation *call, const struct ab_option
 	return status;
 }
 
+static int check_files_differ(const struct invocation *call, const struct ab_options *options)
+{
+	const char *html = options->compare.request.html, *log = NULL;
+	char path[PATH_MAX];
+
+	if (html && options->dir && experiment_names_log(basename(html)))
+		log = text_format(path, sizeof(path), "%s/%s", options->dir, basename(html));
+	return check_outputs_differ(call, (const char *[]){ options->dir, log, html }, 3);
+}
+
 static int check_options(const struct invocation *call, const struct ab_options *options)
 {
 	bool has_traces = options->list || call->operand_count > EXPERIMENT_SIDES;
@@ -146,7 +158,10 @@ static int check_options(const struct invocation *call, const struct ab_options 
 					       "put each of the two commands in quotes",
 					       'A' + side);
 	}
-	return compare_check_options(call, &options->compare);
+
+	int status = check_files_differ(call, options);
+
+	return status == OPTIONS_PARSED ? compare_check_options(call, &options->compare) : status;
 }
 
 static int describe_experiment(const struct invocation *call, struct ab_options *options, struct experiment *experiment,

@@ -190,9 +190,8 @@ static int run(struct invocation *call)
 
 	if (status != OPTIONS_PARSED || (status = check_usage(call, &request)) != OPTIONS_PARSED)
 		return status;
-	for (size_t i = 0; i < OUTPUT_COUNT; i++)
-		if ((status = check_output(call, request.path[i], request.force)) != OPTIONS_PARSED)
-			return status;
+	if ((status = check_outputs(call, request.path, OUTPUT_COUNT, request.force)) != OPTIONS_PARSED)
+		return status;
 
 	int ret = reader_open((const char *const *)call->operands, (size_t)call->operand_count, &request.reader, &log,
 			      &err);
@@ -212,7 +211,7 @@ const struct command correlate_command = {
 	.name = "correlate",
 	.rank = 70,
 	.summary = "Line a log up with the application's frames, and explain the slow ones",
-	.usage = "LOG... [--hud DIR | --mangohud FILE] [OPTIONS]",
+	.usage = "LOG... [--hud DIR | --mangohud FILE] [OPTION...]",
 	.groups = OPTION_GROUPS({ options, 0 }),
 	.operands = { .min = 1, .max = ANY_OPERANDS, .form = "LOG" },
 	.run = run,

@@ -9,8 +9,11 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/output.h"
 #include "cli/recording.h"
 #include "host/linux.h"
+#include "log/companions.h"
+#include "log/processes/process_log.h"
 #include "log/read/reader.h"
 
 #define ROTATE_BYTES_MAX 1e18
@@ -147,6 +150,17 @@ static char *name_stem(char stem[STEM_MAX], char *const *command)
 	return stem;
 }
 
+static void warn_of_other_compression(const struct log_writer_config *output)
+{
+	static const char *const suffixes[] = { OTHER_COMPRESSION_SUFFIXES };
+
+	for (size_t i = 0; output->path && i < ARRAY_SIZE(suffixes); i++)
+		if (text_ends_with(output->path, suffixes[i]))
+			message_say(
+				"warning: %s will be plain %s, in spite of its name: only a name that ends in .gz compresses",
+				output->path, output->encoding == LOG_JSONL ? "JSON Lines" : "CSV");
+}
+
 static int record_on(const struct invocation *call, const struct machine *machine, struct log_options *options)
 {
 	struct recording_request *request = &options->recording.request;
@@ -173,6 +187,7 @@ static int record_on(const struct invocation *call, const struct machine *machin
 			machine->gpus.gpu[0].id, machine->gpus.gpu[0].name, machine->chosen_among);
 	request->output.path = to_stdout(options) ? NULL : picked ?: options->output;
 	request->output.tells_growth = true;
+	warn_of_other_compression(&request->output);
 
 	int status = cli_record(call, machine, request, &result);
 
@@ -209,6 +224,18 @@ static int record_job(const struct invocation *call, const struct machine *machi
 	return status;
 }
 
+static int check_files_differ(const struct invocation *call, const struct log_options *options)
+{
+	const char *exported = options->recording.request.addons.prometheus_path, *log = options->output;
+	char meta[PATH_MAX], processes[PATH_MAX];
+
+	if (!exported || !log)
+		return OPTIONS_PARSED;
+	text_format(meta, sizeof(meta), "%s" LOG_META_SUFFIX, log);
+	text_format(processes, sizeof(processes), "%s" PROCESS_LOG_SUFFIX, log);
+	return check_outputs_differ(call, (const char *[]){ log, meta, processes, exported }, 4);
+}
+
 static int check_and_record(struct invocation *call, struct log_options *options)
 {
 	struct machine machine;
@@ -220,11 +247,14 @@ static int check_and_record(struct invocation *call, struct log_options *options
 		return options_refuse_operand(call, call->operands[0], "put -o before a file, or -- before a command");
 	if (option_conflict(options))
 		return cli_usage_error(call, "%s", option_conflict(options));
+
+	int status = check_files_differ(call, options);
+
+	if (status != OPTIONS_PARSED)
+		return status;
 	if (recording_open_machine(&machine, call, &options->recording, &err) < 0)
 		return cli_fail(&err);
-
-	int status = (options->recording.follows_job ? record_job : record_on)(call, &machine, options);
-
+	status = (options->recording.follows_job ? record_job : record_on)(call, &machine, options);
 	machine_close(&machine);
 	return status;
 }

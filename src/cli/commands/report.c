@@ -1,6 +1,4 @@
 /* wavetop report: what happened in a run, on one page. */
-#include <string.h>
-
 #include "base/file.h"
 #include "base/message.h"
 #include "cli/output.h"
@@ -54,14 +52,12 @@ static int check_options(const struct invocation *call, const struct options *op
 	    1)
 		return cli_usage_error(
 			call, "choose one of --json, --markdown, `--html -` and `--trace -` for standard output");
-	if (options->html && options->trace && !strcmp(options->html, options->trace))
-		return cli_usage_error(call, "--html and --trace name the same file");
 
 	int status = check_window(call, &options->run);
 
-	if (status == OPTIONS_PARSED)
-		status = check_output(call, options->html, options->force);
-	return status == OPTIONS_PARSED ? check_output(call, options->trace, options->force) : status;
+	if (status != OPTIONS_PARSED)
+		return status;
+	return check_outputs(call, (const char *[]){ options->html, options->trace }, 2, options->force);
 }
 
 static void print(FILE *stream, enum sheet_style style, const struct report *report, const struct options *options)
@@ -146,8 +142,8 @@ static bool gate_fails(const struct report *report, const struct options *option
 	bool fails = options->strict && problems_command_failed(&report->problems);
 
 	if (fails)
-		message_say("FAILED (--strict): the command ended with status %d", report->problems.exit_status);
-	if (options->strict && report->problems.breaks_off) {
+		message_say("FAILED (--strict): the command ended with status %d", report->problems.ending.exit_status);
+	if (options->strict && report->problems.ending.breaks_off) {
 		message_say("FAILED (--strict): the log breaks off before the end of its run");
 		fails = true;
 	}

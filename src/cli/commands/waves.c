@@ -114,7 +114,8 @@ static int run(struct invocation *call)
 	int status = waves_parse_options(call, &options);
 
 	/* Check first what would fail later, so that the GPU is not halted for nothing. */
-	if (status != OPTIONS_PARSED || (status = check_output(call, options.save, options.force)) != OPTIONS_PARSED)
+	if (status != OPTIONS_PARSED ||
+	    (status = check_outputs(call, &options.save, 1, options.force)) != OPTIONS_PARSED)
 		return status;
 	if (options.tui && terminal_check(&err))
 		return cli_fail(&err);

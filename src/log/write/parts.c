@@ -52,7 +52,7 @@ char *log_part_path(const char *log_path, uint64_t number)
 /* 0 unless `name` is what log_part_path() gives, compressed or not. */
 static uint64_t part_number(const char *log_name, const char *name)
 {
-	static const char *const compressions[] = { "", GZIP_SUFFIX, ".zst", ".xz", ".bz2" };
+	static const char *const compressions[] = { "", GZIP_SUFFIX, OTHER_COMPRESSION_SUFFIXES };
 	size_t digits_at = (size_t)(extension_of(log_name) - log_name) + strlen(LOG_PART_MARK);
 	uint64_t number = strlen(name) > digits_at ? strtoull(name + digits_at, NULL, 10) : 0;
 	bool same = false;

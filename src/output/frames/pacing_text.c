@@ -1,16 +1,15 @@
 #include "output/frames/pacing_text.h"
 
-#include "base/number.h"
+#include "analysis/figure.h"
 #include "base/text.h"
 
 char *pacing_text(char text[PACING_TEXT_MAX], const struct pacing *pacing)
 {
 	bool each = !isnan(pacing->hitches);
-	char time[NUMBER_TEXT_MAX];
+	char time[FIGURE_MAX];
 
 	text_format(text, PACING_TEXT_MAX, "%s%.0f frame%s in %s: %.1f fps", each ? "" : "About ", pacing->frames,
-		    pacing->frames == 1 ? "" : "s", number_format_duration(time, llround(pacing->seconds * 1e9)),
-		    pacing->mean_fps);
+		    pacing->frames == 1 ? "" : "s", figure_duration(time, pacing->seconds), pacing->mean_fps);
 	if (!isnan(pacing->low_1_fps))
 		text_append(text, PACING_TEXT_MAX, ", 1%% low %.1f fps", pacing->low_1_fps);
 	if (each)

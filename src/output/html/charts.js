@@ -134,8 +134,6 @@ class Chart {
 		this.stacked = figure.classList.contains("stacked");
 		this.smoothed = figure.classList.contains("smoothed");
 		this.lines = readLines(figure);
-		if (this.unit)
-			figure.querySelector("figcaption").append(`, ${this.unit}`);
 		this.addLegend(figure);
 		this.canvas = addElement(figure, "canvas");
 		this.readout = addElement(figure, "div", { className: "readout", hidden: true });

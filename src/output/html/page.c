@@ -192,6 +192,18 @@ static void put_values(FILE *page, const struct chart_line *line)
 	}
 }
 
+void page_caption(FILE *page, const char *title, const char *unit)
+{
+	/* "Frames/joule" has its unit already. */
+	bool needs_unit = *unit && !(*unit == '/' && strchr(title, '/'));
+
+	fputs("<figcaption>", page);
+	page_text(page, title);
+	fputs(needs_unit ? ", " : "", page);
+	page_text(page, needs_unit ? unit : "");
+	fputs("</figcaption>", page);
+}
+
 void page_chart(FILE *page, const char *title, const char *unit, const struct chart_line *lines, size_t count)
 {
 	page_styled_chart(page, CHART_LINES, title, unit, lines, count);
@@ -208,7 +220,7 @@ void page_styled_chart(FILE *page, enum chart_style chart_style, const char *tit
 	fprintf(page, "<figure class=\"chart%s\" data-unit=\"", classes[chart_style]);
 	page_text(page, unit);
 	fputs("\">", page);
-	put_element(page, "figcaption", "", title);
+	page_caption(page, title, unit);
 	for (size_t i = 0; i < count; i++) {
 		fprintf(page, "\n<script type=\"application/json\" data-colour=\"%d\" data-label=\"",
 			lines[i].colour % PAGE_COLOURS);

@@ -52,3 +52,5 @@ void page_styled_chart(FILE *page, enum chart_style chart_style, const char *tit
 void page_set_clock(FILE *page, const struct wall_clock *clock);
 /* A line across every chart, whose text shows under the pointer. */
 void page_mark(FILE *page, int64_t at_ns, const char *text);
+/* The title of any figure. `unit` may be empty. */
+void page_caption(FILE *page, const char *title, const char *unit);

@@ -29,11 +29,8 @@ static double percent_along(struct range range, double value)
 
 static void begin_figure(FILE *page, const char *title, const char *unit)
 {
-	fputs("<figure class=\"plot\"><figcaption>", page);
-	page_text(page, title);
-	fputs(*unit ? ", " : "", page);
-	page_text(page, unit);
-	fputs("</figcaption>", page);
+	fputs("<figure class=\"plot\">", page);
+	page_caption(page, title, unit);
 }
 
 static void put_key(FILE *page, const char *label, int colour)

@@ -135,8 +135,8 @@ static void add_problems(struct json_object *document, const struct report *repo
 			json_set(object, "folder", json_given_text(problem->folder));
 		}
 	}
-	json_set(document, "breaks_off", json_object_new_boolean(problems->breaks_off));
-	json_set(document, "exit_status", json_given_number(problems->exit_status));
+	json_set(document, "breaks_off", json_object_new_boolean(problems->ending.breaks_off));
+	json_set(document, "exit_status", json_given_number(problems->ending.exit_status));
 }
 
 static struct json_object *process_json(const struct run_info *info, const struct process_usage *process)

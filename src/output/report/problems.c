@@ -1,6 +1,5 @@
 /* The first section of a report: what went wrong. */
 #include <ctype.h>
-#include <signal.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -112,22 +111,17 @@ static void print_gaps(struct section *section)
 	end_item(section, TONE_WARNING);
 }
 
-/* A shell gives 128 plus the signal. NULL for other statuses. */
-static const char *signal_name(int status)
-{
-	return status > 128 ? sigabbrev_np(status - 128) : NULL;
-}
-
 static void print_command(struct section *section)
 {
-	int status = section->report->problems.exit_status;
+	const struct run_ending *ending = &section->report->problems.ending;
+	int status = ending->exit_status;
 
 	if (!problems_command_failed(&section->report->problems))
 		return;
-	if (section->report->problems.timed_out)
+	if (ending->timed_out)
 		ADD(section, "The command was stopped at its time limit.");
-	else if (signal_name(status))
-		ADD(section, "The command was killed by SIG%s (status %d).", signal_name(status), status);
+	else if (ending_signal(ending))
+		ADD(section, "The command was killed by SIG%s (status %d).", ending_signal(ending), status);
 	else
 		ADD(section, "The command failed with status %d.", status);
 	end_item(section, TONE_BAD);
@@ -253,8 +247,8 @@ static bool print_lead(struct section *section, const struct limit_list *limits)
 		ADD(section, "%zu rule%s failed", failed, failed == 1 ? "" : "s");
 	if (problems_command_failed(problems))
 		ADD(section, "%sthe command %s", failed ? ", " : "",
-		    signal_name(problems->exit_status) ? "was killed" : "failed");
-	if (problems->breaks_off)
+		    ending_signal(&problems->ending) ? "was killed" : "failed");
+	if (problems->ending.breaks_off)
 		ADD(section, "%sthe log breaks off", *section->text ? ", " : "");
 	for (enum problem_kind kind = 0; kind < PROBLEM_KINDS; kind++) {
 		if (!problems->of[kind].count)
@@ -282,7 +276,7 @@ void report_print_problems(struct sheet *sheet, const struct report *report, con
 	/* In a terminal the list follows its lead without a blank line. */
 	sheet->in_list = sheet->style == SHEET_TEXT;
 	print_command(&section);
-	if (report->problems.breaks_off)
+	if (report->problems.ending.breaks_off)
 		sheet_item(
 			sheet, TONE_BAD,
 			"The log was never closed: the machine froze or lost power, wavetop was killed, or this is a copy of a log in progress. After a reboot, see `journalctl -k -b -1`.");

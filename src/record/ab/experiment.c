@@ -18,9 +18,14 @@ static char *log_path(const char *dir, int side, size_t run)
 		   : memory_printf("%s/warm-up-%c.csv", dir, 'a' + side);
 }
 
+bool experiment_names_log(const char *name)
+{
+	return !fnmatch("@([ab]-[0-9][0-9][0-9]|warm-up-[ab]).csv?(.gz)", name, FNM_EXTMATCH);
+}
+
 static int is_log_of_a_run(const struct dirent *entry)
 {
-	return !fnmatch("@([ab]-[0-9][0-9][0-9]|warm-up-[ab]).csv?(.gz)", entry->d_name, FNM_EXTMATCH);
+	return experiment_names_log(entry->d_name);
 }
 
 /* Of any number: a longer experiment's last runs would pass for runs of this one. */

@@ -32,3 +32,5 @@ struct experiment {
 /* A command that fails ends its own trial, and is no error. Follow it with experiment_clear() in any case. */
 int experiment_run(struct experiment *experiment, uint64_t seed, struct error *err);
 void experiment_clear(struct experiment *experiment);
+/* Whether the log of a run could have this file name. */
+bool experiment_names_log(const char *name);

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analysis/ending.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "record/child/drop_sudo.h"

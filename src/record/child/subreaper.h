@@ -12,7 +12,6 @@
 #define SUBREAPER_LAST 0x100
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
-#define EXIT_SIGNAL_BASE 128
 
 struct subreaper_job {
 	char **command;

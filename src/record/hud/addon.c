@@ -23,7 +23,7 @@ struct hud_state {
 	const char *queries; /* NULL without --hud. */
 	bool mangohud;
 	char dir[PATH_MAX], socket_name[LINK_NAME_MAX];
-	bool old_mangohud, replace;
+	bool old_mangohud, replace, unattended;
 	char *wrapper, **command;
 	struct dump_watch *watch;
 };
@@ -95,6 +95,7 @@ static int prepare(void *context, struct recording_plan *plan, struct error *err
 
 	state->queries = plan->settings->hud_queries;
 	state->mangohud = plan->settings->mangohud;
+	state->unattended = plan->unattended;
 	if (check_usage(state, plan, err) || name_dir(state, plan->log_path, err) ||
 	    dump_watch_check_dir(state->dir, plan->replace, err))
 		return err->code;
@@ -126,7 +127,7 @@ static int start(void *context, struct monitor *monitor, struct error *err)
 }
 
 /* Report now, while the user can still rerun the command. */
-static void report_outcome(const char *dir)
+static void report_outcome(const char *dir, bool with_hint)
 {
 	struct frames frames;
 	struct error err;
@@ -138,7 +139,8 @@ static void report_outcome(const char *dir)
 		struct pacing pacing = pacing_of(&frames, NULL, 0);
 
 		message_say("%s", pacing_text(text, &pacing));
-		message_say("the frames are in %s: `wavetop correlate` explains the slow ones", basename(dir));
+		if (with_hint)
+			message_say("the frames are in %s: `wavetop correlate` explains the slow ones", basename(dir));
 	}
 	frames_clear(&frames);
 }
@@ -155,7 +157,7 @@ static void finish(void *context, struct json_object *meta)
 		dump_watch_remove_dir(state->dir);
 	if (state->watch && meta) {
 		json_set(meta, "frames", json_new_text(basename(state->dir)));
-		report_outcome(state->dir);
+		report_outcome(state->dir, !state->unattended);
 		if (own_dir && *own_dir && own_dump_fill(state->dir, own_dir, state->replace, &err))
 			message_say("GALLIUM_HUD_DUMP_DIR was not filled: %s", err.text);
 	}

@@ -272,6 +272,19 @@ TEST(the_summary_of_several_cards_has_their_total)
 	CHECK_CONTAINS(messages, "Total of the 2 cards\n  GPU time                  10.0 s\n  Energy ");
 }
 
+TEST(the_summary_keeps_its_joules_and_adds_the_watt_hours_that_report_shows)
+{
+	machine_add_card("navi21", "full");
+	CHECK_RUN(EXIT_DONE, "log --rate 100 --count 60 -o %s", test_path("a.csv"));
+	CHECK_CONTAINS(messages, " J = ");
+
+	char *end;
+	double joules = strtod(strstr(messages, "Energy") + strlen("Energy"), &end);
+
+	CHECK_NEAR(strtod(end + strlen(" J = "), &end), joules / 3600, 0.01);
+	CHECK(!strncmp(end, " Wh", 3));
+}
+
 TEST(prometheus_exports_the_busiest_processes_only_on_request)
 {
 	const char *path = test_path("a.prom");

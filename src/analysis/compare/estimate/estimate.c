@@ -11,6 +11,9 @@
 #define ENOUGH_INDEPENDENT 8
 #define ENOUGH_RUNS 5
 #define ENOUGH_FRAMES 1000
+#define ENOUGH_HITCHES 10
+/* Fewer hitches than that still leave the 1% low usable if its interval is within this share of it. */
+#define USABLE_LOW_SHARE 0.2
 /* Unless there are this many readings, and the interval is within this share of the mean all the same. */
 #define NARROW_READINGS 20
 #define NARROW_SHARE 0.02
@@ -251,7 +254,14 @@ static void compare_stutter(struct change *change, const struct evidence side[2]
 	if (id == METRIC_FRAME_LOW1)
 		noise.variance *= pow(side[0].mean * side[1].mean / 1000, 2);
 	set_error(change, noise);
-	change->thin = fmin(a->pacing.frames, b->pacing.frames) < ENOUGH_FRAMES;
+
+	double hitches = a->pacing.hitches + b->pacing.hitches;
+	bool few_frames = fmin(a->pacing.frames, b->pacing.frames) < ENOUGH_FRAMES;
+	bool rests_on_hitches = id == METRIC_FRAME_HITCHES ||
+				(id == METRIC_FRAME_LOW1 && 2 * change->error > USABLE_LOW_SHARE * side[0].mean);
+
+	change->few_hitches = !few_frames && rests_on_hitches && hitches > 0 && hitches < ENOUGH_HITCHES;
+	change->thin = few_frames || change->few_hitches;
 }
 
 static void compare_runs(struct change *change, const struct evidence side[2])
@@ -292,7 +302,8 @@ static void bend_interval_of_low(struct change *change, double margin)
 	double most = fast - slow / (1 + share);
 	double least = margin < fast - slow ? fast - slow / (1 - share) : fast - slow - margin;
 
-	change->ci_low = b < a ? -most : least;
+	/* Where B may be the slower, it is B's frame time that grows, and its rate never reaches 0. */
+	change->ci_low = b < a ? -most : least < 0 ? b / (1 + margin / a) - a : least;
 	change->ci_high = b < a ? -least : most;
 }
 

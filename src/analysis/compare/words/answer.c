@@ -171,7 +171,7 @@ void comparison_label_answer(struct comparison *comparison)
 
 	text_copy(comparison->summary, size, comparison->simulated ? "(Simulated) " : "");
 	for (size_t i = 0; i < MIN(comparison->failures.count, PHRASES_WANTED); i++)
-		text_append(comparison->summary, size, "%.90s ", comparison->failures.text[i]);
+		text_append(comparison->summary, size, "%.120s ", comparison->failures.text[i]);
 	text_append(comparison->summary, size, "%s", comparison->answer);
 }
 

@@ -53,7 +53,7 @@ static const char *verdict_words(const struct change *change)
 	case VERDICT_NO_CHANGE_FOUND:
 		return "within noise";
 	case VERDICT_TOO_SHORT:
-		return change->by_runs ? "too few runs" : "too short";
+		return change->few_hitches ? "cannot tell" : change->by_runs ? "too few runs" : "too short";
 	case VERDICT_CONSTANT:
 		return "constant";
 	default:
@@ -77,9 +77,11 @@ static void describe_amount(const struct change *change, struct change_text *tex
 		text_copy(text->amount, sizeof(text->amount), text->delta);
 		figure_text(low, change->ci_low, decimals, true, "");
 		figure_text(high, change->ci_high, unit == UNIT_PER_MINUTE && change->ci_high >= 100 ? 0 : decimals,
-			    true, symbol);
+			    true, unit == UNIT_PER_MINUTE ? "" : symbol);
 	}
-	if (change->error > 0)
+	if (change->few_hitches && change->verdict == VERDICT_TOO_SHORT)
+		text_copy(text->interval, sizeof(text->interval), "too few hitches");
+	else if (change->error > 0)
 		text_format(text->interval, sizeof(text->interval), "%s to %s", low, high);
 }
 

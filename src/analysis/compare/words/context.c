@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/figure.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -71,14 +72,14 @@ static void compare_settings(struct comparison *comparison, const struct run_set
 static void add_differences(struct comparison *comparison, const struct run_set sides[2])
 {
 	const double *length_s = comparison->duration_s;
-	char a[NUMBER_TEXT_MAX], b[NUMBER_TEXT_MAX];
+	char a[FIGURE_MAX], b[FIGURE_MAX];
 
 	for (enum setting kind = 0; kind < SETTING_KINDS; kind++)
 		for (int side = 0; side < 2; side++)
 			for (size_t i = 0; i < sides[side].count; i++)
 				compare_settings(comparison, sides, sides[side].run[i], kind);
-	number_format_duration(a, llround(length_s[SIDE_A] * 1e9));
-	number_format_duration(b, llround(length_s[SIDE_B] * 1e9));
+	figure_duration(a, length_s[SIDE_A]);
+	figure_duration(b, length_s[SIDE_B]);
 	if (fabs(length_s[SIDE_B] - length_s[SIDE_A]) > SAME_LENGTH * length_s[SIDE_A] && strcmp(a, b) &&
 	    !comparison_find(comparison, metrics[METRIC_RUN_WALL].key))
 		context_add_difference(comparison, "length", a, b);
@@ -168,7 +169,7 @@ static void note_method(struct comparison *comparison)
 
 		if (!change->headline && comparison->count > SHORT_TABLE_ROWS)
 			continue;
-		too_short |= change->verdict == VERDICT_TOO_SHORT && !change->by_runs;
+		too_short |= change->verdict == VERDICT_TOO_SHORT && !change->by_runs && !change->few_hitches;
 		disagrees |=
 			change->verdict != VERDICT_CHANGED && change->error > 0 && change->ci_low * change->ci_high > 0;
 	}

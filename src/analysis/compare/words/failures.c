@@ -4,52 +4,60 @@
 
 #include "base/text.h"
 
-/* The statuses of timeout(1), and of a shell whose command was killed. */
+/* The status of timeout(1). */
 #define STATUS_TIMED_OUT 124
-#define STATUS_SIGNAL_BASE 128
 
-enum failure { FAILURE_HANG, FAILURE_RESET, FAILURE_LOST, FAILURE_COMMAND, FAILURE_COUNT };
+enum failure { FAILURE_BREAKS_OFF, FAILURE_HANG, FAILURE_RESET, FAILURE_LOST, FAILURE_COMMAND, FAILURE_COUNT };
 
-static bool was_stopped(const struct run_faults *faults)
+static bool timed_out(const struct run_ending *ending)
 {
-	return faults->timed_out || faults->exit_status == STATUS_TIMED_OUT ||
-	       faults->exit_status == STATUS_SIGNAL_BASE + SIGINT ||
-	       faults->exit_status == STATUS_SIGNAL_BASE + SIGTERM;
+	return ending->timed_out || ending->exit_status == STATUS_TIMED_OUT;
 }
 
-/* A benchmark that never ends is stopped on purpose, and then every run is. */
+static bool was_stopped(const struct run_ending *ending)
+{
+	return timed_out(ending) || ending->exit_status == EXIT_SIGNAL_BASE + SIGINT ||
+	       ending->exit_status == EXIT_SIGNAL_BASE + SIGTERM;
+}
+
+/* A benchmark that never ends is stopped on purpose, and then every run is that gets so far. */
 static bool all_were_stopped(const struct run_set sides[2])
 {
-	for (int side = 0; side < 2; side++)
-		for (size_t i = 0; i < sides[side].count; i++)
-			if (!was_stopped(&sides[side].run[i]->faults))
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; i < sides[side].count; i++) {
+			const struct run_ending *ending = &sides[side].run[i]->faults.ending;
+
+			if (!was_stopped(ending) && !ending->breaks_off)
 				return false;
+		}
+	}
 	return true;
 }
 
 static bool has_failure(const struct run_faults *faults, enum failure failure)
 {
-	const bool has[FAILURE_COUNT] = { faults->hangs > 0, faults->reset, faults->lost,
-					  faults->timed_out || faults->exit_status };
+	const bool has[FAILURE_COUNT] = { faults->ending.breaks_off, faults->hangs > 0, faults->reset, faults->lost,
+					  faults->ending.timed_out || faults->ending.exit_status > 0 };
 
 	return has[failure];
 }
 
-static const char *describe(const struct run_faults *faults, enum failure failure, char *out, size_t size)
+/* What follows the side's letter. */
+static const char *describe(const struct run_ending *ending, enum failure failure, char *out, size_t size)
 {
-	static const char *const words[] = { "hung the GPU", "reset the GPU", "lost the GPU" };
-	int status = faults->exit_status;
-	const char *signal = status > STATUS_SIGNAL_BASE ? sigabbrev_np(status - STATUS_SIGNAL_BASE) : NULL;
+	static const char *const words[] = { "'s log breaks off (a frozen machine, or wavetop was killed)",
+					     " hung the GPU", " reset the GPU", " lost the GPU" };
+	int status = ending->exit_status;
 
 	if (failure != FAILURE_COMMAND)
 		return words[failure];
-	if (faults->timed_out || status == STATUS_TIMED_OUT)
-		return "timed out";
-	if (!signal)
-		return text_format(out, size, "failed with status %d", status);
-	return text_format(out, size, "%s (SIG%s, status %d)",
-			   was_stopped(faults) || status == STATUS_SIGNAL_BASE + SIGKILL ? "was killed" : "crashed",
-			   signal, status);
+	if (timed_out(ending))
+		return " timed out";
+	if (!ending_signal(ending))
+		return text_format(out, size, " failed with status %d", status);
+	return text_format(out, size, " %s (SIG%s, status %d)",
+			   was_stopped(ending) || status == EXIT_SIGNAL_BASE + SIGKILL ? "was killed" : "crashed",
+			   ending_signal(ending), status);
 }
 
 static void add_failure(struct notes *failures, const struct run_set *runs, int side, enum failure failure)
@@ -64,12 +72,12 @@ static void add_failure(struct notes *failures, const struct run_set *runs, int 
 	if (!first)
 		return;
 
-	const char *what = describe(&first->faults, failure, room, sizeof(room));
+	const char *what = describe(&first->faults.ending, failure, room, sizeof(room));
 
 	if (runs->count == 1)
-		notes_add(failures, "%c %s.", 'A' + side, what);
+		notes_add(failures, "%c%s.", 'A' + side, what);
 	else
-		notes_add(failures, "%c %s in %zu of %zu runs, first in %s.", 'A' + side, what, count, runs->count,
+		notes_add(failures, "%c%s in %zu of %zu runs, first in %s.", 'A' + side, what, count, runs->count,
 			  first->name);
 }
 
