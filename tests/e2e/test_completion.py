@@ -102,6 +102,7 @@ class InShell:
         ("log --demo=multi -d 0000:04", "log --demo=multi -d 0000:04:00.0 @"),
         ("log --metrics clock.gfx_mhz,gpu.bu", "log --metrics clock.gfx_mhz,gpu.busy_pct @"),
         ("reg read --demo grbm_status.gui", "reg read --demo GRBM_STATUS.GUI_ACTIVE @"),
+        ("ring u", "ring uq @"),
         ("get '{gpu.bu", "get '{gpu.busy_pct}' @"),
         ("report nig", "report 'night one.csv' @"),
         ("report 'night one.csv' --js", "report 'night one.csv' --json @"),

@@ -146,6 +146,6 @@ const struct command ring_command = {
 	.summary = "Show the rings and user queues, and decode their pending jobs",
 	.usage = "[NAME|uq] [OPTION]...",
 	.groups = OPTION_GROUPS({ option_table, 0 }, { machine_option_table, offsetof(struct ring_options, machine) }),
-	.operands = { .max = 1 },
+	.operands = { .max = 1, .form = "RING|uq" },
 	.run = run,
 };
