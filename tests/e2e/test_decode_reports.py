@@ -38,7 +38,8 @@ class ReportTest(ProgramTest):
         self.assertRegex(text, r"Line \d +The GPU had a page fault")
 
     def test_a_hang_at_the_end_of_a_month_reads_as_on_any_other_night(self):
-        messages = ("ring gfx_0.0.0 timeout, signaled seq=7, emitted seq=9", "GPU reset begin!", "GPU reset(1) succeeded!")
+        messages = ("ring gfx_0.0.0 timeout, signaled seq=7, emitted seq=9", "GPU reset begin!",
+                    "GPU reset(1) succeeded!")
 
         def explain(form, eve, morning, order):
             times = (form.format(eve, "23:59:58"), form.format(eve, "23:59:59"), form.format(morning, "00:00:01"))
