@@ -44,6 +44,16 @@ const char *text_after(const char *text, const char *prefix)
 	return strncmp(text, prefix, length) ? NULL : text + length;
 }
 
+bool text_equal_without(const char *ignored, const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += strspn(a, ignored);
+		b += strspn(b, ignored);
+		if (!*a || *a != *b)
+			return *a == *b;
+	}
+}
+
 bool text_ends_with(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), tail = strlen(suffix);

@@ -21,6 +21,8 @@ char *text_append(char *out, size_t size, const char *format, ...) __attribute__
 
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 const char *text_after(const char *text, const char *prefix);
+/* Whether the two are the same once the characters in `ignored` are left out. */
+bool text_equal_without(const char *ignored, const char *a, const char *b);
 bool text_ends_with(const char *text, const char *suffix);
 /* Copies the next item of a comma-separated list, without the space around it, and moves past it. *list is NULL after
  * the last item. */

@@ -34,6 +34,9 @@ class AnswerTest(ProgramTest):
         for command, option, value in found:
             self.assertEqual(self.wavetop("--complete", command, option, "").stdout, kinds[value], option)
 
+    def test_a_reports_limit_may_be_a_count_or_a_metric(self):
+        self.assertEqual(self.offers("report", "--fail-if", "res"), {"resets", "rest.asleep_pct", "rest.idle_pct"})
+
     def test_without_a_command_the_options_are_those_of_the_one_implied(self):
         self.assertEqual(self.offers("--or"), {"--or-demo"})
         self.assertEqual(self.offers("--v"), {"--version"})

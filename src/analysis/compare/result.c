@@ -63,23 +63,11 @@ static void side_files_clear(struct side_files *side)
 	path_list_clear(&side->paths);
 }
 
-static bool differ_only_in_figures(const char *one, const char *other)
-{
-	static const char figures[] = "0123456789.";
-
-	for (;; one++, other++) {
-		one += strspn(one, figures);
-		other += strspn(other, figures);
-		if (*one != *other || !*one)
-			return *one == *other;
-	}
-}
-
 /* A warning that names no log is about how they were all recorded, so once is enough. */
 static void add_warning(struct notes *warnings, const char *text, const struct run_files *files)
 {
 	for (size_t i = 0; i < warnings->count && !text_after(text, files->key); i++)
-		if (differ_only_in_figures(warnings->text[i], text))
+		if (text_equal_without("0123456789.", warnings->text[i], text))
 			return;
 	notes_add(warnings, "%s", text);
 }

@@ -19,10 +19,10 @@
 #define FIELD(name) .offset = offsetof(struct saved_file, name)
 static const struct cli_option options[] = {
 	{ "gfx", 0, "CHIP", option_chip, FIELD(chip),
-	  "The chip that the file came from, such as gfx900, where the file does not say" },
-	{ "json", 0, NULL, option_flag, FIELD(json), "Print JSON" },
+	  "the chip that the file came from, such as gfx900, where the file does not say" },
+	{ "json", 0, NULL, option_flag, FIELD(json), "print JSON" },
 	{ "markdown", 0, NULL, option_flag, FIELD(markdown),
-	  "Print a short summary of a hang in Markdown, for a bug report" },
+	  "print a short summary of a hang in Markdown, for a bug report" },
 	{ 0 },
 };
 
@@ -145,7 +145,7 @@ const struct command decode_command = {
 	.rank = 120,
 	.summary = "Explain a kernel log, crash dump, wave dump or gpu_metrics file",
 	.usage = "FILE [--gfx CHIP] [--json | --markdown]\n"
-		 "FILE may be a directory, or - for standard input. It may have up to 128 MiB.",
+		 "FILE may be a directory of hangs, or - for standard input, of up to 128 MiB.",
 	.groups = OPTION_GROUPS({ options, 0 }),
 	.operands = { .min = 1, .max = 1, .form = "FILE" },
 	.run = run,

@@ -34,7 +34,7 @@ static const struct cli_option option_table[] = {
 	{ "device", 'd', "GPU", option_cards, AT(run.reader.gpu), "only these cards: an index, a PCI slot or a list" },
 	{ "details", 0, NULL, option_flag, AT(details), "add each card's findings and statistics, and the events" },
 	{ "all", 0, NULL, option_flag, AT(all), "the same with every metric, process and event" },
-	{ "fail-if", 0, "RULE", option_limit, AT(limits),
+	{ "fail-if", 0, "LIMIT", option_limit, AT(limits),
 	  "exit with 3 on 'temp.junction_c.max>100' or 'resets>0'; may be repeated" },
 	{ "strict", 0, NULL, option_flag, AT(strict),
 	  "also if a rule cannot be decided, or the run failed or broke off" },

@@ -104,6 +104,15 @@ static void offer_metrics(struct completion *completion)
 	offer_keys(completion, "");
 }
 
+static void offer_limits(struct completion *completion)
+{
+	static const char *const counts[] = { "hangs", "resets", "gaps", "hitches" };
+
+	offer_metrics(completion);
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		completion_offer(completion, counts[i], "how many the run had");
+}
+
 static void offer_fields(struct completion *completion)
 {
 	skip_past_last(completion, '{');
@@ -156,10 +165,10 @@ static const struct kind {
 	const char *placeholder;
 	void (*offer)(struct completion *completion);
 } kinds[] = {
-	{ "FILE", offer_files },   { "LOG", offer_files },	 { "REGISTER", offer_registers },
-	{ "DIR", offer_dirs },	   { "CHIP", offer_chips },	 { "SCENARIO", offer_scenarios },
-	{ "GPU", offer_gpus },	   { "GLOB", offer_metrics },	 { "KEY", offer_metrics },
-	{ "RULE", offer_metrics }, { "TEMPLATE", offer_fields },
+	{ "FILE", offer_files },   { "LOG", offer_files },    { "REGISTER", offer_registers },
+	{ "DIR", offer_dirs },	   { "CHIP", offer_chips },   { "SCENARIO", offer_scenarios },
+	{ "GPU", offer_gpus },	   { "GLOB", offer_metrics }, { "KEY", offer_metrics },
+	{ "RULE", offer_metrics }, { "LIMIT", offer_limits }, { "TEMPLATE", offer_fields },
 };
 
 /* For a form such as "FILE", "[KEY|GLOB]" or "[RING|none]". Lower case stands for itself. */

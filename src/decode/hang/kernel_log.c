@@ -174,18 +174,6 @@ static bool repeats(const struct kernel_event *old, const struct kernel_event *n
 	       !strcmp(old->ring, new->ring) && old->soft_recovered == new->soft_recovered;
 }
 
-static bool differ_only_in_numbers(const char *a, const char *b)
-{
-	static const char digits[] = "0123456789abcdefABCDEF";
-
-	for (;; a++, b++) {
-		a += strspn(a, digits);
-		b += strspn(b, digits);
-		if (!*a || *a != *b)
-			return *a == *b;
-	}
-}
-
 static void add_repeat(struct kernel_event *old, const struct kernel_event *event)
 {
 	size_t known = 0;
@@ -198,7 +186,8 @@ static void add_repeat(struct kernel_event *old, const struct kernel_event *even
 	}
 	if (old->culprit.pid == NOT_GIVEN && event->culprit.pid != NOT_GIVEN)
 		old->culprit = event->culprit;
-	while (known < old->quote_count && !differ_only_in_numbers(old->quote[known], *event->quote))
+	while (known < old->quote_count &&
+	       !text_equal_without("0123456789abcdefABCDEF", old->quote[known], *event->quote))
 		known++;
 	if (event->quote_count && known == old->quote_count && known < EVENT_QUOTES_MAX)
 		text_copy(old->quote[old->quote_count++], sizeof(*old->quote), *event->quote);

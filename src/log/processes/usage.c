@@ -166,7 +166,7 @@ static struct untimed_load find_untimed_load(const struct usage_meter *meter)
 		}
 	}
 	/* An idle ROCm queue can hold GUI_ACTIVE set, so the time with shaders is the better figure. */
-	load.pct = mean_of(user_queues || !meter->shaders.seconds ? meter->busy : meter->shaders) - timed;
+	load.pct = mean_of(user_queues || meter->shaders.seconds == 0 ? meter->busy : meter->shaders) - timed;
 	if (load.pct < 0)
 		load.pct = 0;
 	return load;

@@ -413,7 +413,7 @@ void processes_draw_all(struct canvas *canvas, const struct view *const *views, 
 		table->pid = 0;
 		canvas_rule(canvas, 0, "Processes", NULL);
 		canvas_text(canvas, 1, 1, STYLE_DIM, "n/a (%s)",
-			    views[0]->replayed ? "only JSON Lines logs hold processes" : "no reading yet");
+			    views[0]->replayed ? "a CSV log has them only for `wavetop report`" : "no reading yet");
 	}
 	free(lines.line);
 }
