@@ -80,7 +80,8 @@ void machine_set_text(const char *path, const char *text)
 
 int machine_run(const char *format, ...)
 {
-	static FILE *captured_stderr; /* Never closed: LLVM keeps the stderr that it finds when it is loaded. */
+	/* Never closed: LLVM keeps the streams that it finds when it is loaded, and flushes them at exit. */
+	static FILE *captured_stdout, *captured_stderr;
 	FILE *real_stdout = stdout, *real_stderr = stderr;
 	char line[1024], *argv[32] = { "wavetop" };
 	int argc = 1;
@@ -90,12 +91,15 @@ int machine_run(const char *format, ...)
 		argv[argc++] = strsep(&rest, " ");
 	captured_stderr = captured_stderr ?: fopen(test_path("stderr"), "a");
 	test_write_text("stderr", "");
-	stdout = fopen(test_path("stdout"), "w");
+	captured_stdout = captured_stdout ?: fopen(test_path("stdout"), "a");
+	test_write_text("stdout", "");
+	clearerr(captured_stdout);
+	stdout = captured_stdout;
 	stderr = captured_stderr;
 
 	int status = cli_run(argc, argv, host);
 
-	fclose(stdout);
+	fflush(stdout);
 	fflush(stderr);
 	stdout = real_stdout;
 	stderr = real_stderr;
