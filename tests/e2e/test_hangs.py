@@ -48,12 +48,6 @@ class HangTest(ProgramTest):
         for options, count in (([], cards), (["-d", 1], 1)):
             self.assertEqual(len(set(self.wavetop("capture", "now", "--demo=multi", *options).stdout.split())), count)
 
-    def test_capture_has_gprs_only_with_a_halt(self):
-        for options in ([], ["--halt"]):
-            folder = self.wavetop("capture", "now", "--demo=hang", *options).stdout.strip()
-            waves = self.wavetop_json("waves", "--from", f"{folder}/waves.json")["waves"]
-            self.assertEqual(any(wave["sgprs"] for wave in waves), bool(options))
-
     def test_the_parent_folder_gives_each_hang_or_says_that_there_was_none(self):
         (self.folder / "hangs").mkdir()
         self.assertIn("no hang", self.wavetop("decode", "hangs").stdout)

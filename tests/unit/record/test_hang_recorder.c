@@ -456,3 +456,12 @@ TEST(a_failed_runtime_resume_is_a_lost_card_and_no_hang)
 	CHECK_INT(count_in_log("reset:"), 0);
 	CHECK(count_in_log("lost") > 0);
 }
+
+TEST(capture_has_gprs_only_with_a_halt)
+{
+	machine_boot("navi31", "hang");
+	for (size_t halt = 0; halt < 2; halt++) {
+		CHECK_RUN(0, "capture %s%s", test_path("hangs"), halt ? " --halt" : "");
+		CHECK_INT(strstr(saved(halt, "waves.json"), "\"sgprs\":[\"") != NULL, halt);
+	}
+}
