@@ -9,10 +9,10 @@
 /* Of the GPU time of the busiest process. So a browser that spins behind a game is not blamed for it. */
 #define MAIN_USER_SHARE 0.25
 
-	static const char *const video_keys[] = { "video.busy_pct", "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
-					    "srbm_status2.vce0_busy_pct" };
-	static const char *const drawing_keys[] = { "grbm_status.pa_busy_pct", "grbm_status.sc_busy_pct",
-					       "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct" };
+static const char *const video_keys[] = { "video.busy_pct", "srbm_status.uvd_busy_pct", "srbm_status2.vce_busy_pct",
+					  "srbm_status2.vce0_busy_pct" };
+static const char *const drawing_keys[] = { "grbm_status.pa_busy_pct", "grbm_status.sc_busy_pct",
+					    "grbm_status.db_busy_pct", "grbm_status.cb_busy_pct" };
 
 bool work_reads(const char *key)
 {

@@ -1,5 +1,6 @@
 /* The words are put together by hand from gc_9_0_sh_mask.h, and from Mesa's tables for the later chips. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "decode/waves/descriptor.h"
 #include "test.h"
 
@@ -33,7 +34,7 @@ static const char *described(const char *isa, const char *const instructions[2],
 	code_listing_add(&code, 0x108, &wait, 1, "s_waitcnt vmcnt(0)");
 	*all = '\0';
 	for (size_t i = 0, count = wave_descriptors(&model, &wave, &code, found); i < count; i++)
-		strcat(all, descriptor_text(text, &found[i], 3));
+		text_append(all, sizeof(all), "%s", descriptor_text(text, &found[i], 3));
 	code_listing_clear(&code);
 	wave_clear(&wave);
 	return all;
