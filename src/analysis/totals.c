@@ -9,7 +9,6 @@
 
 /* A run's energy or GPU time is not given if less of the run than this has a figure. */
 #define RUN_COVERAGE_MIN 0.75
-#define WHOLE_RUN_COVERAGE 0.99
 /* The wait for a first reading is start-up if it is this short, or this share of a long run. */
 #define START_UP_S 3.0
 #define START_UP_SHARE 0.05
@@ -137,16 +136,19 @@ double totals_coverage_after_start(const struct totals *totals, int column)
 	return fmin(total->covered_s / (run_s - (is_start_up ? total->first_at_s : 0)), 1);
 }
 
-static double asleep_share(const struct totals *totals)
+double totals_asleep_share(const struct totals *totals)
 {
 	return (double)totals->state_ns[STATE_ASLEEP] / (double)totals->duration_ns;
 }
 
+enum metric_id totals_either(const struct totals *totals, enum metric_id id, enum metric_id otherwise)
+{
+	return totals_know(totals, totals->columns->column_of[id]) ? id : otherwise;
+}
+
 static int energy_column(const struct totals *totals)
 {
-	const int *column_of = totals->columns->column_of;
-
-	return column_of[totals_know(totals, column_of[METRIC_ENERGY_GPU]) ? METRIC_ENERGY_GPU : METRIC_POWER_GPU];
+	return totals->columns->column_of[totals_either(totals, METRIC_ENERGY_GPU, METRIC_POWER_GPU)];
 }
 
 double totals_energy(const struct totals *totals, double *coverage)
@@ -167,7 +169,7 @@ char *totals_energy_left_out(const struct totals *totals, char *text, size_t siz
 	    totals_coverage_after_start(totals, energy_column(totals)) >= WHOLE_RUN_COVERAGE)
 		return text;
 
-	double asleep = fmin(asleep_share(totals), 1 - coverage), unread = 1 - coverage - asleep;
+	double asleep = fmin(totals_asleep_share(totals), 1 - coverage), unread = 1 - coverage - asleep;
 
 	if (asleep > 0)
 		text_format(text, size, "%s asleep", number_format_duration(length, llround(asleep * run_ns)));
@@ -194,7 +196,7 @@ double totals_of_run(const struct totals *totals, enum metric_id id)
 	double energy_j = totals_energy(totals, &coverage);
 
 	/* A sleeping card draws next to nothing. */
-	return coverage + asleep_share(totals) >= RUN_COVERAGE_MIN ? energy_j : NAN;
+	return coverage + totals_asleep_share(totals) >= RUN_COVERAGE_MIN ? energy_j : NAN;
 }
 
 double totals_work(const struct totals *totals)

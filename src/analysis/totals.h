@@ -3,6 +3,9 @@
 #pragma once
 #include "metric/rest.h"
 
+/* A metric that is known for this share of the run needs no remark. */
+#define WHOLE_RUN_COVERAGE 0.99
+
 struct total {
 	double sum, weight; /* Of value times weight, and of weights. */
 	double min, max;
@@ -28,6 +31,10 @@ void totals_add(struct totals *totals, const struct row *row);
 
 /* Whether the column has values; if the card did work, idle values alone do not count. It may be -1. */
 bool totals_know(const struct totals *totals, int column);
+/* `id` if it is known, else `otherwise`. */
+enum metric_id totals_either(const struct totals *totals, enum metric_id id, enum metric_id otherwise);
+/* Of the run, from 0 to 1. */
+double totals_asleep_share(const struct totals *totals);
 
 /* These give NAN for a column that is not known. */
 double totals_mean(const struct totals *totals, int column);

@@ -29,11 +29,8 @@ static double highest_of(const struct row *row, const char *const *keys, size_t 
 {
 	double highest = NAN;
 
-	for (size_t i = 0; i < count; i++) {
-		int column = columns_find(row->columns, keys[i]);
-
-		highest = column < 0 ? highest : fmax(highest, row->value[column]);
-	}
+	for (size_t i = 0; i < count; i++)
+		highest = fmax(highest, row_get_key(row, keys[i]));
 	return highest;
 }
 

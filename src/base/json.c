@@ -141,6 +141,14 @@ int64_t json_whole_at(struct json_object *object, const char *key, int64_t limit
 	return json_whole_of(json_get(object, key), limit);
 }
 
+double json_number_at(struct json_object *object, const char *key)
+{
+	struct json_object *value = json_get(object, key);
+	bool is_number = json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
+
+	return is_number ? json_object_get_double(value) : NAN;
+}
+
 bool json_flag_at(struct json_object *object, const char *key)
 {
 	struct json_object *value = json_get(object, key);

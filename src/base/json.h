@@ -39,4 +39,6 @@ int64_t json_whole_of(struct json_object *value, int64_t limit);
 /* The same for a member. Absent text is empty, and an absent flag is false. */
 const char *json_text_at(struct json_object *object, const char *key);
 int64_t json_whole_at(struct json_object *object, const char *key, int64_t limit);
+/* Any number; else NAN. */
+double json_number_at(struct json_object *object, const char *key);
 bool json_flag_at(struct json_object *object, const char *key);

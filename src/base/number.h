@@ -1,5 +1,6 @@
 /* Numbers, durations and dates as text. wavetop never sets LC_NUMERIC, so the decimal mark is always a point. */
 #pragma once
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -13,6 +14,12 @@
 static inline double seconds_of(int64_t ns)
 {
 	return (double)ns / 1e9;
+}
+
+/* NAN only if both are. */
+static inline double number_sum_known(double a, double b)
+{
+	return isnan(a) ? b : isnan(b) ? a : a + b;
 }
 
 /* For qsort(): smallest first. */

@@ -53,6 +53,13 @@ static inline double row_get(const struct row *row, enum metric_id id)
 	return column < 0 ? NAN : row->value[column];
 }
 
+static inline double row_get_key(const struct row *row, const char *key)
+{
+	int column = columns_find(row->columns, key);
+
+	return column < 0 ? NAN : row->value[column];
+}
+
 /* Does nothing if the run lacks the metric. */
 static inline void row_set(struct row *row, enum metric_id id, double value)
 {

@@ -157,7 +157,7 @@ static struct reading read_card(const struct limit *limit, const struct card_rep
 		return reading;
 	}
 	/* A sleeping card has no readings, and breaks no limit. */
-	if (known + (double)totals->state_ns[STATE_ASLEEP] / (double)totals->duration_ns < COVERAGE_MIN)
+	if (known + totals_asleep_share(totals) < COVERAGE_MIN)
 		text_format(reading.doubt, sizeof(reading.doubt), "it is known for %s%s of the run",
 			    known > 0 ? "only " : "", figure_share(share, known));
 	return reading;

@@ -173,13 +173,12 @@ double report_energy_j(const struct report *report, bool *is_whole)
 	for (size_t i = 0; i < report->card_count; i++) {
 		const struct totals *totals = report->card[i]->totals;
 		double coverage, energy_j = totals_energy(totals, &coverage);
-		double asleep = (double)totals->state_ns[STATE_ASLEEP] / (double)totals->duration_ns;
+		double asleep = totals_asleep_share(totals);
 		char left_out[128];
 
-		if (!isnan(energy_j))
-			sum_j = energy_j + (isnan(sum_j) ? 0 : sum_j);
+		sum_j = number_sum_known(sum_j, energy_j);
 		if (isnan(energy_j) || *totals_energy_left_out(totals, left_out, sizeof(left_out)))
-			*is_whole &= fmax(coverage, 0) + asleep >= REPORT_WHOLE_COVERAGE;
+			*is_whole &= fmax(coverage, 0) + asleep >= WHOLE_RUN_COVERAGE;
 	}
 	return sum_j;
 }

@@ -8,9 +8,6 @@
 #include "analysis/report/tracks.h"
 #include "analysis/who_ran.h"
 
-/* A metric that is known for this share of the run needs no remark. */
-#define REPORT_WHOLE_COVERAGE 0.99
-
 /* All NAN for a column without values. */
 struct statistics {
 	double mean, min, max, p1, p50, p99;

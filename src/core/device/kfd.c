@@ -47,6 +47,7 @@ static bool take_node(void *context, const char *name)
 	format_slot(node.partitioned_slot, domain, location & ~7u);
 	node.partition = location & 7;
 	node.render_minor = property(properties, "drm_render_minor");
+	node.debug_properties = property(properties, "debug_prop");
 	walk->visit(walk->context, &node);
 	return true;
 }

@@ -9,6 +9,7 @@ struct kfd_node {
 	char slot[PCI_SLOT_MAX];
 	char partitioned_slot[PCI_SLOT_MAX];
 	unsigned partition;
+	unsigned debug_properties; /* HSA_DBG_*, in kfd_sysfs.h */
 };
 
 /* Visits the GPUs' nodes. In a container, KFD hides those whose render node was not passed in. */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "core/processes/accounting.h"
 #include "core/processes/cpu.h"
@@ -258,12 +259,6 @@ static struct process *entry_for(const struct scanner *scanner, struct process_l
 	return process;
 }
 
-/* Unknown only if both are. */
-static double sum_known(double a, double b)
-{
-	return isnan(a) ? b : isnan(b) ? a : a + b;
-}
-
 /* A shared client is attributed to the first process with the strongest claim. */
 static int claim_of(const struct scanner *scanner, const struct pid_entry *entry)
 {
@@ -322,13 +317,13 @@ static void add_clients(const struct scanner *scanner, size_t card, struct proce
 
 		for (size_t engine = 0; engine < ENGINE_COUNT; engine++) {
 			/* Jobs on several rings of one kind overlap, and the driver adds their times up. */
-			double pct = sum_known(process->engine_pct[engine], client->engine_pct[engine]);
+			double pct = number_sum_known(process->engine_pct[engine], client->engine_pct[engine]);
 
 			process->engine_pct[engine] = pct > 100 ? 100 : pct;
 		}
-		process->vram_mib = sum_known(process->vram_mib, client->info.vram_mib);
-		process->gtt_mib = sum_known(process->gtt_mib, client->info.gtt_mib);
-		process->evicted_mib = sum_known(process->evicted_mib, client->info.evicted_mib);
+		process->vram_mib = number_sum_known(process->vram_mib, client->info.vram_mib);
+		process->gtt_mib = number_sum_known(process->gtt_mib, client->info.gtt_mib);
+		process->evicted_mib = number_sum_known(process->evicted_mib, client->info.evicted_mib);
 		process->user_queue |= client->info.doorbell_mib > 0;
 		process->clients++;
 		process->sharers = MAX(process->sharers, owners[i].holders - 1);
@@ -373,8 +368,8 @@ static void add_rocm(const struct scanner *scanner, size_t card, struct process_
 			if (use->card != card)
 				continue;
 			used = true;
-			vram_mib = sum_known(vram_mib, use->vram_mib);
-			compute_units = sum_known(compute_units, use->compute_units);
+			vram_mib = number_sum_known(vram_mib, use->vram_mib);
+			compute_units = number_sum_known(compute_units, use->compute_units);
 		}
 		if (!used)
 			continue;
@@ -394,8 +389,8 @@ static double load_of(const struct process *process)
 	double load = process_is_unaccounted(process) && !(process->compute_units == 0) ? 100 : 0;
 
 	for (size_t engine = ENGINE_GFX; engine <= ENGINE_DMA; engine++)
-		load = sum_known(load, process->engine_pct[engine]);
-	return sum_known(load, process_video_pct(process));
+		load = number_sum_known(load, process->engine_pct[engine]);
+	return number_sum_known(load, process_video_pct(process));
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -404,7 +399,7 @@ static int busiest_first(const void *left, const void *right)
 	double order = load_of(b) - load_of(a);
 
 	if (order == 0)
-		order = sum_known(0, b->vram_mib) - sum_known(0, a->vram_mib);
+		order = number_sum_known(0, b->vram_mib) - number_sum_known(0, a->vram_mib);
 	if (order == 0)
 		order = a->pid - b->pid;
 	return (order > 0) - (order < 0);

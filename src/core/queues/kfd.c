@@ -9,6 +9,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "core/device/blocks.h"
+#include "core/device/kfd.h"
 #include "core/processes/rocm.h"
 #include "decode/queues/descriptors.h"
 
@@ -205,31 +206,22 @@ int kfd_queues_locate(const struct gpu *gpu, struct registers *registers, struct
 }
 
 struct node_search {
-	struct host *host;
 	uint64_t gpu_id, debug_properties;
 };
 
-static bool read_node(void *context, const char *name)
+static void see_node(void *context, const struct kfd_node *node)
 {
 	struct node_search *search = context;
-	char dir[HOST_PATH_MAX], text[4096];
-	const char *line;
-	uint64_t gpu_id;
 
-	text_format(dir, sizeof(dir), KFD_SYSFS "/topology/nodes/%s", name);
-	if (host_read_unsigned(search->host, dir, "gpu_id", &gpu_id) || gpu_id != search->gpu_id)
-		return true;
-	if (host_read_text(search->host, dir, "properties", text, sizeof(text)) > 0 &&
-	    (line = strstr(text, "debug_prop ")))
-		search->debug_properties = strtoull(line + strlen("debug_prop "), NULL, 10);
-	return false;
+	if (node->gpu_id == search->gpu_id)
+		search->debug_properties = node->debug_properties;
 }
 
 /* kfd_dbg_has_ttmps_always_setup() */
 bool kfd_waves_name_dispatch(struct host *host, uint64_t gpu_id)
 {
-	struct node_search search = { host, gpu_id, 0 };
+	struct node_search search = { gpu_id, 0 };
 
-	HOST_CALL(host, list, KFD_SYSFS "/topology/nodes", read_node, &search);
+	kfd_list_nodes(host, see_node, &search);
 	return search.debug_properties & DISPATCH_INFO_ALWAYS_VALID;
 }

@@ -18,13 +18,17 @@ struct session {
 	int64_t deadline_ns;
 };
 
+static bool is_cancelled(const struct wave_request *request)
+{
+	return request->cancelled && request->cancelled(request->context);
+}
+
 static bool may_continue(void *context)
 {
 	const struct session *session = context;
 	const struct wave_request *request = session->request;
 
-	return host_now(session->probe->gpu->host) < session->deadline_ns &&
-	       !(request->cancelled && request->cancelled(request->context)) &&
+	return host_now(session->probe->gpu->host) < session->deadline_ns && !is_cancelled(request) &&
 	       (!session->halt || wave_halt_holds(session->halt));
 }
 
@@ -102,10 +106,10 @@ static int capture_waves(struct wave_probe *probe, struct gpu_memory *memory, co
 		scan_for(&session, session.halt ? wave_halt_work_ns(session.halt) * SCAN_PERCENT_OF_HALT / 100 : NEVER);
 
 	note_owners(capture, memory);
-	if (request->hooks.scanned && !(request->cancelled && request->cancelled(request->context)))
+	if (request->hooks.scanned && !is_cancelled(request))
 		request->hooks.scanned(request->hooks.context, probe, memory, capture);
 	read_gprs(&session);
-	if (request->hooks.gprs_read && !(request->cancelled && request->cancelled(request->context)))
+	if (request->hooks.gprs_read && !is_cancelled(request))
 		request->hooks.gprs_read(request->hooks.context, probe, memory, capture);
 	if (session.halt)
 		end_halt(&session, scanned);
@@ -146,7 +150,7 @@ int wave_inspect(const struct gpu *gpu, const struct wave_request *request, stru
 	struct gpu_memory *memory = gpu_memory_new(gpu, probe.registers);
 
 	ret = capture_waves(&probe, memory, request, capture, err);
-	if (!ret && !(request->cancelled && request->cancelled(request->context))) {
+	if (!ret && !is_cancelled(request)) {
 		wave_fetch_code(capture, memory, request->whole_shaders);
 		if (request->hooks.listed)
 			request->hooks.listed(request->hooks.context, &probe, memory, capture);

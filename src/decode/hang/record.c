@@ -70,9 +70,7 @@ struct json_object *hang_record_to_json(const struct hang_record *record)
 
 static double seconds_at(struct json_object *object, const char *key)
 {
-	struct json_object *value = json_get(object, key);
-	bool is_number = json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
-	double seconds = is_number ? json_object_get_double(value) : NAN;
+	double seconds = json_number_at(object, key);
 
 	return seconds >= 0 && seconds < 1e9 ? seconds : NAN;
 }

@@ -18,9 +18,7 @@
 /* NAN unless it is a number from 0 to `limit`. */
 static double amount_at(struct json_object *object, const char *key, double limit)
 {
-	struct json_object *value = json_get(object, key);
-	bool is_number = json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
-	double amount = is_number ? json_object_get_double(value) : NAN;
+	double amount = json_number_at(object, key);
 
 	return amount >= 0 && amount <= limit ? amount : NAN;
 }

@@ -9,12 +9,6 @@
 
 #define TIMED_SHARE_MIN 0.05
 
-/* Unknown only if both are. */
-static double sum_known(double a, double b)
-{
-	return isnan(a) ? b : isnan(b) ? a : a + b;
-}
-
 bool usage_same_process(const struct process_usage *a, const struct process_usage *b)
 {
 	if (a->pid != b->pid)
@@ -32,8 +26,8 @@ bool usage_is_timed(const struct process_usage *usage)
 void usage_add(struct process_usage *sum, const struct process_usage *more)
 {
 	sum->cards |= more->cards;
-	sum->gpu_s = sum_known(sum->gpu_s, more->gpu_s);
-	sum->energy_j = sum_known(sum->energy_j, more->energy_j);
+	sum->gpu_s = number_sum_known(sum->gpu_s, more->gpu_s);
+	sum->energy_j = number_sum_known(sum->energy_j, more->energy_j);
 	sum->peak_vram_mib = fmax(sum->peak_vram_mib, more->peak_vram_mib);
 	sum->untimed_s += more->untimed_s;
 	sum->estimated |= more->estimated;
@@ -42,7 +36,7 @@ void usage_add(struct process_usage *sum, const struct process_usage *more)
 static int most_used_first(const void *left, const void *right)
 {
 	const struct process_usage *a = left, *b = right;
-	double order = sum_known(b->gpu_s, b->untimed_s) - sum_known(a->gpu_s, a->untimed_s);
+	double order = number_sum_known(b->gpu_s, b->untimed_s) - number_sum_known(a->gpu_s, a->untimed_s);
 
 	if (order == 0)
 		order = fmax(b->peak_vram_mib, 0) - fmax(a->peak_vram_mib, 0);
@@ -131,7 +125,7 @@ void usage_table_clear(struct usage_table *table)
 static double timed_pct(const struct process *process)
 {
 	const double *pct = process->engine_pct;
-	double most = fmax(sum_known(pct[ENGINE_GFX], pct[ENGINE_COMPUTE]), pct[ENGINE_DMA]);
+	double most = fmax(number_sum_known(pct[ENGINE_GFX], pct[ENGINE_COMPUTE]), pct[ENGINE_DMA]);
 
 	for (enum engine engine = ENGINE_DECODE; engine < ENGINE_COUNT; engine++)
 		most = fmax(most, pct[engine]);

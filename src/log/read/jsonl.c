@@ -122,13 +122,6 @@ static char *skip_nested(char *at)
 	return NULL;
 }
 
-static double number_at(struct json_object *object, const char *key)
-{
-	struct json_object *value = json_object_object_get(object, key);
-
-	return is_number(value) ? json_object_get_double(value) : NAN;
-}
-
 static void copy_text_at(struct json_object *object, const char *key, char *out, size_t size)
 {
 	text_clean(out, size, json_object_get_string(json_object_object_get(object, key)) ?: "");
@@ -148,12 +141,12 @@ static struct process_list *read_processes(struct json_object *array)
 		copy_text_at(object, "name", process->name, sizeof(process->name));
 		for (size_t engine = 0; engine < ENGINE_COUNT; engine++)
 			process->engine_pct[engine] =
-				number_at(object, text_format(key, sizeof(key), "%s_pct", engine_names[engine]));
-		process->vram_mib = number_at(object, "vram_mib");
-		process->gtt_mib = number_at(object, "gtt_mib");
-		process->cpu_pct = number_at(object, "cpu_pct");
-		process->top_thread_pct = number_at(object, "top_thread_pct");
-		process->rss_mib = number_at(object, "rss_mib");
+				json_number_at(object, text_format(key, sizeof(key), "%s_pct", engine_names[engine]));
+		process->vram_mib = json_number_at(object, "vram_mib");
+		process->gtt_mib = json_number_at(object, "gtt_mib");
+		process->cpu_pct = json_number_at(object, "cpu_pct");
+		process->top_thread_pct = json_number_at(object, "top_thread_pct");
+		process->rss_mib = json_number_at(object, "rss_mib");
 		copy_text_at(object, "top_thread", process->top_thread, sizeof(process->top_thread));
 		copy_text_at(object, "container", process->container, sizeof(process->container));
 		process->evicted_mib = process->compute_units = NAN; /* A log does not hold them. */

@@ -18,7 +18,7 @@ static char *format_value(char out[FIGURE_MAX], const struct metric *metric, dou
 
 static bool is_patchy(const struct card_report *card, size_t column)
 {
-	return totals_coverage_after_start(card->totals, (int)column) < REPORT_WHOLE_COVERAGE;
+	return totals_coverage_after_start(card->totals, (int)column) < WHOLE_RUN_COVERAGE;
 }
 
 static void print_row(struct sheet *sheet, const struct card_report *card, size_t column)

@@ -50,8 +50,7 @@ void report_print_frames(struct sheet *sheet, const struct pacing *pacing)
 /* Of the first metric that the card has. */
 static struct statistics statistics_of(const struct card_report *card, enum metric_id id, enum metric_id otherwise)
 {
-	const int *column_of = card->totals->columns->column_of;
-	int column = column_of[totals_know(card->totals, column_of[id]) ? id : otherwise];
+	int column = card->totals->columns->column_of[totals_either(card->totals, id, otherwise)];
 
 	return column < 0 ? (struct statistics){ .mean = NAN, .max = NAN } : card->statistics[column];
 }

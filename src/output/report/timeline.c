@@ -92,11 +92,8 @@ static void print_bars(struct sheet *sheet, struct axis axis, bool names_card, c
 static int find_track(const struct tracks *tracks, const struct totals *totals, enum metric_id id,
 		      enum metric_id otherwise)
 {
-	const int *column_of = totals->columns->column_of;
-
-	if (!totals_know(totals, column_of[id]))
-		id = otherwise;
-	return totals_know(totals, column_of[id]) ? tracks_find(tracks, id) : -1;
+	id = totals_either(totals, id, otherwise);
+	return totals_know(totals, totals->columns->column_of[id]) ? tracks_find(tracks, id) : -1;
 }
 
 static bool has_outline(const struct card_report *card)

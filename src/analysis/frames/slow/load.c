@@ -7,20 +7,13 @@
 #define SHIFT_MIN_PCT 8
 #define SHIFT_MIN_SIGMAS 2
 
-static double named(const struct row *row, const char *key)
-{
-	int column = columns_find(row->columns, key);
-
-	return column < 0 ? NAN : row->value[column];
-}
-
 void loads_read(const struct row *row, double pct[LOAD_COUNT])
 {
 	bool has_own = row->columns->column_of[METRIC_CPU_BUSY] >= 0;
 
 	pct[LOAD_THREAD] = row_get(row, METRIC_CPU_TOP_THREAD);
-	pct[LOAD_MACHINE] =
-		has_own ? row_get(row, METRIC_CPU_BUSY) : fmax(named(row, "hud.cpu_load"), named(row, "hud.cpu"));
+	pct[LOAD_MACHINE] = has_own ? row_get(row, METRIC_CPU_BUSY)
+				    : fmax(row_get_key(row, "hud.cpu_load"), row_get_key(row, "hud.cpu"));
 	pct[LOAD_COMMAND] = row_get(row, METRIC_CMD_GFX) + fmax(row_get(row, METRIC_CMD_COMPUTE), 0) +
 			    fmax(row_get(row, METRIC_CMD_DMA), 0);
 }
